@@ -1,0 +1,62 @@
+"""The keys of portal.toml."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from portal_extract.config.access import Auth, Connection
+from portal_extract.config.schedule import Notify, Schedule
+from portal_extract.model import Limits
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Fetch(Connection, frozen=True, forbid_unknown_fields=True):
+    concurrency: Annotated[int, Meta(ge=1, le=64)] = 4
+    delay: Annotated[float, Meta(ge=0)] = 0
+    timeout: Annotated[float, Meta(gt=0)] = 120
+    retries: Annotated[int, Meta(ge=0, le=10)] = 2
+    obey_robots: bool = True
+    obey_noindex: bool = False
+    contact: str | None = None  # added to the User-Agent
+
+
+class Rule(Table, frozen=True):
+    match: str = "*"
+    name: str | None = None
+    main: str | None = None
+    drop: tuple[str, ...] | None = None
+    keep: tuple[str, ...] | None = None
+    title: str | None = None
+    date: str | None = None
+    access_level: str | None = None
+    index: bool | None = None
+    render: bool | None = None
+
+
+class Expect(Table, frozen=True):
+    match: str
+    contains: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+    section: str | None = None
+
+
+class Config(Table, frozen=True):
+    start_urls: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()  # never refused as an action link or a trap
+    preset: str | None = None
+    languages: tuple[str, ...] = ()
+    access_level: str = "internal"
+    stylesheet_origins: tuple[str, ...] = ()
+    ignore_stylesheets: tuple[str, ...] = ()
+    fetch: Fetch = field(default_factory=Fetch)
+    auth: Auth | None = None
+    limits: Limits = field(default_factory=Limits)
+    schedule: Schedule = field(default_factory=Schedule)
+    notify: Notify = field(default_factory=Notify)
+    rule: tuple[Rule, ...] = ()
+    expect: tuple[Expect, ...] = ()

@@ -1,0 +1,141 @@
+"""The records that pass between the layers."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from portal_extract.reasons import Reason, Status
+
+ElementType = Literal["Title", "NarrativeText", "ListItem", "Table", "CodeSnippet", "Footnote"]
+# Left, top, right, bottom, in points from the top left corner of the page as displayed.
+Box = tuple[float, float, float, float]
+Positive = Annotated[int, Meta(gt=0)]
+MEGABYTE = 1024 * 1024
+
+
+class Element(Struct, gc=False):
+    """One block of text, in reading order."""
+
+    type: ElementType
+    text: str  # as displayed, with its marker; a Table's is made from its rows
+    page: int | None = None
+    section: str = ""
+    anchor: str | None = None
+    level: int = 0  # a Title's rank or a ListItem's depth, from 1
+    marker: str = ""  # the list marker or number that `text` starts with
+    rows: list[list[str]] | None = None  # rectangular, first-read cell first
+    header_rows: int = 0
+    box: Box | None = None
+    confidence: float | None = None  # 0 to 1, for recognised text
+    doubtful: tuple[str, ...] = ()  # recognised numbers that a second reading did not confirm
+
+
+class Removal(Struct, gc=False):
+    """A dropped fragment that held text."""
+
+    kind: Literal["hidden", "furniture", "rule"]
+    where: str
+    why: str
+    text: str
+    page: int | None = None
+    box: Box | None = None
+
+
+class Problem(Struct, frozen=True):
+    reason: Reason
+    message: str
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """Sizes past which input is refused, set above what portals hold."""
+
+    download_mb: Positive = 200  # also after HTTP decompression
+    unzipped_mb: Positive = 1000
+    html_mb: Positive = 50
+    nesting: Positive = 400
+    stylesheet_mb: Positive = 10
+    import_depth: Positive = 16
+    table_span: Positive = 1000
+    table_cells: Positive = 5_000_000
+    pdf_pages: Positive = 5000
+    page_megapixels: Positive = 150
+    seconds: Positive = 180  # per document; each finished page of a PDF or scan restarts the clock
+    url_length: Positive = 16_384
+
+
+class Options(Struct, frozen=True):
+    """All of the config that extraction reads."""
+
+    main: str | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    title: str | None = None  # selector of a heading that the platform puts outside the main
+    date: str | None = None  # selector of the element that holds the date of the last update
+    languages: tuple[str, ...] = ()
+    limits: Limits = field(default_factory=Limits)
+
+
+class Sheet(Struct, frozen=True):
+    """A stylesheet as fetched. With no data and no problem it is skipped, as a browser skips a missing one."""
+
+    url: str  # after redirects: the base of its imports
+    data: bytes | None = None
+    content_type: str = ""
+    sha256: str = ""
+    problem: str | None = None  # why it cannot be read, with the config line that would mend it
+
+
+class Source(Struct, frozen=True):
+    """All the bytes that extraction reads."""
+
+    url: str  # http(s) or file
+    data: bytes
+    content_type: str = ""  # the header; trusted for the charset, never over the bytes
+    sheets: dict[str, Sheet] = {}  # by the URL that the page or an @import names
+
+
+class Reading(Struct):
+    """What a reader found. With a `problem` its elements are evidence for review, never delivered."""
+
+    elements: list[Element] = []
+    removed: list[Removal] = []
+    title: str | None = None
+    language: str | None = None  # as declared
+    updated: str | None = None  # the date as the document gives it, in any calendar or spelling
+    updated_from: Literal["metadata", "selector"] = "metadata"
+    selector: str | None = None  # of the main that was read
+    hidden_links: list[str] = []  # absolute URLs that only hidden content inside the main links to
+    problem: Problem | None = None
+
+
+class Content(Struct):
+    """The deliverable part of an extraction."""
+
+    elements: list[Element]
+    title: str | None = None
+    language: str | None = None
+    updated_at: str | None = None
+    updated_from: str | None = None
+
+
+class Document(Struct):
+    """The public record of one page or file."""
+
+    source: str
+    status: Status
+    reason: Reason | None = None
+    message: str | None = None
+    media_type: str | None = None
+    title: str | None = None
+    language: str | None = None
+    updated_at: str | None = None
+    updated_from: str | None = None
+    access_level: str | None = None
+    fetched_at: str | None = None
+    sha256: str | None = None
+    text_sha256: str | None = None
+    rule: str | None = None
+    selector: str | None = None
+    text: str = ""
+    markdown: str = ""
+    elements: list[Element] = []

@@ -1,0 +1,29 @@
+"""Bytes in, elements and removals out. No network, store or Scrapy."""
+
+from portal_extract.model import Options, Reading, Source
+from portal_extract.readers import formats
+
+
+def read(source: Source, media_type: str, options: Options) -> Reading:
+    """Run the reader for a type. Each is imported on demand, since start-up time counts."""
+    match media_type:
+        case formats.HTML:
+            from portal_extract.readers.html import read_html
+
+            return read_html(source, options)
+        case formats.PDF:
+            from portal_extract.readers.pdf import read_pdf
+
+            return read_pdf(source, options)
+        case formats.TIFF:
+            from portal_extract.readers.pdf import read_tiff
+
+            return read_tiff(source, options)
+        case formats.TEXT:
+            from portal_extract.readers.plain import read_plain
+
+            return read_plain(source, options)
+        case _:
+            from portal_extract.readers.office import read_office
+
+            return read_office(source, media_type, options)

@@ -1,0 +1,56 @@
+"""Knowing a file by its bytes."""
+
+import re
+from urllib.parse import urlsplit
+
+HTML = "text/html"
+PDF = "application/pdf"
+TIFF = "image/tiff"
+TEXT = "text/plain"
+XML = "application/xml"
+OTHER = "application/octet-stream"
+# A zip, OLE or RTF container: the Office reader looks inside to name the type.
+CONTAINER_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
+
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+_PROLOGUE = re.compile(rb"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.S)
+_HTML_START = re.compile(
+    rb"<(?:!doctype\s+html|html|head|body|meta|title|link|base|style|script|main|header|nav|article|section"
+    rb"|div|span|p|h[1-6]|table|form|ul|ol|a|b|br|font|center|frameset|iframe)[\s/>]",
+    re.I,
+)
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HTML_TYPES = (HTML, "application/xhtml+xml")
+_PROGRAM_SUFFIXES = re.compile(r"\.(css|m?js|json|map|py|sh|php|java|c|h|sql|ya?ml|toml|ini|svg|ics|vcf|pem|asc)$")
+
+
+def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
+    """The type of these bytes. The header and the URL only tell apart kinds of text, which have no signature."""
+    if data.startswith(CONTAINER_SIGNATURES):
+        from portal_extract.readers.office import container_type
+
+        return container_type(data) or OTHER
+    if data.startswith(_TIFF_SIGNATURES):
+        return TIFF
+    head = data[:16384]
+    for mark in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            head = head[len(mark) :].replace(b"\0", b"")
+    prologue = _PROLOGUE.match(head)
+    start = head[prologue.end() if prologue else 0 :]
+    if _HTML_START.match(start):
+        return HTML
+    if re.search(rb"%PDF-\d", head[:1024]):
+        return PDF
+    declared = content_type.partition(";")[0].strip().lower()
+    path = urlsplit(url).path.lower()
+    if len(_BINARY.findall(head[:1024])) > 4:
+        return OTHER
+    if declared in _HTML_TYPES or (not declared and path.endswith((".html", ".htm", ".xhtml"))):
+        return HTML
+    if start.startswith(b"<"):
+        return XML
+    if _PROGRAM_SUFFIXES.search(path):
+        return OTHER
+    return TEXT if declared in ("", TEXT, "text/markdown", "text/csv") or path.endswith(".txt") else OTHER

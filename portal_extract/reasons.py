@@ -1,0 +1,80 @@
+"""Why a URL gave no text, and what an operator can do about it."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NEEDS_REVIEW = "needs_review"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+_REVIEW, _FAILED, _SKIPPED = Status.NEEDS_REVIEW, Status.FAILED, Status.SKIPPED
+
+
+class Reason(StrEnum):
+    """A reason code, with the status that it implies and a line of advice."""
+
+    status: Status
+    advice: str
+
+    def __new__(cls, code: str, status: Status = _FAILED, advice: str = "") -> Self:
+        reason = str.__new__(cls, code)
+        reason._value_ = code
+        reason.status = status
+        reason.advice = advice
+        return reason
+
+    NO_MAIN = "no_main", _REVIEW, "Name the content in a [[rule]] with main; `portal-extract review` suggests one."
+    MULTIPLE_MAIN = "multiple_main", _REVIEW, "Pick one of the candidates in a [[rule]] with main."
+    EMPTY_MAIN = "empty_main", _REVIEW, "Give a [[rule]] another main, render = true, or index = false."
+    STYLESHEET_UNAVAILABLE = (
+        "stylesheet_unavailable",
+        _REVIEW,
+        "Make the sheet readable, or list it in stylesheet_origins or ignore_stylesheets.",
+    )
+    VISIBILITY_UNKNOWN = "visibility_unknown", _REVIEW, "Settle the element with drop or keep in a [[rule]]."
+    EMPTY_DOCUMENT = "empty_document", _REVIEW, "Open the file; if it holds no text, exclude it."
+    BROKEN_FONT_MAP = "broken_font_map", _REVIEW, "Export the PDF again from its source, or publish the source."
+    LOW_CONFIDENCE = "low_confidence", _REVIEW, "Scan it again, or check the text and accept it with `review`."
+    OCR_UNAVAILABLE = "ocr_unavailable", _REVIEW, "Install the OCR engine and language data that the message names."
+    CONVERTER_UNAVAILABLE = "converter_unavailable", _REVIEW, "Install LibreOffice."
+    UNREADABLE_CONTENT = "unreadable_content", _REVIEW, "Save the file again in the program that made it."
+    EXPECTATION_FAILED = "expectation_failed", _REVIEW, "Compare the page with its [[expect]] entry."
+    LABEL_CONFLICT = "label_conflict", _REVIEW, "Give the file its own access_level in a [[rule]]."
+    SAME_TEXT = "same_text", _REVIEW, "If it is no maintenance page, confirm with `crawl --accept-removals`."
+    UNLINKED = "unlinked", _REVIEW, "If it is superseded, remove it from the portal or exclude it."
+
+    CORRUPT = "corrupt", _FAILED, "Replace the file on the portal."
+    TRUNCATED = "truncated", _FAILED, "Upload the whole file again."
+    ENCRYPTED = "encrypted", _FAILED, "Publish a copy without a password, or exclude it."
+    UNSUPPORTED_FORMAT = "unsupported_format", _FAILED, "Publish it as HTML, PDF or an Office file, or exclude it."
+    LIMIT_EXCEEDED = "limit_exceeded", _FAILED, "Raise the key of [limits] that the message names."
+    TIMEOUT = "timeout", _FAILED, "Raise limits.seconds, or exclude the document."
+    WORKER_DIED = "worker_died", _FAILED, "Check the machine's memory; the next crawl tries again."
+    READER_ERROR = "reader_error", _FAILED, "This is a fault in portal-extract: report it with the file."
+    UNREADABLE_FILE = "unreadable_file", _FAILED, "Check the path and its permissions."
+    NETWORK_ERROR = "network_error", _FAILED, "Run `portal-extract doctor`; stored text stays, marked stale."
+    TLS_ERROR = "tls_error", _FAILED, "Name your certificate authority in fetch.ca_file."
+    HTTP_ERROR = "http_error", _FAILED, "Check the portal; stored text stays, marked stale."
+    REDIRECT_LOOP = "redirect_loop", _FAILED, "Mend the redirect on the portal, or exclude the URL."
+    LOGIN_REQUIRED = "login_required", _FAILED, "Add or mend [auth]; `portal-extract init URL` drafts it."
+    RENDER_FAILED = "render_failed", _FAILED, "Run `portal-extract doctor` to check the browser."
+
+    NOT_FOUND = "not_found", _SKIPPED, "A dead link: mend it on the portal."
+    SOFT_404 = "soft_404", _SKIPPED, "The portal answers 200 with its page for missing pages: mend the link."
+    FORBIDDEN = "forbidden", _SKIPPED, "This account may not read it."
+    REDIRECT = "redirect", _SKIPPED, "The document is stored under the URL that this one leads to."
+    ALIAS = "alias", _SKIPPED, "The same text is stored under its canonical URL."
+    OTHER_ORIGIN = "other_origin", _SKIPPED, "To crawl it, add a URL of that origin to start_urls."
+    EXCLUDED = "excluded", _SKIPPED, "To crawl it, change include or exclude."
+    ROBOTS = "robots", _SKIPPED, "To crawl it, allow portal-extract in robots.txt or set fetch.obey_robots = false."
+    ACTION_LINK = "action_link", _SKIPPED, "If it is a document, add it to allow."
+    TRAP = "trap", _SKIPPED, "An endless series of pages; if they are documents, add them to allow."
+    URL_TOO_LONG = "url_too_long", _SKIPPED, "Raise limits.url_length."
+    NOT_A_DOCUMENT = "not_a_document", _SKIPPED, "Images, archives, feeds and the like hold no document."
+    NOT_INDEXED = "not_indexed", _SKIPPED, "A [[rule]] sets index = false."
+    HIDDEN_LINK = "hidden_link", _SKIPPED, "Only hidden content links to this file."
+    REMOVAL_HELD = "removal_held", _SKIPPED, "If they are really gone, confirm with `crawl --accept-removals`."
