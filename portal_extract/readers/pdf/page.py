@@ -1,0 +1,51 @@
+"""The page that layout consumes, whether its text was embedded or recognised.
+
+Lengths are points from the top left corner of the page, turned so that its text is upright.
+"""
+
+from msgspec import Struct
+
+from portal_extract.model import Box, Removal
+
+NO_CODE = -1
+NO_TAG = -1
+
+
+class Unit(Struct, gc=False):
+    """Text that is never reordered inside: a glyph, a ligature, a run of Latin glyphs, or a recognised word."""
+
+    text: str  # in logical order; U+FFFD where the font does not say what a glyph means
+    left: float
+    top: float
+    right: float
+    bottom: float
+    baseline: float
+    size: float  # of the font; the same for all the words of a recognised line
+    font: str = ""  # names one font of the file, the same on every page
+    code: int = NO_CODE  # of a single glyph in that font
+    bold: bool = False
+    monospace: bool = False
+    confidence: float | None = None  # 0 to 1; set on recognised words, which layout parts with spaces
+    doubtful: bool = False  # a recognised number that a second reading did not confirm
+    tag: int = NO_TAG  # the marked content that ties it to the structure tree
+    artifact: bool = False  # marked by the producer as no part of the content
+
+
+class Rule(Struct, gc=False):
+    """A horizontal or vertical line, such as the border of a cell."""
+
+    horizontal: bool
+    at: float  # its y if horizontal, else its x
+    start: float
+    end: float
+
+
+class Page(Struct):
+    number: int  # from 1
+    width: float
+    height: float
+    units: list[Unit] = []  # in any order
+    rules: list[Rule] = []
+    shades: list[Box] = []  # filled rectangles, such as the background of a cell
+    removed: list[Removal] = []
+    turns: int = 0  # clockwise quarter turns that took the displayed page to this upright one
