@@ -8,12 +8,22 @@ import msgspec
 
 
 class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Selectors are CSS. Patterns are regular expressions, searched in the decoded path and query, in any case."""
+
+    detect: str | None = None  # matches on this platform's pages alone
     main: str | None = None
     title: str | None = None
     date: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     logged_in: str | None = None
+    missing: str | None = None  # matches on the page shown for a page that does not exist
+    listing: str | None = None  # matches on generated pages that only lead to documents
+    titles_in_paths: bool = False  # a path that ends in /Edit or /Search names a page
+    strip: tuple[str, ...] = ()  # query parameters that never identify a document
+    rewrite: tuple[tuple[str, str], ...] = ()  # pattern and replacement, on the encoded URL
+    documents: tuple[str, ...] = ()  # patterns that look like actions and are not
+    actions: dict[str, tuple[str, ...]] = {}  # patterns, by the kind of link
 
 
 def preset_names() -> list[str]:

@@ -1,0 +1,1 @@
+"""What keeps a crawl to documents: action links, endless series and missing pages."""

@@ -1,0 +1,161 @@
+"""Links that do something, or show another view of a page, on any platform.
+
+A name is an action only if it says nothing else: `user_logout` is one, `droit-a-la-deconnexion` is a title.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from portal_extract.text.fingerprint import words
+
+
+def _phrases(table: dict[str, str]) -> dict[str, str]:
+    return {"".join(words(phrase)): kind for kind, listed in table.items() for phrase in listed.split(",")}
+
+
+# Commands wherever they stand alone.
+_COMMANDS = _phrases(
+    {
+        "logout": """logout, logoff, sign out, log me out, end session, disconnect, déconnexion, déconnecter,
+            se déconnecter, me déconnecter, fermer la session, خروج, الخروج, تسجيل الخروج, تسجيل خروج,
+            خروج از سیستم, خروج از سامانه, خروج از حساب, خروج از حساب کاربری, خروج از سایت""",
+        "login": "login, logon, sign in, se connecter, connexion, تسجيل الدخول, ورود به سیستم, ورود به سامانه",
+        "edit": "edit, modifier, éditer, تعديل, تحرير, عدل, ویرایش",
+        "delete": "delete, remove, destroy, supprimer, effacer, حذف, احذف",
+        "watch": "watch, unwatch, subscribe, unsubscribe, unfollow, suivre, ne plus suivre, s'abonner, راقب",
+        "diff": "diff, compare versions, compare revisions, comparer",
+        "print": "print, printable, printer friendly, imprimer, imprimable, طباعة, اطبع, نسخة للطباعة, چاپ, نسخه چاپی",
+        "search": "search, rechercher, chercher, ابحث, جستجو, جست و جو",
+    }
+)
+# Commands after the address of a document, topics elsewhere: /rules/12/history, but /about/history.
+_VIEWS = _phrases(
+    {
+        "history": "history, revisions, versions, historique, تاريخ, التاريخ, السجل, سجل التعديلات, تاریخچه",
+        "old revision": "revision, rev, old revision, ancienne version",
+        "diff": "compare, différences, فرق, الفرق, مقارنة, تفاوت, مقایسه",
+        "watch": "follow, مراقبة, متابعة, پیگیری, دنبال کردن",
+        "print": "impression",
+    }
+)
+# These also mean "research", so only a query makes them a search.
+_RESEARCH = _phrases({"search": "recherche, بحث, البحث"})
+# Commands only as the value of a parameter such as action=.
+_VALUES = _phrases(
+    {
+        "logout": "exit, quit, quitter, sign off",
+        "edit": "modify, update, save, submit, create, add, new, move, rename, revert, restore, upload, modification",
+        "delete": "del, trash, purge, suppression",
+    }
+)
+_ANY = _VALUES | _RESEARCH | _VIEWS | _COMMANDS
+_FLAGS = _COMMANDS | _phrases(
+    {
+        "old revision": "oldid, rev, revision, revision id, rev id",
+        "history": "history, historique",
+        "search": "query, keyword, keywords, search term, search text, search word, recherche, بحث",
+    }
+)
+_ACTION_KEYS = frozenset(
+    words("action act do op cmd command task mode view layout format tmpl method func عمل إجراء عملیات")
+)
+_ROUTE_KEYS = frozenset(words("page p q r route path module controller"))
+# Words that programmers put around a command.
+_FILLER = frozenset(
+    words(
+        """do user users account member customer page item node doc document post entry file action servlet handler
+        controller confirm form view version result results advanced site portal app web wp auth sso saml cas oauth
+        oidc single global local all now me j spring security session perform process special ajax"""
+    )
+)
+_TOPIC_PARENTS = frozenset(
+    words(
+        """about who company organisation organization university department departments faculty faculties school
+        courses subjects services topics propos qui présentation département départements faculté
+        عن نحن حول أقسام الأقسام كلية خدمات الخدمات درباره دانشکده"""
+    )
+)
+_OFF = frozenset(["0", "false", "no", "off"])
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jspa?|jsf|do|action|cgi|pl|cfm)$", re.I)
+_STATIC = re.compile(r"\.[sx]?html?$", re.I)
+_FILE = re.compile(r"\.(?:pdf|do[ct][xm]?|xls[xmb]?|pp[ts]x?|od[tsp]|rtf|txt|csv|tiff?)$", re.I)
+_LOGOUT_SCRIPT = re.compile(r"(?:log_?out|log_?off|signout)\w*\.(?:php\d?|ashx|asp|jsp|do|action|cgi|cfm)$", re.I)
+_IDENTIFIER = re.compile(r"\d+|[\da-f-]{16,}", re.I)
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2})?", re.I)
+_CHANGES_STATE = ("logout", "delete")
+
+
+@lru_cache(maxsize=4096)
+def _name(segment: str) -> str:
+    """A segment's words, joined, less the filler at either end."""
+    found = words(_CAMEL.sub(" ", _STATIC.sub("", _SCRIPT.sub("", segment))))
+    if (whole := "".join(found)) in _ANY or whole in _FLAGS:
+        return whole
+    return "".join(word for word in found if word not in _FILLER)
+
+
+def is_logout_label(label: str) -> bool:
+    return len(label) < 60 and _COMMANDS.get("".join(words(label))) == "logout"
+
+
+def action_of(path: str, query: list[tuple[str, str]], *, titles_in_paths: bool) -> str | None:
+    """The kind of action that a decoded path and query ask for, if any."""
+    in_path = [kind for kind in _in_path(path, bool(query)) if kind == "logout" or not titles_in_paths]
+    kinds = [*in_path, *_in_query(query)]
+    if _FILE.search(path):  # /print/policy.pdf and policy.pdf?rev=5f3a are the documents themselves
+        kinds = [kind for kind in kinds if kind in _CHANGES_STATE]
+    return "logout" if "logout" in kinds else next(iter(kinds), None)
+
+
+def _in_path(path: str, has_query: bool) -> Iterator[str]:
+    segments = [segment for segment in path.split("/") if segment]
+    if segments and _LANGUAGE.fullmatch(segments[0]):
+        del segments[0]
+    for place, segment in enumerate(segments):
+        name = _name(segment)
+        before, after = segments[:place], segments[place + 1 :]
+        final = all(_IDENTIFIER.fullmatch(rest) or not _name(rest) for rest in after)
+        if _LOGOUT_SCRIPT.search(segment):
+            yield "logout"
+        elif kind := _COMMANDS.get(name):
+            if _is_command(kind, name, before, final):
+                yield kind
+        elif name in _VIEWS and final:
+            if (_SCRIPT.search(segment) and has_query) or (not _STATIC.search(segment) and _names_a_document(before)):
+                yield _VIEWS[name]
+        elif name in _RESEARCH and final and has_query:
+            yield "search"
+
+
+def _is_command(kind: str, name: str, before: list[str], final: bool) -> bool:
+    if kind in _CHANGES_STATE:
+        return final or name.isascii()  # /خروج/تأشيرة is a section about leaving
+    if kind in ("print", "watch", "search") and _under_a_topic(before):
+        return False
+    return final or (not before and kind in ("edit", "print", "diff") and name.isascii())
+
+
+def _under_a_topic(segments: list[str]) -> bool:
+    return any(not _TOPIC_PARENTS.isdisjoint(words(segment)) for segment in segments)
+
+
+def _names_a_document(segments: list[str]) -> bool:
+    if not segments or _under_a_topic(segments):
+        return False
+    return len(segments) > 1 or len(words(segments[0])) > 1 or segments[0].isdigit()
+
+
+def _in_query(query: list[tuple[str, str]]) -> Iterator[str]:
+    for key, value in query:
+        plain_key = "".join(words(key))
+        if plain_key in _ACTION_KEYS and (kind := _ANY.get(_name(value))):
+            yield kind
+        elif plain_key in _ROUTE_KEYS:
+            yield from _in_path(value, len(query) > 1)
+        elif (kind := _FLAGS.get(_name(key))) and value.lower() not in _OFF:
+            if value or kind not in ("search", "old revision"):
+                yield kind
+        elif value.isascii() and _COMMANDS.get(_name(value)) == "logout":
+            yield "logout"

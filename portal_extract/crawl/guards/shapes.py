@@ -1,0 +1,46 @@
+"""What the spelling of a URL says about the series that it belongs to."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from portal_extract.text.fingerprint import MONTHS, fold
+
+_TOKEN = re.compile(r"[^\W_]+")
+_DIGITS = re.compile(r"\d+")
+_SERIAL = re.compile(r"-?#(?:[-_.:/+ ]*#)*")
+_CALENDAR = re.compile(fold("calend|agenda|تقويم|رزنامة|گاهشمار"))
+_DATE = re.compile(
+    r"(?<!\d)(?:\d{4}[-/_.](?:0?[1-9]|1[0-2]|w\d\d?)(?:[-/_.]\d\d?)?|(?:\d\d?[-/_.]){1,2}\d{4}"
+    r"|(?:1[34]|19|2\d)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?|[12]\d{9})(?!\d)"
+    r"|(?<![^\W_])(?:y|m|d|yr|year|month|week|day|date|annee|mois|semaine|jour|سنه|شهر|يوم|سال|ماه|روز)[=/]-?\d+"
+    r"|/(?:1[34]|19|2\d)\d\d(?=/?$)"
+)
+
+
+class Shape(NamedTuple):
+    path: str  # with the origin; numbers, dates and tokens read "#"
+    query: frozenset[str]
+    dated: bool  # a calendar's, or numbered by nothing but a date
+
+
+def shape_of(url: str) -> Shape:
+    scheme, _, host, address = [*url.split("/", 3), ""][:4]
+    address = "/" + fold(unquote(address))
+    path, _, query = _SERIAL.sub("#", _TOKEN.sub(_masked, address)).partition("?")
+    return Shape(f"{scheme}//{host}{path}", frozenset(query.split("&")), _is_dated(address))
+
+
+def numbers_in(url: str) -> set[str]:
+    return set(_DIGITS.findall(unquote(url.split("/", 3)[-1])))
+
+
+def _masked(token: re.Match[str]) -> str:
+    return token[0] if token[0].isalpha() and token[0] not in MONTHS else "#"
+
+
+def _is_dated(address: str) -> bool:
+    if _CALENDAR.search(address):
+        return True
+    rest, dates = _DATE.subn("", _TOKEN.sub(lambda token: "1" if token[0] in MONTHS else token[0], address))
+    return dates > 0 and not _DIGITS.search(rest)
