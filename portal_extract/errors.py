@@ -1,5 +1,6 @@
 """The one tree of exceptions. Every message is fit to show to a user."""
 
+from portal_extract.model import Problem
 from portal_extract.reasons import Reason
 
 
@@ -43,6 +44,10 @@ class DocumentError(PortalExtractError):
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.reason, self.message)
 
 
 class NeedsReviewError(DocumentError):

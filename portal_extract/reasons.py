@@ -75,6 +75,8 @@ class Reason(StrEnum):
     TRAP = "trap", _SKIPPED, "An endless series of pages; if they are documents, add them to allow."
     URL_TOO_LONG = "url_too_long", _SKIPPED, "Raise limits.url_length."
     NOT_A_DOCUMENT = "not_a_document", _SKIPPED, "Images, archives, feeds and the like hold no document."
+    STYLESHEET = "stylesheet", _SKIPPED, "Kept as a part of the pages that use it."
+    SITEMAP = "sitemap", _SKIPPED, "Read for its links."
     NOT_INDEXED = "not_indexed", _SKIPPED, "A [[rule]] sets index = false."
     HIDDEN_LINK = "hidden_link", _SKIPPED, "Only hidden content links to this file."
     REMOVAL_HELD = "removal_held", _SKIPPED, "If they are really gone, confirm with `crawl --accept-removals`."

@@ -23,6 +23,17 @@ _HTML_START = re.compile(
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _HTML_TYPES = (HTML, "application/xhtml+xml")
 _PROGRAM_SUFFIXES = re.compile(r"\.(css|m?js|json|map|py|sh|php|java|c|h|sql|ya?ml|toml|ini|svg|ics|vcf|pem|asc)$")
+_FILE_SUFFIX = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?)$", re.I)
+_FILE_TYPE = re.compile(r"pdf|msword|ms-excel|ms-powerpoint|officedocument|opendocument", re.I)
+
+
+def named_like_a_file(url: str, content_type: str = "") -> bool:
+    """Whether the name or header promises a PDF or Office file. A hint only: the bytes decide."""
+    return bool(_FILE_SUFFIX.search(urlsplit(url).path) or _FILE_TYPE.search(content_type))
+
+
+def is_document(media_type: str) -> bool:
+    return media_type not in (XML, OTHER)
 
 
 def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
@@ -45,7 +56,7 @@ def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
         return PDF
     declared = content_type.partition(";")[0].strip().lower()
     path = urlsplit(url).path.lower()
-    if len(_BINARY.findall(head[:1024])) > 4:
+    if len(_BINARY.findall(head[:1024])) > 4 or (named_like_a_file(url) and b"<" not in head):
         return OTHER
     if declared in _HTML_TYPES or (not declared and path.endswith((".html", ".htm", ".xhtml"))):
         return HTML

@@ -1,0 +1,5 @@
+import sys
+
+from portal_extract.cli import main
+
+sys.exit(main())

@@ -1,0 +1,67 @@
+"""What the commands share: the config, and output that is safe on a terminal."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from portal_extract.config import Config
+    from portal_extract.model import Removal
+
+NEEDS_A_PERSON = 3
+_TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def config_path(args: Namespace) -> Path | None:
+    """The file that --config names, else ./portal.toml if it exists."""
+    default = Path("portal.toml")
+    return Path(args.config) if args.config else default if default.exists() else None
+
+
+def config_of(args: Namespace) -> "Config":
+    from portal_extract.config import Config, load_config
+
+    path = config_path(args)
+    return load_config(path) if path else Config()
+
+
+def printable(text: str) -> str:
+    """Portal text stays text: escape what a terminal would obey."""
+    return _TERMINAL_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def show(text: str = "") -> None:
+    """Data for people, to stdout."""
+    print(printable(text))
+
+
+def say(text: str = "") -> None:
+    """A message, to stderr."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def json_line(record: object) -> bytes:
+    import msgspec
+
+    # JSON allows these three raw, but many readers split lines on them.
+    line = msgspec.json.encode(record)
+    for separator in ("\u0085", "\u2028", "\u2029"):
+        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line + b"\n"
+
+
+def write_jsonl(records: Iterable[object]) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(map(json_line, records))
+
+
+def describe_removals(removed: "Iterable[Removal]") -> str:
+    """The text of --explain."""
+    lines = []
+    for removal in removed:
+        page = f"page {removal.page}, " if removal.page else ""
+        lines += [f"dropped ({removal.kind}) at {page}{removal.where}", f"  why:  {removal.why}", f"  text: {removal.text}"]
+    return "\n".join(lines) or "nothing was dropped"

@@ -1,0 +1,67 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, NamedTuple
+
+from portal_extract.cli.common import NEEDS_A_PERSON, config_of, describe_removals, json_line, printable, say
+
+if TYPE_CHECKING:
+    from portal_extract.model import Document, Removal
+
+EXAMPLE = """portal-extract extract rules.pdf
+portal-extract extract --main '#content' --explain https://intranet.example/loans
+portal-extract extract --format jsonl ./regulations > documents.jsonl"""
+
+
+class Output(NamedTuple):
+    ok: bool
+    data: bytes
+    message: str
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="PATH_OR_URL")
+    parser.add_argument("--format", choices=("markdown", "text", "jsonl"), default="markdown")
+    parser.add_argument("--main", metavar="SELECTOR", help="the element that holds a page's content")
+    parser.add_argument("--explain", action="store_true", help="also give each dropped fragment, and why it went")
+
+
+def present(form: str, explain: bool, several: bool, document: "Document", removed: "list[Removal]") -> Output:
+    from msgspec.structs import asdict
+
+    ok = document.status == "ok"
+    notes = [] if ok else [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
+    if form == "jsonl":
+        return Output(ok, json_line(asdict(document) | {"removed": removed} if explain else document), "".join(notes))
+    if explain:
+        notes += [f"{document.source}: read from {document.selector or document.media_type}", describe_removals(removed)]
+    text = document.text if form == "text" else document.markdown
+    framed = f"==> {document.source} <==\n{text.rstrip()}\n\n" if several else f"{text.rstrip()}\n"
+    return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))
+
+
+def run(args: Namespace) -> int:
+    import sys
+    from functools import partial
+
+    from portal_extract.batch import extract_all, load, stop_workers
+    from portal_extract.cli.progress import ProgressLine
+    from portal_extract.config import with_main
+    from portal_extract.errors import UsageError
+    from portal_extract.inputs import walk
+
+    config = with_main(config_of(args), args.main)
+    names = [name for given in args.inputs for name in walk(given)]
+    if not names:
+        raise UsageError(f"no documents in {', '.join(args.inputs)}")
+    line, code = ProgressLine(), 0
+    presenter = partial(present, args.format, args.explain, len(names) > 1)
+    try:
+        for output in extract_all(load(names, config), config, presenter, line.pages_of):
+            line.clear()
+            sys.stdout.buffer.write(output.data)
+            if output.message:
+                sys.stdout.flush()
+                say(output.message)
+            code = code if output.ok else NEEDS_A_PERSON
+    finally:
+        stop_workers()
+    return code

@@ -1,0 +1,146 @@
+"""Reading portal.toml, and refusing a wrong one with the place and the nearest valid name."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import fields, replace
+
+from portal_extract import urls
+from portal_extract.config.schema import Config, Fetch, Rule
+from portal_extract.errors import ConfigError
+from portal_extract.presets import preset_names
+
+
+def load_config(path: str | Path) -> Config:
+    from portal_extract.text.decoding import decode
+
+    path = Path(path)
+    try:
+        return parse_config(tomllib.loads(decode(path.read_bytes())), path.resolve().parent)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, ConfigError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:
+    """Check a table of portal.toml's keys. Relative paths start from `folder`."""
+
+    def path_from(kind: type, value: object) -> Path:
+        if not isinstance(value, str | Path):
+            raise TypeError("Expected a path in quotes")
+        return folder.resolve() / Path(value).expanduser()
+
+    _check_keys(table, Config, "")
+    try:
+        config = msgspec.convert(table, Config, dec_hook=path_from)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        place = re.sub(r"\[(\d+)]", lambda index: f"[{int(index[1]) + 1}]", place.rstrip("`"))
+        raise ConfigError(f"{place}: {cause}" if place else cause) from None
+    _check_patterns(config)
+    _check_selectors(config)
+    if config.preset is not None and config.preset.lower() not in preset_names():
+        raise ConfigError(f"preset: there is no {config.preset!r}; {_nearest(config.preset, preset_names())}")
+    return replace(
+        config,
+        preset=config.preset and config.preset.lower(),
+        languages=tuple(map(_language, config.languages)),
+        start_urls=tuple(_web_url(url, "start_urls") for url in config.start_urls),
+        stylesheet_origins=tuple(urls.origin(_web_url(o, "stylesheet_origins")) for o in config.stylesheet_origins),
+    )
+
+
+def with_start_urls(config: Config, start_urls: Sequence[str]) -> Config:
+    """The config for URLs from the command line. Its secrets stay bound to the origins that it names itself."""
+    given = tuple(_web_url(url, "URL") for url in start_urls)
+    if not given:
+        return config
+    named = {urls.origin(url) for url in config.start_urls}
+    if named and not named.issuperset(map(urls.origin, given)):
+        public = {f.name: getattr(config.fetch, f.name) for f in fields(Fetch) if not f.name.startswith("client_")}
+        config = replace(config, auth=None, fetch=Fetch(**public))
+    return replace(config, start_urls=given)
+
+
+def with_main(config: Config, main: str | None) -> Config:
+    """The config with a first rule that sets `main` for every page."""
+    if main is None:
+        return config
+    _check_selector(main, "--main")
+    return replace(config, rule=(Rule(name="--main", main=main), *config.rule))
+
+
+def _nearest(name: str, valid: Iterable[str]) -> str:
+    names = list(valid)
+    close = get_close_matches(name.lower(), names, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"the valid names are {', '.join(names)}"
+
+
+def _check_keys(table: object, kind: type[msgspec.Struct], place: str) -> None:
+    if not isinstance(table, dict):
+        return
+    types = {field.encode_name: field.type for field in fields(kind)}
+    for key, value in table.items():
+        if key not in types:
+            misplaced = place and key in Config.__struct_fields__
+            hint = "move it above the first [table]" if misplaced else _nearest(key, types)
+            raise ConfigError(f"unknown key {place}{key}; {hint}")
+        for inner in (types[key], *get_args(types[key])):
+            if isinstance(inner, type) and issubclass(inner, msgspec.Struct):
+                _check_keys(value, inner, f"{place}{key}.")
+                for number, item in enumerate(value if isinstance(value, list) else (), 1):
+                    _check_keys(item, inner, f"{place}{key}[{number}].")
+
+
+def _web_url(url: str, place: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        if parts.username or parts.password:
+            raise ConfigError(f"{place}: a URL may not hold a user name or password; use [auth]")
+        if parts.scheme in ("http", "https") and parts.hostname:
+            return urls.canonical(url)
+    except ValueError as error:
+        raise ConfigError(f"{place}: {url!r} is not a valid URL: {error}") from None
+    raise ConfigError(f"{place}: {url!r} must start with https:// or http://")
+
+
+def _language(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2}(?:[-_][A-Za-z0-9]+)*", tag):
+        raise ConfigError(f"languages: {tag!r} is not a two-letter code such as ar, fa, fr or en")
+    return tag[:2].lower()
+
+
+def _check_patterns(config: Config) -> None:
+    places = {key: getattr(config, key) for key in ("include", "exclude", "allow", "ignore_stylesheets")}
+    for key in ("rule", "expect"):
+        places |= {f"{key}[{n}].match": (entry.match,) for n, entry in enumerate(getattr(config, key), 1)}
+    for place, patterns in places.items():
+        for pattern in patterns:
+            if not pattern.startswith(("/", "*", "http://", "https://")):
+                raise ConfigError(f"{place}: {pattern!r} can match no URL; start it with /, * or a scheme")
+
+
+def _check_selectors(config: Config) -> None:
+    for number, rule in enumerate(config.rule, 1):
+        for key in ("main", "title", "date", "drop", "keep"):
+            value = getattr(rule, key)
+            for selector in (value,) if isinstance(value, str) else value or ():
+                _check_selector(selector, f"rule[{number}].{key}")
+    if config.auth and config.auth.logged_in:
+        _check_selector(config.auth.logged_in, "auth.logged_in")
+
+
+def _check_selector(selector: str, place: str) -> None:
+    from portal_extract.readers.html.selectors import check_selector
+
+    try:
+        check_selector(selector)
+    except ValueError as error:
+        raise ConfigError(f"{place}: {error}") from None

@@ -1,0 +1,88 @@
+"""One spelling for each URL, and the patterns that match URLs."""
+
+import hashlib
+import re
+import string
+from functools import cache
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_MASK = "***"
+_TOKEN_NAME = (
+    r"(?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key|session[_-]?id)"
+    r"|pwd|sig|auth|jwt|ticket|sesskey|phpsessid|tempauth)"
+)
+_TOKEN = re.compile(rf"([?&;]{_TOKEN_NAME}=)(?!\*\*\*)([^&;?#]+)", re.I)
+_NAMES_ITS_DOCUMENT = re.compile(
+    r"^[^?]*\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?|txt|html?|css)[?;]|[?&](?:id|file|doc|name|path|title)=", re.I
+)
+_NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
+
+
+def origin(url: str) -> str:
+    """Scheme, host and port, without a default port. Raises ValueError for a malformed URL."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    port = "" if parts.port in (None, _DEFAULT_PORTS.get(parts.scheme)) else f":{parts.port}"
+    return f"{parts.scheme}://{host}{port}"
+
+
+def _normal_escapes(text: str) -> str:
+    def normal(escape: re.Match[str]) -> str:
+        character = chr(int(escape[1], 16))
+        return character if character in _UNRESERVED else escape[0].upper()
+
+    return _ESCAPE.sub(normal, quote(text, safe="%/:?@!$&'()*+,;=[]", errors="surrogateescape"))
+
+
+def canonical(url: str) -> str:
+    """The spelling of RFC 3986 section 6.2.2, without userinfo or fragment. The query keeps its order."""
+    parts = urlsplit(url.strip())
+    query = f"?{_normal_escapes(parts.query)}" if parts.query else ""
+    return f"{origin(url.strip())}{_normal_escapes(parts.path) or '/'}{query}"
+
+
+def readable(url: str) -> str:
+    """The URL with its letters decoded, for people. Escapes of syntax and of control characters stay."""
+
+    def letters(escapes: re.Match[str]) -> str:
+        text = unquote(escapes[0])
+        return text if text.replace("\u200c", "").isprintable() and "\ufffd" not in text else escapes[0]
+
+    return _NON_ASCII_ESCAPES.sub(letters, url)
+
+
+def masked(url: str) -> str:
+    """The URL with the values of token parameters hidden: the name under which it is stored.
+
+    Where the token may be all that tells two documents apart, a short digest of it stays.
+    """
+    if "=" not in url:
+        return url
+    if _NAMES_ITS_DOCUMENT.search(url):
+        return _TOKEN.sub(rf"\1{_MASK}", url)
+    return _TOKEN.sub(lambda token: token[1] + _MASK + hashlib.sha256(token[2].encode()).hexdigest()[:8], url)
+
+
+def is_masked(url: str) -> bool:
+    return f"={_MASK}" in url
+
+
+@cache
+def _glob(pattern: str) -> re.Pattern[str]:
+    # Only * is special, since ? and [ are common in URLs. Atomic groups keep matching linear.
+    first, *rest = map(re.escape, unquote(pattern).split("*"))
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return re.compile(first + middle + (f".*{rest[-1]}" if rest else ""), re.S | re.I)
+
+
+def matches(patterns: tuple[str, ...], url: str) -> bool:
+    """Match globs on the decoded path and query, or on the whole URL if they start with a scheme."""
+    if not patterns:
+        return False
+    parts = urlsplit(url)
+    whole, local = unquote(url), unquote(urlunsplit(("", "", parts.path, parts.query, "")))
+    return any(_glob(p).fullmatch(whole if p.startswith(("http://", "https://")) else local) for p in patterns)
