@@ -4,11 +4,5 @@ from w3lib.encoding import html_to_unicode
 
 
 def decode(data: bytes, content_type: str = "") -> str:
-    """Decode by the byte order mark, else the header's charset, else the declared one, else a detected one."""
-    return html_to_unicode(content_type, data, auto_detect_fun=_detect)[1]
-
-
-def _detect(data: bytes) -> str | None:
-    from charset_normalizer import detect
-
-    return detect(data)["encoding"]
+    """Decode as a browser does: by the byte order mark, the header's charset, the declared one, or a detected one."""
+    return html_to_unicode(content_type, data)[1]

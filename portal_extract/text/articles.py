@@ -1,0 +1,119 @@
+"""Which paragraphs of a document really open an article, judged with their neighbours."""
+
+from collections import Counter
+from itertools import groupby, pairwise
+
+from msgspec.structs import replace
+
+from portal_extract.model import Element
+from portal_extract.text.openers import BEGINNINGS, Kind, Opener, read_opener
+
+
+def part_articles(elements: list[Element]) -> list[Element]:
+    """Split paragraphs in which only a line break sets an article apart. The plain text stays the same."""
+    parted = []
+    for element in elements:
+        if "\n" in element.text and element.type == "NarrativeText":
+            parted += [replace(element, text=text) for text in _paragraphs(element.text)]
+        else:
+            parted.append(element)
+    return parted
+
+
+def _paragraphs(text: str) -> list[str]:
+    whole = _opener_of(text)
+    lines = text.split("\n")
+    if whole and not whole.runs_on and len(lines) == 2 and text[-1] != "." and not _opener_of(lines[1]):
+        return [text]  # a number with its title on the next line
+    paragraphs: list[list[str]] = []
+    after_heading = False
+    for previous, line in pairwise(["", *lines]):
+        opener = _opener_of(line)
+        is_heading = bool(opener and not opener.runs_on)
+        # In hard-wrapped text, a sentence may merely have broken before the article that it cites.
+        opens = bool(opener) and (not previous[-1:].isalpha() or (is_heading and line[-1] != "."))
+        if opens or after_heading or not paragraphs:
+            paragraphs.append([])
+        after_heading = is_heading and not paragraphs[-1]
+        paragraphs[-1].append(line)
+    return [joined for paragraph in paragraphs if (joined := "\n".join(paragraph).strip("\n"))]
+
+
+def _opener_of(line: str) -> Opener | None:
+    opener = read_opener(line) if line[:2] in BEGINNINGS else None
+    return opener if opener and opener.certain else None
+
+
+def find_openers(elements: list[Element]) -> dict[int, Opener]:
+    """The openers by the index of their element, without contents lines, citations and quotations."""
+    openers = {
+        index: opener
+        for index, element in enumerate(elements)
+        if element.text[:2] in BEGINNINGS and (opener := _read(element))
+    }
+    for find_false in (_citations, _contents_lines, _quotations):
+        for index in find_false(openers, elements):
+            del openers[index]
+    return openers
+
+
+def _read(element: Element) -> Opener | None:
+    if element.type not in ("Title", "NarrativeText", "ListItem"):
+        return None
+    opener = read_opener(element.text, element.marker)
+    if opener and element.type == "Title":
+        return replace(opener, certain=True)
+    if opener and element.type == "ListItem" and not element.marker and not opener.runs_on:
+        return None  # a list of links to articles
+    return opener
+
+
+def _follows(earlier: Opener, later: Opener) -> bool:
+    return earlier.number.isdigit() and later.number == str(int(earlier.number) + 1)
+
+
+def _citations(openers: dict[int, Opener], elements: list[Element]) -> list[int]:
+    """Doubtful openers count only where they are the document's own style: the only one, and numbered in turn."""
+    doubtful = [index for index, opener in openers.items() if not opener.certain]
+    settled_kinds = {opener.kind for opener in openers.values() if opener.certain}
+    in_turn = set()
+    for kind in {openers[index].kind for index in doubtful} - settled_kinds:
+        for earlier, later in pairwise(index for index in doubtful if openers[index].kind == kind):
+            # In Latin script an article's first sentence starts with a capital, which would have made it certain.
+            if _follows(openers[earlier], openers[later]) and not openers[later].label[0].isascii():
+                in_turn |= {earlier, later}
+    return [index for index in doubtful if index not in in_turn]
+
+
+def _contents_lines(openers: dict[int, Opener], elements: list[Element]) -> list[int]:
+    """Runs of headings with no text between them, which the document has again elsewhere."""
+    names = {index: (opener.kind, opener.number) for index, opener in openers.items()}
+    counts = Counter(names.values())
+    bare = [index for index, opener in openers.items() if not opener.runs_on and elements[index].type != "Title"]
+    false = []
+    for _, group in groupby(enumerate(bare), lambda pair: pair[1] - pair[0]):
+        run = [index for _, index in group]
+        # The body may start straight after its table of contents, with the first heading again.
+        run = run[: next((place for place in range(1, len(run)) if names[run[place]] == names[run[0]]), None)]
+        has_siblings = len({names[index][0] for index in run}) < len(run)
+        if has_siblings and 4 * sum(counts[names[index]] > 1 for index in run) >= 3 * len(run):
+            false += run
+    return false
+
+
+def _quotations(openers: dict[int, Opener], elements: list[Element]) -> list[int]:
+    """Articles out of turn that a colon introduces: an amendment's new wording, or a cross-reference."""
+    false = []
+    current: Opener | None = None
+    for index, opener in openers.items():
+        if opener.kind != Kind.ARTICLE:
+            continue
+        before = elements[index - 1]
+        is_heading_before = before.type == "Title" or (index - 1 in openers and not openers[index - 1].runs_on)
+        introduced = before.text.endswith(":") and not is_heading_before and elements[index].type != "Title"
+        comparable = current and current.number.isdigit() and opener.number.isdigit() and opener.number != "1"
+        if introduced and current and comparable and not _follows(current, opener):
+            false.append(index)
+        else:
+            current = opener
+    return false
