@@ -1,0 +1,10 @@
+"""The HTML reader: what a browser would show of a page's main content."""
+
+from portal_extract.model import Options, Reading, Source
+
+
+def read_html(source: Source, options: Options) -> Reading:
+    # Imported here so that the spider can use `outline` and `sheets` without loading the cascade.
+    from portal_extract.readers.html.reader import read_page
+
+    return read_page(source, options)

@@ -1,0 +1,221 @@
+"""Testing selectors against elements.
+
+lexbor's own matcher lacks :lang, :dir and the state pseudo-classes, and counts siblings anew for each element.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from selectolax.lexbor import LexborNode
+
+from portal_extract.readers.html.css.grammar import Attribute, Compound, Pseudo, Selector, Selectors
+
+class_names = re.compile(r"[^ \t\r\n\f]+").findall
+Move = Callable[[LexborNode], LexborNode | None]
+
+
+def parent_of(node: LexborNode) -> LexborNode | None:
+    parent = node.parent
+    return parent if parent is not None and parent.is_element_node else None
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    parent = parent_of(node)
+    while parent is not None:
+        yield parent
+        parent = parent_of(parent)
+
+
+def children(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.is_element_node]
+
+
+def tag_of(node: LexborNode) -> str:
+    return (node.tag or "").lower()
+
+
+def _previous(node: LexborNode) -> LexborNode | None:
+    sibling = node.prev
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.prev
+    return sibling
+
+
+def _following(node: LexborNode) -> LexborNode | None:
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
+
+
+def _has_attribute(test: Attribute, node: LexborNode) -> bool:
+    value = node.attrs.get(test.name, False)
+    if value is False or not test.operator:
+        return value is not False
+    text = str(value or "").lower() if test.any_case else str(value or "")
+    match test.operator:
+        case "=":
+            return text == test.value
+        case "~=":
+            return test.value in class_names(text)
+        case "|=":
+            return f"{text}-".startswith(f"{test.value}-")
+        case "^=":
+            return bool(test.value) and text.startswith(test.value)
+        case "$=":
+            return bool(test.value) and text.endswith(test.value)
+    return bool(test.value) and test.value in text
+
+
+def language_of(node: LexborNode) -> str:
+    return next((each.attrs.sget("lang") for each in (node, *ancestors(node)) if "lang" in each.attrs), "").strip()
+
+
+def _direction(node: LexborNode) -> str:
+    for each in (node, *ancestors(node)):
+        direction = each.attrs.sget("dir").lower()
+        if direction == "auto":
+            kinds = (unicodedata.bidirectional(letter) for letter in each.text())
+            return "ltr" if next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") == "L" else "rtl"
+        if direction in ("ltr", "rtl"):
+            return direction
+    return "ltr"
+
+
+class Matcher:
+    """Matches within one document, remembering what it finds so that time stays linear."""
+
+    def __init__(self, quirks: bool) -> None:
+        self.quirks = quirks  # ids and classes then match in any case
+        self._known: dict[tuple[object, int], bool] = {}
+        self._reached: dict[tuple[object, int], bool] = {}
+        self._places: dict[Pseudo, dict[int, int]] = {}
+
+    def fold(self, name: str) -> str:
+        return name.lower() if self.quirks else name
+
+    def any_of(self, selectors: Selectors, node: LexborNode) -> bool:
+        for selector in selectors:
+            if not selector.pseudo_element and self.matches(selector, 0, len(selector.compounds) - 1, node):
+                return True
+        return False
+
+    def matches(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
+        """Whether the node is the subject of the selector's compounds from `first` to `last`."""
+        compound = selector.compounds[last]
+        if not self.compound(compound, node):
+            return False
+        if last == first:
+            return True
+        move = parent_of if compound.combinator in " >" else _previous
+        if compound.combinator in ">+":
+            other = move(node)
+            return other is not None and self.matches(selector, first, last - 1, other)
+        return self._reaches((compound, first), node, move, lambda each: self.matches(selector, first, last - 1, each))
+
+    def _reaches(self, question: object, node: LexborNode, move: Move, test: Callable[[LexborNode], bool]) -> bool:
+        """Whether repeating a move leads to an element that passes the test."""
+        passed = []
+        current: LexborNode | None = node
+        answer = False
+        while current is not None:
+            key = (question, current.mem_id)
+            if key in self._reached:
+                answer = self._reached[key]
+                break
+            passed.append(key)
+            current = move(current)
+            if current is not None and test(current):
+                answer = True
+                break
+        self._reached.update(dict.fromkeys(passed, answer))
+        return answer
+
+    def compound(self, compound: Compound, node: LexborNode) -> bool:
+        if compound.tag and compound.tag != tag_of(node):
+            return False
+        if compound.classes:
+            present = class_names(self.fold(node.attrs.sget("class")))
+            if not all(self.fold(name) in present for name in compound.classes):
+                return False
+        for name in compound.ids:
+            if self.fold(name) != self.fold(node.id or ""):
+                return False
+        for attribute in compound.attributes:
+            if not _has_attribute(attribute, node):
+                return False
+        for pseudo in compound.pseudos:
+            key = (pseudo, node.mem_id)
+            if key not in self._known:
+                self._known[key] = self._pseudo(pseudo, node)
+            if not self._known[key]:
+                return False
+        return True
+
+    def _pseudo(self, pseudo: Pseudo, node: LexborNode) -> bool:
+        match pseudo.name:
+            case "is":
+                return self.any_of(pseudo.selectors, node)
+            case "not":
+                return not self.any_of(pseudo.selectors, node)
+            case "has":
+                return any(self._leads_to(selector, 0, node) for selector in pseudo.selectors)
+            case "empty":
+                return all(child.is_comment_node for child in node.iter(include_text=True))
+            case "defined":
+                return "-" not in tag_of(node)
+            case "lang":
+                return f"{language_of(node).lower()}-".startswith(f"{pseudo.words[0]}-")
+            case "dir":
+                return _direction(node) == pseudo.words[0]
+            case "host" | "host-context":
+                return False  # the host stands outside its shadow tree; see `shadow`
+            case "slotted" | "part":
+                return True  # they narrow the pseudo-element, not the element that it belongs to
+        place = self._place(pseudo, node)
+        distance = place - pseudo.offset
+        return place > 0 and (
+            distance % pseudo.step == 0 and distance // pseudo.step >= 0 if pseudo.step else not distance
+        )
+
+    def _leads_to(self, selector: Selector, index: int, node: LexborNode) -> bool:
+        """Whether the compounds of a :has() argument, from `index` on, can be followed from the node."""
+        if index == len(selector.compounds):
+            return True
+        compound = selector.compounds[index]
+
+        def test(other: LexborNode) -> bool:
+            return self.compound(compound, other) and self._leads_to(selector, index + 1, other)
+
+        key = (compound, node.mem_id)
+        if key not in self._known:
+            match compound.combinator:
+                case "+":
+                    found = (other := _following(node)) is not None and test(other)
+                case "~":
+                    found = self._reaches(compound, node, _following, test)
+                case ">":
+                    found = any(map(test, children(node)))
+                case _:
+                    found = any(map(test, node.css("*")[1:]))
+            self._known[key] = found
+        return self._known[key]
+
+    def _place(self, pseudo: Pseudo, node: LexborNode) -> int:
+        """The node's place among the siblings that an :nth-…() counts, from 1; 0 if it is not one of them."""
+        if (pseudo.step, pseudo.offset, pseudo.selectors) == (0, 1, ()) and pseudo.name.endswith("child"):
+            return 1 if (_following if "last" in pseudo.name else _previous)(node) is None else 2
+        places = self._places.setdefault(pseudo, {})
+        if node.mem_id not in places:
+            siblings = children(node.parent) if node.parent is not None else [node]
+            counts: Counter[str | None] = Counter()
+            for sibling in reversed(siblings) if "last" in pseudo.name else siblings:
+                if pseudo.selectors and not self.any_of(pseudo.selectors, sibling):
+                    places[sibling.mem_id] = 0
+                    continue
+                kind = sibling.tag if pseudo.name.endswith("type") else ""
+                counts[kind] += 1
+                places[sibling.mem_id] = counts[kind]
+        return places[node.mem_id]

@@ -1,0 +1,90 @@
+"""Bytes to a document tree, as a browser with scripts off builds it."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from portal_extract.errors import DocumentError, over_limit
+from portal_extract.model import MEGABYTE, Limits
+from portal_extract.text.decoding import decode
+
+_DEFAULT_LIMITS = Limits()
+_TAG = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
+_VOID = frozenset(("br", "hr", "img", "input", "link", "meta", "col", "wbr", "area", "source", "param"))
+_SHADOW_HOST = re.compile(r"article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span|[a-z].*-.*")
+_HARMLESS_TAGS = 20_000  # so few parse quickly however they nest
+_WINDOW = 16_384  # characters
+_SUSPECT_GROWTH = 4000  # tags left open
+
+
+def parse(data: bytes, content_type: str = "", limits: Limits = _DEFAULT_LIMITS) -> LexborHTMLParser:
+    """Raises LimitError for a page too large, or nested too deep, to parse in good time."""
+    if len(data) > limits.html_mb * MEGABYTE:
+        raise over_limit("html_mb", limits.html_mb, f"the page is {len(data) / MEGABYTE:,.1f} MB")
+    text = decode(data, content_type)
+    if len(text) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
+        _refuse_runaway_nesting(text, limits)
+    return _tree(text)
+
+
+def _tree(text: str) -> LexborHTMLParser:
+    return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def nested_too_deep(limits: Limits) -> DocumentError:
+    return over_limit("nesting", limits.nesting, "the page's elements are nested deeper")
+
+
+def _refuse_runaway_nesting(text: str, limits: Limits) -> None:
+    """Tree building is quadratic in depth, so whenever many tags seem left open, the page so far is measured."""
+    unclosed: Counter[str] = Counter()
+    alarm = _SUSPECT_GROWTH
+    for start in range(0, len(text), _WINDOW):
+        for name, count in Counter(_TAG.findall(text, start, start + _WINDOW)).items():
+            if name.lower() not in _VOID:
+                unclosed[name.lstrip("/").lower()] += -count if name[0] == "/" else count
+        unclosed = +unclosed
+        if unclosed.total() > alarm:
+            if _deeper_than(_tree(text[: start + _WINDOW]), limits.nesting):
+                raise nested_too_deep(limits)
+            alarm = unclosed.total() * 5 // 4 + _SUSPECT_GROWTH
+
+
+def _deeper_than(tree: LexborHTMLParser, depth: int) -> bool:
+    level = [root_of(tree)]
+    for _ in range(depth):
+        parents = level + [content for node in level if node.tag == "template" for content in node.template_fragments()]
+        level = [child for node in parents for child in node.iter()]
+        if not level:
+            return False
+    return True
+
+
+def root_of(tree: LexborHTMLParser) -> LexborNode:
+    root = tree.root
+    assert root is not None  # the parser always makes an html element
+    return root
+
+
+def in_quirks_mode(tree: LexborHTMLParser) -> bool:
+    """lexbor does not tell the mode, but its matcher shows it: in quirks mode a class matches in any case."""
+    probe = tree.create_node("p")
+    probe.attrs["class"] = "A"
+    return probe.css_matches(".a")
+
+
+def shadow_templates(tree: LexborHTMLParser) -> list[tuple[LexborNode, LexborNode]]:
+    """Each template that declares a shadow root, with its content; outer ones first."""
+    found = []
+    roots = [root_of(tree)]
+    for root in roots:
+        hosts = set()
+        for template in root.css("template[shadowrootmode=open i],template[shadowrootmode=closed i]"):
+            host = template.parent
+            if host is not None and _SHADOW_HOST.fullmatch(host.tag or "") and host.mem_id not in hosts:
+                hosts.add(host.mem_id)
+                for content in template.template_fragments()[:1]:
+                    found.append((template, content))
+                    roots.append(content)
+    return found
