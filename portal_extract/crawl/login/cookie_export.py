@@ -1,0 +1,74 @@
+"""Reading the cookies that a browser exported."""
+
+import json
+from collections.abc import Iterator
+from http.cookiejar import Cookie
+from typing import Any
+
+from portal_extract.errors import ConfigError
+
+_HTTP_ONLY = "#HttpOnly_"
+
+
+def read_cookies(text: str, source: str, host: str) -> list[Cookie]:
+    """The cookies in a Netscape cookies.txt, a JSON export, or a Cookie header copied for `host`."""
+    text = text.strip("\r\n ")
+    try:
+        if text.startswith(("[", "{")):
+            return list(_from_json(json.loads(text), host))
+        if "\t" in text or text.startswith("#"):
+            return list(_from_netscape(text))
+        return list(_from_header(text, host))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ConfigError(f"{source} is not a Netscape cookies.txt, a JSON export or a Cookie header") from None
+
+
+def _from_netscape(text: str) -> Iterator[Cookie]:
+    for line in text.splitlines():
+        entry = line.removeprefix(_HTTP_ONLY)
+        if entry.strip() and not entry.startswith("#"):
+            domain, subdomains, path, secure, _expiry, name, *value = entry.split("\t", 6)
+            domain = f".{domain.lstrip('.')}" if subdomains.upper() == "TRUE" else domain
+            yield _cookie(name, "".join(value), domain, path, secure=secure.upper() == "TRUE")
+
+
+def _from_json(export: Any, host: str) -> Iterator[Cookie]:
+    """Browser extensions write a list; Playwright and Selenium tools put it under "cookies"."""
+    for entry in export["cookies"] if isinstance(export, dict) else export:
+        domain, path = entry.get("domain") or host, entry.get("path") or "/"
+        yield _cookie(entry["name"], entry["value"], domain, path, secure=entry.get("secure") is True)
+
+
+def _from_header(text: str, host: str) -> Iterator[Cookie]:
+    for pair in (text[7:] if text.lower().startswith("cookie:") else text).split(";"):
+        if pair.strip():
+            name, value = pair.strip().split("=", 1)
+            yield _cookie(name, value, host, "/", secure=False)
+
+
+def _cookie(name: str, value: str, domain: str, path: str, *, secure: bool) -> Cookie:
+    """A cookie with no expiry: exporters disagree on its unit, and the portal is the judge."""
+    if not (name + value).isprintable():
+        raise ValueError("a control character")
+    domain = domain.lower()
+    if "." not in domain.lstrip("."):
+        domain = f"{domain.lstrip('.')}.local"  # how http.cookiejar files a host such as http://intranet/
+    shared = domain.startswith(".")
+    return Cookie(
+        0,
+        name,
+        value,
+        None,
+        False,
+        domain,
+        shared,
+        shared,
+        path,
+        True,
+        secure,
+        None,
+        True,
+        None,
+        None,
+        {"HttpOnly": ""},
+    )

@@ -1,0 +1,67 @@
+"""The downloader middleware that holds a run's login."""
+
+from typing import TYPE_CHECKING, Self, cast
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from portal_extract.crawl.fetching import Fetcher
+from portal_extract.crawl.login import signs
+from portal_extract.crawl.login.entry import Entry
+from portal_extract.crawl.login.guard import Guard
+from portal_extract.crawl.login.session import EPOCH, Session
+from portal_extract.crawl.login.visit import Visitor
+from portal_extract.errors import DocumentError, UnreachableError, refusal
+from portal_extract.reasons import Reason
+
+if TYPE_CHECKING:
+    from portal_extract.crawl.spider import PortalSpider
+
+
+class LoginMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        spider = cast("PortalSpider", crawler.spider)
+        self._config = spider.config
+        self._guard: Guard | None = None
+        self.session = Session(spider.config, spider.scope)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        middleware = crawler.get_downloader_middleware(cls)
+        assert middleware is not None
+        return middleware
+
+    async def sign_in(self, fetcher: Fetcher) -> None:
+        config = self._config
+        for url in config.start_urls:  # a wrong file or variable is a fault of the config, and not of a page
+            self.session.proxy_for(url)
+            if config.fetch.ca_file or config.fetch.client_cert:
+                self.session.tls_for(url)
+        if config.auth is None:
+            return
+        entry = Entry(config, config.auth, Visitor(fetcher, self.session))
+        try:
+            await entry.enter()
+        except DocumentError as error:
+            raise UnreachableError(f"cannot sign in: {error}") from None
+        self._guard = Guard(entry)
+
+    async def process_request(self, request: Request) -> None:
+        if self._guard and request.meta.get("purpose") != "login":
+            await self._guard.wait()
+        request.meta[EPOCH] = self.session.epoch
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        purpose = request.meta.get("purpose")
+        if purpose in ("login", "robots"):
+            return response
+        if self._guard and self.session.trusts(request.url):
+            return await self._guard.review(request, response)
+        if purpose == "document" and response.status == 200 and signs.is_login_page(response):
+            raise refusal(Reason.LOGIN_REQUIRED, "the page is a login form: add [auth] to the config")
+        return response

@@ -1,0 +1,166 @@
+"""Knowing a login page, and an answer that turns a visitor away."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+
+from scrapy.http import Response
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from portal_extract.crawl.fetching import tree_of
+from portal_extract.readers import formats
+from portal_extract.urls import origin
+
+# Stands in for `logged_in` where only the signed-in are offered a way out.
+LOGOUT_CONTROL = ",".join(
+    f'[{attribute}*="{word}" i]'
+    for word in ("logout", "log-out", "logoff", "signout", "sign-out", "sign_out", "deconnexion")
+    for attribute in ("href", "action", "id")
+)
+PASSWORD_INPUT = 'input[type="password" i]'
+
+_SIGN_IN = (
+    r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
+    r"|(?:تسجيل[ _-])?(?:ال)?دخول(?:[ _]المستخدم)?|ورود(?:[ _-]به[ _-](?:سامانه|سیستم))?"
+)
+_LOGIN_NAME = re.compile(rf"(?:\w+:|wp-|user_?|do)?(?:{_SIGN_IN})(?:\.\w{{2,6}})?", re.I)
+_LOGIN_HEADING = re.compile(rf"(?:please )?(?:{_SIGN_IN})", re.I)
+_LOGIN_REQUIRED = re.compile(
+    rf"(?:{_SIGN_IN}|authentication) (?:is )?(?:required|requise|nécessaire|obligatoire|مطلوب|(?:لازم|الزامی) است)"
+    r"|session (?:expired|expirée)|انتهت (?:صلاحية )?الجلسة",
+    re.I,
+)
+_CHROME = frozenset(("nav", "aside", "header", "footer", "dialog", "template"))
+_CHROME_ROLES = frozenset(("navigation", "complementary", "banner", "contentinfo", "dialog"))
+_CHROME_NAMES = re.compile(r"(?:^|[\s_-])(?:side-?bar|modal|dropdown|widget|navbar)(?:$|\s)", re.I)
+_SILENT = frozenset(("script", "style", "noscript", "a", "label", "button", "select", "legend"))
+_NOTICE_LENGTH = 400  # characters of prose that a login page may hold
+_HEADED_NOTICE_LENGTH = 2000  # the same, under a heading that says "Sign in"
+
+
+class Answer(NamedTuple):
+    """What tells one reply to a URL from another, leaving out what changes at each visit."""
+
+    status: int
+    name: str  # the title, or where it redirects to
+
+
+def answer_of(response: Response) -> Answer:
+    if target := redirect_target(response):
+        return Answer(response.status, place_of(target))
+    title = tree_of(response).css_first("title") if is_page(response) else None
+    return Answer(response.status, title.text().strip() if title else "")
+
+
+def place_of(url: str) -> str:
+    return origin(url) + unquote(urlsplit(url).path).partition(";")[0]
+
+
+def redirect_target(response: Response) -> str:
+    """Where a redirect leads; empty for any other answer."""
+    location = response.headers.get(b"Location") if response.status in (301, 302, 303, 307, 308) else None
+    try:
+        target = urljoin(response.url, location.decode(errors="replace").strip()) if location else ""
+        urlsplit(target).port  # noqa: B018 (raises for a bad one)
+    except ValueError:
+        return ""
+    return target
+
+
+def is_page(response: Response) -> bool:
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return (
+        not response.body.startswith(formats.CONTAINER_SIGNATURES)  # naming a container means opening it
+        and formats.media_type(response.body, content_type, response.url) == formats.HTML
+    )
+
+
+def shows(response: Response, marker: str) -> bool:
+    return is_page(response) and tree_of(response).css_first(marker) is not None
+
+
+def is_login_url(url: str) -> bool:
+    """Whether the address names a login page: /login, /wp-login.php, ?do=login, ?title=Special:UserLogin."""
+    parts = urlsplit(url)
+    last = unquote(parts.path).partition(";")[0].rstrip("/").removesuffix("/index.php").rpartition("/")[2]
+    actions = (value for key, value in parse_qsl(parts.query) if key.lower() in ("do", "action", "title", "view"))
+    return any(_LOGIN_NAME.fullmatch(name) for name in (last, *actions))
+
+
+def turns_away(response: Response) -> bool:
+    """Whether the end of a visit is a refusal: by status, by sending the visitor elsewhere, or by a login page."""
+    return response.status in (401, 403) or bool(redirect_target(response)) or is_login_page(response)
+
+
+def is_login_page(response: Response) -> bool:
+    """Whether the page is plainly a request to sign in and no more. A login box beside an article is not."""
+    if not is_page(response):
+        return False
+    tree = tree_of(response)
+    form, heading = login_form(tree), tree.css_first("h1") or tree.css_first("title")
+    words = heading.text().strip(" \t\r\n.!:") if heading else ""
+    if form is None and not _LOGIN_REQUIRED.fullmatch(words):
+        return False
+    main = tree.css_first("main, [role=main]")
+    if form is None or (_LOGIN_HEADING.fullmatch(words) and not _is_beside_content(form, main)):
+        return _prose_length(main or tree.body) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
+    return not _is_beside_content(form, main) and _prose_length(main or tree.body) <= _NOTICE_LENGTH
+
+
+def login_form(tree: LexborHTMLParser) -> LexborNode | None:
+    """The password field of a form that signs in. One that changes a password or makes an account asks twice."""
+    found = None
+    for password in tree.css(PASSWORD_INPUT):
+        form = next((node for node in _ancestors(password) if node.tag == "form"), tree.body)
+        is_new = password.attributes.get("autocomplete") == "new-password"
+        if form and len(form.css(PASSWORD_INPUT)) == 1 and not is_new:
+            if not _is_beside_content(password, tree.css_first("main, [role=main]")):
+                return password
+            found = password
+    return found
+
+
+def login_link(response: Response) -> str:
+    """The page's link to a login page; empty if it has none."""
+    for link in tree_of(response).css("a[href]") if is_page(response) else ():
+        try:
+            target = urljoin(response.url, link.attributes.get("href") or "")
+        except ValueError:
+            continue
+        if is_login_url(target) or _LOGIN_HEADING.fullmatch(link.text().strip()):
+            return target
+    return ""
+
+
+def _ancestors(node: LexborNode) -> list[LexborNode]:
+    chain = []
+    while (parent := node.parent) is not None and parent.tag != "body":
+        chain.append(node := parent)
+    return chain
+
+
+def _is_chrome(node: LexborNode) -> bool:
+    attributes = node.attributes
+    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
+    return node.tag in _CHROME or attributes.get("role") in _CHROME_ROLES or bool(_CHROME_NAMES.search(names))
+
+
+def _is_beside_content(field: LexborNode, main: LexborNode | None) -> bool:
+    for node in _ancestors(field):
+        if main is not None and node.mem_id == main.mem_id:
+            return False
+        if _is_chrome(node) or "hidden" in node.attributes:
+            return True
+    return main is not None and _prose_length(main) > 0
+
+
+def _prose_length(root: LexborNode | None) -> int:
+    """How much there is to read, besides links, form controls and the site's frame."""
+    length, pending = 0, [root] if root else []
+    while pending and length <= _HEADED_NOTICE_LENGTH:
+        for node in pending.pop().iter(include_text=True):
+            if node.is_text_node:
+                length += len(node.text().strip())
+            elif node.is_element_node and node.tag not in _SILENT and not _is_chrome(node):
+                pending.append(node)
+    return length

@@ -1,0 +1,37 @@
+"""A page that shows whether the login still holds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scrapy.http import Response
+
+from portal_extract.crawl.login import signs
+from portal_extract.crawl.login.visit import Visit
+
+
+@dataclass(frozen=True)
+class Witness:
+    url: str
+    marker: str | None  # a selector that it matches only for the signed-in
+    refusal: signs.Answer | None  # its answer to a stranger, where that differs
+    detours: frozenset[str]  # the places that only a stranger is redirected to
+
+    @classmethod
+    def between(cls, outside: Visit, inside: Visit, markers: Iterable[str]) -> "Witness | None":
+        """The witness that a stranger's visit and ours to one URL make, if they can be told apart."""
+        marker = next((m for m in markers if signs.shows(inside.end, m) and not signs.shows(outside.end, m)), None)
+        refusal = signs.answer_of(outside.end)
+        differs = refusal != signs.answer_of(inside.end) and not is_outage(outside.end)
+        detours = frozenset(map(signs.place_of, outside.targets)) - set(map(signs.place_of, inside.targets))
+        witness = cls(inside.url, marker, refusal if differs else None, detours)
+        return witness if witness.admits(inside.end) and not witness.admits(outside.end) else None
+
+    def admits(self, response: Response) -> bool:
+        """Whether this end of a visit to the witness is the one for the signed-in."""
+        if self.marker:
+            return signs.shows(response, self.marker)
+        return not signs.turns_away(response) and signs.answer_of(response) != self.refusal
+
+
+def is_outage(response: Response) -> bool:
+    return response.status >= 500 or response.status in (408, 429)

@@ -1,0 +1,79 @@
+"""Pages that are built by JavaScript."""
+
+import os
+import shutil
+from typing import TYPE_CHECKING, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from portal_extract.crawl.fetching import Fetcher
+from portal_extract.crawl.login import signs
+from portal_extract.errors import refusal
+from portal_extract.reasons import Reason
+
+if TYPE_CHECKING:
+    from portal_extract.crawl.render.browser import Browser
+
+BROWSER_VARIABLE = "PORTAL_EXTRACT_BROWSER"
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "microsoft-edge",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+)
+
+
+def find_browser() -> str | None:
+    """The system's Chromium, Chrome or Edge, or the program that PORTAL_EXTRACT_BROWSER names."""
+    names = [chosen] if (chosen := os.environ.get(BROWSER_VARIABLE)) else map(os.path.expandvars, _BROWSERS)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class RenderMiddleware:
+    """Replaces the body of a page asked for with meta["render"] by what its scripts make of it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._browser: Browser | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = cls(crawler)
+        crawler.signals.connect(middleware._close, signals.spider_closed)
+        return middleware
+
+    def process_request(self, request: Request) -> None:
+        if request.meta.get("render"):  # a shell that has not changed says nothing of the data it loads
+            request.headers.pop(b"If-None-Match", None)
+            request.headers.pop(b"If-Modified-Since", None)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not (request.meta.get("render") and response.status == 200 and signs.is_page(response)):
+            return response
+        self._browser = self._browser or self._new_browser()
+        rendered = await self._browser.render(request, response)
+        if signs.is_login_page(rendered):
+            raise refusal(Reason.LOGIN_REQUIRED, "the page's scripts draw a login form: add or mend [auth]")
+        return rendered
+
+    def _new_browser(self) -> "Browser":
+        try:
+            from portal_extract.crawl.render.browser import Browser
+        except ImportError:
+            raise refusal(Reason.RENDER_FAILED, "render = true needs pip install 'portal-extract[render]'") from None
+        if program := find_browser():
+            return Browser(program, Fetcher(self._crawler))
+        raise refusal(
+            Reason.RENDER_FAILED,
+            f"render = true needs a browser: sudo apt-get install chromium, or set {BROWSER_VARIABLE} to its path",
+        )
+
+    async def _close(self) -> None:
+        if self._browser:
+            await self._browser.close()
