@@ -54,7 +54,8 @@ def find_openers(elements: list[Element]) -> dict[int, Opener]:
     for find_false in (_citations, _contents_lines, _quotations):
         for index in find_false(openers, elements):
             del openers[index]
-    return openers
+    # Words such as "Introduction" or "Schedule" mark out a part only in a document that has numbered ones.
+    return openers if any(opener.number for opener in openers.values()) else {}
 
 
 def _read(element: Element) -> Opener | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from portal_extract.text.normalize import normalize
@@ -105,16 +106,19 @@ def _timestamp(text: str) -> str | None:
 
 def _choose(found: list[_Found], text: str) -> date | None:
     """Of several dates, the one that follows a word for "updated", or the one day that two calendars both name."""
-    if cue := _UPDATED.search(text):
-        found = [one for one in found if one.start >= cue.start()] or found
-    if len(found) > 1 and found[0].calendar != found[1].calendar:
-        first, second = found[0].day, found[1].day
-        # A Hijri month starts by local sighting, so the Gregorian date beside it is the exact one.
-        if not first or not second or abs(first - second).days <= 2:
-            gregorian = [one for one in found[:2] if one.calendar == "gregorian"]
-            found = (gregorian or found[:1]) + found[2:]
-    days = {one.day for one in found}
+    distinct: list[_Found] = []
+    for one in found:
+        if not distinct or not _same_day(distinct[-1], one):
+            distinct.append(one)
+        elif one.calendar == "gregorian":  # the exact one, since a Hijri month starts by local sighting
+            distinct[-1] = one
+    after_cues = [[one for one in distinct if one.start > cue.start()][:1] for cue in _UPDATED.finditer(text)]
+    days = {one.day for one in [*chain(*after_cues)] or distinct}
     return days.pop() if len(days) == 1 else None
+
+
+def _same_day(one: _Found, other: _Found) -> bool:
+    return bool(one.calendar != other.calendar and one.day and other.day and abs(one.day - other.day).days <= 2)
 
 
 def _numeric_dates(text: str, language: str | None) -> Iterator[_Found]:

@@ -111,9 +111,10 @@ def _closes(new: _Heading, above: _Heading) -> bool:
         return above.level >= new.level
     if above.kind is None:
         return new.styled and above.level >= new.level and not above.is_title
-    if new.kind is above.kind:
+    ranked_by_style = new.styled and above.styled and new.level != above.level
+    if new.kind is above.kind and (new.kind is Kind.ARTICLE or not ranked_by_style):
         return above.depth >= new.depth
-    if new.styled and above.styled and new.level != above.level:
+    if ranked_by_style:
         return above.level > new.level
     if new.kind is Kind.PREAMBLE:
         return new.styled and above.level >= new.level

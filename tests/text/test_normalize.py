@@ -40,7 +40,7 @@ def test_folding_twice_changes_nothing_for_any_character(between):
     assert normalize(once) == once
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from([*"ن \u200c\u200dـٔ\u0345İẞ\u3099か\u05b4\u094d", "می", "ها", "ی"]) | st.characters()))
 def test_folding_twice_changes_nothing_for_any_mixture(pieces):
     once = normalize("".join(pieces))

@@ -22,7 +22,7 @@ MARKUP = [
     "a://b",
 ]
 TEXTS = st.lists(st.sampled_from(MARKUP), min_size=1, max_size=12).map("".join).filter(str.strip)
-QUICK = settings(derandomize=True, max_examples=200, deadline=None)
+QUICK = settings(max_examples=200)
 
 
 def parsed(*elements):

@@ -94,6 +94,8 @@ def test_an_opener_that_runs_on_starts_a_section_and_stays_a_paragraph(line, lab
         "Part of the fee is refunded.",
         "Part A is filled in by the applicant.",
         "Schedule a meeting",
+        "Contents",
+        "Exception",
         "Title: Head of department",
         "Introduction: staff must read all of these rules first.",
         "المادة 14 من نظام العمل",
