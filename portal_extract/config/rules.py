@@ -14,7 +14,7 @@ class AppliedRule(Struct, frozen=True):
     name: str | None  # of the rule that chose the main, else of the first that matched, else of the preset
     options: Options
     access_level: str | None  # None when no rule sets one
-    index: bool
+    index: bool | None  # None when no rule sets it
     render: bool
 
 
@@ -39,6 +39,6 @@ def rule_for(config: Config, url: str) -> AppliedRule:
             limits=config.limits,
         ),
         access_level=first("access_level"),
-        index=first("index", True),
+        index=first("index"),
         render=first("render", False),
     )

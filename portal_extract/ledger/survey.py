@@ -1,0 +1,133 @@
+"""What can be known only when a run ends: aliases, links, labels, and which losses to hold."""
+
+from functools import cache
+
+from portal_extract import urls
+from portal_extract.ledger.graph import LinkGraph, follow
+from portal_extract.ledger.holds import is_mass_removal, turned_alike
+from portal_extract.ledger.labels import Labels
+from portal_extract.ledger.run import OpenRun
+from portal_extract.model import Problem
+from portal_extract.reasons import Reason, Status
+from portal_extract.store.records import Extracted, Navigation, Page
+
+HOLDS = (Reason.REMOVAL_HELD, Reason.SAME_TEXT)
+_STILL_LEADS_ON = (Reason.NOT_INDEXED, Reason.SITEMAP)
+
+
+class Survey:
+    def __init__(self, run: OpenRun, *, trusted: bool, accept_removals: bool) -> None:
+        """`trusted` is false when the crawl did not complete."""
+        self._run, self._pages, self._published = run, run.pages, run.published
+        self._trusted, self._accept_removals = trusted, accept_removals
+        self.extraction = cache(run.store.extraction)
+        self.cases_before = {case.url: case for case in run.store.cases()}
+        self.moves = {url: page.target for url, page in self._pages.items() if page.target}
+        self.moves |= self._aliases()
+        self.alike = set() if accept_removals else self._turned_alike()
+        self._alike_texts = {new.fingerprint for url in self.alike if (new := self.text_at(url))}
+        self.held = self._to_hold({url for url in self._published if self.is_lost(url)})
+
+        self._graph = LinkGraph(self._pages, self.moves, self._standing_links)
+        self._starts = {urls.masked(url) for url in run.config.start_urls}
+        self._linked = self._graph.reach([*self._starts, *(u for u, p in self._pages.items() if p.role == "sitemap")])
+        self.wanted = self._graph.reach(run.store.ever_published())
+        self.wanted |= {url for url in self.moves if follow(self.moves, url) in self.wanted}
+        self.labels = Labels(run.config, self._graph, self._pages, self.moves, self._published)
+        self.held |= self._to_hold({url for url in self._published if self.is_lost(url) or self._is_hidden(url)})
+
+    def text_at(self, url: str) -> Extracted | None:
+        """The good text that a URL now leads to."""
+        page = self._pages.get(follow(self.moves, url))
+        return self.extraction(page.extraction) if page and page.extraction and not page.reason else None
+
+    def _aliases(self) -> dict[str, str]:
+        """Pages whose canonical link names a document with the same text."""
+        aliases: dict[str, str] = {}
+        for url, page in sorted(self._pages.items(), reverse=True):
+            if page.reason or not page.canonical or not (own := self.text_at(url)):
+                continue
+            target = follow(self.moves, page.canonical)
+            theirs = self.text_at(target)
+            if theirs is None and target in self._published and not self._is_gone(self._pages[target]):
+                theirs = self.extraction(self._published[target].extraction)
+            if theirs and theirs.text_sha256 == own.text_sha256 and follow(aliases, target) != url:
+                aliases[url] = target
+        return aliases
+
+    def _turned_alike(self) -> set[str]:
+        changes = {}
+        for url, publication in self._published.items():
+            old, new = self.extraction(publication.extraction), self.text_at(url)
+            if new and new.text_sha256 != old.text_sha256:
+                changes[url] = old, new
+        held_before = {url for url in changes if self._was(url, Reason.SAME_TEXT) and self._has_held_text(url)}
+        return turned_alike(changes, len(self._published)) | held_before
+
+    def _has_held_text(self, url: str) -> bool:
+        held, now = self.cases_before[url].extraction, self.text_at(url)
+        return bool(held and now and self.extraction(held).fingerprint == now.fingerprint)
+
+    def _was(self, url: str, reason: Reason) -> bool:
+        return url in self.cases_before and self.cases_before[url].reason == reason
+
+    @staticmethod
+    def _is_gone(page: Page) -> bool:
+        return page.reason is not None and page.reason.status == Status.SKIPPED
+
+    def has_moved(self, url: str) -> bool:
+        """Whether a published document's text lives on under the URL that it now leads to."""
+        new = self.text_at(url) if url in self.moves else None
+        return new is not None and new.text_sha256 == self.extraction(self._published[url].extraction).text_sha256
+
+    def is_lost(self, url: str) -> bool:
+        if url not in self.moves:
+            return self._is_gone(self._pages[url])
+        end = follow(self.moves, url)
+        if end in self.moves or url in self.alike or self.has_moved(url):
+            return False
+        return end not in self._pages or not self._pages[end].reason or self._is_gone(self._pages[end])
+
+    def _to_hold(self, losses: set[str]) -> set[str]:
+        if self._accept_removals:
+            return set()
+        if not self._trusted or self.alike or is_mass_removal(len(losses), len(self._published)):
+            return losses
+        return {url for url in losses if self._was(url, Reason.REMOVAL_HELD)}
+
+    def _standing_links(self, page: Page) -> Navigation:
+        if self._is_gone(page) and page.reason not in _STILL_LEADS_ON and page.url not in self.held:
+            return Navigation()
+        return self._run.store.navigation(page)
+
+    def _is_hidden(self, url: str) -> bool:
+        graph = self._graph
+        if not graph.is_file(url) or url in graph.shown_on or url in self._starts:
+            return False
+        return url in graph.hidden_on or self._pages[url].logged == Reason.HIDDEN_LINK
+
+    def is_linked(self, url: str) -> bool:
+        """While the portal's state is in doubt, no document loses its link."""
+        in_doubt = not self._trusted or bool(self.alike or self.held)
+        return url in self._linked or (in_doubt and url in self._published and self._published[url].linked)
+
+    def verdict(self, page: Page) -> Problem | None:
+        """Why this URL gives no new text, all things considered."""
+        url = page.url
+        if url in self.alike or (url not in self._published and self._shows_held_text(page)):
+            return Problem(Reason.SAME_TEXT, "many documents turned into this one text, as they do during maintenance")
+        if url in self.moves and follow(self.moves, url) in self.moves and page.reason == Reason.REDIRECT:
+            return Problem(Reason.REDIRECT_LOOP, "its redirects lead round in a circle")
+        if self._is_hidden(url) and not self._is_gone(page):
+            return Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
+        if page.reason:
+            return Problem(page.reason, page.message or "")
+        if url in self.moves:
+            return Problem(Reason.ALIAS, f"of {self.moves[url]}")
+        if len(labels := self.labels.of(url)) > 1:
+            return Problem(Reason.LABEL_CONFLICT, f"the pages that lead to it disagree: {', '.join(sorted(labels))}")
+        return None
+
+    def _shows_held_text(self, page: Page) -> bool:
+        text = self.text_at(page.url) if self._alike_texts and not page.reason else None
+        return text is not None and text.fingerprint in self._alike_texts

@@ -1,0 +1,34 @@
+"""The item that goes through the pipelines."""
+
+from dataclasses import dataclass, field
+
+from portal_extract.clock import stamp
+from portal_extract.model import Problem
+from portal_extract.store.packing import Packed
+from portal_extract.store.records import Cause, Navigation, Role, Snapshot
+
+
+@dataclass(slots=True, repr=False)
+class Visit:
+    """What was seen of one URL. It has a problem, or a snapshot to extract."""
+
+    url: str
+    role: Role = "document"
+    fetched_at: str = field(default_factory=stamp)
+    http_status: int | None = None
+    problem: Problem | None = None
+    target: str | None = None
+    snapshot: Snapshot | None = None
+    data: bytes | None = None  # None when the store has the bytes
+    navigation: Navigation | None = None
+    fingerprint: str | None = None
+    etag: str | None = None
+    modified: str | None = None
+    read_under: str | None = None
+    # Set by the extraction pipeline:
+    rule: str | None = None
+    packed: Packed | None = None
+    cause: Cause | None = None
+
+    def __repr__(self) -> str:
+        return f"<Visit {self.url}>"

@@ -1,0 +1,36 @@
+"""What a run did."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from portal_extract.reasons import Reason
+from portal_extract.store.records import Case, Cause, Change, Counts, Outcome
+
+
+class Amendment(Struct, frozen=True):
+    """A document that entered the export, changed or left it."""
+
+    url: str
+    change: Change
+    cause: Cause | None
+    title: str | None
+    access_level: str
+
+
+class RunReport(Struct):
+    run: int
+    outcome: Outcome
+    counts: Counts
+    head: str  # of the hash chain
+    message: str | None = None  # why the run is not complete
+    amendments: list[Amendment] = []
+    cases: list[Case] = []  # all that are open; `since_run` tells the new ones
+    skipped: dict[Reason, int] = {}
+
+    @property
+    def needs_a_person(self) -> bool:
+        return bool(self.cases) or self.outcome != "complete"
+
+    def summary(self) -> dict[str, object]:
+        """The line of `crawl --json`."""
+        return {"run": self.run, "outcome": self.outcome, **asdict(self.counts), "head": self.head}

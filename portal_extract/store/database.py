@@ -1,0 +1,171 @@
+"""Opening a store, and reading its evidence and published state."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from portal_extract.errors import StoreError
+from portal_extract.model import Content, Removal, Sheet, Source
+from portal_extract.store import packing
+from portal_extract.store.records import Case, Decision, Extracted, Navigation, Page, Publication, Run, Snapshot
+
+FILE_NAME = "portal.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = 0x50585452
+Row = TypeVar("Row", bound=msgspec.Struct)
+_LATEST = 2**62
+
+
+def columns(kind: type[msgspec.Struct]) -> str:
+    return ", ".join(kind.__struct_fields__)
+
+
+def from_row(kind: type[Row], row: Sequence[Any]) -> Row:
+    values = dict(zip(kind.__struct_fields__, row, strict=True))
+    for name in values.keys() & {"sheets", "hidden_links"}:
+        values[name] = msgspec.json.decode(values[name])
+    return msgspec.convert(values, kind, strict=False)
+
+
+class Database:
+    """Read access. It works during a crawl; `reading()` holds one consistent view."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.path = self.folder / FILE_NAME
+        with self.errors():
+            self.connection = self._connect()
+            self._check_format()
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.path.is_file():
+            raise StoreError(f"there is no store in {self.folder}; run `portal-extract crawl`, or name one with --store")
+        connection = sqlite3.connect(self.path, isolation_level=None, timeout=30, check_same_thread=False)
+        connection.execute("PRAGMA query_only = ON")
+        return connection
+
+    def _check_format(self) -> None:
+        application, version = self.value("PRAGMA application_id"), self.value("PRAGMA user_version")
+        if application == APPLICATION_ID and version == FORMAT_VERSION:
+            return
+        empty = not self.value("SELECT count(*) FROM sqlite_schema")
+        self.close()
+        if empty:
+            raise StoreError(f"{self.path} is empty; run `portal-extract crawl`")
+        if application != APPLICATION_ID:
+            raise StoreError(f"{self.path} is not a portal-extract store")
+        raise StoreError(f"{self.path} has format {version}, and this release reads {FORMAT_VERSION}; upgrade it")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Name the store in the errors of SQLite and of damaged rows."""
+        try:
+            yield
+        except (sqlite3.Error, packing.ZstdError, msgspec.DecodeError) as error:
+            raise StoreError(f"cannot use {self.path}: {error}") from error
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Everything read inside sees the store as it stood at one moment."""
+        outermost = not self.connection.in_transaction
+        with self.errors():
+            if outermost:
+                self.connection.execute("BEGIN")
+            try:
+                yield
+            finally:
+                if outermost:
+                    self.connection.rollback()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.connection.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def select(self, kind: type[Row], source: str, *parameters: object) -> Iterator[Row]:
+        """Rows as structs. `source` is the SQL after FROM."""
+        with self.errors():
+            for row in self.connection.execute(f"SELECT {columns(kind)} FROM {source}", parameters):
+                yield from_row(kind, row)
+
+    def _by_id(self, kind: type[Row], table: str, row_id: int) -> Row:
+        for found in self.select(kind, f"{table} WHERE id = ?", row_id):
+            return found
+        raise StoreError(f"row {row_id} of {table} is missing; run `portal-extract verify`")
+
+    def blob(self, sha256: str) -> bytes:
+        with self.errors():
+            data = self.value("SELECT data FROM blobs WHERE sha256 = ?", sha256)
+            if data is None:
+                raise StoreError(f"the stored bytes {sha256} are missing; run `portal-extract verify`")
+            return packing.decompress(data)
+
+    def snapshot(self, snapshot_id: int) -> Snapshot:
+        return self._by_id(Snapshot, "snapshots", snapshot_id)
+
+    def source(self, snapshot: Snapshot, data: bytes | None = None) -> Source:
+        """A snapshot with its bytes, ready to extract. Pass `data` if it is at hand."""
+        sheets = {url: self.with_data(sheet) for url, sheet in snapshot.sheets.items()}
+        return Source(snapshot.url, self.blob(snapshot.sha256) if data is None else data, snapshot.content_type, sheets)
+
+    def with_data(self, sheet: Sheet) -> Sheet:
+        return msgspec.structs.replace(sheet, data=self.blob(sheet.sha256)) if sheet.sha256 else sheet
+
+    def extraction(self, extraction_id: int) -> Extracted:
+        return self._by_id(Extracted, "extractions", extraction_id)
+
+    def extraction_by_key(self, key: str) -> Extracted | None:
+        return next(self.select(Extracted, "extractions WHERE key = ? ORDER BY id DESC LIMIT 1", key), None)
+
+    def content(self, extracted: Extracted) -> Content:
+        return msgspec.json.decode(self.blob(extracted.content), type=Content) if extracted.content else Content([])
+
+    def removals(self, extracted: Extracted) -> list[Removal]:
+        return msgspec.json.decode(self.blob(extracted.removed), type=list[Removal]) if extracted.removed else []
+
+    def navigation(self, page: Page) -> Navigation:
+        return msgspec.json.decode(self.blob(page.navigation), type=Navigation) if page.navigation else Navigation()
+
+    def runs(self, limit: int = -1) -> list[Run]:
+        """Newest first."""
+        return list(self.select(Run, "runs ORDER BY id DESC LIMIT ?", limit))
+
+    def published(self, as_of_run: int = _LATEST) -> Iterator[Publication]:
+        """The documents in the export after a run, by URL."""
+        latest = "SELECT max(id) FROM publications WHERE run <= ? GROUP BY url"
+        source = f"publications WHERE id IN ({latest}) AND change IS NOT 'removed' ORDER BY url"
+        return self.select(Publication, source, as_of_run)
+
+    def ever_published(self) -> set[str]:
+        return {url for (url,) in self.connection.execute("SELECT DISTINCT url FROM publications")}
+
+    def pages(self, *, stylesheets: bool = False) -> dict[str, Page]:
+        """In the order in which they were first fetched."""
+        decode = msgspec.json.Decoder(Page).decode
+        with self.errors():
+            rows = self.connection.execute("SELECT state FROM pages WHERE stylesheet = ? ORDER BY rowid", (stylesheets,))
+            return {page.url: page for page in (decode(state) for (state,) in rows)}
+
+    def cases(self) -> list[Case]:
+        return list(self.select(Case, "cases ORDER BY url"))
+
+    def open_cases(self) -> list[Case]:
+        """The cases that nobody has dismissed for the bytes in question."""
+        dismissed = """SELECT url, reason, coalesce(sha256, '') FROM decisions WHERE event = 'dismiss'"""
+        sha256 = "coalesce((SELECT sha256 FROM snapshots WHERE id = cases.snapshot), '')"
+        return list(self.select(Case, f"cases WHERE (url, reason, {sha256}) NOT IN ({dismissed}) ORDER BY url"))
+
+    def decisions(self) -> set[Decision]:
+        return set(self.select(Decision, "decisions"))

@@ -1,0 +1,104 @@
+"""Turning an extraction into what the store keeps. This runs in the workers, to spare the crawling process."""
+
+import sys
+
+import msgspec
+
+from portal_extract.extraction import extract_source, extractor_version, sha256
+from portal_extract.model import Content, Options, Problem, Source
+from portal_extract.readers import formats
+from portal_extract.store import chain
+from portal_extract.store.records import Extracted, Snapshot
+from portal_extract.text.fingerprint import fingerprint
+from portal_extract.text.normalize import normalize
+from portal_extract.text.render import plain_text
+from portal_extract.text.sections import split_sections
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+SECTION_BITS = 24
+ZstdError = zstd.ZstdError
+
+
+class Blob(msgspec.Struct, frozen=True):
+    sha256: str
+    compressed: bytes
+
+
+class Packed(msgspec.Struct):
+    record: Extracted
+    content: Blob | None = None
+    removed: Blob | None = None
+    search_texts: list[str] = []  # one for each section
+
+
+def compress(data: bytes) -> bytes:
+    return zstd.compress(data, 3)
+
+
+def decompress(data: bytes) -> bytes:
+    return zstd.decompress(data)
+
+
+def search_rowid(content_blob_id: int, section_number: int) -> int:
+    return content_blob_id << SECTION_BITS | section_number
+
+
+def options_text(media_type: str, options: Options) -> str:
+    """The options that can alter this type's text, so that a new selector does not cost a scan its OCR."""
+    keys = ("main", "drop", "keep", "title", "date") if media_type == formats.HTML else ("languages",)
+    return msgspec.json.encode({key: getattr(options, key) for key in keys if getattr(options, key)}).decode()
+
+
+def extraction_key(snapshot: Snapshot, options: Options) -> str:
+    """Equal keys give equal extractions. A file's key is the same at any URL."""
+    inputs: list[object] = [extractor_version(), snapshot.sha256, snapshot.media_type]
+    if snapshot.media_type in (formats.HTML, formats.TEXT):
+        sheets = [(url, s.url, s.sha256, s.content_type, s.problem) for url, s in sorted(snapshot.sheets.items())]
+        inputs += [snapshot.url, snapshot.content_type, sheets]
+    return chain.digest([*inputs, options_text(snapshot.media_type, options)])
+
+
+def _json_blob(value: object) -> Blob:
+    data = msgspec.json.encode(value)
+    return Blob(sha256(data), compress(data))
+
+
+def _identity(content: Content) -> str:
+    # Generated anchors and metadata dates can differ on every request.
+    seen = [(e.type, e.text, e.page, e.section, e.level, e.rows) for e in content.elements]
+    return sha256(msgspec.json.encode([content.title, seen]))
+
+
+def pack_failure(key: str, media_type: str, options: Options, problem: Problem) -> Packed:
+    """The record of an extraction that gave nothing at all."""
+    settings = options_text(media_type, options)
+    return Packed(Extracted(key, extractor_version(), settings, problem.reason, problem.message))
+
+
+def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, options: Options) -> Packed:
+    extraction = extract_source(source, media_type, options)
+    content, problem = extraction.content, extraction.problem
+    text = plain_text(content.elements)
+    content_blob = _json_blob(content) if content.elements else None
+    removed_blob = _json_blob(extraction.removed) if extraction.removed else None
+    record = Extracted(
+        key=key,
+        extractor=extractor,
+        options=options_text(media_type, options),
+        reason=problem.reason if problem else None,
+        message=problem.message if problem else None,
+        selector=extraction.selector,
+        title=content.title,
+        text_sha256=sha256(text.encode()) if content_blob else None,
+        identity=_identity(content) if content_blob else None,
+        fingerprint=fingerprint(text) if content_blob else None,
+        content=content_blob.sha256 if content_blob else None,
+        removed=removed_blob.sha256 if removed_blob else None,
+        hidden_links=tuple(extraction.hidden_links),
+    )
+    sections = [normalize(plain_text(section)) for section in split_sections(content.elements)]
+    return Packed(record, content_blob, removed_blob, sections)

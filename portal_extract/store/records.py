@@ -1,0 +1,164 @@
+"""The rows of the store. Each struct's fields are its table's columns, in order."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from portal_extract.model import Problem, Sheet
+from portal_extract.reasons import Reason, Status
+
+Change = Literal["new", "changed", "unchanged", "removed"]
+Cause = Literal["portal", "rule", "extractor"]
+Event = Literal["fetch", "settle", "replay", "accept", "dismiss"]
+RunKind = Literal["crawl", "replay", "review"]
+Role = Literal["document", "sitemap", "stylesheet"]
+Outcome = Literal["complete", "partial", "aborted"]
+
+
+class Counts(Struct):
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    held_removals: int = 0
+    needs_review: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+
+class Run(Struct):
+    id: int
+    kind: RunKind
+    started_at: str
+    config: str  # JSON, without the keys that lead to secrets
+    finished_at: str | None = None  # None while it runs, or if it was killed and no run has followed
+    outcome: Outcome | None = None
+    message: str | None = None
+    counts: str | None = None  # JSON of Counts
+    last_seq: int | None = None
+    head: str | None = None  # of the chain, once this run and its publications are sealed into it
+
+
+class Snapshot(Struct, frozen=True):
+    """All that extraction read, by hash."""
+
+    url: str
+    sha256: str
+    media_type: str
+    content_type: str
+    last_modified: str | None
+    sheets: dict[str, Sheet]  # without their data
+
+
+class Extracted(Struct, frozen=True, gc=False):
+    """The outcome of one extraction."""
+
+    key: str  # digest of all that it depended on
+    extractor: str
+    options: str  # JSON of the options that count for this type of document
+    reason: Reason | None = None
+    message: str | None = None
+    selector: str | None = None
+    title: str | None = None
+    text_sha256: str | None = None
+    identity: str | None = None  # digest of the content, blind to what may vary while the content stands
+    fingerprint: str | None = None  # of the text with numbers and dates masked
+    content: str | None = None  # blob of model.Content
+    removed: str | None = None  # blob of list[model.Removal]
+    hidden_links: tuple[str, ...] = ()
+
+    @property
+    def problem(self) -> Problem | None:
+        return Problem(self.reason, self.message or "") if self.reason else None
+
+
+class Entry(Struct, gc=False):
+    """A log entry, before it gets its place in the chain."""
+
+    run: int
+    event: Event
+    url: str
+    fetched_at: str
+    http_status: int | None
+    status: Status
+    reason: Reason | None = None
+    message: str | None = None  # None where the extraction holds it
+    change: Change | None = None
+    cause: Cause | None = None
+    rule: str | None = None
+    snapshot: int | None = None
+    extraction: int | None = None
+
+
+class Publication(Struct, frozen=True, gc=False):
+    """A document's state in the export from `run` on."""
+
+    run: int
+    url: str
+    change: Literal["new", "changed", "removed"] | None  # None when only a label or flag moved
+    cause: Cause | None
+    snapshot: int
+    extraction: int
+    fetched_at: str
+    rule: str | None
+    access_level: str
+    stale: bool
+    linked: bool
+
+
+class Case(Struct, frozen=True, gc=False):
+    """Something that needs a person."""
+
+    url: str
+    reason: Reason
+    message: str
+    since_run: int
+    snapshot: int | None
+    extraction: int | None
+
+
+class Decision(Struct, frozen=True):
+    """A person's word on one case, for those exact bytes."""
+
+    event: Literal["accept", "dismiss"]
+    url: str
+    sha256: str | None
+    reason: Reason
+
+
+class Navigation(Struct, omit_defaults=True):
+    """Where a page leads. Stored as a blob, it stands in when the page answers 304 or fails."""
+
+    links: list[str] = []
+    hidden: list[str] = []  # those of `links` that only hidden content holds
+    frames: list[str] = []
+    logout: list[str] = []
+    sitemaps: list[str] = []
+    sheets: list[str] = []
+    canonical: str | None = None
+    unindexed: bool = False  # a platform's listing page, or meta noindex where that is obeyed
+
+
+class Page(Struct, omit_defaults=True, gc=False):
+    """The latest word on a URL, settled or not. A failed attempt keeps what the last answer gave."""
+
+    url: str
+    role: Role = "document"
+    run: int = 0
+    fetched_at: str = ""
+    http_status: int | None = None
+    reason: Reason | None = None
+    message: str | None = None
+    logged: Reason | None = None  # the reason in its latest log entry, which settling may have altered
+    target: str | None = None  # of a redirect
+    canonical: str | None = None
+    snapshot: int | None = None
+    media_type: str | None = None
+    extraction: int | None = None
+    rule: str | None = None
+    cause: Cause | None = None
+    navigation: str | None = None  # blob of Navigation
+    fingerprint: str | None = None
+    etag: str | None = None
+    modified: str | None = None  # the Last-Modified header, to send back
+    read_under: str | None = None  # digest of the settings that `navigation` and the validators hold for

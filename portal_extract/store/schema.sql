@@ -1,0 +1,124 @@
+-- Format 1. A change here needs a new version and a migration in database.py.
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    config TEXT NOT NULL,
+    finished_at TEXT,
+    outcome TEXT,
+    message TEXT,
+    counts TEXT,
+    last_seq INTEGER,
+    head TEXT
+);
+
+-- Zstandard-compressed bytes by their SHA-256: pages, files, stylesheets, and the JSON of
+-- extracted content, dropped fragments and links.
+CREATE TABLE blobs (
+    id INTEGER PRIMARY KEY,
+    sha256 TEXT NOT NULL UNIQUE,
+    data BLOB NOT NULL
+);
+
+CREATE TABLE snapshots (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    content_type TEXT NOT NULL,
+    last_modified TEXT,
+    sheets TEXT NOT NULL
+);
+
+CREATE TABLE extractions (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    key TEXT NOT NULL,
+    extractor TEXT NOT NULL,
+    options TEXT NOT NULL,
+    reason TEXT,
+    message TEXT,
+    selector TEXT,
+    title TEXT,
+    text_sha256 TEXT,
+    identity TEXT,
+    fingerprint TEXT,
+    content TEXT,
+    removed TEXT,
+    hidden_links TEXT NOT NULL
+);
+CREATE INDEX extractions_by_key ON extractions (key);
+
+CREATE TABLE log (
+    seq INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    url TEXT NOT NULL,
+    fetched_at TEXT NOT NULL,
+    http_status INTEGER,
+    status TEXT NOT NULL,
+    reason TEXT,
+    message TEXT,
+    change TEXT,
+    cause TEXT,
+    rule TEXT,
+    snapshot INTEGER,
+    extraction INTEGER,
+    url_key INTEGER NOT NULL,  -- CRC-32 of the URL: an index on the URL itself would double the log
+    hash BLOB NOT NULL
+);
+CREATE INDEX log_by_url ON log (url_key);
+
+CREATE VIEW log_entries AS
+SELECT seq, run, event, log.url, fetched_at, http_status, snapshots.sha256,
+       CASE status WHEN 'ok' THEN text_sha256 END AS text_sha256,
+       rule, selector, extractor, status, log.reason,
+       coalesce(log.message, CASE log.reason WHEN extractions.reason THEN extractions.message END) AS message,
+       change, cause, lower(hex(hash)) AS hash
+FROM log
+LEFT JOIN snapshots ON snapshots.id = log.snapshot
+LEFT JOIN extractions ON extractions.id = log.extraction;
+
+-- Append-only: each state that a document has had in the export. The latest row of a URL is current.
+CREATE TABLE publications (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    change TEXT,
+    cause TEXT,
+    snapshot INTEGER NOT NULL,
+    extraction INTEGER NOT NULL,
+    fetched_at TEXT NOT NULL,
+    rule TEXT,
+    access_level TEXT NOT NULL,
+    stale INTEGER NOT NULL,
+    linked INTEGER NOT NULL
+);
+CREATE INDEX publications_by_url ON publications (url, id);
+CREATE INDEX publications_by_run ON publications (run);
+
+CREATE TABLE decisions (
+    seq INTEGER PRIMARY KEY,  -- of its log entry
+    event TEXT NOT NULL,
+    url TEXT NOT NULL,
+    sha256 TEXT,
+    reason TEXT NOT NULL
+);
+
+-- The rest is working state, which a crawl can rebuild.
+
+CREATE TABLE pages (url TEXT NOT NULL, stylesheet INTEGER NOT NULL, state TEXT NOT NULL, UNIQUE (url, stylesheet));
+
+CREATE TABLE cases (
+    url TEXT PRIMARY KEY,
+    reason TEXT NOT NULL,
+    message TEXT NOT NULL,
+    since_run INTEGER NOT NULL,
+    snapshot INTEGER,
+    extraction INTEGER
+);
+
+-- The normalised sections of every version; see packing.search_rowid.
+CREATE VIRTUAL TABLE search USING fts5 (text, content = '', tokenize = 'unicode61 remove_diacritics 0');

@@ -1,0 +1,163 @@
+"""Writing to a store. The caller holds its write lock."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import astuple
+
+from portal_extract.clock import stamp
+from portal_extract.extraction import sha256
+from portal_extract.store import chain, packing
+from portal_extract.store.database import APPLICATION_ID, FORMAT_VERSION, Database, columns
+from portal_extract.store.records import (
+    Case,
+    Counts,
+    Decision,
+    Entry,
+    Extracted,
+    Outcome,
+    Page,
+    Publication,
+    Run,
+    RunKind,
+    Snapshot,
+)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _to_row(record: msgspec.Struct) -> list[object]:
+    return [_json(value) if isinstance(value, dict | tuple) else value for value in astuple(record)]
+
+
+class Writer(Database):
+    def __init__(self, folder: str | Path) -> None:
+        super().__init__(folder)
+        self._tip: tuple[int, bytes] | None = None
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            self.path.touch(mode=0o600)  # SQLite gives its other files the same mode
+        connection = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+        if not connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+            schema = (files(__package__) / "schema.sql").read_text("utf-8")
+            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+            connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} {marks} COMMIT;")
+        # A power cut can lose the last entries of a run but never corrupts it; `durable` covers what is published.
+        connection.execute("PRAGMA synchronous = NORMAL")
+        return connection
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        with self.errors():
+            if durable:
+                self.connection.execute("PRAGMA synchronous = FULL")
+            try:
+                self.connection.execute("BEGIN IMMEDIATE")
+                yield
+                self.connection.commit()
+            except BaseException:
+                self._tip = None
+                self.connection.rollback()
+                raise
+            finally:
+                if durable:
+                    self.connection.execute("PRAGMA synchronous = NORMAL")
+
+    def _insert(self, table: str, names: str, values: Sequence[object]) -> int:
+        cursor = self.connection.execute(f"INSERT INTO {table} ({names}) VALUES (?{', ?' * (len(values) - 1)})", values)
+        assert cursor.lastrowid is not None
+        return cursor.lastrowid
+
+    def _insert_once(self, table: str, record: Snapshot | Extracted) -> int:
+        row = _to_row(record)
+        digest = chain.digest(row)
+        known: int | None = self.value(f"SELECT id FROM {table} WHERE digest = ?", digest)
+        return known or self._insert(table, f"digest, {columns(type(record))}", [digest, *row])
+
+    def _has_blob(self, digest: str) -> bool:
+        return bool(self.value("SELECT id FROM blobs WHERE sha256 = ?", digest))
+
+    def add_bytes(self, data: bytes, digest: str | None = None) -> str:
+        digest = digest or sha256(data)
+        if not self._has_blob(digest):
+            self._insert("blobs", "sha256, data", (digest, packing.compress(data)))
+        return digest
+
+    def add_snapshot(self, snapshot: Snapshot, data: bytes | None) -> int:
+        """`data` may be None when the bytes are stored already."""
+        if data is not None:
+            self.add_bytes(data, snapshot.sha256)
+        return self._insert_once("snapshots", snapshot)
+
+    def add_extraction(self, packed: packing.Packed) -> int:
+        for blob in (packed.content, packed.removed):
+            if blob is None or self._has_blob(blob.sha256):
+                continue
+            blob_id = self._insert("blobs", "sha256, data", astuple(blob))
+            if blob is packed.content:
+                rows = ((packing.search_rowid(blob_id, n), text) for n, text in enumerate(packed.search_texts))
+                self.connection.executemany("INSERT INTO search (rowid, text) VALUES (?, ?)", rows)
+        return self._insert_once("extractions", packed.record)
+
+    def _chain_tip(self) -> tuple[int, bytes]:
+        """The last sequence number, and the hash that the next link starts from."""
+        if self._tip is None:
+            entry = self.connection.execute("SELECT seq, run, hash FROM log ORDER BY seq DESC LIMIT 1").fetchone()
+            seq, run, head = entry or (0, 0, chain.GENESIS)
+            sealed = self.value("SELECT head FROM runs WHERE head NOT NULL AND id >= ? ORDER BY id DESC LIMIT 1", run)
+            self._tip = seq, bytes.fromhex(sealed) if sealed else head
+        return self._tip
+
+    def append(self, entry: Entry) -> int:
+        seq, previous = self._chain_tip()
+        row = (seq + 1, *astuple(entry), chain.url_key(entry.url))
+        snapshot = entry.snapshot and self.value("SELECT digest FROM snapshots WHERE id = ?", entry.snapshot)
+        extraction = entry.extraction and self.value("SELECT digest FROM extractions WHERE id = ?", entry.extraction)
+        self._tip = seq + 1, chain.link(previous, row, snapshot or None, extraction or None)
+        return self._insert("log", f"seq, {columns(Entry)}, url_key, hash", (*row, self._tip[1]))
+
+    def save_page(self, page: Page) -> None:
+        self.connection.execute(
+            "INSERT INTO pages VALUES (?, ?, ?) ON CONFLICT (url, stylesheet) DO UPDATE SET state = excluded.state",
+            (page.url, page.role == "stylesheet", _json(page)),
+        )
+
+    def forget_page(self, url: str) -> None:
+        self.connection.execute("DELETE FROM pages WHERE url = ? AND NOT stylesheet", (url,))
+
+    def publish(self, publication: Publication) -> None:
+        self._insert("publications", columns(Publication), astuple(publication))
+
+    def replace_cases(self, cases: Iterable[Case]) -> None:
+        self.connection.execute("DELETE FROM cases")
+        self.connection.executemany("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?)", map(astuple, cases))
+
+    def add_decision(self, seq: int, decision: Decision) -> None:
+        self._insert("decisions", f"seq, {columns(Decision)}", (seq, *astuple(decision)))
+
+    def begin_run(self, kind: RunKind, config: object) -> int:
+        with self.transaction(durable=True):
+            for killed in list(self.select(Run, "runs WHERE head IS NULL")):
+                self.finish_run(killed.id, "aborted", "it ended without settling", Counts())
+            return self._insert("runs", "kind, started_at, config", (kind, stamp(), _json(config)))
+
+    def finish_run(self, run: int, outcome: Outcome, message: str | None, counts: Counts) -> str:
+        """Seal the run and what it published into the chain, and give the new head."""
+        seq, previous = self._chain_tip()
+        self.connection.execute(
+            "UPDATE runs SET finished_at = ?, outcome = ?, message = ?, counts = ?, last_seq = ? WHERE id = ?",
+            (stamp(), outcome, message, _json(counts), seq, run),
+        )
+        row = self.connection.execute(f"SELECT {columns(Run)} FROM runs WHERE id = ?", (run,)).fetchone()
+        published = self.connection.execute("SELECT * FROM publications WHERE run = ? ORDER BY id", (run,))
+        head = chain.seal(previous, row[:-1], published)
+        self.connection.execute("UPDATE runs SET head = ? WHERE id = ?", (head.hex(), run))
+        self._tip = seq, head
+        return head.hex()
