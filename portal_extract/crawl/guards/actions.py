@@ -6,6 +6,7 @@ A name is an action only if it says nothing else: `user_logout` is one, `droit-a
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 from portal_extract.text.fingerprint import words
 
@@ -17,7 +18,7 @@ def _phrases(table: dict[str, str]) -> dict[str, str]:
 # Commands wherever they stand alone.
 _COMMANDS = _phrases(
     {
-        "logout": """logout, logoff, sign out, log me out, end session, disconnect, déconnexion, déconnecter,
+        "logout": """logout, logoff, sign out, log me out, end session, déconnexion, déconnecter,
             se déconnecter, me déconnecter, fermer la session, خروج, الخروج, تسجيل الخروج, تسجيل خروج,
             خروج از سیستم, خروج از سامانه, خروج از حساب, خروج از حساب کاربری, خروج از سایت""",
         "login": "login, logon, sign in, se connecter, connexion, تسجيل الدخول, ورود به سیستم, ورود به سامانه",
@@ -44,7 +45,7 @@ _RESEARCH = _phrases({"search": "recherche, بحث, البحث"})
 # Commands only as the value of a parameter such as action=.
 _VALUES = _phrases(
     {
-        "logout": "exit, quit, quitter, sign off",
+        "logout": "disconnect, exit, quit, quitter, sign off",
         "edit": "modify, update, save, submit, create, add, new, move, rename, revert, restore, upload, modification",
         "delete": "del, trash, purge, suppression",
     }
@@ -98,6 +99,12 @@ def _name(segment: str) -> str:
 
 def is_logout_label(label: str) -> bool:
     return len(label) < 60 and _COMMANDS.get("".join(words(label))) == "logout"
+
+
+def names_a_page(url: str) -> bool:
+    """Whether the address is plainly that of a home page, a file or a titled page, whatever a link to it says."""
+    path = urlsplit(url).path.rstrip("/")
+    return "?" not in url and (not path or bool(_FILE.search(path)) or len(words(path.rpartition("/")[2])) > 3)
 
 
 def action_of(path: str, query: list[tuple[str, str]], *, titles_in_paths: bool) -> str | None:

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
-from portal_extract.crawl.guards.actions import action_of, is_logout_label
+from selectolax.lexbor import LexborHTMLParser
+
+from portal_extract.crawl.guards.actions import action_of, is_logout_label, names_a_page
 from portal_extract.presets import Preset
+from portal_extract.readers.html.links import Links
 
 _TRACKING = re.compile(
     r"(?:(?:utm|mtm|pk)_(?:source|medium|campaign|term|content|id|name|kwd|keyword|cid)|utm_\w+"
@@ -16,6 +19,10 @@ _TRACKING = re.compile(
     re.I,
 )
 _SESSION_IN_PATH = re.compile(r"(?:;|%3B)(?:jsessionid|phpsessid)(?:=|%3D)[^/;]*|/\((?:[ASF]\(\w{20,}\))+\)(?=/)", re.I)
+_LOGOUT_STEMS = ("out", "off", "conne", "خروج")
+_MAYBE_LOGOUT = ":is(a, a > *, a > * > *):is({})".format(
+    ",".join(f':lexbor-contains("{stem}" i),[title*="{stem}" i],[aria-label*="{stem}" i]' for stem in _LOGOUT_STEMS)
+)
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
@@ -40,10 +47,24 @@ class LinkPolicy:
             url = pattern.sub(replacement, url)
         return url
 
-    def refusal(self, url: str, label: str = "") -> str | None:
-        """Why the link is not followed, or None. `label` is the link's text, which can give away a logout."""
-        kind = self._kind(url) or ("logout" if is_logout_label(label) else None)
+    def refusal(self, url: str) -> str | None:
+        """Why the link is not followed, or None."""
+        kind = self._kind(url)
         return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind} link"
+
+    def logout_links(self, tree: LexborHTMLParser, page_url: str) -> list[str]:
+        """The page's links that say "sign out", whatever their address says."""
+        hrefs = []
+        for node in tree.css(_MAYBE_LOGOUT):
+            link = node
+            while link.tag != "a" and link.parent is not None:
+                link = link.parent
+            href = link.attrs.sget("href")
+            labels = (link.text(), link.attrs.sget("title"), link.attrs.sget("aria-label"))
+            if "#" not in href and any(map(is_logout_label, labels)):
+                hrefs.append(href)
+        found = Links(tree, page_url).web(hrefs) if hrefs else []
+        return [url for url in found if url != page_url and not names_a_page(unquote(url))]
 
     def _is_noise(self, pair: str) -> bool:
         return pair.partition("=")[0] in self._strip or bool(_TRACKING.match(pair))
