@@ -1,0 +1,1 @@
+"""Running unattended: schedules, service files and notifications."""
