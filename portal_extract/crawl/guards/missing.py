@@ -28,7 +28,10 @@ _NOTICE = re.compile(
 )
 _HINT = re.compile(rf"\b(?:{_NOT_FOUND}|404|no such|(?:not|t) find|{fold('العثور|لا توجد|لا يوجد')})\b")
 _TITLE_PARTS = re.compile(r"\s[-–—·»:]+\s|\|")
-_HOME = re.compile(r"/(?:[a-z]{2}/?)?(?:(?:index|home|default|accueil)(?:\.\w+|/)?)?", re.I)
+_HOME = re.compile(
+    r"/(?:[a-z]{2}/?)?(?:(?:index|home|default|welcome|main|start|portal|accueil|الرئيسية|خانه)(?:\.\w+|/)?)?", re.I
+)
+_EMBEDS = frozenset(["iframe", "embed", "object"])
 _UNREAD = frozenset(["script", "style", "noscript", "template", "nav", "footer", "aside"])
 
 
@@ -38,7 +41,8 @@ class _Gist:
 
     url: str
     text: str
-    targets: frozenset[str]  # of its links and frames
+    targets: frozenset[str]  # of its links
+    headings: int
     embeds: bool
 
     def is_like(self, other: "_Gist") -> bool:
@@ -54,7 +58,19 @@ class _Answer:
     gist: _Gist
     title: set[str]
     is_notice: bool
-    is_home: bool = False
+    is_start: bool | None = None  # whether the start page or the home page is the same; None until one is seen
+
+    def condemns(self, gist: _Gist) -> bool:
+        """Whether a page that is like this answer is missing."""
+        if self.is_notice and not self.is_start:
+            return True
+        if gist.url == self.gist.url:  # the real page that the probe was sent on to
+            return False
+        if self.is_start:
+            # Copies of the home page go, since its text is kept. Shells and maintenance pages have no such links.
+            return len(gist.targets) > 1 and (gist.text, gist.targets) == (self.gist.text, self.gist.targets)
+        # A notice in words of its own: more than "Loading", less than a home page.
+        return self.is_start is False and len(gist.targets) <= 1 and 5 < len(words(gist.text)) <= _SHORT
 
 
 class MissingPages:
@@ -86,17 +102,14 @@ class MissingPages:
     def _is_like_probe(self, url: str, tree: LexborHTMLParser) -> bool:
         parts = urlsplit(url)
         answer = self._answers.get(parts.netloc)
-        if answer is None or (wording(_title(tree)) ^ answer.title) - wording(unquote(f"{url} {answer.gist.url}")):
+        if answer is None:
             return False
-        gist = self._gist(url, tree)
-        if not gist.is_like(answer.gist):
+        other_title = (wording(_title(tree)) ^ answer.title) - wording(unquote(f"{url} {answer.gist.url}"))
+        is_like = not other_title and (gist := self._gist(url, tree)).is_like(answer.gist)
+        if url in self._starts or (not parts.query and _HOME.fullmatch(unquote(parts.path))):
+            answer.is_start = answer.is_start or is_like
             return False
-        if url in self._starts or (not parts.query and _HOME.fullmatch(parts.path)):
-            answer.is_home, answer.is_notice = True, False  # the portal falls back on a real page, or on one shell
-            return False
-        # Copies of the home page go, since its text is kept. Shells and maintenance pages have no such links.
-        is_copy = gist.text == answer.gist.text and gist.targets == answer.gist.targets and url != answer.gist.url
-        return answer.is_notice or (answer.is_home and is_copy and len(gist.targets) > 1)
+        return is_like and answer.condemns(gist)
 
     def _is_titled_missing(self, url: str, tree: LexborHTMLParser) -> bool:
         headings = [heading.text(separator=" ") for heading in tree.css("h1")]
@@ -105,8 +118,9 @@ class MissingPages:
         if _NOTICE.search(" ".join(words(unquote(urlsplit(url).path)))):  # a page that is named for the notice
             return False
         gist = self._gist(url, tree)
-        opening = gist.text.partition("\n")[0]
-        is_shown = _is_notice(opening) or (len(headings) < 2 and bool(_HINT.search(" ".join(words(gist.text)))))
+        if gist.headings > 1:  # the notice is one state of a template, and a stylesheet may hide it
+            return False
+        is_shown = _is_notice(gist.text.partition("\n")[0]) or bool(_HINT.search(" ".join(words(gist.text))))
         return is_shown and len(words(gist.text)) <= _SHORT and not gist.embeds
 
     def _gist(self, url: str, tree: LexborHTMLParser) -> _Gist:
@@ -114,7 +128,8 @@ class MissingPages:
         nodes = list(_shown(root)) if root else []
         lines = (line for node in nodes if node.is_text_node and (line := (node.text_content or "").strip()))
         targets = frozenset(node.attributes.get("href") or "" for node in nodes if node.tag == "a")
-        return _Gist(url, "\n".join(lines), targets, any(node.tag in ("iframe", "embed", "object") for node in nodes))
+        tags = [node.tag for node in nodes]
+        return _Gist(url, "\n".join(lines), targets, tags.count("h1"), not _EMBEDS.isdisjoint(tags))
 
 
 def _title(tree: LexborHTMLParser) -> str:

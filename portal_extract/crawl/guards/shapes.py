@@ -13,7 +13,7 @@ _CALENDAR = re.compile(fold("calend|agenda|تقويم|رزنامة|گاهشما�
 _DATE = re.compile(
     r"(?<!\d)(?:\d{4}[-/_.](?:0?[1-9]|1[0-2]|w\d\d?)(?:[-/_.]\d\d?)?|(?:\d\d?[-/_.]){1,2}\d{4}"
     r"|(?:1[34]|19|2\d)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?|[12]\d{9})(?!\d)"
-    r"|(?<![^\W_])(?:y|m|d|yr|year|month|week|day|date|annee|mois|semaine|jour|سنه|شهر|يوم|سال|ماه|روز)[=/]-?\d+"
+    r"|(?<![^\W_])(?:y|m|d|yr|year|month|week|day|date|annee|mois|semaine|jour|سنه|شهر|يوم|سال|ماه|روز)[=/]-?\d+(?![-/_.]?\d)"
     r"|/(?:1[34]|19|2\d)\d\d(?=/?$)"
 )
 

@@ -45,6 +45,7 @@ class TrapGuard:
         self._pages: dict[str, _Page] = {}
         self._series: defaultdict[Shape | str, _Series] = defaultdict(_Series)
         self._first_with_text: dict[str, str] = {}
+        self._shapes: set[Shape] = set()
         self._lists: Counter[Shape] = Counter()
 
     def refusal(self, url: str) -> str | None:
@@ -65,7 +66,7 @@ class TrapGuard:
         new_text = self._has_new_text(page)
         shapes = {link: shape_of(link) for link in links if link not in self._pages}
         sequels = self._sequels(page, shapes, links, new_text)
-        leads_out = self._leads_out(page, shapes.keys() - sequels)
+        leads_out = self._leads_out(page, {link: shape for link, shape in shapes.items() if link not in sequels})
         page.fruitful = page.fruitful or new_text or leads_out
         if not page.heard:
             self._account(page, new_text)
@@ -82,6 +83,7 @@ class TrapGuard:
     def _add(self, url: str, shape: Shape, parent: _Page | None) -> _Page:
         # A calendar's month, week and day views share one allowance.
         key = shape.path.partition("#")[0].rstrip("/") if shape.dated else shape
+        self._shapes.add(shape)
         page = self._pages[url] = _Page(url, shape, self._series[key], parent)
         return page
 
@@ -92,38 +94,42 @@ class TrapGuard:
         return self._first_with_text.setdefault(page.fingerprint, page.url) == page.url
 
     def _account(self, page: _Page, new_text: bool) -> None:
-        if new_text and page.parent and not (page.vouched and page.parent.fruitful):
-            page.parent.series.finds += 1
-            self._lists.pop(page.parent.shape, None)
-        elif new_text and page.parent:
+        if new_text and page.parent:
+            page.parent.series.finds += not (page.vouched and page.parent.fruitful)
             self._lists.pop(page.parent.shape, None)
         elif not page.fruitful and not page.vouched:
             page.series.barren.add(page.url)
 
     def _sequels(self, page: _Page, shapes: dict[str, Shape], links: list[str], new_text: bool) -> set[str]:
         """Those of a page's new links that carry on its series."""
-        if not new_text and page.parent and _grows(page, page.parent, links):
-            page.series = page.parent.series
+        parent = page.parent
+        if parent and not new_text and _grows(page, parent, links):
+            page.series = parent.series
             return {link for link in shapes if link.startswith(_folder(page.url)) or _depth(link) > _depth(page.url)}
         counts = Counter(shapes.values())
-        before = page.parent.shape if page.parent else None
 
-        def carries_on(shape: Shape) -> bool:
+        def carries_on(link: str, shape: Shape) -> bool:
+            if counts[shape] == 1 and shape not in self._shapes:  # a title, unless the same text comes under each
+                return _repeats_parent(page) and _folder(link) == _folder(page.url)
             if page.shape.dated and shape.dated:
                 return True
             if shape == page.shape:
                 return page.fingerprint is not None or counts[shape] <= _INDEX_LINKS
-            return shape == before and counts[shape] <= 2  # two kinds of page that take turns
+            return parent is not None and shape == parent.shape and counts[shape] <= 2  # two kinds that take turns
 
-        return {link for link, shape in shapes.items() if carries_on(shape)}
+        return {link for link, shape in shapes.items() if carries_on(link, shape)}
 
-    def _leads_out(self, page: _Page, others: set[str]) -> bool:
+    def _leads_out(self, page: _Page, others: dict[str, Shape]) -> bool:
         """Whether some new link is more than another view of this page, as /share?page=7 is of /list?page=7."""
         own = numbers_in(page.url)
-        if not any(not own or numbers_in(link) != own for link in others):
+        if all(own and shape in self._shapes and numbers_in(link) == own for link, shape in others.items()):
             return False
         self._lists[page.shape] += page.fingerprint is not None
         return self._lists[page.shape] <= _LIST_PAGES
+
+
+def _repeats_parent(page: _Page) -> bool:
+    return page.fingerprint is not None and page.parent is not None and page.fingerprint == page.parent.fingerprint
 
 
 def _folder(url: str) -> str:
@@ -136,10 +142,9 @@ def _depth(url: str) -> int:
 
 def _grows(page: _Page, parent: _Page, links: list[str]) -> bool:
     """Whether the page is its parent again, at a longer address."""
-    same_text = page.fingerprint is not None and page.fingerprint == parent.fingerprint
     if _depth(page.url) > _depth(parent.url):
         step = page.url.removeprefix(_folder(parent.url))
-        return same_text or _depth(page.url) > _DEEP or _folder(page.url) + step in links
+        return _repeats_parent(page) or _depth(page.url) > _DEEP or _folder(page.url) + step in links
     elder = parent.parent
     if elder is None or not elder.shape.path == parent.shape.path == page.shape.path:
         return False
