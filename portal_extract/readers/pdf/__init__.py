@@ -1,1 +1,24 @@
 """PDF files and scanned images."""
+
+from portal_extract.model import Options, Reading, Source
+
+
+def read_pdf(source: Source, options: Options) -> Reading:
+    from portal_extract.readers.pdf.file import PdfFile
+    from portal_extract.readers.pdf.reading import read_file
+
+    return read_file(PdfFile(source.data, options.limits), options)
+
+
+def read_tiff(source: Source, options: Options) -> Reading:
+    """Also reads PNG and JPEG bytes."""
+    from portal_extract.readers.pdf.layout import condense, lay_out
+    from portal_extract.readers.pdf.ocr import scans
+
+    pages, problem = [], None
+    for page in scans.recognise_images(source.data, options):
+        problem = problem or scans.verdict([page])
+        pages.append(condense(page))
+    reading = lay_out(pages, options.limits)
+    reading.problem = problem
+    return reading

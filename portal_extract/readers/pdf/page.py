@@ -3,12 +3,28 @@
 Lengths are points from the top left corner of the page, turned so that its text is upright.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 
 from portal_extract.model import Box, Removal
 
 NO_CODE = -1
-NO_TAG = -1
+UNKNOWN = "\ufffd"
+
+
+class Tag(Struct, frozen=True, gc=False):
+    """A place in the structure tree. Elements go by their object numbers, and 0 is none."""
+
+    block: int = 0
+    role: Literal["", "Title", "ListItem", "Footnote"] = ""
+    level: int = 0
+    table: int = 0
+    row: int = 0
+    artifact: bool = False  # marked by the producer as no part of the content
+
+
+UNTAGGED = Tag()
 
 
 class Unit(Struct, gc=False):
@@ -27,8 +43,8 @@ class Unit(Struct, gc=False):
     monospace: bool = False
     confidence: float | None = None  # 0 to 1; set on recognised words, which layout parts with spaces
     doubtful: bool = False  # a recognised number that a second reading did not confirm
-    tag: int = NO_TAG  # the marked content that ties it to the structure tree
-    artifact: bool = False  # marked by the producer as no part of the content
+    tag: Tag = UNTAGGED
+    is_run: bool = False  # several left-to-right glyphs, in the order in which they stand
 
 
 class Rule(Struct, gc=False):
@@ -44,8 +60,9 @@ class Page(Struct):
     number: int  # from 1
     width: float
     height: float
-    units: list[Unit] = []  # in any order
+    units: list[Unit] = []  # as drawn, or in any order if recognised
     rules: list[Rule] = []
     shades: list[Box] = []  # filled rectangles, such as the background of a cell
     removed: list[Removal] = []
     turns: int = 0  # clockwise quarter turns that took the displayed page to this upright one
+    slanted: dict[int, list[Unit]] = {}  # text at other angles, by clockwise degrees, each in its own turned frame

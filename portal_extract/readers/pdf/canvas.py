@@ -1,0 +1,138 @@
+"""What a page's content paints, in order, before anything is judged visible or hidden."""
+
+from itertools import pairwise
+
+from msgspec import Struct
+
+from portal_extract.model import Box
+from portal_extract.readers.pdf.fonts import Font
+from portal_extract.readers.pdf.geometry import Matrix, area, intersection, union
+from portal_extract.readers.pdf.page import UNTAGGED, Rule, Tag, Unit
+
+Colour = tuple[float, ...]  # red, green and blue from 0 to 1; empty if only rendering can tell
+Subpath = list[tuple[float, float]]
+BLACK: Colour = (0.0, 0.0, 0.0)
+WHITE: Colour = (1.0, 1.0, 1.0)
+_THIN = 3.5  # a filled bar up to this thick is a line
+_LEVEL = 0.7
+
+
+class State(Struct, gc=False):
+    """The graphics state, with what the enclosing marked content says."""
+
+    matrix: Matrix
+    clip: Box
+    clip_is_box: bool = True
+    fill: Colour = BLACK
+    stroke: Colour = BLACK
+    fill_space: str = "Device"
+    stroke_space: str = "Device"
+    fill_alpha: float = 1
+    stroke_alpha: float = 1
+    group_alpha: float = 1
+    blended: bool = False
+    masked: bool = False
+    font: Font | None = None
+    size: float = 0
+    character_spacing: float = 0
+    word_spacing: float = 0
+    stretch: float = 1
+    leading: float = 0
+    rise: float = 0
+    mode: float = 0
+
+
+class Marking(Struct, gc=False):
+    tag: Tag = UNTAGGED
+    layer_off: bool = False
+    watermark: bool = False
+    actual_text: str | None = None
+    first_unit: int = 0
+
+
+class Ink(Struct, gc=False):
+    """How a unit was painted."""
+
+    colour: Colour
+    clip: Box
+    shapes_below: int
+    angle: int  # of its baseline, in clockwise degrees
+    unseen: str  # why it left no mark, if it left none
+    watermark: bool
+    masked: bool
+
+
+class Shape(Struct, gc=False):
+    box: Box
+    colour: Colour
+    solid: bool  # opaque in the whole of its box
+    translucent: bool = False
+
+
+class Canvas(Struct):
+    width: float
+    height: float
+    units: list[Unit] = []
+    inks: list[Ink] = []  # one for each unit
+    shapes: list[Shape] = []
+    rules: list[Rule] = []
+    images: list[Box] = []
+    curves: list[Box] = []  # small curved fills, as text drawn in outlines leaves
+
+    def add_picture(self, box: Box, state: State) -> None:
+        box = intersection(box, state.clip)
+        if area(box):
+            self.images.append(box)
+            self.shapes.append(Shape(box, (), False, state.fill_alpha * state.group_alpha < 0.9))
+
+    def add_stroke(self, path: list[Subpath], state: State) -> None:
+        for points in path:
+            for (x0, y0), (x1, y1) in pairwise(points):
+                if abs(x1 - x0) < _LEVEL or abs(y1 - y0) < _LEVEL:
+                    self._add_rule((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), state)
+
+    def add_fill(self, path: list[Subpath], curved: bool, state: State) -> None:
+        wide: list[tuple[Box, Subpath]] = []
+        for points in path:
+            xs, ys = zip(*points, strict=True)
+            box = (min(xs), min(ys), max(xs), max(ys))
+            if curved and box[3] - box[1] < 30:
+                self.curves.append(box)
+            if min(box[2] - box[0], box[3] - box[1]) > _THIN:
+                wide.append((box, points))
+            elif not curved and state.fill != WHITE:
+                self._add_rule(box, state)
+        if not wide:
+            return
+        boxes = [box for box, _ in wide]
+        alpha = state.fill_alpha * state.group_alpha
+        plain = not curved and all(_is_rectangle(*outline) for outline in wide)
+        if plain and len(wide) == 2 and max(abs(a - b) for a, b in zip(*boxes, strict=True)) <= _THIN:
+            self.add_stroke([[*wide[0][1], wide[0][1][0]]], state)  # a frame, drawn as one rectangle less another
+            return
+        if any(area(intersection(*pair)) for pair in pairwise(boxes)):
+            plain, boxes = False, [union(boxes)]
+        solid = plain and alpha > 0.99 and state.clip_is_box and not (state.blended or state.masked)
+        for box in boxes:
+            if area(shown := intersection(box, state.clip)):
+                self.shapes.append(Shape(shown, state.fill, solid and bool(state.fill), alpha < 0.9))
+
+    def _add_rule(self, box: Box, state: State) -> None:
+        horizontal = box[2] - box[0] > box[3] - box[1]
+        left, top, right, bottom = intersection(box, state.clip)
+        if horizontal and right > left and bottom - top > -1:
+            self.rules.append(Rule(True, (top + bottom) / 2, left, right))
+        elif not horizontal and bottom > top and right - left > -1:
+            self.rules.append(Rule(False, (left + right) / 2, top, bottom))
+
+
+def clip_to(path: list[Subpath], curved: bool, state: State) -> None:
+    xs, ys = zip(*(point for points in path for point in points), strict=True)
+    box = (min(xs), min(ys), max(xs), max(ys))
+    state.clip = intersection(state.clip, box)
+    state.clip_is_box &= not curved and len(path) == 1 and _is_rectangle(box, path[0])
+
+
+def _is_rectangle(box: Box, points: Subpath) -> bool:
+    corners = {(x - box[0] < _LEVEL, y - box[1] < _LEVEL, box[2] - x < _LEVEL, box[3] - y < _LEVEL) for x, y in points}
+    return len(corners) == 4 and all(sum(sides) == 2 for sides in corners)

@@ -1,0 +1,142 @@
+"""What the codes of a font mean, and how wide they are."""
+
+import re
+import statistics
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from playa.encodingdb import name2unicode
+from playa.encodings import SYMBOL_BUILTIN_ENCODING
+from playa.font import CIDFont, Type3Font
+
+from portal_extract.readers.pdf import syntax
+from portal_extract.readers.pdf.objects import Dictionary, array, dictionary, name, number, stream_bytes
+from portal_extract.readers.pdf.page import UNKNOWN
+from portal_extract.readers.pdf.spelling import TATWEEL
+from portal_extract.text.bidi import RIGHT_TO_LEFT
+
+if TYPE_CHECKING:
+    from portal_extract.readers.pdf.file import PdfFile
+    from portal_extract.readers.pdf.outlines import Outlines
+
+Repairs = Mapping[tuple[str, int], str]  # the right text of a font's code
+_PROGRAMS = ("FontFile", "FontFile2", "FontFile3")
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|titr", re.I)
+_MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|txtt|t1xtt", re.I)
+_MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
+_FORCE_BOLD = 1 << 18
+_DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
+_STRING = re.compile(syntax.STRING, re.S)
+
+
+class Glyph(NamedTuple):
+    code: int
+    text: str
+    width: float  # in ems
+    blank: bool  # the one-byte code 32, to which word spacing applies
+
+
+class Piece(NamedTuple):
+    """A string of a text operator with the adjustment that follows it. Lengths are in ems."""
+
+    text: str
+    width: float
+    shift: float
+    length: int
+    blanks: int
+    glyphs: tuple[Glyph, ...]
+
+
+class Font(dict[bytes, Piece]):
+    """Maps the source text of a piece to its meaning, and remembers it: documents repeat their syllables."""
+
+    def __init__(self, file: "PdfFile", spec: Dictionary, key: str) -> None:
+        self.key = key
+        self._repairs = file.repairs
+        descriptor = dictionary(dictionary([*array(spec.get("DescendantFonts")), spec][0]).get("FontDescriptor"))
+        # Decoded here first, so that playa never meets a bomb or a damaged map.
+        programs = [
+            stream_bytes(descriptor[kind], file.limits) for kind in _PROGRAMS if dictionary(descriptor.get(kind))
+        ]
+        if dictionary(spec.get("ToUnicode")):
+            stream_bytes(spec["ToUnicode"], file.limits)
+        self._font = file.document.get_font(0, spec)
+        self._identity = name(spec.get("ToUnicode")).startswith("Identity")
+        mapped = getattr(self._font, "tounicode", None)
+        self._texts = {int.from_bytes(code): text for code, text in mapped.bytes2unicode.items()} if mapped else {}
+        self._glyphs: dict[int, Glyph] = {}
+        self._name = name(spec.get("BaseFont")) or self._font.fontname
+        flags = int(number(descriptor.get("Flags")))
+        self.bold = bool(_BOLD.search(self._name) or flags & _FORCE_BOLD or number(descriptor.get("FontWeight")) > 550)
+        self.monospace = bool(_MONOSPACE.search(self._name))
+        self.em = self._type3_em() if isinstance(self._font, Type3Font) else 1.0
+        known = [*self._texts.values(), *(text for (font, _), text in file.repairs.items() if font == key)]
+        known += map(name2unicode, getattr(self._font, "encoding", {}).values())
+        self.right_to_left = bool(RIGHT_TO_LEFT.search("".join(known)))
+        self.program = programs[0] if programs and self.right_to_left else b""
+        self.space = 0.25  # until its own space is met
+
+    def __missing__(self, token: bytes) -> Piece:
+        string = _STRING.match(token)
+        data = syntax.string_bytes(string[0]) if string else b""
+        shift = -sum(map(float, syntax.NUMBER.findall(token, string.end() if string else 0))) / 1000
+        if isinstance(self._font, CIDFont):
+            codes = self._font.cmap.decode(data[: len(data) & ~1] if len(data) % 2 and self._two_bytes else data)
+            glyphs = tuple([self._glyph(int.from_bytes(code), cid, code == b" ") for code, cid in codes])
+        else:
+            glyphs = tuple([self._glyph(code, code, code == 32) for code in data])
+        _, texts, widths, blanks = zip(*glyphs, strict=True) if glyphs else ((),) * 4
+        piece = Piece("".join(texts), sum(widths), shift, len(glyphs), sum(blanks), glyphs)
+        if len(self) < 50_000:
+            self[token] = piece
+        return piece
+
+    @property
+    def _two_bytes(self) -> bool:
+        return isinstance(self._font, CIDFont) and not hasattr(self._font.cmap, "code2cid")
+
+    def _glyph(self, code: int, cid: int, blank: bool) -> Glyph:
+        if code not in self._glyphs:
+            width = self._font.hdisp(cid)
+            text = self._repairs.get((self.key, code))
+            if self.program and self.outlines.is_kashida(cid, width):
+                text = TATWEEL
+            elif text is None:
+                text = self._legible(self._declared_text(code, cid))
+            if text == " ":
+                self.space = width
+            self._glyphs[code] = Glyph(code, text, width, blank)
+        return self._glyphs[code]
+
+    def _declared_text(self, code: int, cid: int) -> str:
+        if code in self._texts:
+            return self._texts[code]
+        if not isinstance(self._font, CIDFont):
+            return name2unicode(getattr(self._font, "encoding", {}).get(code, "")) or UNKNOWN
+        if self._font.unicode_map:
+            return self._font.unicode_map.get_unichr(cid)
+        return chr(code) if self._identity else UNKNOWN
+
+    def _legible(self, text: str) -> str:
+        """Symbol fonts keep their signs, list bullets above all, in the private use area."""
+        private = len(text) == 1 and "\uf020" <= text <= "\uf0ff"
+        family = self._name.lower()
+        if text.isspace():
+            return text if text in "\xa0\u202f" else " "
+        if "dings" in family and (text < "\u0100" or private):
+            return _DINGBATS.get(ord(text) & 255, "•") if len(text) == 1 else text
+        if "symbol" in family and _MEANINGLESS.match(text):
+            return (private and name2unicode(SYMBOL_BUILTIN_ENCODING.get(ord(text) & 255, ""))) or "•"
+        return _MEANINGLESS.sub(UNKNOWN, text)
+
+    def _type3_em(self) -> float:
+        """A Type 3 font may be drawn at any scale, so its size shows only in the widths of its glyphs."""
+        usual = abs(statistics.median([w for w in self._font.widths.values() if w] or [0]) * self._font.matrix[0])
+        return 1.0 if not usual or 0.15 < usual < 1.5 else usual * 2
+
+    @cached_property
+    def outlines(self) -> "Outlines":
+        from portal_extract.readers.pdf.outlines import Outlines
+
+        return Outlines(self.program, self._font)

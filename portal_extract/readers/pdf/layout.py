@@ -1,0 +1,170 @@
+"""The one layout stage, for embedded and recognised text alike: pages in, elements out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from portal_extract.model import Element, Limits, Reading
+from portal_extract.readers.pdf.columns import Item, columns_of
+from portal_extract.readers.pdf.furniture import PageText, remove_furniture
+from portal_extract.readers.pdf.grids import Grid, find_grids, merge_rules
+from portal_extract.readers.pdf.lines import Habits, Line
+from portal_extract.readers.pdf.page import Page
+from portal_extract.readers.pdf.paragraphs import NOTE_MARK, Breaker, Paragraph, assign_levels, to_element
+from portal_extract.readers.pdf.rows import Interval, Row, rows_of, runs_right_to_left
+from portal_extract.readers.pdf.segments import Segment, find_segments, slanted_segments
+from portal_extract.readers.pdf.tables import Table
+from portal_extract.readers.pdf.unruled import split_body_rows, split_tables, tagged_grids
+
+
+def condense(page: Page) -> PageText:
+    """All that needs only one page. The result is small, so that a long document's pages fit in memory."""
+    rules = merge_rules(page.rules)
+    segments = find_segments(page.units, rules)
+    for angle, units in page.slanted.items():
+        segments += slanted_segments(units, angle)
+    grids, segments = find_grids(rules, segments, page.height)
+    bare = replace(page, units=[], slanted={}, rules=[rule for rule in rules if rule.horizontal])
+    return PageText(bare, segments, [split_body_rows(grid, bare) for grid in grids])
+
+
+def lay_out(pages: list[PageText], limits: Limits) -> Reading:
+    habits = Habits([s for text in pages for part in (text.segments, *map(Grid.segments, text.grids)) for s in part])
+    remove_furniture(pages, habits.body_size)
+    flow = list(_flow(pages, habits))
+    elements: list[Element] = []
+    first_lines = []
+    for block in _blocks(flow, habits):
+        if isinstance(block, Table):
+            elements.append(block.to_element(habits, limits))
+        else:
+            elements.append(to_element(block, habits))
+            first_lines.append((elements[-1], block.lines[0]))
+    assign_levels(first_lines)
+    return Reading(elements, [found for text in pages for found in text.page.removed])
+
+
+def _flow(pages: list[PageText], habits: Habits) -> Iterator[Line | Table]:
+    """Every line and table part in reading order."""
+    numbers, text_margins = count(), _text_margins(pages)
+    for text in pages:
+        page = text.page
+        tagged, upright = tagged_grids([segment for segment in text.segments if not segment.angle], page)
+        backwards = runs_right_to_left(upright, habits.right_to_left)
+        columns = list(columns_of([*upright, *text.grids, *tagged], page, backwards))
+        for items in columns:
+            number = next(numbers)
+            margins = _margins(items, text_margins[_format(page)] if len(columns) == 1 else None)
+            leaning = runs_right_to_left((item for item in items if isinstance(item, Segment)), backwards)
+            for part in _stack(items, page):
+                if isinstance(part, Grid):
+                    yield Table(part, page, number)
+                else:
+                    yield _line(part, page, number, margins, leaning, habits)
+        for segment in text.segments:
+            if segment.angle:
+                yield _line([segment], page, next(numbers), (segment.left, segment.right), backwards, habits)
+
+
+def _format(page: Page) -> tuple[int, int]:
+    return round(page.width), page.number % 2  # facing pages may mirror their margins
+
+
+def _text_margins(pages: list[PageText]) -> dict[tuple[int, int], Interval]:
+    """How far lines usually reach, since a page of short lines does not show it."""
+    extents: defaultdict[tuple[int, int], list[Interval]] = defaultdict(list)
+    for text in pages:
+        extents[_format(text.page)].append(_margins([*text.segments], None) if text.segments else (text.page.width, 0))
+    return {
+        key: (
+            sorted(left for left, _ in found)[len(found) // 3],
+            sorted(right for _, right in found)[-1 - len(found) // 3],
+        )
+        for key, found in extents.items()
+    }
+
+
+def _margins(items: list[Item], usual: Interval | None) -> Interval:
+    """The edges of a column, leaving out the odd line that sticks out."""
+    texts = [item for item in items if isinstance(item, Segment)] or items
+    outliers = len(texts) // 15
+    left, right = sorted(item.left for item in texts)[outliers], sorted(item.right for item in texts)[-1 - outliers]
+    return (min(left, usual[0]), max(right, usual[1])) if usual else (left, right)
+
+
+def _stack(items: list[Item], page: Page) -> Iterator[Row | Grid]:
+    """One column from the top down."""
+    segments = [item for item in items if isinstance(item, Segment)]
+    for grid in sorted((item for item in items if isinstance(item, Grid)), key=attrgetter("top")):
+        yield from split_tables(rows_of(segment for segment in segments if segment.top < grid.top), page)
+        yield grid
+        segments = [segment for segment in segments if segment.top >= grid.top]
+    yield from split_tables(rows_of(segments), page)
+
+
+def _line(row: Row, page: Page, column: int, margins: Interval, leaning: bool, habits: Habits) -> Line:
+    main = row[0] if len(row) == 1 else max(row, key=lambda segment: len(segment.text))
+    line = Line(row, main, page, column, margins, leaning)
+    own, other = sum(s.rtl_letters for s in row), sum(s.ltr_letters for s in row)
+    if not leaning:
+        own, other = other, own
+    # A line in the other script has the column's direction if it stands at the column's starting edge alone.
+    if other > 4 * own and (line.indent > line.slack + main.size or (line.slack < main.size and not own)):
+        line.right_to_left = not leaning
+    line.text = habits.logical([row], line.right_to_left)[0]
+    return line
+
+
+def _blocks(flow: list[Line | Table], habits: Habits) -> Iterator[Paragraph | Table]:
+    """Footnotes wait until the paragraph or table that they interrupt has ended."""
+    breaker = Breaker([item for item in flow if isinstance(item, Line)], habits)
+    in_notes = _footnote_lines(flow, habits)
+    current: Paragraph | Table | None = None
+    notes: list[Paragraph] = []
+    for item in flow:
+        if isinstance(item, Line) and (id(item) in in_notes or item.main.angle):
+            if notes and notes[-1].lines[-1].page is item.page and breaker.continues(notes[-1], item):
+                notes[-1].lines.append(item)
+            else:
+                notes.append(Paragraph([item], footnote=not item.main.angle))
+        elif isinstance(item, Line) and isinstance(current, Paragraph) and breaker.continues(current, item):
+            current.lines.append(item)
+        elif (
+            isinstance(item, Table) and isinstance(current, Table) and current.goes_on_in(item.parts[0][0], item.column)
+        ):
+            current.add(*item.parts[0], item.column)
+        else:
+            yield from [current, *notes] if current else notes
+            current, notes = Paragraph([item]) if isinstance(item, Line) else item, []
+    yield from [current, *notes] if current else notes
+
+
+def _footnote_lines(flow: list[Line | Table], habits: Habits) -> set[int]:
+    """Small print that ends a column, set off by a short rule or space, from its first note mark on."""
+    columns: defaultdict[int, list[Line]] = defaultdict(list)
+    for item in flow:
+        if isinstance(item, Line):
+            columns[item.column].append(item)
+    found = {id(line) for lines in columns.values() for line in lines if line.main.tag.role == "Footnote"}
+    for lines in columns.values():
+        page, start = lines[0].page, len(lines)
+        while start and lines[start - 1].main.size < 0.93 * habits.body_size and not lines[start - 1].main.tag.role:
+            start -= 1
+        for index in range(start, len(lines)):
+            line = lines[index]
+            above = lines[index - 1].main.bottom if index else line.main.top - 2 * line.main.size
+            width = line.margins[1] - line.margins[0]
+            ruled = any(
+                above < r.at < line.main.baseline - 0.5 * line.main.size and r.end - r.start < 0.7 * width
+                for r in page.rules
+            )
+            marked = NOTE_MARK.match(line.text) and (
+                ruled or not line.text[0].isdecimal() or line.main.top - above > line.main.size
+            )
+            if (marked or (ruled and index == start)) and lines[-1].main.bottom > 0.75 * page.height:
+                found.update(map(id, lines[index:]))
+                break
+    return found

@@ -1,0 +1,66 @@
+"""Rows of segments, and the white channels that run down between them."""
+
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from portal_extract.readers.pdf.geometry import Placed
+from portal_extract.readers.pdf.segments import Segment
+
+Row = list[Segment]  # from left to right
+Interval = tuple[float, float]
+
+_LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5}|[ء-ی]ـ?|الف)"
+_ORDINAL = r"(?:أولا|ثانيا|ثالثا|رابعا|خامسا|سادسا|سابعا|ثامنا|تاسعا|عاشرا)\u064b?"
+BULLETS = "•◦▪▫■□●○◆◇‣⁃∙·►▸➢➤✓✔❖*–—−-"
+MARKER = re.compile(
+    rf"[{BULLETS}](?=\s|$)|[•◦▪●]|[(\[]{_LABEL}[)\]](?=\s|$)|{_LABEL}(?:[.)°]| ?[-–ـ]|\.-)(?=\s|$)"
+    rf"|\d{{1,3}}[-–)](?=[ء-ی])|{_ORDINAL} ?[:–-]"
+)
+
+
+def rows_of(segments: Iterable[Segment]) -> list[Row]:
+    """Segments that share a baseline, from the top down."""
+    rows: list[Row] = []
+    first = None
+    for segment in sorted(segments, key=attrgetter("baseline")):
+        if first and segment.baseline - first.baseline < 0.45 * max(first.size, min(segment.size, 2 * first.size)):
+            rows[-1].append(segment)
+        else:
+            rows.append([first := segment])
+    for row in rows:
+        row.sort(key=attrgetter("left"))
+    return rows
+
+
+def occupied(segments: Iterable[Placed], least_gap: float) -> list[Interval]:
+    """The stretches of the x axis that hold text, parted by gaps of at least this width."""
+    spans: list[Interval] = []
+    for segment in sorted(segments, key=attrgetter("left")):
+        if spans and segment.left - spans[-1][1] < least_gap:
+            spans[-1] = spans[-1][0], max(spans[-1][1], segment.right)
+        else:
+            spans.append((segment.left, segment.right))
+    return spans
+
+
+def usual_size(segments: Sequence[Segment]) -> float:
+    return statistics.median([segment.size for segment in segments])
+
+
+def runs_right_to_left(segments: Iterable[Segment], otherwise: bool) -> bool:
+    balance = sum([segment.rtl_letters - segment.ltr_letters for segment in segments])
+    return balance > 0 if balance else otherwise
+
+
+def is_marker(segment: Segment) -> bool:
+    """Whether this is a list marker alone, standing either way round."""
+    if len(segment.text) > 12:
+        return False
+    mirrored = re.sub(r"^([.()\-–]) ?(.+)", r"\2\1", segment.text).replace("(", ")")
+    turned = segment.text.translate(str.maketrans("()[]", ")(]["))
+    return (
+        any(MARKER.fullmatch(text) for text in (segment.text, mirrored, turned, segment.logical()))
+        or segment.text == "o"
+    )

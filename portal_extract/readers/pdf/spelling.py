@@ -1,0 +1,154 @@
+"""From the units of one stretch of a line to its letters and spaces, still from left to right."""
+
+import re
+import statistics
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from portal_extract.readers.pdf.page import Unit
+from portal_extract.text.bidi import RIGHT_TO_LEFT
+
+TATWEEL, ZWNJ = "\u0640", "\u200c"
+WORD_GAP = 0.14  # in ems
+_ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
+_PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\ufb50-\ufdf2\ufe70-\ufefc]")
+_DUAL_JOINING = frozenset("ئبتثجحخسشصضطظعغفقكلمنهىيپچکگیڤھہ" + TATWEEL)
+_JOINS_BACK = _DUAL_JOINING | frozenset("آأؤإاةدذرزوژۀ")
+_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SPACING_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327"}
+
+
+@lru_cache(4096)
+def fold(text: str) -> str:
+    """Presentation forms and Latin ligatures as plain letters."""
+    return _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]).lstrip(" " + TATWEEL), text)
+
+
+@lru_cache(4096)
+def is_mark(text: str) -> bool:
+    return bool(text) and all(unicodedata.category(character) == "Mn" for character in fold(text))
+
+
+def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float) -> Sequence[str]:
+    """`blanks` are the sorted left edges of the line's space glyphs. Without right-to-left text, a plain string."""
+    if len(letters) == 1 and letters[0].is_run:
+        return fold(letters[0].text)
+    letters = _combine_accents(letters)
+    arabic = bool(RIGHT_TO_LEFT.search("".join([unit.text for unit in letters])))
+    least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else _letter_spacing(letters))
+    glyphs: list[str] = []
+    previous, edge = None, 0.0
+    for unit in letters:
+        text = fold(unit.text)
+        raised = unit.size < 0.85 * size and baseline - unit.baseline > 0.15 * size and unit.confidence is None
+        if raised and text.isascii() and text.isdigit():
+            text = text.translate(_SUPERSCRIPT)
+        if previous:
+            gap = unit.left - edge
+            after = bisect_right(blanks, (previous.left + previous.right) / 2)
+            blank = after < len(blanks) and blanks[after] < (unit.left + unit.right) / 2
+            fused = raised and text[:1].isdecimal() and glyphs[-1][-1:].isdecimal() and unit.size < previous.size
+            if gap > (least if unit.confidence is None else 0.01) or fused:
+                glyphs.append(" ")
+            elif arabic and (blank or _is_final(unit.text)) and gap < 0.05 * size and _would_join(text, glyphs[-1]):
+                glyphs.append(ZWNJ)
+            elif blank:
+                glyphs.append(" ")
+        if unit.is_run:
+            glyphs += text
+        else:
+            glyphs.append(text)
+        previous, edge = unit, max(edge, unit.right) if previous else unit.right
+    if arabic:
+        return _without_kashida(glyphs)
+    return glyphs if letters[0].confidence is not None else "".join(glyphs)
+
+
+def _letter_spacing(letters: list[Unit]) -> float:
+    if len(letters) < 4 or not all(len(unit.text) == 1 and not unit.is_run for unit in letters):
+        return 0
+    gaps = [b.left - a.right for a, b in pairwise(letters) if a.text.isalpha() and b.text.isalpha()]
+    return max(statistics.median_low(gaps), 0) if len(gaps) > 2 else 0
+
+
+def _combine_accents(letters: list[Unit]) -> list[Unit]:
+    """Older TeX fonts have no accented letters: an accent is printed over the plain one."""
+    for index, accent in enumerate(letters):
+        if accent.text in _SPACING_ACCENTS:
+            middle = (accent.left + accent.right) / 2
+            for unit in letters[max(index - 1, 0) : index + 2]:
+                if unit.left < middle < unit.right and len(unit.text) == 1 and unit.text.isalpha():
+                    unit.text = unicodedata.normalize(
+                        "NFC", unit.text.replace("ı", "i") + _SPACING_ACCENTS[accent.text]
+                    )
+                    accent.text = ""
+                    break
+    return [unit for unit in letters if unit.text]
+
+
+@lru_cache(4096)
+def _is_final(text: str) -> bool:
+    """Whether this is the shape that a letter takes when it does not join the next."""
+    return any(unicodedata.decomposition(character).startswith(("<final>", "<isolated>")) for character in text[:1])
+
+
+def _bare(text: str) -> str:
+    return "".join(character for character in text if not is_mark(character))
+
+
+def _would_join(first: str, second: str) -> bool:
+    return _bare(first)[-1:] in _DUAL_JOINING and second[:1] in _JOINS_BACK
+
+
+def _without_kashida(glyphs: list[str]) -> list[str]:
+    """A stroke that lengthens a join is dropped. One that ends a word, as in هـ, was typed."""
+    if TATWEEL not in "".join(glyphs):
+        return glyphs
+    kept: list[str] = []
+    for glyph in glyphs:
+        if glyph[:1] == TATWEEL and kept and kept[-1][:1] in _JOINS_BACK and not _bare(glyph).strip(TATWEEL):
+            continue
+        kept.append(glyph.replace(TATWEEL, "") or glyph if kept and kept[-1][:1] in _JOINS_BACK else glyph)
+    return kept
+
+
+def attach_marks(units: list[Unit]) -> list[Unit]:
+    """Fold each combining mark into its letter.
+
+    A mark's own position says little, as fonts draw it on either side of its origin. Shaping engines emit it
+    just before its letter and simple reshapers just after, which shows where marks meet the ends of words.
+    """
+    marks = [index for index, unit in enumerate(units) if not unit.is_run and is_mark(unit.text)]
+    if not marks:
+        return units
+    marked = set(marks)
+    pairs = [(units[index], *(_neighbour(units, index, step, marked) for step in (-1, 1))) for index in marks]
+    leading = (
+        sum(bool(after) - bool(before) for mark, before, after in pairs if RIGHT_TO_LEFT.search(fold(mark.text))) >= 0
+    )
+    others = [unit for index, unit in enumerate(units) if index not in marked]
+    carried: defaultdict[int, str] = defaultdict(str)
+    for mark, before, after in reversed(pairs):
+        bases = after + before if leading and RIGHT_TO_LEFT.search(fold(mark.text)) else before + after
+        bases = bases or [unit for unit in others if _bears(unit, mark, 0)]
+        if bases:
+            carried[id(bases[0])] += fold(mark.text)
+    return [replace(unit, text=unit.text + carried[id(unit)]) if id(unit) in carried else unit for unit in others]
+
+
+def _neighbour(units: list[Unit], index: int, step: int, marked: set[int]) -> list[Unit]:
+    mark = units[index]
+    while index in marked:
+        index += step
+    return [units[index]] if 0 <= index < len(units) and _bears(units[index], mark, 0.5 * mark.size) else []
+
+
+def _bears(unit: Unit, mark: Unit, reach: float) -> bool:
+    beside = unit.left - reach <= mark.left + 0.1 * mark.size <= unit.right + reach
+    return beside and abs(unit.baseline - mark.baseline) < mark.size and unit.text[:1].isalpha()

@@ -1,0 +1,111 @@
+"""Table elements from grids, joined across pages and columns."""
+
+from collections import defaultdict
+
+from portal_extract.model import Element, Limits
+from portal_extract.readers.pdf.grids import Grid, GridCell
+from portal_extract.readers.pdf.lines import Habits
+from portal_extract.readers.pdf.page import Page
+from portal_extract.readers.pdf.paragraphs import note_recognition
+from portal_extract.readers.pdf.rows import rows_of, runs_right_to_left
+from portal_extract.readers.pdf.segments import Segment, displayed, removal
+from portal_extract.text.tables import Cell, build_table
+
+
+class Table:
+    """One table, in as many parts as page and column ends cut it into."""
+
+    def __init__(self, grid: Grid, page: Page, column: int) -> None:
+        self.parts = [(grid, page)]
+        self.column = column
+
+    def goes_on_in(self, grid: Grid, column: int) -> bool:
+        """Whether a grid that follows directly is more of the same table."""
+        last = self.parts[-1][0]
+        if column == self.column or len(grid.xs) != len(last.xs):
+            return False
+        tables = {segment.tag.table for part in (last, grid) for segment in part.segments()} - {0}
+        if len(tables) > 1 and _texts(_rows(grid)[0]) != _texts(_rows(self.parts[0][0])[0]):
+            return False
+        slack = 4 if grid.ruled and last.ruled and all(s.confidence is None for s in grid.segments()) else 40
+        return all(abs(a - grid.left - b + last.left) < slack for a, b in zip(grid.xs, last.xs, strict=True))
+
+    def add(self, grid: Grid, page: Page, column: int) -> None:
+        self.parts.append((grid, page))
+        self.column = column
+
+    def to_element(self, habits: Habits, limits: Limits) -> Element:
+        first, page = self.parts[0]
+        rows = _rows(first)
+        headers = int(len(rows) > 1 and _stands_out(rows[0], rows[1]))
+        for grid, later_page in self.parts[1:]:
+            more = _rows(grid)
+            repeated = next(
+                (i for i, pair in enumerate(zip(rows, more, strict=False)) if len(set(map(_texts, pair))) > 1), 0
+            )
+            headers = max(headers, repeated)
+            for cell in (cell for row in more[:repeated] for cell in row):
+                later_page.removed += [
+                    removal(later_page, s, "furniture", "a repeated table header") for s in cell.segments
+                ]
+            rows += more[repeated:]
+        segments = [segment for row in rows for cell in row for segment in cell.segments]
+        backwards = _runs_right_to_left(segments, habits)
+        cells = [
+            [
+                Cell(_text(cell, backwards, habits), cell.colspan, cell.rowspan)
+                for cell in row[:: -1 if backwards else 1]
+            ]
+            for row in rows
+        ]
+        element = build_table(
+            cells, limits, header_rows=max(headers, max(c.rowspan for c in rows[0]) if headers else 0)
+        )
+        element.page, element.box = page.number, displayed(first.box, page)
+        note_recognition(element, segments)
+        return element
+
+
+def _runs_right_to_left(segments: list[Segment], habits: Habits) -> bool:
+    """Latin names and codes in the cells do not turn the table of an Arabic document round."""
+    if habits.right_to_left and any(segment.rtl_letters for segment in segments):
+        return True
+    return runs_right_to_left(segments, habits.right_to_left)
+
+
+def _rows(grid: Grid) -> list[list[GridCell]]:
+    """Without the rows and columns in which no cell with text begins: the gaps of double borders and the like."""
+    filled = [cell for cell in grid.cells if cell.segments]
+    narrow = {x for x in range(len(grid.xs) - 1) if grid.xs[x + 1] - grid.xs[x] < 8} - {
+        c.column for c in filled if c.colspan == 1
+    }
+    rows: defaultdict[int, list[GridCell]] = defaultdict(list)
+    for cell in sorted(grid.cells, key=lambda cell: cell.column):
+        colspan = sum(x not in narrow for x in range(cell.column, cell.column + cell.colspan))
+        if colspan or cell.segments:
+            rows[cell.row].append(GridCell(cell.row, cell.column, cell.rowspan, max(colspan, 1), cell.segments))
+    return [rows[number] for number in range(max(rows) + 1)]
+
+
+def _texts(row: list[GridCell]) -> tuple[str, ...]:
+    return tuple("".join(segment.text for segment in cell.segments) for cell in row)
+
+
+def _stands_out(header: list[GridCell], body: list[GridCell]) -> bool:
+    bold = [all(segment.bold for cell in row for segment in cell.segments) for row in (header, body)]
+    figures = [any(text[:1].isdigit() for text in _texts(row)) for row in (header, body)]
+    return bold == [True, False] or figures == [False, True]
+
+
+def _text(cell: GridCell, right_to_left: bool, habits: Habits) -> str:
+    if not cell.segments:
+        return ""
+    if angle := cell.segments[0].angle:
+        rows = [[segment] for segment in sorted(cell.segments, key=lambda s: s.left, reverse=angle == 90)]
+    else:
+        rows = rows_of(cell.segments)
+    # A cell of figures alone keeps the table's direction, and with it its signs and ranges.
+    backwards = (right_to_left and any(s.rtl_letters for s in cell.segments)) or runs_right_to_left(
+        cell.segments, right_to_left
+    )
+    return habits.join(habits.logical(rows, backwards))
