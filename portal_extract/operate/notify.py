@@ -99,8 +99,8 @@ def _send(config: Config, message: Message) -> None:
         raise ConfigError("Apprise is missing; run pip install 'portal-extract[notify]'") from None
 
     lines = map(str.strip, read_secret("urls", config.notify.urls_env, config.notify.urls_file).splitlines())
-    # Each URL holds a password or token: our errors name none, and Apprise's own log, which may, stays private.
-    logging.getLogger("apprise").propagate = False
+    # Each URL holds a password or token: our errors name none, and Apprise's own log, which may, is silenced.
+    logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
     services = Apprise()
     understood = [services.add(line) for line in lines if line and not line.startswith("#")]
     sent = services.notify(message.body, message.subject, notify_type=message.kind, body_format="text")
