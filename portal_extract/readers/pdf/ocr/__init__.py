@@ -1,0 +1,1 @@
+"""Text from pixels: scanned pages, and fonts whose maps cannot be believed."""
