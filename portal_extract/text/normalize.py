@@ -32,6 +32,8 @@ _VARIANTS = {
     "/": "⁄",
 }
 _FOLDS = tuple((variant, plain) for plain, variants in _VARIANTS.items() for variant in variants)
+# Before a waw, a hamza sits on a waw or on a yeh as each country spells it: مسؤول and مسئول. Matches decomposed text.
+_YEH_SEAT = re.compile(r"[يیى](?=[\u064b-\u0652]*\u0654و)")
 _OTHER_DIGITS = re.compile(r"[^\D0-9]")
 _LETTER = "[ء-يٮ-ۓ]"
 _HALF_SPACE = re.compile(rf"\u200c(?<={_LETTER}\u200c)\u200c*(?={_LETTER})")
@@ -44,7 +46,10 @@ def normalize(text: str) -> str:
     if text.isascii():
         return " ".join((text if text.isprintable() else _DROPPED.sub("", text)).lower().split())
     # Decomposing splits off accents and hamzas, and undoes ligatures and presentation forms.
-    text = _DROPPED.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    text = unicodedata.normalize("NFKD", text)
+    if "\u0654و" in text:
+        text = _YEH_SEAT.sub("و", text)
+    text = _DROPPED.sub("", text).casefold()
     for variant, plain in _FOLDS:
         if variant in text:
             text = text.replace(variant, plain)
