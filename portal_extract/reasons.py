@@ -35,6 +35,11 @@ class Reason(StrEnum):
         _REVIEW,
         "Make the sheet readable, or list it in stylesheet_origins or ignore_stylesheets.",
     )
+    SCRIPT_UNAVAILABLE = (
+        "script_unavailable",
+        _REVIEW,
+        "Make the script or its data readable, or list it in script_origins or ignore_scripts.",
+    )
     VISIBILITY_UNKNOWN = "visibility_unknown", _REVIEW, "Settle the element with drop or keep in a [[rule]]."
     EMPTY_DOCUMENT = "empty_document", _REVIEW, "Open the file; if it holds no text, exclude it."
     BROKEN_FONT_MAP = "broken_font_map", _REVIEW, "Export the PDF again from its source, or publish the source."

@@ -54,6 +54,7 @@ def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:
         languages=tuple(map(_language, config.languages)),
         start_urls=tuple(_web_url(url, "start_urls") for url in config.start_urls),
         stylesheet_origins=tuple(urls.origin(_web_url(o, "stylesheet_origins")) for o in config.stylesheet_origins),
+        script_origins=tuple(urls.origin(_web_url(o, "script_origins")) for o in config.script_origins),
     )
 
 
@@ -118,7 +119,8 @@ def _language(tag: str) -> str:
 
 
 def _check_patterns(config: Config) -> None:
-    places = {key: getattr(config, key) for key in ("include", "exclude", "allow", "ignore_stylesheets")}
+    lists = ("include", "exclude", "allow", "ignore_stylesheets", "ignore_scripts")
+    places = {key: getattr(config, key) for key in lists}
     for key in ("rule", "expect"):
         places |= {f"{key}[{n}].match": (entry.match,) for n, entry in enumerate(getattr(config, key), 1)}
     for place, patterns in places.items():

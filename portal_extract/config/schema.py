@@ -53,6 +53,8 @@ class Config(Table, frozen=True):
     access_level: str = "internal"
     stylesheet_origins: tuple[str, ...] = ()
     ignore_stylesheets: tuple[str, ...] = ()
+    script_origins: tuple[str, ...] = ()  # for the scripts and data of rendered pages
+    ignore_scripts: tuple[str, ...] = ()
     fetch: Fetch = field(default_factory=Fetch)
     auth: Auth | None = None
     limits: Limits = field(default_factory=Limits)
