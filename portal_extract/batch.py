@@ -81,7 +81,9 @@ def extract_all(
         future: Future[T] = Future()
         if isinstance(item, Document):
             future.set_result(present(item, []))
-        elif item.media_type in (formats.HTML, formats.TEXT) and (quick_bytes := quick_bytes - len(item.source.data)) > 0:
+        elif (
+            item.media_type in (formats.HTML, formats.TEXT) and (quick_bytes := quick_bytes - len(item.source.data)) > 0
+        ):
             future.set_result(_extract_and_present(item, config, present))
         else:
             listener = progress(item.name) if progress else None

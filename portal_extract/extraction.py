@@ -63,7 +63,9 @@ def extract_source(source: Source, media_type: str, options: Options) -> Extract
     reading = _read(source, media_type, options)
     content, problem = compose(reading), reading.problem
     if not problem and not content.elements:
-        problem = Problem(Reason.EMPTY_MAIN if media_type == formats.HTML else Reason.EMPTY_DOCUMENT, "it shows no text")
+        problem = Problem(
+            Reason.EMPTY_MAIN if media_type == formats.HTML else Reason.EMPTY_DOCUMENT, "it shows no text"
+        )
     return Extraction(content, reading.removed, reading.selector, reading.hidden_links, problem)
 
 

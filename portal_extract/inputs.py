@@ -89,7 +89,7 @@ def _with_sheets(name: str, source: Source, config: Config, fetch: SheetFetch) -
         from portal_extract.readers.html.outline import outline
         from portal_extract.readers.html.parsing import parse
 
-        named = outline(parse(source.data, source.content_type), source.url).sheets
+        named = outline(parse(source.data, source.content_type, config.limits), source.url).sheets
         source = Source(source.url, source.data, source.content_type, gather_sheets(named, config, fetch))
     return Input(name, source, media_type)
 
@@ -111,7 +111,9 @@ def gather_sheets(named: list[str], config: Config, fetch: SheetFetch) -> dict[s
 def _local_sheet(url: str, limit_mb: int) -> Sheet:
     parts = urlsplit(url)
     if parts.netloc:
-        return Sheet(url, problem=f'it is on another host; save it with the page, or list "*{parts.path}" in ignore_stylesheets')
+        return Sheet(
+            url, problem=f'it is on another host; save it with the page, or list "*{parts.path}" in ignore_stylesheets'
+        )
     name = unquote(parts.path, errors="surrogateescape")
     path = Path(name.lstrip("/") if os.name == "nt" else name)
     try:

@@ -34,3 +34,8 @@ class RunReport(Struct):
     def summary(self) -> dict[str, object]:
         """The line of `crawl --json`."""
         return {"run": self.run, "outcome": self.outcome, **asdict(self.counts), "head": self.head}
+
+
+def no_run_summary() -> dict[str, object]:
+    """The line of `crawl --json` when no run could begin."""
+    return RunReport(0, "aborted", Counts(), "").summary() | {"run": None, "head": None}

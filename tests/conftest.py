@@ -16,3 +16,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"a skip is a failure in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def portal(tmp_path):
+    from tests.support.portal import Portal
+
+    served = Portal(tmp_path / "store")
+    yield served
+    served.close()

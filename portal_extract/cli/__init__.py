@@ -50,7 +50,10 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, command in COMMANDS.items():
         subparser = subparsers.add_parser(
-            name, help=command.summary, description=command.summary, formatter_class=argparse.RawDescriptionHelpFormatter
+            name,
+            help=command.summary,
+            description=command.summary,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         if name != chosen:
             continue

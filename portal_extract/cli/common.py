@@ -63,5 +63,9 @@ def describe_removals(removed: "Iterable[Removal]") -> str:
     lines = []
     for removal in removed:
         page = f"page {removal.page}, " if removal.page else ""
-        lines += [f"dropped ({removal.kind}) at {page}{removal.where}", f"  why:  {removal.why}", f"  text: {removal.text}"]
+        lines += [
+            f"dropped ({removal.kind}) at {page}{removal.where}",
+            f"  why:  {removal.why}",
+            f"  text: {removal.text}",
+        ]
     return "\n".join(lines) or "nothing was dropped"

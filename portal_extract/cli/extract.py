@@ -32,7 +32,10 @@ def present(form: str, explain: bool, several: bool, document: "Document", remov
     if form == "jsonl":
         return Output(ok, json_line(asdict(document) | {"removed": removed} if explain else document), "".join(notes))
     if explain:
-        notes += [f"{document.source}: read from {document.selector or document.media_type}", describe_removals(removed)]
+        notes += [
+            f"{document.source}: read from {document.selector or document.media_type}",
+            describe_removals(removed),
+        ]
     text = document.text if form == "text" else document.markdown
     framed = f"==> {document.source} <==\n{text.rstrip()}\n\n" if several else f"{text.rstrip()}\n"
     return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))

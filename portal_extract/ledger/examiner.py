@@ -64,7 +64,10 @@ class Examiner:
             return
         packed = visit.packed = await self._extract(visit.snapshot, visit.data, rule.options)
         visit.problem = packed.record.problem
-        if visit.problem and Decision("accept", visit.url, visit.snapshot.sha256, visit.problem.reason) in self._decisions:
+        if (
+            visit.problem
+            and Decision("accept", visit.url, visit.snapshot.sha256, visit.problem.reason) in self._decisions
+        ):
             visit.problem = None
         visit.problem = visit.problem or self._unmet_expectation(visit.url, packed)
         if not visit.problem and (before := self._published.get(visit.url)):
@@ -116,7 +119,9 @@ class Examiner:
             return snapshot
 
         def stored(url: str) -> Sheet:
-            return self._store.with_data(snapshot.sheets.get(url) or Sheet(url, problem="it was not stored; crawl again"))
+            return self._store.with_data(
+                snapshot.sheets.get(url) or Sheet(url, problem="it was not stored; crawl again")
+            )
 
         sheets = gather_sheets(list(snapshot.sheets), self._config, stored)
         return replace(snapshot, sheets={url: replace(sheet, data=None) for url, sheet in sheets.items()})

@@ -43,7 +43,9 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if not self.path.is_file():
-            raise StoreError(f"there is no store in {self.folder}; run `portal-extract crawl`, or name one with --store")
+            raise StoreError(
+                f"there is no store in {self.folder}; run `portal-extract crawl`, or name one with --store"
+            )
         connection = sqlite3.connect(self.path, isolation_level=None, timeout=30, check_same_thread=False)
         connection.execute("PRAGMA query_only = ON")
         return connection
@@ -155,7 +157,9 @@ class Database:
         """In the order in which they were first fetched."""
         decode = msgspec.json.Decoder(Page).decode
         with self.errors():
-            rows = self.connection.execute("SELECT state FROM pages WHERE stylesheet = ? ORDER BY rowid", (stylesheets,))
+            rows = self.connection.execute(
+                "SELECT state FROM pages WHERE stylesheet = ? ORDER BY rowid", (stylesheets,)
+            )
             return {page.url: page for page in (decode(state) for (state,) in rows)}
 
     def cases(self) -> list[Case]:

@@ -1,0 +1,47 @@
+from argparse import ArgumentParser, Namespace
+
+from portal_extract.cli.common import NEEDS_A_PERSON, config_of, say, write_jsonl
+
+EXAMPLE = """portal-extract crawl https://intranet.example/regulations/
+portal-extract crawl --config portal.toml --json"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("urls", nargs="*", metavar="URL", help="default: the config's start_urls")
+    parser.add_argument("--main", metavar="SELECTOR", help="the element that holds each page's content")
+    parser.add_argument("--json", action="store_true", help="print the run summary as one line of JSON")
+    parser.add_argument("--full", action="store_true", help="download everything again, whatever its ETag says")
+    parser.add_argument("--accept-removals", action="store_true", help="confirm the removals that are held")
+
+
+def run(args: Namespace) -> int:
+    import signal
+    from pathlib import Path
+
+    from portal_extract.cli.progress import ProgressLine
+    from portal_extract.cli.summary import describe_run
+    from portal_extract.config import with_main, with_start_urls
+    from portal_extract.crawl.job import Order
+    from portal_extract.crawl.runner import run_crawl
+    from portal_extract.errors import UsageError
+    from portal_extract.operate.notify import notify
+    from portal_extract.report import no_run_summary
+
+    config = with_main(with_start_urls(config_of(args), args.urls), args.main)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's stop is as clean as Ctrl-C
+    line = ProgressLine()
+    try:
+        job = run_crawl(config, Order(Path(args.store), args.full, args.accept_removals, line.update))
+    finally:
+        line.clear()
+    if isinstance(job.error, UsageError):
+        raise job.error
+    if args.json:
+        write_jsonl([job.report.summary() if job.report else no_run_summary()])
+    if job.report:
+        say(describe_run(job.report, args.store, with_cases=job.error is None))
+    if outcome := job.error or job.report:
+        notify(config, outcome)
+    if job.error:
+        raise job.error
+    return NEEDS_A_PERSON if job.report and job.report.needs_a_person else 0

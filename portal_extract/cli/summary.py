@@ -1,0 +1,57 @@
+"""The end of a run, for people: the counts, then the problems by cause, each with what to do."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from portal_extract.reasons import Reason
+from portal_extract.report import RunReport
+from portal_extract.store.records import Case
+from portal_extract.urls import readable
+
+_EXAMPLES = 3
+_AMENDMENTS = 10
+_CAUSES = {"rule": " (by a changed rule)", "extractor": " (by a new extractor)"}
+
+
+def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> str:
+    counts = report.counts
+    figures = [f"{counts.new:,} new", f"{counts.changed:,} changed", f"{counts.unchanged:,} unchanged"]
+    others = {
+        "removed": counts.removed,
+        "removals held": counts.held_removals,
+        "to review": counts.needs_review,
+        "failed": counts.failed,
+    }
+    figures += [f"{number:,} {name}" for name, number in others.items() if number]
+    lines = [f"Run {report.run} {report.outcome}: {', '.join(figures)}."]
+    if with_cases:
+        lines += [f"  {report.message}"] if report.message else []
+        lines += [*_amendments(report), *_cases(report.cases), *_skipped(report)]
+    lines += ["", f"Store: {store}", f"Head of the log: {report.head}"]
+    return "\n".join(lines)
+
+
+def _amendments(report: RunReport) -> Iterator[str]:
+    amended = [each for each in report.amendments if each.change != "new" or report.counts.new <= _AMENDMENTS]
+    for each in amended[:_AMENDMENTS]:
+        yield f"  {each.change:8}{readable(each.url)}{_CAUSES.get(each.cause or '', '')}"
+    if len(amended) > _AMENDMENTS:
+        yield f"  and {len(amended) - _AMENDMENTS:,} more: `portal-extract diff --since {report.run - 1}`"
+
+
+def _cases(cases: list[Case]) -> Iterator[str]:
+    by_reason: defaultdict[Reason, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_reason[case.reason].append(case)
+    for reason, group in sorted(by_reason.items(), key=lambda entry: -len(entry[1])):
+        yield f"\n{reason} ({len(group):,}). {reason.advice}"
+        for case in group[:_EXAMPLES]:
+            yield f"  {readable(case.url)}: {case.message}"
+        if len(group) > _EXAMPLES:
+            yield f"  and {len(group) - _EXAMPLES:,} more: `portal-extract review`"
+
+
+def _skipped(report: RunReport) -> Iterator[str]:
+    if report.skipped:
+        ranked = sorted(report.skipped.items(), key=lambda entry: -entry[1])
+        yield f"\nSkipped: {', '.join(f'{n:,} {reason}' for reason, n in ranked)} (`portal-extract log --status skipped`)."

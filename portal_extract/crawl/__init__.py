@@ -1,0 +1,1 @@
+"""The Scrapy project: settings, spider, middlewares and pipelines."""

@@ -1,0 +1,87 @@
+"""Which URLs belong to the crawl, and under what name each is stored."""
+
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from portal_extract import urls
+from portal_extract.config import Config
+from portal_extract.crawl.guards.links import LinkPolicy
+from portal_extract.model import Problem
+from portal_extract.presets import load_preset
+from portal_extract.reasons import Reason
+
+
+class Address(NamedTuple):
+    key: str  # for the store and the log: tokens are masked
+    url: str  # to ask for
+
+
+class Scope:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.links = LinkPolicy(load_preset(config.preset))
+        self.address = lru_cache(maxsize=32_768)(self._address)
+        self.admits = lru_cache(maxsize=65_536)(lambda url: self.refusal(url) is None)
+        self.starts = [Address(urls.masked(url), url) for url in dict.fromkeys(config.start_urls)]
+        self.logouts: set[str] = set()  # known by their label
+        self.upgraded: dict[str, str] = {}  # http origins, and the https ones that their start URLs led to
+        self._origins = {urls.origin(url) for url in config.start_urls}
+        self._entrances = {start.key for start in self.starts}  # start URLs and where they redirect
+
+    def _address(self, url: str) -> Address:
+        """Raises ValueError for a malformed URL."""
+        url = urls.canonical(url)
+        url = self.links.clean(url) if self.is_portal(url) else url
+        return Address(urls.masked(url), url)
+
+    def is_portal(self, url: str) -> bool:
+        return urls.origin(url) in self._origins
+
+    def is_action(self, url: str) -> bool:
+        return self._action(url) is not None
+
+    def _action(self, url: str) -> str | None:
+        if urls.matches(self._config.allow, url):
+            return None
+        return "a logout link" if urls.masked(url) in self.logouts else self.links.refusal(url)
+
+    def origin_refusal(self, url: str) -> Problem | None:
+        return None if self.is_portal(url) else Problem(Reason.OTHER_ORIGIN, "")
+
+    def refusal(self, url: str) -> Problem | None:
+        """Why a link is not followed."""
+        config, key = self._config, urls.masked(url)
+        if problem := self.origin_refusal(url):
+            return problem
+        if len(url) > config.limits.url_length:
+            return Problem(Reason.URL_TOO_LONG, f"it has {len(url):,} characters; raise url_length under [limits]")
+        if any(key == start.key for start in self.starts):
+            return None
+        if action := self._action(url):
+            return Problem(Reason.ACTION_LINK, action)
+        if self.is_entrance(key):
+            return None
+        if self.is_excluded(url):
+            return Problem(Reason.EXCLUDED, "exclude matches it")
+        if config.include and not urls.matches(config.include, url):
+            return Problem(Reason.EXCLUDED, "include does not match it")
+        return None
+
+    def is_entrance(self, key: str) -> bool:
+        return key in self._entrances
+
+    def is_excluded(self, url: str) -> bool:
+        return urls.matches(self._config.exclude, url)
+
+    def note_redirect(self, url: str, target: str) -> None:
+        """Where a start URL leads is a way in too, and so is its move from http to https on the same host."""
+        if urls.masked(url) not in self._entrances:
+            return
+        before, after = urlsplit(url), urlsplit(target)
+        if (before.scheme, after.scheme) == ("http", "https") and before.hostname == after.hostname:
+            self.upgraded[urls.origin(url)] = urls.origin(target)
+            self._origins.add(urls.origin(target))
+            self.address.cache_clear()
+            self.admits.cache_clear()
+        self._entrances |= {urls.masked(target), self.address(target).key}

@@ -1,0 +1,53 @@
+"""Scrapy's settings, the same for the command, the Python API and `scrapy crawl portal`."""
+
+from portal_extract import __version__
+
+BOT_NAME = "portal-extract"
+USER_AGENT = f"{BOT_NAME}/{__version__}"
+SPIDER_MODULES = ["portal_extract.crawl.spider"]
+
+# Without a reactor, one process can crawl any number of times.
+TWISTED_REACTOR_ENABLED = False
+
+# Both listen on a port and run the code that they are sent.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# These lists replace Scrapy's own, so that nothing is on by default, in this release of Scrapy or a later one.
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "portal_extract.crawl.middlewares.scope.ScopeMiddleware": 50,
+    "portal_extract.crawl.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "portal_extract.crawl.render.RenderMiddleware": 560,
+    "portal_extract.crawl.login.middleware.LoginMiddleware": 570,
+    "portal_extract.crawl.middlewares.size.SizeMiddleware": 580,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
+    "portal_extract.crawl.login.cookies.CookieMiddleware": 700,
+    "portal_extract.crawl.middlewares.pacing.PacingMiddleware": 950,
+}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "portal_extract.crawl.transport.PortalDownloadHandler"),
+    **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),
+}
+ITEM_PIPELINES = {
+    "portal_extract.crawl.pipelines.ExtractionPipeline": 100,
+    "portal_extract.crawl.pipelines.StorePipeline": 200,
+}
+
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+DOWNLOAD_WARNSIZE = 0
+RESPONSE_MAX_ACTIVE_SIZE = 0  # one large file would stall the crawl; the frontier bounds memory instead
+
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "INFO"
+LOG_FORMATTER = "portal_extract.crawl.logs.QuietFormatter"
+# Their warnings quote URLs with tokens unmasked. The extraction log has the same facts.
+LOG_LEVELS = {"scrapy.core.downloader.handlers": "ERROR", "scrapy.downloadermiddlewares.httpcompression": "ERROR"}
