@@ -67,11 +67,15 @@ class PortalDownloadHandler(AiohttpDownloadHandler):
             options |= {"ssl": self._access.tls_for(request.url), "proxy_headers": proxy.headers or None}
         else:
             added |= proxy.headers  # with no tunnel, the proxy reads the request's own headers
+            if proxy.url and proxy.url.startswith("https:"):
+                options["ssl"] = self._access.tls_for(proxy.url)
+        replaced = {name.lower() for name in added}  # a rendered page's script may have set its own
+        own = [(name, value) for name, value in self._utf8_request_headers(request) if name.lower() not in replaced]
         return client.request(
             request.method,
             url.with_user(None) if "@" in url.raw_authority else url,
             data=request.body or None,
-            headers=[*self._utf8_request_headers(request), *added.items()],
+            headers=[*own, *added.items()],
             timeout=aiohttp.ClientTimeout(total=timeout),
             allow_redirects=False,
             **options,

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.entry import Entry
-from portal_extract.crawl.login.session import EPOCH
+from portal_extract.crawl.login.session import EPOCH, SCRIPT_DATA
 from portal_extract.crawl.login.visit import Visit
 from portal_extract.crawl.login.witness import Witness, is_outage
 from portal_extract.errors import DocumentError, LoginError, refusal
@@ -54,13 +54,18 @@ class Guard:
         if self._failure:
             raise self._failure
 
+    async def confirm(self, request: Request, response: Response) -> Request | Response:
+        """For an answer that cannot show a lost login, such as a page drawn from data."""
+        await self._settle(request, response, Sign.DOUBT)
+        return response if request.meta[EPOCH] == self._session.epoch else _again(request)
+
     async def review(self, request: Request, response: Response) -> Request | Response:
         witness = self._entry.witnesses.get(origin(request.url))
         sign = self._sign(request, response, witness)
         if sign is None:
             self._fruitless_sign_ins = 0
-            if witness is None and request.meta.get("purpose") == "document":
-                await self._scout(request.url, response)
+            if witness is None and request.method == "GET":
+                await self._scout(request, response)
             return response
         if sign is Sign.LOGIN_PAGE and self._is_login_url(request.url):
             raise refusal(Reason.ACTION_LINK, "this is the login page")
@@ -169,13 +174,15 @@ class Guard:
         except DocumentError as error:
             raise LoginError(f"the login was lost, and signing in again failed: {error}") from None
 
-    async def _scout(self, url: str, response: Response) -> None:
+    async def _scout(self, request: Request, response: Response) -> None:
         """Look for a witness, by asking as a stranger for some of the pages that we are given."""
-        place = origin(url)
-        if self._entry.is_untried or response.status not in (200, 304):
+        url, place = request.url, origin(request.url)
+        is_candidate = request.meta.get("purpose") == "document" or request.meta.get(SCRIPT_DATA)
+        if self._entry.is_untried or response.status not in (200, 304) or not is_candidate:
             return
         self._scouted[place] += 1
-        if self._scouted[place] > _SCOUTED_FIRST and self._scouted[place] % _SCOUTED_EVERY:
+        is_due = self._scouted[place] <= _SCOUTED_FIRST or self._scouted[place] % _SCOUTED_EVERY == 0
+        if not (is_due or request.meta.get(_RETRIES)):  # one that was refused before is the likeliest
             return
         async with self._turn:
             if place in self._entry.witnesses:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class LoginMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         spider = cast("PortalSpider", crawler.spider)
-        self._config = spider.config
+        self.config = spider.config
         self._guard: Guard | None = None
         self.session = Session(spider.config, spider.scope)
 
@@ -37,7 +37,7 @@ class LoginMiddleware:
         return middleware
 
     async def sign_in(self, fetcher: Fetcher) -> None:
-        config = self._config
+        config = self.config
         for url in config.start_urls:  # a wrong file or variable is a fault of the config, and not of a page
             self.session.proxy_for(url)
             if config.fetch.ca_file or config.fetch.client_cert:
@@ -65,3 +65,9 @@ class LoginMiddleware:
         if purpose == "document" and response.status == 200 and signs.is_login_page(response):
             raise refusal(Reason.LOGIN_REQUIRED, "the page is a login form: add [auth] to the config")
         return response
+
+    async def review_rendered(self, request: Request, rendered: Response) -> Request | Response:
+        """Judge what a page's scripts made of it. A lost login may give them empty data, and no error."""
+        if signs.turns_away(rendered):
+            return await self.process_response(request, rendered)
+        return await self._guard.confirm(request, rendered) if self._guard else rendered

@@ -16,10 +16,10 @@ def read_file(key: str, path: Path) -> bytes:
         raise ConfigError(f"{key}: cannot read {path}: {error.strerror}") from None
 
 
-def as_text(data: bytes) -> str:
+def as_text(data: bytes, errors: str = "strict") -> str:
     """A file's text. PowerShell and Notepad write UTF-16 or a byte order mark."""
     encoding, mark = read_bom(data)
-    return data.removeprefix(mark or b"").decode(encoding or "utf-8")
+    return data.removeprefix(mark or b"").decode(encoding or "utf-8", errors)
 
 
 def read_secret(key: str, variable: str | None, file: Path | None) -> str:

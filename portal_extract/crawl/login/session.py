@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 ANONYMOUS = "anonymous"  # request.meta: send neither credentials nor cookies
 EPOCH = "login_epoch"  # request.meta: the sign-in under which it was sent
+SCRIPT_DATA = "script_data"  # request.meta: a rendered page's script asks for it
 
 
 @dataclass(frozen=True)

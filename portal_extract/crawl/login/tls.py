@@ -69,10 +69,10 @@ def _identify(context: ssl.SSLContext, connection: Connection, path: Path) -> No
     key = read_file("fetch.client_key", connection.client_key) if connection.client_key else b""
     password = read_secret("fetch.client_password", connection.client_password_env, connection.client_password_file)
     try:
-        if _is_der(data):
+        if _is_der(data) and not key:
             chain, password = _from_pkcs12(data, password)
         else:
-            chain = f"{_pem(data)}\n{_pem(key)}"
+            chain = f"{ssl.DER_cert_to_PEM_cert(data) if _is_der(data) else _pem(data)}\n{_pem(key)}"
         with TemporaryDirectory() as folder:  # owner-only; the ssl module reads keys from files alone
             file = Path(folder, "client.pem")
             file.write_text(chain, "ascii")
@@ -103,4 +103,4 @@ def _is_der(data: bytes) -> bool:
 
 def _pem(data: bytes) -> str:
     """Bundles carry their authorities' names as comments, which need not be ASCII."""
-    return as_text(data).encode("ascii", "ignore").decode()
+    return as_text(data, errors="ignore").encode("ascii", "ignore").decode()

@@ -33,7 +33,7 @@ class Visitor:
     async def send(self, request: Request) -> Visit:
         url, targets = request.url, list[str]()
         while True:
-            request.meta["purpose"] = "login"
+            request.meta.update(purpose="login", dont_retry=request.method == "POST")
             response = await self.fetcher.get(request, follow=False)
             if not (target := redirect_target(response)):
                 break

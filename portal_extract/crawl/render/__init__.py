@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from portal_extract.crawl.fetching import Fetcher
 from portal_extract.crawl.login import signs
+from portal_extract.crawl.login.middleware import LoginMiddleware
 from portal_extract.errors import refusal
 from portal_extract.reasons import Reason
 
@@ -53,22 +54,20 @@ class RenderMiddleware:
             request.headers.pop(b"If-None-Match", None)
             request.headers.pop(b"If-Modified-Since", None)
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (request.meta.get("render") and response.status == 200 and signs.is_page(response)):
             return response
-        self._browser = self._browser or self._new_browser()
-        rendered = await self._browser.render(request, response)
-        if signs.is_login_page(rendered):
-            raise refusal(Reason.LOGIN_REQUIRED, "the page's scripts draw a login form: add or mend [auth]")
-        return rendered
+        login = LoginMiddleware.of(self._crawler)
+        self._browser = self._browser or self._new_browser(login)
+        return await login.review_rendered(request, await self._browser.render(response))
 
-    def _new_browser(self) -> "Browser":
+    def _new_browser(self, login: LoginMiddleware) -> "Browser":
         try:
             from portal_extract.crawl.render.browser import Browser
         except ImportError:
             raise refusal(Reason.RENDER_FAILED, "render = true needs pip install 'portal-extract[render]'") from None
         if program := find_browser():
-            return Browser(program, Fetcher(self._crawler))
+            return Browser(program, login.config, Fetcher(self._crawler), login.session)
         raise refusal(
             Reason.RENDER_FAILED,
             f"render = true needs a browser: sudo apt-get install chromium, or set {BROWSER_VARIABLE} to its path",

@@ -1,0 +1,118 @@
+"""Fetching for the browser, with the crawl's own downloader, login and origin limit."""
+
+import re
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.http import Response
+
+from portal_extract.config.schema import Config
+from portal_extract.crawl.fetching import Fetcher
+from portal_extract.crawl.login import signs
+from portal_extract.crawl.login.session import ANONYMOUS, SCRIPT_DATA, Session
+from portal_extract.crawl.login.witness import is_outage
+from portal_extract.errors import DocumentError, refusal
+from portal_extract.model import MEGABYTE
+from portal_extract.reasons import Reason
+from portal_extract.urls import masked, matches, origin
+
+if TYPE_CHECKING:
+    from playwright.async_api import Request as BrowserRequest
+
+_VISITOR_COUNTERS = re.compile(
+    r"https?://[\w.-]*\.(?:google-analytics\.com|googletagmanager\.com|clarity\.ms|hotjar\.com|applicationinsights"
+    r"\.azure\.com|monitor\.azure\.com|cloudflareinsights\.com)/|[^?]*/(?:matomo|piwik)\.(?:js|php)(?:\?|$)"
+)
+_FORGERY_TOKEN = re.compile("[cx]srf", re.I)
+_CRAWLERS_OWN_HEADERS = ("user-agent", "accept-language", "accept-encoding", "content-length", "host", "cookie")
+_MOST_HOPS = 10
+_KEPT_BYTES = 64 * MEGABYTE
+
+
+class Supply:
+    def __init__(self, config: Config, fetcher: Fetcher, session: Session) -> None:
+        self._config = config
+        self._fetcher = fetcher
+        self._session = session
+        self._kept: dict[str, Response] = {}  # scripts and stylesheets, which pages share
+        self._kept_bytes = 0
+
+    def ignores(self, url: str) -> bool:
+        return bool(_VISITOR_COUNTERS.match(url)) or matches(self._config.ignore_scripts, url)
+
+    def tokens(self, page: Response) -> list[tuple[str, str]]:
+        """The cookies against request forgery, which scripts copy into a header. They are shown no other."""
+        request = Request(page.url)
+        self._session.jar.add_cookie_header(request)
+        pairs = (pair.partition("=") for pair in (request.headers.get("Cookie") or b"").decode().split("; "))
+        return [(name, value) for name, _, value in pairs if _FORGERY_TOKEN.search(name)]
+
+    async def stylesheet(self, asked: "BrowserRequest") -> Response:
+        """An empty one if it cannot be read: the extractor judges that, as it does for any page."""
+        try:
+            return await self._fetch(asked, self._config.stylesheet_origins)
+        except DocumentError:
+            return Response(asked.url, headers={"Content-Type": "text/css"})
+
+    async def code_or_data(self, asked: "BrowserRequest") -> Response:
+        """What a reader's browser would get. If that is unknown, so is the page."""
+        try:
+            response = await self._fetch(asked, self._config.script_origins)
+        except DocumentError as error:
+            raise unavailable(asked.url, f"cannot be fetched ({error})") from None
+        if is_outage(response) or response.status in (401, 403):
+            raise unavailable(asked.url, f"answers HTTP {response.status}")
+        if signs.is_login_page(response):
+            raise unavailable(asked.url, "answers with a login page")
+        return response
+
+    async def _fetch(self, asked: "BrowserRequest", other_origins: tuple[str, ...]) -> Response:
+        is_shared = asked.resource_type in ("script", "stylesheet")
+        if is_shared and asked.url in self._kept:
+            return self._kept[asked.url]
+        headers = {name: value for name, value in asked.headers.items() if name not in _CRAWLERS_OWN_HEADERS}
+        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer)
+        response = await self._follow(request, other_origins, {"purpose": "resource", SCRIPT_DATA: not is_shared})
+        if is_shared and response.status == 200 and self._kept_bytes + len(response.body) <= _KEPT_BYTES:
+            self._kept[asked.url] = response.replace(request=None)
+            self._kept_bytes += len(response.body)
+        return response
+
+    async def _follow(self, request: Request, other_origins: tuple[str, ...], meta: dict[str, object]) -> Response:
+        """The browser would follow a redirect by itself, unseen."""
+        for _ in range(_MOST_HOPS):
+            request = self._permitted(request, other_origins)
+            request.meta.update(meta, dont_retry=request.method == "POST")
+            response = await self._fetcher.get(request, follow=False)
+            if not (target := signs.redirect_target(response)):
+                return response
+            if origin(target) != origin(request.url):
+                request = Request(target)
+            elif response.status in (307, 308):
+                request = Request(target, method=request.method, headers=request.headers, body=request.body)
+            else:
+                request = Request(target, headers=request.headers)
+        raise refusal(Reason.REDIRECT_LOOP, "its redirects do not end")
+
+    def _permitted(self, request: Request, other_origins: tuple[str, ...]) -> Request:
+        scope, place = self._session.scope, origin(request.url)
+        if scope.is_portal(request.url):
+            # Queries are often posted. The other methods only change things.
+            if request.method not in ("GET", "HEAD", "POST") or scope.is_action(request.url):
+                raise refusal(Reason.ACTION_LINK, "it may change the portal")
+            return request
+        if place not in other_origins:
+            raise refusal(Reason.OTHER_ORIGIN, f'to allow its origin, add script_origins = ["{place}"]')
+        if request.method != "GET":
+            raise refusal(Reason.OTHER_ORIGIN, "nothing is sent to another origin")
+        return Request(request.url, meta={ANONYMOUS: True})
+
+
+def unavailable(url: str, cause: str) -> DocumentError:
+    address = url.partition("?")[0].partition(";")[0]
+    pattern = f"{address}*" if address.startswith("http") else f"*{address.partition(':')[2]}*"
+    return refusal(
+        Reason.SCRIPT_UNAVAILABLE,
+        f"the page's scripts ask for {masked(url)}, which {cause}; "
+        f'if it adds no text, add ignore_scripts = ["{pattern}"]',
+    )
