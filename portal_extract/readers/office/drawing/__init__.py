@@ -1,0 +1,1 @@
+"""DrawingML, which Word, Excel and PowerPoint share: shapes' text, tables, charts and SmartArt."""

@@ -1,0 +1,67 @@
+"""The way from a file of any Office type to its reading."""
+
+from portal_extract.errors import refusal
+from portal_extract.model import Options, Reading, Source
+from portal_extract.readers.office import containers
+from portal_extract.readers.office.budget import Budget
+from portal_extract.readers.office.damage import check_container
+from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.package import Package, Part
+from portal_extract.reasons import Reason
+
+_NATIVE = (containers.DOCX, containers.XLSX, containers.PPTX)
+# What programs and their templates put in the place of a title.
+_STOCK_TITLES = frozenset(
+    {"powerpoint presentation", "présentation powerpoint", "عرض تقديمي في powerpoint", "word document", "untitled"}
+    | {"slide 1", "diapositive 1", "الشريحة 1"}
+)
+
+
+def read_file(source: Source, media_type: str, options: Options, budget: Budget | None = None) -> Reading:
+    """`budget` is that of the file which holds this one, if any does."""
+    budget = budget or Budget(options.limits)
+    check_container(source.data, media_type)
+    findings = Findings(budget, converted=media_type not in _NATIVE)
+    data = source.data
+    if findings.converted:
+        from portal_extract.readers.office.convert import convert
+
+        data, media_type = convert(data, media_type, findings)
+    root = Part(Package(data, budget))
+    _read_main(_main_part(root), media_type, findings)
+    if findings.insets:
+        from portal_extract.readers.office.insets import read_insets
+
+        read_insets(findings, options)
+    core = root.related_xml("core-properties")
+    title = core.findtext("{*}title", "").strip()
+    return Reading(
+        findings.elements,
+        findings.removed,
+        title=title if title and title.lower() not in _STOCK_TITLES else None,
+        language=core.findtext("{*}language"),
+        updated=core.findtext("{*}modified"),
+        problem=findings.problem,
+    )
+
+
+def _main_part(root: Part) -> Part:
+    if not (parts := root.related("officeDocument")):
+        raise refusal(Reason.CORRUPT, "the file does not name its main part")
+    return parts[0]
+
+
+def _read_main(main: Part, media_type: str, findings: Findings) -> None:
+    """Each reader is imported on demand, since start-up time counts."""
+    if media_type == containers.DOCX:
+        from portal_extract.readers.office.word import read_document
+
+        read_document(main, findings)
+    elif media_type == containers.XLSX:
+        from portal_extract.readers.office.excel import read_workbook
+
+        read_workbook(main, findings)
+    else:
+        from portal_extract.readers.office.slides import read_presentation
+
+        read_presentation(main, findings)

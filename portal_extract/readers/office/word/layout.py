@@ -1,0 +1,132 @@
+"""What is known of a document's pages: sections, page breaks, and what lies behind the text."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from msgspec import Struct
+
+from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.markup import VML, WP, Node, W, attribute, integer, is_true
+from portal_extract.readers.office.package import Part
+from portal_extract.readers.office.word.numbering import number_style
+from portal_extract.readers.office.word.styles import UNKNOWN_FILL, VAL
+
+_NOTE_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
+_VML_SHAPES = tuple(VML + name for name in ("shape", "rect", "roundrect", "oval", "group", "image"))
+_BEHIND = re.compile(r"z-index:\s*-")
+# So much text fits on any page, counting a paragraph or a table row as a line more than its letters fill.
+_SURE_LINES, _LINE_LENGTH = 35, 70
+
+
+class NoteRule(Struct):
+    style: str
+    start: int
+    restart: str
+
+
+class Section(Struct):
+    start: str
+    notes: dict[str, NoteRule]
+
+
+class Layout:
+    """A section's settings stand at its end, so the few questions that need them cost a second pass."""
+
+    def __init__(self, document: Part, findings: Findings) -> None:
+        self._document = document
+        self._findings = findings
+        self.section_index = 0
+        self.page = 1
+        self._has_content = False
+        self._is_rendered = False
+        findings.page = 1
+
+    @property
+    def section(self) -> Section:
+        sections = self._survey[0]
+        return sections[min(self.section_index, len(sections) - 1)]
+
+    @property
+    def paper(self) -> str:
+        """The colour behind all text."""
+        return self._survey[1]
+
+    def mark_content(self) -> None:
+        self._has_content = True
+
+    @property
+    def position(self) -> tuple[int, bool]:
+        """The page, and whether anything is on it yet."""
+        return self.page, self._has_content
+
+    def move_to(self, page: int, has_content: bool) -> None:
+        self.page = self._findings.page = page
+        self._has_content = has_content
+
+    def break_page(self) -> None:
+        self.move_to(self.page + 1, False)
+
+    def start_page(self) -> None:
+        if self._has_content:
+            self.break_page()
+
+    def rendered_break(self) -> None:
+        """Where a page began when Word last saved the file; after a typed break, that is the same page."""
+        self._is_rendered = True
+        self.start_page()
+
+    def end_section(self) -> None:
+        self.section_index += 1
+        start = self.section.start
+        if start not in ("continuous", "nextColumn"):
+            self.start_page()
+        if start == ("evenPage" if self.page % 2 else "oddPage"):
+            self.break_page()
+
+    def settle_pages(self) -> None:
+        """Typed breaks alone give the pages only if no page can have run over."""
+        findings = self._findings
+        if self._is_rendered:
+            return
+        if self.page > 1 and not findings.insets:
+            lines: Counter[int | None] = Counter()
+            for element in findings.elements:
+                lines[element.page] += len(element.text) // _LINE_LENGTH + element.text.count("\n") + 1
+            if max(lines.values(), default=0) <= _SURE_LINES:
+                return
+        for group in (findings.elements, findings.removed, findings.insets):
+            for item in group:
+                item.page = None
+
+    @cached_property
+    def _survey(self) -> tuple[list[Section], str]:
+        sections, has_backdrop = [], False
+        stream = self._document.stream(W + "body")
+        for block in stream:
+            for node in block.iter(W + "sectPr", WP + "anchor", W + "pict"):
+                if node.tag != W + "sectPr":
+                    has_backdrop |= _has_backdrop(node)
+                elif next(node.iterancestors(W + "sectPrChange", W + "pPrChange"), None) is None:
+                    sections.append(_section(node))
+        margins = self._document.related("header", "footer")
+        has_backdrop = has_backdrop or any(_has_backdrop(part.xml()) for part in margins if part.exists)
+        is_coloured = attribute(stream.finish(), W + "background", W + "color", "FFFFFF").upper() != "FFFFFF"
+        return sections or [_section(None)], UNKNOWN_FILL if has_backdrop or is_coloured else "FFFFFF"
+
+
+def _section(node: Node | None) -> Section:
+    notes = {}
+    for kind, default in _NOTE_STYLES.items():
+        rule = None if node is None else node.find(f"{W}{kind}Pr")
+        start = integer(attribute(rule, W + "numStart", VAL), 1)
+        notes[kind] = NoteRule(number_style(rule, default), start, attribute(rule, W + "numRestart", VAL))
+    return Section(attribute(node, W + "type", VAL), notes)
+
+
+def _has_backdrop(node: Node) -> bool:
+    """Whether a shape or picture lies behind the text. A watermark in letters makes no text readable."""
+    return any(is_true(anchor.get("behindDoc")) for anchor in node.iter(WP + "anchor")) or any(
+        _BEHIND.search(shape.get("style", "")) and shape.find(VML + "textpath") is None
+        for shape in node.iter(*_VML_SHAPES)
+    )

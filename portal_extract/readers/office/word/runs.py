@@ -1,0 +1,239 @@
+"""The visible text of a paragraph."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from portal_extract.model import Element
+from portal_extract.readers.office.characters import UNKNOWN, after, note_reference, symbols
+from portal_extract.readers.office.equations import equation, unshown_terms
+from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.markup import M, Node, W, all_text, is_true
+from portal_extract.readers.office.package import Part
+from portal_extract.readers.office.word.fields import Fields, character
+from portal_extract.readers.office.word.layout import Layout
+from portal_extract.readers.office.word.notes import Notes
+from portal_extract.readers.office.word.numbering import Numbering
+from portal_extract.readers.office.word.shapes import shape_content
+from portal_extract.readers.office.word.styles import VAL, ParagraphLook, RunLook, Styles, properties
+
+_RUN, _TEXT, _RUN_PROPERTIES, _PARAGRAPH_PROPERTIES = W + "r", W + "t", W + "rPr", W + "pPr"
+_TRACKED = {W + "del": "tracked deletion", W + "moveFrom": "tracked move, read at its new place"}
+_CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_HEX = re.compile("[0-9A-Fa-f]{1,4}")
+_SHAPES = (W + "drawing", W + "pict", W + "object")
+_REFERENCES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
+
+
+class Document(Struct):
+    """What all the stories of a file share."""
+
+    findings: Findings
+    styles: Styles
+    numbering: Numbering
+    layout: Layout
+    notes: dict[str, Notes]
+    paragraphs: int = 0  # read so far
+
+
+class Setting(Struct, frozen=True):
+    """What surrounds a paragraph."""
+
+    table_style: str = ""
+    fill: str = ""
+
+
+class Aside(Struct):
+    """A note or text box, read after the paragraph that holds it."""
+
+    blocks: list[Node]
+    part: Part
+    note_mark: str | None = None
+
+
+class Line(Struct):
+    """Text on its way to being one element. Paragraphs whose marks are deleted or hidden share one."""
+
+    pieces: list[str] = []
+    attached: list[Aside | Element] = []
+    page: int | None = None
+    anchor: str | None = None
+
+
+def unshown(node: Node) -> str:
+    """Why a wrapper of runs, paragraphs, rows or cells is not read, if it is not."""
+    if node.tag == W + "sdt":
+        placeholder = node.find(f"{W}sdtPr/{W}showingPlcHdr")
+        is_empty = placeholder is not None and is_true(placeholder.get(VAL, "1"))
+        # A control around other controls keeps this flag while they are filled in.
+        return "prompt of an empty content control" if is_empty and node.find(f".//{W}sdt") is None else ""
+    return _TRACKED.get(str(node.tag), "")
+
+
+class RunReader:
+    """Reads the paragraphs of one story, in order."""
+
+    def __init__(self, document: Document, part: Part) -> None:
+        self._document = document
+        self._part = part
+        self.fields = Fields(document.findings)
+        self._line = Line()
+        self._style = self._table_style = self._fill = ""
+        self._dropping = ""
+        self._dropped: list[str] = []
+        self._handlers: dict[object, Callable[[Node, RunLook, str], None]] = {
+            W + "fldChar": self._field_character,
+            W + "br": self._break,
+            W + "sym": self._symbol,
+            W + "ruby": self._ruby,
+            **dict.fromkeys(_SHAPES, self._shape),
+            **dict.fromkeys(_REFERENCES, self._reference),
+        }
+
+    @property
+    def where(self) -> str:
+        return f"paragraph {self._document.paragraphs}"
+
+    def read(self, paragraph: Node, look: ParagraphLook, setting: Setting, line: Line) -> None:
+        self._line, self._style, self._table_style = line, look.style, setting.table_style
+        self._fill = look.fill or setting.fill
+        self._children(paragraph)
+        if self._dropped:
+            self._record_drop()
+
+    def _children(self, parent: Node) -> None:
+        for node in parent:
+            tag = node.tag
+            if tag == _RUN:
+                self._run(node)
+            elif tag == _PARAGRAPH_PROPERTIES:
+                continue
+            elif tag == W + "bookmarkStart":
+                if self._line.anchor is None and node.get(W + "name") != "_GoBack":
+                    self._line.anchor = node.get(W + "name")
+            elif tag in (M + "oMath", M + "oMathPara"):
+                self._equation(node)
+            elif tag == W + "fldSimple":
+                self._simple_field(node)
+            elif tag == W + "subDoc":
+                self._document.findings.doubt(f"{self.where} shows a subdocument, which is kept in another file")
+            elif why := unshown(node):
+                self._drop(why, "".join([piece.text or "" for piece in node.iter("{*}t", W + "delText")]))
+            else:  # links, insertions, content controls, smart tags and the like
+                self._children(node)
+
+    def _run(self, run: Node) -> None:
+        children = run[:]
+        own = children.pop(0) if children and children[0].tag == _RUN_PROPERTIES else None
+        look = self._document.styles.run(properties(own), self._style, self._table_style)
+        hidden = look.hidden or (look.colour and self._camouflage(look))
+        for node in children:
+            tag = node.tag
+            if tag == _TEXT:
+                if text := node.text:
+                    self._add(symbols(text, look.symbol_font) if look.symbol_font else text, look.script, hidden)
+            elif tag in _CHARACTERS:
+                self._add(_CHARACTERS[tag], "", hidden)
+            elif tag == W + "instrText":
+                self.fields.add_code(node.text or "")
+            elif tag == W + "lastRenderedPageBreak":
+                self._document.layout.rendered_break()
+            elif tag == W + "delText":
+                self._drop(_TRACKED[W + "del"], node.text or "")
+            elif handler := self._handlers.get(tag):
+                handler(node, look, hidden)
+
+    def _camouflage(self, look: RunLook) -> str:
+        behind = look.fill or self._fill or (self._document.layout.paper if look.colour == "FFFFFF" else "")
+        return f"text in the colour of its background (#{behind})" if behind == look.colour else ""
+
+    def _add(self, text: str, script: str, hidden: str) -> None:
+        line = self._line
+        if self.fields.muted:
+            self.fields.add_code(text)
+        elif hidden:
+            self._drop(hidden, text)
+            if not hidden.startswith("hidden"):  # text that is only invisible still takes up room
+                line.pieces.append(" ")
+        else:
+            if self._dropped:
+                self._record_drop()
+            if line.page is None and not text.isspace():
+                line.page = self._document.layout.page
+            self._document.layout.mark_content()
+            line.pieces.append(after(line.pieces, text, script) if script else text)
+
+    def _drop(self, why: str, text: str) -> None:
+        """Runs that are dropped one after another, for one reason, are one removal."""
+        if why != self._dropping:
+            self._record_drop()
+        self._dropping = why
+        self._dropped.append(text)
+
+    def _record_drop(self) -> None:
+        self._document.findings.hide(self.where, self._dropping, "".join(self._dropped))
+        self._dropping, self._dropped = "", []
+
+    def _field_character(self, node: Node, look: RunLook, hidden: str) -> None:
+        match node.get(W + "fldCharType"):
+            case "begin":
+                self.fields.begin(node.find(W + "ffData"))
+            case "separate":
+                self.fields.separate()
+            case "end":
+                self._end_field(hidden)
+
+    def _simple_field(self, node: Node) -> None:
+        self.fields.begin(None)
+        self.fields.add_code(node.get(W + "instr", ""))
+        if node.find(f".//{_TEXT}") is not None:
+            self.fields.separate()
+        self._children(node)
+        self._end_field("")
+
+    def _end_field(self, hidden: str) -> None:
+        if drawn := self.fields.end(self.where, is_hidden=bool(hidden)):
+            self._add(drawn, "", "")
+
+    def _break(self, node: Node, look: RunLook, hidden: str) -> None:
+        self._add("\n", "", hidden)
+        if node.get(W + "type") == "page" and not look.hidden:
+            self._document.layout.break_page()
+
+    def _symbol(self, node: Node, look: RunLook, hidden: str) -> None:
+        code = node.get(W + "char", "")
+        text = character(int(code, 16), node.get(W + "font", "")) if _HEX.fullmatch(code) else UNKNOWN
+        self._add(text, look.script, hidden)
+
+    def _ruby(self, node: Node, look: RunLook, hidden: str) -> None:
+        if hidden:
+            self._drop(hidden, all_text(node))
+            return
+        for base in node.iterfind(W + "rubyBase"):
+            self._children(base)
+        for guide in node.iterfind(W + "rt"):
+            self._add("(", "", "")
+            self._children(guide)
+            self._add(")", "", "")
+
+    def _equation(self, node: Node) -> None:
+        self._add(equation(node), "", self._document.styles.run({}, self._style, self._table_style).hidden)
+        for why, text in unshown_terms(node):
+            self._drop(why, text)
+
+    def _shape(self, node: Node, look: RunLook, hidden: str) -> None:
+        if look.hidden:
+            self._drop(look.hidden, all_text(node))
+        elif not self.fields.muted:
+            self._document.layout.mark_content()
+            for item in shape_content(node, self._part, self._document.findings, self.where):
+                self._line.attached.append(item if isinstance(item, Element) else Aside(list(item), self._part))
+
+    def _reference(self, node: Node, look: RunLook, hidden: str) -> None:
+        notes = self._document.notes[_REFERENCES[str(node.tag)]]
+        # A custom mark is ordinary text, both after the reference and at the start of the note.
+        mark = "" if is_true(node.get(W + "customMarkFollows")) else notes.next_number()
+        if not look.hidden and not self.fields.muted:
+            self._add(note_reference(self._line.pieces, mark), "", "")
+            self._line.attached.append(Aside(notes.take(node.get(W + "id")), notes.part, mark))
