@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 import msgspec
@@ -93,6 +93,8 @@ def _check_keys(table: object, kind: type[msgspec.Struct], place: str) -> None:
             misplaced = place and key in Config.__struct_fields__
             hint = "move it above the first [table]" if misplaced else _nearest(key, types)
             raise ConfigError(f"unknown key {place}{key}; {hint}")
+        if get_origin(types[key]) is Literal and value not in get_args(types[key]):
+            raise ConfigError(f"{place}{key}: there is no {value!r}; {_nearest(str(value), get_args(types[key]))}")
         for inner in (types[key], *get_args(types[key])):
             if isinstance(inner, type) and issubclass(inner, msgspec.Struct):
                 _check_keys(value, inner, f"{place}{key}.")
@@ -135,8 +137,9 @@ def _check_selectors(config: Config) -> None:
             value = getattr(rule, key)
             for selector in (value,) if isinstance(value, str) else value or ():
                 _check_selector(selector, f"rule[{number}].{key}")
-    if config.auth and config.auth.logged_in:
-        _check_selector(config.auth.logged_in, "auth.logged_in")
+    for key in ("logged_in", "form"):
+        if selector := getattr(config.auth, key, ""):
+            _check_selector(selector, f"auth.{key}")
 
 
 def _check_selector(selector: str, place: str) -> None:

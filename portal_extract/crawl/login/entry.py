@@ -6,6 +6,7 @@ from scrapy.http import Response
 
 from portal_extract.config.access import Auth
 from portal_extract.config.schema import Config
+from portal_extract.crawl.answers import redirect_target
 from portal_extract.crawl.fetching import tree_of
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.session import Credentials
@@ -43,6 +44,8 @@ class Entry:
 
     async def enter(self) -> None:
         """The first sign-in, one request at a time. Each origin is seen as a stranger, then as ourselves."""
+        if self.auth.check_url and self._start_url.startswith("http:"):
+            await self._visit(self._start_url)  # learn of a move to https before a secret is sent
         strangers = [await self._visit(url) for url in self._doors]
         landing = None
         if self.auth.kind == "form":
@@ -53,7 +56,7 @@ class Entry:
             self._session.credentials = self._credentials
         is_noticed = False
         for outside in strangers:
-            inside = await self._visit(self._address(outside))
+            inside = await self._visit(outside.url)
             if not self.learn(outside, inside):
                 self._refuse_if_turned_away(inside.end)
             is_noticed |= (outside.end.status, outside.end.body) != (inside.end.status, inside.end.body)
@@ -89,7 +92,7 @@ class Entry:
         return witness is not None
 
     def rejection(self, response: Response) -> LoginError:
-        target = signs.redirect_target(response)
+        target = redirect_target(response)
         answer = f"leads to {origin(target)}" if target else f"answers HTTP {response.status}"
         if response.status == 200:
             answer = "still asks to sign in" if signs.is_login_page(response) else "does not show that we are signed in"
@@ -105,17 +108,15 @@ class Entry:
         return LoginError(f"{self._secret_name()} was rejected: {masked(response.url)} {answer}{notice}; {remedy}")
 
     async def _visit(self, url: str) -> Visit:
-        visit = await self.visitor.get(url)
+        visit = await self.visitor.get(self._address(url))
         if is_outage(visit.end):
             raise refusal(Reason.HTTP_ERROR, f"{masked(visit.end.url)} answers HTTP {visit.end.status}")
         return visit
 
-    def _address(self, visit: Visit) -> str:
-        """The URL that was visited, at its https origin if it has moved there."""
-        if self._session.trusts(visit.url):
-            return visit.url
-        moved = next(target for target in visit.targets if target.startswith("https:"))
-        return origin(moved) + urlsplit(visit.url)._replace(scheme="", netloc="").geturl()
+    def _address(self, url: str) -> str:
+        """The URL, at its https origin if it has moved there."""
+        moved = self._session.scope.upgraded.get(origin(url))
+        return moved + urlsplit(url)._replace(scheme="", netloc="").geturl() if moved else url
 
     async def _submit_form(self, arrival: Visit | None) -> Visit:
         from portal_extract.crawl.login.form import FormLogin
@@ -139,7 +140,7 @@ class Entry:
             self._session.jar.set_cookie(cookie)
 
     def _refuse_if_turned_away(self, response: Response) -> None:
-        target = signs.redirect_target(response)
+        target = redirect_target(response)
         # A portal that has moved is for the spider to report.
         has_moved = target and response.status in (301, 308) and not signs.is_login_url(target)
         if signs.turns_away(response) and not has_moved:

@@ -11,6 +11,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from portal_extract.config.access import Auth
+from portal_extract.crawl.answers import redirect_target
 from portal_extract.crawl.fetching import tree_of
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.visit import Visit, Visitor
@@ -59,7 +60,7 @@ class FormLogin:
                 form = self._form_in(page)
         if form is not None:
             return page, form
-        if target := signs.redirect_target(page):
+        if target := redirect_target(page):
             raise LoginError(
                 f"{masked(page.url)} leads to {origin(target)}; if the login form is there, add "
                 f'origins = ["{origin(target)}"] under [auth], and for other single sign-on use kind = "cookies"'

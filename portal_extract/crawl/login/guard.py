@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
+from portal_extract.crawl.answers import redirect_target
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.entry import Entry
 from portal_extract.crawl.login.session import EPOCH, SCRIPT_DATA
@@ -78,7 +79,7 @@ class Guard:
         return response
 
     def _sign(self, request: Request, response: Response, witness: Witness | None) -> Sign | None:
-        if target := signs.redirect_target(response):
+        if target := redirect_target(response):
             if self._is_login_url(target):
                 return Sign.LOGIN_PAGE
             is_detour = witness and signs.place_of(target) in witness.detours
@@ -126,7 +127,7 @@ class Guard:
                 elif sign is not Sign.DOUBT:
                     await self._settle_blind(request, response)
             except LoginError as error:
-                self._failure = error
+                self._failure, self._session.credentials = error, None
                 raise
             finally:
                 self._open.set()

@@ -1,11 +1,12 @@
 """The downloader middleware that holds a run's login."""
 
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from portal_extract.crawl.configured import spider_of
 from portal_extract.crawl.fetching import Fetcher
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.entry import Entry
@@ -15,14 +16,10 @@ from portal_extract.crawl.login.visit import Visitor
 from portal_extract.errors import DocumentError, UnreachableError, refusal
 from portal_extract.reasons import Reason
 
-if TYPE_CHECKING:
-    from portal_extract.crawl.spider import PortalSpider
-
 
 class LoginMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        spider = cast("PortalSpider", crawler.spider)
-        self.config = spider.config
+        spider = spider_of(crawler)
         self._guard: Guard | None = None
         self.session = Session(spider.config, spider.scope)
 
@@ -37,7 +34,7 @@ class LoginMiddleware:
         return middleware
 
     async def sign_in(self, fetcher: Fetcher) -> None:
-        config = self.config
+        config = fetcher.config
         for url in config.start_urls:  # a wrong file or variable is a fault of the config, and not of a page
             self.session.proxy_for(url)
             if config.fetch.ca_file or config.fetch.client_cert:

@@ -63,7 +63,6 @@ class Session:
         auth = config.auth
         self._only = {origin(url) for url in auth.origins} if auth else set()
         self._login = {origin(auth.login_url)} if auth and auth.login_url else set()
-        self._left_for_https: set[str] = set()
         self._contexts: dict[bool, ssl.SSLContext] = {}
         self._proxies: dict[str, Proxy] = {}
 
@@ -72,30 +71,26 @@ class Session:
         self.epoch += 1
         self.jar = _empty_jar()
 
-    def note_upgrade(self, url: str, target: str) -> None:
-        """`url` redirects to https, so nothing secret goes to it in the clear again."""
-        self._left_for_https.add(origin(url))
-        for named in (self._only, self._login):
-            if origin(url) in named:
-                named.add(origin(target))
-
     def trusts(self, url: str) -> bool:
         """Whether `url` may be sent cookies and shown the client certificate."""
         place = origin(url)
-        if place in self._left_for_https:
+        if place in self.scope.upgraded:  # it has moved to https, so nothing goes to it in the clear again
             return False
         return place in self._only or place in self._login or self.scope.is_portal(url)
 
     def may_receive_secret(self, url: str) -> bool:
-        return self.trusts(url) and (origin(url) in self._only if self._only else self.scope.is_portal(url))
+        if not self._only:
+            return self.trusts(url) and self.scope.is_portal(url)
+        return origin(url) in {self.scope.upgraded.get(place, place) for place in self._only}
 
     def may_receive_form(self, url: str) -> bool:
         return self.may_receive_secret(url) or (self.trusts(url) and origin(url) in self._login)
 
     def credentials_for(self, request: Request) -> Credentials | None:
-        if self.credentials and not request.meta.get(ANONYMOUS) and self.may_receive_secret(request.url):
-            return self.credentials
-        return None
+        # A request that was already queued must not try a password while another is finding out if it is right.
+        if self.credentials is None or request.meta.get(ANONYMOUS) or request.meta.get(EPOCH) != self.epoch:
+            return None
+        return self.credentials if self.may_receive_secret(request.url) else None
 
     def tls_for(self, url: str) -> ssl.SSLContext:
         identified = bool(self._connection.client_cert) and self.trusts(url)

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from portal_extract.crawl.answers import header, redirect_target
 from portal_extract.crawl.fetching import tree_of
 from portal_extract.readers import formats
 from portal_extract.urls import origin
@@ -23,7 +24,9 @@ _SIGN_IN = (
     r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
     r"|(?:تسجيل[ _-])?(?:ال)?دخول(?:[ _]المستخدم)?|ورود(?:[ _-]به[ _-](?:سامانه|سیستم))?"
 )
-_LOGIN_NAME = re.compile(rf"(?:\w+:|wp-|user_?|do)?(?:{_SIGN_IN})(?:\.\w{{2,6}})?", re.I)
+_LOGIN_NAME = re.compile(
+    rf"(?:\w+:|wp-|user_?|do)?(?:{_SIGN_IN})(?:\.(?!pdf|doc|xls|ppt|od|rtf|tif|txt)\w{{2,6}})?", re.I
+)
 _LOGIN_HEADING = re.compile(rf"(?:please )?(?:{_SIGN_IN})", re.I)
 _LOGIN_REQUIRED = re.compile(
     rf"(?:{_SIGN_IN}|authentication) (?:is )?(?:required|requise|nécessaire|obligatoire|مطلوب|(?:لازم|الزامی) است)"
@@ -56,22 +59,10 @@ def place_of(url: str) -> str:
     return origin(url) + unquote(urlsplit(url).path).partition(";")[0]
 
 
-def redirect_target(response: Response) -> str:
-    """Where a redirect leads; empty for any other answer."""
-    location = response.headers.get(b"Location") if response.status in (301, 302, 303, 307, 308) else None
-    try:
-        target = urljoin(response.url, location.decode(errors="replace").strip()) if location else ""
-        urlsplit(target).port  # noqa: B018 (raises for a bad one)
-    except ValueError:
-        return ""
-    return target
-
-
 def is_page(response: Response) -> bool:
-    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
     return (
         not response.body.startswith(formats.CONTAINER_SIGNATURES)  # naming a container means opening it
-        and formats.media_type(response.body, content_type, response.url) == formats.HTML
+        and formats.media_type(response.body, header(response, "Content-Type"), response.url) == formats.HTML
     )
 
 

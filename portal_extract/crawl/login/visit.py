@@ -1,18 +1,15 @@
 """Following a sign-in's redirects, within the named origins."""
 
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
 
-from portal_extract.crawl.fetching import Fetcher
+from portal_extract.crawl.answers import MOST_REDIRECTS, redirect_target
+from portal_extract.crawl.fetching import Fetcher, request_for
 from portal_extract.crawl.login.session import ANONYMOUS, Session
-from portal_extract.crawl.login.signs import redirect_target
 from portal_extract.errors import LoginError
 from portal_extract.urls import origin
-
-_MOST_HOPS = 12
 
 
 @dataclass(frozen=True)
@@ -28,31 +25,24 @@ class Visitor:
     session: Session
 
     async def get(self, url: str, *, anonymous: bool = False) -> Visit:
-        return await self.send(Request(url, meta={ANONYMOUS: anonymous}))
+        return await self.send(request_for(url, "login", None, **{ANONYMOUS: anonymous}))
 
     async def send(self, request: Request) -> Visit:
         url, targets = request.url, list[str]()
         while True:
-            request.meta.update(purpose="login", dont_retry=request.method == "POST")
+            request.meta["purpose"] = "login"
             response = await self.fetcher.get(request, follow=False)
             if not (target := redirect_target(response)):
                 break
             targets.append(target)
-            if _is_upgrade(request.url, target) and not self.session.trusts(target):
-                self.session.note_upgrade(request.url, target)
-            if len(targets) > _MOST_HOPS or not self.session.trusts(target):
+            if len(targets) > MOST_REDIRECTS or not self.session.trusts(target):
                 break
             request = _redirected(request, response.status, target)
         return Visit(url, tuple(targets), response)
 
 
-def _is_upgrade(url: str, target: str) -> bool:
-    before, after = urlsplit(url), urlsplit(target)
-    return (before.scheme, after.scheme) == ("http", "https") and before.hostname == after.hostname
-
-
 def _redirected(request: Request, status: int, target: str) -> Request:
-    meta = {ANONYMOUS: request.meta.get(ANONYMOUS)}
+    meta = {ANONYMOUS: request.meta.get(ANONYMOUS), "verbatim_url": True}
     if request.method == "GET" or status not in (307, 308):
         return Request(target, meta=meta)
     if origin(target) != origin(request.url):

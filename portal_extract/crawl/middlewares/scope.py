@@ -46,6 +46,8 @@ class ScopeMiddleware:
     def _is_named(self, url: str, purpose: str) -> bool:
         if self._scope.is_portal(url):
             return True
+        if purpose == "resource" and urls.origin(url) in self._config.script_origins:
+            return True
         if purpose in ("stylesheet", "resource"):
             return urls.origin(url) in self._config.stylesheet_origins
         return purpose == "login" and urls.origin(url) in self._login_origins

@@ -49,11 +49,6 @@ class RenderMiddleware:
         crawler.signals.connect(middleware._close, signals.spider_closed)
         return middleware
 
-    def process_request(self, request: Request) -> None:
-        if request.meta.get("render"):  # a shell that has not changed says nothing of the data it loads
-            request.headers.pop(b"If-None-Match", None)
-            request.headers.pop(b"If-Modified-Since", None)
-
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (request.meta.get("render") and response.status == 200 and signs.is_page(response)):
             return response
@@ -67,7 +62,7 @@ class RenderMiddleware:
         except ImportError:
             raise refusal(Reason.RENDER_FAILED, "render = true needs pip install 'portal-extract[render]'") from None
         if program := find_browser():
-            return Browser(program, login.config, Fetcher(self._crawler), login.session)
+            return Browser(program, Fetcher(self._crawler), login.session)
         raise refusal(
             Reason.RENDER_FAILED,
             f"render = true needs a browser: sudo apt-get install chromium, or set {BROWSER_VARIABLE} to its path",

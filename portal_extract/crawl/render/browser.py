@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, suppress
 import playwright.async_api as playwright
 from scrapy.http import Response
 
-from portal_extract.config.schema import Config
 from portal_extract.crawl.fetching import Fetcher
 from portal_extract.crawl.login.session import Session
 from portal_extract.crawl.render.relay import Relay
@@ -16,6 +15,7 @@ from portal_extract.crawl.render.supply import Supply
 from portal_extract.crawl.render.tab import Tab
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.reasons import Reason
+from portal_extract.workers import cores
 
 # WebSockets, WebRTC and preconnections pass by request interception. With these they have nowhere to go.
 _NO_NETWORK = (
@@ -28,14 +28,14 @@ _SCREEN: playwright.ViewportSize = {"width": 1280, "height": 4000}  # tall, so t
 
 
 class Browser:
-    def __init__(self, program: str, config: Config, fetcher: Fetcher, session: Session) -> None:
+    def __init__(self, program: str, fetcher: Fetcher, session: Session) -> None:
         self._program = program
-        self._config = config
-        self._supply = Supply(config, fetcher, session)
+        self._config = fetcher.config
+        self._supply = Supply(fetcher, session)
         self._exits = AsyncExitStack()
         self._chromium: playwright.Browser | None = None
         self._launching = asyncio.Lock()
-        self._tabs = asyncio.Semaphore(min(config.fetch.concurrency, os.cpu_count() or 1))
+        self._tabs = asyncio.Semaphore(cores())
 
     async def render(self, shell: Response) -> Response:
         """What the page's scripts make of it, or a redirect if they lead elsewhere."""

@@ -7,6 +7,7 @@ from urllib.parse import urldefrag
 import playwright.async_api as playwright
 from scrapy.http import Response
 
+from portal_extract.crawl.answers import header
 from portal_extract.crawl.render.supply import Supply, unavailable
 from portal_extract.errors import DocumentError, PortalExtractError, refusal
 from portal_extract.reasons import Reason
@@ -77,8 +78,8 @@ class Relay:
     async def _navigate(self, route: playwright.Route, request: playwright.Request) -> None:
         if not self._is_opened:
             self._is_opened = True
-            content_type = (self.shell.headers.get(b"Content-Type") or b"").decode("latin-1")
-            await route.fulfill(body=decode(self.shell.body, content_type), content_type="text/html; charset=utf-8")
+            markup = decode(self.shell.body, header(self.shell, "Content-Type"))
+            await route.fulfill(body=markup, content_type="text/html; charset=utf-8")
             return
         if self._is_own(request):
             target = urldefrag(request.url).url

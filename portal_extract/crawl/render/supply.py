@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
-from portal_extract.config.schema import Config
+from portal_extract.crawl.answers import MOST_REDIRECTS, redirect_target
 from portal_extract.crawl.fetching import Fetcher
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.session import ANONYMOUS, SCRIPT_DATA, Session
@@ -25,13 +25,12 @@ _VISITOR_COUNTERS = re.compile(
 )
 _FORGERY_TOKEN = re.compile("[cx]srf", re.I)
 _CRAWLERS_OWN_HEADERS = ("user-agent", "accept-language", "accept-encoding", "content-length", "host", "cookie")
-_MOST_HOPS = 10
 _KEPT_BYTES = 64 * MEGABYTE
 
 
 class Supply:
-    def __init__(self, config: Config, fetcher: Fetcher, session: Session) -> None:
-        self._config = config
+    def __init__(self, fetcher: Fetcher, session: Session) -> None:
+        self._config = fetcher.config
         self._fetcher = fetcher
         self._session = session
         self._kept: dict[str, Response] = {}  # scripts and stylesheets, which pages share
@@ -80,11 +79,11 @@ class Supply:
 
     async def _follow(self, request: Request, other_origins: tuple[str, ...], meta: dict[str, object]) -> Response:
         """The browser would follow a redirect by itself, unseen."""
-        for _ in range(_MOST_HOPS):
+        for _ in range(MOST_REDIRECTS):
             request = self._permitted(request, other_origins)
-            request.meta.update(meta, dont_retry=request.method == "POST")
+            request.meta.update(meta)
             response = await self._fetcher.get(request, follow=False)
-            if not (target := signs.redirect_target(response)):
+            if not (target := redirect_target(response)):
                 return response
             if origin(target) != origin(request.url):
                 request = Request(target)
