@@ -1,14 +1,14 @@
 """The functions of the Python API."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from portal_extract.batch import extract_all, load
 from portal_extract.config import Config, load_config, parse_config, with_main
 from portal_extract.errors import refusal
-from portal_extract.inputs import from_bytes
+from portal_extract.inputs import Input, from_bytes
 from portal_extract.model import Document, Removal, Source
 from portal_extract.report import RunReport
 
@@ -39,6 +39,7 @@ def extract(
     `url`, `content_type` and `stylesheets` (by the address that the page gives each) describe bytes.
     """
     settings = with_main(Config() if config is None else _config(config), main)
+    items: Iterator[Input | Document]
     if isinstance(source, bytes | bytearray | memoryview):
         items = iter([from_bytes(Source(url, bytes(source), content_type), settings, stylesheets or {})])
     else:

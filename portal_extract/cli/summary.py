@@ -54,4 +54,5 @@ def _cases(cases: list[Case]) -> Iterator[str]:
 def _skipped(report: RunReport) -> Iterator[str]:
     if report.skipped:
         ranked = sorted(report.skipped.items(), key=lambda entry: -entry[1])
-        yield f"\nSkipped: {', '.join(f'{n:,} {reason}' for reason, n in ranked)} (`portal-extract log --status skipped`)."
+        figures = ", ".join(f"{number:,} {reason}" for reason, number in ranked)
+        yield f"\nSkipped: {figures} (`portal-extract log --status skipped`)."

@@ -19,7 +19,7 @@ _trees: WeakKeyDictionary[Response, LexborHTMLParser] = WeakKeyDictionary()
 
 
 def request_for(url: str, purpose: str, headers: dict[str, str] | None = None, **meta: object) -> Request:
-    """`purpose` tells the middlewares which rules hold: document, stylesheet, robots, sitemap, login, probe or resource."""
+    """The middlewares go by `purpose`: document, stylesheet, robots, sitemap, login, probe or resource."""
     return Request(url, headers=headers, meta={"purpose": purpose, "verbatim_url": True, **meta})
 
 

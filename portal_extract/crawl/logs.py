@@ -9,7 +9,7 @@ from portal_extract.errors import PortalExtractError
 
 
 class QuietFormatter(LogFormatter):
-    def crawled(self, *details: Any) -> Any:
+    def crawled(self, *details: Any, **named: Any) -> Any:
         return None
 
     scraped = dropped = crawled

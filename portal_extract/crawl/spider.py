@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -71,9 +70,12 @@ class PortalSpider(ConfiguredSpider):
             raise CloseSpider("failed", error=True)
 
     def _settled_documents(self) -> Iterator[dict[str, Any]]:
-        with suppress(StoreError) if self.job.error else suppress(), Database(self.job.order.store) as store:
-            for publication in list(store.published()):
-                yield msgspec.to_builtins(document_of(store, publication))
+        try:
+            with Database(self.job.order.store) as store:
+                for publication in list(store.published()):
+                    yield msgspec.to_builtins(document_of(store, publication))
+        except StoreError as error:
+            self.job.error = self.job.error or error
 
     def _recorded(self, item: object) -> None:
         self.job.left_pipelines(item)

@@ -108,9 +108,9 @@ class Examiner:
         if old.identity == new.identity:
             return None
         old_snapshot = self.under_current_config(self._store.snapshot(before.snapshot))
-        if packing.extraction_key(old_snapshot, options) != new.key:
-            if (await self._extract(old_snapshot, None, options)).record.identity != new.identity:
-                return "portal"
+        other_bytes = packing.extraction_key(old_snapshot, options) != new.key
+        if other_bytes and (await self._extract(old_snapshot, None, options)).record.identity != new.identity:
+            return "portal"
         return "extractor" if old.extractor != new.extractor and old.options == new.options else "rule"
 
     def under_current_config(self, snapshot: Snapshot) -> Snapshot:

@@ -148,7 +148,7 @@ class _Settlement:
     def _log(
         self, page: Page, status: Status, problem: Problem | None, change: Change | None = None, notes: str = ""
     ) -> None:
-        message = "; ".join(filter(None, (problem and problem.message, notes))) or None
+        message = "; ".join(filter(None, (problem.message if problem else "", notes))) or None
         entry = Entry(self._run.id, "settle", page.url, stamp(), page.http_status, status, change=change)
         entry.reason, entry.message = problem.reason if problem else None, message
         if not page.reason:
