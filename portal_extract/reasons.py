@@ -85,3 +85,7 @@ class Reason(StrEnum):
     NOT_INDEXED = "not_indexed", _SKIPPED, "A [[rule]] sets index = false."
     HIDDEN_LINK = "hidden_link", _SKIPPED, "Only hidden content links to this file."
     REMOVAL_HELD = "removal_held", _SKIPPED, "If they are really gone, confirm with `crawl --accept-removals`."
+
+    # Hints of `review` about delivered pages. They are logged only when someone dismisses one.
+    MUCH_HIDDEN = "much_hidden", _SKIPPED, "Check with `show --explain`; if readers can open that text, keep it."
+    UNIQUE_ASIDE = "unique_aside", _SKIPPED, "If it is part of the regulation, such as an exception, keep it."

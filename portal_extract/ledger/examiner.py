@@ -40,7 +40,11 @@ class Examiner:
         config: Config,
         published: Mapping[str, Publication],
         progress: Callable[[str], Progress] | None = None,
+        *,
+        reuse: bool = True,
     ) -> None:
+        """Without `reuse`, stored extractions are ignored, as a replay must prove them."""
+        self._reuse = reuse
         self._store, self._config, self._published, self._progress = store, config, published, progress
         self._decisions = store.decisions()
         # Two pools, so that a long scan never holds pages up.
@@ -75,7 +79,7 @@ class Examiner:
 
     async def _extract(self, snapshot: Snapshot, data: bytes | None, options: Options) -> Packed:
         key = packing.extraction_key(snapshot, options)
-        known = self._store.extraction_by_key(key)
+        known = self._store.extraction_by_key(key) if self._reuse else None
         if known and known.reason not in _PASSING:
             return Packed(known)
         if key not in self._under_way:

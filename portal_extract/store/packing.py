@@ -1,11 +1,12 @@
 """Turning an extraction into what the store keeps. This runs in the workers, to spare the crawling process."""
 
+import re
 import sys
 
 import msgspec
 
 from portal_extract.extraction import extract_source, extractor_version, sha256
-from portal_extract.model import Content, Options, Problem, Source
+from portal_extract.model import Content, Options, Problem, Removal, Source
 from portal_extract.readers import formats
 from portal_extract.store import chain
 from portal_extract.store.records import Extracted, Snapshot
@@ -21,6 +22,7 @@ else:
 
 SECTION_BITS = 24
 ZstdError = zstd.ZstdError
+_ASIDE = re.compile(r"\b(?:aside|footer|complementary|contentinfo)\b")
 
 
 class Blob(msgspec.Struct, frozen=True):
@@ -73,6 +75,15 @@ def _identity(content: Content) -> str:
     return sha256(msgspec.json.encode([content.title, seen]))
 
 
+def search_texts(content: Content) -> list[str]:
+    return [normalize(plain_text(section)) for section in split_sections(content.elements)]
+
+
+def asides(removed: list[Removal]) -> dict[str, Removal]:
+    """The dropped asides and footers, by a fingerprint that a date or a counter in them does not move."""
+    return {fingerprint(r.text): r for r in removed if r.kind == "furniture" and _ASIDE.search(r.why)}
+
+
 def pack_failure(key: str, media_type: str, options: Options, problem: Problem) -> Packed:
     """The record of an extraction that gave nothing at all."""
     settings = options_text(media_type, options)
@@ -85,6 +96,7 @@ def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, 
     text = plain_text(content.elements)
     content_blob = _json_blob(content) if content.elements else None
     removed_blob = _json_blob(extraction.removed) if extraction.removed else None
+    hidden = sum(len(removal.text) for removal in extraction.removed if removal.kind == "hidden")
     record = Extracted(
         key=key,
         extractor=extractor,
@@ -99,6 +111,7 @@ def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, 
         content=content_blob.sha256 if content_blob else None,
         removed=removed_blob.sha256 if removed_blob else None,
         hidden_links=tuple(extraction.hidden_links),
+        hidden_percent=100 * hidden // (hidden + len(text) or 1),
+        asides=" ".join(asides(extraction.removed)),
     )
-    sections = [normalize(plain_text(section)) for section in split_sections(content.elements)]
-    return Packed(record, content_blob, removed_blob, sections)
+    return Packed(record, content_blob, removed_blob, search_texts(content))

@@ -66,6 +66,8 @@ class Extracted(Struct, frozen=True, gc=False):
     content: str | None = None  # blob of model.Content
     removed: str | None = None  # blob of list[model.Removal]
     hidden_links: tuple[str, ...] = ()
+    hidden_percent: int = 0  # of the text, kept and hidden together
+    asides: str = ""  # fingerprints of the dropped asides and footers, parted by spaces
 
     @property
     def problem(self) -> Problem | None:

@@ -47,7 +47,9 @@ CREATE TABLE extractions (
     fingerprint TEXT,
     content TEXT,
     removed TEXT,
-    hidden_links TEXT NOT NULL
+    hidden_links TEXT NOT NULL,
+    hidden_percent INTEGER NOT NULL,
+    asides TEXT NOT NULL
 );
 CREATE INDEX extractions_by_key ON extractions (key);
 
