@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -16,14 +17,18 @@ _OPENING, _CLOSING = "([{«‹", ")]}»›"
 _MIRRORED = dict(zip(_OPENING + _CLOSING + "<>≤≥", _CLOSING + _OPENING + "><≥≤", strict=True))
 
 # Each unit is classed by one character, so that runs can be found with patterns. L and R are letters; E and A
-# European and Arabic digits; % a percent sign; $ another sign that goes with numbers; + a plus or minus; a comma
+# European and Arabic digits; S raised ones; % a percent sign; $ another sign that goes with numbers; + a plus or minus; a comma
 # any separator inside numbers; ( and ) brackets; a full stop anything else.
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "E", "AN": "A", "ET": "$", "ES": "+", "CS": ",", "WS": " "}
-_NUMBER_AFTER_ARABIC = r"[EA](?:,?[EA])*(?:%(?![EA]))?"
+_NUMBER_AFTER_ARABIC = r"S+|[EA](?:,?[EA])*(?:%(?![EA]))?"
 _NUMBER = rf"\$*E(?:[+,]?E|[$%]+E)*[$%]*|{_NUMBER_AFTER_ARABIC}"
-_LATIN = r"(?:E+,?)*L(?:[^RA]*[LE])?[$%]*"
+# A comma with its space on the left follows a number that was read before the Latin text.
+_LATIN = r"(?:E+,?)*+L(?:(?:(?! ,E)[^RA])*[LES])?[$%]*"
 _ISLAND_AFTER_ARABIC = re.compile(f"{_LATIN}|{_NUMBER_AFTER_ARABIC}")
 _ISLAND = re.compile(f"{_LATIN}|{_NUMBER}")
+# Where a line breaks within Latin text, the hyphen or comma before the break still runs left to right.
+_LATIN_BROKEN_AT_END = re.compile(r"^(L(?:[^RA]*[LE])?)[+,](?=[ R()]|$)")
+_LATIN_AT_START = re.compile(r"L[LE+,]*$")
 _ARABIC_RUN = re.compile(r"(?:%?A[^LRE]*)?R(?:[^L]*R)?|A[^LRE]*A")
 
 
@@ -33,6 +38,8 @@ def _class(unit: str) -> str:
         return "(" if unit in "([{" else ")" if unit in ")]}" else "."
     if unit in ("%", "٪", "‰"):
         return "%"
+    if unit and unit in "⁰¹²³⁴⁵⁶⁷⁸⁹":
+        return "S"
     classes = [_CLASSES.get(unicodedata.bidirectional(character), ".") for character in unit]
     return next((kind for kind in "RLAE" if kind in classes), classes[0] if classes else ".")
 
@@ -53,8 +60,10 @@ def to_logical(lines: Iterable[Sequence[str]], right_to_left: bool, *, drawn_bra
     """
     ordered: list[list[tuple[str, bool]]] = []
     after_arabic = False
-    for units in lines:
-        classes = "".join(map(_class, units))
+    classed = [(units, "".join(map(_class, units))) for units in lines]
+    for (units, classes), (_, following) in pairwise([*classed, ((), "")]):
+        if right_to_left and _LATIN_AT_START.search(following):
+            classes = _LATIN_BROKEN_AT_END.sub(r"\1L", classes)
         order = _from_right(classes, after_arabic) if right_to_left else _from_left(classes)
         ordered.append([(units[index], mirrored) for index, mirrored in order])
         if letters := re.search("[LR]", classes):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from playa.pdftypes import resolve1
@@ -31,6 +32,14 @@ def read_page(file: PdfFile, index: int, *, glyphs: bool = False) -> Page:
     return Drawing(file, index, glyphs=glyphs).page()
 
 
+def _has_interleaved_runs(units: list[Unit]) -> bool:
+    """Glyphs of a fallback font are drawn separately, into the gaps that a run leaves for them."""
+    if not any(unit.is_run and len(unit.text) > 1 for unit in units):
+        return False
+    spans = sorted([(round(u.baseline), u.left, u.right - 0.3 * u.size, u.is_run) for u in units if u.text != " "])
+    return any(a[3] and a[0] == b[0] and a[1] + 1 < b[1] < a[2] for a, b in pairwise(spans))
+
+
 class Drawing:
     """A page as painted, turned so that most of its text is upright."""
 
@@ -43,6 +52,8 @@ class Drawing:
             self.turns = self._upright_turns()
             if self.turns:
                 self._paint(glyphs)
+            if not glyphs and _has_interleaved_runs(self.canvas.units):
+                self._paint(glyphs=True)
             with suppress(PartlyHiddenError):
                 self._reasons = reasons_hidden(self.canvas, self._leaves_mark)
                 return

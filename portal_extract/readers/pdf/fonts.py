@@ -100,10 +100,10 @@ class Font(dict[bytes, Piece]):
         if code not in self._glyphs:
             width = self._font.hdisp(cid)
             text = self._repairs.get((self.key, code))
-            if self.program and self.outlines.is_kashida(cid, width):
-                text = TATWEEL
-            elif text is None:
+            if text is None:
                 text = self._legible(self._declared_text(code, cid))
+            if self.program and self.outlines.is_kashida(cid, width, text):
+                text = TATWEEL
             if text == " ":
                 self.space = width
             self._glyphs[code] = Glyph(code, text, width, blank)

@@ -1,6 +1,8 @@
 """Lenient access to PDF objects: a value of the wrong type counts as absent, as it does in viewers."""
 
 import zlib
+from abc import ABCMeta
+from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any
 
 from playa.pdftypes import LITERALS_FLATE_DECODE, ContentStream, PSLiteral, resolve1
@@ -11,6 +13,22 @@ from portal_extract.model import MEGABYTE, Limits
 from portal_extract.reasons import Reason
 
 Dictionary = dict[str, Any]
+
+
+def _part_abc_caches(base: Any) -> None:
+    """playa's compiled classes share the cache of the abstract class that they derive from.
+
+    So asking whether a dict is a ContentStream decides, for the whole process, whether it is a Mapping, and vice versa.
+    """
+    for derived in base.__subclasses__():
+        if derived.__module__.startswith("playa."):
+            if "_abc_impl" not in vars(derived):
+                derived._abc_impl = vars(ABCMeta("Cache", (), {}))["_abc_impl"]
+            _part_abc_caches(derived)
+
+
+for _base in (Mapping, ItemsView, Iterator):
+    _part_abc_caches(_base)
 
 
 def dictionary(value: Any) -> Dictionary:

@@ -5,8 +5,11 @@ from functools import cached_property
 from io import BytesIO
 from typing import Any
 
+from fontTools.pens.recordingPen import RecordingPen
 from fontTools.ttLib import TTFont
 from playa.font import CIDFont, Font
+
+_DASHES = frozenset("-‐‑‒–—―−─━¯")
 
 
 class Outlines:
@@ -14,23 +17,31 @@ class Outlines:
         self._program = program
         self._font = font
 
-    def is_kashida(self, cid: int, width: float) -> bool:
-        """A flat bar on the baseline that fills its advance. Dashes lie higher and underscores lower."""
+    def is_kashida(self, cid: int, width: float, claimed: str) -> bool:
+        """A flat bar that fills its advance. Dashes lie above the baseline, though so do the joins of some fonts."""
         try:
-            left, bottom, right, top = self._bounds(cid)
+            points = self._points(cid)
         except Exception:  # fontTools raises all kinds on a damaged or unusual font, whose text may still be sound
             return False
-        flat = -0.06 < bottom < 0.06 and 0.03 < top < 0.2 and top - bottom < 0.17
-        return flat and width > 0 and left <= 0.005 and right >= width - 0.005
+        if not points or width <= 0:
+            return False
+        xs, ys = zip(*points, strict=True)
+        bottom, top = min(ys), max(ys)
+        highest = 0.06 if claimed in _DASHES else 0.2
+        low = -0.06 < bottom < highest and 0.03 < top - bottom < 0.25
+        flat = all(min(y - bottom, top - y) < 0.01 for x, y in points if 0.15 * width < x < 0.8 * width)
+        return low and flat and min(xs) <= 0.005 and max(xs) >= width - 0.005
 
-    def _bounds(self, cid: int) -> list[float]:
-        """In ems."""
+    def _points(self, cid: int) -> list[tuple[float, float]]:
+        """In ems. None are given for a glyph of several contours, which is no bar."""
         if self._program[:1] == b"\x01":
-            strings = self._compact.CharStrings
-            return [edge / 1000 for edge in strings[self._compact_name(cid)].calcBounds(strings)]
-        glyph = self._truetype["glyf"].glyphs[self._truetype.getGlyphName(self._indexes[cid])]
-        edges = [int.from_bytes(glyph.data[at : at + 2], signed=True) for at in (2, 4, 6, 8)]
-        return [edge / self._truetype["head"].unitsPerEm for edge in edges]
+            pen = RecordingPen()
+            self._compact.CharStrings[self._compact_name(cid)].draw(pen)
+            one_contour = sum(operator == "moveTo" for operator, _ in pen.value) == 1
+            return [(x / 1000, y / 1000) for _, points in pen.value for x, y in points] if one_contour else []
+        table, em = self._truetype["glyf"], self._truetype["head"].unitsPerEm
+        glyph = table[self._truetype.getGlyphName(self._indexes[cid])]
+        return [(x / em, y / em) for x, y in glyph.coordinates] if glyph.numberOfContours == 1 else []
 
     @cached_property
     def _truetype(self) -> Any:
@@ -42,7 +53,8 @@ class Outlines:
     @cached_property
     def _indexes(self) -> Mapping[int, int]:
         if isinstance(self._font, CIDFont):
-            return self._font.cid2gid or {}
+            indexes = self._font.cid2gid
+            return {} if indexes is None else indexes  # an identity map has no length
         tables = [table.cmap for table in self._truetype["cmap"].tables if table.platformID == 1 or table.isSymbol()]
         return {code & 255: int(glyph) for table in tables for code, glyph in table.items()}
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import Literal
 
@@ -47,12 +48,12 @@ class Segment(Struct, gc=False):
 def find_segments(units: list[Unit], rules: Iterable[Rule] = ()) -> list[Segment]:
     walls = sorted((rule for rule in rules if not rule.horizontal), key=attrgetter("at"))
     segments = []
-    for band in _bands(attach_marks(units)):
+    for band in _bands(_in_drawn_order(attach_marks(units))):
         middle = band[0].baseline - 0.3 * band[0].size
         low = band[-1].baseline - 0.3 * band[-1].size
         blanks = sorted([(unit.baseline, unit.left) for unit in band if unit.text in _BLANK])
         letters = [unit for unit in band if unit.text not in _BLANK and unit.text not in _INVISIBLE]
-        letters.sort(key=lambda unit: unit.left + unit.right)
+        letters.sort(key=attrgetter("left"))
         for stretch in _stretches(letters, [wall for wall in walls if wall.start < low and wall.end > middle]):
             segments.append(_segment(stretch, blanks))
     return [segment for segment in segments if segment.text.strip()]
@@ -65,6 +66,15 @@ def slanted_segments(units: list[Unit], angle: int) -> list[Segment]:
         segment.left, segment.top, segment.right, segment.bottom = transform(box_of(segment), rotation(angle))
         segment.baseline, segment.angle = segment.bottom, angle
     return segments
+
+
+def _in_drawn_order(units: list[Unit]) -> list[Unit]:
+    """Kerning may start a glyph left of a narrow one that it follows. It is nudged back, so that sorting keeps them."""
+    for before, unit in pairwise(units):
+        overtakes = unit.left <= before.left < unit.right - 0.1 * unit.size
+        if overtakes and before.left - unit.left < 0.25 * unit.size > abs(before.baseline - unit.baseline) * 0.5:
+            unit.left = before.left + 0.001
+    return units
 
 
 def _bands(units: list[Unit]) -> Iterator[list[Unit]]:

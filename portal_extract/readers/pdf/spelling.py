@@ -51,14 +51,15 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
             text = text.translate(_SUPERSCRIPT)
         if previous:
             gap = unit.left - edge
-            after = bisect_right(blanks, (previous.left + previous.right) / 2)
-            blank = after < len(blanks) and blanks[after] < (unit.left + unit.right) / 2
+            after = bisect_right(blanks, previous.right - 0.5 * size if previous.is_run else previous.left)
+            blank = after < len(blanks) and blanks[after] <= unit.left
             fused = raised and text[:1].isdecimal() and glyphs[-1][-1:].isdecimal() and unit.size < previous.size
-            if gap > (least if unit.confidence is None else 0.01) or fused:
-                glyphs.append(" ")
-            elif arabic and (blank or _is_final(unit.text)) and gap < 0.05 * size and _would_join(text, glyphs[-1]):
+            joinable = arabic and unit.confidence is None and _would_join(text, glyphs[-1])
+            # Shaping engines draw a ZWNJ as a space that takes no room. Presentation forms show it by their shape.
+            parted = unit.left - blanks[after] < 0.05 * size if blank else _is_final(unit.text)
+            if joinable and parted and gap < 0.05 * size:
                 glyphs.append(ZWNJ)
-            elif blank:
+            elif blank or fused or (gap > (least if unit.confidence is None else 0.01) and not (joinable and len(blanks) > 1)):
                 glyphs.append(" ")
         if unit.is_run:
             glyphs += text

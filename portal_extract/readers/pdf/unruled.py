@@ -128,6 +128,8 @@ def _is_table(lines: list[Row], columns: list[Interval]) -> bool:
     if len(columns) < 2 or len(full) < (2 if len(columns) > 2 else 3):
         return False
     size = usual_size(lines[0])
+    if _is_justified(full, size):
+        return False
     members: list[Row] = [[] for _ in columns]
     for segment in (segment for row in lines for segment in row):
         members[_column_of(segment, columns)[0]].append(segment)
@@ -136,6 +138,19 @@ def _is_table(lines: list[Row], columns: list[Interval]) -> bool:
     gaps = [right[0] - left[1] for left, right in pairwise(columns)]
     roomy = min(gaps) > 1.5 * size or len(full) > 3 or any(_FIGURE.fullmatch(s.text) for s in full[-1])
     return roomy and len(aligned) > max(1, 0.6 * len(columns)) and sum(aligned) >= 0.75 * len(aligned)
+
+
+def _is_justified(rows: list[Row], size: float) -> bool:
+    """Lines of a narrow column, their single words spread evenly from one edge to the other."""
+    lines = [words for row in rows if len(words := [s for s in row if not is_marker(s)]) > 1]
+    segments = [segment for line in lines for segment in line]
+    if not lines or sum(bool(_FIGURE.fullmatch(segment.text)) for segment in segments) > 0.3 * len(segments):
+        return False
+    gaps = [[b.left - a.right for a, b in pairwise(line)] for line in lines]
+    spreads = [*gaps, [line[0].left for line in lines], [line[-1].right for line in lines]]
+    return all(max(values) - min(values) < 0.3 * size for values in spreads) and not any(
+        " " in s.text for s in segments
+    )
 
 
 def _is_aligned(column: Row, size: float) -> bool:
