@@ -69,6 +69,7 @@ class Options(Struct, frozen=True):
     main: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    panels: tuple[str, ...] = ()  # a preset's keep: shown if their ancestors are, unlike what a rule keeps
     title: str | None = None  # selector of a heading that the platform puts outside the main
     date: str | None = None  # selector of the element that holds the date of the last update
     languages: tuple[str, ...] = ()

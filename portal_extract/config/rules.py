@@ -32,7 +32,8 @@ def rule_for(config: Config, url: str) -> AppliedRule:
         options=Options(
             main=first("main", preset.main),
             drop=preset.drop + first("drop", ()),
-            keep=preset.keep + first("keep", ()),
+            keep=first("keep", ()),
+            panels=preset.keep,
             title=first("title", preset.title),
             date=first("date", preset.date),
             languages=config.languages,

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -38,7 +38,7 @@ class Links:
     def absolute(self, href: str) -> str:
         """Without its fragment; empty if it is no valid http(s) or file URL."""
         if not href.isascii() and "?" in href:
-            return resolve(self.base, href, self._encoding())
+            return resolve(self.base, href, self.encoding)
         # Most links mean the same from every page of a folder, which lets those pages share the cache.
         return resolve(self._folder if href[:1].isalnum() or href[:1] in (".", "/") else self.base, href)
 
@@ -47,8 +47,9 @@ class Links:
         distinct = dict.fromkeys([href.partition("#")[0] for href in hrefs if href])
         return [url for url in dict.fromkeys(map(self.absolute, distinct)) if url.startswith("http")]
 
-    def _encoding(self) -> str:
-        """A query is sent in the page's own encoding."""
+    @cached_property
+    def encoding(self) -> str:
+        """The page's own, in which a query is sent and a stylesheet that names none is read."""
         match = _CHARSET.search(self._tree.raw_html[:2048].decode("latin-1"))
         try:
             name = codecs.lookup(match[1]).name if match else ""

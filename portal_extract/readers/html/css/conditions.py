@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 
 from portal_extract.readers.html.css.lengths import HEIGHT, UNKNOWN, WIDTH, Scale, is_length, pixels
@@ -13,7 +13,7 @@ from portal_extract.readers.html.css.syntax import Token, by_comma, keyword, sol
 Truth = bool | None  # None is the "unknown" of Media Queries 4, which `not` leaves unknown
 
 _LENGTHS = {"width": WIDTH, "device-width": WIDTH, "height": HEIGHT, "device-height": HEIGHT}
-_NUMBERS = _LENGTHS | {
+_NUMBERS: dict[str, float] = _LENGTHS | {
     "aspect-ratio": WIDTH / HEIGHT,
     "device-aspect-ratio": WIDTH / HEIGHT,
     "resolution": 1,
@@ -56,10 +56,15 @@ def media_applies(queries: str) -> bool:
     return not found or any(_query(query) for query in by_comma(found))
 
 
+def holds_at_width(query: list[Token], width: float) -> Truth:
+    """An @container query; None if it asks about anything but the width."""
+    return condition(query, partial(_feature, {"width": width, "inline-size": width}))
+
+
 def _query(found: list[Token]) -> Truth:
     names = [keyword(token) for token in found[:2]]
     if not names or not names[0] or names == ["not", ""]:
-        return condition(found, _feature)
+        return condition(found, partial(_feature, _NUMBERS))
     if names[0] in ("not", "only"):
         found = found[1:]
     if not found or keyword(found[0]) in ("", "and", "or", "not", "only"):
@@ -68,7 +73,7 @@ def _query(found: list[Token]) -> Truth:
     if len(found) > 1:
         if keyword(found[1]) != "and" or len(found) < 3 or any(keyword(token) == "or" for token in found):
             return None
-        truth = truth and condition(found[2:], _feature)
+        truth = truth and condition(found[2:], partial(_feature, _NUMBERS))
     return _negate(truth) if names[0] == "not" else truth
 
 
@@ -95,7 +100,7 @@ def _operand(token: Token, test: Callable[[Token], Truth]) -> Truth:
     return test(token)
 
 
-def _feature(token: Token) -> Truth:
+def _feature(numbers: dict[str, float], token: Token) -> Truth:
     found = solid(token.content) if token.type == "() block" else []
     if not found:
         return None
@@ -103,33 +108,33 @@ def _feature(token: Token) -> Truth:
     if len(found) == 1:
         if name in _KEYWORDS:
             return _KEYWORDS[name].split()[0] not in ("none", "no-preference")
-        return bool(_NUMBERS[name]) if name in _NUMBERS else None
+        return bool(numbers[name]) if name in numbers else None
     if found[1] != ":":
-        return _range(found)
+        return _range(numbers, found)
     if name in _KEYWORDS:
         known = _KEYWORDS[name].split()
         return keyword(found[2]) == known[0] if len(found) == 3 and keyword(found[2]) in known else None
     vendor, bound, rest = _BOUND.findall(name)[0]
-    return _compare(vendor + rest, {"min-": ">=", "max-": "<=", "": "="}[bound], found[2:])
+    return _compare(numbers, vendor + rest, {"min-": ">=", "max-": "<=", "": "="}[bound], found[2:])
 
 
-def _range(found: list[Token]) -> Truth:
+def _range(numbers: dict[str, float], found: list[Token]) -> Truth:
     runs = [list(run) for _, run in groupby(found, lambda token: token in ("<", ">", "="))]
     if len(runs) not in (3, 5) or found[0] in ("<", ">", "="):
         return None
     signs = ["".join(token.value for token in run) for run in runs[1::2]]
     if len(runs) == 3 and keyword(runs[0][0]):
-        return _compare(keyword(runs[0][0]), signs[0], runs[2])
+        return _compare(numbers, keyword(runs[0][0]), signs[0], runs[2])
     name = keyword(runs[2][0])
-    truth = _compare(name, signs[0].translate(str.maketrans("<>", "><")), runs[0])
-    return truth and _compare(name, signs[1], runs[4]) if len(runs) == 5 else truth
+    truth = _compare(numbers, name, signs[0].translate(str.maketrans("<>", "><")), runs[0])
+    return truth and _compare(numbers, name, signs[1], runs[4]) if len(runs) == 5 else truth
 
 
-def _compare(name: str, sign: str, found: list[Token]) -> Truth:
+def _compare(numbers: dict[str, float], name: str, sign: str, found: list[Token]) -> Truth:
     value = _number(name, found)
-    if name not in _NUMBERS or sign not in _COMPARE or math.isnan(value):
+    if name not in numbers or sign not in _COMPARE or math.isnan(value):
         return None
-    return bool(_COMPARE[sign](_NUMBERS[name], value))
+    return bool(_COMPARE[sign](numbers[name], value))
 
 
 def _number(name: str, found: list[Token]) -> float:
@@ -138,7 +143,7 @@ def _number(name: str, found: list[Token]) -> float:
     if len(found) != 1:
         return UNKNOWN
     token = found[0]
-    if name in _LENGTHS:
+    if name in _LENGTHS or name == "inline-size":
         return pixels(token, Scale()) if is_length(token) else UNKNOWN
     if name == "resolution" and token.type == "dimension":
         return float(token.value / _DOTS_PER_PIXEL.get(token.lower_unit, UNKNOWN))

@@ -15,6 +15,7 @@ from portal_extract.readers.html.css.syntax import (
     text_of,
     tokens,
     too_deep,
+    words,
 )
 
 _ID, _CLASS, _TAG = 1 << 40, 1 << 20, 1  # specificity, packed into one number
@@ -54,6 +55,7 @@ class Selector(Struct, eq=False):
     pseudo_element: str = ""
     specificity: int = 0
     steps: int = 1
+    outside: Pseudo | None = None  # of a scope: keeps the rules nested in it from what lies past its end
 
 
 Selectors = tuple[Selector, ...]
@@ -110,6 +112,19 @@ def parse_selectors(text: str, parent: Selectors = ()) -> Selectors:
     return tuple(_Parser(parent).nested(part) for part in by_comma(tokens(text)))
 
 
+def parse_scope(prelude: str, parent: Selectors) -> Selectors:
+    """What the rules inside `@scope (start) to (end)` are nested in."""
+    found = words(prelude)
+    if not found or found[0].type != "() block":
+        raise SelectorError("a scope has no start")
+    start = parse_selectors(text_of(found[0].content), parent)
+    root = Selector([Compound(pseudos=(Pseudo("is", start),))], steps=max(each.steps for each in start) + 1)
+    if len(found) == 3 and found[2].type == "() block":
+        ends = parse_selectors(text_of(found[2].content), (root,))
+        root.outside = Pseudo("not", ends + parse_selectors("*", ends))
+    return (root,)
+
+
 def _simple_list(text: str) -> Selectors:
     """The tags, classes and plain combinators that make up most of a sheet, without the tokeniser; else ()."""
     selectors = []
@@ -155,6 +170,8 @@ class _Parser:
             first.combinator = first.combinator or " "
             selector.compounds.insert(0, Compound())
             self._add(selector, selector.compounds[0], Pseudo("is", self.parent), _highest(self.parent))
+        if self.parent and (outside := self.parent[0].outside):
+            self._add(selector, selector.compounds[-1], outside, 0)
         if selector.steps > _MAX_STEPS:
             raise too_deep()
         return selector
@@ -223,7 +240,7 @@ class _Parser:
         token = rest.pop()
         name = keyword(token)
         if name in _OLD_PSEUDO_ELEMENTS or (token == ":" and rest):
-            self._pseudo_element(selector, compound, token if name else rest.pop())
+            self._pseudo_element(selector, token if name else rest.pop())
         elif selector.pseudo_element in _OLD_PSEUDO_ELEMENTS:
             raise SelectorError("nothing may follow a pseudo-element")
         elif function(token):
@@ -239,17 +256,12 @@ class _Parser:
         else:
             raise SelectorError(f"unknown pseudo-class :{text_of([token])}")
 
-    def _pseudo_element(self, selector: Selector, compound: Compound, token: Token) -> None:
+    def _pseudo_element(self, selector: Selector, token: Token) -> None:
         name = keyword(token) or function(token)
         if not _PSEUDO_ELEMENT.fullmatch(name):
             raise SelectorError(f"unknown pseudo-element ::{text_of([token])}")
         selector.pseudo_element += name
         selector.specificity += _TAG
-        if function(token) == "slotted":
-            inner = self._list(token.arguments)
-            self._add(selector, compound, Pseudo("slotted", inner), _highest(inner))
-        elif function(token) == "part":
-            self._add(selector, compound, Pseudo("part", words=_words(token.arguments)), 0)
 
     def _functional(self, name: str, arguments: list[Token]) -> tuple[Pseudo, int]:
         if name in ("is", "where", "-webkit-any"):
@@ -293,10 +305,6 @@ class _Parser:
             except SelectorError:
                 continue
         return tuple(selectors)
-
-
-def _words(found: list[Token]) -> tuple[str, ...]:
-    return tuple(token.value for token in found if token.type == "ident")
 
 
 # HTML compares the values of these attributes without regard to case.

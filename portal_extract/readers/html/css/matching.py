@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -84,6 +85,17 @@ def _direction(node: LexborNode) -> str:
     return "ltr"
 
 
+@lru_cache(maxsize=4096)
+def _is_local(pseudo: Pseudo) -> bool:
+    simple = all(len(each.compounds) == 1 and is_local(each.compounds[0]) for each in pseudo.selectors)
+    return pseudo.name in ("is", "not", "defined") and simple
+
+
+def is_local(compound: Compound) -> bool:
+    """Whether an element's own tag and attributes decide if it matches."""
+    return all(map(_is_local, compound.pseudos))
+
+
 class Matcher:
     """Matches within one document, remembering what it finds so that time stays linear."""
 
@@ -133,13 +145,35 @@ class Matcher:
         self._reached.update(dict.fromkeys(passed, answer))
         return answer
 
-    def compound(self, compound: Compound, node: LexborNode) -> bool:
+    def may_match(self, compound: Compound, node: LexborNode, *, attributes_known: bool) -> bool:
+        """False if no element with this tag and class (and these attributes) can match, wherever it stands."""
+        if not self._has_names(compound, node):
+            return False
+        if attributes_known and not all(_has_attribute(each, node) for each in compound.attributes):
+            return False
+        for pseudo in compound.pseudos:
+            if pseudo.name == "is":
+                key = ((pseudo, attributes_known), node.mem_id)
+                if key not in self._known:
+                    subjects = (each.compounds[-1] for each in pseudo.selectors)
+                    self._known[key] = any(
+                        self.may_match(each, node, attributes_known=attributes_known) for each in subjects
+                    )
+                if not self._known[key]:
+                    return False
+        return True
+
+    def _has_names(self, compound: Compound, node: LexborNode) -> bool:
         if compound.tag and compound.tag != tag_of(node):
             return False
-        if compound.classes:
-            present = class_names(self.fold(node.attrs.sget("class")))
-            if not all(self.fold(name) in present for name in compound.classes):
-                return False
+        if not compound.classes:
+            return True
+        present = class_names(self.fold(node.attrs.sget("class")))
+        return all(self.fold(name) in present for name in compound.classes)
+
+    def compound(self, compound: Compound, node: LexborNode) -> bool:
+        if not self._has_names(compound, node):
+            return False
         for name in compound.ids:
             if self.fold(name) != self.fold(node.id or ""):
                 return False
@@ -171,9 +205,7 @@ class Matcher:
             case "dir":
                 return _direction(node) == pseudo.words[0]
             case "host" | "host-context":
-                return False  # the host stands outside its shadow tree; see `shadow`
-            case "slotted" | "part":
-                return True  # they narrow the pseudo-element, not the element that it belongs to
+                return False  # they match only from inside a shadow tree
         place = self._place(pseudo, node)
         distance = place - pseudo.offset
         return place > 0 and (

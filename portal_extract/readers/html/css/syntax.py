@@ -17,6 +17,7 @@ _OPAQUE = rf"""{STRING}|{_COMMENT}|/|\\.?|(?<=url)\(\s*+(?!["'])(?:[^)\\]++|\\.)
 _TO_STOP = re.compile(rf"""(?:[^][(){{}};"'/\\]++|{_OPAQUE})*+""", re.S | re.I)
 _TO_BRACKET = re.compile(rf"""(?:[^][(){{}}"'/\\]++|{_OPAQUE})*+""", re.S | re.I)
 _BLANK = re.compile(rf"(?:[ \t\r\n\f]++|{_COMMENT}|<!--|-->)*+", re.S)
+_STRING_OR_COMMENT = re.compile(rf"({STRING})|{_COMMENT}", re.S)
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _PLAIN_NAME = re.compile(r"[\w-]+")
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.S)
@@ -71,6 +72,10 @@ def split(css: str, *, declarations: bool) -> list[tuple[str, str | None]]:
     if start < len(css):
         pieces.append((css[start:], None))
     return pieces
+
+
+def without_comments(css: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda match: match[1] or " ", css) if "/*" in css else css
 
 
 def at_rule(prelude: str) -> tuple[str, str]:

@@ -1,0 +1,109 @@
+"""A page's stylesheets in order, and which of an element's declarations win."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from portal_extract.readers.html.css import defaults
+from portal_extract.readers.html.css.declarations import Declaration
+from portal_extract.readers.html.css.stylesheet import Keyframes, Layer, Rule, Stylesheet, compile_sheet
+from portal_extract.readers.html.css.variables import Registration
+
+Declared = dict[str, Declaration]  # from the weakest to the strongest
+
+_BROWSER, _HINTS = -2, -1  # ranks below every layer
+
+
+class Placed(NamedTuple):
+    """A sheet, in the layer that it is imported into."""
+
+    sheet: Stylesheet
+    layer: Layer = ()
+
+
+class Match(NamedTuple):
+    """A rule that applies to an element. These sort by precedence."""
+
+    rank: int  # of its layer
+    specificity: int
+    scoped: bool
+    position: int  # of its sheet
+    order: int
+    rule: Rule
+
+
+class Cascade:
+    def __init__(self, sheets: tuple[Placed | Layer, ...], quirks: bool) -> None:
+        """A bare layer among the sheets only takes its place in the order of layers."""
+        browser = compile_sheet(defaults.SHEET + defaults.QUIRKS_SHEET * quirks, defaults.NAME, quirks)
+        self.quirks = quirks
+        self.sheets = [Placed(browser), *(each for each in sheets if isinstance(each, Placed))]
+        self.counter_styles: dict[str, dict[str, str]] = {}
+        self.registered: dict[str, Registration] = {}
+        self._animations: dict[str, Stylesheet] = {}
+        for sheet, _ in self.sheets:
+            self.counter_styles |= sheet.counter_styles
+            self.registered |= sheet.registered
+            self._animations |= dict.fromkeys(sheet.keyframes, sheet)
+        self._ranks = _layer_ranks(sheets)
+
+    def match(self, position: int, rule: Rule, specificity: int) -> Match:
+        rank = self._ranks[self.sheets[position].layer + rule.layer] if position else _BROWSER
+        return Match(rank, specificity, rule.label.startswith("@scope"), position, rule.order, rule)
+
+    def natural_display(self, tag: str) -> str:
+        """How an element that a page hides is laid out once it is shown."""
+        shown = (
+            each.value
+            for rule in self.sheets[0].sheet.rules.get(tag, ())
+            for each in rule.declarations
+            if each.name == "display"
+        )
+        return next((display for display in shown if display != "none"), "inline")
+
+    def keyframes(self, name: str) -> Keyframes:
+        return self._animations[name].frames(name) if name in self._animations else Keyframes([], [])
+
+    def winners(self, matches: Iterable[Match], hints: list[Declaration], inline: list[Declaration]) -> Declared:
+        blocks = [(match.rank, match.rule.declarations) for match in sorted(matches, key=lambda match: match[:5])]
+        blocks.append((_HINTS, hints))
+        blocks.sort(key=lambda block: block[0])
+        attached = (len(self._ranks), inline)
+        normal = [(rank, each) for rank, block in (*blocks, attached) for each in block if not each.important]
+        blocks.sort(key=lambda block: -block[0])  # among important declarations the earlier layer wins
+        important = [(rank, each) for rank, block in (*blocks, attached) for each in block if each.important]
+        ranked = normal + important
+        declared: Declared = {}
+        for _, declaration in ranked:
+            declared.pop(declaration.name, None)
+            declared[declaration.name] = declaration
+        for name in [name for name, each in declared.items() if each.value in ("revert", "revert-layer")]:
+            if earlier := _reverted([pair for pair in ranked if pair[1].name == name]):
+                declared[name] = earlier
+            else:
+                del declared[name]
+        return declared
+
+
+def _reverted(ranked: list[tuple[int, Declaration]]) -> Declaration | None:
+    below = None
+    for rank, declaration in reversed(ranked):
+        if below is None or rank < below:
+            if declaration.value not in ("revert", "revert-layer"):
+                return declaration
+            below = _HINTS if declaration.value == "revert" else rank
+    return None
+
+
+def _layer_ranks(sheets: tuple[Placed | Layer, ...]) -> dict[Layer, int]:
+    """Layers rank in the order of their first mention, and each above the layers inside it."""
+    inner: dict[Layer, dict[str, int]] = defaultdict(dict)
+    places: dict[Layer, tuple[float, ...]] = {(): ()}
+    for each in sheets:
+        named = [each.layer + own for own in ((), *each.sheet.layers)] if isinstance(each, Placed) else [each]
+        for layer in named:
+            for depth, name in enumerate(layer):
+                outer = layer[:depth]
+                places[(*outer, name)] = (*places[outer], inner[outer].setdefault(name, len(inner[outer])))
+    ordered = sorted(places, key=lambda layer: (*places[layer], float("inf")))
+    return {layer: rank for rank, layer in enumerate(ordered)}

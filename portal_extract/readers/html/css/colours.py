@@ -1,0 +1,50 @@
+"""Colours, as far as they tell whether text stands out from what is behind it."""
+
+import colorsys
+import math
+from typing import NamedTuple
+
+from tinycss2.color4 import parse_color
+
+from portal_extract.readers.html.css.syntax import Token, function, keyword, solid
+
+
+class Colour(NamedTuple):
+    red: float
+    green: float
+    blue: float
+    alpha: float = 1
+
+
+WHITE = Colour(1, 1, 1)
+BLACK = Colour(0, 0, 0)
+TRANSPARENT = Colour(0, 0, 0, 0)
+OTHER = Colour(math.inf, math.inf, math.inf)  # opaque, and like no colour, not even itself
+CURRENT = "currentcolor"
+FAINT = 0.02  # an opacity, or a difference in every channel, that the eye does not make out
+
+_FUNCTIONS = {"rgb", "rgba", "hsl", "hsla", "hwb", "lab", "lch", "oklab", "oklch", "color", "color-mix", "light-dark"}
+_SYSTEM = ("text", "face", "border", "canvas", "field", "highlight", "mark", "accentcolor", "item", "window", "link")
+
+
+def colour(token: Token) -> Colour | str | None:
+    """A colour, CURRENT, or None if the token is neither."""
+    try:
+        parsed = parse_color(token)
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError):  # tinycss2 on malformed arguments
+        parsed = None
+    if parsed is None:
+        computed = function(token) in _FUNCTIONS and solid(token.arguments)
+        return OTHER if computed or keyword(token).endswith(_SYSTEM) else None
+    if isinstance(parsed, str):
+        return CURRENT
+    first, second, third = [value or 0 for value in (*parsed.coordinates, 0, 0, 0)][:3]
+    if parsed.space == "srgb":
+        return Colour(first, second, third, parsed.alpha)
+    if parsed.space == "hsl" and math.isfinite(first):
+        return Colour(*colorsys.hls_to_rgb(first / 360, third / 100, second / 100), parsed.alpha)
+    return OTHER._replace(alpha=parsed.alpha)
+
+
+def alike(one: Colour, other: Colour) -> bool:
+    return all(abs(a - b) < FAINT for a, b in zip(one[:3], other[:3], strict=True))

@@ -1,0 +1,273 @@
+"""From an element's declarations and what it inherits to how its text appears."""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from portal_extract.readers.html.css.cascade import Cascade, Declared
+from portal_extract.readers.html.css.colours import BLACK, CURRENT, FAINT, OTHER, WHITE, Colour, alike
+from portal_extract.readers.html.css.declarations import PENDING, Declaration
+from portal_extract.readers.html.css.geometry import FAR, UNMOVED, Box, Offset
+from portal_extract.readers.html.css.lengths import FONT_SIZE, WIDTH, Scale, pixels
+from portal_extract.readers.html.css.properties import FONT_SIZES, GLOBAL_KEYWORDS, Value, parse_value
+from portal_extract.readers.html.css.variables import Variables
+
+# An open panel loses its own hiding; a kept element loses that of its ancestors too.
+Override = Literal["", "open", "keep"]
+
+_INLINE = ("inline", "inline-block", "inline-flex", "inline-grid", "contents", "none")
+_ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
+_SMALLEST_FONT = 1  # pixel: nothing can be read at this size
+_WORD_GAP = 3  # pixels
+_INITIAL: dict[str, Value] = {
+    **{"visibility": "visible", "font-size": "medium", "color": BLACK, "-webkit-text-fill-color": CURRENT},
+    **{"white-space": "normal", "direction": "ltr", "text-indent": None, "list-style-type": None},
+    **dict.fromkeys(("font-family", "list-style-image", "text-shadow", "-webkit-text-stroke-width"), False),
+}
+_KEPT_WHEN_OPENED = ("counter-", "list-style", "white-space", "direction", "content", "float", "--", "display")
+
+
+class Inherited(Struct, frozen=True):
+    """All that an element's children need to know of it and its ancestors."""
+
+    variables: Variables
+    gone: str = ""  # why nothing inside can be seen
+    invisible: str = ""
+    tiny: str = ""
+    indented: str = ""  # why the first line of a block starts off the screen
+    first_line_lost: str = ""  # the same, once a block has taken it up
+    offset: Offset = UNMOVED
+    font_size: float = FONT_SIZE
+    root_font_size: float = 0  # none above the root
+    colour: Declaration | None = None
+    fill: Declaration | None = None
+    outlined: bool = False  # text has a shadow or a stroke, or is painted by a background
+    background: Colour = WHITE
+    icon_font: bool = False
+    white_space: str = "normal"
+    rtl: bool = False
+    list_type: Value = None
+    list_image: bool = False
+    in_positioned: bool = False
+    arranges: bool = False  # its children are flex or grid items
+    no_rows: str = ""  # why a grid gives its children no height
+    display: str = "block"
+    boxless: bool = False
+
+
+class Look(Struct, eq=False):
+    """How an element appears."""
+
+    inherited: Inherited
+    declared: Declared
+    box: Box
+    display: str
+    block: bool
+    unseen: str  # why its own text cannot be seen
+    camouflaged: str  # why its text would be lost against the background, unless a picture lies between
+    room: float  # it is off the screen if it has no more characters than this
+    gap_before: bool
+    gap_after: bool
+
+    def value(self, name: str, default: Value = None) -> Value:
+        return self.declared[name].value if name in self.declared else default
+
+    @property
+    def hidden(self) -> str:
+        """Why its box cannot be seen."""
+        state = self.inherited
+        return state.gone or state.invisible or (state.offset.cause if state.offset.off_screen else "")
+
+
+def compute(parent: Inherited, declared: Declared, tag: str, override: Override, cascade: Cascade) -> Look:
+    if override == "keep":
+        parent = _cleared(parent)
+    variables = parent.variables.child({name: each for name, each in declared.items() if name[:2] == "--"})
+    declared = _resolved(declared, variables, parent)
+    if "animation-name" in declared:
+        declared = _resolved(_at_rest(declared, cascade), variables, parent)
+    look = _look(parent, declared, tag, variables)
+    if override and (look.hidden or look.unseen or look.camouflaged or look.room):
+        kept = {name: each for name, each in declared.items() if name.startswith(_KEPT_WHEN_OPENED)}
+        kept.pop("content-visibility", None)
+        if look.display == "none":
+            kept["display"] = replace(kept["display"], value=cascade.natural_display(tag))
+        look = _look(parent, kept, tag, variables)
+    return look
+
+
+def _cleared(state: Inherited) -> Inherited:
+    fresh = Inherited(state.variables, root_font_size=state.root_font_size, white_space=state.white_space)
+    return replace(fresh, rtl=state.rtl, list_type=state.list_type, arranges=state.arranges, background=OTHER)
+
+
+def _resolved(declared: Declared, variables: Variables, parent: Inherited) -> Declared:
+    """With variables substituted, logical sides made physical, and no global keywords left."""
+    direction = declared["direction"].value if "direction" in declared else ""
+    start, end = ("right", "left") if direction == "rtl" or (parent.rtl and direction != "ltr") else ("left", "right")
+    found: Declared = {}
+    for name, declaration in declared.items():
+        if name[:2] == "--":
+            continue
+        value = declaration.value
+        if value is PENDING:
+            text = variables.substitute(declaration.written_value)
+            value = (parse_value(declaration.written_name, text or "") or {}).get(name, "unset")
+            declaration = replace(declaration, value=value, written_value=f"{declaration.written_value} (= {text})")
+        if "-inline-" in name:
+            name = name.replace("inline-start", start).replace("inline-end", end).removeprefix("inset-")
+        if not isinstance(value, str) or value not in GLOBAL_KEYWORDS:
+            found[name] = declaration
+        elif value == "initial" and name in _INITIAL:
+            found[name] = replace(declaration, value=_INITIAL[name])
+        elif value == "inherit" and name == "display":
+            found[name] = replace(declaration, value=parent.display)
+        else:
+            found.pop(name, None)
+    return found
+
+
+def _at_rest(declared: Declared, cascade: Cascade) -> Declared:
+    """As it is once its animations have run. An endless one shows it at some time."""
+    holds, reverse, endless = (
+        name in declared and declared[name].value
+        for name in ("animation-fill-mode", "animation-direction", "animation-iteration-count")
+    )
+    final = dict(declared)
+    for name in declared["animation-name"].value if holds or endless else ():
+        frames = cascade.keyframes(name)
+        for each in frames.first + frames.last if endless else frames.first if reverse else frames.last:
+            if each.name in declared and declared[each.name].important:
+                continue
+            if endless:
+                final.pop(each.name, None)
+            elif each.name[:2] != "--":
+                final[each.name] = each
+    return final
+
+
+def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables) -> Look:
+    display = declared["display"].value if "display" in declared else "inline"
+    own = _inherited_values(parent, declared)
+    font_size = own.get("font_size", parent.font_size)
+    scale = Scale(font_size, parent.root_font_size or font_size)
+    floats = "float" in declared and declared["float"].value != "none"
+    placed = "position" in declared and declared["position"].value in ("absolute", "fixed")
+    if display.startswith(("inline", "table-")) and (floats or placed or parent.arranges):
+        display = display.removeprefix("inline-") if display in (*_ARRANGING, "inline-table") else "block"
+    box = Box(declared, display, scale)
+    rtl = own.get("rtl", parent.rtl)
+    offset, room = box.offset(parent.offset, rtl=rtl, in_positioned=parent.in_positioned)
+    if "text-indent" in declared:
+        own["indented"] = _indented(declared, box, own.get("white_space", parent.white_space))
+    if display not in ("inline", "contents"):
+        own["first_line_lost"] = (
+            own.get("indented", parent.indented) or (display in _INLINE and parent.first_line_lost) or ""
+        )
+    no_rows = "grid" in display and "grid-template-rows" in declared and declared["grid-template-rows"].value
+    state = replace(
+        parent,
+        variables=variables,
+        display=display,
+        gone=parent.gone or _gone(declared, box, tag, parent),
+        boxless=parent.boxless or display == "none",
+        offset=offset,
+        root_font_size=scale.rem or FONT_SIZE,
+        background=_background(parent, declared, box),
+        in_positioned=parent.in_positioned or box.position != "static" or _says(declared, "transform"),
+        arranges=parent.arranges if display == "contents" else display in _ARRANGING,
+        no_rows=declared["grid-template-rows"].cause if no_rows else "",
+        **own,
+    )
+    transparent, camouflaged = _ink(state)
+    unseen = state.gone or state.invisible or (offset.cause if offset.off_screen else state.tiny or transparent)
+    before, after = (_has_gap(box, display, side) for side in (("right", "left") if rtl else ("left", "right")))
+    return Look(state, declared, box, display, display not in _INLINE, unseen, camouflaged, room, before, after)
+
+
+def _says(declared: Declared, name: str) -> bool:
+    return name in declared and bool(declared[name].value)
+
+
+def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]:
+    own: dict[str, Value] = {}
+    for name, declaration in declared.items():
+        value = declaration.value
+        match name:
+            case "visibility":
+                own["invisible"] = "" if value == "visible" else declaration.cause
+            case "font-size":
+                own["font_size"] = size = _font_size(value, parent)
+                own["tiny"] = (parent.tiny or declaration.cause) if size <= _SMALLEST_FONT else ""
+            case "color" if value != CURRENT:
+                own["colour"] = declaration
+            case "-webkit-text-fill-color":
+                own["fill"] = None if value == CURRENT else declaration
+            case "text-shadow" | "-webkit-text-stroke-width" | "background-clip" | "mix-blend-mode" if value:
+                own["outlined"] = True
+            case "font-family":
+                own["icon_font"] = value
+            case "white-space":
+                own["white_space"] = value
+            case "direction":
+                own["rtl"] = value == "rtl"
+            case "list-style-type":
+                own["list_type"] = value and (value.type, value.value)
+            case "list-style-image":
+                own["list_image"] = value
+    return own
+
+
+def _font_size(value: Value, parent: Inherited) -> float:
+    if isinstance(value, str):
+        return FONT_SIZES.get(value, parent.font_size)
+    size = pixels(value, Scale(parent.font_size, parent.root_font_size or FONT_SIZE, parent.font_size))
+    return round(max(size, 0), 2) if math.isfinite(size) else FONT_SIZE
+
+
+def _indented(declared: Declared, box: Box, white_space: str) -> str:
+    indent = box.length("text-indent", WIDTH, 0)
+    padding = max(box.length(f"padding-{side}", default=0) for side in ("left", "right"))
+    pushed_out = indent >= min(box.size("width"), FAR) and white_space == "nowrap" and box.clips("width")
+    return declared["text-indent"].cause if indent + padding <= -FAR or pushed_out else ""
+
+
+def _gone(declared: Declared, box: Box, tag: str, parent: Inherited) -> str:
+    if "display" in declared and declared["display"].value == "none":
+        return declared["display"].cause
+    if parent.no_rows and box.clips("height"):
+        return parent.no_rows
+    # The overflow of the root and the body is that of the window.
+    name = box.vanishes() or (box.collapses() if tag not in ("html", "body") else "")
+    return declared[name].cause if name else ""
+
+
+def _background(parent: Inherited, declared: Declared, box: Box) -> Colour:
+    if any(_says(declared, name) for name in ("background-image", "box-shadow", "color-scheme")):
+        return OTHER
+    own = declared["background-color"].value if "background-color" in declared else None
+    if own == CURRENT:
+        own = declared["color"].value if "color" in declared else parent.colour.value if parent.colour else BLACK
+    if isinstance(own, Colour) and own.alpha > 0:
+        return own if own.alpha == 1 else OTHER
+    moved = box.out_of_flow or box.length("margin-top", WIDTH) < 0 or box.length("top", WIDTH) < 0
+    return OTHER if moved or own == CURRENT or _says(declared, "transform") else parent.background
+
+
+def _ink(state: Inherited) -> tuple[str, str]:
+    """Why the text is transparent, and why it has the colour of its background."""
+    source = state.fill or state.colour
+    if state.outlined:
+        return "", ""
+    if source and source.value.alpha < FAINT:
+        return source.cause, ""
+    if alike(source.value if source else BLACK, state.background):
+        return "", f"the colour of its background: {source.cause if source else 'black'}"
+    return "", ""
+
+
+def _has_gap(box: Box, display: str, side: str) -> bool:
+    padding = box.length(f"padding-{side}", default=0) if display != "inline" else 0
+    return display in _INLINE and box.length(f"margin-{side}", default=0) + padding >= _WORD_GAP

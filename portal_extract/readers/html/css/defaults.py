@@ -1,0 +1,92 @@
+"""The browser's own stylesheet, and the attributes that act as styles."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from portal_extract.readers.html.css.declarations import Declaration, parse_declarations
+
+NAME = "the browser's defaults"
+SHEET = """
+html,body,address,blockquote,center,dialog,div,figure,figcaption,footer,form,header,hr,legend,listing,main,p,plaintext,
+pre,search,xmp,article,aside,h1,h2,h3,h4,h5,h6,hgroup,nav,section,dir,dd,dl,dt,menu,ol,ul,fieldset,details,summary,
+optgroup,option,frameset,frame,text,foreignobject,mtr { display: block }
+area,base,basefont,datalist,head,link,meta,noembed,noframes,param,rp,script,style,template,title,dialog:not([open]),
+desc,metadata,defs,symbol,clippath,mask,pattern,marker,annotation,annotation-xml,
+semantics > :not(:first-child),maction > :not(:first-child),[popover]:not(dialog[open]) { display: none }
+mphantom { visibility: hidden }
+slot { display: contents }
+li { display: list-item }
+table { display: table; text-indent: 0 }
+caption { display: table-caption }
+colgroup { display: table-column-group }
+col { display: table-column }
+thead { display: table-header-group }
+tbody { display: table-row-group }
+tfoot { display: table-footer-group }
+tr { display: table-row }
+td,th { display: table-cell }
+marquee,meter,progress { display: inline-block }
+button,select,textarea,input {
+  display: inline-block; font-size: 13px; text-indent: 0; color: black; background-color: field; padding: 0 6px
+}
+mtd { margin: 0 6px }
+pre,listing,plaintext,xmp,textarea { white-space: pre }
+ol { list-style-type: decimal }
+ul,menu,dir { list-style-type: disc }
+a[href] { color: #00e }
+mark { color: black; background-color: yellow }
+dialog { color: black; background-color: white }
+svg { -webkit-text-fill-color: canvastext }
+"""
+QUIRKS_SHEET = "table { font-size: medium; white-space: normal; color: canvastext }"
+
+_SVG = ("svg", "g", "text", "tspan", "textpath", "foreignobject", "switch")
+_SVG_STYLES = ("display", "visibility", "opacity", "font-size")
+_PAINTED = ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee")
+_LIST_TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
+_OWN_ATTRIBUTES = {
+    **dict.fromkeys(_SVG, _SVG_STYLES),
+    **dict.fromkeys(_PAINTED, ("bgcolor", "background", "text")),
+    **dict.fromkeys(("ol", "ul", "li"), ("type",)),
+    "font": ("color", "size"),
+}
+_HEX = re.compile(r"[0-9a-fA-F]{6}")
+
+
+def styling_attributes(tag: str) -> tuple[str, ...]:
+    return ("hidden", "dir", *_OWN_ATTRIBUTES.get(tag, ()))
+
+
+def hints(tag: str, attributes: Mapping[str, str | None]) -> list[Declaration]:
+    """What an element's attributes say about its style. Any stylesheet overrides them."""
+    found = []
+    for name in styling_attributes(tag):
+        if name in attributes:
+            texts = _meaning(tag, name, (attributes[name] or "").strip())
+            found += parse_declarations(texts, f"the {name} attribute", quirks=True)
+    return found
+
+
+def _meaning(tag: str, name: str, value: str) -> Iterator[str]:
+    match name:
+        case "hidden":
+            if value.lower() != "until-found" and tag not in _SVG:
+                yield "display: none"
+        case "dir":
+            yield f"direction: {value}"
+        case "type":
+            if value in _LIST_TYPES or value.lower() in ("disc", "circle", "square", "none"):
+                yield f"list-style-type: {_LIST_TYPES.get(value, value)}"
+        case "size":
+            yield "font-size: medium"
+        case "background":
+            yield "background-image: url(image)"
+        case "bgcolor" | "color" | "text":
+            target = "background-color" if name == "bgcolor" else "color"
+            if value and value.lower() != "transparent" and (name != "text" or tag == "body"):
+                yield f"{target}: canvastext"  # browsers make some colour of any word
+                if "(" not in value and (not value.startswith("#") or len(value) in (4, 7)):
+                    yield f"{target}: #{value}" if _HEX.fullmatch(value) else f"{target}: {value}"
+        case _:
+            if value.isprintable() and "(" not in value:
+                yield f"{name}: {value}"

@@ -1,0 +1,338 @@
+"""The walk through the main, which parts what a reader sees from what is dropped."""
+
+from selectolax.lexbor import LexborNode
+
+from portal_extract.model import Element, ElementType, Limits
+from portal_extract.readers.html import roles
+from portal_extract.readers.html.backdrop import Backdrops
+from portal_extract.readers.html.blocks import BREAK, GAP, Blocks, Item, joined
+from portal_extract.readers.html.drops import Drop, Kind, text_of
+from portal_extract.readers.html.numbering import Numbering, integer, says_something
+from portal_extract.readers.html.parsing import nested_too_deep
+from portal_extract.readers.html.styles import Attributes, Style, Styles
+from portal_extract.readers.html.tables import Row, table_elements
+from portal_extract.text.tables import Cell
+
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_NOT_TEXT_FIELDS = (
+    "hidden",
+    "password",
+    "checkbox",
+    "radio",
+    "submit",
+    "button",
+    "reset",
+    "image",
+    "file",
+    "range",
+    "color",
+)
+
+
+class Flow:
+    def __init__(self, root: LexborNode, styles: Styles, limits: Limits) -> None:
+        self.drops: list[Drop] = []
+        self._styles = styles
+        self._limits = limits
+        self._numbering = Numbering(root, styles)
+        self._backdrops = Backdrops(styles)
+        self._blocks = Blocks()
+        self._runs = self._blocks.runs
+        self._rows: list[Row] | None = None  # of the table that is open, unless a cell of it is
+        self._layout = False
+        self._list_depth = 0
+
+    def read(self, node: LexborNode) -> list[Element]:
+        """The content of an element that was chosen by name, and so is no furniture."""
+        self._blocks.elements = []
+        self._shown(node, self._styles.of(node), node.attributes, self._limits.nesting)
+        self._blocks.boundary()
+        return self._blocks.elements
+
+    def _children(self, parent: LexborNode, style: Style, room: int) -> None:
+        """Runs for every node of the page, so the common cases are handled in place. `room` is the depth left."""
+        if not room:
+            raise nested_too_deep(self._limits)
+        runs = self._runs
+        node = parent.first_child
+        while node is not None:
+            text = node.text_content
+            if text is not None:
+                if style.plain_text:
+                    runs.append(text)
+                else:
+                    self._text(node, text, parent, style)
+            elif (tag := node.tag) and tag[0] != "-":
+                attributes = node.attributes
+                branch = style.branches.get((tag, attributes.get("class")))
+                if branch is None or (own := branch.usual) is None or not branch.watched.isdisjoint(attributes):
+                    own = self._styles.child(style, node, tag, attributes)
+                    if "id" in attributes or "name" in attributes:
+                        self._note_anchor(tag, own, attributes)
+                if not own.plain:
+                    self._element(node, own, attributes, room - 1)
+                elif not own.look.block:
+                    self._children(node, own, room - 1)
+                else:
+                    if runs:
+                        self._blocks.boundary()
+                    self._children(node, own, room - 1)
+                    if runs:
+                        self._blocks.boundary()
+            node = node.next
+
+    def _note_anchor(self, tag: str, style: Style, attributes: Attributes) -> None:
+        name = attributes.get("id") or (attributes.get("name") if tag == "a" else None)
+        if not name or style.look.hidden or style.role.furniture or style.role.rule:
+            return
+        blocks = self._blocks
+        if style.look.block and not style.look.value("float") and style.role.kind not in ("row", "cell"):
+            blocks.boundary()
+            blocks.anchor = name
+        else:
+            blocks.anchor = blocks.anchor or name
+
+    def _text(self, node: LexborNode, text: str, parent: LexborNode, style: Style) -> None:
+        look = style.look
+        why = look.unseen
+        if not why and look.camouflaged and not self._backdrops.may_lie_behind(parent):
+            why = look.camouflaged
+        if not why and look.inherited.first_line_lost and BREAK not in self._runs:
+            why = look.inherited.first_line_lost
+        if not why:
+            self._runs.append(text.replace("\n", BREAK) if look.inherited.white_space == "preserve" else text)
+        elif text.isspace():
+            self._runs.append(" ")
+        else:
+            self.drops.append(Drop(node, "hidden", why))
+            if look.camouflaged or text[:1].isspace() or text[-1:].isspace():
+                self._runs.append(" ")
+
+    def _element(self, node: LexborNode, style: Style, attributes: Attributes, room: int) -> None:
+        look, role = style.look, style.role
+        if role.furniture and not (look.inherited.gone and node.tag not in ("script", "style", "template")):
+            self._drop(node, style, "furniture", role.furniture, room)
+        elif look.inherited.gone:
+            self._drop(node, style, "hidden", look.inherited.gone, room)
+        elif role.rule:
+            self._drop(node, style, "rule", f"dropped by the rule's `{role.rule}`", room)
+        elif look.room and len(text_of(node)) <= look.room:
+            self._drop(node, style, "hidden", look.inherited.offset.cause, room)
+        elif role.kind == "embed" and (node.tag != "object" or attributes.get("data")):
+            self._drop(node, style, "hidden", f"the fallback content of <{node.tag}> is not shown", room)
+        elif look.hidden and not role.kind and not self._shows_anything(node, style, room):
+            self._drop(node, style, "hidden", look.hidden, room)
+        else:
+            self._shown(node, style, attributes, room)
+
+    def _shows_anything(self, parent: LexborNode, style: Style, room: int) -> bool:
+        """Whether a descendant undoes the hiding that it inherits."""
+        if not room:
+            raise nested_too_deep(self._limits)
+        for node in parent.iter():
+            if node.is_element_node:
+                own = self._styles.child(style, node, node.tag or "", node.attributes)
+                if not own.look.hidden or (not own.look.inherited.gone and self._shows_anything(node, own, room - 1)):
+                    return True
+        return False
+
+    def _drop(self, node: LexborNode, style: Style, kind: Kind, why: str, room: int) -> None:
+        look = style.look
+        takes_room = look.block and not look.box.out_of_flow and look.value("float", "none") == "none"
+        if takes_room and self._runs:
+            self._blocks.boundary()
+        if roles.HOLDS_KEPT not in node.attrs:
+            self.drops.append(Drop(node, kind, why))
+            if style.role.kind == "cell" and self._rows and look.display != "none":
+                self._rows[-1].cells.append(_spanning("", node.attributes))
+            return
+        if not room:
+            raise nested_too_deep(self._limits)
+        for child in node.iter(include_text=True):
+            if child.is_text_node:
+                self.drops.append(Drop(child, kind, why))
+            elif child.is_element_node:
+                own = self._styles.child(style, child, child.tag or "", child.attributes)
+                if roles.KEEP in child.attrs:
+                    self._runs.append(" ")
+                    self._shown(child, own, child.attributes, room - 1)
+                    self._runs.append(" ")
+                else:
+                    self._drop(child, own, kind, why, room - 1)
+        if takes_room:
+            self._blocks.boundary()
+
+    def _shown(self, node: LexborNode, style: Style, attributes: Attributes, room: int) -> None:
+        look, kind, blocks = style.look, style.role.kind, self._blocks
+        if kind == "break":
+            self._runs.append(BREAK)
+        elif kind == "cell" and self._rows is not None:
+            self._cell(node, style, attributes, room, self._rows)
+        elif kind == "row" and self._rows is not None:
+            self._row(node, style, room, self._rows)
+        elif not look.block or _is_drop_cap(node, style):
+            self._inline(node, style, attributes, room)
+        else:
+            if self._runs:
+                blocks.boundary()
+            if blocks.whole:
+                self._content(node, style, room)
+            elif look.display == "list-item":
+                self._item(node, style, room)
+            else:
+                self._block(node, style, room)
+            if self._runs:
+                blocks.boundary()
+
+    def _inline(self, node: LexborNode, style: Style, attributes: Attributes, room: int) -> None:
+        runs, kind = self._runs, style.role.kind
+        if style.look.gap_before or kind == "cell":
+            runs.append(GAP)
+        start = len(runs)
+        if kind == "field":
+            shows_data = "readonly" in attributes or "disabled" in attributes
+            if shows_data and not style.look.unseen and (attributes.get("type") or "").lower() not in _NOT_TEXT_FIELDS:
+                runs.append(attributes.get("value") or "")
+        else:
+            self._content(node, style, room)
+        # "30" with a raised "2" must not read as 302.
+        if kind == "raised" and 0 < start < len(runs) and runs[start - 1][-1:].isdigit():
+            raised = "".join(runs[start:])
+            if raised.lstrip("-−").isdecimal():
+                runs[start:] = [raised.translate(_RAISED) if raised.isascii() or raised[0] == "−" else f" {raised}"]
+        if style.look.gap_after:
+            runs.append(GAP)
+
+    def _block(self, node: LexborNode, style: Style, room: int) -> None:
+        blocks, role = self._blocks, style.role
+        if role.kind == "heading":
+            self._whole(node, style, room, "Title")
+        elif role.kind == "code" and style.look.inherited.white_space == "preserve":
+            blocks.write_marker()
+            self._whole(node, style, room, "CodeSnippet")
+        elif role.kind == "table":
+            self._table(node, style, room)
+        elif role.kind == "note":
+            outer, blocks.type = blocks.type, "Footnote"
+            self._content(node, style, room)
+            blocks.boundary()
+            blocks.type = outer
+        else:
+            self._content(node, style, room)
+
+    def _content(self, node: LexborNode, style: Style, room: int) -> None:
+        if not style.pseudo:
+            self._children(node, style, room)
+            return
+        self._generated(node, style, "before")
+        self._children(node, style, room)
+        self._generated(node, style, "after")
+
+    def _generated(self, node: LexborNode, style: Style, name: str) -> None:
+        if (look := style.pseudo.get(name)) is None:
+            return
+        text = self._numbering.generated(node, name, look)
+        if not says_something(text):
+            # Punctuation counts only where it parts words, as the commas of an inline list do.
+            parts_words = not style.look.block and not look.block and text != text.strip()
+            self._runs.append(text if parts_words else GAP if text or look.gap_before or look.gap_after else "")
+            return
+        item = self._blocks.item
+        if name == "before" and style.look.display == "list-item" and item and not item.started and not item.marker:
+            item.marker = " ".join(text.split())
+        elif look.display != "inline":
+            self._runs.append(f" {text} ")
+        else:
+            self._runs.append(GAP * look.gap_before + text + GAP * look.gap_after)
+
+    def _whole(self, node: LexborNode, style: Style, room: int, kind: ElementType) -> None:
+        blocks = self._blocks
+        outer = blocks.type, blocks.level, self._rows
+        blocks.type, blocks.level, blocks.whole, self._rows = kind, style.role.level, True, None
+        self._content(node, style, room)
+        blocks.end_whole()
+        blocks.type, blocks.level, self._rows = outer
+
+    def _item(self, node: LexborNode, style: Style, room: int) -> None:
+        blocks = self._blocks
+        blocks.write_marker()
+        outer = blocks.item
+        self._list_depth += 1
+        blocks.item = Item(self._list_depth, self._numbering.marker(node, style))
+        self._block(node, style, room)
+        blocks.boundary()
+        blocks.write_marker()
+        self._list_depth -= 1
+        blocks.item = outer
+
+    def _table(self, node: LexborNode, style: Style, room: int) -> None:
+        blocks = self._blocks
+        blocks.write_marker()
+        outer = self._rows, self._layout
+        rows: list[Row] = []
+        self._rows, self._layout = rows, style.role.layout
+        self._content(node, style, room)
+        self._end_rows(rows)
+        self._rows, self._layout = outer
+
+    def _end_rows(self, rows: list[Row]) -> None:
+        """Write the table so far, before any text that came after its last cell."""
+        blocks = self._blocks
+        blocks.boundary()
+        if rows:
+            found = table_elements(rows, self._limits, layout=self._layout)
+            for element in found[:1]:
+                element.anchor = element.anchor or rows[0].anchor
+            blocks.elements[rows[0].place : rows[0].place] = found
+            rows.clear()
+
+    def _row(self, node: LexborNode, style: Style, room: int, rows: list[Row]) -> None:
+        group = node.parent or node
+        self._start_row(rows, group.mem_id, self._styles.of(group).look.display)
+        self._children(node, style, room)
+
+    def _start_row(self, rows: list[Row], group: int, display: str) -> None:
+        blocks = self._blocks
+        if self._runs:
+            blocks.boundary()
+        if rows and len(blocks.elements) > rows[0].place:
+            self._end_rows(rows)
+        rows.append(Row(group, display, len(blocks.elements), blocks.anchor))
+        blocks.anchor = None
+
+    def _cell(self, node: LexborNode, style: Style, attributes: Attributes, room: int, rows: list[Row]) -> None:
+        blocks, runs = self._blocks, self._runs
+        if runs:
+            blocks.boundary()
+        if not rows or len(blocks.elements) > rows[0].place:
+            self._start_row(rows, 0, "")
+        row = rows[-1]
+        outer = blocks.elements, blocks.item
+        inside: list[Element] = []
+        blocks.elements, blocks.item, self._rows = inside, None, None
+        self._content(node, style, room)
+        text = joined(runs)
+        if inside or BREAK in text:
+            blocks.boundary()
+            text = " ".join([element.text for element in inside])
+            if inside:
+                row.blocks[len(row.cells)] = inside
+        runs.clear()
+        row.cells.append(_spanning(text, attributes) if attributes else Cell(text))
+        row.header_cells += style.role.header
+        blocks.elements, blocks.item = outer
+        blocks.anchor, self._rows = None, rows
+
+
+def _spanning(text: str, attributes: Attributes) -> Cell:
+    columns = integer(attributes["colspan"]) if "colspan" in attributes else None
+    rows = integer(attributes["rowspan"]) if "rowspan" in attributes else None
+    return Cell(text, columns or 1, 1 if rows is None or rows < 0 else rows)
+
+
+def _is_drop_cap(node: LexborNode, style: Style) -> bool:
+    """A floated first letter belongs to the word that follows it."""
+    if node.tag != "span" or style.look.value("float", "none") == "none" or node.next is None:
+        return False
+    letter = node.text()
+    return len(letter) == 1 and letter.isalpha() and (node.next.text_content or "")[:1].islower()

@@ -1,0 +1,44 @@
+"""One page, from its bytes to its main with styles applied."""
+
+import sys
+
+from selectolax.lexbor import LexborNode
+
+from portal_extract.errors import refusal
+from portal_extract.model import Options, Source
+from portal_extract.readers.html import mains
+from portal_extract.readers.html.links import Links
+from portal_extract.readers.html.panels import Panels, apply_rules
+from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of
+from portal_extract.readers.html.styles import Styles
+from portal_extract.readers.html.styling import Styling
+from portal_extract.reasons import Reason
+
+_CALLS_PER_LEVEL = 8
+_OTHER_CALLS = 2000
+
+
+class Page:
+    def __init__(self, source: Source, options: Options) -> None:
+        # The walks recurse for each level of the tree. They are pure Python, so no native stack is used up.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS_PER_LEVEL * options.limits.nesting + _OTHER_CALLS))
+        self.options = options
+        self.tree = parse(source.data, source.content_type, options.limits)
+        self.root = root_of(self.tree)
+        self.links = Links(self.tree, source.url)
+        quirks = in_quirks_mode(self.tree)
+        styling = Styling(self.root, source, self.links, options.limits, quirks)
+        self.sheet_problem = styling.problem
+        self.styles = Styles(tuple(styling.sheets), quirks)
+
+    def open_main(self) -> LexborNode:
+        """The main, with its panels opened and the rules applied. Raises NeedsReviewError unless there is just one."""
+        found = mains.candidates(self.tree, self.options.main)
+        if not found:
+            raise refusal(Reason.NO_MAIN, mains.no_candidate(self.tree, self.options.main))
+        if self.sheet_problem and len(found) > 1:
+            raise refusal(self.sheet_problem.reason, self.sheet_problem.message)
+        main = mains.choose(self.tree, found, self.styles)
+        apply_rules(self.tree, main, self.options)
+        Panels(self.tree, main, self.styles).open_all()
+        return main

@@ -1,0 +1,94 @@
+"""Opening what a reader can open, and marking what the site's rules keep and drop."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from portal_extract.model import Options
+from portal_extract.readers.html import roles
+from portal_extract.readers.html.css.matching import ancestors
+from portal_extract.readers.html.selectors import select
+from portal_extract.readers.html.styles import Styles
+
+_BY_ID = ("aria-controls", "popovertarget", "commandfor")
+_BY_SELECTOR = ("data-bs-target", "data-target")
+_TOGGLES = ("data-bs-toggle", "data-toggle")  # a link with one of these names its panel in href
+_CONTROLS = ",".join(f"[{name}]" for name in (*_BY_ID, *_BY_SELECTOR, *_TOGGLES))
+
+
+def is_inside(node: LexborNode, main: LexborNode) -> bool:
+    return any(each.mem_id == main.mem_id for each in ancestors(node))
+
+
+def apply_rules(tree: LexborHTMLParser, main: LexborNode, options: Options) -> None:
+    for selector in options.drop:
+        for node in select(tree, selector):
+            node.attrs[roles.DROP] = selector
+    for selector in options.panels:
+        for node in select(tree, selector):
+            if is_inside(node, main):
+                _open(node, "preset")
+    for selector in options.keep:
+        for node in select(tree, selector):
+            if is_inside(node, main):
+                _open(node, "rule")
+                node.attrs[roles.KEEP] = "yes"
+                for holder in ancestors(node):
+                    holder.attrs[roles.HOLDS_KEPT] = "yes"
+
+
+def _open(node: LexborNode, by: str) -> None:
+    if roles.OPEN not in node.attrs:
+        node.attrs[roles.OPEN] = by
+    if "hidden" in node.attrs:
+        del node.attrs["hidden"]
+
+
+class Panels:
+    def __init__(self, tree: LexborHTMLParser, main: LexborNode, styles: Styles) -> None:
+        self._tree = tree
+        self._main = main
+        self._styles = styles
+        self._asked: set[str] = set()
+
+    def open_all(self) -> None:
+        """A panel may hold the control of the next, so this goes on until nothing more opens."""
+        for node in self._main.css('details,[hidden="until-found" i]'):
+            if node.tag == "details":
+                node.attrs["open"] = "open"
+            if node.attrs.sget("hidden").lower() == "until-found":
+                _open(node, "reader")
+        controls = self._tree.css(_CONTROLS)
+        opened: set[int] = set()
+        while controls:
+            self._styles.forget()
+            visible = [control for control in controls if not self._styles.of(control).look.hidden]
+            named = {panel.mem_id: panel for control in visible for panel in self._named_by(control)}
+            panels = [panel for key, panel in named.items() if key not in opened and is_inside(panel, self._main)]
+            opened.update(named)
+            for panel in panels:
+                _open(panel, "reader")
+            controls = [control for panel in panels for control in panel.css(_CONTROLS)]
+        self._styles.forget()
+
+    @cached_property
+    def _by_id(self) -> dict[str | None, LexborNode]:
+        return {node.id: node for node in reversed(self._tree.css("[id]"))}
+
+    def _named_by(self, control: LexborNode) -> Iterator[LexborNode]:
+        attributes = control.attributes
+        names = [name for attribute in _BY_ID for name in (attributes.get(attribute) or "").split()]
+        selector = next(filter(None, map(attributes.get, _BY_SELECTOR)), "").strip()
+        href = attributes.get("href") or ""
+        if not selector and href.startswith("#") and any(name in attributes for name in _TOGGLES):
+            selector = href
+        if selector.startswith("#") and selector[1:] in self._by_id:
+            names.append(selector[1:])
+        elif selector and selector not in self._asked:
+            self._asked.add(selector)
+            try:
+                yield from select(self._tree, selector)
+            except ValueError:
+                pass  # scripts put all sorts of things in data-target
+        yield from (self._by_id[name] for name in names if name in self._by_id)

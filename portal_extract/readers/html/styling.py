@@ -1,0 +1,79 @@
+"""A page's stylesheets, read and put in order."""
+
+from functools import partial
+
+from selectolax.lexbor import LexborNode
+
+from portal_extract import urls
+from portal_extract.errors import over_limit, refusal
+from portal_extract.model import Limits, Problem, Source
+from portal_extract.readers.html.css.cascade import Placed
+from portal_extract.readers.html.css.stylesheet import Layer, compile_sheet, layer_names
+from portal_extract.readers.html.css.supports import supported
+from portal_extract.readers.html.links import Links, resolve
+from portal_extract.readers.html.sheets import (
+    Import,
+    check_size,
+    decode_sheet,
+    embedded_css,
+    is_web_font,
+    owners,
+    preamble,
+)
+from portal_extract.reasons import Reason
+
+_MOST_IMPORTS = 5000  # sheets that each import the next one twice would otherwise never end
+
+
+class Styling:
+    """The sheets that apply, each after those that it imports."""
+
+    def __init__(self, root: LexborNode, source: Source, links: Links, limits: Limits, quirks: bool) -> None:
+        self.sheets: list[Placed | Layer] = []
+        self.problem: Problem | None = None
+        self._source = source
+        self._links = links
+        self._limits = limits
+        self._quirks = quirks
+        self._imports = 0
+        inline = 0
+        for owner in owners(root):
+            if owner.href:
+                self._link(owner.href, links.absolute(owner.href), (), ())
+            else:
+                inline += 1
+                check_size(len(owner.css), "a style element", limits)
+                self._add(owner.css, f"style element {inline}", "", (), ())
+
+    def _link(self, href: str, url: str, layer: Layer, trail: tuple[str, ...]) -> None:
+        if len(trail) > self._limits.import_depth:
+            raise over_limit("import_depth", self._limits.import_depth, "stylesheets import each other deeper")
+        if (css := embedded_css(href)) is not None:
+            check_size(len(css), "a data: stylesheet", self._limits)
+            self._add(css, "a data: stylesheet", "", layer, (*trail, ""))
+            return
+        if not url or url in trail or is_web_font(url):
+            return
+        name = urls.readable(urls.masked(url))
+        sheet = self._source.sheets.get(url)
+        if sheet is None or sheet.problem:
+            why = sheet.problem if sheet else "it was not fetched"
+            self.problem = self.problem or Problem(Reason.STYLESHEET_UNAVAILABLE, f"stylesheet {name}: {why}")
+        elif sheet.data:
+            check_size(len(sheet.data), name, self._limits)
+            css = decode_sheet(sheet.data, sheet.content_type, self._links.encoding)
+            self._add(css, name, sheet.url, layer, (*trail, url))
+
+    def _add(self, css: str, name: str, base: str, layer: Layer, trail: tuple[str, ...]) -> None:
+        absolute = partial(resolve, base) if base else self._links.absolute
+        for item in preamble(css):
+            if not isinstance(item, Import):
+                self.sheets += [layer + inner for inner in layer_names(item)]
+            elif not item.supports or supported(item.supports):
+                self._imports += 1
+                if self._imports > _MOST_IMPORTS:
+                    message = f"stylesheets make more than {_MOST_IMPORTS:,} imports; list {name} in ignore_stylesheets"
+                    raise refusal(Reason.LIMIT_EXCEEDED, message)
+                inner = () if item.layer is None else (layer_names(item.layer) or [(f" {self._imports}",)])[0]
+                self._link(item.href, absolute(item.href), layer + inner, trail)
+        self.sheets.append(Placed(compile_sheet(css, name, self._quirks), layer))
