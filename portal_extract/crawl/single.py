@@ -31,7 +31,7 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
         async def fetch(name: str) -> Input | Problem:
             try:
                 async with turn:
-                    return await _fetch_input(fetcher, sheets, name)
+                    return await fetch_input(fetcher, sheets, name)
             except DocumentError as error:
                 return Problem(error.reason, cause_of(config, name, error.problem))
 
@@ -40,7 +40,7 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
     return probe(with_start_urls(config, names), fetch_all)
 
 
-async def _fetch_input(fetcher: Fetcher, sheets: Stylesheets, name: str) -> Input:
+async def fetch_input(fetcher: Fetcher, sheets: Stylesheets, name: str) -> Input:
     url = urls.canonical(name)
     for _ in range(answers.MOST_REDIRECTS):
         response = await _answer(fetcher, url)
