@@ -17,7 +17,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     logged_in: str | None = None
-    login_url: str | None = None  # relative to the start URL
+    login_url: str | None = None  # relative to the start page; tried if that has no link to sign in
     missing: str | None = None  # matches on the page shown for a page that does not exist
     listing: str | None = None  # matches on generated pages that only lead to documents
     titles_in_paths: bool = False  # a path that ends in /Edit or /Search names a page

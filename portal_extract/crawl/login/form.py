@@ -53,9 +53,10 @@ class FormLogin:
             arrival = await self.visitor.get(self.auth.login_url or self.start_url)
         page = arrival.end
         form = self._form_in(page)
-        if form is None and not self.auth.login_url:
-            link = urljoin(self.start_url, self.preset_url) if self.preset_url else signs.login_link(page)
-            if link and self.visitor.session.trusts(link):
+        # The page's own link comes first: a preset cannot know in which folder the platform is installed.
+        links = (signs.login_link(page), self.preset_url and urljoin(page.url, self.preset_url))
+        for link in () if self.auth.login_url else links:
+            if form is None and link and self.visitor.session.trusts(link):
                 page = (await self.visitor.get(link)).end
                 form = self._form_in(page)
         if form is not None:
