@@ -9,10 +9,10 @@ from portal_extract.model import Removal
 from portal_extract.readers.html.places import Places
 
 Kind = Literal["hidden", "furniture", "rule"]
-_WITHIN_WORDS = frozenset(
-    "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark q s samp small span strike strong sub sup time tt u var"
-    " wbr".split()
-)
+_WITHIN_WORDS = {
+    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark"),
+    *("q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"),
+}
 
 
 class Drop(Struct):
@@ -38,10 +38,11 @@ def text_of(node: LexborNode) -> str:
     return " ".join("".join(runs).split())
 
 
-def removals(drops: list[Drop], places: Places) -> list[Removal]:
+def removals(drops: list[Drop], places: Places) -> list[tuple[LexborNode, Removal]]:
+    """One for each drop that held text."""
     found = []
     for drop in drops:
         if text := text_of(drop.node):
             element = drop.node.parent if drop.node.is_text_node else drop.node
-            found.append(Removal(drop.kind, places.of(element or drop.node), drop.why, text))
+            found.append((drop.node, Removal(drop.kind, places.of(element or drop.node), drop.why, text)))
     return found

@@ -11,7 +11,7 @@ from portal_extract.reasons import Reason
 
 RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
 _MAINS = 'main,[role~="main" i]'
-_LIKELY = "article,#content,#main,#main-content,#mainContent,#contenu,#page-content,.main-content,.content,.main,.entry-content"
+_LIKELY = "article,#content,#main,#main-content,#mainContent,#contenu,.main-content,.content,.main,.entry-content"
 _MOST_NAMED = 8
 _SHELL_TEXT = 200  # characters: a "Loading…" or a menu, not a document
 
@@ -20,11 +20,17 @@ def candidates(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]
     return select(tree, selector) if selector else list({node.mem_id: node for node in tree.css(_MAINS)}.values())
 
 
+def suspects(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]:
+    """What a person may choose from for a page in review. Never read unasked."""
+    found = candidates(tree, selector) or candidates(tree, None)
+    return (found or [node for node in candidates(tree, _LIKELY)[:_MOST_NAMED] if node.text().strip()])[:_MOST_NAMED]
+
+
 def no_candidate(tree: LexborHTMLParser, selector: str | None) -> str:
     message = f"nothing matches the rule's main, `{selector}`" if selector else "it has no <main> or role=main"
     if is_script_shell(tree, tree.body):
         return f"{message}; {RENDER_HINT}"
-    likely = [node for node in candidates(tree, f"{_MAINS},{_LIKELY}")[: 4 * _MOST_NAMED] if node.text().strip()]
+    likely = suspects(tree, None)
     return f"{message}; candidates: {_named(tree, likely)}" if likely else message
 
 

@@ -29,7 +29,8 @@ class Page:
         quirks = in_quirks_mode(self.tree)
         styling = Styling(self.root, source, self.links, options.limits, quirks)
         self.sheet_problem = styling.problem
-        self.styles = Styles(tuple(styling.sheets), quirks)
+        self.sheets = tuple(styling.sheets)
+        self.styles = Styles(self.sheets, quirks)
 
     def open_main(self) -> LexborNode:
         """The main, with its panels opened and the rules applied. Raises NeedsReviewError unless there is just one."""

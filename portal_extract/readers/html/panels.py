@@ -1,6 +1,7 @@
 """Opening what a reader can open, and marking what the site's rules keep and drop."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -87,8 +88,6 @@ class Panels:
             names.append(selector[1:])
         elif selector and selector not in self._asked:
             self._asked.add(selector)
-            try:
+            with suppress(ValueError):  # scripts put all sorts of things in data-target
                 yield from select(self._tree, selector)
-            except ValueError:
-                pass  # scripts put all sorts of things in data-target
         yield from (self._by_id[name] for name in names if name in self._by_id)

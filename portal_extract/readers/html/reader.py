@@ -1,13 +1,15 @@
 """Reading a page: its main's elements, what was dropped, and what it says about itself."""
 
+from typing import NamedTuple
+
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element, Options, Problem, Reading, Source
 from portal_extract.readers.html import mains, metadata
-from portal_extract.readers.html.css.matching import ancestors, parent_of
-from portal_extract.readers.html.drops import Drop, removals, text_of
+from portal_extract.readers.html.css.matching import parent_of
+from portal_extract.readers.html.drops import removals, text_of
 from portal_extract.readers.html.flow import Flow
-from portal_extract.readers.html.links import LINKING, target_of
+from portal_extract.readers.html.hidden_links import hidden_links
 from portal_extract.readers.html.page import Page
 from portal_extract.readers.html.panels import is_inside
 from portal_extract.readers.html.places import Places, shortest_selector
@@ -15,31 +17,42 @@ from portal_extract.readers.html.selectors import select
 from portal_extract.reasons import Reason
 
 
+class Found(NamedTuple):
+    """A reading, with the nodes that it came from."""
+
+    reading: Reading
+    sources: list[LexborNode]  # the main, and the title if that lies outside it
+    removed: list[LexborNode]  # one for each removal
+
+
 def read_page(source: Source, options: Options) -> Reading:
-    page = Page(source, options)
+    return read_main(Page(source, options)).reading
+
+
+def read_main(page: Page) -> Found:
     main = page.open_main()
     selector = shortest_selector(page.tree, main)
     places = Places((main, selector))
-    flow = Flow(page.root, page.styles, options.limits)
+    flow = Flow(page.root, page.styles, page.options.limits)
     elements = flow.read(main)
-    reading = Reading(
-        elements, selector=selector, problem=page.sheet_problem or _doubt(page, main, flow, elements, places)
-    )
-    if not elements and not reading.problem:
+    problem = page.sheet_problem or _doubt(page, main, flow, elements, places)
+    if not elements and not problem:
         hint = f"; {mains.RENDER_HINT}" if mains.is_script_shell(page.tree, main) else ""
-        reading.problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
-    reading.hidden_links = _hidden_links(page, flow.drops)
-    if elements and (heading := outside_title(page, main)) is not None:
-        if title := " ".join(element.text.replace("\n", " ") for element in flow.read(heading)):
-            reading.title = title
-            if title != elements[0].text:
-                elements.insert(0, Element("Title", title, anchor=heading.id, level=1))
-    reading.removed = removals(flow.drops, places)
+        problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
+    reading = Reading(elements, selector=selector, hidden_links=hidden_links(page, flow.drops), problem=problem)
+    sources = [main]
+    if elements and (heading := _outside_title(page, main)) is not None:
+        reading.title = " ".join(element.text.replace("\n", " ") for element in flow.read(heading))
+        if reading.title not in ("", elements[0].text):
+            elements.insert(0, Element("Title", reading.title, anchor=heading.id, level=1))
+            sources.append(heading)
+    removed = removals(flow.drops, places)
+    reading.removed = [removal for _, removal in removed]
     _describe(reading, page, main)
-    return reading
+    return Found(reading, sources, [node for node, _ in removed])
 
 
-def outside_title(page: Page, main: LexborNode) -> LexborNode | None:
+def _outside_title(page: Page, main: LexborNode) -> LexborNode | None:
     """The heading that a platform puts outside the main."""
     for node in select(page.tree, page.options.title) if page.options.title else ():
         apart = node.mem_id != main.mem_id and not is_inside(node, main) and not is_inside(main, node)
@@ -80,39 +93,3 @@ def _doubt(page: Page, main: LexborNode, flow: Flow, elements: list[Element], pl
 
 def _words(elements: list[Element]) -> str:
     return "".join("".join(element.text.split()) for element in elements)
-
-
-def _hidden_links(page: Page, drops: list[Drop]) -> list[str]:
-    """The URLs that this page links to from hidden content of the main, and from nowhere else."""
-    hidden: dict[int, str] = {}
-    for drop in drops:
-        for link in _links_in(drop):
-            target = target_of(link)
-            if not target.startswith("#") and _is_hidden_link(page, link, drop):
-                hidden[link.mem_id] = target
-    if not hidden:
-        return []
-    others = set(page.links.web([target_of(link) for link in page.tree.css(LINKING) if link.mem_id not in hidden]))
-    return [url for url in page.links.web(hidden.values()) if url not in others]
-
-
-def _links_in(drop: Drop) -> list[LexborNode]:
-    node = drop.node
-    if node.is_text_node:
-        return [each for each in ancestors(node) if each.tag == "a"][:1]
-    if node.tag == "a" and node.first_child is not None and node.first_child.next is None:
-        return [node]
-    return node.css(LINKING)
-
-
-def _is_hidden_link(page: Page, link: LexborNode, drop: Drop) -> bool:
-    look = page.styles.of(link).look
-    if look.hidden or look.room:
-        return True
-    if drop.kind != "hidden":
-        return False
-    if not drop.node.is_text_node:
-        return not page.styles.of(drop.node).role.kind == "embed" or link.mem_id != drop.node.mem_id
-    # A link whose text is hidden may be shown as a picture.
-    pictured = look.value("background-image") or page.styles.of(link).pseudo or link.css_first("img,svg,i") is not None
-    return not pictured and text_of(link) == text_of(drop.node)

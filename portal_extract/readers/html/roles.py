@@ -18,11 +18,20 @@ _BY_TAG: dict[str, Kind] = {
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), "code"),
     **dict.fromkeys(("ol", "ul", "menu", "dir"), "list"),
     **dict.fromkeys(("iframe", "video", "audio", "object", "meter", "progress"), "embed"),
-    **{"br": "break", "table": "table", "tr": "row", "td": "cell", "th": "cell", "sup": "raised", "input": "field"},
+    "br": "break",
+    "table": "table",
+    "tr": "row",
+    "td": "cell",
+    "th": "cell",
+    "sup": "raised",
+    "input": "field",
 }
 _BY_ROLE: dict[str, Kind] = {
     **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), "cell"),
-    **{"heading": "heading", "table": "table", "grid": "table", "row": "row"},
+    "heading": "heading",
+    "table": "table",
+    "grid": "table",
+    "row": "row",
 }
 _BY_DISPLAY: dict[str, Kind] = {"table": "table", "inline-table": "table", "table-row": "row", "table-cell": "cell"}
 

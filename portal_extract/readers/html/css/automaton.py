@@ -121,7 +121,8 @@ def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Can
 
 def _reads(compound: Compound) -> dict[str, bool]:
     found: dict[str, bool] = {}
-    seen, waiting = set(), [compound]
+    seen: set[Compound] = set()
+    waiting = [compound]
     while waiting:
         current = waiting.pop()
         if current.ids:

@@ -22,8 +22,14 @@ _ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
 _SMALLEST_FONT = 1  # pixel: nothing can be read at this size
 _WORD_GAP = 3  # pixels
 _INITIAL: dict[str, Value] = {
-    **{"visibility": "visible", "font-size": "medium", "color": BLACK, "-webkit-text-fill-color": CURRENT},
-    **{"white-space": "normal", "direction": "ltr", "text-indent": None, "list-style-type": None},
+    "visibility": "visible",
+    "font-size": "medium",
+    "color": BLACK,
+    "-webkit-text-fill-color": CURRENT,
+    "white-space": "normal",
+    "direction": "ltr",
+    "text-indent": None,
+    "list-style-type": None,
     **dict.fromkeys(("font-family", "list-style-image", "text-shadow", "-webkit-text-stroke-width"), False),
 }
 _KEPT_WHEN_OPENED = ("counter-", "list-style", "white-space", "direction", "content", "float", "--", "display")

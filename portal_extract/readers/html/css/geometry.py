@@ -1,4 +1,4 @@
-"""Boxes that are too small, clipped away, see-through or far off the screen, as far as that is certain without layout."""
+"""Boxes that are too small, clipped away, see-through or far off the screen, where that is certain without layout."""
 
 import math
 from typing import NamedTuple
@@ -170,7 +170,7 @@ class Box:
         return moves
 
     def offset(self, outer: Offset, *, rtl: bool, in_positioned: bool) -> tuple[Offset, float]:
-        """Where the box lies, and how many characters would fit between it and the edge of the screen that it is past."""
+        """Where the box lies, and how many characters fit between it and the edge of the screen that it is past."""
         on_page = self.position == "fixed" or (self.out_of_flow and not in_positioned)
         moves = self._moves(rtl, (WIDTH, HEIGHT) if on_page else (_SMALL_BOX, _SMALL_BOX))
         x, y = sum(move[1] for move in moves), sum(move[2] for move in moves)

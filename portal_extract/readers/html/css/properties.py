@@ -26,11 +26,21 @@ _DISPLAYS = {
     **dict.fromkeys(("-webkit-flex", "block flex"), "flex"),
     **dict.fromkeys(("-webkit-inline-flex", "flex inline"), "inline-flex"),
     **dict.fromkeys(("block list-item", "flow list-item", "block flow list-item", "flow-root list-item"), "list-item"),
-    **{"block grid": "grid", "grid inline": "inline-grid", "block table": "table", "inline table": "inline-table"},
+    "block grid": "grid",
+    "grid inline": "inline-grid",
+    "block table": "table",
+    "inline table": "inline-table",
 }
 FONT_SIZES = {
-    **{"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18, "x-large": 24, "xx-large": 32},
-    **{"xxx-large": 48, "-webkit-xxx-large": 48},
+    "xx-small": 9,
+    "x-small": 10,
+    "small": 13,
+    "medium": 16,
+    "large": 18,
+    "x-large": 24,
+    "xx-large": 32,
+    "xxx-large": 48,
+    "-webkit-xxx-large": 48,
 }
 _SYSTEM_FONTS = ("caption", "icon", "menu", "message-box", "small-caption", "status-bar")
 _SIZES = "auto none min-content max-content fit-content stretch -webkit-fill-available -webkit-fit-content"

@@ -123,6 +123,7 @@ class Keyframes(NamedTuple):
 
 class Stylesheet:
     def __init__(self, css: str, name: str, quirks: bool) -> None:
+        self.css = css
         self.name = name
         self.quirks = quirks
         self.count = 0
