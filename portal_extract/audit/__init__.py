@@ -1,0 +1,1 @@
+"""Reading a store: export, history, search, review and checks. `store.Store` is the entry point."""

@@ -1,0 +1,114 @@
+"""URLs, runs and times as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import msgspec
+
+from portal_extract import urls
+from portal_extract.clock import stamp
+from portal_extract.errors import StoreError, UsageError
+from portal_extract.store.queries import Queries
+from portal_extract.text.normalize import ascii_digits
+
+if TYPE_CHECKING:
+    from portal_extract.config import Config
+
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+class UnknownUrlError(UsageError):
+    """The log has no entry for this URL."""
+
+
+def moment(text: str, *, end_of_day: bool) -> str:
+    """The stamp of an ISO date or time. Without an offset it is UTC, as the log is."""
+    text = ascii_digits(text.strip())
+    with suppress(ValueError, OverflowError):
+        try:
+            parsed = datetime.combine(date.fromisoformat(text), time.max if end_of_day else time.min)
+        except ValueError:
+            parsed = datetime.fromisoformat(text)
+        if parsed.year >= 1970:  # an earlier year is most likely Hijri or Jalali
+            return stamp(parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC))
+    raise UsageError(f"{text!r} is not a Gregorian date or time such as 2026-03-03 or 2026-03-03T14:30+03:00")
+
+
+def duration(text: str) -> timedelta:
+    if not (match := _DURATION.fullmatch(text.strip().lower())):
+        raise UsageError(f"{text!r} is not a length of time such as 90m, 36h or 7d")
+    return timedelta(seconds=float(match[1]) * _SECONDS[match[2]])
+
+
+def finished_run(store: Queries, number: int | None = None) -> int:
+    """The given run, which must have ended, or else the latest that has. Run 0 is the empty store."""
+    run = store.last_finished_run()
+    latest = run.id if run else 0
+    if number is not None and not 0 <= number <= latest:
+        raise UsageError(f"there is no finished run {number}; the latest is {latest}")
+    return latest if number is None else number
+
+
+def recorded_config(store: Queries) -> "Config":
+    """The rules that made the current texts."""
+    from portal_extract.config import Config
+
+    run = store.last_configured_run()
+    if run is None:
+        raise StoreError(f"{store.path} holds no crawl yet; run `portal-extract crawl`")
+    with store.errors():
+        return msgspec.json.decode(run.config, type=Config)
+
+
+def effective_config(store: Queries, config: "Config | None") -> "Config":
+    """Links are judged from the start URLs that were crawled, which may have come from the command line."""
+    recorded = recorded_config(store)
+    return recorded if config is None else msgspec.structs.replace(config, start_urls=recorded.start_urls)
+
+
+def find_url(store: Queries, given: str) -> str | None:
+    """The stored spelling of a URL or of a path on the portal, if the log knows it."""
+    text = given.strip().encode(errors="replace").decode()
+    spellings = [text]
+    with suppress(ValueError):
+        whole = [origin + text for origin in _origins(store)] if text.startswith("/") else [text]
+        spellings += [urls.masked(urls.canonical(url)) for url in whole]
+    known = list(dict.fromkeys(filter(store.is_logged, spellings)))
+    if len(known) > 1 and text.startswith("/"):
+        raise UsageError(f"{given} is on several origins; give one of {', '.join(known)}")
+    return known[0] if known else None
+
+
+def _origins(store: Queries) -> list[str]:
+    run = store.last_configured_run()
+    starts = msgspec.json.decode(run.config).get("start_urls", []) if run else []
+    origins = [urls.origin(url) for url in starts]
+    return origins + [origin.replace("http:", "https:", 1) for origin in origins]
+
+
+def stored_url(store: Queries, given: str) -> str:
+    """As `find_url`, but a redirect or alias that never was a document gives the one that it leads to."""
+    url = find_url(store, given)
+    if url is None:
+        raise UnknownUrlError(f"the log has no entry for {given}{_nearest(store, given)}")
+    passed = {url}
+    while not store.versions(url) and not store.case(url) and (page := store.page(url)):
+        target = page.canonical if page.logged == "alias" else page.target
+        if not target or target in passed or not store.is_logged(target):
+            break
+        passed.add(url := target)
+    return url
+
+
+def _nearest(store: Queries, given: str) -> str:
+    from rapidfuzz import fuzz, process
+
+    known = [urls.readable(url) for url in store.page_urls()]
+    text = unquote(given.strip())[:500]
+    holding = [url for url in known if text in url]
+    best = min(holding, key=len) if holding else (process.extractOne(text, known, scorer=fuzz.ratio) or [None])[0]
+    return f"; the nearest is {best}" if best else ""

@@ -1,0 +1,205 @@
+"""The one library layer under the command line, the Python API and the audit site."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from portal_extract import urls
+from portal_extract.audit import arguments, history, log, status
+from portal_extract.audit.export import Export, Unit
+from portal_extract.audit.history import Evidence, Shown
+from portal_extract.errors import UsageError
+from portal_extract.model import Source
+from portal_extract.store import search_index
+from portal_extract.store.queries import Queries
+from portal_extract.store.records import Case
+from portal_extract.store.search_index import Progress
+from portal_extract.store.views import Listed, LogEntry, LogFilter, Version
+from portal_extract.text.normalize import normalize
+
+# These are imported by the methods that use them, since each command must start quickly.
+if TYPE_CHECKING:
+    from portal_extract.audit.diff import Diff
+    from portal_extract.audit.replay import Replay
+    from portal_extract.audit.review import Group
+    from portal_extract.audit.sample import Sample
+    from portal_extract.audit.search import Hit
+    from portal_extract.config import Config
+    from portal_extract.extraction import Extraction
+    from portal_extract.store.integrity import Verdict
+
+_EVERYTHING = LogFilter()
+_HEAD = re.compile("[0-9a-f]{16,64}")
+
+
+def _silent(stage: str, done: int, total: int) -> None:
+    pass
+
+
+def _listed(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+class Store:
+    """A store, open for reading, also during a crawl. Opening is cheap: give each thread its own.
+
+    A `url` may be decoded, or a bare path. `access` keeps only documents with those labels. Without a `config`,
+    the rules recorded with the latest crawl or replay apply.
+    """
+
+    def __init__(self, folder: str | Path = "portal-store") -> None:
+        self._db = Queries(folder)
+        self.folder = self._db.folder
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def config(self) -> "Config":
+        """The rules that made the current texts. They hold nothing of [auth]."""
+        return arguments.recorded_config(self._db)
+
+    def status(self, runs: int = 10) -> status.StoreStatus:
+        return status.status_of(self._db, runs)
+
+    def labels(self) -> set[str]:
+        """Every access label that a document has or had."""
+        return self._db.labels()
+
+    def documents(
+        self, access: Sequence[str] = (), matching: str = "", offset: int = 0, limit: int | None = None
+    ) -> list[Listed]:
+        """What the export holds, by URL. `matching` is sought in URLs and titles."""
+        found = self._db.listed(_listed(access))
+        if sought := normalize(matching):
+            found = [each for each in found if sought in normalize(f"{urls.readable(each.url)} {each.title or ''}")]
+        return found[offset:][:limit]
+
+    def export(
+        self, by: Unit = "document", since: int | None = None, access: Sequence[str] = (), progress: Progress = _silent
+    ) -> Export:
+        """The current records. With `since`, those that changed after that run, and tombstones."""
+        return Export(self._db, by, since, _listed(access), progress)
+
+    def log(
+        self,
+        wanted: LogFilter = _EVERYTHING,
+        limit: int | None = None,
+        *,
+        newest_first: bool = False,
+        removed: bool = True,
+    ) -> Iterator[LogEntry]:
+        """Leaving out the `removed` fragments is quicker."""
+        return self._db.log(log.checked(self._db, wanted), limit, newest_first=newest_first, removed=removed)
+
+    def entry(self, seq: int) -> LogEntry:
+        for entry in self.log(LogFilter(after=seq - 1, before=seq + 1)):
+            return entry
+        raise UsageError(f"the log has no entry {seq}")
+
+    def history(self, url: str) -> list[Version]:
+        """Each state that a document has had in the export, oldest first."""
+        return self._db.versions(arguments.stored_url(self._db, url))
+
+    def show(self, url: str, run: int | None = None, at: str | None = None) -> Shown:
+        """A document now, after a run, or at a time. A date means the end of that day in UTC."""
+        return history.show(self._db, url, run, at)
+
+    def evidence(self, snapshot: int, extraction: int | None) -> Evidence:
+        """What was kept and dropped. Versions, log entries, cases, hits and samples carry these two ids."""
+        return history.evidence_of(self._db, snapshot, extraction, self.config().limits)
+
+    def source(self, snapshot: int) -> Source:
+        """The original bytes, with their stylesheets."""
+        return history.source_of(self._db, snapshot)
+
+    def diff(self, url: str, old: int | None = None, new: int | None = None) -> "Diff":
+        """Between the states after two runs; by default the last two versions."""
+        from portal_extract.audit.diff import diff_of
+
+        return diff_of(self._db, url, old, new)
+
+    def diffs(self, since: int, until: int | None = None) -> "Iterator[Diff]":
+        from portal_extract.audit.diff import diffs_since
+
+        return diffs_since(self._db, since, until)
+
+    def search(self, query: str, access: Sequence[str] = (), limit: int = 20, offset: int = 0) -> "list[Hit]":
+        """Sections that hold every word, the best first. Quotes make a phrase, and a final * a prefix."""
+        from portal_extract.audit.search import search
+
+        return search(self._db, query, _listed(access), limit, offset)
+
+    def reindex(self, progress: Progress = _silent) -> None:
+        from portal_extract.store.lock import write_lock
+        from portal_extract.store.writer import Writer
+
+        with write_lock(self.folder), Writer(self.folder) as writer:
+            search_index.rebuild(writer, progress)
+
+    def sample(self, count: int = 5, seed: int | None = None, access: Sequence[str] = ()) -> "list[Sample]":
+        from portal_extract.audit.sample import sample
+
+        return sample(self._db, count, seed, _listed(access))
+
+    def verify(self, head: str | None = None, progress: Progress = _silent) -> "Verdict":
+        """`head` is one that a run printed and that was kept outside the store."""
+        from portal_extract.store.integrity import check
+
+        if head is not None and not _HEAD.fullmatch(head := head.strip().lower()):
+            raise UsageError(f"{head!r} is not a head: give its 64 hexadecimal digits, or at least the first 16")
+        return check(self._db, head, progress)
+
+    def replay(
+        self,
+        config: "Config | None" = None,
+        patterns: Sequence[str] = (),
+        *,
+        apply: bool = False,
+        progress: Progress = _silent,
+    ) -> "Replay":
+        """Extract the latest snapshots again, offline. With `apply`, store and publish the outcome as a run."""
+        from portal_extract.audit.replay import replay
+
+        return replay(self._db, config, _listed(patterns), apply, progress)
+
+    def cases(self) -> list[Case]:
+        """What needs a person, by URL."""
+        return self._db.open_cases()
+
+    def review(self, config: "Config | None" = None, url: str | None = None, *, suggest: bool = True) -> "list[Group]":
+        """Open cases and hints in groups. A URL gives the groups that hold it, and a glob the cases that match."""
+        from portal_extract.audit.review import review
+
+        return review(self._db, arguments.effective_config(self._db, config), url, suggest=suggest)
+
+    def preview(
+        self,
+        url: str,
+        main: str | None = None,
+        drop: Sequence[str] = (),
+        keep: Sequence[str] = (),
+        config: "Config | None" = None,
+    ) -> "Extraction":
+        """What a stored page would give with these selectors. Nothing is stored."""
+        from portal_extract.audit.review import preview
+
+        return preview(self._db, arguments.effective_config(self._db, config), url, main, _listed(drop), _listed(keep))
+
+    def dismiss(self, url: str, note: str = "", sha256: str | None = None) -> int:
+        """Close a case until the bytes change, and give the run that logs it. `sha256` is of the bytes you saw."""
+        from portal_extract.audit.decisions import dismiss
+
+        return dismiss(self._db, url, note, sha256)
+
+    def accept(self, url: str, note: str = "", sha256: str | None = None) -> int:
+        """Deliver a doubtful scan until its bytes change, and give the run that publishes it."""
+        from portal_extract.audit.decisions import accept
+
+        return accept(self._db, url, note, sha256)

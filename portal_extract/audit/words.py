@@ -1,0 +1,80 @@
+"""The difference between two texts, word by word."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+from rapidfuzz.distance import Indel, Levenshtein
+
+from portal_extract.text.fingerprint import wording, words
+
+_LINE = re.compile(r"[^\n]+|\n")
+# A number or a date is one token, so that 1,500 never shows as a change from 1 to 2 beside a comma.
+_TOKEN = re.compile(r"\d+(?:[.,:/٫٬\u00a0\u202f-]\d+)*[%٪]?|(?:[^\W\d]|[\u0300-\u036f\u064b-\u0670\u200c])+|.", re.S)
+_NUMBER_WORDS = frozenset(
+    words(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+        seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million half
+        deux trois quatre cinq sept huit neuf dix onze douze treize quatorze quinze seize vingt vingts trente quarante
+        cinquante soixante cent cents mille moitié
+        واحد واحدة اثنان اثنين ثلاث ثلاثة أربع أربعة خمس خمسة ست ستة سبع سبعة ثمان ثماني ثمانية تسع تسعة عشر عشرة
+        عشرون عشرين ثلاثون ثلاثين أربعون أربعين خمسون خمسين ستون ستين سبعون سبعين ثمانون ثمانين تسعون تسعين
+        مائة مئة ألف آلاف مليون نصف يومان يومين أسبوعان أسبوعين شهران شهرين سنتان سنتين
+        شش هفت هشت ده یازده دوازده سیزده چهارده پانزده شانزده هفده هجده نوزده بیست سی چهل پنجاه شصت هفتاد هشتاد نود
+        صد هزار میلیون نیم"""
+    )
+)
+_LARGEST_TABLE = 10**9  # bits; past it, an alignment that needs linear memory takes over
+
+
+class Span(Struct, gc=False):
+    kind: Literal["same", "removed", "added"]
+    text: str
+    figure: bool = False  # a changed number or date is in it
+
+
+def is_figure(text: str) -> bool:
+    found = set(words(text))
+    return bool(found - wording(text) or found & _NUMBER_WORDS)
+
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Both sides in step, as stretches that are equal or not. Mere space does not part two changes."""
+    numbers: dict[str, int] = {}
+    left, right = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
+    metric = Indel if len(old) * len(new) < _LARGEST_TABLE else Levenshtein
+    old_at = new_at = 0
+    for old_start, new_start, size in metric.opcodes(left, right).as_matching_blocks():
+        same = "".join(old[old_start : old_start + size])
+        follows_change = (old_at, new_at) != (old_start, new_start)
+        if same.isspace() and follows_change and (old_start + size, new_start + size) != (len(old), len(new)):
+            continue
+        yield "".join(old[old_at:old_start]), "".join(new[new_at:new_start])
+        yield same, same
+        old_at, new_at = old_start + size, new_start + size
+
+
+def _by_word(old: str, new: str) -> Iterator[tuple[str, str]]:
+    for old_lines, new_lines in _aligned(_LINE.findall(old), _LINE.findall(new)):
+        if old_lines == new_lines or not (old_lines and new_lines):
+            yield old_lines, new_lines
+        else:
+            yield from _aligned(_TOKEN.findall(old_lines), _TOKEN.findall(new_lines))
+
+
+def compare(old: str, new: str) -> tuple[list[Span], list[tuple[str, str]]]:
+    """The spans, of which same and removed spell `old`, and same and added `new`; and the changes of figures."""
+    spans: list[Span] = []
+    figures = []
+    for before, after in _by_word(old, new):
+        if before != after:
+            changes = [Span("removed", before, is_figure(before)), Span("added", after, is_figure(after))]
+            spans += [span for span in changes if span.text]
+            if old and new and any(span.figure for span in changes):
+                figures.append((before.strip(), after.strip()))
+        elif spans and spans[-1].kind == "same":
+            spans[-1].text += before
+        elif before:
+            spans.append(Span("same", before))
+    return spans, figures

@@ -1,0 +1,60 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portal_extract.cli.common import json_line, printable, say
+from portal_extract.cli.layout import counted
+from portal_extract.cli.options import add_access, number, open_store, progress_line
+
+if TYPE_CHECKING:
+    from portal_extract.audit.export import Export
+
+EXAMPLE = """portal-extract export --by section --output sections.jsonl
+portal-extract export --by section --since 41 --access internal
+portal-extract export --format markdown --output ./regulations"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--by", choices=("document", "section", "element"), default="document")
+    parser.add_argument("--since", type=number, metavar="RUN", help="only what changed after this run, with tombstones")
+    add_access(parser)
+    parser.add_argument("--format", choices=("jsonl", "markdown"), default="jsonl")
+    parser.add_argument("--output", "-o", metavar="PATH", help="a file for JSONL, a folder for Markdown")
+
+
+def _write(export: "Export", form: str, output: str | None) -> int:
+    from portal_extract.audit.folder import with_front_matter, write_folder
+    from portal_extract.audit.output import write_file
+    from portal_extract.errors import UsageError
+    from portal_extract.ledger.documents import StoredDocument
+
+    if form == "markdown" and output:
+        return write_folder(export, output)
+    if form == "markdown" and (export.by != "document" or export.since is not None):
+        raise UsageError("Markdown is exported by document, and with --since into the folder that --output names")
+    count = 0
+
+    def chunks() -> Iterator[bytes]:
+        nonlocal count
+        for record in export:
+            count += 1
+            if form == "markdown" and isinstance(record, StoredDocument):
+                yield printable(with_front_matter(record) + "\n").encode()
+            else:
+                yield json_line(record)
+
+    if output:
+        write_file(output, chunks())
+    else:
+        sys.stdout.buffer.writelines(chunks())
+        sys.stdout.flush()
+    return count
+
+
+def run(args: Namespace) -> int:
+    with open_store(args) as store, progress_line() as progress:
+        export = store.export(args.by, args.since, args.access, progress)
+        count = _write(export, args.format, None if args.output == "-" else args.output)
+    say(f"{counted(count, 'record')} as of run {export.run}; `--since {export.run}` will give what follows")
+    return 0

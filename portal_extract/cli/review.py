@@ -1,0 +1,67 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from portal_extract import urls
+from portal_extract.cli.common import NEEDS_A_PERSON, say, show, write_jsonl
+from portal_extract.cli.layout import counted, indented, one_line, styled
+from portal_extract.cli.options import add_format, given_config, open_store
+
+if TYPE_CHECKING:
+    from portal_extract.audit.review import Group
+    from portal_extract.audit.store import Store
+
+EXAMPLE = """portal-extract review
+portal-extract review '/regulations/hr/*' --all
+portal-extract review --accept /files/decree-12.pdf --note 'compared with the paper copy'"""
+
+_LISTED = 5
+
+
+def configure(parser: ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("url", nargs="?", metavar="URL_OR_PATTERN", help="only these cases")
+    action.add_argument("--dismiss", metavar="URL", help="close its case until its bytes change; delivers nothing")
+    action.add_argument("--accept", metavar="URL", help="deliver this doubtful scan until its bytes change")
+    parser.add_argument("--note", default="", help="why; it goes into the log with the decision")
+    parser.add_argument("--sha256", metavar="HASH", help="decide only if these are still its bytes")
+    parser.add_argument("--all", action="store_true", help=f"list every URL of a group, not the first {_LISTED}")
+    add_format(parser)
+
+
+def _describe(group: "Group", *, in_full: bool) -> None:
+    count = f"{counted(len(group.cases), 'document')} in " if len(group.cases) > 1 else ""
+    print(styled(f"{'hint, ' * group.hint}{group.title}: {count}{one_line(group.pattern)}", "bold"))
+    listed = group.cases if in_full else group.cases[:_LISTED]
+    for case in listed:
+        show(f"  {one_line(urls.readable(case.url))}: {one_line(case.message)} (since run {case.since_run})")
+    if len(listed) < len(group.cases):
+        show(f"  and {len(group.cases) - len(listed):,} more; --all lists them")
+    if group.suggestion and not group.hint:
+        show(f"  {one_line(group.suggestion.note)}")
+    else:
+        show(f"  {group.advice} {one_line(group.suggestion.note) if group.suggestion else ''}".rstrip())
+    if group.suggestion:
+        show(f"\n{indented(group.suggestion.toml)}")
+    show()
+
+
+def _decide(store: "Store", args: Namespace) -> int:
+    decide, url = (store.accept, args.accept) if args.accept else (store.dismiss, args.dismiss)
+    run = decide(url, args.note, args.sha256)
+    say(f"{'accepted' if args.accept else 'dismissed'} in run {run}; head of the log: {store.status().head}")
+    return 0
+
+
+def run(args: Namespace) -> int:
+    with open_store(args) as store:
+        if args.accept or args.dismiss:
+            return _decide(store, args)
+        groups = store.review(given_config(args), args.url)
+    if args.format == "jsonl":
+        write_jsonl(groups)
+    else:
+        for group in groups:
+            _describe(group, in_full=args.all)
+    cases = sum(len(group.cases) for group in groups if not group.hint)
+    say(f"{counted(cases, 'open case')}, {counted(sum(group.hint for group in groups), 'hint')}")
+    return NEEDS_A_PERSON if cases else 0

@@ -1,0 +1,45 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from portal_extract import urls
+from portal_extract.cli.common import say, show, write_jsonl
+from portal_extract.cli.layout import counted, indented, place, styled
+from portal_extract.cli.options import add_access, add_format, number, open_store
+
+if TYPE_CHECKING:
+    from portal_extract.audit.sample import Sample
+
+EXAMPLE = """portal-extract sample
+portal-extract sample 20 --seed 7 --access internal"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("count", nargs="?", type=number, default=5, metavar="COUNT", help="default: 5")
+    parser.add_argument("--seed", type=number, help="the same seed picks the same paragraphs of the same export")
+    add_access(parser)
+    add_format(parser)
+
+
+def _describe(position: int, sample: "Sample") -> None:
+    print(styled(f"{position}. {urls.readable(sample.link)}", "bold"))
+    box = f", {sample.box[1]:.0f} pt from the top and {sample.box[0]:.0f} from the left" if sample.box else ""
+    show(f"  extracted from {place(sample.section, sample.page)}{box}:\n{indented(sample.text)}")
+    if sample.excerpt:
+        show(f"  source, line {sample.line}:\n{indented(sample.excerpt)}")
+    show()
+
+
+def run(args: Namespace) -> int:
+    import secrets
+
+    seed = secrets.randbelow(1_000_000) if args.seed is None else args.seed
+    with open_store(args) as store:
+        samples = store.sample(args.count, seed, args.access)
+    if args.format == "jsonl":
+        write_jsonl(samples)
+    else:
+        for position, sample in enumerate(samples, 1):
+            _describe(position, sample)
+    short = ", which is all there are" if len(samples) < args.count else ""
+    say(f"{counted(len(samples), 'paragraph')}{short}; `--seed {seed}` picks them again")
+    return 0

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from portal_extract import urls
+from portal_extract.cli.common import printable, say, show, write_jsonl
+from portal_extract.cli.layout import place, styled
+from portal_extract.cli.options import add_access, add_format, number, open_store, progress_line
+
+if TYPE_CHECKING:
+    from portal_extract.audit.search import Hit
+
+EXAMPLE = """portal-extract search إشعار الاستقالة
+portal-extract search '"reserved tools" return*' --access internal"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="*", metavar="QUERY", help='words that must all occur; "a phrase"; a prefix*')
+    add_access(parser)
+    parser.add_argument("--limit", type=number, default=20, metavar="N", help="default: 20")
+    parser.add_argument("--reindex", action="store_true", help="first rebuild the index from the stored texts")
+    add_format(parser)
+
+
+def _describe(hit: "Hit") -> None:
+    flags = ", ".join([hit.access_level or "", *["stale"] * hit.stale, *["no longer linked"] * (not hit.linked)])
+    show(f"{urls.readable(hit.link)}  [{flags}]\n  {place(hit.section, hit.page)}")
+    parts, position = [], 0
+    for start, end in hit.marks:
+        parts += [printable(hit.snippet[position:start]), styled(hit.snippet[start:end], "bold")]
+        position = end
+    print(f"    {''.join(parts)}{printable(hit.snippet[position:])}\n")
+
+
+def run(args: Namespace) -> int:
+    with open_store(args) as store:
+        if args.reindex:
+            with progress_line() as progress:
+                store.reindex(progress)
+            say("the search index was rebuilt")
+            if not args.query:
+                return 0
+        hits = store.search(" ".join(args.query), args.access, args.limit + 1)
+    if args.format == "jsonl":
+        write_jsonl(hits[: args.limit])
+    else:
+        for hit in hits[: args.limit]:
+            _describe(hit)
+    if not hits:
+        say("no section holds all of these words")
+    elif len(hits) > args.limit:
+        say(f"these are the best {args.limit}; --limit gives more")
+    return 0

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from portal_extract.cli.common import say, show, write_jsonl
+from portal_extract.cli.layout import one_line, show_fields
+from portal_extract.cli.options import add_format, number, open_store
+
+if TYPE_CHECKING:
+    from portal_extract.audit.status import StoreStatus
+
+EXAMPLE = """portal-extract status
+portal-extract status --max-age 36h --format jsonl"""
+
+_ROW = "{:>5}  {:<6}  {:<20}  {:<10}  {:>6}  {:>7}  {:>9}  {:>7}  {:>5}  {:>6}  {:>6}  {}"
+_HEADINGS = ("run", "kind", "started (UTC)", "outcome", "new", "changed", "unchanged", "removed", "held", "review")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--max-age", metavar="AGE", help="exit 1 unless a crawl completed within 90m, 36h, 7d, ...")
+    parser.add_argument("--runs", type=number, default=10, metavar="N", help="how many to list; default: 10")
+    add_format(parser)
+
+
+def _describe(status: "StoreStatus") -> None:
+    show(_ROW.format(*_HEADINGS, "failed", "").rstrip())
+    for run in reversed(status.runs):
+        counts = run.counts
+        changes = (counts.new, counts.changed, counts.unchanged, counts.removed)
+        problems = (counts.held_removals, counts.needs_review, counts.failed, one_line(run.message or ""))
+        show(_ROW.format(run.run, run.kind, run.started_at, run.outcome or "unfinished", *changes, *problems).rstrip())
+    show()
+    labels = ", ".join(f"{count:,} {label}" for label, count in status.labels.items()) or "none"
+    cases = ", ".join(f"{count:,} {reason}" for reason, count in status.cases.items())
+    good = status.last_good
+    show_fields(
+        [
+            ("documents", f"{labels}; {status.stale:,} stale, {status.unlinked:,} no longer linked"),
+            ("open cases", f"{cases}; see `portal-extract review`" if cases else "none"),
+            ("last good", f"run {good.run}, ended {good.finished_at}" if good else "no crawl has completed"),
+            ("head", status.head),
+        ]
+    )
+
+
+def run(args: Namespace) -> int:
+    from portal_extract.audit.arguments import duration
+
+    max_age = None if args.max_age is None else duration(args.max_age)
+    with open_store(args) as store:
+        status = store.status(args.runs)
+    if args.format == "jsonl":
+        write_jsonl([status])
+    else:
+        _describe(status)
+    if max_age is not None and (status.age is None or status.age > max_age):
+        say(f"error: no crawl has completed in the last {args.max_age}")
+        return 1
+    return 0

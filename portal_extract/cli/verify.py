@@ -1,0 +1,50 @@
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from portal_extract import urls
+from portal_extract.cli.common import show, write_jsonl
+from portal_extract.cli.layout import counted, one_line
+from portal_extract.cli.options import add_format, open_store, progress_line
+
+if TYPE_CHECKING:
+    from portal_extract.store.integrity import Verdict
+
+EXAMPLE = """portal-extract verify
+portal-extract verify --head 3f1c9a60b7d2e845"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--head", metavar="HASH", help="a head that a run printed; proves that nothing up to it is gone"
+    )
+    add_format(parser)
+
+
+def _describe(verdict: "Verdict") -> None:
+    for fault in verdict.faults:
+        url = f" ({urls.readable(fault.url)})" if fault.url else ""
+        entry = "" if fault.seq is None else f"log entry {fault.seq}{url}: "
+        show(one_line(f"FAULT: {entry}{fault.message}"))
+    if not verdict.ok:
+        listed = f", of which the first {len(verdict.faults)} are listed" * (verdict.fault_count > len(verdict.faults))
+        show(f"The store is not intact: {counted(verdict.fault_count, 'fault')}{listed}.")
+        return
+    checked = [counted(verdict.entries, "log entry", "log entries"), counted(verdict.snapshots, "snapshot")]
+    checked += [counted(verdict.extractions, "extraction"), counted(verdict.publications, "publication")]
+    show(f"The store is intact: {', '.join(checked)} and the search index.")
+    if verdict.head:
+        show(f"Head after run {verdict.run}: {verdict.head}")
+    if verdict.anchored_run is not None:
+        show(f"The head you gave is that of run {verdict.anchored_run}: nothing up to it was cut or rewritten.")
+
+
+def run(args: Namespace) -> int:
+    from msgspec.structs import asdict
+
+    with open_store(args) as store, progress_line() as progress:
+        verdict = store.verify(args.head, progress)
+    if args.format == "jsonl":
+        write_jsonl([{"ok": verdict.ok, **asdict(verdict)}])
+    else:
+        _describe(verdict)
+    return 0 if verdict.ok else 1

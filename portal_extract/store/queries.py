@@ -1,0 +1,163 @@
+"""What the audit commands ask of a store."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from portal_extract import urls
+from portal_extract.model import Removal
+from portal_extract.readers.formats import HTML
+from portal_extract.store import chain
+from portal_extract.store.database import Database, Row
+from portal_extract.store.records import Case, Page, Publication, Run
+from portal_extract.store.views import Listed, LogEntry, LogFilter, Profile, Version
+
+# The documents in the export, as `p`.
+CURRENT = """(SELECT * FROM publications
+    WHERE id IN (SELECT max(id) FROM publications GROUP BY url) AND change IS NOT 'removed') AS p"""
+# Takes the result of `label_list`.
+HAS_LABEL = "(:labels = '[]' OR p.access_level IN (SELECT value FROM json_each(:labels)))"
+
+_LOG = """SELECT seq, run, event, log.url, fetched_at, http_status, s.sha256,
+    CASE status WHEN 'ok' THEN text_sha256 END, rule, selector, extractor, status, log.reason,
+    coalesce(log.message, CASE log.reason WHEN e.reason THEN e.message END),
+    change, cause, lower(hex(hash)), snapshot, extraction, e.removed
+    FROM log LEFT JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction"""
+_VERSIONS = """SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, s.sha256, text_sha256, title,
+    rule, access_level, stale, linked, snapshot, extraction FROM publications p
+    JOIN runs ON runs.id = run JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction"""
+_LITERAL = re.compile(r"[A-Za-z0-9.\u0600-\u06ff-]+")
+
+
+def label_list(access: Sequence[str]) -> str:
+    return json.dumps(list(access))
+
+
+class Queries(Database):
+    def rows(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
+        with self.errors():
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def _structs(self, kind: type[Row], sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Row]:
+        with self.errors():
+            rows = [dict(zip(kind.__struct_fields__, row, strict=True)) for row in self.rows(sql, parameters)]
+            return msgspec.convert(rows, list[kind], strict=False)  # type: ignore[valid-type]
+
+    def last_finished_run(self) -> Run | None:
+        return next(self.select(Run, "runs WHERE head NOT NULL ORDER BY id DESC LIMIT 1"), None)
+
+    def last_complete_crawl(self) -> Run | None:
+        return next(self.select(Run, "runs WHERE kind = 'crawl' AND outcome = 'complete' ORDER BY id DESC"), None)
+
+    def last_configured_run(self) -> Run | None:
+        """The run whose rules made the current texts, or failing that any crawl."""
+        order = "coalesce(outcome, 'aborted') = 'aborted', id DESC"
+        return next(self.select(Run, f"runs WHERE kind != 'review' ORDER BY {order} LIMIT 1"), None)
+
+    def run_finished_by(self, moment: str) -> int:
+        """The last run that had ended by then, or 0."""
+        return int(self.rows("SELECT coalesce(max(id), 0) FROM runs WHERE finished_at <= ?", [moment])[0][0])
+
+    def tally(self) -> list[tuple[str, int, int, int]]:
+        """For each label: its documents, how many are stale, and how many unlinked."""
+        return self.rows(f"SELECT access_level, count(*), sum(stale), sum(NOT linked) FROM {CURRENT} GROUP BY 1")
+
+    def labels(self) -> set[str]:
+        return {label for (label,) in self.rows("SELECT DISTINCT access_level FROM publications")}
+
+    def listed(self, access: Sequence[str]) -> list[Listed]:
+        sql = f"""SELECT url, title, access_level, stale, linked, fetched_at, run
+            FROM {CURRENT} JOIN extractions e ON e.id = extraction WHERE {HAS_LABEL} ORDER BY url"""
+        return self._structs(Listed, sql, {"labels": label_list(access)})
+
+    def profiles(self) -> list[Profile]:
+        sql = f"""SELECT p.url, run, snapshot, extraction, options, hidden_percent, asides
+            FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN snapshots s ON s.id = snapshot
+            WHERE media_type = ? AND NOT stale ORDER BY p.url"""
+        return [Profile(*row) for row in self.rows(sql, [HTML])]
+
+    def publication_ids(self, access: Sequence[str]) -> list[int]:
+        sql = f"SELECT id FROM {CURRENT} WHERE {HAS_LABEL} ORDER BY url"
+        return [found for (found,) in self.rows(sql, {"labels": label_list(access)})]
+
+    def publication(self, publication_id: int) -> Publication:
+        return self._by_id(Publication, "publications", publication_id)
+
+    def touched(self, after: int, up_to: int) -> list[str]:
+        """The URLs that these runs published anything about."""
+        sql = "SELECT DISTINCT url FROM publications WHERE run > ? AND run <= ? ORDER BY +url"
+        return [url for (url,) in self.rows(sql, [after, up_to])]
+
+    def versions(self, url: str) -> list[Version]:
+        return self._structs(Version, f"{_VERSIONS} WHERE p.url = ? ORDER BY p.id", [url])
+
+    def page(self, url: str) -> Page | None:
+        with self.errors():
+            state = self.value("SELECT state FROM pages WHERE url = ? AND NOT stylesheet", url)
+            return msgspec.json.decode(state, type=Page) if state else None
+
+    def page_urls(self) -> list[str]:
+        return [url for (url,) in self.rows("SELECT url FROM pages WHERE NOT stylesheet")]
+
+    def case(self, url: str) -> Case | None:
+        return next(self.select(Case, "cases WHERE url = ?", url), None)
+
+    def dismissed(self) -> set[tuple[str, str, int]]:
+        """The URL and reason of each dismissal, with each snapshot that has the bytes it was given for."""
+        sql = """SELECT d.url, reason, s.id FROM snapshots s JOIN decisions d USING (sha256) WHERE event = 'dismiss'"""
+        return set(self.rows(sql))
+
+    def is_logged(self, url: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM log WHERE url_key = ? AND url = ? LIMIT 1", [chain.url_key(url), url]))
+
+    def log(self, wanted: LogFilter, limit: int | None, *, newest_first: bool, removed: bool) -> Iterator[LogEntry]:
+        """`wanted.url` is a stored URL or a glob, and its times are stamps."""
+
+        @lru_cache(maxsize=256)
+        def fragments(blob: str) -> list[Removal]:
+            return msgspec.json.decode(self.blob(blob), type=list[Removal])
+
+        conditions, parameters = self._log_conditions(wanted)
+        order = "DESC" if newest_first else "ASC"
+        sql = f"{_LOG} WHERE {' AND '.join(conditions) or 1} ORDER BY seq {order} LIMIT ?"
+        with self.errors():
+            for *row, blob in self.connection.execute(sql, [*parameters, -1 if limit is None else limit]):
+                entry = LogEntry(*row)
+                if removed and blob:
+                    entry.removed = fragments(blob)
+                yield entry
+
+    def _log_conditions(self, wanted: LogFilter) -> tuple[list[str], list[object]]:
+        tests: list[tuple[str, object]] = [
+            ("seq > ?", wanted.after),
+            ("seq < ?", wanted.before),
+            ("fetched_at >= ?", wanted.since),
+            ("fetched_at <= ?", wanted.until),
+            # A run's entries lie together, so its bounds stand in for an index.
+            ("seq > coalesce((SELECT max(last_seq) FROM runs WHERE id < ?), 0)", wanted.run),
+            ("seq <= coalesce((SELECT last_seq FROM runs WHERE id = ?), 1 << 62)", wanted.run),
+            ("run = ?", wanted.run),
+        ]
+        for column, values in (("status", wanted.status), ("log.reason", wanted.reason), ("change", wanted.change)):
+            if values:
+                tests.append((f"{column} IN (SELECT value FROM json_each(?))", json.dumps(values)))
+        if wanted.url is not None:
+            tests += self._url_conditions(wanted.url)
+        used = [(sql, value) for sql, value in tests if value is not None]
+        return [sql for sql, _ in used], [value for _, value in used]
+
+    def _url_conditions(self, pattern: str) -> list[tuple[str, object]]:
+        if self.is_logged(pattern):
+            return [("url_key = ?", chain.url_key(pattern)), ("log.url = ?", pattern)]
+        self.connection.create_function("matches", 2, cache(lambda glob, url: urls.matches((glob,), url)))
+        # LIKE rules out most rows before Python sees them. An escape's own % only makes it more lenient.
+        literals = map(quote, _LITERAL.findall(unquote(pattern))[:50])
+        return [
+            ("log.url LIKE ?", f"%{'%'.join(literal[:200] for literal in literals)}%"),
+            ("matches(?, log.url)", pattern),
+        ]

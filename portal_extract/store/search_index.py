@@ -1,0 +1,75 @@
+"""The full-text index. It holds no text: a hit is a section number in a stored version."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from portal_extract.model import Content
+from portal_extract.store import packing
+from portal_extract.store.database import Database
+from portal_extract.store.queries import CURRENT, HAS_LABEL, Queries, label_list
+
+if TYPE_CHECKING:
+    from portal_extract.store.writer import Writer
+
+Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
+_INDEXED = "SELECT id, sha256 FROM blobs WHERE sha256 IN (SELECT content FROM extractions) ORDER BY id"
+
+
+def best_sections(store: Queries, expression: str, access: Sequence[str], limit: int) -> Iterator[tuple[int, int]]:
+    """The publication id and section number of the best current matches of an FTS5 expression."""
+    holders = defaultdict(list)  # documents with the same content share their place in the index
+    current = f"""SELECT b.id, p.id FROM {CURRENT} JOIN extractions e ON e.id = extraction
+        JOIN blobs b ON b.sha256 = content WHERE {HAS_LABEL}"""
+    for blob, publication in store.rows(current, {"labels": label_list(access)}):
+        holders[blob].append(publication)
+    matches = f"""SELECT rowid FROM search WHERE search MATCH ?
+        AND rowid >> {packing.SECTION_BITS} IN (SELECT value FROM json_each(?)) ORDER BY bm25(search), rowid LIMIT ?"""
+    for (rowid,) in store.rows(matches, [expression, json.dumps(list(holders)), limit]):
+        blob, section = divmod(rowid, 1 << packing.SECTION_BITS)
+        yield from ((publication, section) for publication in holders[blob])
+
+
+def _fill(store: Database, table: str, progress: Progress) -> None:
+    blobs = store.connection.execute(_INDEXED).fetchall()
+    for done, (blob, sha256) in enumerate(blobs):
+        progress("search index", done, len(blobs))
+        texts = packing.search_texts(msgspec.json.decode(store.blob(sha256), type=Content))
+        rows = ((packing.search_rowid(blob, number), text) for number, text in enumerate(texts))
+        store.connection.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
+
+
+def _definition(store: Database) -> str:
+    return str(store.value("SELECT sql FROM sqlite_schema WHERE name = 'search'"))
+
+
+def rebuild(store: "Writer", progress: Progress) -> None:
+    with store.transaction(durable=True):
+        store.connection.execute("INSERT INTO search (search) VALUES ('delete-all')")
+        _fill(store, "search", progress)
+
+
+def is_faithful(store: Database, progress: Progress) -> bool:
+    """Index the stored texts afresh, and compare every place of every word. Call it inside `reading()`."""
+    execute = store.connection.execute
+    execute("PRAGMA query_only = OFF")  # for temporary tables, which end with the transaction
+    try:
+        execute(_definition(store).replace(" search ", " temp.expected ", 1))
+        execute("CREATE VIRTUAL TABLE temp.expected_words USING fts5vocab (temp, expected, instance)")
+        execute("CREATE VIRTUAL TABLE temp.stored_words USING fts5vocab (main, search, instance)")
+        _fill(store, "expected", progress)
+    finally:
+        execute("PRAGMA query_only = ON")
+    places = "SELECT term, group_concat(doc), group_concat(offset) FROM {} GROUP BY term ORDER BY term"
+    pairs = zip_longest(execute(places.format("expected_words")), execute(places.format("stored_words")))
+    for done, (expected, stored) in enumerate(pairs):
+        progress("indexed words", done, 0)
+        if expected != stored:
+            return False
+    sizes = "SELECT * FROM {}_docsize ORDER BY id"  # they decide the ranking
+    pairs = zip_longest(execute(sizes.format("temp.expected")), execute(sizes.format("main.search")))
+    return all(expected == stored for expected, stored in pairs)
