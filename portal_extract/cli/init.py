@@ -1,0 +1,62 @@
+from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from portal_extract.cli.common import say
+
+if TYPE_CHECKING:
+    from portal_extract.diagnose.findings import Findings
+
+EXAMPLE = """portal-extract init https://intranet.example/regulations/
+portal-extract init https://wiki.example/ --username reader --ca-file corporate-ca.pem"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help="the page to start from")
+    parser.add_argument("--username", metavar="NAME", help="sign in to look, with the password in PORTAL_PASSWORD")
+    parser.add_argument("--ca-file", metavar="FILE", type=Path, help="your own certificate authority")
+    parser.add_argument("--client-cert", metavar="FILE", type=Path, help="a client certificate, with its key")
+    parser.add_argument("--proxy", metavar="URL", help="default: the environment's")
+    parser.add_argument("--force", action="store_true", help="replace an existing config, and keep it as FILE.bak")
+
+
+def run(args: Namespace) -> int:
+    from portal_extract.diagnose.draft import draft
+    from portal_extract.diagnose.survey import survey
+    from portal_extract.errors import UsageError
+
+    path = Path(args.config or "portal.toml")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; name a file with --config")
+    if path.exists() and not args.force:
+        raise UsageError(f"{path} exists; replace it with --force, or name another file with --config")
+    files = {"ca_file": args.ca_file, "client_cert": args.client_cert}
+    fetch = {key: str(file.expanduser().absolute()) for key, file in files.items() if file}
+    if args.proxy is not None:
+        fetch["proxy"] = args.proxy
+    found = survey(args.url if "://" in args.url else f"https://{args.url}", args.username, fetch)
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if args.force and path.exists():
+        say(f"The old config is now {path.replace(_unused_backup(path))}.")
+    with path.open("x", encoding="utf-8") as file:
+        file.write(draft(found))
+    _summarise(found, path)
+    return 0
+
+
+def _unused_backup(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
+    return next(name for name in names if not name.exists())
+
+
+def _summarise(found: "Findings", path: Path) -> None:
+    say(f"Platform:            {found.preset or 'none recognised'}")
+    say(f"Sign-in:             {f'{found.scheme.kind}, since {found.scheme.evidence}' if found.scheme else 'none'}")
+    say(f"Pages read:          {found.pages}")
+    if found.pages:
+        say(f"Outside stylesheets: {', '.join(sorted(found.stylesheet_origins)) or 'none'}")
+    for note in found.notes:
+        say(f"To do: {note}.")
+    say(f"Wrote {path}. Read it through, check it with `portal-extract doctor`, then run `portal-extract crawl`.")

@@ -1,0 +1,1 @@
+"""Looking at a portal and at this machine before a crawl: `init` and `doctor`."""

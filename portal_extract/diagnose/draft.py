@@ -1,0 +1,124 @@
+"""The commented portal.toml that `init` writes."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from portal_extract import urls
+from portal_extract.diagnose.findings import Findings
+from portal_extract.presets import preset_names
+
+_WIDTH = 100
+
+
+def draft(found: Findings) -> str:
+    parts = (_head, _scope, _preset, _labels, _stylesheets, _fetch, _auth, _rules, _expectation)
+    return "\n\n".join("\n".join(part(found)) for part in parts) + "\n"
+
+
+def _comment(text: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.fill(printable, _WIDTH, initial_indent="# ", subsequent_indent="# ", break_long_words=False)
+
+
+def _line(key: str, value: Any) -> str:
+    # JSON's strings, lists and booleans are TOML's too, but for DEL.
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
+
+
+def _example(key: str, value: Any) -> str:
+    return f"# {_line(key, value)}"
+
+
+def _head(found: Findings) -> Iterator[str]:
+    yield _comment("Read this through, check it with `portal-extract doctor`, then run `portal-extract crawl`.")
+    yield from (_comment(f"To do: {note}.") for note in found.notes)
+
+
+def _scope(found: Findings) -> Iterator[str]:
+    yield _comment("The crawl starts here and stays on this origin. Patterns narrow it; * stands for anything.")
+    yield _line("start_urls", [urls.readable(found.start_url)])
+    folder = unquote(urlsplit(found.start_url).path).rpartition("/")[0] or "/regulations"
+    yield _example("include", [f"{folder}/*", "/files/*"])
+    yield _example("exclude", [f"{folder}/archive/*"])
+
+
+def _preset(found: Findings) -> Iterator[str]:
+    if found.preset:
+        yield _comment("The platform: where its content is, what to drop, and which links not to follow.")
+        yield _line("preset", found.preset)
+    else:
+        yield _comment(f"No platform was recognised. The presets are {', '.join(preset_names())}.")
+        yield _example("preset", "mediawiki")
+
+
+def _labels(found: Findings) -> Iterator[str]:
+    yield _comment("The label of documents that no rule labels, and the languages for OCR and Accept-Language.")
+    yield _line("access_level", "internal")
+    yield _example("languages", ["ar", "fa", "fr", "en"])
+
+
+def _stylesheets(found: Findings) -> Iterator[str]:
+    yield _comment("Other origins whose stylesheets decide what is visible. They are asked for CSS alone, anonymously.")
+    if found.stylesheet_origins:
+        yield _line("stylesheet_origins", sorted(found.stylesheet_origins))
+    else:
+        yield _example("stylesheet_origins", ["https://cdn.example"])
+
+
+def _fetch(found: Findings) -> Iterator[str]:
+    yield "[fetch]"
+    yield from (_line(key, value) for key, value in found.fetch.items())
+    yield _comment("Requests at once, and seconds between them.")
+    yield _example("concurrency", 4)
+    yield _example("delay", 0)
+    yield _comment("Turn this off only with the consent of the portal's owner; each run records it.")
+    yield _example("obey_robots", True)
+
+
+def _auth(found: Findings) -> Iterator[str]:
+    scheme = found.scheme
+    if scheme is None:
+        yield _comment("The start page is open to all. To read what only the signed-in see:")
+        yield "# [auth]"
+        yield from map(_example, ("kind", "username", "password_env"), ("form", "reader", "PORTAL_PASSWORD"))
+        return
+    yield _comment(f"Chosen because {scheme.evidence}. The secret itself never goes in this file.")
+    yield "[auth]"
+    yield from (_line(key, value) for key, value in found.auth.items())
+    if scheme.service:
+        yield _comment(
+            'If that service asks for a name and password on one page, use kind = "form" with username, '
+            "password_env and this line:"
+        )
+        yield _example("origins", [scheme.service])
+    if scheme.kind in ("ntlm", "negotiate"):
+        yield _comment('To sign in with the Kerberos ticket of the current user, keep only kind = "negotiate".')
+
+
+def _rules(found: Findings) -> Iterator[str]:
+    if found.main or found.render:
+        yield _comment(
+            "The pages are built by JavaScript."
+            if found.render
+            else "The pages mark no single <main>. Check this choice with `portal-extract extract URL --explain`."
+        )
+        yield "[[rule]]"
+        yield _line("match", "*")
+        yield _line("render", True) if found.render else _line("main", found.main)
+        yield ""
+    yield _comment("Each key comes from the first matching rule that sets it.")
+    yield "# [[rule]]"
+    yield _example("match", "/regulations/hr/*")
+    yield _example("drop", [".share-bar"])
+    yield _example("keep", ["aside.exception"])
+    yield _example("access_level", "HR")
+
+
+def _expectation(found: Findings) -> Iterator[str]:
+    yield _comment("A page goes to review unless these phrases are in it, in this order.")
+    yield "# [[expect]]"
+    yield _example("match", "/regulations/loans")
+    yield _example("contains", ["by Tuesday", "by Monday"])

@@ -1,0 +1,30 @@
+"""What `init` learns of a portal."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from portal_extract.diagnose.recognition import Scheme
+
+
+@dataclass
+class Findings:
+    start_url: str
+    fetch: dict[str, str]  # keys of [fetch] that the user gave
+    preset: str | None = None
+    scheme: Scheme | None = None
+    auth: dict[str, str] = field(default_factory=dict)
+    stylesheet_origins: set[str] = field(default_factory=set)
+    main: str | None = None
+    render: bool = False
+    pages: int = 0  # how many were read
+    notes: list[str] = field(default_factory=list)  # what is left for the user to do
+
+    def table(self) -> dict[str, Any]:
+        """The same as the keys of a config."""
+        return {
+            "start_urls": [self.start_url],
+            "preset": self.preset,
+            "fetch": self.fetch,
+            "auth": self.auth or None,
+            "rule": [{"main": self.main, "render": self.render}],
+        }

@@ -1,0 +1,79 @@
+"""Telling a portal's platform and sign-in scheme from what it shows."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from scrapy.http import Response
+from selectolax.lexbor import LexborHTMLParser
+
+from portal_extract.config.access import Kind
+from portal_extract.crawl.answers import redirect_target
+from portal_extract.crawl.fetching import Fetcher, tree_of
+from portal_extract.crawl.login import signs
+from portal_extract.crawl.login.middleware import LoginMiddleware
+from portal_extract.crawl.login.visit import Visit, Visitor
+from portal_extract.presets import load_preset, preset_names
+from portal_extract.urls import origin
+
+# NTLM comes before Negotiate because it works with a password on any machine.
+_CHALLENGES: dict[str, Kind] = {"NTLM": "ntlm", "Negotiate": "negotiate", "Basic": "basic", "Bearer": "bearer"}
+_QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
+_SINGLE_SIGN_ON = re.compile(
+    r"[?&](?:SAMLRequest|client_id|wtrealm|service)=|/(?:adfs|saml2?|sso|oauth2?|oidc|cas|idp)\b", re.I
+)
+_HANDS_OVER = "form:has(input[name=SAMLRequest])"
+
+
+class Scheme(NamedTuple):
+    kind: Kind
+    evidence: str
+    service: str | None = None  # the origin that signs people in, if it is not the portal's
+
+
+async def visit(fetcher: Fetcher, url: str) -> Visit:
+    """Follow redirects with cookies, as far as the named origins go."""
+    return await Visitor(fetcher, LoginMiddleware.of(fetcher.crawler).session).get(url)
+
+
+def platform_of(tree: LexborHTMLParser) -> str | None:
+    """The name of the preset that fits this page."""
+    markers = {name: load_preset(name).detect for name in preset_names()}
+    return next((name for name, marker in markers.items() if marker and tree.css_first(marker)), None)
+
+
+def scheme_of(stranger: Visit) -> Scheme | None:
+    """How the portal asked a stranger to sign in, if it did."""
+    end = stranger.end
+    if target := redirect_target(end):
+        if _is_sign_in_service(stranger.url, target):
+            return Scheme("cookies", f"the portal sends visitors to {origin(target)} to sign in", origin(target))
+        return None
+    if scheme := _challenge(end):
+        return scheme
+    has_form = signs.is_page(end) and signs.login_form(tree_of(end)) is not None
+    is_closed = end.status in (401, 403)
+    if signs.is_login_page(end) or (is_closed and (has_form or signs.login_link(end))):
+        return Scheme("form", "the portal shows a login page")
+    if has_form and any(map(signs.is_login_url, stranger.targets)):
+        return Scheme("form", "the portal sends visitors to a login page")
+    if any(map(signs.is_login_url, stranger.targets)) or signs.shows(end, _HANDS_OVER):
+        return Scheme("cookies", "the portal's login page has no password form")
+    if end.status == 401:
+        return Scheme("cookies", "the portal answers HTTP 401 and offers no scheme that portal-extract speaks")
+    return None
+
+
+def _challenge(response: Response) -> Scheme | None:
+    headers = ",".join(value.decode("latin-1") for value in response.headers.getlist("WWW-Authenticate"))
+    named = {part.strip().partition(" ")[0].lower() for part in _QUOTED.sub("", headers).split(",")}
+    offered = [name for name in _CHALLENGES if name.lower() in named]
+    if response.status != 401 or not offered:
+        return None
+    return Scheme(_CHALLENGES[offered[0]], f"the server offers {', '.join(offered)}")
+
+
+def _is_sign_in_service(url: str, target: str) -> bool:
+    """As against the portal's new address. A sign-in service is told where to send the visitor back."""
+    comes_back = urlsplit(url).netloc in unquote(urlsplit(target).query)
+    return comes_back or signs.is_login_url(target) or bool(_SINGLE_SIGN_ON.search(target.split("/", 2)[-1]))

@@ -1,0 +1,146 @@
+"""The way to the portal, one step at a time. The first step that fails ends it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from portal_extract import urls
+from portal_extract.config import Config, rule_for
+from portal_extract.crawl.entrances import cause_of
+from portal_extract.crawl.fetching import Fetcher, request_for
+from portal_extract.crawl.login import sign_in
+from portal_extract.crawl.login.proxy import proxy_for
+from portal_extract.crawl.middlewares.robots import RobotsMiddleware
+from portal_extract.crawl.runner import probe
+from portal_extract.crawl.sheets import Stylesheets
+from portal_extract.crawl.single import fetch_input
+from portal_extract.diagnose.checks import Check
+from portal_extract.diagnose.recognition import platform_of, scheme_of, visit
+from portal_extract.errors import ConfigError, DocumentError, PortalExtractError
+from portal_extract.inputs import Input, extract_input
+from portal_extract.readers import formats
+from portal_extract.readers.html.parsing import parse
+from portal_extract.reasons import Reason
+
+_PATIENCE = 30  # seconds: someone is waiting for the answer
+
+
+def check_route(config: Config, report: Callable[[Check], None]) -> None:
+    async def walk(fetcher: Fetcher) -> None:
+        async with aclosing(_steps(fetcher)) as checks:
+            async for check in checks:
+                report(check)
+                if check.status == "failed":
+                    return
+
+    probe(replace(config, fetch=replace(config.fetch, retries=0, timeout=min(config.fetch.timeout, _PATIENCE))), walk)
+
+
+async def _steps(fetcher: Fetcher) -> AsyncGenerator[Check, None]:
+    config = fetcher.config
+    for url in {urls.origin(url): url for url in reversed(config.start_urls)}.values():
+        yield await _name_lookup(config, url)
+        async for check in _connection(fetcher, url):
+            yield check
+    yield await _sign_in(fetcher)
+    sheets = Stylesheets(fetcher)
+    for url in config.start_urls:
+        yield await _robots(fetcher, url)
+        async for check in _start_page(fetcher, sheets, url):
+            yield check
+    if any(rule.render for rule in config.rule) and not any(rule_for(config, u).render for u in config.start_urls):
+        yield await _rendering(fetcher, config.start_urls[0])
+
+
+async def _name_lookup(config: Config, url: str) -> Check:
+    try:
+        proxy = proxy_for(url, config.fetch).url
+    except ConfigError as error:
+        return Check("proxy", "failed", str(error))
+    host = urlsplit(proxy or url).hostname
+    name = f"the proxy {host}" if proxy else host
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+    except (OSError, UnicodeError) as error:
+        return Check("name lookup", "failed", f"{name} is unknown ({error}); check its spelling, and the VPN")
+    return Check("name lookup", "ok", f"{name} is {found[0][4][0]}")
+
+
+async def _connection(fetcher: Fetcher, url: str) -> AsyncIterator[Check]:
+    try:
+        end = (await visit(fetcher, url)).end
+    except PortalExtractError as error:
+        is_tls = isinstance(error, ConfigError) or getattr(error, "reason", None) == Reason.TLS_ERROR
+        yield Check("TLS" if is_tls else "connection", "failed", str(error))
+        return
+    origin = urls.origin(end.url)
+    yield Check("connection", "ok", f"{origin} answers")
+    if origin.startswith("https:"):
+        yield Check("TLS", "ok", "the certificate is trusted")
+    elif fetcher.config.auth:
+        yield Check("TLS", "warning", f"{origin} has none, so the sign-in crosses the network unencrypted")
+
+
+async def _sign_in(fetcher: Fetcher) -> Check:
+    auth = fetcher.config.auth
+    try:
+        await sign_in(fetcher)
+        if auth:
+            return Check("sign-in", "ok", f"the portal lets us in with {auth.kind}")
+        for url in fetcher.config.start_urls:
+            if scheme := scheme_of(await visit(fetcher, url)):
+                advice = f'add [auth] with kind = "{scheme.kind}", which `portal-extract init URL` drafts'
+                return Check("sign-in", "failed", f"{scheme.evidence}: {advice}")
+    except PortalExtractError as error:
+        return Check("sign-in", "failed", str(error))
+    return Check("sign-in", "ok", "none is asked for")
+
+
+async def _robots(fetcher: Fetcher, url: str) -> Check:
+    if not fetcher.config.fetch.obey_robots:
+        return Check("robots", "ok", "not consulted, since obey_robots = false")
+    if problem := await RobotsMiddleware.of(fetcher.crawler).refusal(url):
+        return Check("robots", "failed", f"{_shown(url)}: {cause_of(fetcher.config, url, problem)}")
+    return Check("robots", "ok", f"{_shown(url)} is allowed")
+
+
+async def _start_page(fetcher: Fetcher, sheets: Stylesheets, url: str) -> AsyncIterator[Check]:
+    config = fetcher.config
+    try:
+        page = await fetch_input(fetcher, sheets, url)
+    except PortalExtractError as error:
+        cause = cause_of(config, url, error.problem) if isinstance(error, DocumentError) else error
+        yield Check("start page", "failed", f"{_shown(url)}: {cause}")
+        return
+    yield _reading(page, config)
+    if page.media_type == formats.HTML:
+        platform = platform_of(parse(page.source.data, page.source.content_type, config.limits))
+        if platform and platform != config.preset:
+            yield Check("preset", "warning", f'the portal looks like {platform}: set preset = "{platform}"')
+
+
+def _reading(page: Input, config: Config) -> Check:
+    """A start page with no text of its own still leads to the documents, so that is no failure."""
+    if page.media_type != formats.HTML or rule_for(config, page.source.url).index is False:
+        return Check("start page", "ok", f"{_shown(page.name)} can be fetched")
+    document, _ = extract_input(page, config)
+    if document.reason:
+        advice = f"{document.reason}: {document.message}. {document.reason.advice}"
+        return Check("start page", "warning", f"{_shown(page.name)} gives no text, for {advice}")
+    return Check("start page", "ok", f"{_shown(page.name)} gives {len(document.text.split()):,} words")
+
+
+async def _rendering(fetcher: Fetcher, url: str) -> Check:
+    try:
+        await fetcher.get(request_for(url, "document", render=True))
+    except PortalExtractError as error:
+        is_broken = getattr(error, "reason", None) == Reason.RENDER_FAILED
+        return Check("rendering", "failed" if is_broken else "warning", str(error))
+    return Check("rendering", "ok", "the browser renders the start page")
+
+
+def _shown(url: str) -> str:
+    return urls.readable(urls.masked(url))

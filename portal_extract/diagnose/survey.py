@@ -1,0 +1,180 @@
+"""Looking at a portal for `init`: first as a stranger, then at a few pages from the inside."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from portal_extract import urls
+from portal_extract.audit.patterns import spread
+from portal_extract.config import Config, parse_config, rule_for
+from portal_extract.crawl.answers import redirect_target, status_problem
+from portal_extract.crawl.fetching import Fetcher, tree_of
+from portal_extract.crawl.guards.missing import MissingPages
+from portal_extract.crawl.login import sign_in, signs
+from portal_extract.crawl.runner import probe
+from portal_extract.crawl.scope import Scope
+from portal_extract.crawl.sheets import Stylesheets
+from portal_extract.crawl.single import fetch_input
+from portal_extract.diagnose.findings import Findings
+from portal_extract.diagnose.recognition import Scheme, platform_of, scheme_of, visit
+from portal_extract.errors import DocumentError, UnreachableError
+from portal_extract.extraction import extract_source
+from portal_extract.model import Problem, Source
+from portal_extract.presets import load_preset
+from portal_extract.readers import formats
+from portal_extract.readers.html.mains import RENDER_HINT
+from portal_extract.readers.html.outline import outline
+from portal_extract.readers.html.parsing import parse
+from portal_extract.reasons import Reason
+
+PASSWORD_VARIABLE = "PORTAL_PASSWORD"
+_LINKS_FOLLOWED = 6
+_SELECTORS_TRIED = 3
+_NO_SINGLE_MAIN = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
+
+
+def survey(url: str, username: str | None, fetch: dict[str, str]) -> Findings:
+    """Signs in only if given a `username`, so that a password in the environment goes nowhere unasked."""
+    found = Findings(url, fetch)
+    probe(parse_config(found.table()), partial(_look_as_stranger, found, bool(username)))
+    if username and not found.scheme:
+        found.scheme = Scheme("form", "a user name was given")
+    if found.scheme:
+        found.auth = _auth_keys(found.scheme, username)
+        if lacking := _lacking(found.auth, username):
+            found.notes.append(f"{lacking}; `portal-extract doctor` then checks the pages behind the sign-in")
+            return found
+    config = parse_config(found.table())
+    if pages := probe(config, partial(_look_inside, found)):
+        _settle_main(found, pages)
+    return found
+
+
+async def _look_as_stranger(found: Findings, has_account: bool, fetcher: Fetcher) -> None:
+    start = fetcher.config.start_urls[0]
+    try:
+        stranger = await visit(fetcher, start)
+        found.preset = platform_of(tree_of(stranger.end)) if signs.is_page(stranger.end) else None
+    except DocumentError as error:
+        advice = " (for init: --ca-file or --client-cert)" if error.reason == Reason.TLS_ERROR else ""
+        raise UnreachableError(f"cannot fetch {urls.readable(start)}: {error}{advice}") from None
+    origin = urls.origin(start)
+    address = fetcher.scope.address(start).url.removeprefix(origin)
+    found.start_url = fetcher.scope.upgraded.get(origin, origin) + address
+    found.scheme = scheme_of(stranger)
+    if found.scheme:
+        return
+    if target := redirect_target(stranger.end):
+        advice = "its redirects never end" if fetcher.scope.is_portal(target) else "if that is the portal, give its URL"
+        raise UnreachableError(f"{urls.readable(start)} leads to {urls.readable(urls.masked(target))}; {advice}")
+    problem = status_problem(stranger.end)
+    if problem and not (has_account and stranger.end.status in (403, 404)):
+        advice = "check the URL, or give --username if the page is for the signed-in"
+        raise UnreachableError(f"cannot fetch {urls.readable(start)}: {problem.message}; {advice}")
+
+
+def _auth_keys(scheme: Scheme, username: str | None) -> dict[str, str]:
+    if scheme.kind == "cookies":
+        return {"kind": "cookies", "cookies_file": "cookies.txt"}
+    if scheme.kind == "bearer":
+        return {"kind": "bearer", "token_env": "PORTAL_TOKEN"}
+    return {"kind": scheme.kind, "username": username or "reader", "password_env": PASSWORD_VARIABLE}
+
+
+def _lacking(auth: dict[str, str], username: str | None) -> str | None:
+    if "cookies_file" in auth:
+        return f"sign in with a browser and export its cookies to {auth['cookies_file']}, beside the config"
+    if "token_env" in auth:
+        return f"put the token in the environment variable {auth['token_env']}"
+    password = f"put the password in the environment variable {PASSWORD_VARIABLE}"
+    if not username:
+        return f"set username under [auth], and {password}"
+    return None if os.environ.get(PASSWORD_VARIABLE) else password
+
+
+async def _look_inside(found: Findings, fetcher: Fetcher) -> list[Source]:
+    await sign_in(fetcher)
+    sheets = Stylesheets(fetcher)
+    try:
+        first = await fetch_input(fetcher, sheets, found.start_url)
+    except DocumentError as error:
+        if error.reason != Reason.ROBOTS:
+            raise UnreachableError(f"cannot fetch {urls.readable(found.start_url)}: {error}") from None
+        found.notes.append("robots.txt forbids the crawl: have it allow portal-extract, or set obey_robots = false")
+        return []
+    pages = [first.source] if first.media_type == formats.HTML else []
+    for link in _links_to_follow(found, first.source) if pages else ():
+        with suppress(DocumentError):
+            page = await fetch_input(fetcher, sheets, link)
+            pages += [page.source] if page.media_type == formats.HTML else []
+    found.pages = len(pages)
+    for url in {url for page in pages for url, sheet in page.sheets.items() if sheet.problem}:
+        await _note_outside_sheet(found, fetcher, url)
+    return pages
+
+
+def _links_to_follow(found: Findings, start: Source) -> list[str]:
+    """Some links of the start page, refused as a crawl would. The platform may show only now that we are in."""
+    tree = parse(start.data, start.content_type)
+    found.preset = platform_of(tree) or found.preset
+    scope = Scope(parse_config(found.table()))
+    scope.logouts.update(scope.address(url).key for url in scope.links.logout_links(tree, start.url))
+    links = dict.fromkeys(scope.address(link).url for link in outline(tree, start.url).links if scope.is_portal(link))
+    pages = [link for link in links if link != start.url and scope.admits(link) and not formats.named_like_a_file(link)]
+    return spread(pages, _LINKS_FOLLOWED)
+
+
+async def _note_outside_sheet(found: Findings, fetcher: Fetcher, url: str) -> None:
+    with suppress(DocumentError):
+        end = redirect_target((await visit(fetcher, url)).end) if fetcher.scope.is_portal(url) else url
+        if end and not fetcher.scope.is_portal(end) and not signs.is_login_url(end):
+            found.stylesheet_origins.add(urls.origin(end))
+
+
+def _settle_main(found: Findings, pages: Sequence[Source]) -> None:
+    """If most pages give no text, find the rule that would mend it."""
+    config = parse_config(found.table())
+    pages = [page for page in pages if _is_document(page, config)]
+    problems = _problems(pages, config, None)
+    if len(problems) * 2 <= len(pages):
+        return
+    from portal_extract.audit.selectors import Specimen, main_selectors
+
+    is_shell = all(RENDER_HINT in problem.message for problem in problems)
+    specimens = [Specimen(page, config.limits) for page in pages]
+    # A short page with a script is like a shell, but a shell has no links either.
+    if is_shell and len(pages) == 1:
+        found.render = True
+        found.notes.append("run `portal-extract doctor`: it tries the browser, and names any origin that scripts need")
+        return
+    for selector in main_selectors(specimens, ())[:_SELECTORS_TRIED]:
+        if len(left := _problems(pages, config, selector)) < len(problems):
+            found.main, problems = selector, left
+    found.notes.append(
+        f"the pages mark no single main, so confirm that `{found.main}` holds their content"
+        if found.main
+        else "no content was found on the pages; after a crawl, `portal-extract review` suggests a rule"
+    )
+
+
+def _is_document(page: Source, config: Config) -> bool:
+    preset, tree = load_preset(config.preset), parse(page.data, page.content_type)
+    is_listing = preset.listing and tree.css_first(preset.listing)
+    return not is_listing and not MissingPages(preset).is_missing(page.url, tree)
+
+
+def _problems(pages: Sequence[Source], config: Config, main: str | None) -> list[Problem]:
+    """Of the main alone: stylesheets of other origins are not fetched before the user has agreed to them."""
+    problems = []
+    for page in pages:
+        options = rule_for(config, page.url).options
+        sheets = {url: replace(sheet, problem=None) for url, sheet in page.sheets.items()}
+        extraction = extract_source(
+            replace(page, sheets=sheets), formats.HTML, replace(options, main=main or options.main)
+        )
+        if extraction.problem and extraction.problem.reason in _NO_SINGLE_MAIN:
+            problems.append(extraction.problem)
+    return problems
