@@ -15,6 +15,8 @@ from portal_extract.config.loading import parse_config
 from portal_extract.crawl.login import sign_in
 from portal_extract.crawl.runner import probe
 from portal_extract.errors import DocumentError
+from portal_extract.ledger.documents import document_of
+from portal_extract.store.database import Database
 from portal_extract.store.packing import decompress
 from tests.login.portal import PASSWORD, Site
 
@@ -102,8 +104,8 @@ class Crawler:
 
     @property
     def texts(self):
-        with portal_extract.Store(self.folder) as store:
-            return {urlsplit(document.source).path: document.text for document in store.documents()}
+        with Database(self.folder) as store:
+            return {urlsplit(row.url).path: document_of(store, row).text for row in list(store.published())}
 
     @property
     def reasons(self):

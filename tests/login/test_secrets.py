@@ -133,4 +133,4 @@ def test_a_rejection_exits_1_and_tells_no_one_the_password(site, tmp_path):
     assert "was rejected" in notification
     assert PASSWORD not in done.stdout + done.stderr + notification
     assert [asked.method for asked in portal.asked].count("POST") == 1
-    assert not (tmp_path / "portal-store").exists()
+    assert not (tmp_path / "portal-store" / "portal.sqlite").exists()

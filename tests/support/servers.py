@@ -113,7 +113,7 @@ kdc = FILE:{folder}/kdc.log
 """)
     environment = {
         "KRB5_CONFIG": str(profile),
-        "KRB5_KDC_PROFILE": str(profile),
+        "KRB5_KDC_PROFILE": os.devnull,
         "KRB5CCNAME": f"FILE:{folder}/tickets",
         "KRB5RCACHETYPE": "none",
     }

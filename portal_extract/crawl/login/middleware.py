@@ -12,6 +12,7 @@ from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.entry import Entry
 from portal_extract.crawl.login.guard import Guard
 from portal_extract.crawl.login.session import EPOCH, Session
+from portal_extract.crawl.login.tls import check_certificate_was_taken
 from portal_extract.crawl.login.visit import Visitor
 from portal_extract.errors import DocumentError, UnreachableError, refusal
 from portal_extract.reasons import Reason
@@ -54,6 +55,7 @@ class LoginMiddleware:
         request.meta[EPOCH] = self.session.epoch
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
+        check_certificate_was_taken(response)
         purpose = request.meta.get("purpose")
         if purpose in ("login", "robots"):
             return response

@@ -24,9 +24,7 @@ _SIGN_IN = (
     r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
     r"|(?:تسجيل[ _-])?(?:ال)?دخول(?:[ _]المستخدم)?|ورود(?:[ _-]به[ _-](?:سامانه|سیستم))?"
 )
-_LOGIN_NAME = re.compile(
-    rf"(?:\w+:|wp-|user_?|do)?(?:{_SIGN_IN})(?:\.(?!pdf|doc|xls|ppt|od|rtf|tif|txt)\w{{2,6}})?", re.I
-)
+_LOGIN_NAME = re.compile(rf"(?:\w+:|wp-|do)?(?:user_?)?(?:{_SIGN_IN})(?:\.\w{{2,6}})?", re.I)
 _LOGIN_HEADING = re.compile(rf"(?:please )?(?:{_SIGN_IN})", re.I)
 _LOGIN_REQUIRED = re.compile(
     rf"(?:{_SIGN_IN}|authentication) (?:is )?(?:required|requise|nécessaire|obligatoire|مطلوب|(?:لازم|الزامی) است)"
@@ -75,7 +73,7 @@ def is_login_url(url: str) -> bool:
     parts = urlsplit(url)
     last = unquote(parts.path).partition(";")[0].rstrip("/").removesuffix("/index.php").rpartition("/")[2]
     actions = (value for key, value in parse_qsl(parts.query) if key.lower() in ("do", "action", "title", "view"))
-    return any(_LOGIN_NAME.fullmatch(name) for name in (last, *actions))
+    return any(_LOGIN_NAME.fullmatch(name) for name in (last, *actions)) and not formats.named_like_a_file(url)
 
 
 def turns_away(response: Response) -> bool:

@@ -1,10 +1,13 @@
 """Verified TLS, and client certificates."""
 
 import os
+import re
 import ssl
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from scrapy.http import Response
 
 from portal_extract.config.access import Connection
 from portal_extract.crawl.login.secrets import as_text, read_file, read_secret
@@ -18,7 +21,8 @@ _ADVICE = {
     62: "use the host name that the certificate was issued for",
     64: "use the host name that the certificate was issued for",
 }
-CLIENT_CERT_ADVICE = 'if the server wants a client certificate, check client_cert = "reader.pem" under [fetch]'
+_NGINX_REFUSAL = re.compile(rb"<title>400 (No required SSL certificate was sent|The SSL certificate error)")
+_CLIENT_CERT_ADVICE = 'if the server wants a client certificate, check client_cert = "reader.pem" under [fetch]'
 
 
 def tls_context(connection: Connection, *, identified: bool) -> ssl.SSLContext:
@@ -41,8 +45,14 @@ def tls_refusal(host: str, error: ssl.SSLError) -> DocumentError:
         cause = getattr(error, "verify_message", str(error)).rstrip(".")
         return refusal(Reason.TLS_ERROR, f"the TLS certificate of {host} is not trusted ({cause}): {advice}")
     cause = (getattr(error, "reason", None) or "handshake failed").lower().replace("_", " ")
-    advice = CLIENT_CERT_ADVICE if "alert" in cause else "check that this port speaks HTTPS, with TLS 1.2 or later"
+    advice = _CLIENT_CERT_ADVICE if "alert" in cause else "check that this port speaks HTTPS, with TLS 1.2 or later"
     return refusal(Reason.TLS_ERROR, f"no TLS connection to {host} ({cause}): {advice}")
+
+
+def check_certificate_was_taken(response: Response) -> None:
+    """nginx completes the handshake without a good client certificate, and then refuses each request."""
+    if response.status == 400 and (said := _NGINX_REFUSAL.search(response.body)):
+        raise refusal(Reason.TLS_ERROR, f'the server says "{said[1].decode()}": {_CLIENT_CERT_ADVICE}')
 
 
 def _system_context() -> ssl.SSLContext:

@@ -71,7 +71,9 @@ class Supply:
             return self._kept[asked.url]
         headers = {name: value for name, value in asked.headers.items() if name not in _CRAWLERS_OWN_HEADERS}
         request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer)
-        response = await self._follow(request, other_origins, {"purpose": "resource", SCRIPT_DATA: not is_shared})
+        seconds = min(self._config.fetch.timeout, self._config.limits.seconds)  # not long after its page is given up
+        meta = {"purpose": "resource", "download_timeout": seconds, SCRIPT_DATA: not is_shared}
+        response = await self._follow(request, other_origins, meta)
         if is_shared and response.status == 200 and self._kept_bytes + len(response.body) <= _KEPT_BYTES:
             self._kept[asked.url] = response.replace(request=None)
             self._kept_bytes += len(response.body)
