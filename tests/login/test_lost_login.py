@@ -26,7 +26,7 @@ REFUSALS = {
     "redirect to a gateway": redirect("/gateway"),
     "form in place": page(LOGIN_FORM, "Sign in"),
     "notice with no form": page("<h1>Members</h1><p>This area is for staff.</p>", "Members"),
-    "teaser under the same title": page("<p>The regulations in force.</p>"),
+    "teaser under the same title": page("<p>Subscribers can read on.</p>"),
     "401": Reply(status=401),
     "403": Reply(status=403),
     "404": Reply(page("No such page."), 404),
@@ -46,12 +46,20 @@ def test_all_waiting_requests_share_one_new_sign_in(site, fetch, refusal):
     assert gate.attempts == 2
 
 
-@pytest.mark.parametrize("refusal", [name for name in REFUSALS if "teaser" not in name])
+@pytest.mark.parametrize("refusal", REFUSALS)
 def test_a_lost_login_is_known_without_any_marker(site, fetch, refusal):
     gate = FormGate(REFUSALS[refusal], public=("/gateway",), expire_at={"/loans"})
     portal = site(regulations() | {"/gateway": page("Choose your provider.")}, gate)
     (response,) = fetch(portal.origin, "/loans", auth=form(portal))
     assert (RULES["/loans"] in response.text, gate.attempts) == (True, 2)
+
+
+def test_words_that_change_at_each_visit_do_not_vouch_for_a_login(site, fetch):
+    sayings = iter("abcdefgh")
+    gate = FormGate(Reply(status=403), public=("/",), expire_at={"/loans"})
+    portal = site(regulations() | {"/": lambda _: page(f"Saying {next(sayings)}")}, gate)
+    (response,) = fetch(portal.origin, "/loans", auth=form(portal))
+    assert response.status == 200
 
 
 def test_a_login_page_never_stands_for_a_file_or_a_stylesheet(site, crawl):

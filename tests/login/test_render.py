@@ -66,7 +66,7 @@ def test_what_scripts_show_is_delivered_and_what_they_hide_is_not(site, crawl):
         "/rules/next": app('location.replace("/plain")'),
         "/plain": page("No script."),
     }
-    crawl(site(pages).origin, rule=[{"match": "/plain", "render": False}, *RENDER])
+    assert crawl(site(pages).origin, rule=[{"match": "/plain", "render": False}, *RENDER]).cases == []
     assert crawl.texts == {
         "/": "Tuesday, mardi, الثلاثاء\nOn sight\nLate",
         "/framed": "Tuesday\nMonday\nIn a shadow\nRead",

@@ -12,6 +12,7 @@ LOGIN_PAGES = {
     "form in the main": page(LOGIN_FORM),
     "form under a long warning": page(LOGIN_FORM + PROSE),
     "form beside an empty main": page("", frame=BOX),
+    "handing over to single sign-on": "<form method=post><input type=hidden name=SAMLRequest value=x></form>",
     "Arabic": page(f"<h1>تسجيل الدخول</h1>{BOX}{PROSE}"),
     "Persian": page(f"<h1>ورود به سامانه</h1>{BOX}{PROSE}"),
     "no form": page("<h1>Login required</h1><p>Please <a href=/in>log in</a> to view other pages.</p>"),

@@ -57,7 +57,7 @@ class Entry:
         is_noticed = False
         for outside in strangers:
             inside = await self._visit(outside.url)
-            if not self.learn(outside, inside):
+            if not await self.learn(outside, inside):
                 self._refuse_if_turned_away(inside.end)
             is_noticed |= (outside.end.status, outside.end.body) != (inside.end.status, inside.end.body)
         if not self.witnesses:
@@ -73,7 +73,7 @@ class Entry:
         inside = await self._visit(url)
         if inside.end.status == 401:
             raise self.rejection(inside.end)
-        self.learn(Visit(url, (), stranger), inside)
+        await self.learn(Visit(url, (), stranger), inside)
 
     async def enter_again(self) -> None:
         """Restore a lost login, or raise LoginError."""
@@ -85,11 +85,16 @@ class Entry:
             if not witness.admits(end := (await self._visit(witness.url)).end):
                 raise LoginError(f"the login was lost, and signing in again failed: {self.rejection(end)}")
 
-    def learn(self, outside: Visit, inside: Visit) -> bool:
+    async def learn(self, outside: Visit, inside: Visit) -> bool:
         """Keep the page as its origin's witness, if it is one."""
-        if witness := Witness.between(outside, inside, self._markers):
-            self.witnesses[origin(inside.url)] = witness
-        return witness is not None
+        witness = Witness.between(outside, inside, self._markers)
+        if witness is None:
+            return False
+        # Words that change at every visit, such as a quotation of the day, say nothing of the login.
+        if witness.notice and witness.admits((await self.visitor.get(witness.url, anonymous=True)).end):
+            return False
+        self.witnesses[origin(inside.url)] = witness
+        return True
 
     def rejection(self, response: Response) -> LoginError:
         target = redirect_target(response)

@@ -99,7 +99,7 @@ class Guard:
         # Some portals tell strangers that a page does not exist.
         is_gone = response.status in (404, 410) and request.meta.get("purpose") == "document"
         is_page = signs.is_page(response)
-        as_to_stranger = is_page and signs.answer_of(response) == witness.refusal
+        as_to_stranger = is_page and witness.is_as_to_stranger(response)
         is_unmarked = is_page and bool(marker or self._entry.auth.logged_in)
         is_misplaced = is_page and request.meta.get("purpose") in ("stylesheet", "sitemap") and response.status == 200
         return Sign.DOUBT if is_gone or as_to_stranger or is_unmarked or is_misplaced else None
@@ -191,9 +191,9 @@ class Guard:
             try:
                 outside = await self._entry.visitor.get(url, anonymous=True)
                 inside = Visit(url, (), response) if response.status == 200 else await self._entry.visitor.get(url)
+                await self._entry.learn(outside, inside)
             except DocumentError:
                 return  # the document itself came whole; another page will serve
-            self._entry.learn(outside, inside)
 
 
 def _again(request: Request) -> Request:

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from portal_extract.crawl.answers import header, redirect_target
 from portal_extract.crawl.fetching import tree_of
 from portal_extract.readers import formats
+from portal_extract.text.fingerprint import fingerprint
 from portal_extract.urls import origin
 
 # Stands in for `logged_in` where only the signed-in are offered a way out.
@@ -19,6 +20,8 @@ LOGOUT_CONTROL = ",".join(
     for attribute in ("href", "action", "id")
 )
 PASSWORD_INPUT = 'input[type="password" i]'
+_MAIN = "main, [role=main]"
+_HANDS_OVER = 'form input[name="SAMLRequest"]'  # to a single sign-on service
 
 _SIGN_IN = (
     r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
@@ -35,6 +38,7 @@ _CHROME = frozenset(("nav", "aside", "header", "footer", "dialog", "template"))
 _CHROME_ROLES = frozenset(("navigation", "complementary", "banner", "contentinfo", "dialog"))
 _CHROME_NAMES = re.compile(r"(?:^|[\s_-])(?:side-?bar|modal|dropdown|widget|navbar)(?:$|\s)", re.I)
 _SILENT = frozenset(("script", "style", "noscript", "a", "label", "button", "select", "legend"))
+_SMALL_PAGE = 8192  # bytes
 _NOTICE_LENGTH = 400  # characters of prose that a login page may hold
 _HEADED_NOTICE_LENGTH = 2000  # the same, under a heading that says "Sign in"
 
@@ -51,6 +55,15 @@ def answer_of(response: Response) -> Answer:
         return Answer(response.status, place_of(target))
     title = tree_of(response).css_first("title") if is_page(response) else None
     return Answer(response.status, title.text().strip() if title else "")
+
+
+def notice_of(response: Response) -> str | None:
+    """A fingerprint of the page's words, if they are few enough to be a notice."""
+    if not is_page(response):
+        return None
+    tree = tree_of(response)
+    prose = _prose(tree.css_first(_MAIN) or tree.body)
+    return fingerprint(prose) if len(prose) <= _NOTICE_LENGTH else None
 
 
 def place_of(url: str) -> str:
@@ -86,14 +99,16 @@ def is_login_page(response: Response) -> bool:
     if not is_page(response):
         return False
     tree = tree_of(response)
+    if b"SAMLRequest" in response.body[:_SMALL_PAGE] and tree.css_first(_HANDS_OVER):
+        return len(_prose(tree.body)) <= _NOTICE_LENGTH
     form, heading = login_form(tree), tree.css_first("h1") or tree.css_first("title")
     words = heading.text().strip(" \t\r\n.!:") if heading else ""
     if form is None and not _LOGIN_REQUIRED.fullmatch(words):
         return False
-    main = tree.css_first("main, [role=main]")
+    main = tree.css_first(_MAIN)
     if form is None or (_LOGIN_HEADING.fullmatch(words) and not _is_beside_content(form, main)):
-        return _prose_length(main or tree.body) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
-    return not _is_beside_content(form, main) and _prose_length(main or tree.body) <= _NOTICE_LENGTH
+        return len(_prose(main or tree.body)) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
+    return not _is_beside_content(form, main) and len(_prose(main or tree.body)) <= _NOTICE_LENGTH
 
 
 def login_form(tree: LexborHTMLParser) -> LexborNode | None:
@@ -103,7 +118,7 @@ def login_form(tree: LexborHTMLParser) -> LexborNode | None:
         form = next((node for node in _ancestors(password) if node.tag == "form"), tree.body)
         is_new = password.attributes.get("autocomplete") == "new-password"
         if form and len(form.css(PASSWORD_INPUT)) == 1 and not is_new:
-            if not _is_beside_content(password, tree.css_first("main, [role=main]")):
+            if not _is_beside_content(password, tree.css_first(_MAIN)):
                 return password
             found = password
     return found
@@ -140,16 +155,16 @@ def _is_beside_content(field: LexborNode, main: LexborNode | None) -> bool:
             return False
         if _is_chrome(node) or "hidden" in node.attributes:
             return True
-    return main is not None and _prose_length(main) > 0
+    return main is not None and bool(_prose(main))
 
 
-def _prose_length(root: LexborNode | None) -> int:
-    """How much there is to read, besides links, form controls and the site's frame."""
-    length, pending = 0, [root] if root else []
-    while pending and length <= _HEADED_NOTICE_LENGTH:
+def _prose(root: LexborNode | None) -> str:
+    """What there is to read, besides links, form controls and the site's frame; of a long page, only a part."""
+    prose, pending = "", [root] if root else []
+    while pending and len(prose) <= _HEADED_NOTICE_LENGTH:
         for node in pending.pop().iter(include_text=True):
             if node.is_text_node:
-                length += len(node.text().strip())
+                prose += node.text().strip()
             elif node.is_element_node and node.tag not in _SILENT and not _is_chrome(node):
                 pending.append(node)
-    return length
+    return prose

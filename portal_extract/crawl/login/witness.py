@@ -14,6 +14,7 @@ class Witness:
     url: str
     marker: str | None  # a selector that it matches only for the signed-in
     refusal: signs.Answer | None  # its answer to a stranger, where that differs
+    notice: str | None  # the few words that a stranger is shown, where nothing else differs
     detours: frozenset[str]  # the places that only a stranger is redirected to
 
     @classmethod
@@ -23,14 +24,22 @@ class Witness:
         refusal = signs.answer_of(outside.end)
         differs = refusal != signs.answer_of(inside.end) and not is_outage(outside.end)
         detours = frozenset(map(signs.place_of, outside.targets)) - set(map(signs.place_of, inside.targets))
-        witness = cls(inside.url, marker, refusal if differs else None, detours)
+        is_told_apart = marker or differs or detours or signs.turns_away(outside.end) or is_outage(outside.end)
+        notice = None if is_told_apart else signs.notice_of(outside.end)
+        witness = cls(inside.url, marker, refusal if differs else None, notice, detours)
         return witness if witness.admits(inside.end) and not witness.admits(outside.end) else None
 
     def admits(self, response: Response) -> bool:
         """Whether this end of a visit to the witness is the one for the signed-in."""
         if self.marker:
             return signs.shows(response, self.marker)
-        return not signs.turns_away(response) and signs.answer_of(response) != self.refusal
+        is_led_astray = signs.place_of(response.url) in self.detours
+        return not (is_led_astray or signs.turns_away(response) or self.is_as_to_stranger(response))
+
+    def is_as_to_stranger(self, response: Response) -> bool:
+        if self.notice:
+            return signs.notice_of(response) == self.notice
+        return signs.answer_of(response) == self.refusal
 
 
 def is_outage(response: Response) -> bool:
