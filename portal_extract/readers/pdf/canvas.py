@@ -1,5 +1,6 @@
 """What a page's content paints, in order, before anything is judged visible or hidden."""
 
+import math
 from itertools import pairwise
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ BLACK: Colour = (0.0, 0.0, 0.0)
 WHITE: Colour = (1.0, 1.0, 1.0)
 _THIN = 3.5  # a filled bar up to this thick is a line
 _LEVEL = 0.7
+_LARGEST_SIGN = 16
 
 
 class State(Struct, gc=False):
@@ -69,6 +71,14 @@ class Shape(Struct, gc=False):
     translucent: bool = False
 
 
+class Sign(Struct, gc=False):
+    """A small square or circle."""
+
+    box: Box
+    round: bool
+    filled: bool
+
+
 class Canvas(Struct):
     width: float
     height: float
@@ -78,6 +88,21 @@ class Canvas(Struct):
     rules: list[Rule] = []
     images: list[Box] = []
     curves: list[Box] = []  # small curved fills, as text drawn in outlines leaves
+    signs: list[Sign] = []
+    specks: list[tuple[float, float]] = []  # the middles of other small marks, such as ticks
+
+    def add_sign(self, path: list[Subpath], curved: bool, filled: bool, state: State) -> bool:
+        """Note a small path. True if it is a square or circle too large to be the corner of a border."""
+        left, top, right, bottom = box = _bounds(path)
+        width, height = right - left, bottom - top
+        if not 2 < max(width, height) < _LARGEST_SIGN or (state.fill if filled else state.stroke) == WHITE:
+            return False
+        regular = len(path) == 1 and (_is_round(box, path[0]) if curved else _is_rectangle(box, path[0]))
+        if regular and abs(width - height) < 0.25 * height and area(intersection(box, state.clip)):
+            self.signs.append(Sign(box, curved, filled and min(state.fill or BLACK) < 0.7))
+            return width > _THIN
+        self.specks.append(((left + right) / 2, (top + bottom) / 2))
+        return False
 
     def add_picture(self, box: Box, state: State) -> None:
         box = intersection(box, state.clip)
@@ -126,9 +151,19 @@ class Canvas(Struct):
             self.rules.append(Rule(False, (left + right) / 2, top, bottom))
 
 
-def clip_to(path: list[Subpath], curved: bool, state: State) -> None:
+def _bounds(path: list[Subpath]) -> Box:
     xs, ys = zip(*(point for points in path for point in points), strict=True)
-    box = (min(xs), min(ys), max(xs), max(ys))
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _is_round(box: Box, points: Subpath) -> bool:
+    """The control points of a circle all lie near its edge."""
+    x, y, radius = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, (box[2] - box[0]) / 2
+    return len(points) > 8 and all(0.85 * radius < math.dist(point, (x, y)) < 1.25 * radius for point in points)
+
+
+def clip_to(path: list[Subpath], curved: bool, state: State) -> None:
+    box = _bounds(path)
     state.clip = intersection(state.clip, box)
     state.clip_is_box &= not curved and len(path) == 1 and _is_rectangle(box, path[0])
 

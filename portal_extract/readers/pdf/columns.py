@@ -119,21 +119,32 @@ def _trim(gutter: _Gutter, strips: list[_Strip], backwards: bool, size: float) -
     def space_above(index: int) -> float:
         return min(item.top for item in strips[index]) - max(item.bottom for item in strips[index - 1])
 
+    def drawn_before(index: int, later: int) -> bool:
+        """Whether the first column had come this far down before a line of the second was drawn."""
+        others = (s.order for s in _segments(strips[later]) if (s.right > gutter.left) != backwards)
+        return 0 < min((s.order for s in _segments(strips[index])), default=0) < max(others, default=0)
+
     second = [index for index in range(gutter.first, gutter.end) if False in sides(index)]
     if len(second) < 2:
         return
     usual = statistics.median(space_above(index) for index in range(gutter.first + 1, gutter.end))
     for above, below in pairwise(second):  # a heading between two sets of columns leaves a hole in the second
         heading = below - above == 2 and all(isinstance(i, Segment) and i.size > 1.1 * size for i in strips[above + 1])
-        if heading and min(space_above(above + 1) - 0.5 * size, space_above(below)) > max(usual, 0):
+        apart = heading and min(space_above(above + 1) - 0.5 * size, space_above(below)) > max(usual, 0)
+        if apart and not drawn_before(above + 1, above):
             gutter.end = above + 1
             return
-    if gutter.end < len(strips):
-        gutter.end = next(
-            (i for i in range(second[-1] + 1, gutter.end) if space_above(i) > usual + 0.5 * size), gutter.end
-        )
+    if gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
+        tail = (index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1]))
+        gutter.end = next((index for index in tail if space_above(index) > usual + 0.5 * size), gutter.end)
     while gutter.first < second[1] and sides(gutter.first) == {False} and space_above(gutter.first + 1) > usual + size:
         gutter.first += 1
+    while gutter.end - 1 > second[0] and _is_small_print(strips[gutter.end - 1], size) and gutter.end < len(strips):
+        gutter.end -= 1  # the first of the footnotes that span the columns
+
+
+def _is_small_print(strip: _Strip, size: float) -> bool:
+    return all(isinstance(item, Segment) and item.size < 0.9 * size for item in strip)
 
 
 def _is_ruled_across(gutter: _Gutter, inside: list[Item], page: Page) -> bool:

@@ -18,6 +18,7 @@ from portal_extract.readers.pdf.objects import array, dictionary, identity, numb
 from portal_extract.readers.pdf.page import Page, Unit
 from portal_extract.readers.pdf.segments import find_segments, removal, slanted_segments
 from portal_extract.readers.pdf.showing import INVISIBLE_MODE
+from portal_extract.readers.pdf.signs import drawn_signs
 from portal_extract.readers.pdf.visibility import COVERED, PartlyHiddenError, reasons_hidden
 
 if TYPE_CHECKING:
@@ -120,6 +121,7 @@ class Drawing:
                 page.slanted.setdefault(ink.angle, []).append(unit)
             else:
                 page.units.append(unit)
+        page.units += drawn_signs(canvas, page.units)
         for (why, angle), units in dropped.items():
             for segment in slanted_segments(units, angle) if angle else find_segments(units):
                 page.removed.append(removal(page, segment, "furniture" if why == _WATERMARK else "hidden", why))

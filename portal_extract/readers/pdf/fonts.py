@@ -27,6 +27,12 @@ _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
 _FORCE_BOLD = 1 << 18
 _DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
+_TEX_SIZE = re.compile(r"(?:[Bb]igg?|display|text|wide(?:r|st)?)$")
+_TEX_SIGNS = {
+    "prime": "′", "negationslash": "\u0338", "circlecopyrt": "○", "bardbl": "‖", "lscript": "ℓ", "mapsto": "",
+    "floorleft": "⌊", "floorright": "⌋", "ceilingleft": "⌈", "ceilingright": "⌉", "epsilon1": "ε", "hat": "ˆ",
+    "angbracketleft": "⟨", "angbracketright": "⟩", "arrowhookleft": "", "arrowhookright": "", "vextendsingle": "|",
+}
 _STRING = re.compile(syntax.STRING, re.S)
 
 
@@ -113,7 +119,7 @@ class Font(dict[bytes, Piece]):
         if code in self._texts:
             return self._texts[code]
         if not isinstance(self._font, CIDFont):
-            return name2unicode(getattr(self._font, "encoding", {}).get(code, "")) or UNKNOWN
+            return _named(getattr(self._font, "encoding", {}).get(code, ""))
         if self._font.unicode_map:
             return self._font.unicode_map.get_unichr(cid)
         return chr(code) if self._identity else UNKNOWN
@@ -140,3 +146,11 @@ class Font(dict[bytes, Piece]):
         from portal_extract.readers.pdf.outlines import Outlines
 
         return Outlines(self.program, self._font)
+
+
+def _named(glyph_name: str) -> str:
+    """The glyph list lacks the names that TeX gives to its signs, and to their larger sizes."""
+    if text := name2unicode(glyph_name):
+        return text
+    plain = _TEX_SIZE.sub("", glyph_name)
+    return _TEX_SIGNS.get(plain, name2unicode(plain) or UNKNOWN)

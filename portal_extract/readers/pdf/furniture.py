@@ -91,14 +91,17 @@ def _margin(text: PageText, at_top: bool) -> Iterator[_Line]:
         space = min([*depths[index + 1 : index + 2], *(wall + row[0].size for wall in walls), height]) - depths[index]
         inner = rows[index + 1] if index + 1 < len(rows) else []
         apart = space > 1.7 * row[0].size or (bool(inner) and inner[0].size > 1.1 * row[0].size)
-        if not _heads_columns(row, inner, space):
+        if not _heads_columns(row, rows[index + 1 : index + 5], space):
             yield _Line(text, row, [segment.logical() for segment in row], at_top, depths[index], apart)
 
 
-def _heads_columns(row: Row, inner: Row, space: float) -> bool:
+def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
     """The repeated header of a table without rules is not the page's."""
-    lined_up = sum(any(a.left < b.right and a.right > b.left for b in inner) for a in row)
-    return len(row) == len(inner) == lined_up > 2 and space < 3 * row[0].size and not row[0].tag.artifact
+    if len(row) < 2 or space > 3 * row[0].size or row[0].tag.artifact:
+        return False
+    below = [segment for line in inner for segment in line]
+    heads = [[a.left < b.right and a.right > b.left for a in row] for b in below]
+    return all(map(any, zip(*heads, strict=True))) and all(sum(over) == 1 for over in heads) and bool(below)
 
 
 def _same_place(one: _Line, other: _Line) -> bool:

@@ -153,10 +153,13 @@ class Interpreter:
         state = self.state
         if close:
             self.close(b"")
-        if not self.markings[-1].layer_off:
-            if fill and state.fill_alpha:
+        fill, stroke = fill and state.fill_alpha > 0, stroke and state.stroke_alpha > 0
+        if self.path and (fill or stroke) and not self.markings[-1].layer_off:
+            inked = fill and state.fill != WHITE
+            is_sign = (inked or stroke) and self.canvas.add_sign(self.path, self.curved, inked, state)
+            if fill:
                 self.canvas.add_fill(self.path, self.curved, state)
-            if stroke and state.stroke_alpha:
+            if stroke and not is_sign:
                 self.canvas.add_stroke(self.path, state)
         if self.clipping and self.path:
             clip_to(self.path, self.curved, state)

@@ -45,6 +45,7 @@ class Unit(Struct, gc=False):
     doubtful: bool = False  # a recognised number that a second reading did not confirm
     tag: Tag = UNTAGGED
     is_run: bool = False  # several left-to-right glyphs, in the order in which they stand
+    order: int = 0  # grows as the page is drawn, which is mostly in reading order; 0 if unknown
 
 
 class Rule(Struct, gc=False):

@@ -9,13 +9,13 @@ from msgspec import Struct
 from portal_extract.model import Element, ElementType
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines import Habits, Line
-from portal_extract.readers.pdf.rows import BULLETS, MARKER, runs_right_to_left
+from portal_extract.readers.pdf.rows import BULLETS, LEADER, MARKER, first_word_width, runs_right_to_left
 from portal_extract.readers.pdf.segments import Segment, displayed
-from portal_extract.readers.pdf.unruled import first_word_width
 from portal_extract.text.openers import BEGINNINGS, read_opener
 
 _SENTENCE_END = re.compile(r"[.!?؟:;؛][\s)\]»”\"⁰¹²³⁴-⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
+_SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+|[(\[]\d{1,3}[)\]]|\d{1,3}(?![\d/%٪]|[.,]\d)[.)]?|[*†‡]+")
 
 
@@ -117,7 +117,9 @@ def to_element(paragraph: Paragraph, habits: Habits) -> Element:
         leaning = sum(line.right_to_left for line in lines) / len(lines)
         right_to_left = leaning > 0.5 if leaning != 0.5 else runs_right_to_left(segments, first.right_to_left)
         text = habits.join(habits.logical([line.row for line in lines], right_to_left))
-    box = union(box_of(segment) for line in lines if line.page is first.page for segment in line.row)
+    if _CONTENTS_ENTRY.search(text[-16:]):
+        text = LEADER.sub(" … ", text).replace("  ", " ")
+    box = union(box_of(segment) for line in lines if line.column == first.column for segment in line.row)
     element = Element(kind, text, first.page.number, level=level, box=displayed(box, first.page))
     if kind == "ListItem":
         element.marker = _marker(first) if text.startswith(_marker(first)) else ""
@@ -182,12 +184,13 @@ def _code(lines: list[Line]) -> str:
 
 
 def assign_levels(found: list[tuple[Element, Line]]) -> None:
-    """Where no tag says so: a heading ranks by its size, and a list item by its indent."""
-    sizes = sorted({_rank(line) for element, line in found if element.type == "Title"}, reverse=True)
+    """Where no tag says so: a heading lies below the larger ones before it, and a list item below those further out."""
+    ranks: list[tuple[float, int]] = []
     indents: list[float] = []
     for element, line in found:
-        if element.type == "Title" and not element.level:
-            element.level = min(sizes.index(_rank(line)) + 1, 6)
+        if element.type == "Title":
+            ranks = [*(rank for rank in ranks if rank > _rank(line)), _rank(line)]
+            element.level = element.level or len(ranks)
         if element.type == "ListItem" and not element.level:
             indents = [indent for indent in indents if indent < line.indent - line.main.size] + [line.indent]
             element.level = len(indents)
@@ -195,5 +198,8 @@ def assign_levels(found: list[tuple[Element, Line]]) -> None:
             indents = []
 
 
-def _rank(line: Line) -> float:
-    return round(line.main.size) if line.main.confidence is None else 4 * round(line.main.size / 4)
+def _rank(line: Line) -> tuple[float, int]:
+    """Its size, and among equal sizes the fewer parts its number has."""
+    size = round(2 * line.main.size) / 2 if line.main.confidence is None else 4 * round(line.main.size / 4)
+    number = _SECTION_NUMBER.match(line.text)
+    return size, -number[0].count(".") if number else 0

@@ -1,5 +1,6 @@
 """Text that a page shows as a picture: where there may be some, and joining it to the embedded text."""
 
+import re
 from collections import Counter
 
 from portal_extract.model import Box
@@ -15,12 +16,16 @@ _NARROWEST = 0.3
 _STAMP = 200  # characters: a page number, header or stamp added to a scan
 _OUTLINED_LETTERS = 60
 _AGREEMENT = 0.7
+_CAPTION = 50  # points from a picture to its caption, at most
+_FIGURE_CAPTION = re.compile(
+    r"(?i:fig(?:ure|\.)|illustration|schéma|(?:ال)?(?:ش[كک]ل|صور[ةه])|تصو[يی]ر|نمودار)\s*[(\d]"
+)
 
 
 def pictured_text(drawing: Drawing, page: Page) -> list[Box]:
     """The regions that must be recognised for the page to be complete."""
     whole = (0, 0, page.width, page.height)
-    regions = [box for box in _joined(drawing.canvas.images) if _is_large(box, page)]
+    regions = [box for box in _joined(drawing.canvas.images) if _is_large(box, page) and not _is_figure(box, page)]
     curves = drawing.canvas.curves
     if not page.units and not page.slanted:
         return [whole] if (regions or len(curves) > 10) and not drawing.rendering.is_blank() else []
@@ -42,6 +47,14 @@ def _joined(images: list[Box]) -> list[Box]:
 
 def _is_large(box: Box, page: Page) -> bool:
     return area(box) > _SMALLEST * page.width * page.height and box[2] - box[0] > _NARROWEST * page.width
+
+
+def _is_figure(box: Box, page: Page) -> bool:
+    """A picture whose caption calls it a figure is an illustration, and its labels are no running text."""
+    beside = [
+        unit for unit in page.units if 0 < unit.baseline - box[3] < _CAPTION or 0 < box[1] - unit.baseline < _CAPTION
+    ]
+    return any(_FIGURE_CAPTION.match(segment.logical()) for segment in find_segments(beside))
 
 
 def _shows_print(drawing: Drawing, page: Page, box: Box) -> bool:

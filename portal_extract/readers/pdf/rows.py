@@ -13,7 +13,8 @@ Interval = tuple[float, float]
 
 _LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5}|[ء-ی]ـ?|الف)"
 _ORDINAL = r"(?:أولا|ثانيا|ثالثا|رابعا|خامسا|سادسا|سابعا|ثامنا|تاسعا|عاشرا)\u064b?"
-BULLETS = "•◦▪▫■□●○◆◇‣⁃∙·►▸➢➤✓✔❖*–—−-"
+LEADER = re.compile(r"[.·…](?: ?[.·…]){4,}")
+BULLETS = "•◦▪▫■□●○◆◇‣⁃∙·►▸➢➤✓✔❖☐☑☒*–—−-"
 MARKER = re.compile(
     rf"[{BULLETS}](?=\s|$)|[•◦▪●]|[(\[]{_LABEL}[)\]](?=\s|$)|{_LABEL}(?:[.)°]| ?[-–ـ]|\.-)(?=\s|$)"
     rf"|\d{{1,3}}[-–)](?=[ء-ی])|{_ORDINAL} ?[:–-]"
@@ -64,3 +65,9 @@ def is_marker(segment: Segment) -> bool:
         any(MARKER.fullmatch(text) for text in (segment.text, mirrored, turned, segment.logical()))
         or segment.text == "o"
     )
+
+
+def first_word_width(segment: Segment) -> float:
+    words = segment.text.split(" ")
+    word = words[-1] if segment.rtl_letters > segment.ltr_letters else words[0]
+    return (segment.right - segment.left) * (len(word) + 1) / len(segment.text)

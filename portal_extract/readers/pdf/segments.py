@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.model import Box, Removal
 from portal_extract.readers.pdf.geometry import box_of, rotation, transform, turning
@@ -36,6 +37,7 @@ class Segment(Struct, gc=False):
     tag: Tag
     rtl_letters: int
     ltr_letters: int
+    order: int
     confidence: float | None = None
     doubtful: tuple[str, ...] = ()
     angle: int = 0
@@ -54,9 +56,50 @@ def find_segments(units: list[Unit], rules: Iterable[Rule] = ()) -> list[Segment
         blanks = sorted([(unit.baseline, unit.left) for unit in band if unit.text in _BLANK])
         letters = [unit for unit in band if unit.text not in _BLANK and unit.text not in _INVISIBLE]
         letters.sort(key=attrgetter("left"))
-        for stretch in _stretches(letters, [wall for wall in walls if wall.start < low and wall.end > middle]):
-            segments.append(_segment(stretch, blanks))
+        crossing = [wall for wall in walls if wall.start < low and wall.end > middle]
+        found = [_segment(stretch, blanks) for stretch in _stretches(letters, crossing)]
+        segments += _rejoined(found, blanks) if len(found) > 2 and blanks and not crossing else found
     return [segment for segment in segments if segment.text.strip()]
+
+
+def _rejoined(segments: list[Segment], blanks: list[tuple[float, float]]) -> list[Segment]:
+    """Justification may stretch spaces as wide as the gap between columns, but all those of a line alike."""
+    lines: list[list[Segment]] = []
+    for segment in sorted(segments, key=lambda segment: (round(segment.baseline), segment.left)):
+        if lines and _is_next_word(lines[-1], segment, blanks):
+            lines[-1].append(segment)
+        else:
+            lines.append([segment])
+    joined = []
+    for line in lines:
+        words = {segment.text for segment in line if segment.rtl_letters + segment.ltr_letters}
+        joined += [_joined(line)] if len(line) > 2 and len(words) > len(line) / 2 else line
+    return joined
+
+
+def _is_next_word(line: list[Segment], word: Segment, blanks: list[tuple[float, float]]) -> bool:
+    last, size = line[-1], word.size
+    gap = word.left - last.right
+    if " " in last.text + word.text or abs(word.baseline - last.baseline) > 0.1 * size or not 0 < gap < 4 * size:
+        return False
+    even = len(line) < 2 or abs(gap - last.left + line[-2].right) < 0.12 * size
+    return even and any(last.right - 0.2 * size < x < word.left for _, x in blanks)
+
+
+def _joined(words: list[Segment]) -> Segment:
+    glyphs = [glyph for word in words for glyph in (" ", *word.glyphs)][1:]
+    rtl_letters, ltr_letters = direction_counts(glyphs)
+    return replace(
+        max(words, key=lambda word: len(word.text)),
+        glyphs=glyphs,
+        text="".join(glyphs),
+        left=words[0].left,
+        right=words[-1].right,
+        bold=all(word.bold for word in words),
+        monospace=all(word.monospace for word in words),
+        rtl_letters=rtl_letters,
+        ltr_letters=ltr_letters,
+    )
 
 
 def slanted_segments(units: list[Unit], angle: int) -> list[Segment]:
@@ -171,6 +214,7 @@ def _segment(letters: list[Unit], blanks: list[tuple[float, float]]) -> Segment:
         monospace == total,
         main.tag,
         *direction_counts(glyphs),
+        main.order,
     )
     if scores := [unit.confidence for unit in letters if unit.confidence is not None]:
         segment.confidence = sum(scores) / len(scores)

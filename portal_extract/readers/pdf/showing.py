@@ -64,8 +64,9 @@ def show(canvas: Canvas, operands: bytes, text_matrix: Matrix, state: State, mar
             False,
             tag,
             code == NO_CODE,
+            order,
         )
-        for text, start, end, code in spans
+        for order, (text, start, end, code) in enumerate(spans, len(canvas.units) + 1)
     ]
     canvas.inks += [_ink(state, marking, len(canvas.shapes), angle)] * len(spans)
     return advance * along

@@ -37,8 +37,8 @@ def is_mark(text: str) -> bool:
 
 def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float) -> Sequence[str]:
     """`blanks` are the sorted left edges of the line's space glyphs. Without right-to-left text, a plain string."""
-    if len(letters) == 1 and letters[0].is_run:
-        return fold(letters[0].text)
+    if len(letters) == 1 and (letters[0].is_run or letters[0].text[:1] == " "):
+        return fold(letters[0].text).strip()
     letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search("".join([unit.text for unit in letters])))
     least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else _letter_spacing(letters))
@@ -59,7 +59,11 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
             parted = unit.left - blanks[after] < 0.05 * size if blank else _is_final(unit.text)
             if joinable and parted and gap < 0.05 * size:
                 glyphs.append(ZWNJ)
-            elif blank or fused or (gap > (least if unit.confidence is None else 0.01) and not (joinable and len(blanks) > 1)):
+            elif (
+                blank
+                or fused
+                or (gap > (least if unit.confidence is None else 0.01) and not (joinable and len(blanks) > 1))
+            ):
                 glyphs.append(" ")
         if unit.is_run:
             glyphs += text

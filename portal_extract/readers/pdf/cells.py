@@ -1,0 +1,172 @@
+"""The columns, rows and merged cells of a table that has no full grid of lines."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from operator import attrgetter
+
+from portal_extract.readers.pdf.grids import Grid, GridCell
+from portal_extract.readers.pdf.page import Page
+from portal_extract.readers.pdf.rows import Interval, Row, first_word_width, occupied, usual_size
+from portal_extract.readers.pdf.segments import Segment
+
+FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
+
+
+def crosses(segment: Segment, spans: list[Interval]) -> bool:
+    return sum(segment.left < right and segment.right > left for left, right in spans) > 1
+
+
+def widen(spans: list[Interval], segments: Iterable[Segment], least_gap: float) -> list[Interval]:
+    merged: list[Interval] = []
+    for left, right in sorted([*spans, *((segment.left, segment.right) for segment in segments)]):
+        if merged and left - merged[-1][1] < least_gap:
+            merged[-1] = merged[-1][0], max(merged[-1][1], right)
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def find_columns(rows: list[Row]) -> list[Interval]:
+    """The fullest rows set the columns, so that a merged cell does not fuse two of them."""
+    gap = 0.5 * usual_size(rows[0])
+    spans: list[Interval] = []
+    for row in sorted(rows, key=lambda row: -len(occupied(row, gap))):
+        widened = widen(spans, (segment for segment in row if not crosses(segment, spans)), gap)
+        if len(widened) >= len(spans):
+            spans = widened
+    return spans
+
+
+def columns_under(segment: Segment, columns: list[Interval]) -> range:
+    hit = [i for i, (left, right) in enumerate(columns) if segment.left < right - 1 and segment.right > left + 1]
+    if hit:
+        return range(hit[0], hit[-1] + 1)
+    nearest = min(range(len(columns)), key=lambda i: abs(sum(columns[i]) - segment.left - segment.right))
+    return range(nearest, nearest + 1)
+
+
+def join_wrapped(lines: list[Row], columns: list[Interval], page: Page) -> list[Row]:
+    """Rows of cells from lines of text: by rules and shading, else by the order of drawing, else by spacing."""
+    size = usual_size(lines[0])
+    cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
+    bands = _bands(lines, columns, page)
+    drawn = _drawn_rows(lines, columns)
+    if not drawn and len(set(bands)) > max(2, len(lines) / 5):
+        drawn = bands
+    steps = [below[0].baseline - above[0].baseline for above, below in pairwise(lines)]
+    stacks = ([line[column].baseline for line in cells if column in line] for column in range(len(columns)))
+    leading = min((below - above for stack in stacks for above, below in pairwise(stack)), default=0)
+    spaced = sum(step > leading + 0.15 * size for step in steps) > 1
+    rows, above = [list(lines[0])], dict(cells[0])
+    for index, step in enumerate(steps, 1):
+        here = cells[index]
+        shared = [(above[column], here[column], columns[column]) for column in here if column in above]
+        if drawn:
+            new = drawn[index] != drawn[index - 1]
+        else:
+            new = step > leading + 0.15 * size or (not spaced and _starts_row(shared, len(columns)))
+        if new or bands[index] != bands[index - 1] or any(_both_figures(a, b) for a, b, _ in shared):
+            rows.append([])
+            above = {}
+        rows[-1] += lines[index]
+        above |= here
+    return rows
+
+
+def _bands(lines: list[Row], columns: list[Interval], page: Page) -> list[int]:
+    """For each line, how many rules and edges of shading lie above it in the table."""
+    left, right, size = columns[0][0], columns[-1][1], usual_size(lines[0])
+    least = min(end - start for start, end in columns)
+    edges = [(rule.at, rule.start, rule.end) for rule in page.rules if rule.horizontal]
+    edges += [(y, box[0], box[2]) for box in page.shades if box[3] - box[1] > size for y in (box[1], box[3])]
+    borders = sorted(
+        y
+        for y, start, end in edges
+        if start < right and end > left and end - start > least and not _underlines(y, start, end, lines)
+    )
+    return [bisect_left(borders, line[0].baseline - 0.3 * size) for line in lines]
+
+
+def _underlines(y: float, start: float, end: float, lines: list[Row]) -> bool:
+    """Whether a stroke or a highlight belongs to some words rather than to their cell."""
+    near = (line for line in lines if line[0].top - 2 < y < line[0].bottom + 2)
+    return any(segment.left - 2 < start and end < segment.right + 2 for line in near for segment in line)
+
+
+def _drawn_rows(lines: list[Row], columns: list[Interval]) -> list[int]:
+    """The row of each line, if the producer finished each cell before the next and each row before the next."""
+    segments = sorted((segment for line in lines for segment in line if segment.order), key=attrgetter("order"))
+    moves = [
+        (columns_under(after, columns)[0] - columns_under(before, columns)[0], after.baseline - before.baseline)
+        for before, after in pairwise(segments)
+    ]
+    if not any(down < -0.3 * segments[0].size for _, down in moves):
+        return []  # drawn line by line
+    forward = sum(across for across, down in moves if down < 1)
+    numbers = list(accumulate((across * forward < 0 < down for across, down in moves), initial=0))
+    tops: dict[int, float] = {}
+    for number, segment in zip(numbers, segments, strict=True):
+        tops[number] = min(tops.get(number, segment.top), segment.top)
+    if len(tops) < 2 or any(above >= below for above, below in pairwise(tops.values())):
+        return []
+    row_of = {id(segment): number for number, segment in zip(numbers, segments, strict=True)}
+    return list(accumulate((max(row_of.get(id(segment), 0) for segment in line) for line in lines), max))
+
+
+def _both_figures(above: Segment, below: Segment) -> bool:
+    return bool(FIGURE.fullmatch(above.text) and FIGURE.fullmatch(below.text))
+
+
+def _starts_row(shared: list[tuple[Segment, Segment, Interval]], columns: int) -> bool:
+    """With nothing else to go by: a line goes on with the row only where the cells above it were full."""
+    if len(shared) == columns:
+        return True
+    room = [
+        right - left - (above.right - above.left) - first_word_width(below) for above, below, (left, right) in shared
+    ]
+    return len(shared) > 1 and sum(spare > 0 for spare in room) >= len(room) / 2
+
+
+def make_grid(rows: list[Row], columns: list[Interval], page: Page) -> Grid:
+    table = [_row_cells(number, row, columns) for number, row in enumerate(rows)]
+    cells = list(table[0])
+    hanging = {cell.column: cell for cell in cells}
+    for (above, below), row in zip(pairwise(rows), table[1:], strict=True):
+        for cell in row:
+            upper = hanging.get(cell.column)
+            if upper and _is_one_cell(upper, cell, above, below, columns[cell.column], page):
+                upper.rowspan += 1
+                upper.segments += cell.segments
+            else:
+                cells.append(cell)
+                hanging |= {cell.column + offset: cell for offset in range(cell.colspan)}
+    xs = [columns[0][0], *((left[1] + right[0]) / 2 for left, right in pairwise(columns)), columns[-1][1]]
+    return Grid(xs, min(s.top for s in rows[0]), max(s.bottom for s in rows[-1]), cells, ruled=False)
+
+
+def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]:
+    placed: list[GridCell] = []
+    for span, segment in sorted(((columns_under(s, columns), s) for s in row), key=lambda pair: pair[0].start):
+        if not placed or span.start >= placed[-1].column + placed[-1].colspan:
+            placed.append(GridCell(number, span.start))
+        placed[-1].colspan = max(placed[-1].colspan, span.stop - placed[-1].column)
+        placed[-1].segments.append(segment)
+    covered = {cell.column + offset for cell in placed for offset in range(cell.colspan)}
+    return placed + [GridCell(number, column) for column in range(len(columns)) if column not in covered]
+
+
+def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, column: Interval, page: Page) -> bool:
+    """An empty cell is part of its neighbour if the rule between their rows stops short, or the text is centred."""
+    if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
+        return False
+    own = upper.segments or lower.segments
+    sides = [[segment for segment in row if not any(segment is other for other in own)] for row in (above, below)]
+    if not all(sides):
+        return False
+    start, end = max(s.baseline for s in sides[0]), min(s.top for s in sides[1])
+    if between := [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]:
+        return not any(rule.start < sum(column) / 2 < rule.end for rule in between)
+    middle = min(s.top for s in own) + max(s.bottom for s in own)
+    return abs(min(s.top for s in sides[0]) + max(s.bottom for s in sides[1]) - middle) < 0.6 * own[0].size

@@ -1,0 +1,52 @@
+"""Bullets and check boxes that are drawn as shapes, not set in a font."""
+
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+
+from portal_extract.readers.pdf.canvas import Canvas, Sign
+from portal_extract.readers.pdf.page import Unit
+
+_BULLET = 0.5  # in ems: a larger shape is a check box
+_REACH = 2.5
+_MOST = 2000  # more are the points of a chart
+
+
+def drawn_signs(canvas: Canvas, units: list[Unit]) -> list[Unit]:
+    """A unit for each small square or circle that stands beside text, level with it."""
+    if not canvas.signs or len(canvas.signs) > _MOST:
+        return []
+    letters = sorted((unit for unit in units if unit.text.strip()), key=attrgetter("baseline"))
+    baselines = [unit.baseline for unit in letters]
+    found: dict[tuple[int, int], Unit] = {}
+    for sign in canvas.signs:
+        left, top, right, bottom = sign.box
+        middle = (top + bottom) / 2
+        near = letters[bisect_left(baselines, middle - 2) : bisect_right(baselines, middle + 15)]
+        level = [unit for unit in near if -0.05 * unit.size < unit.baseline - middle < 0.7 * unit.size]
+        if not (text := min(level, key=lambda unit: max(unit.left - right, left - unit.right), default=None)):
+            continue
+        if not 0 < max(text.left - right, left - text.right) < _REACH * text.size or bottom - top > 1.5 * text.size:
+            continue
+        place = round((left + right) / 8), round(middle / 4)
+        if place not in found or sign.filled:
+            name = _name(sign, canvas, text.size)
+            found[place] = Unit(
+                f" {name} ",
+                left,
+                text.top,
+                right,
+                text.bottom,
+                text.baseline,
+                text.size,
+                tag=text.tag,
+                order=text.order,
+            )
+    return list(found.values())
+
+
+def _name(sign: Sign, canvas: Canvas, size: float) -> str:
+    left, top, right, bottom = sign.box
+    if bottom - top < _BULLET * size:
+        return "▪" if not sign.round else "•" if sign.filled else "◦"
+    ticked = sign.filled or any(left + 1 < x < right - 1 and top + 1 < y < bottom - 1 for x, y in canvas.specks)
+    return ("●" if ticked else "○") if sign.round else ("☑" if ticked else "☐")
