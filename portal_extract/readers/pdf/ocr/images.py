@@ -72,19 +72,41 @@ def _grey(image: PIL.Image.Image) -> PIL.Image.Image:
     return image.convert("L")
 
 
-def frames(data: bytes, limits: Limits) -> Iterator[Image]:
-    """The pages of an image file."""
+def _pages(data: bytes, limits: Limits) -> tuple[PIL.Image.Image, list[int]]:
+    """The open file, and which of its frames are pages."""
     with _decoding():
         image = PIL.Image.open(io.BytesIO(data), formats=("TIFF", "PNG", "JPEG"))
         count = image.n_frames if isinstance(image, TiffImagePlugin.TiffImageFile) else 1
-    if count > limits.pdf_pages:
-        raise over_limit("pdf_pages", limits.pdf_pages, f"the file has {count:,} pages")
-    for index in range(count):
-        with _decoding():
+        if count > limits.pdf_pages:
+            raise over_limit("pdf_pages", limits.pdf_pages, f"the file has {count:,} pages")
+        pages = [0]
+        for index in range(1, count):
             image.seek(index)
-            if index and image.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                continue
-            size = _size_at_300_dpi(image)
-            _check_size(*max(size, image.size), index + 1, limits)
-            page = _grey(image).resize(size, PIL.Image.Resampling.BICUBIC)
-        yield np.asarray(page)
+            if not image.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                pages.append(index)
+    return image, pages
+
+
+def _decode(image: PIL.Image.Image, place: int, number: int, limits: Limits) -> Image:
+    with _decoding():
+        image.seek(place)
+        size = _size_at_300_dpi(image)
+        for width, height in (image.size, size):
+            _check_size(width, height, number, limits)
+        return np.asarray(_grey(image).resize(size, PIL.Image.Resampling.BICUBIC))
+
+
+def frame_count(data: bytes, limits: Limits) -> int:
+    return len(_pages(data, limits)[1])
+
+
+def frame(data: bytes, index: int, limits: Limits) -> Image:
+    """One page of an image file, from 0."""
+    image, pages = _pages(data, limits)
+    return _decode(image, pages[index], index + 1, limits)
+
+
+def frames(data: bytes, limits: Limits) -> Iterator[Image]:
+    image, pages = _pages(data, limits)
+    for number, place in enumerate(pages, 1):
+        yield _decode(image, place, number, limits)
