@@ -30,6 +30,6 @@ class Backdrops:
         for child in children(node):
             look = self._styles.of(child).look
             overlaps = in_grid or look.box.out_of_flow or look.box.length("margin-bottom", WIDTH) < 0
-            if overlaps and not look.hidden:
+            if (overlaps and not look.hidden) or child.tag == "colgroup":
                 return True
         return False

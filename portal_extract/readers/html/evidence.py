@@ -115,7 +115,8 @@ class _Writer:
     def body(self) -> str:
         written: list[str] = []
         # Each entry is an end tag, or a node with the mark that it lies under and whether text may be wrapped there.
-        waiting: list[str | tuple[LexborNode, str, bool]] = [(node, "", True) for node in self._page.root.iter()][::-1]
+        waiting: list[str | tuple[LexborNode, str, bool]] = []
+        waiting += [(node, "", True) for node in self._page.root.iter()][::-1]
         while waiting:
             entry = waiting.pop()
             if isinstance(entry, str):

@@ -6,6 +6,7 @@ from portal_extract.model import Element, ElementType, Limits
 from portal_extract.readers.html import roles
 from portal_extract.readers.html.backdrop import Backdrops
 from portal_extract.readers.html.blocks import BREAK, GAP, Blocks, Item, joined
+from portal_extract.readers.html.columns import collapsed_cells
 from portal_extract.readers.html.drops import Drop, Kind, text_of
 from portal_extract.readers.html.numbering import Numbering, integer, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
@@ -40,6 +41,7 @@ class Flow:
         self._runs = self._blocks.runs
         self._rows: list[Row] | None = None  # of the table that is open, unless a cell of it is
         self._layout = False
+        self._collapsed: dict[int, str] = {}
         self._list_depth = 0
 
     def read(self, node: LexborNode) -> list[Element]:
@@ -114,6 +116,8 @@ class Flow:
             self._drop(node, style, "furniture", role.furniture, room)
         elif look.inherited.gone:
             self._drop(node, style, "hidden", look.inherited.gone, room)
+        elif self._collapsed and node.mem_id in self._collapsed:
+            self._drop(node, style, "hidden", self._collapsed[node.mem_id], room)
         elif role.rule:
             self._drop(node, style, "rule", f"dropped by the rule's `{role.rule}`", room)
         elif look.room and len(text_of(node)) <= look.room:
@@ -270,6 +274,7 @@ class Flow:
         blocks.write_marker()
         outer = self._rows, self._layout
         rows: list[Row] = []
+        self._collapsed |= collapsed_cells(node, self._styles, self._limits)
         self._rows, self._layout = rows, style.role.layout
         self._content(node, style, room)
         self._end_rows(rows)

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from portal_extract.readers.html.css.cascade import Cascade, Declared
 from portal_extract.readers.html.css.colours import BLACK, CURRENT, FAINT, OTHER, WHITE, Colour, alike
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
-from portal_extract.readers.html.css.geometry import FAR, UNMOVED, Box, Offset
+from portal_extract.readers.html.css.geometry import Box
 from portal_extract.readers.html.css.lengths import FONT_SIZE, WIDTH, Scale, pixels
+from portal_extract.readers.html.css.offsets import FAR, UNMOVED, Offset, offset_of
 from portal_extract.readers.html.css.properties import FONT_SIZES, GLOBAL_KEYWORDS, Value, parse_value
 from portal_extract.readers.html.css.variables import Variables
 
@@ -58,6 +59,7 @@ class Inherited(Struct, frozen=True):
     list_image: bool = False
     in_positioned: bool = False
     arranges: bool = False  # its children are flex or grid items
+    flex_axis: str = ""  # the size of its children that they may outgrow
     no_rows: str = ""  # why a grid gives its children no height
     display: str = "block"
     boxless: bool = False
@@ -165,7 +167,7 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         display = display.removeprefix("inline-") if display in (*_ARRANGING, "inline-table") else "block"
     box = Box(declared, display, scale)
     rtl = own.get("rtl", parent.rtl)
-    offset, room = box.offset(parent.offset, rtl=rtl, in_positioned=parent.in_positioned)
+    offset, room = offset_of(box, parent.offset, rtl=rtl, in_positioned=parent.in_positioned)
     if "text-indent" in declared:
         own["indented"] = _indented(declared, box, own.get("white_space", parent.white_space))
     if display not in ("inline", "contents"):
@@ -184,11 +186,14 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         background=_background(parent, declared, box),
         in_positioned=parent.in_positioned or box.position != "static" or _says(declared, "transform"),
         arranges=parent.arranges if display == "contents" else display in _ARRANGING,
+        flex_axis="" if "flex" not in display else "height" if _says(declared, "flex-direction") else "width",
         no_rows=declared["grid-template-rows"].cause if no_rows else "",
         **own,
     )
     transparent, camouflaged = _ink(state)
     unseen = state.gone or state.invisible or (offset.cause if offset.off_screen else state.tiny or transparent)
+    if tag in ("svg", "g"):
+        unseen = unseen or "a drawing shows only the text of its text elements"
     before, after = (_has_gap(box, display, side) for side in (("right", "left") if rtl else ("left", "right")))
     return Look(state, declared, box, display, display not in _INLINE, unseen, camouflaged, room, before, after)
 
@@ -209,6 +214,8 @@ def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]
                 own["tiny"] = (parent.tiny or declaration.cause) if size <= _SMALLEST_FONT else ""
             case "color" if value != CURRENT:
                 own["colour"] = declaration
+            case "color-scheme" if value and "color" not in declared:
+                own["colour"] = replace(declaration, value=OTHER)
             case "-webkit-text-fill-color":
                 own["fill"] = None if value == CURRENT else declaration
             case "text-shadow" | "-webkit-text-stroke-width" | "background-clip" | "mix-blend-mode" if value:
@@ -246,12 +253,12 @@ def _gone(declared: Declared, box: Box, tag: str, parent: Inherited) -> str:
     if parent.no_rows and box.clips("height"):
         return parent.no_rows
     # The overflow of the root and the body is that of the window.
-    name = box.vanishes() or (box.collapses() if tag not in ("html", "body") else "")
+    name = box.vanishes() or (box.collapses(parent.flex_axis) if tag not in ("html", "body") else "")
     return declared[name].cause if name else ""
 
 
 def _background(parent: Inherited, declared: Declared, box: Box) -> Colour:
-    if any(_says(declared, name) for name in ("background-image", "box-shadow", "color-scheme")):
+    if any(_says(declared, name) for name in ("background-image", "box-shadow", "color-scheme", "filter")):
         return OTHER
     own = declared["background-color"].value if "background-color" in declared else None
     if own == CURRENT:

@@ -194,6 +194,14 @@ def _container(found: list[Token]) -> list[Value] | None:
     return [tuple(map(keyword, found[:end])), any(keyword(token).endswith("size") for token in found[end:])]
 
 
+def _has_basis(found: list[Token]) -> bool:
+    return any(token.type != "number" and is_length(token) and getattr(token, "value", 1) != 0 for token in found)
+
+
+def _flex(found: list[Token]) -> list[Value] | None:
+    return [keyword(found[0]) != "none" and getattr(found[0], "value", 1) != 0, _has_basis(found)]
+
+
 def _no_tracks(found: list[Token]) -> list[Value] | None:
     return [all(getattr(token, "value", 1) == 0 for token in found)]
 
@@ -259,6 +267,9 @@ _LONGHANDS: dict[str, Parser] = {
     "animation-iteration-count": _says("infinite"),
     "container-name": lambda found: [tuple(map(keyword, found))],
     "container-type": _says("size", "inline-size"),
+    "flex-direction": _says("column", "column-reverse"),
+    "flex-grow": _present,
+    "flex-basis": lambda found: [_has_basis(found)],
     "grid-template-rows": _no_tracks,
 }
 # Each property that is read: the longhands that it sets, and its parser.
@@ -272,6 +283,8 @@ _PROPERTIES: dict[str, tuple[str, Parser]] = {
     "-webkit-text-stroke": ("-webkit-text-stroke-width", _present),
     "list-style": ("list-style-type list-style-image", _list_style),
     "animation": ("animation-name animation-fill-mode animation-direction animation-iteration-count", _animation),
+    "flex": ("flex-grow flex-basis", _flex),
+    "flex-flow": ("flex-direction", _says("column", "column-reverse")),
     "container": ("container-name container-type", _container),
 }
 _PREFIXED = ("opacity", "transform", "filter", "clip-path", "background-clip", "box-shadow", "animation")
