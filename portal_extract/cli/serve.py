@@ -1,0 +1,33 @@
+"""Open the local audit site."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from portal_extract.cli.common import config_of, config_path, say
+
+EXAMPLE = "portal-extract serve\nportal-extract serve --store demo-store --port 8765"
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=_port, default=0, help="on 127.0.0.1; default: any free one")
+
+
+def run(args: Namespace) -> int:
+    import signal
+
+    from portal_extract.web.server import serve
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        say("Open this address in a browser. Anyone on this machine who has it can read the store. Ctrl-C stops.")
+
+    config_of(args)  # a wrong config is told now
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    serve(Path(args.store), config_path(args), args.port, announce)
+    return 0

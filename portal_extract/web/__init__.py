@@ -1,0 +1,1 @@
+"""The local audit site: views over `Store`."""

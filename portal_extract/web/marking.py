@@ -1,0 +1,91 @@
+"""Which of a file's wording was kept and which was dropped, where the words alone settle it."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from portal_extract.model import Element, Limits, Removal, Source
+from portal_extract.text.cleaning import clean
+from portal_extract.web.wording import Runs, lines_of
+
+_BREAKS = re.compile(r"[\t\n]")
+_LONGEST_DROP = 40  # runs
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: str = ""  # "kept", the kind of a removal, or nothing where that is not certain
+    position: int = 0  # among the elements or the removals
+
+
+class MarkedLine(NamedTuple):
+    part: str
+    cells: list[list[Piece]]
+
+
+def marked_lines(
+    source: Source, media_type: str, limits: Limits, elements: list[Element], removed: list[Removal], most: int
+) -> list[MarkedLine]:
+    """The first lines of the file. This runs in the workers."""
+    marker = _Marker(elements, removed)
+    lines = islice(lines_of(source, media_type, limits), most)
+    return [MarkedLine(part, [marker.mark(runs) for runs in line]) for part, line in lines]
+
+
+def _key(text: str) -> str:
+    return "".join(clean(text).split())
+
+
+def _keys(text: str) -> set[str]:
+    """Of the whole, and of each line and cell."""
+    return set(filter(None, map(_key, [text, *_BREAKS.split(text)])))
+
+
+class _Marker:
+    def __init__(self, elements: list[Element], removed: list[Removal]) -> None:
+        self._removed = removed
+        self._kept = defaultdict[str, deque[int]](deque)
+        self._dropped = defaultdict[str, deque[int]](deque)
+        for index, element in enumerate(elements):
+            for key in _keys(element.text) | _keys(element.text.removeprefix(element.marker)):
+                self._kept[key].append(index)
+        for index, removal in enumerate(removed):
+            for key in _keys(removal.text):
+                self._dropped[key].append(index)
+
+    def mark(self, runs: Runs) -> list[Piece]:
+        text = "".join(runs)
+        is_kept, is_dropped = _key(text) in self._kept, _key(text) in self._dropped
+        if is_kept and is_dropped:  # the same words stand in two places, and nothing here tells which this is
+            return [Piece(text)]
+        if is_kept:
+            return [Piece(text, "kept", _take(self._kept[_key(text)]))]
+        if is_dropped:
+            return [self._drop(text)]
+        # A drop inside a paragraph counts only if what remains is just what was delivered.
+        stretches = list(self._stretches(runs))
+        rest = _key("".join(stretch for stretch, dropped in stretches if not dropped))
+        if rest not in self._kept:
+            return [Piece(text)]
+        element = _take(self._kept[rest])
+        return [self._drop(stretch) if dropped else Piece(stretch, "kept", element) for stretch, dropped in stretches]
+
+    def _drop(self, text: str) -> Piece:
+        index = _take(self._dropped[_key(text)])
+        return Piece(text, self._removed[index].kind, index)
+
+    def _stretches(self, runs: Runs) -> Iterator[tuple[str, bool]]:
+        """The runs again, with those that spell a removal joined and flagged."""
+        keys, start = list(map(_key, runs)), 0
+        while start < len(runs):
+            ends = range(min(start + _LONGEST_DROP, len(runs)), start, -1) if keys[start] and self._dropped else ()
+            end = next((end for end in ends if "".join(keys[start:end]) in self._dropped), None)
+            yield "".join(runs[start : end or start + 1]), end is not None
+            start = end or start + 1
+
+
+def _take(places: deque[int]) -> int:
+    """Equal texts take their places in turn."""
+    return places.popleft() if len(places) > 1 else places[0]

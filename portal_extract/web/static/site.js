@@ -1,0 +1,42 @@
+// The search key, the copy buttons and the suggestions of the queue. The site works without them.
+
+/** Whether a key press is free to be a shortcut. */
+export function isShortcut(event) {
+  return !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.("input, select, textarea"));
+}
+
+document.addEventListener("keydown", (event) => {
+  // By its place too, since an Arabic or Persian layout puts another character on this key.
+  if (isShortcut(event) && (event.key === "/" || event.code === "Slash")) {
+    event.preventDefault();
+    document.getElementById("query").focus();
+  }
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest(".paste button");
+  if (button) {
+    await navigator.clipboard.writeText(button.parentElement.querySelector("pre").textContent);
+    button.textContent = "Copied";
+  }
+});
+
+/** Another page of the site, parsed. */
+export async function fetchPage(address, signal) {
+  const response = await fetch(address, { signal });
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+async function addSuggestions(link) {
+  link.textContent = "Looking for rules to suggest…";
+  const groups = (await fetchPage(link.href)).getElementById("groups");
+  if (!groups) {
+    link.textContent = "Suggest rules";
+    return;
+  }
+  const focused = document.activeElement.closest("#groups a")?.href;
+  document.getElementById("groups").replaceWith(groups);
+  [...groups.querySelectorAll("a")].find((each) => each.href === focused)?.focus();
+}
+
+document.querySelectorAll("#suggest").forEach(addSuggestions);

@@ -1,0 +1,62 @@
+"""A rule that a person is trying out. What is previewed is read back from the very lines that they would paste."""
+
+import tomllib
+from typing import NamedTuple, Self
+
+from flask import request
+from msgspec.structs import replace
+
+from portal_extract import urls
+from portal_extract.audit.patterns import glob_for
+from portal_extract.audit.suggestions import Suggestion, rule_tables
+from portal_extract.config import Config, parse_config, rule_for
+from portal_extract.config.schema import Rule
+from portal_extract.errors import ConfigError, UsageError
+from portal_extract.model import Options
+from portal_extract.web.context import text_argument
+
+
+class Trial(NamedTuple):
+    """The fields of the form. `drop` and `keep` are selector lists, with commas."""
+
+    match: str
+    main: str
+    drop: str
+    keep: str
+
+    @classmethod
+    def requested(cls) -> Self | None:
+        return cls(*map(text_argument, cls._fields)) if "match" in request.args else None
+
+    @classmethod
+    def in_force(cls, config: Config, url: str) -> Self:
+        """A new rule shadows the lists of those below it, so the form starts with them."""
+        options = rule_for(replace(config, preset=None), url).options
+        match = glob_for([url], with_origin=len(set(map(urls.origin, config.start_urls))) > 1)
+        return cls(match, options.main or "", ", ".join(options.drop), ", ".join(options.keep))
+
+    def suggested(self, suggestion: Suggestion, url: str) -> "Trial | None":
+        """This one, with the selectors that a suggestion has for the page."""
+        for rule in parse_config(tomllib.loads(suggestion.toml)).rule:
+            if urls.matches((rule.match,), url) and (rule.main or rule.drop or rule.keep):
+                drop, keep = ", ".join(rule.drop or ()), ", ".join(rule.keep or ())
+                return Trial(rule.match, rule.main or self.main, drop or self.drop, keep or self.keep)
+        return None
+
+    @property
+    def toml(self) -> str:
+        drop, keep = ((selectors,) if selectors else () for selectors in (self.drop, self.keep))
+        return rule_tables([self.match], main=self.main or None, drop=drop, keep=keep)
+
+    def options(self, config: Config, url: str) -> Options:
+        """For the page, were this pasted above the other rules."""
+        rule = self._rule()
+        if not urls.matches((rule.match,), url):
+            raise UsageError(f"match: {rule.match} does not match this page")
+        return rule_for(replace(config, rule=(rule, *config.rule)), url).options
+
+    def _rule(self) -> Rule:
+        try:
+            return parse_config(tomllib.loads(self.toml)).rule[0]
+        except ConfigError as error:
+            raise UsageError(str(error).removeprefix("rule[1].")) from None

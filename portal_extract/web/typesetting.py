@@ -1,0 +1,114 @@
+"""Template filters that set mixed right-to-left and left-to-right text. Whatever they are given stays text."""
+
+import re
+from collections.abc import Callable, Iterable
+from urllib.parse import urlsplit
+
+from markupsafe import Markup, escape
+
+from portal_extract import urls
+from portal_extract.text.sections import SEPARATOR
+
+_RTL_LETTERS = "\u05d0-\u05ea\u0620-\u065f\u066e-\u06d5\u06fa-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc"
+_RTL_WORD = re.compile(f"[{_RTL_LETTERS}]+")
+_OTHER_WORD = re.compile(rf"[^\W\d_{_RTL_LETTERS}]+")
+_RTL_RUN = re.compile(rf"([{_RTL_LETTERS}](?:[{_RTL_LETTERS}\d \u200c\u200d_،؛:—-]*[{_RTL_LETTERS}\d])?)")
+_ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
+# Characters that would reorder the text around them, or that no font draws.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_RTL_LANGUAGES = frozenset({"ar", "fa", "he", "ur", "ps", "ckb", "sd", "ug"})
+_SAMPLE_LENGTH = 2000
+
+
+def direction(text: str | None, language: str | None = None) -> str:
+    """By most words, since `dir=auto` goes by the first letter and an Arabic sentence may start with "PDF"."""
+    sample = (text or "")[:_SAMPLE_LENGTH]
+    rightward, leftward = len(_OTHER_WORD.findall(sample)), len(_RTL_WORD.findall(sample))
+    if language in _RTL_LANGUAGES:
+        return "rtl" if leftward or not rightward else "ltr"
+    # Arabic-script text quotes Latin names far more often than the reverse.
+    return "rtl" if leftward and 2 * leftward >= rightward else "ltr"
+
+
+def revealed(text: str) -> str:
+    return _UNSEEN.sub(lambda unseen: f"‹U+{ord(unseen[0]):04X}›", text)
+
+
+def isolated(text: str | None) -> Markup:
+    """Left-to-right text, such as a path or a message, in which each right-to-left phrase keeps its place."""
+    decoded = _ESCAPES.sub(lambda escapes: urls.readable(escapes[0]), text or "")
+    return code(decoded)
+
+
+def code(text: str) -> Markup:
+    """As `isolated`, for text that is copied and so must keep its spelling."""
+    pieces = _RTL_RUN.split(revealed(text))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(p) if n % 2 else escape(p) for n, p in enumerate(pieces))
+
+
+def address(url: str) -> Markup:
+    """A URL for people: its letters decoded, and its origin set apart from its path."""
+    origin = ""
+    if is_web(url):
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+    template = Markup('<span class="url" dir="ltr"><span class="origin">{}</span>{}</span>')
+    return template.format(origin, isolated(url.removeprefix(origin)))
+
+
+def is_web(url: str) -> bool:
+    """Whether it is safe to link to. The log also holds links that were refused, of any scheme and shape."""
+    try:
+        return urlsplit(url).scheme in ("http", "https")
+    except ValueError:
+        return False
+
+
+def phrase(text: str | None) -> Markup:
+    """Portal text inside a line of the site's own."""
+    return Markup('<bdi dir="{}">{}</bdi>').format(direction(text), revealed(text or ""))
+
+
+def heading_path(section: str) -> Markup:
+    steps = Markup(' <span class="step">›</span> ').join(map(phrase, section.split(SEPARATOR)))
+    return Markup('<span class="path" dir="{}">{}</span>').format(direction(section), steps)
+
+
+def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
+    pieces, position = [], 0
+    for start, end in marks:
+        pieces += [text[position:start], Markup("<mark>{}</mark>").format(text[start:end])]
+        position = end
+    return Markup().join([*pieces, text[position:]])
+
+
+def advice(text: str) -> Markup:
+    """The product's own messages, whose commands stand between backticks."""
+    pieces = map(isolated, text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(pieces))
+
+
+def moment(stamp: str | None) -> Markup:
+    if not stamp:
+        return Markup()
+    return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(stamp, stamp[:16].replace("T", " "))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+FILTERS: tuple[Callable[..., object], ...] = (
+    address,
+    advice,
+    code,
+    counted,
+    direction,
+    heading_path,
+    is_web,
+    isolated,
+    marked,
+    moment,
+    phrase,
+    revealed,
+)

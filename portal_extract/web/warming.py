@@ -1,0 +1,13 @@
+"""Imports made ahead of the first request that needs them, which would otherwise wait a second."""
+
+from importlib import import_module
+
+
+def warm_site() -> None:
+    for name in ("portal_extract.audit.selectors", "portal_extract.readers.html.reader", "trafilatura"):
+        import_module(name)
+
+
+def warm_worker() -> None:
+    for name in ("portal_extract.readers.html.evidence", "portal_extract.extraction", "pypdfium2", "PIL.Image"):
+        import_module(name)
