@@ -53,23 +53,28 @@ def test_what_scripts_show_is_delivered_and_what_they_hide_is_not(site, crawl):
         add("Friday, by a parent that a parser would close", "div", add("")).className = "c";
         add("Monday").className = "d";
         document.querySelector("#off").sheet.disabled = true;
-        add("In a shadow", "p", add("", "div").attachShadow({mode: "closed"}));
+        const host = add("Friday, in no slot", "div");
+        add("In a slot", "p", host).slot = "s";
+        host.attachShadow({mode: "closed"}).innerHTML = `<style>.d { display: none }</style>
+            <p class=a>In a shadow</p><p class=d>Friday, in a shadow</p><slot name=s>Friday, unused</slot>`;
         history.replaceState(null, "", "/rules/");
         add("Read", "a").setAttribute("href", "next");"""
+    markup = """<noscript><style>p { display: none }</style></noscript>
+        <div><template shadowrootmode=closed>Declared</template>Friday</div>"""
     styles = "<style>p .c { display: none }</style><style id=off>.d { display: none }</style>"
     pages = {
         "/": app(late, '<iframe src="/framed"></iframe>'),
         "/api/moved": redirect("/api/late"),
         "/api/late": data("Late"),
         "/api/seen": data("On sight"),
-        "/framed": styles + app(hiding, "<noscript><style>p { display: none }</style></noscript>"),
+        "/framed": styles + app(hiding, markup),
         "/rules/next": app('location.replace("/plain")'),
         "/plain": page("No script."),
     }
     assert crawl(site(pages).origin, rule=[{"match": "/plain", "render": False}, *RENDER]).cases == []
     assert crawl.texts == {
         "/": "Tuesday, mardi, الثلاثاء\nOn sight\nLate",
-        "/framed": "Tuesday\nMonday\nIn a shadow\nRead",
+        "/framed": "Declared\nTuesday\nMonday\nIn a shadow\nIn a slot\nRead",
         "/plain": "No script.",
     }
     assert crawl.reasons["/rules/next"] == Reason.REDIRECT

@@ -1,6 +1,7 @@
 """Answering the requests of one page in the browser, and judging whether it got all that it needs."""
 
 import asyncio
+import re
 from contextlib import suppress
 from urllib.parse import urldefrag
 
@@ -14,6 +15,7 @@ from portal_extract.reasons import Reason
 from portal_extract.text.decoding import decode
 from portal_extract.urls import canonical, masked
 
+_CLOSED_SHADOW = re.compile(r"""(<template\s[^<>]*shadowrootmode=["']?)closed""", re.I)
 _CODE_AND_DATA = ("script", "xhr", "fetch")
 # The body is no longer compressed, and the browser is shown no session.
 _HELD_BACK = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
@@ -79,6 +81,7 @@ class Relay:
         if not self._is_opened:
             self._is_opened = True
             markup = decode(self.shell.body, header(self.shell, "Content-Type"))
+            markup = _CLOSED_SHADOW.sub(r"\1open", markup)  # or the snapshot could not see into it
             await route.fulfill(body=markup, content_type="text/html; charset=utf-8")
             return
         if self._is_own(request):

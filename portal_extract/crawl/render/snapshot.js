@@ -2,52 +2,77 @@
 (url) => {
   const { shadowRoots, editedSheets } = window.__portalExtract;
   const MARK = "data-portal-extract";
+  // The properties that can hide or shape text, each with the value at which it does neither.
+  const PLAIN = {
+    display: null, visibility: null, opacity: "1", position: "static", clip: "auto", "clip-path": "none",
+    overflow: "visible", "max-height": "none", transform: "none", "text-indent": "0px", "white-space": "normal",
+    "content-visibility": "visible", "list-style-type": "disc",
+  };
+  const inert = document.implementation.createHTMLDocument();
+  const doctype = document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "";
+  const hidden = []; // copies of the outermost hidden elements
 
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
-      const shadow = element.shadowRoot ?? shadowRoots.get(element);
-      if (shadow) roots.push(shadow);
-    }
-  }
-  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-
+  // Rules that scripts add or change are in no element's text.
   function styleOf(sheet) {
-    const style = document.createElement("style");
+    const style = inert.createElement("style");
     if (sheet.media.length) style.media = sheet.media.mediaText;
     style.textContent = [...sheet.cssRules].map((rule) => rule.cssText.replaceAll("</", "<\\/")).join("\n");
     return style;
   }
 
-  // Rules that scripts add, change or switch off are in no element's text.
-  function writeOutSheets() {
-    for (const root of roots) {
-      for (const sheet of [...root.styleSheets]) {
-        const owner = sheet.ownerNode;
-        if (sheet.disabled) owner.remove();
-        else if (!sheet.href || sheet.href.startsWith("blob:")) owner.replaceWith(styleOf(sheet));
-        else if (editedSheets.has(sheet)) owner.after(styleOf(sheet));
-      }
-      const adopted = root.adoptedStyleSheets.filter((sheet) => !sheet.disabled);
-      (root.body ?? root).append(...adopted.map(styleOf));
+  function copySheet(owner) {
+    const sheet = owner.sheet;
+    if (sheet.disabled || owner.getRootNode() !== document) return [];
+    if (!sheet.href || sheet.href.startsWith("blob:")) return [styleOf(sheet)];
+    return [inert.importNode(owner), ...(editedSheets.has(sheet) ? [styleOf(sheet)] : [])];
+  }
+
+  // A shadow tree's sheets are its own. Merged into the page, each of its elements carries its style instead.
+  function pinStyle(twin, style) {
+    const names = Object.keys(PLAIN).filter((name) => style.getPropertyValue(name) !== PLAIN[name]);
+    if (style.overflow !== "visible") names.push("width", "height");
+    if (style.position !== "static") names.push("left", "top");
+    if (parseFloat(style.fontSize) < 2) names.push("font-size");
+    for (const name of names) twin.style?.setProperty(name, style.getPropertyValue(name), "important");
+  }
+
+  function holderOf(text, attributes = []) {
+    const holder = inert.createElement("hidden-text");
+    for (const attribute of attributes) holder.setAttributeNode(attribute.cloneNode());
+    holder.style.setProperty("display", "none", "important");
+    holder.textContent = text;
+    return holder;
+  }
+
+  const slotted = new Set();
+  function shownChildren(element, shadow) {
+    const assigned = element.assignedNodes?.() ?? [];
+    for (const node of assigned) slotted.add(node);
+    return assigned.length ? assigned : (shadow ?? element).childNodes;
+  }
+
+  // The nodes that stand for this one in the snapshot.
+  function copy(node, inShadow, inHidden) {
+    if (node.nodeType !== Node.ELEMENT_NODE || node.localName === "template") return [inert.importNode(node, true)];
+    if (node.localName === "noscript") return []; // with scripts off, its styles and redirects would apply
+    if (node.sheet) return copySheet(node);
+    const twin = inert.importNode(node);
+    const style = getComputedStyle(node);
+    const shadow = node.shadowRoot ?? shadowRoots.get(node);
+    const isHidden = style.display === "none" || style.visibility !== "visible" || style.opacity === "0";
+    if (isHidden && !inHidden && node.localName !== "head") hidden.push(twin);
+    if (inShadow || shadow) pinStyle(twin, style);
+    if (node.localName === "input") twin.toggleAttribute("checked", node.checked);
+    if (node.localName === "option") twin.toggleAttribute("selected", node.selected);
+    for (const child of shownChildren(node, shadow)) {
+      twin.append(...copy(child, inShadow || !!shadow, inHidden || isHidden));
     }
+    for (const child of shadow ? node.childNodes : []) {
+      const isText = child.nodeType !== Node.COMMENT_NODE && child.textContent.trim();
+      if (isText && !slotted.has(child)) twin.append(holderOf(child.textContent));
+    }
+    return [twin];
   }
-
-  function writeOutState() {
-    for (const box of all("input[type=checkbox], input[type=radio]")) box.toggleAttribute("checked", box.checked);
-    for (const option of all("option")) option.toggleAttribute("selected", option.selected);
-  }
-
-  // A router may have changed the address that links are relative to.
-  function writeOutBase() {
-    const href = document.baseURI.split("#")[0];
-    if (href !== url) document.head?.prepend(Object.assign(document.createElement("base"), { href }));
-  }
-
-  const isHidden = (element) => {
-    const style = getComputedStyle(element);
-    return style.display === "none" || style.visibility !== "visible" || style.opacity === "0";
-  };
 
   function placeOf(element) {
     const names = [];
@@ -58,35 +83,23 @@
   }
 
   // Scripts can nest what a parser will not, such as a div in a p. Parsed again, the text would escape what hides it.
-  function holdHiddenText() {
-    const hidden = [...document.querySelectorAll("body *:not(script, style, template)")].filter(
-      (element) => isHidden(element) && !isHidden(element.parentElement) && element.textContent.trim(),
-    );
-    if (!hidden.length) return;
-    hidden.forEach((element, index) => element.setAttribute(MARK, index));
-    const parsed = new DOMParser().parseFromString(doctype + document.documentElement.outerHTML, "text/html");
-    const twins = new Map([...parsed.querySelectorAll(`[${MARK}]`)].map((twin) => [+twin.getAttribute(MARK), twin]));
+  function holdHiddenText(html) {
     const letters = (element) => element.textContent.replace(/\s+/g, "");
+    hidden.forEach((element, index) => element.setAttribute(MARK, index));
+    const parsed = new DOMParser().parseFromString(doctype + html.outerHTML, "text/html");
+    const twins = new Map([...parsed.querySelectorAll(`[${MARK}]`)].map((twin) => [+twin.getAttribute(MARK), twin]));
     hidden.forEach((element, index) => {
       element.removeAttribute(MARK);
       const twin = twins.get(index);
-      if (twin && letters(twin) === letters(element) && placeOf(twin) === placeOf(element)) return;
-      const holder = document.createElement("hidden-text");
-      for (const attribute of element.attributes) holder.setAttributeNode(attribute.cloneNode());
-      holder.style.setProperty("display", "none", "important");
-      holder.textContent = element.textContent;
-      element.replaceWith(holder);
+      const holds = twin && letters(twin) === letters(element) && placeOf(twin) === placeOf(element);
+      if (!holds && element.parentElement) element.replaceWith(holderOf(element.textContent, element.attributes));
     });
   }
 
-  const doctype = document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "";
-  // With scripts off, the styles and redirects in these would apply.
-  for (const noscript of all("noscript")) noscript.remove();
-  holdHiddenText();
-  writeOutSheets();
-  writeOutState();
-  writeOutBase();
-  const html = document.documentElement;
-  const opening = html.cloneNode(false).outerHTML.replace(/<\/html>$/, "");
-  return `${doctype}${opening}${html.getHTML({ shadowRoots: roots.slice(1) })}</html>`.toWellFormed();
+  const [html] = copy(document.documentElement, false, false);
+  html.querySelector("body")?.append(...document.adoptedStyleSheets.filter((sheet) => !sheet.disabled).map(styleOf));
+  const href = document.baseURI.split("#")[0]; // a router may have changed what links are relative to
+  if (href !== url) html.querySelector("head")?.prepend(Object.assign(inert.createElement("base"), { href }));
+  holdHiddenText(html);
+  return (doctype + html.outerHTML).toWellFormed();
 };
