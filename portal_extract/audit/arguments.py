@@ -72,7 +72,7 @@ def effective_config(store: Queries, config: "Config | None") -> "Config":
 
 def find_url(store: Queries, given: str) -> str | None:
     """The stored spelling of a URL or of a path on the portal, if the log knows it."""
-    text = given.strip().encode(errors="replace").decode()
+    text = given.strip().encode(errors="backslashreplace").decode()
     spellings = [text]
     with suppress(ValueError):
         whole = [origin + text for origin in _origins(store)] if text.startswith("/") else [text]

@@ -51,7 +51,7 @@ def accept(store: Queries, given: str, note: str, sha256: str | None) -> int:
         with writer.transaction(durable=True):
             _log(writer, run.id, "accept", [case], note)
         with closing(Examiner(writer, run.config, run.published)) as examiner:
-            examine_again(writer, examiner, [page], lambda _, visit: run.record(visit))
+            examine_again(writer, run.config, examiner, [page], lambda _, visit: run.record(visit))
         return settle(run).run
 
 

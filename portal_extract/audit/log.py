@@ -44,7 +44,7 @@ def checked(store: Queries, wanted: LogFilter) -> LogFilter:
 
 
 def _url_filter(store: Queries, given: str) -> str:
-    text = given.strip().encode(errors="replace").decode()
+    text = given.strip().encode(errors="backslashreplace").decode()
     is_anchored = text.startswith(("/", "*", "http://", "https://"))
     return find_url(store, text) or (text if is_anchored else f"*{text}*")
 

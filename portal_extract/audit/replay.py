@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from msgspec import Struct
 
 from portal_extract import urls
 from portal_extract.audit.arguments import effective_config, recorded_config
 from portal_extract.audit.diff import SectionDiff, section_diffs
+from portal_extract.audit.words import quoted
 from portal_extract.config import Config, rule_for
+from portal_extract.crawl.scope import Scope
 from portal_extract.errors import UsageError
 from portal_extract.ledger.examiner import Examiner
 from portal_extract.ledger.run import OpenRun
@@ -24,6 +26,7 @@ from portal_extract.store.queries import Queries
 from portal_extract.store.records import Extracted, Page
 from portal_extract.store.search_index import Progress
 from portal_extract.store.writer import Writer
+from portal_extract.text.render import plain_text
 
 _AT_ONCE = 16  # enough to keep the workers busy
 _JUDGED = (None, Reason.EXPECTATION_FAILED, Reason.NOT_INDEXED)
@@ -57,10 +60,25 @@ def is_replayable(store: Database, page: Page) -> bool:
     return page.reason in _JUDGED or bool(page.extraction and store.extraction(page.extraction).reason == page.reason)
 
 
+def _note_findings(record: Extracted, visit: Visit, scope: Scope) -> None:
+    """Settling needs the hidden links. While a page is in doubt, what was hidden stays so."""
+    assert visit.navigation is not None
+    hidden = []
+    for link in record.hidden_links:
+        with suppress(ValueError):
+            hidden.append(scope.address(link).key)
+    visit.navigation.hidden = list(dict.fromkeys(hidden + (visit.navigation.hidden if record.reason else [])))
+    visit.fingerprint = record.fingerprint or visit.fingerprint
+
+
 def examine_again(
-    store: Database, examiner: Examiner, pages: Sequence[Page], on_examined: Callable[[Page, Visit], None]
+    store: Database,
+    config: Config,
+    examiner: Examiner,
+    pages: Sequence[Page],
+    on_examined: Callable[[Page, Visit], None],
 ) -> None:
-    waiting = iter(pages)
+    waiting, scope = iter(pages), Scope(config)
 
     async def work() -> None:
         for page in waiting:
@@ -71,8 +89,7 @@ def examine_again(
             visit.etag, visit.modified, visit.read_under = page.etag, page.modified, page.read_under
             await examiner.examine(visit)
             if visit.packed:
-                hidden = {urls.masked(url) for url in visit.packed.record.hidden_links}
-                visit.navigation.hidden = [link for link in visit.navigation.links if link in hidden]
+                _note_findings(visit.packed.record, visit, scope)
             on_examined(page, visit)
 
     async def work_together() -> None:
@@ -122,7 +139,7 @@ class _Replayer:
             return lambda done, total: self._progress(f"pages of {name}", done, total)
 
         with closing(Examiner(store, self.config, published, pages_of, reuse=False)) as examiner:
-            examine_again(store, examiner, pages, on_examined)
+            examine_again(store, self.config, examiner, pages, on_examined)
         result.reproduced = result.replayed - len(result.changes)
         result.changes.sort(key=lambda change: change.url)
         return result
@@ -137,6 +154,8 @@ class _Replayer:
             change.notes = _differences(access_level=(labels[0], labels[1]))
             if old.content != new.content:
                 _describe(change, store.content(old), examiner.content(visit.packed), page.media_type or "")
+        elif new and visit.packed:
+            change.notes = [f"it reads {quoted(plain_text(examiner.content(visit.packed).elements))}"]
         return change if page.reason != reason or change.notes or change.sections else None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
+from typing import Any
 
 from msgspec import Struct
 
@@ -85,7 +86,7 @@ def search(store: Queries, query: str, access: Sequence[str], limit: int, offset
         section_id, elements = sections[number]
         element = max(elements, key=lambda element: (marker.terms_in(element.text), element.type != "Title"))
         snippet, marks = marker.snippet(element.text)
-        evidence = {"snapshot": publication.snapshot, "extraction": publication.extraction}
+        evidence: dict[str, Any] = {"snapshot": publication.snapshot, "extraction": publication.extraction}
         hits.append(Hit(**cite(document, section_id, element), **evidence, snippet=snippet, marks=marks))
     return hits
 

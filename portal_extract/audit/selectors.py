@@ -1,6 +1,7 @@
 """Proposing selectors from a few stored pages: one for the content, and some for boilerplate within it."""
 
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -21,6 +22,7 @@ _WORD = re.compile(r"\w+")
 _GENERATED = re.compile(r"\d{3}")
 _SECOND_OPINIONS = 3  # pages, since trafilatura takes longer than all the rest
 _SECOND_OPINION_BYTES = 300_000
+_BODY_DISCOUNT = 0.6
 _BEST_NODES = 4
 _LONGEST_BOILERPLATE = 1000
 _FEWEST_PAGES = 3
@@ -78,11 +80,15 @@ class Specimen:
                 weight = 0.5 if has_siblings or not confirmed else 0.0
             for above in _ancestors(node):
                 scores[above.mem_id] = scores.get(above.mem_id, (0.0,))[0] + weight * len(text), above
+        if not has_siblings and (body := self.tree.body) and body.mem_id in scores:
+            # Of a short page trafilatura takes everything, banner and all.
+            scores[body.mem_id] = scores[body.mem_id][0] * _BODY_DISCOUNT, body
         return scores
 
     def _second_opinion(self) -> set[tuple[str, ...]]:
         """The words, and pairs of words, that trafilatura takes for content."""
-        from trafilatura import extract
+        with warnings.catch_warnings(action="ignore"):  # it warns of proxy support, which it never needs here
+            from trafilatura import extract
 
         text = extract(decode(self.source.data, self.source.content_type), fast=True, include_comments=False)
         words = _WORD.findall(text or "")
@@ -152,7 +158,7 @@ def main_selectors(pages: Sequence[Specimen], siblings: Sequence[Specimen]) -> l
                 score = scores.get(found[0].mem_id, (0.0,))[0]
                 # Matching at all counts for much: a list of links has no content to speak of, and still needs a main.
                 merits[selector] += 1 + (max(score, 0) / best if best > 0 else 0)
-    return sorted(merits, key=lambda selector: -round(merits[selector], 2))
+    return sorted(merits, key=lambda selector: (-round(merits[selector], 2), " > " in selector))
 
 
 def boilerplate(pages: Sequence[Specimen], main: str) -> dict[str, str]:

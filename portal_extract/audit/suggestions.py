@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from portal_extract import urls
 from portal_extract.audit.patterns import common_folder, glob_for, spread, under
+from portal_extract.audit.words import quoted
 from portal_extract.config import Config, rule_for
 from portal_extract.config.schema import Rule
 from portal_extract.errors import DocumentError
@@ -56,11 +57,6 @@ def rule_tables(patterns: Iterable[str], **keys: object) -> str:
 
 def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item for items in lists for item in items))
-
-
-def _quoted(text: str) -> str:
-    flat = " ".join(text.split())
-    return f'"{flat}"' if len(flat) <= 120 else f'"{flat[:70]} … {flat[-45:]}"'
 
 
 class Advisor:
@@ -124,7 +120,7 @@ class Advisor:
             toml = rule_tables([self.glob([case.url for case in cases])], keep=keep)
         else:
             toml = "\n\n".join(rule_tables(self._exact([url]), keep=own) for url, own in keeps.items())
-        texts = "; ".join(_quoted(aside.text) for asides in found.values() for aside in asides[:1])
+        texts = "; ".join(quoted(aside.text) for asides in found.values() for aside in asides[:1])
         return Suggestion(toml, f"This would deliver {texts}. {_FIRST}", keep=keep)
 
     def _text(self, source: Source, main: str | None = None, drop: tuple[str, ...] = ()) -> str | None:
@@ -169,7 +165,7 @@ class Advisor:
         drop = () if neighbours else tuple(self._droppable(pages, main))
         all_drops = drop and _merged(self._rule_that_sets("drop", addresses[0]).drop or (), drop)
         sample = next(text for page in pages if (text := self._text(page.source, main, drop)))
-        note = f"It settles {len(texts)} of the {len(pages)} tried; the first would read {_quoted(sample)}. {_FIRST}"
+        note = f"It settles {len(texts)} of the {len(pages)} tried; the first would read {quoted(sample)}. {_FIRST}"
         return Suggestion(rule_tables(patterns, main=main, drop=all_drops), note, main, drop)
 
     def _main_for_all(self, main: str, pages: "list[Specimen]", neighbours: Sequence[str]) -> str | None:
@@ -219,7 +215,7 @@ class Advisor:
         place = (
             "Put this drop in place of that rule's own" if rule.drop else "Paste it below your other [[rule]] tables"
         )
-        texts = "; ".join(f"{selector}: {_quoted(text)}" for selector, text in found.items())
+        texts = "; ".join(f"{selector}: {quoted(text)}" for selector, text in found.items())
         note = f"Repeated on the {len(pages)} pages tried: {texts}. {place}, then check with `portal-extract replay`."
         return Suggestion(rule_tables([pattern], drop=_merged(rule.drop or (), found)), note, drop=tuple(found))
 

@@ -25,6 +25,7 @@ _NUMBER_WORDS = frozenset(
         صد هزار میلیون نیم"""
     )
 )
+_QUOTED_WORDS = 10
 _LARGEST_TABLE = 10**9  # bits; past it, an alignment that needs linear memory takes over
 
 
@@ -32,6 +33,13 @@ class Span(Struct, gc=False):
     kind: Literal["same", "removed", "added"]
     text: str
     figure: bool = False  # a changed number or date is in it
+
+
+def quoted(text: str) -> str:
+    """On one line; a long text by its two ends, which show best whether the right part was taken."""
+    found = text.split()
+    shown = found if len(found) <= 2 * _QUOTED_WORDS else [*found[:_QUOTED_WORDS], "…", *found[-_QUOTED_WORDS:]]
+    return f'"{" ".join(shown)}"'
 
 
 def is_figure(text: str) -> bool:

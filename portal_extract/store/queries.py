@@ -127,7 +127,7 @@ class Queries(Database):
         sql = f"{_LOG} WHERE {' AND '.join(conditions) or 1} ORDER BY seq {order} LIMIT ?"
         with self.errors():
             for *row, blob in self.connection.execute(sql, [*parameters, -1 if limit is None else limit]):
-                entry = LogEntry(*row)
+                entry = msgspec.convert(dict(zip(LogEntry.__struct_fields__, row, strict=False)), LogEntry)
                 if removed and blob:
                     entry.removed = fragments(blob)
                 yield entry

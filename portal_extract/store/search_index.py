@@ -43,10 +43,6 @@ def _fill(store: Database, table: str, progress: Progress) -> None:
         store.connection.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", rows)
 
 
-def _definition(store: Database) -> str:
-    return str(store.value("SELECT sql FROM sqlite_schema WHERE name = 'search'"))
-
-
 def rebuild(store: "Writer", progress: Progress) -> None:
     with store.transaction(durable=True):
         store.connection.execute("INSERT INTO search (search) VALUES ('delete-all')")
@@ -55,21 +51,29 @@ def rebuild(store: "Writer", progress: Progress) -> None:
 
 def is_faithful(store: Database, progress: Progress) -> bool:
     """Index the stored texts afresh, and compare every place of every word. Call it inside `reading()`."""
-    execute = store.connection.execute
-    execute("PRAGMA query_only = OFF")  # for temporary tables, which end with the transaction
+    store.connection.execute("PRAGMA query_only = OFF")  # for temporary tables, which end with the transaction
     try:
-        execute(_definition(store).replace(" search ", " temp.expected ", 1))
-        execute("CREATE VIRTUAL TABLE temp.expected_words USING fts5vocab (temp, expected, instance)")
-        execute("CREATE VIRTUAL TABLE temp.stored_words USING fts5vocab (main, search, instance)")
-        _fill(store, "expected", progress)
+        return _matches_a_fresh_index(store, progress)
     finally:
-        execute("PRAGMA query_only = ON")
-    places = "SELECT term, group_concat(doc), group_concat(offset) FROM {} GROUP BY term ORDER BY term"
-    pairs = zip_longest(execute(places.format("expected_words")), execute(places.format("stored_words")))
-    for done, (expected, stored) in enumerate(pairs):
-        progress("indexed words", done, 0)
-        if expected != stored:
+        store.connection.execute("PRAGMA query_only = ON")
+
+
+def _matches_a_fresh_index(store: Database, progress: Progress) -> bool:
+    execute = store.connection.execute
+    definition = store.value("SELECT sql FROM sqlite_schema WHERE name = 'search'")
+    execute(definition.replace(" search ", " temp.expected ", 1))
+    execute("CREATE VIRTUAL TABLE temp.expected_words USING fts5vocab (temp, expected, instance)")
+    execute("CREATE VIRTUAL TABLE temp.stored_words USING fts5vocab (main, search, instance)")
+    execute("CREATE VIRTUAL TABLE temp.stored_terms USING fts5vocab (main, search, row)")
+    _fill(store, "expected", progress)
+    # Each word is looked up as a search would, since that can fail where a scan of the index does not.
+    places, words = "SELECT term, group_concat(doc), group_concat(offset)", 0
+    for words, expected in enumerate(execute(f"{places} FROM expected_words GROUP BY term"), 1):
+        progress("indexed words", words, 0)
+        if execute(f"{places} FROM stored_words WHERE term = ?", expected[:1]).fetchone() != expected:
             return False
+    if store.value("SELECT count(*) FROM stored_terms") != words:
+        return False
     sizes = "SELECT * FROM {}_docsize ORDER BY id"  # they decide the ranking
     pairs = zip_longest(execute(sizes.format("temp.expected")), execute(sizes.format("main.search")))
     return all(expected == stored for expected, stored in pairs)

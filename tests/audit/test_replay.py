@@ -1,0 +1,77 @@
+from pathlib import Path
+
+from portal_extract import Store
+from portal_extract.store.lock import write_lock
+from tests.support.files import pdf
+from tests.support.portal import page
+
+RULES = """
+[[rule]]
+match = "/hr/*"
+access_level = "Payroll"
+[[rule]]
+match = "/travel"
+access_level = "HR"
+[[rule]]
+match = "/broken"
+main = "#content"
+[[rule]]
+match = "/loans"
+drop = ["table"]
+[[expect]]
+match = "/odd"
+contains = ["not there"]
+"""
+
+
+def test_unchanged_rules_reproduce_every_text_by_extracting_again(cli, store, sql):
+    result = cli("replay")
+    assert (result.code, result.out) == (0, "")
+    assert "7 snapshots replayed: 7 the same, 0 not\n1 stale document passed over" in result.err
+    sql("UPDATE extractions SET content = (SELECT content FROM extractions WHERE id = 1) WHERE title LIKE 'Equip%'")
+    assert "/loans: reads otherwise" in cli("replay", "/loans").out
+
+
+def test_a_new_rule_is_previewed_and_then_applied_offline(cli, store, story):
+    Path("portal.toml").write_text(RULES)
+    before = cli("export").out, cli("log").out
+    changes = {story.path(change["url"]): change for change in cli("replay", "--format", "jsonl").records}
+    assert {path: (change["reason_before"], change["reason"]) for path, change in changes.items()} == {
+        "/broken": ("no_main", None),
+        "/hr/pay": (None, None),
+        "/loans": (None, None),
+        "/odd": (None, "expectation_failed"),
+    }
+    assert changes["/hr/pay"]["notes"] == ["access_level goes from HR to Payroll"]
+    assert (cli("export").out, cli("log").out) == before
+
+    applied = cli("replay", "--apply")
+    assert "[-Item\tFee" in applied.out
+    assert (applied.code, "run 4: 1 new, 1 changed, 0 removed" in applied.err) == (3, True)
+    delta = {story.path(record["source"]): record for record in cli("export", "--since", 3).records}
+    assert delta.keys() == changes.keys()
+    assert delta["/loans"]["text_sha256"] == changes["/loans"]["text_sha256"]
+    assert (delta["/broken"]["text"], delta["/odd"]["stale"]) == ("Parking is free for staff.", True)
+    assert "by a new rule, not on the portal" in cli("diff", "/loans").out
+    assert "stale" in cli("show", "/files/fees.pdf").out
+    assert cli("verify").code == 0
+
+
+def test_applying_needs_the_whole_store(cli, store):
+    assert cli("replay", "/loans", "--apply").code == 2
+    assert "no stored URL matches" in cli("replay", "/nothing/*").err
+    with write_lock(store):
+        assert "another crawl is writing" in cli("replay", "--apply").err
+
+
+def test_a_replay_agrees_with_the_next_crawl(portal, cli):
+    portal["/"] = page('<p>Rules</p><p class="more" hidden><a href="/annex.pdf">Annex</a></p>')
+    portal["/annex.pdf"] = pdf("The annex applies.")
+    portal.crawl()
+    assert set(portal.documents()) == {"/"}
+    Path("portal.toml").write_text('[[rule]]\nkeep = [".more"]')
+    assert cli("replay", "--apply").code == 0
+    assert set(portal.documents()) == {"/", "/annex.pdf"}
+    run = portal.crawl(rule=[{"keep": [".more"]}]).run
+    with Store(portal.store) as store:
+        assert list(store.export(since=run - 1)) == []

@@ -1,0 +1,179 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from portal_extract import Store, UsageError
+from portal_extract.audit.patterns import glob_for, split_by_folder
+from portal_extract.audit.selectors import Specimen, boilerplate, main_selectors
+from portal_extract.model import Limits, Source
+from tests.support.portal import page
+
+TOPICS = ["parking", "uniforms", "badges", "visitors", "keys", "lockers", "printers"]
+BANNER = '<div id="top"><p>The staff portal of the Harbour Authority</p><a href="/">Home</a></div>'
+RATING = '<div class="rating">Was this page helpful to you?</div>'
+
+
+def clauses(topic):
+    return (
+        f"<h1>On {topic}</h1><p>Requests about {topic} go to the office, which answers within ten working days.</p>"
+        f"<p><b>Exception:</b> urgent {topic}.</p>"
+    )
+
+
+def legacy(topic, opening='<div class="body">', closing="</div>"):
+    return f"<!doctype html><title>{topic}</title>{BANNER}{opening}{clauses(topic)}{closing}<p>All rights reserved</p>"
+
+
+def groups_of(cli, *arguments):
+    return {(g["title"], g["pattern"]): g for g in cli("review", "--format", "jsonl", *arguments).records}
+
+
+def test_pasting_the_suggested_rules_settles_the_queue(portal, cli):
+    for topic in TOPICS:
+        portal[f"/rules/{topic}"] = page(f"{clauses(topic)}{RATING}<footer>Printed on page {len(topic)}</footer>")
+        portal[f"/legacy/{topic}"] = legacy(f"old {topic}", closing=f"{RATING}</div>")
+    portal["/rules/keys"] = page(f'{clauses("keys")}{RATING}<aside class="note">Master keys stay on site.</aside>')
+    portal["/rules/badges"] = page(f"{clauses('badges')}{RATING}<div hidden>{'An earlier wording. ' * 20}</div>")
+    portal["/rules/two"] = f"<!doctype html><main><a href=/>Home</a></main><main id=text>{clauses('fuel')}</main>"
+    portal["/app"] = "<!doctype html><main></main><script>start()</script>"
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+
+    groups = groups_of(cli)
+    assert {key: len(group["cases"]) for key, group in groups.items()} == {
+        ("no_main", "/legacy/*"): 7,
+        ("multiple_main", "/rules/two"): 1,
+        ("empty_main", "/app"): 1,
+        ("much_hidden", "/rules/badges"): 1,
+        ("unique_aside", "/rules/keys"): 1,
+        ("boilerplate", "/*"): 0,
+    }
+    assert "render = true" in groups.pop(("empty_main", "/app"))["suggestion"]["toml"]
+    assert list(groups_of(cli, "/legacy/keys")) == [("no_main", "/legacy/*")]
+    assert list(groups_of(cli, "/legacy/k*")) == [("no_main", "/legacy/keys")]
+    shown = cli("review")
+    assert shown.code == 3
+    assert '[[rule]]\n    match = "/legacy/*"\n    main = "div.body"\n    drop = ["div.rating"]' in shown.out
+    assert "/legacy/keys" not in portal.documents(), "a suggestion is never applied unasked"
+
+    Path("portal.toml").write_text("\n".join(g["suggestion"]["toml"] for g in groups.values() if g["suggestion"]))
+    cli("replay", "--apply")
+    texts = {path: document.text for path, document in portal.documents().items()}
+    assert all(texts[f"/legacy/{topic}"].endswith(f"Exception: urgent old {topic}.") for topic in TOPICS)
+    assert texts["/rules/keys"].endswith("Exception: urgent keys.\nMaster keys stay on site.")
+    assert texts["/rules/two"].startswith("On fuel")
+    cli("review", "--dismiss", "/app")
+    cli("review", "--dismiss", "/rules/badges")
+    assert cli("review")[:2] == (0, "")
+
+
+def test_a_rule_for_a_mixed_folder_spares_the_pages_that_work(portal, cli):
+    for topic in TOPICS:
+        portal[f"/{topic}"], portal[f"/old-{topic}"] = page(clauses(topic)), legacy(f"old {topic}")
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+    Path("portal.toml").write_text(groups_of(cli)["no_main", "/*"]["suggestion"]["toml"])
+    assert "7 new, 0 changed, 0 removed" in cli("replay", "--apply").err
+    assert cli("review").code == 0
+
+
+def test_unlinked_documents_held_removals_and_foreign_sheets(portal, cli):
+    portal["/"] = page("Contents", "/a", "/b", "/styled")
+    portal["/a"], portal["/b"] = page("First rule"), page("Second rule")
+    portal["/styled"] = page("Styled", head='<link rel="stylesheet" href="http://127.0.0.1:9/site.css">')
+    portal.crawl()
+    portal["/"] = page("Contents", "/a", "/styled")
+    portal.crawl(exclude=["/archive/*"])
+    lines = {title: tomllib.loads(group["suggestion"]["toml"]) for (title, _), group in groups_of(cli).items()}
+    assert lines == {
+        "unlinked": {"exclude": ["/archive/*", "/b"]},
+        "stylesheet_unavailable": {"stylesheet_origins": ["http://127.0.0.1:9"]},
+    }
+    portal["/"] = "<!doctype html><main><a href=/a>a</a></main>"
+    portal["/a"] = portal["/b"] = 404
+    portal.crawl(rule=[{"match": "/", "index": False}])
+    assert "removal_held: 3 documents" in cli("review").out
+    assert "--accept-removals" in cli("review", "--dismiss", "/a").err
+
+
+def test_a_dismissal_is_logged_and_lasts_while_the_bytes_do(portal, cli):
+    portal["/"], portal["/form"] = page("Contents", "/form"), "<p>A form</p>"
+    portal.crawl()
+    assert "no longer those" in cli("review", "--dismiss", "/form", "--sha256", "0" * 64).err
+    assert "only a doubtful scan" in cli("review", "--accept", "/form").err
+    assert cli("review", "--dismiss", "/form", "--note", "not a regulation").code == 0
+    assert "has no open case" in cli("review", "--dismiss", "/form").err
+    (entry,) = cli("log", "--format", "jsonl", "--run", 2).records
+    assert (entry["event"], entry["reason"], entry["sha256"]) == (
+        "dismiss",
+        "no_main",
+        portal.log(1)["/form"]["sha256"],
+    )
+    assert entry["message"].endswith(": not a regulation")
+    assert portal.crawl().cases == []
+    portal["/form"] = "<p>A regulation</p>"
+    assert [case.reason for case in portal.crawl().cases] == ["no_main"]
+    assert set(portal.documents()) == {"/"}
+    assert cli("verify").code == 0
+
+
+def test_a_preview_tries_selectors_and_stores_nothing(store):
+    with Store(store) as opened:
+        assert opened.preview("/broken", "#content").content.elements[0].text == "Parking is free for staff."
+        assert opened.preview("/broken", "#nothing").problem.reason == "no_main"
+        assert "Drill" in opened.preview("/loans", drop=["table"]).removed[-1].text
+        for url, selector in (("/broken", "div["), ("/files/fees.pdf", "div")):
+            with pytest.raises(UsageError):
+                opened.preview(url, selector)
+        assert opened.status().run == 3
+
+
+def specimens(pages):
+    return [Specimen(Source("https://intranet.example/", html.encode()), Limits()) for html in pages]
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "expected"),
+    [
+        ('<div id="wrap"><div id="content">', "</div></div>", "#content"),
+        ('<article id="post-{number}" class="post">', "</article>", "article.post"),
+        ('<div class="row"><a href=/a>Menu</a></div><div id="page"><div class="row">', "</div></div>", "#page"),
+        (
+            "<table><tr><td><a href=/a>Menu</a></td><td>",
+            "</td></tr></table>",
+            "body > table > tbody > tr > td:nth-of-type(2)",
+        ),
+        ('<div id="ctl00:body">', "</div>", "#ctl00\\:body"),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_content_is_found_with_or_without_siblings(opening, closing, expected, count):
+    pages = [legacy(topic, opening.format(number=100 + n), closing) for n, topic in enumerate(TOPICS[:count])]
+    assert main_selectors(specimens(pages), [])[0] == expected
+
+
+def test_repeated_labels_and_numbers_are_no_boilerplate():
+    def body(n, topic):
+        return (
+            f'<h2 class="part">What this rule is about</h2><p class="label">Exception:</p>{clauses(topic)}'
+            f'<p class="deadline">Apply within {n} days of the event.</p>{RATING}'
+            f'<ul class="pager"><li><a href="/x"><b>Next</b> {topic}</a></ul>'
+        )
+
+    pages = specimens(page(body(n, topic)) for n, topic in enumerate(TOPICS))
+    assert list(boilerplate(pages, "main")) == ["div.rating", "ul.pager"]
+
+
+@pytest.mark.parametrize(
+    ("cases", "delivered", "patterns"),
+    [
+        (["a/x/1", "a/x/2", "a/y/1"], ["a/"], ["a/x/*", "a/y/1"]),
+        (["a/x/1", "a/y/1"], ["b/"], ["a/*"]),
+        (["a/1", "a/2", "b/1"], [], ["a/*", "b/1"]),
+        (["a/v?p=/x/1", "a/v?p=/x/2"], ["a/"], ["a/*"]),
+    ],
+)
+def test_groups_follow_origins_and_folders(cases, delivered, patterns):
+    cases, delivered, patterns = ([f"https://{name}" for name in names] for names in (cases, delivered, patterns))
+    assert [glob_for(group, with_origin=True) for group in split_by_folder(cases, delivered)] == patterns

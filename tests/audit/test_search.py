@@ -1,0 +1,83 @@
+"""search and sample."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from portal_extract import Store, UsageError
+
+
+def found(story, query, **options):
+    with Store(story.store) as store:
+        return [story.path(hit.link) for hit in store.search(query, **options)]
+
+
+@pytest.mark.parametrize(
+    ("query", "links"),
+    [
+        ("اشعار الاستقاله 30", ["/ar/لائحة#م14"]),
+        ("يقدم ۳۰ یوما", ["/ar/لائحة#م14"]),
+        ("تجربة", ["/ar/لائحة#م14"]),  # written with the article
+        ("الموظف", ["/ar/لائحة"]),  # written with a preposition
+        ("مي توانند كتابها", ["/travel"]),
+        ("RÉSERVED monday", ["/loans#return"]),
+        ('"reserved tools"', ["/loans#return"]),
+        ('"tools reserved"', []),
+        ("reserv*", ["/loans#return"]),
+        ("1,500", ["/loans#fees"]),
+        ("dinars", ["/files/fees.pdf#page=1"]),
+        ("Friday", []),  # hidden
+        ("Tuesday", []),  # an earlier version
+        ("typewriters", []),  # removed
+        ("parking", []),  # in review
+        ("monday OR dinars", []),
+    ],
+)
+def test_what_is_found(story, query, links):
+    assert found(story, query) == links
+
+
+def test_access_limit_and_offset(story):
+    everything = found(story, "tools")
+    assert sorted(everything) == ["/hr/pay", "/loans#return"]
+    assert found(story, "tools", access=["internal"]) == ["/loans#return"]
+    assert found(story, "travel", access=["internal"]) == []
+    assert found(story, "tools", limit=1) + found(story, "tools", offset=1) == everything
+
+
+def test_a_hit_cites_its_section_in_the_authors_spelling(cli, store):
+    (hit,) = cli("search", "يقدم", "30", "--format", "jsonl").records
+    assert [hit["snippet"][start:end] for start, end in hit["marks"]] == ["يُقدَّم", "٣٠"]
+    (row,) = [row for row in cli("export", "--by", "section").records if row["id"] == hit["id"]]
+    keys = ("source", "page", "section", "updated_at", "access_level", "stale", "linked")
+    assert [hit[key] for key in keys] == [row[key] for key in keys]
+    assert "[internal, stale]\n  page 1\n    The late fee is 12 dinars." in cli("search", "dinars").out
+
+
+@given(st.text() | st.lists(st.sampled_from([*'"*():^-+{}_\0', " ", "NEAR", "NOT", "text", "tools"])).map("".join))
+def test_a_query_is_never_syntax(story, query):
+    try:
+        assert len(found(story, query)) <= 20
+    except UsageError as error:
+        assert "1 to 64 words" in str(error)
+
+
+def test_a_sample_repeats_with_its_seed(cli, store):
+    first = cli("sample", "--format", "jsonl")
+    seed = first.err.split("--seed ")[1].split("`")[0]
+    assert len({sample["source"] for sample in first.records}) == 5
+    assert cli("sample", "--format", "jsonl", "--seed", seed).out == first.out
+    assert len({cli("sample", "--seed", seed).out for seed in range(3)}) == 3
+
+
+def test_each_sample_stands_beside_its_source(cli, store):
+    result = cli("sample", 100, "--format", "jsonl", "--access", "internal")
+    samples = {sample["text"]: sample for sample in result.records}
+    elements = cli("export", "--by", "element", "--access", "internal").records
+    assert sorted(s["text"] for s in result.records) == sorted(e["text"] for e in elements if e["type"] != "Title")
+    assert "which is all there are" in result.err
+    clause = samples["Return tools by Wednesday, within 45 days & clean."]
+    assert (clause["line"], clause["excerpt"]) == (3, "Return tools by <b>Wednesday</b>,\nwithin 45 days &amp; clean.")
+    fee = samples.pop("The late fee is 12 dinars.")
+    assert (fee["page"], round(fee["box"][0])) == (1, 72)
+    assert all(sample["excerpt"] for sample in samples.values())
