@@ -24,7 +24,7 @@ class Scope:
         self.address = lru_cache(maxsize=32_768)(self._address)
         self.admits = lru_cache(maxsize=65_536)(lambda url: self.refusal(url) is None)
         self.starts = [Address(urls.masked(url), url) for url in dict.fromkeys(config.start_urls)]
-        self.logouts: set[str] = set()  # known by their label
+        self.actions: dict[str, str] = {}  # known by their label, or by the platform of their page
         self.upgraded: dict[str, str] = {}  # http origins, and the https ones that their start URLs led to
         self._origins = {urls.origin(url) for url in config.start_urls}
         self._entrances = {start.key for start in self.starts}  # start URLs and where they redirect
@@ -44,7 +44,7 @@ class Scope:
     def _action(self, url: str) -> str | None:
         if urls.matches(self._config.allow, url):
             return None
-        return "a logout link" if urls.masked(url) in self.logouts else self.links.refusal(url)
+        return self.actions.get(urls.masked(url)) or self.links.refusal(url)
 
     def origin_refusal(self, url: str) -> Problem | None:
         return None if self.is_portal(url) else Problem(Reason.OTHER_ORIGIN, "")

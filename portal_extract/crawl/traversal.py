@@ -177,7 +177,7 @@ class Traversal:
         if navigation is None and page and visit.problem and visit.problem.reason.status == Status.FAILED:
             navigation = self._run.store.navigation(page)  # the links of its last answer stand in
         navigation = navigation or Navigation()
-        self._scope.logouts.update(navigation.logout)
+        self._scope.actions.update(navigation.actions)
         if self._knows_traps and visit.http_status:
             self._hear(visit.url, visit.fingerprint, [visit.target] if visit.target else navigation.links)
         self._follow(navigation.sitemaps, "sitemap")

@@ -12,7 +12,9 @@ from portal_extract.config import rule_for
 from portal_extract.crawl import answers, sitemaps
 from portal_extract.crawl.fetching import Fetcher, release_tree, request_for, tree_of
 from portal_extract.crawl.frontier import Lead
+from portal_extract.crawl.guards.links import LOGOUT
 from portal_extract.crawl.guards.missing import MissingPages
+from portal_extract.crawl.guards.platforms import platform_of
 from portal_extract.crawl.login.signs import is_login_url
 from portal_extract.crawl.scope import Address
 from portal_extract.crawl.sheets import Stylesheets
@@ -33,8 +35,7 @@ class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._conditional = conditional
-        self._preset = load_preset(self._config.preset)
-        self._missing = MissingPages(self._preset)
+        self._missing = MissingPages(load_preset(self._config.preset).main)
         self._probes: dict[str, asyncio.Task[None]] = {}
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
         self._downloads = asyncio.Semaphore(self._config.fetch.concurrency)
@@ -139,15 +140,17 @@ class Visitor:
         if found.refresh and self._scope.address(found.refresh).key != visit.url:
             self._redirect(visit, found.refresh)
             return
-        if self._missing.is_missing(visit.url, tree):
+        platform = platform_of(tree, self._config.preset)
+        if platform.is_missing(tree) or self._missing.is_missing(visit.url, tree):
             visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
             return
         noindex = found.noindex or "noindex" in answers.header(response, "X-Robots-Tag").lower()
-        is_listing = bool(self._preset.listing and tree.css_first(self._preset.listing))
+        links, is_listing = self.keys(found.links), platform.is_listing(tree)
+        logouts = self.keys(self._scope.links.logout_links(tree, response.url)) if self._config.auth else []
         visit.navigation = Navigation(
-            links=self.keys(found.links),
+            links=links,
             frames=self.keys(found.frames),
-            logout=self.keys(self._scope.links.logout_links(tree, response.url)) if self._config.auth else [],
+            actions=platform.actions(links) | dict.fromkeys(logouts, LOGOUT),
             sheets=found.sheets,
             canonical=next(iter(self.keys([found.canonical] if found.canonical else [])), None),
             unindexed=is_listing or (noindex and self._config.fetch.obey_noindex) or self._scope.is_excluded(visit.url),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from portal_extract.diagnose.recognition import Scheme
+from portal_extract.diagnose.schemes import Scheme
 
 
 @dataclass

@@ -11,6 +11,7 @@ from portal_extract import urls
 from portal_extract.config import Config, rule_for
 from portal_extract.crawl.entrances import cause_of
 from portal_extract.crawl.fetching import Fetcher, request_for
+from portal_extract.crawl.guards.platforms import name_of
 from portal_extract.crawl.login import sign_in
 from portal_extract.crawl.login.proxy import proxy_for
 from portal_extract.crawl.middlewares.robots import RobotsMiddleware
@@ -18,7 +19,7 @@ from portal_extract.crawl.runner import probe
 from portal_extract.crawl.sheets import Stylesheets
 from portal_extract.crawl.single import fetch_input
 from portal_extract.diagnose.checks import Check
-from portal_extract.diagnose.recognition import platform_of, scheme_of, visit
+from portal_extract.diagnose.schemes import scheme_of, visit
 from portal_extract.errors import ConfigError, DocumentError, PortalExtractError
 from portal_extract.inputs import Input, extract_input
 from portal_extract.readers import formats
@@ -117,7 +118,7 @@ async def _start_page(fetcher: Fetcher, sheets: Stylesheets, url: str) -> AsyncI
         return
     yield _reading(page, config)
     if page.media_type == formats.HTML:
-        platform = platform_of(parse(page.source.data, page.source.content_type, config.limits))
+        platform = name_of(parse(page.source.data, page.source.content_type, config.limits))
         if platform and platform != config.preset:
             yield Check("preset", "warning", f'the portal looks like {platform}: set preset = "{platform}"')
 

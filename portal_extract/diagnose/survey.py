@@ -12,18 +12,19 @@ from portal_extract.audit.patterns import spread
 from portal_extract.config import Config, parse_config, rule_for
 from portal_extract.crawl.answers import redirect_target, status_problem
 from portal_extract.crawl.fetching import Fetcher, tree_of
+from portal_extract.crawl.guards.links import LOGOUT
 from portal_extract.crawl.guards.missing import MissingPages
+from portal_extract.crawl.guards.platforms import name_of, platform_of
 from portal_extract.crawl.login import sign_in, signs
 from portal_extract.crawl.runner import probe
 from portal_extract.crawl.scope import Scope
 from portal_extract.crawl.sheets import Stylesheets
 from portal_extract.crawl.single import fetch_input
 from portal_extract.diagnose.findings import Findings
-from portal_extract.diagnose.recognition import Scheme, platform_of, scheme_of, visit
+from portal_extract.diagnose.schemes import Scheme, scheme_of, visit
 from portal_extract.errors import DocumentError, UnreachableError
 from portal_extract.extraction import extract_source
 from portal_extract.model import Problem, Source
-from portal_extract.presets import load_preset
 from portal_extract.readers import formats
 from portal_extract.readers.html.mains import RENDER_HINT
 from portal_extract.readers.html.outline import outline
@@ -57,7 +58,7 @@ async def _look_as_stranger(found: Findings, has_account: bool, fetcher: Fetcher
     start = fetcher.config.start_urls[0]
     try:
         stranger = await visit(fetcher, start)
-        found.preset = platform_of(tree_of(stranger.end)) if signs.is_page(stranger.end) else None
+        found.preset = name_of(tree_of(stranger.end)) if signs.is_page(stranger.end) else None
     except DocumentError as error:
         advice = " (for init: --ca-file or --client-cert)" if error.reason == Reason.TLS_ERROR else ""
         raise UnreachableError(f"cannot fetch {urls.readable(start)}: {error}{advice}") from None
@@ -119,9 +120,9 @@ async def _look_inside(found: Findings, fetcher: Fetcher) -> list[Source]:
 def _links_to_follow(found: Findings, start: Source) -> list[str]:
     """Some links of the start page, refused as a crawl would. The platform may show only now that we are in."""
     tree = parse(start.data, start.content_type)
-    found.preset = platform_of(tree) or found.preset
+    found.preset = name_of(tree) or found.preset
     scope = Scope(parse_config(found.table()))
-    scope.logouts.update(scope.address(url).key for url in scope.links.logout_links(tree, start.url))
+    scope.actions |= {scope.address(url).key: LOGOUT for url in scope.links.logout_links(tree, start.url)}
     links = dict.fromkeys(scope.address(link).url for link in outline(tree, start.url).links if scope.is_portal(link))
     pages = [link for link in links if link != start.url and scope.admits(link) and not formats.named_like_a_file(link)]
     return spread(pages, _LINKS_FOLLOWED)
@@ -161,9 +162,9 @@ def _settle_main(found: Findings, pages: Sequence[Source]) -> None:
 
 
 def _is_document(page: Source, config: Config) -> bool:
-    preset, tree = load_preset(config.preset), parse(page.data, page.content_type)
-    is_listing = preset.listing and tree.css_first(preset.listing)
-    return not is_listing and not MissingPages(preset).is_missing(page.url, tree)
+    tree = parse(page.data, page.content_type)
+    platform = platform_of(tree, config.preset)
+    return not (platform.is_listing(tree) or platform.is_missing(tree) or MissingPages().is_missing(page.url, tree))
 
 
 def _problems(pages: Sequence[Source], config: Config, main: str | None) -> list[Problem]:

@@ -27,6 +27,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     actions: dict[str, tuple[str, ...]] = {}  # patterns, by the kind of link
 
 
+@cache
 def preset_names() -> list[str]:
     return sorted(f.name.removesuffix(".toml") for f in files(__name__).iterdir() if f.name.endswith(".toml"))
 

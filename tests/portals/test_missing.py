@@ -2,7 +2,6 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from portal_extract.crawl.guards.missing import MissingPages
-from portal_extract.presets import load_preset
 
 SITE = "https://portal.example"
 HOME = '<h1>Portal</h1><p>Welcome.</p><a href="/a">Leave</a> <a href="/b">Loans</a>'
@@ -12,8 +11,8 @@ def page(main, title="Portal"):
     return LexborHTMLParser(f"<title>{title}</title><nav><a href=/>Home</a></nav><main>{main}</main>")
 
 
-def taught(answer, status=200, preset=None):
-    pages = MissingPages(load_preset(preset))
+def taught(answer, status=200):
+    pages = MissingPages()
     pages.learn(pages.probe_url(f"{SITE}/rules/"), status, answer)
     return pages
 
@@ -90,8 +89,3 @@ def test_a_home_page_that_is_not_the_start_page_is_kept():
 def test_one_shell_or_notice_for_every_address_is_not_a_missing_page(shell):
     pages = taught(page(shell))
     assert not any(pages.is_missing(SITE + path, page(shell)) for path in ("/rules/", "/rules/leave"))
-
-
-def test_a_preset_knows_its_platforms_missing_page():
-    tree = LexborHTMLParser('<div class="dokuwiki mode_show notFound"><h1>Dieses Thema existiert noch nicht</h1>')
-    assert taught(None, 404, "dokuwiki").is_missing(f"{SITE}/doku.php?id=x", tree)

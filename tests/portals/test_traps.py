@@ -80,7 +80,15 @@ def pager(path):
     return f"Page {page}: no results", [f"/share?page={page}", *(f"/list?page={page + n}" for n in range(1, 6))]
 
 
+def filters(path):
+    """Each of twelve filters can be set or cleared, in any order."""
+    chosen = path.partition("?")[2].split("&")
+    toggled = ([*chosen, f"{word(n)}=on"] if f"{word(n)}=on" not in chosen else chosen[:-1] for n in range(12))
+    return "No rule matches", ["/list?" + "&".join(each) for each in toggled]
+
+
 TRAPS = {
+    "filters that multiply": (filters, "/list?all=on"),
     "months": (months, "/events?month=2027-01"),
     "months and days": (months_and_days, "/cal/2027/1"),
     "calendar views": (calendar_views, "/calendar?view=month&offset=0"),

@@ -10,6 +10,7 @@ from portal_extract.crawl.guards.actions import action_of, is_logout_label, name
 from portal_extract.presets import Preset
 from portal_extract.readers.html.links import Links
 
+LOGOUT = "a logout link"
 _TRACKING = re.compile(
     r"(?:(?:utm|mtm|pk)_(?:source|medium|campaign|term|content|id|name|kwd|keyword|cid)|utm_\w+"
     r"|[dg]clid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi"

@@ -7,7 +7,6 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from portal_extract.presets import Preset
 from portal_extract.text.fingerprint import fold, wording, words
 
 _PROBE = "portal-extract-no-such-page"
@@ -74,9 +73,8 @@ class _Answer:
 
 
 class MissingPages:
-    def __init__(self, preset: Preset) -> None:
-        self._marker = preset.missing
-        self._main = preset.main or "main, [role=main]"
+    def __init__(self, main: str | None = None) -> None:
+        self._main = main or "main, [role=main]"
         self._starts: set[str] = set()
         self._answers: dict[str, _Answer] = {}
 
@@ -95,8 +93,6 @@ class MissingPages:
         self._answers[urlsplit(url).netloc] = _Answer(gist, wording(_title(tree)), is_notice)
 
     def is_missing(self, url: str, tree: LexborHTMLParser) -> bool:
-        if self._marker and tree.css_first(self._marker):
-            return True
         return self._is_like_probe(url, tree) or self._is_titled_missing(url, tree)
 
     def _is_like_probe(self, url: str, tree: LexborHTMLParser) -> bool:

@@ -109,6 +109,8 @@ class TrapGuard:
         counts = Counter(shapes.values())
 
         def carries_on(link: str, shape: Shape) -> bool:
+            if _refines(page.shape, shape):
+                return True
             if counts[shape] == 1 and shape not in self._shapes:  # a title, unless the same text comes under each
                 return _repeats_parent(page) and _folder(link) == _folder(page.url)
             if page.shape.dated and shape.dated:
@@ -126,6 +128,14 @@ class TrapGuard:
             return False
         self._lists[page.shape] += page.fingerprint is not None
         return self._lists[page.shape] <= _LIST_PAGES
+
+
+def _refines(page: Shape, link: Shape) -> bool:
+    """Whether a link sets, changes or clears one filter of a page that has others. A number may name a document."""
+    if page.path != link.path or not any(page.query & link.query):
+        return False
+    changed = page.query ^ link.query
+    return len({pair.partition("=")[0] for pair in changed}) == 1 and not any("#" in pair for pair in changed)
 
 
 def _repeats_parent(page: _Page) -> bool:

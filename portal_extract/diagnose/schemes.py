@@ -1,11 +1,10 @@
-"""Telling a portal's platform and sign-in scheme from what it shows."""
+"""Telling a portal's sign-in scheme from its answer to a stranger."""
 
 import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from scrapy.http import Response
-from selectolax.lexbor import LexborHTMLParser
 
 from portal_extract.config.access import Kind
 from portal_extract.crawl.answers import redirect_target
@@ -13,7 +12,6 @@ from portal_extract.crawl.fetching import Fetcher, tree_of
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.middleware import LoginMiddleware
 from portal_extract.crawl.login.visit import Visit, Visitor
-from portal_extract.presets import load_preset, preset_names
 from portal_extract.urls import origin
 
 # NTLM comes before Negotiate because it works with a password on any machine.
@@ -34,12 +32,6 @@ class Scheme(NamedTuple):
 async def visit(fetcher: Fetcher, url: str) -> Visit:
     """Follow redirects with cookies, as far as the named origins go."""
     return await Visitor(fetcher, LoginMiddleware.of(fetcher.crawler).session).get(url)
-
-
-def platform_of(tree: LexborHTMLParser) -> str | None:
-    """The name of the preset that fits this page."""
-    markers = {name: load_preset(name).detect for name in preset_names()}
-    return next((name for name, marker in markers.items() if marker and tree.css_first(marker)), None)
 
 
 def scheme_of(stranger: Visit) -> Scheme | None:
