@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from portal_extract.model import Element, Limits, Removal, Source
+from portal_extract.audit.history import Evidence
+from portal_extract.model import Element, Removal, Source
 from portal_extract.text.cleaning import clean
 from portal_extract.web.wording import Runs, lines_of
 
@@ -24,14 +25,18 @@ class MarkedLine(NamedTuple):
     part: str
     cells: list[list[Piece]]
 
+    def holds(self, element: int) -> bool:
+        return any((piece.kind, piece.position) == ("kept", element) for cell in self.cells for piece in cell)
+
 
 def marked_lines(
-    source: Source, media_type: str, limits: Limits, elements: list[Element], removed: list[Removal], most: int
+    source: Source, evidence: Evidence, most: int, element: int | None
 ) -> list[MarkedLine]:
-    """The first lines of the file. This runs in the workers."""
-    marker = _Marker(elements, removed)
-    lines = islice(lines_of(source, media_type, limits), most)
-    return [MarkedLine(part, [marker.mark(runs) for runs in line]) for part, line in lines]
+    """The first lines of the file, or of those that one element came from. This runs in the workers."""
+    marker = _Marker(evidence.content.elements, evidence.removed)
+    lines = lines_of(source, evidence.snapshot.media_type, evidence.options.limits)
+    marked = (MarkedLine(part, [marker.mark(runs) for runs in line]) for part, line in lines)
+    return list(islice((line for line in marked if element is None or line.holds(element)), most))
 
 
 def _key(text: str) -> str:

@@ -46,7 +46,9 @@ def stored_panes(snapshot: int, extraction: int | None, evidence: Evidence) -> P
         return _with_image(panes, evidence)
     if media_type != formats.HTML and media_type not in WORDED_TYPES:
         return panes._replace(remark="This type of file cannot be shown here. Download it to compare.")
-    if media_type == formats.HTML and extracted and extracted.extractor != extractor_version():
+    if media_type == formats.HTML and not extracted:
+        panes = panes._replace(remark="No text was taken from this page. The marks show what would be, with no rule.")
+    elif media_type == formats.HTML and extracted and extracted.extractor != extractor_version():
         panes = panes._replace(remark="Another release read this page. The marks in the source are this release's.")
     return panes._replace(frame=url_for("evidence.source", snapshot=snapshot, extraction=extraction))
 

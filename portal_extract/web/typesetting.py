@@ -12,7 +12,8 @@ from portal_extract.text.sections import SEPARATOR
 _RTL_LETTERS = "\u05d0-\u05ea\u0620-\u065f\u066e-\u06d5\u06fa-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_WORD = re.compile(f"[{_RTL_LETTERS}]+")
 _OTHER_WORD = re.compile(rf"[^\W\d_{_RTL_LETTERS}]+")
-_RTL_RUN = re.compile(rf"([{_RTL_LETTERS}](?:[{_RTL_LETTERS}\d \u200c\u200d_،؛:—-]*[{_RTL_LETTERS}\d])?)")
+_RTL_RUN = re.compile(rf"([{_RTL_LETTERS}](?:[{_RTL_LETTERS}\d \u200c\u200d_،؛؟:—…-]*[{_RTL_LETTERS}\d])?)")
+_CODE_OR_QUOTE = re.compile(r'(`[^`]+`|"[^"]+")')
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 # Characters that would reorder the text around them, or that no font draws.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
@@ -83,9 +84,17 @@ def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
 
 
 def advice(text: str) -> Markup:
-    """The product's own messages, whose commands stand between backticks."""
-    pieces = map(isolated, text.split("`"))
-    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(pieces))
+    """The product's own messages, in which code stands between backticks and portal text between quotes."""
+    return Markup().join(map(_message_piece, _CODE_OR_QUOTE.split(text)))
+
+
+def _message_piece(piece: str) -> Markup:
+    if not _CODE_OR_QUOTE.fullmatch(piece):
+        return isolated(piece)
+    if piece[0] == "`":
+        return Markup("<code>{}</code>").format(isolated(piece[1:-1]))
+    is_prose = " " in piece and direction(piece) == "rtl"
+    return Markup('"{}"').format(phrase(piece[1:-1])) if is_prose else isolated(piece)
 
 
 def moment(stamp: str | None) -> Markup:

@@ -14,7 +14,8 @@ from portal_extract.text.decoding import decode
 Runs = list[str]  # a paragraph or a cell, in the pieces in which the file stores it
 Line = list[Runs]  # one paragraph, or the cells of a row
 
-WORDED_TYPES = (formats.TEXT, containers.DOCX, containers.XLSX, containers.PPTX)
+_PLAIN_TYPES = (formats.TEXT, formats.XML, "text/css")
+WORDED_TYPES = (*_PLAIN_TYPES, containers.DOCX, containers.XLSX, containers.PPTX)
 # In the order in which they are shown.
 _PARTS = (
     *("word/document", "word/footnotes", "word/endnotes", "word/header", "word/footer", "word/comments"),
@@ -26,7 +27,7 @@ _PIECES = ("{*}t", "{*}delText", "{*}tab", "{*}br")
 
 def lines_of(source: Source, media_type: str, limits: Limits) -> Iterator[tuple[str, Line]]:
     """Each line with the name of the part that holds it."""
-    if media_type == formats.TEXT:
+    if media_type in _PLAIN_TYPES:
         yield from (("", [[line]]) for line in decode(source.data, source.content_type).splitlines() if line.strip())
         return
     package = Package(source.data, Budget(limits))
@@ -48,7 +49,7 @@ def _paragraphs(part: Part) -> Iterator[Line]:
         for paragraph in block.iter("{*}p"):
             # A text box has paragraphs of its own, inside this one.
             pieces = (piece for piece in paragraph.iter(*_PIECES) if next(piece.iterancestors("{*}p")) is paragraph)
-            yield [[piece.text or " " for piece in pieces]]
+            yield [[piece.text or " " for piece in pieces if next(piece.iterancestors("{*}pPr"), None) is None]]
 
 
 def _rows(part: Part, strings: list[Runs]) -> Iterator[Line]:

@@ -43,13 +43,15 @@ function fit() {
   const pane = document.querySelector(".source.screen");
   const page = frame()?.contentDocument;
   if (!pane || !page) return;
-  const content = page.querySelector("[data-pe=main]")?.getBoundingClientRect();
-  const width = content?.width ? Math.min(content.width + 16, SCREEN_WIDTH) : SCREEN_WIDTH;
-  const scale = Math.min(pane.clientWidth / width, 1);
-  const centre = content?.width ? (content.left + content.right) / 2 : SCREEN_WIDTH / 2;
+  const boxes = [...page.querySelectorAll("[data-pe=main], [data-pe=candidate]")]
+    .map((content) => content.getBoundingClientRect())
+    .filter((box) => box.width);
+  const left = boxes.length ? Math.min(...boxes.map((box) => box.left)) : 0;
+  const right = boxes.length ? Math.max(...boxes.map((box) => box.right)) : SCREEN_WIDTH;
+  const scale = Math.min(pane.clientWidth / Math.min(right - left + 16, SCREEN_WIDTH), 1);
   frame().style.transform = `scale(${scale})`;
   frame().style.height = `${pane.clientHeight / scale}px`;
-  pane.scrollLeft = centre * scale - pane.clientWidth / 2;
+  pane.scrollLeft = ((left + right) / 2) * scale - pane.clientWidth / 2;
 }
 
 function onSourceClick(event) {

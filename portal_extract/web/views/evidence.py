@@ -72,14 +72,14 @@ def _marked_source(snapshot: int) -> str:
         return in_worker(annotate, stored, trial.options(config(), stored.url) if trial else evidence.options)
     if media_type not in WORDED_TYPES:
         abort(404)
-    found = (evidence.content.elements, evidence.removed)
-    lines = in_worker(marked_lines, stored, media_type, evidence.options.limits, *found, _MOST_LINES + 1)
+    number = number_argument("element", least=1)
+    lines = in_worker(marked_lines, stored, evidence, _MOST_LINES + 1, number - 1 if number else None)
     return render_template("wording.html", lines=lines, most=_MOST_LINES, removed=evidence.removed, error=None)
 
 
 @blueprint.get(f"/evidence/{SNAPSHOT}/clipping")
 def clipping(snapshot: int) -> Response:
-    evidence, number = _evidence(snapshot), number_argument("number", least=1) or 1
+    evidence, number = _evidence(snapshot), number_argument("element", least=1) or 1
     media_type, elements = evidence.snapshot.media_type, evidence.content.elements
     if media_type not in pictures.DRAWN_TYPES or number > len(elements) or not (box := elements[number - 1].box):
         abort(404)

@@ -7,6 +7,7 @@ from werkzeug import Response
 
 from portal_extract.errors import UsageError
 from portal_extract.web.context import here, number_argument, store
+from portal_extract.web.wording import WORDED_TYPES
 
 blueprint = Blueprint("sample", __name__)
 _USUAL, _MOST = 5, 50
@@ -19,4 +20,5 @@ def page() -> str | Response:
         raise UsageError(f"this page shows up to {_MOST} paragraphs; `portal-extract sample` gives any number")
     if seed is None:  # with its seed in the address, the same draw comes back
         return redirect(here(seed=random.randrange(1_000_000)))
-    return render_template("sample.html", samples=store().sample(count, seed), count=count, most=_MOST, seed=seed)
+    samples = store().sample(count, seed)
+    return render_template("sample.html", samples=samples, count=count, most=_MOST, seed=seed, worded=WORDED_TYPES)
