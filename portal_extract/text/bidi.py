@@ -17,8 +17,8 @@ _OPENING, _CLOSING = "([{«‹", ")]}»›"
 _MIRRORED = dict(zip(_OPENING + _CLOSING + "<>≤≥", _CLOSING + _OPENING + "><≥≤", strict=True))
 
 # Each unit is classed by one character, so that runs can be found with patterns. L and R are letters; E and A
-# European and Arabic digits; S raised ones; % a percent sign; $ another sign that goes with numbers; + a plus or minus; a comma
-# any separator inside numbers; ( and ) brackets; a full stop anything else.
+# European and Arabic digits; S raised ones; % a percent sign; $ another sign that goes with numbers; + a plus or
+# minus; a comma any separator inside numbers; ( and ) brackets; a full stop anything else.
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "E", "AN": "A", "ET": "$", "ES": "+", "CS": ",", "WS": " "}
 _NUMBER_AFTER_ARABIC = r"S+|[EA](?:,?[EA])*(?:%(?![EA]))?"
 _NUMBER = rf"\$*E(?:[+,]?E|[$%]+E)*[$%]*|{_NUMBER_AFTER_ARABIC}"

@@ -160,13 +160,16 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     sides = [rows_of(_segments(side)) for side in (first, second)]
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
-    if all(_is_list(rows) for rows in sides):
+    turns = _turns(sides[0], sides[1])
+    if (turns == 1 and len(sides[0]) > 1 and _is_wordy(sides[0])) or all(_is_list(rows) for rows in sides):
         return True
     if _rows_start_together(*sides, size):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
         return (len(sides[0]) > 2 and len(sides[1]) > 1) or len(sides[0]) > 4
+    if turns > 2:
+        return False
     # The last column may hold only a few lines, and a side bar anything.
     ends_early = len(sides[0]) > 5 and sides[1][-1][0].baseline < sides[0][len(sides[0]) // 2][0].baseline
     if prose[0] and ends_early and not any(is_marker(row[0]) for row in sides[1]):
@@ -175,6 +178,20 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     level = sum(round(row[0].baseline) in baselines for row in sides[1])
     shorter = min(sides, key=len)
     return any(prose) and len(shorter) > 3 and level < 0.3 * len(shorter) and _is_dense(shorter, size)
+
+
+def _turns(first: list[Row], second: list[Row]) -> int:
+    """How often the producer changed sides as it drew them: once for columns, twice a row for a table."""
+    drawn = sorted((s.order, rows is first) for rows in (first, second) for row in rows for s in row if s.order)
+    return sum(before != after for (_, before), (_, after) in pairwise(drawn))
+
+
+def _is_wordy(rows: list[Row]) -> bool:
+    """Whether lines run on into each other, unlike labels that a form fills in later."""
+    texts = [segment for row in rows for segment in row if not is_marker(segment)]
+    words = sum(segment.text.count(" ") + 1 for segment in texts)
+    labels = sum(segment.logical().endswith(":") for segment in texts)
+    return words >= 3 * len(texts) > 6 * labels and _is_dense(rows, 1.15 * usual_size(texts))
 
 
 def _is_prose(rows: list[Row], size: float) -> bool:

@@ -29,9 +29,23 @@ _FORCE_BOLD = 1 << 18
 _DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
 _TEX_SIZE = re.compile(r"(?:[Bb]igg?|display|text|wide(?:r|st)?)$")
 _TEX_SIGNS = {
-    "prime": "′", "negationslash": "\u0338", "circlecopyrt": "○", "bardbl": "‖", "lscript": "ℓ", "mapsto": "",
-    "floorleft": "⌊", "floorright": "⌋", "ceilingleft": "⌈", "ceilingright": "⌉", "epsilon1": "ε", "hat": "ˆ",
-    "angbracketleft": "⟨", "angbracketright": "⟩", "arrowhookleft": "", "arrowhookright": "", "vextendsingle": "|",
+    "prime": "′",
+    "negationslash": "\u0338",
+    "circlecopyrt": "○",
+    "bardbl": "‖",
+    "lscript": "ℓ",
+    "mapsto": "",
+    "floorleft": "⌊",
+    "floorright": "⌋",
+    "ceilingleft": "⌈",
+    "ceilingright": "⌉",
+    "epsilon1": "ε",
+    "hat": "ˆ",
+    "angbracketleft": "⟨",
+    "angbracketright": "⟩",
+    "arrowhookleft": "",
+    "arrowhookright": "",
+    "vextendsingle": "|",
 }
 _STRING = re.compile(syntax.STRING, re.S)
 

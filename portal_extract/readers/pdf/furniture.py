@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
+from portal_extract.readers.pdf.cells import FIGURE
 from portal_extract.readers.pdf.grids import Grid
 from portal_extract.readers.pdf.page import Page
 from portal_extract.readers.pdf.rows import Row, rows_of
@@ -91,17 +92,18 @@ def _margin(text: PageText, at_top: bool) -> Iterator[_Line]:
         space = min([*depths[index + 1 : index + 2], *(wall + row[0].size for wall in walls), height]) - depths[index]
         inner = rows[index + 1] if index + 1 < len(rows) else []
         apart = space > 1.7 * row[0].size or (bool(inner) and inner[0].size > 1.1 * row[0].size)
-        if not _heads_columns(row, rows[index + 1 : index + 5], space):
+        if not _heads_columns(row, rows[index + 1 : index + 7], space):
             yield _Line(text, row, [segment.logical() for segment in row], at_top, depths[index], apart)
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
     """The repeated header of a table without rules is not the page's."""
-    if len(row) < 2 or space > 3 * row[0].size or row[0].tag.artifact:
-        return False
     below = [segment for line in inner for segment in line]
-    heads = [[a.left < b.right and a.right > b.left for a in row] for b in below]
-    return all(map(any, zip(*heads, strict=True))) and all(sum(over) == 1 for over in heads) and bool(below)
+    if len(row) < 2 or not below or space > 3 * row[0].size or row[0].size < 0.9 * below[0].size:
+        return False
+    over = [[head for head in row if head.left < cell.right and head.right > cell.left] for cell in below]
+    tabular = all(head.bold for head in row) or any(FIGURE.fullmatch(cell.text) for cell in below) or len(row) > 3
+    return tabular and len({id(heads[0]) for heads in over if heads}) > 1 and all(len(heads) < 2 for heads in over)
 
 
 def _same_place(one: _Line, other: _Line) -> bool:

@@ -82,7 +82,7 @@ class Habits:
         return "".join(parts)
 
     def _ending(self, line: str, following: str) -> str:
-        if line[-1:] in "([" or following[:1] in ")]":
+        if line[-1:] in "([“" or following[:1] in ")]":
             return line
         if line[-2:] == " /" and RIGHT_TO_LEFT.match(line[-3:]) and following[:1].isascii():
             return line  # the start of a path

@@ -114,9 +114,7 @@ def to_element(paragraph: Paragraph, habits: Habits) -> Element:
     elif len(lines) == 1:
         text = first.text
     else:
-        leaning = sum(line.right_to_left for line in lines) / len(lines)
-        right_to_left = leaning > 0.5 if leaning != 0.5 else runs_right_to_left(segments, first.right_to_left)
-        text = habits.join(habits.logical([line.row for line in lines], right_to_left))
+        text = habits.join(habits.logical([line.row for line in lines], _direction(lines)))
     if _CONTENTS_ENTRY.search(text[-16:]):
         text = LEADER.sub(" … ", text).replace("  ", " ")
     box = union(box_of(segment) for line in lines if line.column == first.column for segment in line.row)
@@ -125,6 +123,15 @@ def to_element(paragraph: Paragraph, habits: Habits) -> Element:
         element.marker = _marker(first) if text.startswith(_marker(first)) else ""
     note_recognition(element, segments)
     return element
+
+
+def _direction(lines: list[Line]) -> bool:
+    """A short last line shows it best, by the side that it keeps to."""
+    last = lines[-1]
+    if last.slack > last.indent + last.main.size:
+        return last.right_to_left
+    leaning = sum(1 if line.right_to_left else -1 for line in lines)
+    return leaning > 0 if leaning else runs_right_to_left((s for x in lines for s in x.row), lines[0].right_to_left)
 
 
 def note_recognition(element: Element, segments: list[Segment]) -> None:

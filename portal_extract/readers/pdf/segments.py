@@ -17,6 +17,7 @@ from portal_extract.readers.pdf.spelling import attach_marks, spell
 from portal_extract.text.bidi import direction_counts, to_logical
 
 WIDE_GAP = 0.8  # in ems
+_HIGHEST_MARK = 0.9  # in ems: Arabic fonts are tall, and raise note marks far
 _BLANK = frozenset({" ", "\t", "\r", "\n"})
 _INVISIBLE = frozenset(
     {"", "\u200b", "\u200e", "\u200f", "\ufeff", "\u202a", "\u202b", "\u202c", "\u2066", "\u2067", "\u2069"}
@@ -128,7 +129,8 @@ def _bands(units: list[Unit]) -> Iterator[list[Unit]]:
     band: list[Unit] = []
     for baseline in sorted(by_baseline):
         level = by_baseline[baseline]
-        if band and baseline - band[-1].baseline > 0.55 * max(level[0].size, band[-1].size):
+        reach = _HIGHEST_MARK if band and _may_be_note_mark(band[-1], level[0]) else 0.55
+        if band and baseline - band[-1].baseline > reach * max(level[0].size, band[-1].size):
             yield band
             band = []
         band += level
@@ -166,7 +168,15 @@ def _stretches(letters: list[Unit], walls: list[Rule]) -> list[list[Unit]]:
 def _shares_line(anchor: Unit, last: Unit, unit: Unit) -> bool:
     """Superscripts and the raised joins of cursive fonts do."""
     shift, (small, large) = abs(unit.baseline - anchor.baseline), sorted((unit.size, anchor.size))
-    return shift < 0.25 * small or (shift < 0.55 * large < 1.1 * small and last.right - unit.left < 0.5 * large)
+    upper, lower = (unit, anchor) if unit.baseline < anchor.baseline else (anchor, unit)
+    reach = _HIGHEST_MARK if _may_be_note_mark(upper, lower) else 0.55
+    return shift < 0.25 * small or (
+        shift < reach * large and large < 2 * small and last.right - unit.left < 0.5 * large
+    )
+
+
+def _may_be_note_mark(upper: Unit, lower: Unit) -> bool:
+    return upper.size < 0.75 * lower.size and len(upper.text) < 4 and upper.text.isdecimal()
 
 
 def _is_walled(last: Unit, unit: Unit, walls: list[Rule], positions: list[float]) -> bool:

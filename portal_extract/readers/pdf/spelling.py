@@ -51,7 +51,7 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
             text = text.translate(_SUPERSCRIPT)
         if previous:
             gap = unit.left - edge
-            after = bisect_right(blanks, previous.right - 0.5 * size if previous.is_run else previous.left)
+            after = bisect_right(blanks, previous.right - 0.5 * size if len(previous.text) > 4 else previous.left)
             blank = after < len(blanks) and blanks[after] <= unit.left
             fused = raised and text[:1].isdecimal() and glyphs[-1][-1:].isdecimal() and unit.size < previous.size
             joinable = arabic and unit.confidence is None and _would_join(text, glyphs[-1])

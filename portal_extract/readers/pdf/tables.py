@@ -1,6 +1,7 @@
 """Table elements from grids, joined across pages and columns."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from portal_extract.model import Element, Limits
 from portal_extract.readers.pdf.grids import Grid, GridCell
@@ -24,10 +25,13 @@ class Table:
         last = self.parts[-1][0]
         if column == self.column or len(grid.xs) != len(last.xs):
             return False
-        tables = {segment.tag.table for part in (last, grid) for segment in part.segments()} - {0}
-        if len(tables) > 1 and _texts(_rows(grid)[0]) != _texts(_rows(self.parts[0][0])[0]):
+        if _texts(_rows(grid)[0]) == _texts(_rows(self.parts[0][0])[0]):
+            return True
+        if len({segment.tag.table for part in (last, grid) for segment in part.segments()} - {0}) > 1:
             return False
-        slack = 4 if grid.ruled and last.ruled and all(s.confidence is None for s in grid.segments()) else 40
+        if not (grid.ruled and last.ruled):  # the edges of their columns move with the length of the text
+            return all(max(a[0], b[0]) < min(a[1], b[1]) for a, b in zip(_spans(grid), _spans(last), strict=True))
+        slack = 4 if all(segment.confidence is None for segment in grid.segments()) else 40
         return all(abs(a - grid.left - b + last.left) < slack for a, b in zip(grid.xs, last.xs, strict=True))
 
     def add(self, grid: Grid, page: Page, column: int) -> None:
@@ -64,6 +68,10 @@ class Table:
         element.page, element.box = page.number, displayed(first.box, page)
         note_recognition(element, segments)
         return element
+
+
+def _spans(grid: Grid) -> list[tuple[float, float]]:
+    return [(left - grid.left, right - grid.left) for left, right in pairwise(grid.xs)]
 
 
 def _runs_right_to_left(segments: list[Segment], habits: Habits) -> bool:

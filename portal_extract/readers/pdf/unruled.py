@@ -18,7 +18,7 @@ from portal_extract.readers.pdf.page import Page
 from portal_extract.readers.pdf.rows import LEADER, Interval, Row, is_marker, occupied, rows_of, usual_size
 from portal_extract.readers.pdf.segments import WIDE_GAP, Segment
 
-_LEADING = 2.0  # in ems: lines further apart are not those of one cell
+_LEADING = 2.3  # in ems: lines further apart are not those of one cell
 
 
 def tagged_grids(segments: list[Segment], page: Page) -> tuple[list[Grid], list[Segment]]:
@@ -27,14 +27,23 @@ def tagged_grids(segments: list[Segment], page: Page) -> tuple[list[Grid], list[
     for segment in segments:
         if segment.tag.row:
             tables[segment.tag.table][segment.tag.row].append(segment)
-    grids = {}
-    for key, table in tables.items():
+    grids, taken = [], set()
+    for table in tables.values():
         rows = sorted(table.values(), key=lambda row: min(segment.top for segment in row))
+        rows = _repeated_header(rows[0], segments) + rows
         columns = find_columns(rows)
         tall = max(s.bottom for s in rows[0]) - min(s.top for s in rows[0]) > 0.3 * page.height
         if len(columns) > 1 and (len(rows) > 1 or not tall):  # one tall row only lays out the page
-            grids[key] = make_grid(rows, columns, page)
-    return list(grids.values()), [s for s in segments if not (s.tag.row and s.tag.table in grids)]
+            grids.append(make_grid(rows, columns, page))
+            taken |= {id(segment) for row in rows for segment in row}
+    return grids, [segment for segment in segments if id(segment) not in taken]
+
+
+def _repeated_header(first: Row, segments: list[Segment]) -> list[Row]:
+    """The tree holds a header once. Its repeats stand above the table's later parts with no tag."""
+    top = min(segment.top for segment in first)
+    above = [s for s in segments if not s.tag.block and not s.tag.row and top - 4 * s.size < s.baseline < top]
+    return [above] if len(occupied(above, 1)) > 1 else []
 
 
 def split_tables(rows: list[Row], page: Page) -> Iterator[Row | Grid]:
@@ -117,8 +126,15 @@ def _hangs_over(row: Row, table: list[Row], columns: list[Interval]) -> bool:
     below = next((s for lower in table for s in lower if columns_under(s, columns) == column), None)
     if not below or below.baseline - line.baseline > _LEADING * line.size or abs(below.size - line.size) > 0.5:
         return False
-    offset = below.baseline - table[0][0].baseline > 0.3 * line.size
+    offset = below.baseline - table[0][0].baseline > 0.3 * line.size or _is_centred(line, table, columns)
     return line.bold == below.bold and (offset or line.order > min(segment.order for segment in table[0]))
+
+
+def _is_centred(top: Segment, table: list[Row], columns: list[Interval]) -> bool:
+    """Whether a line as far below the table's first as this one is above it also stands alone in its column."""
+    column, level = columns_under(top, columns), max(segment.baseline for segment in table[0])
+    mirrored = (row for row in table if abs(row[0].baseline + top.baseline - 2 * level) < 0.3 * top.size)
+    return any(len(row) == 1 and columns_under(row[0], columns) == column for row in mirrored)
 
 
 def _at_margin(segment: Segment, spans: list[Interval]) -> bool:
@@ -127,7 +143,8 @@ def _at_margin(segment: Segment, spans: list[Interval]) -> bool:
 
 def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
     full = [row for row in lines if len(row) > 1]
-    if len(columns) < 2 or len(full) < (2 if len(columns) > 2 or _is_set_off(lines, page) else 3):
+    set_off = _is_set_off(lines, page)
+    if len(columns) < 2 or len(full) < (2 if len(columns) > 2 or set_off else 3):
         return False
     size = usual_size(lines[0])
     members: list[Row] = [[] for _ in columns]
@@ -136,7 +153,8 @@ def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
     gaps = [right[0] - left[1] for left, right in pairwise(columns)]
-    roomy = min(gaps) > 1.5 * size or len(full) > 3 or any(FIGURE.fullmatch(s.text) for s in full[-1])
+    figures = any(FIGURE.fullmatch(segment.text) for row in full[1:] for segment in row)
+    roomy = min(gaps) > 1.5 * size or len(full) > 3 or figures or set_off
     return roomy and len(aligned) > max(1, 0.6 * len(columns)) and sum(aligned) >= 0.75 * len(aligned)
 
 
