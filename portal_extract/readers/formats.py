@@ -1,5 +1,6 @@
 """Knowing a file by its bytes."""
 
+import codecs
 import re
 from urllib.parse import urlsplit
 
@@ -13,7 +14,6 @@ OTHER = "application/octet-stream"
 CONTAINER_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 _PROLOGUE = re.compile(rb"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.S)
 _HTML_START = re.compile(
     rb"<(?:!doctype\s+html|html|head|body|meta|title|link|base|style|script|main|header|nav|article|section"
@@ -45,9 +45,9 @@ def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
     if data.startswith(_TIFF_SIGNATURES):
         return TIFF
     head = data[:16384]
-    for mark in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            head = head[len(mark) :].replace(b"\0", b"")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head.decode("utf-16", "replace").encode()
+    head = head.removeprefix(codecs.BOM_UTF8)
     prologue = _PROLOGUE.match(head)
     start = head[prologue.end() if prologue else 0 :]
     if _HTML_START.match(start):
