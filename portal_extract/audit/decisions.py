@@ -7,7 +7,7 @@ from typing import Literal
 
 from portal_extract.audit.arguments import recorded_config, stored_url
 from portal_extract.audit.hints import page_hints
-from portal_extract.audit.replay import examine_again, is_replayable
+from portal_extract.audit.replay import examine_again, is_replayable, refuse_unsettled
 from portal_extract.clock import stamp
 from portal_extract.errors import UsageError
 from portal_extract.ledger.examiner import Examiner
@@ -45,8 +45,9 @@ def accept(store: Queries, given: str, note: str, sha256: str | None) -> int:
         if not case.extraction or not store.extraction(case.extraction).content:
             raise UsageError(f"no text was recognised in {given}, so there is none to accept")
         _check_bytes(store, case, sha256)
-        if not page or page.snapshot != case.snapshot or not is_replayable(store, page):
-            raise UsageError(f"{given} was fetched again by a crawl that did not finish; crawl, then look again")
+        refuse_unsettled(store, "fetch", "replay")
+        if not page or not is_replayable(store, page):
+            raise UsageError(f"the latest fetch of {given} failed; crawl, then look at it again")
         run = OpenRun(writer, recorded_config(store), "review")
         with writer.transaction(durable=True):
             _log(writer, run.id, "accept", [case], note)

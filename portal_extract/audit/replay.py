@@ -12,7 +12,7 @@ from portal_extract.audit.diff import SectionDiff, section_diffs
 from portal_extract.audit.words import quoted
 from portal_extract.config import Config, rule_for
 from portal_extract.crawl.scope import Scope
-from portal_extract.errors import UsageError
+from portal_extract.errors import RunError, UsageError
 from portal_extract.ledger.examiner import Examiner
 from portal_extract.ledger.run import OpenRun
 from portal_extract.ledger.settle import settle
@@ -23,7 +23,7 @@ from portal_extract.report import RunReport
 from portal_extract.store.database import Database
 from portal_extract.store.lock import write_lock
 from portal_extract.store.queries import Queries
-from portal_extract.store.records import Extracted, Page
+from portal_extract.store.records import Event, Extracted, Page
 from portal_extract.store.search_index import Progress
 from portal_extract.store.writer import Writer
 from portal_extract.text.render import plain_text
@@ -51,6 +51,12 @@ class Replay(Struct):
     passed_over: int = 0  # documents in the export whose latest fetch kept no bytes
     changes: list[Replayed] = []
     report: RunReport | None = None  # of the run that applied it
+
+
+def refuse_unsettled(store: Queries, *events: Event) -> None:
+    """Settling would publish an interrupted run's pages, perhaps under other labels than that run meant for them."""
+    if run := store.unsettled_work(events):
+        raise RunError(f"run {run} was interrupted and has pages that are not yet published; crawl first")
 
 
 def is_replayable(store: Database, page: Page) -> bool:
@@ -106,6 +112,7 @@ def replay(store: Queries, config: Config | None, patterns: Sequence[str], apply
     if patterns:
         raise UsageError("a replay that is applied covers every document, so that the store follows one set of rules")
     with write_lock(store.folder), Writer(store.folder) as writer:
+        refuse_unsettled(store, "fetch")  # an interrupted replay is simply done again
         run = OpenRun(writer, replayer.config, "replay")
         try:
             result = replayer.replay(writer, (), run.record)

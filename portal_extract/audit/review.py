@@ -1,20 +1,16 @@
 """The open cases, grouped by cause and URL pattern."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from portal_extract import urls
 from portal_extract.audit.arguments import find_url, stored_url
 from portal_extract.audit.hints import page_hints
 from portal_extract.audit.patterns import split_by_folder
 from portal_extract.audit.suggestions import Advisor, Suggestion
-from portal_extract.config import Config, rule_for
-from portal_extract.errors import UsageError
-from portal_extract.extraction import Extraction, extract_source
-from portal_extract.readers import formats
+from portal_extract.config import Config
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
@@ -86,22 +82,3 @@ def _boilerplate(profiles: list[Profile], advisor: Advisor) -> Iterable[Group]:
             yield Group(
                 None, "boilerplate", advisor.glob([profile.url for profile in alike]), advice, [], True, suggestion
             )
-
-
-def preview(
-    store: Queries, config: Config, given: str, main: str | None, drop: Sequence[str], keep: Sequence[str]
-) -> Extraction:
-    """What a page's latest snapshot would give with these selectors added to its rules."""
-    from portal_extract.readers.html.selectors import check_selector
-
-    for selector in (*filter(None, [main]), *drop, *keep):
-        try:
-            check_selector(selector)
-        except ValueError as error:
-            raise UsageError(f"{selector!r} is not a selector: {error}") from None
-    page = store.page(stored_url(store, given))
-    if not page or not page.snapshot or page.media_type != formats.HTML:
-        raise UsageError(f"selectors apply to stored HTML pages, and {given} is not one")
-    options = rule_for(config, page.url).options
-    options = replace(options, main=main or options.main, drop=(*options.drop, *drop), keep=(*options.keep, *keep))
-    return extract_source(store.source(store.snapshot(page.snapshot)), formats.HTML, options)

@@ -19,6 +19,7 @@ _CONTAINERS = frozenset(("body", "main", "article", "section", "div", "td", "for
 _BLOCKS = frozenset(("div", "section", "header", "form", "p", "ul", "ol", "table", "a", "button"))
 _HEADING = "h1,h2,h3,h4,h5,h6"
 _WORD = re.compile(r"\w+")
+_LETTERS = re.compile(r"[^\W\d]{2}")
 _GENERATED = re.compile(r"\d{3}")
 _SECOND_OPINIONS = 3  # pages, since trafilatura takes longer than all the rest
 _SECOND_OPINION_BYTES = 300_000
@@ -100,6 +101,10 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
         yield (node := parent)
 
 
+def _is_container(node: LexborNode) -> bool:
+    return node.tag in _CONTAINERS or "-" in str(node.tag)  # a custom element
+
+
 def _names(node: LexborNode) -> list[str]:
     """Selectors from the element's own id and classes, those that look generated last."""
     tag, own_id = serialize_identifier(node.tag or ""), node.attrs.sget("id")
@@ -139,18 +144,21 @@ def shared_texts(pages: Sequence[Specimen]) -> set[str]:
     return {text for text, count in uses.items() if count >= max(2, len(distinct) / 2)}
 
 
-def main_selectors(pages: Sequence[Specimen], siblings: Sequence[Specimen]) -> list[str]:
-    """Selectors that single out the content of these pages, the best first."""
+def main_selectors(pages: Sequence[Specimen], siblings: Sequence[Specimen], among: str | None = None) -> list[str]:
+    """Selectors that single out the content of these pages, the best first. `among` names the only candidates."""
     shared = shared_texts([*pages, *siblings])
     scored = [page.scores(shared, ask=n < _SECOND_OPINIONS, has_siblings=bool(shared)) for n, page in enumerate(pages)]
     merits: dict[str, float] = {}
-    for scores in scored:
+    for page, scores in zip(pages, scored, strict=True):
+        rivals = {node.mem_id for node in select(page.tree, among)} if among else None
         containers = [
-            (score, node) for score, node in scores.values() if node.tag in _CONTAINERS or "-" in str(node.tag)
+            (score, node)
+            for score, node in scores.values()
+            if (score > 0 and _is_container(node) if rivals is None else node.mem_id in rivals)
         ]
         # Elements were met from the inside out, so of equals the innermost comes first.
-        for score, node in sorted(containers, key=lambda scored: -scored[0])[:_BEST_NODES]:
-            merits |= dict.fromkeys(_selectors(node) if score > 0 else (), 0.0)
+        for _, node in sorted(containers, key=lambda scored: -scored[0])[:_BEST_NODES]:
+            merits |= dict.fromkeys(_selectors(node), 0.0)
     for page, scores in zip(pages, scored, strict=True):
         best = max((score for score, _ in scores.values()), default=0)
         for selector in merits:
@@ -158,7 +166,7 @@ def main_selectors(pages: Sequence[Specimen], siblings: Sequence[Specimen]) -> l
                 score = scores.get(found[0].mem_id, (0.0,))[0]
                 # Matching at all counts for much: a list of links has no content to speak of, and still needs a main.
                 merits[selector] += 1 + (max(score, 0) / best if best > 0 else 0)
-    return sorted(merits, key=lambda selector: (-round(merits[selector], 2), " > " in selector))
+    return sorted(merits, key=lambda selector: (-round(merits[selector], 6), " > " in selector, selector.isalpha()))
 
 
 def boilerplate(pages: Sequence[Specimen], main: str) -> dict[str, str]:
@@ -187,9 +195,9 @@ def _repeats(uses: dict[Specimen, list[LexborNode]], shared: set[str]) -> bool:
     if not any(texts) or max(map(len, texts)) > _LONGEST_BOILERPLATE:
         return False
     if all(page.is_all_links(node) for page, nodes in uses.items() for node in nodes):
-        labels = (
-            {_flat(inner) for inner in node.traverse(include_text=True)} for each in uses.values() for node in each
-        )
-        return all(not shared.isdisjoint(each) for each in labels)
+        labels = {text for text in shared if _LETTERS.search(text)}  # not the numbers of footnotes, nor arrows
+        bars = (map(_flat, node.traverse(include_text=True)) for nodes in uses.values() for node in nodes)
+        is_one_sign = len(texts) == 1 and not _WORD.search("".join(texts))
+        return is_one_sign or not any(map(labels.isdisjoint, bars))
     # A short label such as "Exception:" repeats too, and belongs to what follows it.
     return len(texts) == 1 and len(texts.pop().split()) > 3

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from portal_extract.audit.sample import Sample
     from portal_extract.audit.search import Hit
     from portal_extract.config import Config
-    from portal_extract.extraction import Extraction
     from portal_extract.store.integrity import Verdict
 
 _EVERYTHING = LogFilter()
@@ -178,19 +177,6 @@ class Store:
         from portal_extract.audit.review import review
 
         return review(self._db, arguments.effective_config(self._db, config), url, suggest=suggest)
-
-    def preview(
-        self,
-        url: str,
-        main: str | None = None,
-        drop: Sequence[str] = (),
-        keep: Sequence[str] = (),
-        config: "Config | None" = None,
-    ) -> "Extraction":
-        """What a stored page would give with these selectors. Nothing is stored."""
-        from portal_extract.audit.review import preview
-
-        return preview(self._db, arguments.effective_config(self._db, config), url, main, _listed(drop), _listed(keep))
 
     def dismiss(self, url: str, note: str = "", sha256: str | None = None) -> int:
         """Close a case until the bytes change, and give the run that logs it. `sha256` is of the bytes you saw."""

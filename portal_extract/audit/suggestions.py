@@ -76,6 +76,14 @@ class Advisor:
     def _exact(self, addresses: Iterable[str]) -> list[str]:
         return [self.glob([url]) for url in addresses]
 
+    def _covering(self, addresses: list[str]) -> list[str]:
+        """One glob, unless that would take in a delivered page."""
+        has_neighbours = under(common_folder(addresses), self.delivered_urls)
+        return self._exact(addresses) if has_neighbours else [self.glob(addresses)]
+
+    def _main_of(self, url: str) -> str:
+        return rule_for(self._config, url).options.main or _DEFAULT_MAIN
+
     def _rule_that_sets(self, key: str, url: str) -> Rule:
         """A new rule shadows this one's list, so it must repeat it."""
         rules = (rule for rule in self._config.rule if getattr(rule, key) and urls.matches((rule.match,), url))
@@ -143,20 +151,19 @@ class Advisor:
         return specimens
 
     def _main(self, cases: list[Case]) -> Suggestion | None:
-        from portal_extract.audit.selectors import main_selectors
+        from portal_extract.readers.html.mains import RENDER_HINT
 
-        addresses = [case.url for case in cases]
-        pages = self._specimens(case.snapshot for case in spread(cases, _SAMPLE))
-        siblings = self._specimens(map(self._delivered.get, spread(self.delivered_urls, _SAMPLE - len(pages))))
-        texts: list[str] = []
-        main = None
-        for selector in main_selectors(pages, siblings)[:_TRIES]:
-            if len(given := [text for page in pages if (text := self._text(page.source, selector))]) > len(texts):
-                main, texts = selector, given
-            if len(texts) == len(pages):
-                break
+        addresses, tried = [case.url for case in cases], spread(cases, _SAMPLE)
+        if all(RENDER_HINT in case.message for case in tried):
+            note = "Scripts seem to build the text. Paste it above your other [[rule]] tables, then crawl."
+            return Suggestion(rule_tables(self._covering(addresses), render=True), note)
+        if not (pages := self._specimens(case.snapshot for case in tried)):
+            return None
+        has_rivals = cases[0].reason == Reason.MULTIPLE_MAIN
+        main, settled = self._best_main(pages, self._main_of(addresses[0]) if has_rivals else None)
         if main is None:
-            return self._without_text(pages, addresses)
+            note = f"No content was found; with this rule their links are still followed. {_FIRST}"
+            return None if has_rivals else Suggestion(rule_tables(self._covering(addresses), index=False), note)
         neighbours = under(common_folder(addresses), self.delivered_urls) if len(cases) > 1 else []
         patterns = [self.glob(addresses)]
         if neighbours:
@@ -165,30 +172,37 @@ class Advisor:
         drop = () if neighbours else tuple(self._droppable(pages, main))
         all_drops = drop and _merged(self._rule_that_sets("drop", addresses[0]).drop or (), drop)
         sample = next(text for page in pages if (text := self._text(page.source, main, drop)))
-        note = f"It settles {len(texts)} of the {len(pages)} tried; the first would read {quoted(sample)}. {_FIRST}"
+        caution = " Check that the other mains hold nothing of the regulation." if has_rivals else ""
+        note = (
+            f"It settles {settled} of the {len(pages)} tried; the first would read {quoted(sample)}.{caution} {_FIRST}"
+        )
         return Suggestion(rule_tables(patterns, main=main, drop=all_drops), note, main, drop)
+
+    def _best_main(self, pages: "list[Specimen]", among: str | None) -> tuple[str | None, int]:
+        """The selector that gives text for the most pages, and for how many."""
+        from portal_extract.audit.selectors import main_selectors
+
+        siblings = self._specimens(map(self._delivered.get, spread(self.delivered_urls, _SAMPLE - len(pages))))
+        best, most, tried = None, 0, set()
+        for selector in main_selectors(pages, siblings, among):
+            matches = tuple(node.mem_id for page in pages for node in page.outermost(selector))
+            if matches in tried:
+                continue
+            tried.add(matches)
+            if (settled := sum(bool(self._text(page.source, selector)) for page in pages)) > most:
+                best, most = selector, settled
+            if most == len(pages) or len(tried) == _TRIES:
+                break
+        return best, most
 
     def _main_for_all(self, main: str, pages: "list[Specimen]", neighbours: Sequence[str]) -> str | None:
         """A selector that also leaves the delivered pages under the same pattern as they are."""
         sources = [self._source(self._delivered[url]) for url in spread(neighbours, _SAMPLE)]
         expected = [(source, self._text(source)) for source in sources]
         expected += [(page.source, self._text(page.source, main)) for page in pages]
-        current = _merged(rule_for(self._config, source.url).options.main or _DEFAULT_MAIN for source in sources)
+        current = _merged(self._main_of(source.url) for source in sources)
         either = ", ".join([*current, main])
         return either if all(self._text(source, either) == text for source, text in expected) else None
-
-    def _without_text(self, pages: "list[Specimen]", addresses: list[str]) -> Suggestion | None:
-        if not pages:
-            return None
-        is_alone = len(addresses) == 1 or not under(common_folder(addresses), self.delivered_urls)
-        patterns = [self.glob(addresses)] if is_alone else self._exact(addresses)
-        has_links = all(page.tree.css_first("a[href],frame,iframe") for page in pages)
-        if not has_links and all(page.tree.css_first("script") for page in pages):
-            note = "No text was found, but there are scripts. Paste it above your other [[rule]] tables, then crawl."
-            return Suggestion(rule_tables(patterns, render=True), note)
-        return Suggestion(
-            rule_tables(patterns, index=False), f"No content was found; links are still followed. {_FIRST}"
-        )
 
     def _droppable(self, pages: "list[Specimen]", main: str) -> dict[str, str]:
         """Repeated blocks that are delivered now, and whose loss leaves every page some text."""
@@ -207,8 +221,7 @@ class Advisor:
     def boilerplate(self, alike: list[Profile]) -> Suggestion | None:
         """For delivered pages that were read with the same options."""
         pages = self._specimens(profile.snapshot for profile in spread(alike, _BOILERPLATE_SAMPLE))
-        main = rule_for(self._config, alike[0].url).options.main or _DEFAULT_MAIN
-        if not (found := self._droppable(pages, main)):
+        if not (found := self._droppable(pages, self._main_of(alike[0].url))):
             return None
         rule = self._rule_that_sets("drop", alike[0].url)
         pattern = rule.match if rule.drop else self.glob([profile.url for profile in alike])

@@ -59,6 +59,14 @@ class Queries(Database):
         order = "coalesce(outcome, 'aborted') = 'aborted', id DESC"
         return next(self.select(Run, f"runs WHERE kind != 'review' ORDER BY {order} LIMIT 1"), None)
 
+    def unsettled_work(self, events: Sequence[str]) -> int | None:
+        """An interrupted run whose snapshots still wait to be published."""
+        unsettled = "coalesce(outcome, 'aborted') = 'aborted'"
+        sql = f"""SELECT run FROM log JOIN runs ON runs.id = run
+            WHERE seq > (SELECT coalesce(max(last_seq), 0) FROM runs WHERE kind != 'review' AND NOT {unsettled})
+            AND {unsettled} AND snapshot NOT NULL AND event IN (SELECT value FROM json_each(?)) LIMIT 1"""
+        return next((run for (run,) in self.rows(sql, [json.dumps(events)])), None)
+
     def run_finished_by(self, moment: str) -> int:
         """The last run that had ended by then, or 0."""
         return int(self.rows("SELECT coalesce(max(id), 0) FROM runs WHERE finished_at <= ?", [moment])[0][0])

@@ -1,7 +1,12 @@
 from pathlib import Path
 
-from portal_extract import Store
+from portal_extract import Config, Store
+from portal_extract.extraction import sha256
+from portal_extract.ledger.run import OpenRun
+from portal_extract.ledger.visit import Visit
 from portal_extract.store.lock import write_lock
+from portal_extract.store.records import Snapshot
+from portal_extract.store.writer import Writer
 from tests.support.files import pdf
 from tests.support.portal import page
 
@@ -62,6 +67,15 @@ def test_applying_needs_the_whole_store(cli, store):
     assert "no stored URL matches" in cli("replay", "/nothing/*").err
     with write_lock(store):
         assert "another crawl is writing" in cli("replay", "--apply").err
+
+
+def test_an_interrupted_crawl_is_not_published_by_a_replay(cli, store):
+    with Writer(store) as writer:
+        run = OpenRun(writer, Config(), "crawl")
+        snapshot = Snapshot("http://127.0.0.1/new", sha256(b"<main>New</main>"), "text/html", "", None, {})
+        run.record(Visit(snapshot.url, http_status=200, snapshot=snapshot, data=b"<main>New</main>"))
+    result = cli("replay", "--apply")
+    assert (result.code, "run 4 was interrupted" in result.err) == (1, True)
 
 
 def test_a_replay_agrees_with_the_next_crawl(portal, cli):

@@ -1,13 +1,15 @@
+import io
 import tomllib
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from portal_extract import Store, UsageError
 from portal_extract.audit.patterns import glob_for, split_by_folder
 from portal_extract.audit.selectors import Specimen, boilerplate, main_selectors
 from portal_extract.model import Limits, Source
 from tests.support.portal import page
+from tests.support.programs import need
 
 TOPICS = ["parking", "uniforms", "badges", "visitors", "keys", "lockers", "printers"]
 BANNER = '<div id="top"><p>The staff portal of the Harbour Authority</p><a href="/">Home</a></div>'
@@ -35,7 +37,10 @@ def test_pasting_the_suggested_rules_settles_the_queue(portal, cli):
         portal[f"/legacy/{topic}"] = legacy(f"old {topic}", closing=f"{RATING}</div>")
     portal["/rules/keys"] = page(f'{clauses("keys")}{RATING}<aside class="note">Master keys stay on site.</aside>')
     portal["/rules/badges"] = page(f"{clauses('badges')}{RATING}<div hidden>{'An earlier wording. ' * 20}</div>")
-    portal["/rules/two"] = f"<!doctype html><main><a href=/>Home</a></main><main id=text>{clauses('fuel')}</main>"
+    mains = [
+        f"<main id=news><p>A proposal about tolls is being discussed.</p></main><main id=text>{clauses('fuel')}</main>"
+    ]
+    portal["/rules/two"] = "".join([BANNER, f"<main id=old hidden>{clauses('coal') * 3}</main>", *mains])
     portal["/app"] = "<!doctype html><main></main><script>start()</script>"
     portal["/"] = page("Contents", *portal.pages)
     portal.crawl()
@@ -118,15 +123,33 @@ def test_a_dismissal_is_logged_and_lasts_while_the_bytes_do(portal, cli):
     assert cli("verify").code == 0
 
 
-def test_a_preview_tries_selectors_and_stores_nothing(store):
-    with Store(store) as opened:
-        assert opened.preview("/broken", "#content").content.elements[0].text == "Parking is free for staff."
-        assert opened.preview("/broken", "#nothing").problem.reason == "no_main"
-        assert "Drill" in opened.preview("/loans", drop=["table"]).removed[-1].text
-        for url, selector in (("/broken", "div["), ("/files/fees.pdf", "div")):
-            with pytest.raises(UsageError):
-                opened.preview(url, selector)
-        assert opened.status().run == 3
+def blurred_scan(text):
+    image = Image.new("L", (900, 300), 255)
+    ImageDraw.Draw(image).multiline_text((60, 60), text, 0, ImageFont.load_default(40), spacing=20)
+    data = io.BytesIO()
+    image.filter(ImageFilter.GaussianBlur(3)).save(data, "TIFF", dpi=(300, 300))
+    return data.getvalue()
+
+
+def test_an_accepted_scan_is_delivered_while_its_bytes_stand(portal, cli):
+    need("tesseract", "tesseract-ocr")
+    portal["/"], portal["/scan"] = (
+        page("Contents", "/scan"),
+        blurred_scan("Return the tools by Tuesday\nxqzv wrrn kkjhq"),
+    )
+    assert [case.reason for case in portal.crawl(languages=["en"]).cases] == ["low_confidence"]
+    explained = cli("show", "/scan", "--explain").out
+    assert cli("review", "--accept", "/scan", "--note", "compared with the paper").code == 0
+    assert portal.documents()["/scan"].text.split("\n")[0] in explained.partition("NOT delivered")[2]
+    assert [entry["event"] for entry in cli("log", "/scan", "--format", "jsonl").records] == [
+        "fetch",
+        "accept",
+        "replay",
+    ]
+    assert portal.crawl(languages=["en"]).cases == []
+    portal["/scan"] = portal.pages["/scan"] + b"\0"
+    assert [case.reason for case in portal.crawl(languages=["en"]).cases] == ["low_confidence"]
+    assert cli("verify").code == 0
 
 
 def specimens(pages):
@@ -139,11 +162,6 @@ def specimens(pages):
         ('<div id="wrap"><div id="content">', "</div></div>", "#content"),
         ('<article id="post-{number}" class="post">', "</article>", "article.post"),
         ('<div class="row"><a href=/a>Menu</a></div><div id="page"><div class="row">', "</div></div>", "#page"),
-        (
-            "<table><tr><td><a href=/a>Menu</a></td><td>",
-            "</td></tr></table>",
-            "body > table > tbody > tr > td:nth-of-type(2)",
-        ),
         ('<div id="ctl00:body">', "</div>", "#ctl00\\:body"),
     ],
 )
@@ -153,11 +171,17 @@ def test_the_content_is_found_with_or_without_siblings(opening, closing, expecte
     assert main_selectors(specimens(pages), [])[0] == expected
 
 
+def test_siblings_tell_a_menu_from_the_content_in_a_layout_table():
+    first, *others = specimens(legacy(t, "<table><td><a href=/a>Menu</a><td>", "</table>") for t in TOPICS[:3])
+    assert main_selectors([first], others)[0] == "body > table > tbody > tr > td:nth-of-type(2)"
+
+
 def test_repeated_labels_and_numbers_are_no_boilerplate():
     def body(n, topic):
         return (
             f'<h2 class="part">What this rule is about</h2><p class="label">Exception:</p>{clauses(topic)}'
             f'<p class="deadline">Apply within {n} days of the event.</p>{RATING}'
+            f'<a id="note1" href="#n1">1</a><div class="url">→ <a href="/{topic}">{topic}.example</a></div>'
             f'<ul class="pager"><li><a href="/x"><b>Next</b> {topic}</a></ul>'
         )
 
