@@ -1,0 +1,88 @@
+"""Timing whole processes, and serving a folder with nginx on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+ROOT = Path(__file__).resolve().parent.parent
+OURS = [str(Path(sys.executable).with_name("portal-extract"))]
+PEER = [sys.executable, "-m", "benchmarks.peers"]
+Command = Sequence[object]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of all its processes together, with shared pages counted once
+
+
+def _memory(process: psutil.Process) -> int:
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += each.memory_full_info().pss
+    return total
+
+
+def run(command: Command, *, watch_memory: bool = False, output: Path | None = None) -> Cost:
+    """Run on two cores. Exit code 3 is ours for a run that is done, with documents to review."""
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    with open(output or os.devnull, "wb") as out:
+        started, peak = time.perf_counter(), 0
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=ROOT,
+            stdout=out,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        )
+        while watch_memory and process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, _memory(psutil.Process(process.pid)))
+            time.sleep(0.1)
+        code = process.wait()
+        seconds = time.perf_counter() - started
+    if code not in (0, 3):
+        raise RuntimeError(f"exit code {code} from {' '.join(map(str, command))}")
+    return Cost(seconds, peak / 2**20)
+
+
+def best(command: Command, before: Callable[[], object] = lambda: None, output: Path | None = None) -> float:
+    """The shortest of three runs; a command that takes over 15 seconds runs once."""
+    times: list[float] = []
+    while len(times) < 3 and not (times and times[0] > 15):
+        before()
+        times.append(run(command, output=output).seconds)
+    return min(times)
+
+
+@contextmanager
+def nginx(site: Path, scratch: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    config = scratch / "nginx.conf"
+    config.write_text(
+        f"daemon off; master_process off; pid {scratch}/nginx.pid; events {{}} http {{ include /etc/nginx/mime.types; "
+        + "".join(f"{kind}_temp_path {scratch}; " for kind in kinds)
+        + f"access_log off; charset utf-8; server {{ listen 127.0.0.1:{port}; root {site}; }} }}"
+    )
+    with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", config], stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not _answers(port):
+                time.sleep(0.02)
+            yield f"http://127.0.0.1:{port}/"
+        finally:
+            server.terminate()
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

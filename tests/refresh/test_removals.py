@@ -1,0 +1,98 @@
+"""What leaves the export, and what is held."""
+
+from contextlib import suppress
+
+import pytest
+
+from portal_extract import UnreachableError
+from tests.support.files import pdf
+from tests.support.portal import page, redirect
+
+WORDS = "leave travel loans keys parking salary overtime training safety email visitors meals".split()
+PATHS = [f"/{word}" for word in WORDS]
+
+
+@pytest.fixture
+def crawled(portal):
+    portal["/"] = page("Home", *PATHS)
+    portal.pages |= {f"/{word}": page(f"The rules on {word}.") for word in WORDS}
+    portal.crawl()
+    return portal
+
+
+def stale(portal):
+    return {path for path, document in portal.documents().items() if document.stale}
+
+
+def test_gone_forbidden_and_excluded_documents_leave_and_may_return(crawled):
+    before = dict(crawled.pages)
+    crawled.pages |= {"/leave": 404, "/travel": 410, "/loans": 401, "/keys": 403}
+    report = crawled.crawl(exclude=["/parking"])
+    assert (report.counts.removed, report.needs_a_person) == (5, False)
+    assert set(crawled.documents()) == {"/", *PATHS[5:]}
+    assert crawled.log()["/leave"]["change"] == "removed"
+    crawled.pages = before
+    assert crawled.crawl().counts.new == 5
+
+
+def test_a_mass_removal_is_held_however_often_it_repeats(crawled):
+    crawled.pages |= dict.fromkeys(PATHS[:6], 404)
+    for _ in range(3):
+        report = crawled.crawl()
+        assert (report.counts.removed, report.counts.held_removals, report.needs_a_person) == (0, 6, True)
+        assert stale(crawled) == set(PATHS[:6])
+    crawled["/leave"] = page("The rules on leave.")
+    assert crawled.crawl().counts.held_removals == 5  # falling under the threshold confirms nothing
+    report = crawled.crawl(accept_removals=True)
+    assert (report.counts.removed, report.counts.held_removals, stale(crawled)) == (5, 0, set())
+
+
+@pytest.mark.parametrize("outage", [404, 403, 500, 503, "closed", redirect("/login", 302)])
+def test_an_outage_removes_nothing(crawled, outage):
+    crawled.outage = outage
+    if outage == "closed":
+        crawled.close()
+    with pytest.raises(UnreachableError):
+        crawled.crawl()
+    assert stale(crawled) == {"/", *PATHS}
+    assert all(document.linked for document in crawled.documents().values())
+    if outage != "closed":
+        crawled.outage = None
+        report = crawled.crawl()
+        assert (report.amendments, report.cases, stale(crawled)) == ([], [], set())
+
+
+def test_a_run_that_did_not_complete_holds_even_one_removal(crawled):
+    crawled.pages |= {"/leave": 404, "/second": 500}
+    report = crawled.crawl(start_urls=[f"{crawled.origin}/", f"{crawled.origin}/second"])
+    assert (report.outcome, report.counts.removed, report.counts.held_removals) == ("partial", 0, 1)
+
+
+@pytest.mark.parametrize("by_redirect", [False, True])
+def test_a_maintenance_page_is_held(crawled, by_redirect):
+    before, texts = dict(crawled.pages), {path: document.text for path, document in crawled.documents().items()}
+    minutes = iter(range(1000))
+
+    def notice(request):
+        return page(f"We are improving the portal. Back at 10:{next(minutes):02}.")
+
+    crawled.pages = {"*": redirect("/works", 302), "/works": notice} if by_redirect else {"*": notice}
+    for _ in range(2):
+        with suppress(UnreachableError):
+            assert crawled.crawl().counts.held_removals
+        assert {path: document.text for path, document in crawled.documents().items()} == texts
+    crawled.pages = before
+    report = crawled.crawl()
+    assert (report.amendments, report.cases) == ([], [])
+
+
+def test_a_superseded_file_that_still_answers_is_unlinked_and_listed(portal):
+    portal["/"], portal["/2025.pdf"], portal["/2026.pdf"] = page("Home", "/2025.pdf"), pdf("Old"), pdf("New")
+    portal.crawl()
+    portal["/"] = page("Home", "/2026.pdf")
+    (case,) = portal.crawl().cases
+    assert (portal.path(case.url), case.reason) == ("/2025.pdf", "unlinked")
+    assert "/2025.pdf" in portal.paths
+    assert {path for path, document in portal.documents().items() if not document.linked} == {"/2025.pdf"}
+    del portal["/2025.pdf"]
+    assert portal.crawl().counts.removed == 1
