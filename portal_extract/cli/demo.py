@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from portal_extract import urls
 from portal_extract.cli.common import show
 from portal_extract.cli.layout import counted, indented, show_changes, styled
+from portal_extract.errors import RunError
 
 if TYPE_CHECKING:
     from portal_extract.audit.store import Store
@@ -66,7 +67,8 @@ def _show_outcome(store: "Store", report: "RunReport", origin: str) -> None:
 
 def _show_page(store: "Store", path: str) -> None:
     shown = store.show(path)
-    assert shown.document and shown.version
+    if not (shown.document and shown.version):
+        raise RunError(f"the sample page {path} gave no text: {shown.latest and shown.latest.message}")
     show(indented(shown.document.text.expandtabs(20), "  | "))
     show("\nDropped, and kept in the log as evidence:")
     for removal in store.evidence(shown.version.snapshot, shown.version.extraction).removed:

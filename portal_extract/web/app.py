@@ -15,7 +15,7 @@ from portal_extract.web.guard import secure
 from portal_extract.web.views import documents, evidence, log, overview, review, sample, search
 
 _LARGEST_FORM = 100_000  # bytes
-_STATUSES = ((UnknownUrlError, 404), (UsageError, 400), (DocumentError, 422), (PortalExtractError, 503))
+_STATUSES = ((UnknownUrlError, 404), (UsageError, 400), (DocumentError, 422), (PortalExtractError, 409))
 
 
 def create_app(site: Site) -> Flask:

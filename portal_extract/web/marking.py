@@ -29,9 +29,7 @@ class MarkedLine(NamedTuple):
         return any((piece.kind, piece.position) == ("kept", element) for cell in self.cells for piece in cell)
 
 
-def marked_lines(
-    source: Source, evidence: Evidence, most: int, element: int | None
-) -> list[MarkedLine]:
+def marked_lines(source: Source, evidence: Evidence, most: int, element: int | None) -> list[MarkedLine]:
     """The first lines of the file, or of those that one element came from. This runs in the workers."""
     marker = _Marker(evidence.content.elements, evidence.removed)
     lines = lines_of(source, evidence.snapshot.media_type, evidence.options.limits)
@@ -53,22 +51,29 @@ class _Marker:
         self._removed = removed
         self._kept = defaultdict[str, deque[int]](deque)
         self._dropped = defaultdict[str, deque[int]](deque)
+        self._spaced = [f" {' '.join(removal.text.split())} " for removal in removed]
+        self._holding = defaultdict[str, dict[int, None]](dict)  # the removals that have each word
         for index, element in enumerate(elements):
             for key in _keys(element.text) | _keys(element.text.removeprefix(element.marker)):
                 self._kept[key].append(index)
         for index, removal in enumerate(removed):
             for key in _keys(removal.text):
                 self._dropped[key].append(index)
+            for word in removal.text.split():
+                self._holding[word][index] = None
 
     def mark(self, runs: Runs) -> list[Piece]:
         text = "".join(runs)
-        is_kept, is_dropped = _key(text) in self._kept, _key(text) in self._dropped
-        if is_kept and is_dropped:  # the same words stand in two places, and nothing here tells which this is
-            return [Piece(text)]
-        if is_kept:
-            return [Piece(text, "kept", _take(self._kept[_key(text)]))]
-        if is_dropped:
+        key, around = _key(text), self._removal_around(text)
+        if key in self._kept and (key in self._dropped or around is not None):
+            return [Piece(text)]  # the same words stand in two places, and nothing here tells which this is
+        if key in self._kept:
+            return [Piece(text, "kept", _take(self._kept[key]))]
+        if key in self._dropped:
             return [self._drop(text)]
+        # A bare number may have been delivered in another format.
+        if around is not None and any(map(str.isalpha, key)):
+            return [Piece(text, self._removed[around].kind, around)]
         # A drop inside a paragraph counts only if what remains is just what was delivered.
         stretches = list(self._stretches(runs))
         rest = _key("".join(stretch for stretch, dropped in stretches if not dropped))
@@ -76,6 +81,13 @@ class _Marker:
             return [Piece(text)]
         element = _take(self._kept[rest])
         return [self._drop(stretch) if dropped else Piece(stretch, "kept", element) for stretch, dropped in stretches]
+
+    def _removal_around(self, text: str) -> int | None:
+        """A hidden row or slide is one removal, of which this may be a part."""
+        words = text.split()
+        candidates = min((self._holding.get(word, {}) for word in words), key=len, default={})
+        spaced = f" {' '.join(words)} "
+        return next((index for index in candidates if spaced in self._spaced[index]), None)
 
     def _drop(self, text: str) -> Piece:
         index = _take(self._dropped[_key(text)])

@@ -80,7 +80,7 @@ def _with_image(panes: Panes, evidence: Evidence) -> Panes:
     try:
         picture = in_worker(pictures.page_picture, data, panes.media_type, page, evidence.options.limits)
     except DocumentError as error:
-        return panes._replace(remark=f"The page cannot be shown: {error}")
+        return panes._replace(remark=f"It cannot be shown here: {error}")
     page = min(page, picture.pages)
     image = PageImage(f"data:image/jpeg;base64,{b64encode(picture.jpeg).decode()}", picture.width, picture.height)
     portion = portions.of_page(elements, evidence.removed, page)

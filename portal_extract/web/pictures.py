@@ -68,7 +68,7 @@ def _pdf_page(data: bytes, page: int) -> _Drawn:
             scale = _LONGEST_SIDE / max(sheet.get_size())
             return _Drawn(sheet.render(scale).to_pil().convert("RGB"), scale, len(document))
     except pypdfium2.PdfiumError as error:
-        raise refusal(Reason.CORRUPT, f"page {page} cannot be drawn: {error}") from None
+        raise refusal(Reason.CORRUPT, str(error)) from None
 
 
 def _tiff_page(data: bytes, page: int, limits: Limits) -> _Drawn:

@@ -22,6 +22,7 @@ _PARTS = (
     *("ppt/slides/slide", "ppt/notesslides/notesslide", "xl/worksheets/sheet"),
 )
 _PART_NAME = re.compile(rf"({'|'.join(_PARTS)})(\d{{0,9}})\.xml")
+_WIDEST_GAP = 26  # empty cells
 _PIECES = ("{*}t", "{*}delText", "{*}tab", "{*}br")
 
 
@@ -54,7 +55,19 @@ def _paragraphs(part: Part) -> Iterator[Line]:
 
 def _rows(part: Part, strings: list[Runs]) -> Iterator[Line]:
     for row in part.stream("{*}sheetData"):
-        yield [_cell(cell, strings) for cell in row.iter("{*}c")]
+        line: Line = []
+        for cell in row.iter("{*}c"):
+            line += [[]] * min(_column(cell) - len(line), _WIDEST_GAP)  # empty cells are not stored
+            line.append(_cell(cell, strings))
+        yield line
+
+
+def _column(cell: Node) -> int:
+    """From 0, by its reference, such as "AB7"."""
+    number = 0
+    for letter in cell.get("r", "").rstrip("0123456789")[:3].upper():
+        number = 26 * number + ord(letter) - ord("@")
+    return number - 1
 
 
 def _cell(cell: Node, strings: list[Runs]) -> Runs:

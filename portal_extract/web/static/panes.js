@@ -4,7 +4,8 @@ import { fetchPage, isShortcut } from "./site.js";
 
 const SCREEN_WIDTH = 1280;
 const TYPING_PAUSE = 250; // milliseconds
-const LINKED = "[data-pe-linked] { outline: 3px solid #1559b7 !important; outline-offset: 1px }";
+const LINKED = `[data-pe-linked][data-pe=kept] { background: #3b8cff55 !important }
+  [data-pe-linked][data-pe-removal] { outline: 3px solid #1559b7 !important }`;
 
 const frame = () => document.querySelector(".source iframe");
 const trial = document.getElementById("trial");

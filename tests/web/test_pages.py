@@ -1,0 +1,143 @@
+import csv
+import io
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from portal_extract import Store
+
+LOANS = "/en/equipment-loans"
+
+
+def texts(page, selector):
+    return [" ".join(node.text.split()) for node in page.select(selector)]
+
+
+def kind_of(address):
+    """Addresses that differ only in their values lead to the same view."""
+    parts = urlsplit(address)
+    return parts.path, frozenset(name for name, _ in parse_qsl(parts.query))
+
+
+def test_every_kind_of_link_leads_somewhere_and_no_asset_comes_from_outside(site):
+    waiting, seen = ["/token/", "/token/search?q=tools"], set()
+    for address in waiting:
+        response = site.get(address)
+        assert response.status_code == 200, address
+        response.close()
+        if response.mimetype != "text/html" or "/source" in address:
+            continue
+        page = site.page(address)
+        assets = [node.get("src") or node["href"] for node in page.select("[src], link")]
+        assert all(asset.startswith("/token/") for asset in assets)
+        for link in [*assets, *(link["href"] for link in page.select('a[href^="/"]'))]:
+            if kind_of(link) not in seen:
+                seen.add(kind_of(link))
+                waiting.append(link.partition("#")[0])
+    assert {"/token/diff", "/token/log.csv", "/token/review/case", "/token/sample"} <= {path for path, _ in seen}
+
+
+def test_a_count_of_the_overview_leads_to_its_entries(site):
+    link = site.page("").select_one('a[href$="run=2&change=changed"]')
+    log = site.page(link["href"])
+    assert link.text == "2"
+    assert sorted(url.partition("/")[2].split("/", 2)[2] for url in texts(log, ".url")) == [
+        "ar/لائحة-الإجازات",
+        "en/equipment-loans",
+    ]
+    download = site.get(log.select_one('a[href*="log.csv"]')["href"])
+    rows = list(csv.DictReader(io.StringIO(download.data.decode("utf-8-sig"))))
+    assert [(row["run"], row["change"]) for row in rows] == [("2", "changed")] * 2
+
+
+def test_paging_the_log_gives_every_entry_once(site, demo_store, monkeypatch):
+    monkeypatch.setattr("portal_extract.web.views.log._PAGE", 5)
+    numbers, link = [], {"href": "/token/log?status=ok"}
+    while link:
+        page = site.page(link["href"])
+        numbers += map(int, texts(page, "td:first-child"))
+        link = page.select_one("a[rel=next]")
+    with Store(demo_store) as store:
+        assert numbers == [entry.seq for entry in store.log(newest_first=True) if entry.status == "ok"]
+    assert len(numbers) == 10
+
+
+def test_a_search_ignores_spelling_and_leads_to_its_section(site):
+    hits = site.page("search", q="پايان نامه ها")
+    assert "پایان‌نامه‌ها" in texts(hits, "[dir=rtl] p")[0]
+    evidence = site.page(hits.select_one(".hits h2 a")["href"])
+    assert texts(evidence, ".item[aria-current]")[0].startswith("ماده ۲")
+    assert texts(site.page("search", q="Friday"), ".hits li") == []
+    assert texts(site.page("search", q="إجازة", access="internal"), ".hits li") == []
+
+
+def test_an_earlier_text_is_told_from_the_current_one(site):
+    links = site.page("document", url=LOANS).select_one("table").find_all("a", string="Evidence")
+    current, earlier = (site.page(link["href"]) for link in links)
+    assert (texts(current, "header .badge")[0], "up to 5" in current.text) == ("current text", True)
+    assert (texts(earlier, "header .badge")[0], "up to 3" in earlier.text) == ("earlier text", True)
+    assert "not in the export" in site.page("document", url=LOANS, at="2001-03-03").text
+
+
+def test_a_spot_check_comes_back_with_its_seed_and_shows_each_source(site):
+    page = site.page("sample", seed=3)
+    assert str(page) == str(site.page("sample", seed=3))
+    assert len(page.select(".comparison")) == 5
+    assert site.get(page.select_one("img.clipping")["src"]).data.startswith(b"\xff\xd8")
+    frame = page.select_one("iframe.clipping")
+    stored = texts(site.page(frame["src"]), "[data-pe=kept]")
+    assert " ".join(stored) == texts(frame.find_parent("section"), ".text")[0]
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "words"),
+    [
+        ("log?status=okay", 400, "did you mean ok?"),
+        ("log?run=two", 400, "whole number"),
+        ("log.csv?since=yesterday", 400, "not a Gregorian date"),
+        ("search?q=!!", 400, "1 to 64 words"),
+        ("sample?count=1000", 400, "up to 50"),
+        ("document?url=/en/equipment-loan", 404, "the nearest is"),
+        ("diff?url=/fr/teletravail", 400, "never delivered"),
+        ("evidence/99999", 409, "is missing"),
+        ("nowhere", 404, "not found"),
+    ],
+)
+def test_a_wrong_address_gets_its_reason(site, address, status, words):
+    assert words in site.page(address, status).select_one("[role=alert]").text
+
+
+VALUES = st.sampled_from(["", "0", "1", "3", "-1", "9" * 15, "9" * 30, "٣", "²", "*", "\0", "http://[", LOANS, "a b"])
+NAMES = "url run since before q offset seed count old new at extraction element part main match runs decided _scheme"
+
+
+@settings(max_examples=80)
+@given(
+    st.sampled_from(
+        [
+            *("", "log", "search", "documents", "document", "diff", "sample", "review", "review/case", "evidence"),
+            *(
+                view.format(snapshot)
+                for view in ("evidence/{}", "evidence/{}/source", "review/rule/{}")
+                for snapshot in (0, 2, 4)
+            ),
+        ]
+    ),
+    st.dictionaries(st.sampled_from(NAMES.split()), VALUES, max_size=6),
+)
+def test_no_arguments_make_a_page_crash(site, view, arguments):
+    assert site.get(view, **arguments).status_code < 500
+
+
+def test_a_config_that_is_edited_beside_the_site_counts_at_once(visit, own_store):
+    config = own_store / "portal.toml"
+    site = visit(own_store, config)
+    trial = site.page("evidence", url=LOANS).find("a", string="Try selectors")["href"]
+    config.write_text('[[rule]]\ndrop = [".updated"]')
+    page = site.page(trial)
+    assert page.select_one("[name=drop]")["value"] == ".updated"
+    assert "Last updated: 3 March 2025" in texts(page, ".drop .text")
+    config.write_text("strat_urls = []")
+    assert "did you mean 'start_urls'" in site.page("review", 400).text
