@@ -18,7 +18,27 @@ from portal_extract.model import Sheet, Source
 from portal_extract.readers import formats
 
 BOOTSTRAP = Path("/usr/share/javascript/bootstrap5/css/bootstrap.css")
-WORDS = "the loan of a tool ends on Tuesday unless reserved تعاد الأجهزة في موعد congé déposé avant le mardi".split()
+WORDS = ["the", "loan", "of", "a", "tool", "ends", "on", "Tuesday", "تعاد", "الأجهزة", "في", "موعد", "congé", "déposé"]
+    "the",
+    "loan",
+    "of",
+    "a",
+    "tool",
+    "ends",
+    "on",
+    "Tuesday",
+    "unless",
+    "reserved",
+    "تعاد",
+    "الأجهزة",
+    "في",
+    "موعد",
+    "congé",
+    "déposé",
+    "avant",
+    "le",
+    "mardi",
+]
 
 
 def site(folder: str) -> list[Source]:
@@ -34,12 +54,14 @@ def _article(dice: random.Random, number: int) -> str:
     rows = "".join(f"<tr><td>{_sentence(dice, 3)}<td class='text-end'>{dice.randrange(999)}" for _ in range(5))
     items = "".join(f"<li class='list-group-item'>{_sentence(dice, 12)}" for _ in range(4))
     return (
-        f"<section class='card mb-{dice.randrange(6)}'><div class='card-body row'><div class='col-md-{dice.randrange(6, 13)}'>"
+        f"<section class='card mb-{dice.randrange(6)}'><div class='card-body row'>"
+        f"<div class='col-md-{dice.randrange(6, 13)}'>"
         f"<h2 class='card-title h5' id='a{number}'>Article {number} <span class='badge bg-primary'>new</span></h2>"
         f"<p>{_sentence(dice, 40)} <a href='/r/{dice.randrange(999)}'>{_sentence(dice, 2)}</a>.</p>"
         f"<p class='d-none d-md-block'>{_sentence(dice, 30)}</p><p class='d-md-none'>{_sentence(dice, 10)}</p>"
         f"<ol class='list-group list-group-numbered'>{items}</ol><table class='table table-striped'>{rows}</table>"
-        f"<button class='btn btn-link' data-bs-target='#c{number}'>More<span class='visually-hidden'> on it</span></button>"
+        f"<button class='btn btn-link' data-bs-target='#c{number}'>More"
+        "<span class='visually-hidden'> on it</span></button>"
         f"<div class='collapse' id='c{number}'><p>{_sentence(dice, 20)}</p></div></div></div></section>"
     )
 

@@ -99,7 +99,9 @@ def browse(site):
         with sync_playwright() as p:
             # The resolver rule also stops preconnects, which routing does not see.
             args = [*FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-            browser = p.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"), args=args)
+            browser = p.chromium.launch(
+                executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"), args=args
+            )
             page = browser.new_page(viewport={"width": 1280, "height": 800}, java_script_enabled=False)
             page.route("**/*", lambda r: r.continue_() if r.request.url.startswith(base) else r.abort())
             yield page, base
@@ -118,11 +120,11 @@ def list_markers(page):
     cdp.detach()
     strings, doc = shot["strings"], shot["documents"][0]
     nodes, markers = doc["nodes"], {}
-    pseudo = dict(zip(nodes["pseudoType"]["index"], nodes["pseudoType"]["value"]))
-    for node, text in zip(doc["layout"]["nodeIndex"], doc["layout"]["text"]):
+    pseudo = dict(zip(nodes["pseudoType"]["index"], nodes["pseudoType"]["value"], strict=True))
+    for node, text in zip(doc["layout"]["nodeIndex"], doc["layout"]["text"], strict=True):
         if text >= 0 and node in pseudo and strings[pseudo[node]] == "marker":
             attrs = [strings[i] if i >= 0 else "" for i in nodes["attributes"][nodes["parentIndex"][node]]]
-            item = dict(zip(attrs[::2], attrs[1::2])).get("data-truth-item")
+            item = dict(zip(attrs[::2], attrs[1::2], strict=True)).get("data-truth-item")
             markers[item] = markers.get(item, "") + strings[text]
     return {k: v.strip() for k, v in markers.items() if k and any(c.isalnum() for c in v)}
 

@@ -44,8 +44,12 @@ class Blocks:
             if runs and not runs[-1].endswith((BREAK, "\n") if self.type == "CodeSnippet" else BREAK):
                 runs.append(BREAK if self.type == "CodeSnippet" else " ")
             return
-        text = joined(runs)
+        text = "".join(runs)
         runs.clear()
+        if text.isspace():
+            return
+        if GAP in text:
+            text = joined([text])
         if BREAK in text:
             lines = "\n".join([" ".join(line.split()) for line in text.split(BREAK)])
             for paragraph in lines.split("\n\n"):

@@ -23,6 +23,9 @@ class Drop(Struct):
 
 def text_of(node: LexborNode) -> str:
     """All the text under a node, whatever its style."""
+    only = node.first_child
+    if only is not None and only.next is None and (text := only.text_content):
+        return " ".join(text.split())
     runs = []
     waiting: list[LexborNode | None] = [node]
     while waiting:

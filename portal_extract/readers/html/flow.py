@@ -4,13 +4,14 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element, ElementType, Limits
 from portal_extract.readers.html import roles
+from portal_extract.readers.html.appearance import Attributes
 from portal_extract.readers.html.backdrop import Backdrops
 from portal_extract.readers.html.blocks import BREAK, GAP, Blocks, Item, joined
 from portal_extract.readers.html.columns import collapsed_cells
 from portal_extract.readers.html.drops import Drop, Kind, text_of
 from portal_extract.readers.html.numbering import Numbering, integer, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
-from portal_extract.readers.html.styles import Attributes, Style, Styles
+from portal_extract.readers.html.styles import Style, Styles
 from portal_extract.readers.html.tables import Row, table_elements
 from portal_extract.text.tables import Cell
 
@@ -55,7 +56,8 @@ class Flow:
         """Runs for every node of the page, so the common cases are handled in place. `room` is the depth left."""
         if not room:
             raise nested_too_deep(self._limits)
-        runs = self._runs
+        runs, known = self._runs, style.known
+        room -= 1
         node = parent.first_child
         while node is not None:
             text = node.text_content
@@ -64,23 +66,31 @@ class Flow:
                     runs.append(text)
                 else:
                     self._text(node, text, parent, style)
-            elif (tag := node.tag) and tag[0] != "-":
+            elif tag := node.tag:
                 attributes = node.attributes
-                branch = style.branches.get((tag, attributes.get("class")))
-                if branch is None or (own := branch.usual) is None or not branch.watched.isdisjoint(attributes):
-                    own = self._styles.child(style, node, tag, attributes)
+                own = known.get((tag, attributes.get("class"), *attributes) if attributes else tag)
+                if own is None:
+                    if not node.is_element_node:
+                        node = node.next
+                        continue
+                    own = self._styles.work_out(style, node, tag, attributes)
                     if "id" in attributes or "name" in attributes:
                         self._note_anchor(tag, own, attributes)
-                if not own.plain:
-                    self._element(node, own, attributes, room - 1)
-                elif not own.look.block:
-                    self._children(node, own, room - 1)
+                route = own.route
+                if route == "inline":
+                    self._children(node, own, room)
+                elif route == "block":
+                    if runs:
+                        self._blocks.boundary()
+                    self._children(node, own, room)
+                    if runs:
+                        self._blocks.boundary()
+                elif route == "cell" and self._rows is not None and not self._collapsed:
+                    self._cell(node, own, attributes, room, self._rows)
+                elif route == "shown":
+                    self._shown(node, own, attributes, room)
                 else:
-                    if runs:
-                        self._blocks.boundary()
-                    self._children(node, own, room - 1)
-                    if runs:
-                        self._blocks.boundary()
+                    self._element(node, own, attributes, room)
             node = node.next
 
     def _note_anchor(self, tag: str, style: Style, attributes: Attributes) -> None:
@@ -135,7 +145,7 @@ class Flow:
             raise nested_too_deep(self._limits)
         for node in parent.iter():
             if node.is_element_node:
-                own = self._styles.child(style, node, node.tag or "", node.attributes)
+                own = self._styles.child(style, node)
                 if not own.look.hidden or (not own.look.inherited.gone and self._shows_anything(node, own, room - 1)):
                     return True
         return False
@@ -156,7 +166,7 @@ class Flow:
             if child.is_text_node:
                 self.drops.append(Drop(child, kind, why))
             elif child.is_element_node:
-                own = self._styles.child(style, child, child.tag or "", child.attributes)
+                own = self._styles.child(style, child)
                 if roles.KEEP in child.attrs:
                     self._runs.append(" ")
                     self._shown(child, own, child.attributes, room - 1)
@@ -216,7 +226,7 @@ class Flow:
             self._whole(node, style, room, "CodeSnippet")
         elif role.kind == "table":
             self._table(node, style, room)
-        elif role.kind == "note":
+        elif role.notes:
             outer, blocks.type = blocks.type, "Footnote"
             self._content(node, style, room)
             blocks.boundary()
@@ -259,13 +269,16 @@ class Flow:
 
     def _item(self, node: LexborNode, style: Style, room: int) -> None:
         blocks = self._blocks
-        blocks.write_marker()
         outer = blocks.item
+        if outer and outer.marker:
+            blocks.write_marker()
         self._list_depth += 1
-        blocks.item = Item(self._list_depth, self._numbering.marker(node, style))
+        blocks.item = item = Item(self._list_depth, self._numbering.marker(node, style))
         self._block(node, style, room)
-        blocks.boundary()
-        blocks.write_marker()
+        if self._runs:
+            blocks.boundary()
+        if item.marker:
+            blocks.write_marker()
         self._list_depth -= 1
         blocks.item = outer
 
@@ -293,7 +306,8 @@ class Flow:
 
     def _row(self, node: LexborNode, style: Style, room: int, rows: list[Row]) -> None:
         group = node.parent or node
-        self._start_row(rows, group.mem_id, self._styles.of(group).look.display)
+        same = rows and rows[-1].group == group.mem_id
+        self._start_row(rows, group.mem_id, rows[-1].display if same else self._styles.of(group).look.display)
         self._children(node, style, room)
 
     def _start_row(self, rows: list[Row], group: int, display: str) -> None:
@@ -312,6 +326,18 @@ class Flow:
         if not rows or len(blocks.elements) > rows[0].place:
             self._start_row(rows, 0, "")
         row = rows[-1]
+        row.header_cells += style.role.header
+        only = node.first_child
+        if (
+            style.plain_text
+            and not style.pseudo
+            and only is not None
+            and only.next is None
+            and (text := only.text_content)
+        ):
+            row.cells.append(_spanning(text, attributes) if attributes else Cell(text))
+            blocks.anchor = None
+            return
         outer = blocks.elements, blocks.item
         inside: list[Element] = []
         blocks.elements, blocks.item, self._rows = inside, None, None
@@ -324,7 +350,6 @@ class Flow:
                 row.blocks[len(row.cells)] = inside
         runs.clear()
         row.cells.append(_spanning(text, attributes) if attributes else Cell(text))
-        row.header_cells += style.role.header
         blocks.elements, blocks.item = outer
         blocks.anchor, self._rows = None, rows
 

@@ -4,15 +4,17 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.css.computed import Look
-from portal_extract.readers.html.css.counter_styles import CounterStyles
+from portal_extract.readers.html.css.counter_styles import BULLETS, CounterStyles
 from portal_extract.readers.html.css.matching import ancestors, children, parent_of
-from portal_extract.readers.html.css.syntax import Token, by_comma, function, solid
 from portal_extract.readers.html.styles import Style, Styles
+
+Content = tuple[tuple[str, ...], ...]
 
 _LISTS = ("ol", "ul", "menu", "dir")
 _ITEM = "list-item"
@@ -26,6 +28,7 @@ def integer(text: str | None) -> int | None:
     return int(match[1]) if match else None
 
 
+@lru_cache(maxsize=1024)
 def says_something(text: str) -> bool:
     """Whether generated text is more than a bullet, an arrow or a quotation mark."""
     return any(letter.isalnum() or letter in "%§°" or unicodedata.category(letter) == "Sc" for letter in text)
@@ -33,12 +36,19 @@ def says_something(text: str) -> bool:
 
 def _change(look: Look, name: str) -> int | None:
     """What one of the counter properties does to the list's own counter."""
-    return dict(look.value(name, ())).get(_ITEM)
+    return dict(look.value(name)).get(_ITEM) if name in look.declared else None
+
+
+def _content(look: Look) -> Content:
+    content = look.value("content")
+    unseen = look.unseen or look.inherited.first_line_lost or look.inherited.icon_font
+    return content if isinstance(content, tuple) and not unseen else ()
 
 
 class _Counter(Struct):
     value: int
     depth: int  # of the element that made it
+    item: LexborNode | None = None  # whose number it shows, for the counter of a list
     encloses: bool = True  # that element is still open
 
 
@@ -50,17 +60,19 @@ class Numbering:
         self._ordinals: dict[int, int] = {}
         self._counted: dict[tuple[int, str], str] | None = None
         self._counters: dict[str, list[_Counter]] = defaultdict(list)
+        self._deepest = -1  # no counter was made below this depth
 
     def marker(self, node: LexborNode, style: Style) -> str:
         """The number or label before a list item; empty for a bullet."""
+        look = style.pseudo.get("marker", style.look)
         state = style.look.inherited
-        if "marker" in style.pseudo:
-            text = self.generated(node, "marker", style.pseudo["marker"])
-        elif state.list_image or not state.list_type or style.look.unseen:
+        if look is not style.look and look.value("content", "normal") != "normal":
+            text = self.generated(node, "marker", look)
+        elif state.list_image or not state.list_type or look.unseen:
             return ""
         elif state.list_type[0] == "string":
             text = state.list_type[1]
-        elif self._counter_styles.is_bullet(state.list_type[1]):
+        elif state.list_type[1].lower() in BULLETS:
             return ""
         else:
             text = self._counter_styles.marker(self._ordinal(node), state.list_type[1])
@@ -68,34 +80,35 @@ class Numbering:
 
     def generated(self, node: LexborNode, name: str, look: Look) -> str:
         """The text of a pseudo-element, without the glyphs of icon fonts."""
-        content = look.value("content")
-        if content == "none" or look.unseen or look.inherited.first_line_lost or look.inherited.icon_font:
-            return ""
-        if not any(function(token).startswith("counter") for token in content):
+        if self._counted is not None and (node.mem_id, name) in self._counted:
+            return self._counted[node.mem_id, name]
+        content = _content(look)
+        if not any(piece[0].startswith("counter") for piece in content):
             return self._text(node, content)
         if self._counted is None:
             self._counted = {}
             self._count(self._root, self._styles.of(self._root), 0, self._counted)
         return self._counted.get((node.mem_id, name), "")
 
-    def _text(self, node: LexborNode, content: tuple[Token, ...]) -> str:
+    def _text(self, node: LexborNode, content: Content) -> str:
         text = ""
-        for token in content:
-            arguments = [part[0] for part in by_comma(solid(token.arguments)) if part] if function(token) else []
-            values = [each.value for each in arguments if each.type in ("ident", "string")]
-            if token.type == "string":
-                text += token.value
-            elif function(token) == "attr" and values:
-                text += node.attrs.sget(values[0].lower(), "".join(values[1:2]))
-            elif function(token) == "counter" and values:
-                text += self._counter_styles.written(self._values(values[0])[-1], (*values, "decimal")[1])
-            elif function(token) == "counters" and len(values) > 1:
-                style = (*values, "decimal")[2]
-                text += values[1].join([self._counter_styles.written(each, style) for each in self._values(values[0])])
-        return _PRIVATE_USE.sub("", text)
+        for piece in content:
+            match piece:
+                case "text", words:
+                    text += words
+                case "counter", name, *style:
+                    text += self._counter_styles.written(self._values(name)[-1], (*style, "decimal")[0])
+                case "counters", name, joint, *style:
+                    numbers = [
+                        self._counter_styles.written(each, (*style, "decimal")[0]) for each in self._values(name)
+                    ]
+                    text += joint.join(numbers)
+                case "attr", name, *fallback:
+                    text += node.attrs.sget(name.lower(), "".join(fallback))
+        return text if text.isascii() else _PRIVATE_USE.sub("", text)
 
     def _values(self, name: str) -> list[int]:
-        return [counter.value for counter in self._counters[name]] or [0]
+        return [each.value if each.item is None else self._ordinal(each.item) for each in self._counters[name]] or [0]
 
     def _ordinal(self, node: LexborNode) -> int:
         if node.mem_id not in self._ordinals:
@@ -120,7 +133,7 @@ class Numbering:
 
     def _items(self, parent: LexborNode, style: Style) -> Iterator[tuple[LexborNode, Look]]:
         for node in children(parent):
-            own = self._styles.child(style, node, node.tag or "", node.attributes)
+            own = self._styles.child(style, node)
             if own.look.display == _ITEM:
                 yield node, own.look
             if (
@@ -132,34 +145,46 @@ class Numbering:
 
     def _count(self, node: LexborNode, style: Style, depth: int, texts: dict[tuple[int, str], str]) -> None:
         """Run the counters over the whole page, since what comes before the main counts too."""
+        if style.counts:
+            self._enter(node, style, depth, texts)
+        for child in node.iter():
+            if child.is_element_node and (own := self._styles.child(style, child)).look.display != "none":
+                self._count(child, own, depth + 1, texts)
+        if "after" in style.pseudo:
+            self._count_pseudo(node, style, "after", depth + 1, texts)
+        if self._deepest >= depth:
+            self._leave(depth)
+
+    def _enter(self, node: LexborNode, style: Style, depth: int, texts: dict[tuple[int, str], str]) -> None:
         self._apply(style.look, depth)
-        if node.tag in _LISTS and _change(style.look, "counter-reset") is None:
+        if style.role.kind == "list" and _change(style.look, "counter-reset") is None:
             self._reset(_ITEM, 0, depth)
         if style.look.display == _ITEM:
-            self._innermost(_ITEM, depth).value = self._ordinal(node)
-        self._count_pseudo(node, style, ("marker", "before"), depth + 1, texts)
-        for child in children(node):
-            own = self._styles.child(style, child, child.tag or "", child.attributes)
-            if own.look.display != "none":
-                self._count(child, own, depth + 1, texts)
-        self._count_pseudo(node, style, ("after",), depth + 1, texts)
+            self._innermost(_ITEM, depth).item = node
+        for name in ("marker", "before"):
+            if name in style.pseudo:
+                self._count_pseudo(node, style, name, depth + 1, texts)
+
+    def _leave(self, depth: int) -> None:
         for stack in self._counters.values():
             while stack and stack[-1].depth > depth:
                 stack.pop()
-            # A counter reaches the later siblings of its element only if no ancestor made one of that name.
-            if len(stack) > 1 and stack[-1].depth == depth and stack[-2].depth < depth and stack[-2].encloses:
-                stack.pop()
-            elif stack and stack[-1].depth == depth:
+            if stack and stack[-1].depth == depth:
                 stack[-1].encloses = False
+                # A counter reaches the later siblings of its element only if no ancestor made one of that name.
+                if len(stack) > 1 and stack[-2].encloses:
+                    stack.pop()
+        self._deepest = max([stack[-1].depth for stack in self._counters.values() if stack], default=-1)
 
     def _count_pseudo(
-        self, node: LexborNode, style: Style, names: tuple[str, ...], depth: int, texts: dict[tuple[int, str], str]
+        self, node: LexborNode, style: Style, name: str, depth: int, texts: dict[tuple[int, str], str]
     ) -> None:
-        for name in names:
-            if (look := style.pseudo.get(name)) and look.value("content") != "none":
-                if name != "marker":
-                    self._apply(look, depth)
-                texts[node.mem_id, name] = self._text(node, look.value("content"))
+        look = style.pseudo[name]
+        if name != "marker":
+            self._apply(look, depth)
+        texts[node.mem_id, name] = self._text(node, _content(look))
+        if self._deepest >= depth:
+            self._leave(depth)
 
     def _apply(self, look: Look, depth: int) -> None:
         for name, value in look.value("counter-reset", ()):
@@ -174,6 +199,7 @@ class Numbering:
         if stack and stack[-1].depth == depth:
             stack.pop()
         stack.append(_Counter(value, depth))
+        self._deepest = depth
 
     def _innermost(self, name: str, depth: int) -> _Counter:
         if not self._counters[name]:

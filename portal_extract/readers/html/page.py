@@ -10,6 +10,7 @@ from portal_extract.readers.html import mains
 from portal_extract.readers.html.links import Links
 from portal_extract.readers.html.panels import Panels, apply_rules
 from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of
+from portal_extract.readers.html.places import plain_selector, shortest_selector
 from portal_extract.readers.html.styles import Styles
 from portal_extract.readers.html.styling import Styling
 from portal_extract.reasons import Reason
@@ -25,16 +26,21 @@ class Page:
         self.options = options
         self.tree = parse(source.data, source.content_type, options.limits)
         self.root = root_of(self.tree)
+        self._candidates = mains.candidates(self.tree, options.main)
         self.links = Links(self.tree, source.url)
         quirks = in_quirks_mode(self.tree)
         styling = Styling(self.root, source, self.links, options.limits, quirks)
         self.sheet_problem = styling.problem
         self.sheets = tuple(styling.sheets)
-        self.styles = Styles(self.sheets, quirks)
+        self.styles = Styles(self.root, self.sheets, quirks)
+
+    def selector_of(self, main: LexborNode) -> str:
+        plain = plain_selector(main) if len(self._candidates) == 1 and not self.options.main else ""
+        return plain or shortest_selector(self.tree, main)
 
     def open_main(self) -> LexborNode:
         """The main, with its panels opened and the rules applied. Raises NeedsReviewError unless there is just one."""
-        found = mains.candidates(self.tree, self.options.main)
+        found = self._candidates
         if not found:
             raise refusal(Reason.NO_MAIN, mains.no_candidate(self.tree, self.options.main))
         if self.sheet_problem and len(found) > 1:

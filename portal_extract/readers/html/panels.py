@@ -1,5 +1,6 @@
 """Opening what a reader can open, and marking what the site's rules keep and drop."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -12,10 +13,10 @@ from portal_extract.readers.html.css.matching import ancestors
 from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 
+_ID = re.compile(r"#[\w-]+")
 _BY_ID = ("aria-controls", "popovertarget", "commandfor")
 _BY_SELECTOR = ("data-bs-target", "data-target")
 _TOGGLES = ("data-bs-toggle", "data-toggle")  # a link with one of these names its panel in href
-_CONTROLS = ",".join(f"[{name}]" for name in (*_BY_ID, *_BY_SELECTOR, *_TOGGLES))
 
 
 def is_inside(node: LexborNode, main: LexborNode) -> bool:
@@ -55,12 +56,14 @@ class Panels:
 
     def open_all(self) -> None:
         """A panel may hold the control of the next, so this goes on until nothing more opens."""
-        for node in self._main.css('details,[hidden="until-found" i]'):
-            if node.tag == "details":
-                node.attrs["open"] = "open"
-            if node.attrs.sget("hidden").lower() == "until-found":
-                _open(node, "reader")
-        controls = self._tree.css(_CONTROLS)
+        # Each selector costs a pass over the tree; looking for a word in the markup costs far less.
+        markup = self._tree.raw_html.lower()
+        for node in self._main.css("details") if b"<details" in markup else ():
+            node.attrs["open"] = "open"
+        for node in self._main.css('[hidden="until-found" i]') if b"until-found" in markup else ():
+            _open(node, "reader")
+        query = ",".join(f"[{name}]" for name in (*_BY_ID, *_BY_SELECTOR, *_TOGGLES) if name.encode() in markup)
+        controls = self._tree.css(query) if query else []
         opened: set[int] = set()
         while controls:
             self._styles.forget()
@@ -70,12 +73,12 @@ class Panels:
             opened.update(named)
             for panel in panels:
                 _open(panel, "reader")
-            controls = [control for panel in panels for control in panel.css(_CONTROLS)]
+            controls = [control for panel in panels for control in panel.css(query)]
         self._styles.forget()
 
     @cached_property
     def _by_id(self) -> dict[str | None, LexborNode]:
-        return {node.id: node for node in reversed(self._tree.css("[id]"))}
+        return {node.id: node for node in reversed(self._main.css("[id]"))}
 
     def _named_by(self, control: LexborNode) -> Iterator[LexborNode]:
         attributes = control.attributes
@@ -84,7 +87,7 @@ class Panels:
         href = attributes.get("href") or ""
         if not selector and href.startswith("#") and any(name in attributes for name in _TOGGLES):
             selector = href
-        if selector.startswith("#") and selector[1:] in self._by_id:
+        if _ID.fullmatch(selector):
             names.append(selector[1:])
         elif selector and selector not in self._asked:
             self._asked.add(selector)

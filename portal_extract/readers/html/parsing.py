@@ -11,7 +11,10 @@ from portal_extract.text.decoding import decode
 
 _DEFAULT_LIMITS = Limits()
 _TAG = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
-_VOID = frozenset(("br", "hr", "img", "input", "link", "meta", "col", "wbr", "area", "source", "param"))
+# These hold nothing, or end where the next of their kind starts.
+_FLAT = frozenset(
+    ("br", "hr", "img", "input", "link", "meta", "col", "wbr", "area", "p", "li", "tr", "td", "th", "option")
+)
 _SHADOW_HOST = re.compile(r"article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span|[a-z].*-.*")
 _HARMLESS_TAGS = 20_000  # so few parse quickly however they nest
 _WINDOW = 16_384  # characters
@@ -23,7 +26,7 @@ def parse(data: bytes, content_type: str = "", limits: Limits = _DEFAULT_LIMITS)
     if len(data) > limits.html_mb * MEGABYTE:
         raise over_limit("html_mb", limits.html_mb, f"the page is {len(data) / MEGABYTE:,.1f} MB")
     text = decode(data, content_type)
-    if len(text) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
+    if len(data) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
         _refuse_runaway_nesting(text, limits)
     return _tree(text)
 
@@ -42,7 +45,7 @@ def _refuse_runaway_nesting(text: str, limits: Limits) -> None:
     alarm = _SUSPECT_GROWTH
     for start in range(0, len(text), _WINDOW):
         for name, count in Counter(_TAG.findall(text, start, start + _WINDOW)).items():
-            if name.lower() not in _VOID:
+            if name.lower() not in _FLAT:
                 unclosed[name.lstrip("/").lower()] += -count if name[0] == "/" else count
         unclosed = +unclosed
         if unclosed.total() > alarm:

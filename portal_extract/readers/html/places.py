@@ -1,12 +1,12 @@
 """A selector for an element, by which a person can find it and a rule can name it."""
 
 import re
-from collections import Counter
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from tinycss2 import serialize_identifier
 
-from portal_extract.readers.html.css.matching import children, class_names, parent_of, tag_of
+from portal_extract.readers.html.css.matching import class_names, parent_of
 
 _PLAIN = re.compile(r"[a-zA-Z_][\w-]*")
 
@@ -15,10 +15,13 @@ def _escaped(name: str) -> str:
     return name if _PLAIN.fullmatch(name) else str(serialize_identifier(name))
 
 
+@lru_cache(maxsize=1024)
+def _named(tag: str, classes: str) -> str:
+    return _escaped(tag.lower()) + "".join([f".{_escaped(name)}" for name in class_names(classes)[:2]])
+
+
 def _described(node: LexborNode) -> str:
-    return _escaped(tag_of(node)) + "".join(
-        [f".{_escaped(name)}" for name in class_names(node.attrs.sget("class"))[:2]]
-    )
+    return _named(node.tag or "", node.attrs.sget("class"))
 
 
 def _by_id(node: LexborNode) -> str:
@@ -28,12 +31,13 @@ def _by_id(node: LexborNode) -> str:
     return f'[id="{name}"]'  # easier to read than escapes
 
 
+def plain_selector(node: LexborNode) -> str:
+    return "main" if node.tag == "main" else "[role=main]" if node.attrs.get("role") == "main" else ""
+
+
 def shortest_selector(tree: LexborHTMLParser, node: LexborNode) -> str:
     """One that matches this element alone."""
-    role = node.attrs.sget("role")
-    choices = ["main"] if node.tag == "main" else ["[role=main]"] if role == "main" else []
-    choices += [_by_id(node)] if node.id else []
-    for choice in (*choices, _described(node)):
+    for choice in filter(None, (plain_selector(node), node.id and _by_id(node), _described(node))):
         if len(tree.css(choice)) == 1:
             return choice
     return Places(None, by_id=False).of(node)
@@ -48,23 +52,25 @@ class Places:
         self._positions: dict[int, str] = {}
 
     def of(self, node: LexborNode) -> str:
-        steps = []
+        unknown = []
         current: LexborNode | None = node
-        while current is not None:
-            if current.mem_id in self._paths or (self._by_id and current.id):
-                steps.append(self._paths.get(current.mem_id) or _by_id(current))
+        path = ""
+        while current is not None and not (path := self._paths.get(current.mem_id, "")):
+            if self._by_id and current.id:
+                path = _by_id(current)
                 break
             parent = parent_of(current)
-            steps.append(_described(current) + self._position(current, parent))
+            unknown.append((current, parent))
             current = parent
-        return " > ".join(reversed(steps))
+        for each, parent in reversed(unknown):
+            step = _described(each) + self._position(each, parent)
+            path = self._paths[each.mem_id] = f"{path} > {step}" if path else step
+        return path
 
     def _position(self, node: LexborNode, parent: LexborNode | None) -> str:
         if node.mem_id not in self._positions:
-            siblings = children(parent) if parent is not None else [node]
-            tags = [sibling.tag for sibling in siblings]
-            totals, seen = Counter(tags), dict.fromkeys(tags, 0)
-            for sibling, tag in zip(siblings, tags, strict=True):
-                seen[tag] += 1
-                self._positions[sibling.mem_id] = f":nth-of-type({seen[tag]})" if totals[tag] > 1 else ""
+            tag = node.tag
+            alike = [each.mem_id for each in parent.iter() if each.tag == tag] if parent is not None else [node.mem_id]
+            for place, identity in enumerate(alike, 1):
+                self._positions[identity] = f":nth-of-type({place})" if len(alike) > 1 else ""
         return self._positions[node.mem_id]

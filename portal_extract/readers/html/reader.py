@@ -12,7 +12,7 @@ from portal_extract.readers.html.flow import Flow
 from portal_extract.readers.html.hidden_links import hidden_links
 from portal_extract.readers.html.page import Page
 from portal_extract.readers.html.panels import is_inside
-from portal_extract.readers.html.places import Places, shortest_selector
+from portal_extract.readers.html.places import Places
 from portal_extract.readers.html.selectors import select
 from portal_extract.reasons import Reason
 
@@ -31,7 +31,7 @@ def read_page(source: Source, options: Options) -> Reading:
 
 def read_main(page: Page) -> Found:
     main = page.open_main()
-    selector = shortest_selector(page.tree, main)
+    selector = page.selector_of(main)
     places = Places((main, selector))
     flow = Flow(page.root, page.styles, page.options.limits)
     elements = flow.read(main)
@@ -82,7 +82,7 @@ def _doubt(page: Page, main: LexborNode, flow: Flow, elements: list[Element], pl
     if not page.styles.doubts:
         return None
     # Read again with the opposite answer to each query that only layout could decide.
-    page.styles.wide_containers = False
+    page.styles.doubtful_answer = False
     page.styles.forget()
     other = Flow(page.root, page.styles, page.options.limits).read(main)
     if _words(other) == _words(elements):

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 # Set on the tree by the reader. No page can have them, since a space ends an attribute's name.
-KEEP, HOLDS_KEPT, DROP, OPEN = "pe keep", "pe holds", "pe drop", "pe open"
+KEEP, HOLDS_KEPT, DROP, OPEN, OWN_RULES = "pe keep", "pe holds", "pe drop", "pe open", "pe rules"
+UNIQUE = frozenset(("id", "name", OWN_RULES))  # an element with one of these is looked at for itself
 ATTRIBUTES = ("role", "aria-level", KEEP, DROP, OPEN)
 
-Kind = Literal["", "break", "heading", "code", "list", "note", "table", "row", "cell", "raised", "field", "embed"]
+Kind = Literal["", "break", "heading", "code", "list", "table", "row", "cell", "raised", "field", "embed"]
 
 _FURNITURE_TAGS = ("nav", "footer", "aside", "script", "style", "template", "noscript")
 _FURNITURE_ROLES = ("navigation", "contentinfo", "complementary")
@@ -41,6 +42,7 @@ class Role(NamedTuple):
     level: int = 0  # of a heading
     header: bool = False  # of a cell
     layout: bool = False  # of a table
+    notes: bool = False  # it is a footnote, or holds them
     furniture: str = ""  # why it is no part of the content
     rule: str = ""  # the selector of the rule that drops it
 
@@ -52,15 +54,12 @@ class Role(NamedTuple):
 def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
     roles = (attributes.get("role") or "").lower().split()
     kind = _BY_TAG.get(tag) or next((_BY_ROLE[role] for role in roles if role in _BY_ROLE), "")
-    if kind in ("", "list") and (
-        _NOTE_ROLES & set(roles) or _NOTE_CLASSES & set((attributes.get("class") or "").split())
-    ):
-        kind = "note"
+    notes = bool(_NOTE_ROLES.intersection(roles) or _NOTE_CLASSES.intersection((attributes.get("class") or "").split()))
     level = 0
     if kind == "heading":
         stated = (attributes.get("aria-level") or "").strip()
         level = int(stated) if stated in tuple("123456") else int(tag[1]) if tag in _BY_TAG else 2
-    role = Role(kind, level, tag == "th" or "columnheader" in roles, "presentation" in roles or "none" in roles)
+    role = Role(kind, level, tag == "th" or "columnheader" in roles, "presentation" in roles or "none" in roles, notes)
     if KEEP in attributes:
         return role
     named = [f"<{tag}>"] if tag in _FURNITURE_TAGS else [f'role="{each}"' for each in roles if each in _FURNITURE_ROLES]

@@ -21,7 +21,7 @@ def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
     """The matching elements in document order, each once."""
     selectors = _parsed(selector)
     matcher = Matcher(in_quirks_mode(tree))
-    query = ",".join({_narrowing(each.compounds[-1]) for each in selectors})
+    query = ",".join({narrowing(each.compounds[-1]) for each in selectors})
     candidates = {node.mem_id: node for node in tree.css(query)}
     return [node for node in candidates.values() if matcher.any_of(selectors, node)]
 
@@ -40,12 +40,14 @@ def _parsed(selector: str) -> Selectors:
     return selectors
 
 
-def _narrowing(compound: Compound) -> str:
+def narrowing(compound: Compound) -> str:
     """A simple selector that lexbor can use to find the candidates."""
-    if compound.ids:
-        return f"#{serialize_identifier(compound.ids[0])}"
     if compound.classes:
         return f".{serialize_identifier(compound.classes[0])}"
+    if compound.ids:
+        return f"#{serialize_identifier(compound.ids[0])}"
+    if compound.tag:
+        return str(serialize_identifier(compound.tag))
     if compound.attributes:
         return f"[{serialize_identifier(compound.attributes[0].name)}]"
-    return str(serialize_identifier(compound.tag)) if compound.tag else "*"
+    return "*"

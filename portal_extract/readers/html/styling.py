@@ -76,4 +76,4 @@ class Styling:
                     raise refusal(Reason.LIMIT_EXCEEDED, message)
                 inner = () if item.layer is None else (layer_names(item.layer) or [(f" {self._imports}",)])[0]
                 self._link(item.href, absolute(item.href), layer + inner, trail)
-        self.sheets.append(Placed(compile_sheet(css, name, self._quirks), layer))
+        self.sheets.append(Placed(compile_sheet(css, name, self._quirks), layer, embedded=not trail))

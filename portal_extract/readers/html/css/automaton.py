@@ -58,7 +58,8 @@ class Automaton:
         self._starts: dict[str, list[Step]] = {}
         self._opening: dict[tuple[str, str], Candidates] = {}
         self._contexts: dict[tuple[frozenset[Step], frozenset[Step]], Context] = {}
-        self._ids = {key for sheet, _ in cascade.sheets for key in sheet.rules if key[0] == "#"}
+        self._ids = {key for sheet, *_ in cascade.sheets for key in sheet.rules if key[0] == "#"}
+        self._lifts_far = any(sheet.lifts_far for sheet, *_ in cascade.sheets)
         self.root = Context(frozenset(), frozenset())
 
     def candidates(self, context: Context, node: LexborNode, matcher: Matcher) -> Candidates:
@@ -91,8 +92,9 @@ class Automaton:
             quirks = self.cascade.quirks
             self._starts[key] = [
                 self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
-                for position, (sheet, _) in enumerate(self.cascade.sheets)
+                for position, (sheet, *_) in enumerate(self.cascade.sheets)
                 for rule in sheet.rules.get(key, ())
+                if self._lifts_far or not rule.is_cosmetic
                 for chain in rule.chains
                 if key_of(chain.compounds[run_end(chain, 0)], quirks) == key
             ]

@@ -19,6 +19,10 @@ class Placed(NamedTuple):
 
     sheet: Stylesheet
     layer: Layer = ()
+    embedded: bool = False  # it is a style element
+
+
+Sheets = tuple[Placed | Layer, ...]  # a bare layer only takes its place in the order of layers
 
 
 class Match(NamedTuple):
@@ -33,15 +37,14 @@ class Match(NamedTuple):
 
 
 class Cascade:
-    def __init__(self, sheets: tuple[Placed | Layer, ...], quirks: bool) -> None:
-        """A bare layer among the sheets only takes its place in the order of layers."""
+    def __init__(self, sheets: Sheets, quirks: bool) -> None:
         browser = compile_sheet(defaults.SHEET + defaults.QUIRKS_SHEET * quirks, defaults.NAME, quirks)
         self.quirks = quirks
         self.sheets = [Placed(browser), *(each for each in sheets if isinstance(each, Placed))]
         self.counter_styles: dict[str, dict[str, str]] = {}
         self.registered: dict[str, Registration] = {}
         self._animations: dict[str, Stylesheet] = {}
-        for sheet, _ in self.sheets:
+        for sheet, *_ in self.sheets:
             self.counter_styles |= sheet.counter_styles
             self.registered |= sheet.registered
             self._animations |= dict.fromkeys(sheet.keyframes, sheet)
@@ -95,7 +98,7 @@ def _reverted(ranked: list[tuple[int, Declaration]]) -> Declaration | None:
     return None
 
 
-def _layer_ranks(sheets: tuple[Placed | Layer, ...]) -> dict[Layer, int]:
+def _layer_ranks(sheets: Sheets) -> dict[Layer, int]:
     """Layers rank in the order of their first mention, and each above the layers inside it."""
     inner: dict[Layer, dict[str, int]] = defaultdict(dict)
     places: dict[Layer, tuple[float, ...]] = {(): ()}

@@ -62,7 +62,6 @@ class Inherited(Struct, frozen=True):
     flex_axis: str = ""  # the size of its children that they may outgrow
     no_rows: str = ""  # why a grid gives its children no height
     display: str = "block"
-    boxless: bool = False
 
 
 class Look(Struct, eq=False):
@@ -73,6 +72,7 @@ class Look(Struct, eq=False):
     box: Box
     display: str
     block: bool
+    hidden: str  # why its box cannot be seen
     unseen: str  # why its own text cannot be seen
     camouflaged: str  # why its text would be lost against the background, unless a picture lies between
     room: float  # it is off the screen if it has no more characters than this
@@ -81,12 +81,6 @@ class Look(Struct, eq=False):
 
     def value(self, name: str, default: Value = None) -> Value:
         return self.declared[name].value if name in self.declared else default
-
-    @property
-    def hidden(self) -> str:
-        """Why its box cannot be seen."""
-        state = self.inherited
-        return state.gone or state.invisible or (state.offset.cause if state.offset.off_screen else "")
 
 
 def compute(parent: Inherited, declared: Declared, tag: str, override: Override, cascade: Cascade) -> Look:
@@ -121,7 +115,7 @@ def _resolved(declared: Declared, variables: Variables, parent: Inherited) -> De
             continue
         value = declaration.value
         if value is PENDING:
-            text = variables.substitute(declaration.written_value)
+            text = variables.substituted(declaration.written_value)
             value = (parse_value(declaration.written_name, text or "") or {}).get(name, "unset")
             declaration = replace(declaration, value=value, written_value=f"{declaration.written_value} (= {text})")
         if "-inline-" in name:
@@ -180,9 +174,8 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         variables=variables,
         display=display,
         gone=parent.gone or _gone(declared, box, tag, parent),
-        boxless=parent.boxless or display == "none",
         offset=offset,
-        root_font_size=scale.rem or FONT_SIZE,
+        root_font_size=(scale.rem or FONT_SIZE) if tag else parent.root_font_size,
         background=_background(parent, declared, box),
         in_positioned=parent.in_positioned or box.position != "static" or _says(declared, "transform"),
         arranges=parent.arranges if display == "contents" else display in _ARRANGING,
@@ -191,11 +184,12 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         **own,
     )
     transparent, camouflaged = _ink(state)
-    unseen = state.gone or state.invisible or (offset.cause if offset.off_screen else state.tiny or transparent)
+    hidden = state.gone or state.invisible or (offset.cause if offset.off_screen else "")
+    unseen = hidden or state.tiny or transparent
     if tag in ("svg", "g"):
         unseen = unseen or "a drawing shows only the text of its text elements"
     before, after = (_has_gap(box, display, side) for side in (("right", "left") if rtl else ("left", "right")))
-    return Look(state, declared, box, display, display not in _INLINE, unseen, camouflaged, room, before, after)
+    return Look(state, declared, box, display, display not in _INLINE, hidden, unseen, camouflaged, room, before, after)
 
 
 def _says(declared: Declared, name: str) -> bool:

@@ -3,7 +3,7 @@
 from portal_extract.readers.html.css.syntax import MAX_DEPTH, by_comma, keyword, words
 from portal_extract.text.numerals import STYLES, format_number
 
-_BULLETS = ("none", "disc", "circle", "square", "disclosure-open", "disclosure-closed")
+BULLETS = ("none", "disc", "circle", "square", "disclosure-open", "disclosure-closed")
 # The others in STYLES are names that Chromium does not know, and so draws as decimal.
 _PREDEFINED = STYLES - {name for name in STYLES if name.startswith(("arabic-a", "persian-"))}
 _LONGEST = 120  # symbols; past this Chromium falls back too
@@ -13,16 +13,17 @@ class CounterStyles:
     def __init__(self, defined: dict[str, dict[str, str]]) -> None:
         self._defined = defined
 
-    def is_bullet(self, style: str) -> bool:
-        return style.lower() in _BULLETS
-
     def marker(self, number: int, style: str) -> str:
+        if style not in self._defined:
+            return _predefined(number, style) + "."
         rule = self._rule(style)
         prefix, suffix = ("".join(_symbols(rule.get(*each))) for each in (("prefix", ""), ("suffix", '"."')))
         return prefix + self.written(number, style) + suffix
 
     def written(self, number: int, style: str) -> str:
         for _ in range(MAX_DEPTH):
+            if style not in self._defined:
+                return _predefined(number, style)
             rule = self._rule(style)
             text = _in_system(number, rule) if _in_range(number, rule.get("range", "")) else None
             if text is not None:
@@ -36,7 +37,7 @@ class CounterStyles:
         """Its descriptors with those of the styles that it extends. A predefined style is a system of its own."""
         rule: dict[str, str] = {}
         for _ in range(MAX_DEPTH):
-            if style not in self._defined or style.lower() in (*_BULLETS, "decimal"):
+            if style not in self._defined or style.lower() in (*BULLETS, "decimal"):
                 break
             rule = self._defined[style] | rule
             system = self._defined[style].get("system", "symbolic").split()
@@ -44,6 +45,11 @@ class CounterStyles:
                 return rule | {"system": " ".join(system)}
             style = system[1]
         return rule | {"system": f"predefined {style.lower()}"}
+
+
+def _predefined(number: int, style: str) -> str:
+    style = style.lower()
+    return format_number(number, style) if style in _PREDEFINED else "" if style in BULLETS else str(number)
 
 
 def _symbols(text: str) -> list[str]:
@@ -62,7 +68,7 @@ def _in_range(number: int, text: str) -> bool:
 def _in_system(number: int, rule: dict[str, str]) -> str | None:
     system, _, argument = rule["system"].partition(" ")
     if system == "predefined":
-        return "" if argument in _BULLETS else format_number(number, argument if argument in _PREDEFINED else "decimal")
+        return _predefined(number, argument)
     if system == "additive":
         return _additive(number, rule.get("additive-symbols", ""))
     symbols = _symbols(rule.get("symbols", ""))

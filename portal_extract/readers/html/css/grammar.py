@@ -149,7 +149,8 @@ def _simple_list(text: str) -> Selectors:
 
 @cache
 def _alias(name: str) -> Pseudo:
-    return Pseudo("is", parse_selectors(_ALIASES[name]))
+    selectors = parse_selectors(_ALIASES[name])
+    return selectors[0].compounds[0].pseudos[0] if _ALIASES[name].startswith(":nth") else Pseudo("is", selectors)
 
 
 def _highest(selectors: Selectors) -> int:

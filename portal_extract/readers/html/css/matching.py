@@ -117,10 +117,17 @@ class Matcher:
     def matches(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
         """Whether the node is the subject of the selector's compounds from `first` to `last`."""
         compound = selector.compounds[last]
-        if not self.compound(compound, node):
+        return self.compound(compound, node) and (last == first or self._follows(selector, first, last, node))
+
+    def stands(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
+        """The same as `matches`, for a node that is known to have the subject's tag, classes and attributes."""
+        compound = selector.compounds[last]
+        if (compound.ids or compound.pseudos) and not self._has_state(compound, node):
             return False
-        if last == first:
-            return True
+        return last == first or self._follows(selector, first, last, node)
+
+    def _follows(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
+        compound = selector.compounds[last]
         move = parent_of if compound.combinator in " >" else _previous
         if compound.combinator in ">+":
             other = move(node)
@@ -166,27 +173,35 @@ class Matcher:
     def _has_names(self, compound: Compound, node: LexborNode) -> bool:
         if compound.tag and compound.tag != tag_of(node):
             return False
-        if not compound.classes:
-            return True
-        present = class_names(self.fold(node.attrs.sget("class")))
-        return all(self.fold(name) in present for name in compound.classes)
+        if compound.classes:
+            written = self.fold(node.attrs.sget("class"))
+            for name in map(self.fold, compound.classes):
+                if name not in written or name not in class_names(written):
+                    return False
+        return True
 
     def compound(self, compound: Compound, node: LexborNode) -> bool:
         if not self._has_names(compound, node):
             return False
-        for name in compound.ids:
-            if self.fold(name) != self.fold(node.id or ""):
-                return False
         for attribute in compound.attributes:
             if not _has_attribute(attribute, node):
                 return False
+        return self._has_state(compound, node)
+
+    def _has_state(self, compound: Compound, node: LexborNode) -> bool:
+        for name in compound.ids:
+            if self.fold(name) != self.fold(node.id or ""):
+                return False
         for pseudo in compound.pseudos:
-            key = (pseudo, node.mem_id)
-            if key not in self._known:
-                self._known[key] = self._pseudo(pseudo, node)
-            if not self._known[key]:
+            if not (self._is_nth(pseudo, node) if pseudo.name[:4] == "nth-" else self._holds(pseudo, node)):
                 return False
         return True
+
+    def _holds(self, pseudo: Pseudo, node: LexborNode) -> bool:
+        key = (pseudo, node.mem_id)
+        if key not in self._known:
+            self._known[key] = self._pseudo(pseudo, node)
+        return self._known[key]
 
     def _pseudo(self, pseudo: Pseudo, node: LexborNode) -> bool:
         match pseudo.name:
@@ -204,8 +219,11 @@ class Matcher:
                 return f"{language_of(node).lower()}-".startswith(f"{pseudo.words[0]}-")
             case "dir":
                 return _direction(node) == pseudo.words[0]
-            case "host" | "host-context":
-                return False  # they match only from inside a shadow tree
+        return False  # :host matches only from inside a shadow tree
+
+    def _is_nth(self, pseudo: Pseudo, node: LexborNode) -> bool:
+        if not pseudo.step and pseudo.offset == 1 and not pseudo.selectors and "child" in pseudo.name:
+            return (_previous if pseudo.name == "nth-child" else _following)(node) is None
         place = self._place(pseudo, node)
         distance = place - pseudo.offset
         return place > 0 and (
@@ -237,8 +255,6 @@ class Matcher:
 
     def _place(self, pseudo: Pseudo, node: LexborNode) -> int:
         """The node's place among the siblings that an :nth-…() counts, from 1; 0 if it is not one of them."""
-        if (pseudo.step, pseudo.offset, pseudo.selectors) == (0, 1, ()) and pseudo.name.endswith("child"):
-            return 1 if (_following if "last" in pseudo.name else _previous)(node) is None else 2
         places = self._places.setdefault(pseudo, {})
         if node.mem_id not in places:
             siblings = children(node.parent) if node.parent is not None else [node]

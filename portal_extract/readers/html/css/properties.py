@@ -172,11 +172,19 @@ def _counters(default: int, found: list[Token]) -> list[Value] | None:
 
 
 def _content(found: list[Token]) -> list[Value] | None:
+    """Each piece as its kind (text, attr, counter, counters or another function) and its words."""
     if keyword(found[0]) in ("none", "normal"):
         return [keyword(found[0])]
-    shown = found[: found.index("/")] if "/" in found else found  # the rest is for screen readers
-    valid = all(token.type in ("string", "url", "function") or keyword(token).endswith("-quote") for token in shown)
-    return [tuple(shown)] if valid else None
+    pieces: list[tuple[str, ...]] = []
+    for token in found[: found.index("/")] if "/" in found else found:  # the rest is for screen readers
+        if token.type == "string":
+            pieces.append(("text", token.value))
+        elif function(token):
+            firsts = [part[0] for part in by_comma(solid(token.arguments)) if part]
+            pieces.append((function(token), *(each.value for each in firsts if each.type in ("ident", "string"))))
+        elif token.type != "url" and not keyword(token).endswith("-quote"):
+            return None
+    return [tuple(pieces)]
 
 
 def _animation(found: list[Token]) -> list[Value] | None:

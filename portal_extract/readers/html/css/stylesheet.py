@@ -26,6 +26,7 @@ ANY = "*"
 
 _FIRST_CLASS = re.compile(r"\s*+[\w-]*+\.((?:[\w-]|\\[!-+./:-@\[\]])++)(?:[ \t\r\n.:>#\[][^+~]*+)?", re.A)
 _HIDES_COMMAS = re.compile(r"""[(\["'/]""")
+_FAR_MARGIN = re.compile(r"margin(?:-top|-block|-block-start)?\s*:\s*(?:calc\(\s*)?-(?:\d{3}|\d{2}[.\d]*r?em)", re.I)
 _MOST_ALTERNATIVES = 64
 
 
@@ -67,6 +68,15 @@ class Rule:
             return []
         wanted = (each for each in self.selectors if each.pseudo_element in ("", *PSEUDO_ELEMENTS))
         return [chain for selector in wanted for chain in _spelt_out(selector)]
+
+    @cached_property
+    def is_cosmetic(self) -> bool:
+        """Whether it only spaces blocks apart or picks a text font, as most rules for a first or last child do."""
+        return all(
+            (each.name in ("margin-top", "margin-bottom") and "-" not in each.written_value and not each.important)
+            or (each.name == "font-family" and each.value is False)
+            for each in self.declarations
+        )
 
     @cached_property
     def label(self) -> str:
@@ -126,6 +136,7 @@ class Stylesheet:
         self.css = css
         self.name = name
         self.quirks = quirks
+        self.lifts_far = _FAR_MARGIN.search(css) is not None  # so a rule that only spaces blocks may undo hiding
         self.count = 0
         self.rules: dict[str, list[Rule]] = defaultdict(list)  # by the key of the outermost element that they need
         self.layers: list[Layer] = []

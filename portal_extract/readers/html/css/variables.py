@@ -31,16 +31,26 @@ class Variables:
         self._parent = parent
         self._registered = registered
         self._values: dict[str, str | None] = {}
+        self._texts: dict[str, str | None] = {}
+        self._children: dict[tuple[Declaration, ...], Variables] = {}
         self._local = any(name in registered and not registered[name].inherits for name in own)
 
     def child(self, own: dict[str, Declaration]) -> "Variables":
         # Sharing the parent's object lets the child share computed styles too.
         if own == self._own or not (own or self._local):
             return self
-        return Variables(own, self, self._registered)
+        key = tuple(own.values())
+        if key not in self._children:
+            self._children[key] = Variables(own, self, self._registered)
+        return self._children[key]
 
-    def substitute(self, text: str, trail: tuple[str, ...] = ()) -> str | None:
+    def substituted(self, text: str) -> str | None:
         """The text with each var() replaced; None if one has no value."""
+        if text not in self._texts:
+            self._texts[text] = self._substitute(text, ())
+        return self._texts[text]
+
+    def _substitute(self, text: str, trail: tuple[str, ...]) -> str | None:
         if len(trail) > MAX_DEPTH:
             raise too_deep()
         done, position = "", 0
@@ -50,13 +60,14 @@ class Variables:
                 name, comma, fallback = text[match.end() : end].partition(",")
                 value = self._value(name.strip(), trail)
                 if value is None and comma:
-                    value = self.substitute(fallback, (*trail, ""))
+                    value = self._substitute(fallback, (*trail, ""))
                 if value is None or len(done) + len(value) > _LONGEST_VALUE:
                     return None
                 done += f"{text[position : match.start()]} {value} "
                 position = end + 1
         done += text[position:]
-        split(done, declarations=True)  # refuses brackets too deep to evaluate
+        if len(done) > MAX_DEPTH:
+            split(done, declarations=True)  # refuses brackets too deep to evaluate
         return done.strip()
 
     def _value(self, name: str, trail: tuple[str, ...]) -> str | None:
@@ -79,7 +90,7 @@ class Variables:
             raise _CycleError(name)
         if name not in self._values:
             try:
-                self._values[name] = self.substitute(declared.written_value, (*trail, name))
+                self._values[name] = self._substitute(declared.written_value, (*trail, name))
             except _CycleError as cycle:
                 if cycle.args != (name,):
                     raise
