@@ -83,7 +83,7 @@ def test_each_spelling_of_an_arabic_or_persian_url_is_one_document(portal):
         def get_wsgi_headers(self, environ):
             return self.headers
 
-    portal["/old"] = RawLocation(status=301, headers={"Location": persian.encode().decode("latin-1")})
+    portal["/old"] = lambda request: RawLocation(status=301, headers={"Location": persian.encode().decode("latin-1")})
     portal.crawl()
     assert set(portal.documents()) == {"/", arabic, persian}
     assert portal.paths.count(arabic) == 1
