@@ -87,17 +87,22 @@ async def _connection(fetcher: Fetcher, url: str) -> AsyncIterator[Check]:
 
 async def _sign_in(fetcher: Fetcher) -> Check:
     auth = fetcher.config.auth
+    doors = [auth.check_url] if auth and auth.check_url else fetcher.config.start_urls
     try:
+        strangers = [await visit(fetcher, url) for url in doors]
         await sign_in(fetcher)
-        if auth:
-            return Check("sign-in", "ok", f"the portal lets us in with {auth.kind}")
-        for url in fetcher.config.start_urls:
-            if scheme := scheme_of(await visit(fetcher, url)):
-                advice = f'add [auth] with kind = "{scheme.kind}", which `portal-extract init URL` drafts'
-                return Check("sign-in", "failed", f"{scheme.evidence}: {advice}")
     except PortalExtractError as error:
         return Check("sign-in", "failed", str(error))
-    return Check("sign-in", "ok", "none is asked for")
+    scheme = next(filter(None, map(scheme_of, strangers)), None)
+    if auth is None and scheme:
+        advice = f'add [auth] with kind = "{scheme.kind}", which `portal-extract init URL` drafts'
+        return Check("sign-in", "failed", f"{scheme.evidence}: {advice}")
+    if auth is None:
+        return Check("sign-in", "ok", "none is asked for")
+    if scheme or auth.kind == "form" or auth.logged_in or any(each.end.status >= 400 for each in strangers):
+        return Check("sign-in", "ok", f"the portal lets us in with {auth.kind}")
+    advice = "set check_url under [auth] to a page that only the signed-in can read"
+    return Check("sign-in", "warning", f"the start page is open to all, so the secret may be wrong: {advice}")
 
 
 async def _robots(fetcher: Fetcher, url: str) -> Check:

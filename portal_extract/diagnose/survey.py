@@ -22,7 +22,7 @@ from portal_extract.crawl.sheets import Stylesheets
 from portal_extract.crawl.single import fetch_input
 from portal_extract.diagnose.findings import Findings
 from portal_extract.diagnose.schemes import Scheme, scheme_of, visit
-from portal_extract.errors import DocumentError, UnreachableError
+from portal_extract.errors import DocumentError, UnreachableError, UsageError
 from portal_extract.extraction import extract_source
 from portal_extract.model import Problem, Source
 from portal_extract.readers import formats
@@ -56,6 +56,8 @@ def survey(url: str, username: str | None, fetch: dict[str, str]) -> Findings:
 
 async def _look_as_stranger(found: Findings, has_account: bool, fetcher: Fetcher) -> None:
     start = fetcher.config.start_urls[0]
+    if signs.is_login_url(start):
+        raise UsageError("that is the login page; give the page that the crawl should start from")
     try:
         stranger = await visit(fetcher, start)
         found.preset = name_of(tree_of(stranger.end)) if signs.is_page(stranger.end) else None

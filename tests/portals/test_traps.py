@@ -3,6 +3,7 @@
 import random
 import re
 from calendar import month_name
+from datetime import date
 from urllib.parse import urljoin
 
 import pytest
@@ -121,6 +122,16 @@ def test_an_endless_series_is_cut_within_100_pages_and_stays_cut(trap, textless)
     for night in range(1, 4):
         later = later | crawl(*TRAPS[trap], before=later, seed=night, textless=textless)
     assert later.keys() == first.keys()
+
+
+def test_a_calendar_with_a_weekly_event_ends_a_few_years_ahead():
+    def site(path):
+        if path.startswith("/event/"):
+            return "Staff meeting", []
+        text, (_, later) = months(path)
+        return text, [later, *(f"/event/7/{path[-7:]}-{day:02}" for day in (1, 8, 15, 22))]
+
+    assert len(crawl(site, f"/events?month={date.today().year}-01")) < 300
 
 
 def circular(number):

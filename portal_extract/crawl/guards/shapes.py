@@ -1,6 +1,7 @@
 """What the spelling of a URL says about the series that it belongs to."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,12 +17,14 @@ _DATE = re.compile(
     r"|(?<![^\W_])(?:y|m|d|yr|year|month|week|day|date|annee|mois|semaine|jour|سنه|شهر|يوم|سال|ماه|روز)[=/]-?\d+(?![-/_.]?\d)"
     r"|/(?:1[34]|19|2\d)\d\d(?=/?$)"
 )
+_YEAR_OF_A_DAY = re.compile(r"(?<!\d)(2\d{3})[-/]?(?:0[1-9]|1[0-2])[-/]?[0-3]\d(?!\d)")
+_YEARS_AHEAD = 2  # what is dated later is a recurring event, and no document
 
 
 class Shape(NamedTuple):
     path: str  # with the origin; numbers, dates and tokens read "#"
     query: frozenset[str]
-    dated: bool  # a calendar's, or numbered by nothing but a date
+    dated: bool  # a calendar's, numbered by nothing but a date, or dated far ahead
 
 
 def shape_of(url: str) -> Shape:
@@ -40,7 +43,8 @@ def _masked(token: re.Match[str]) -> str:
 
 
 def _is_dated(address: str) -> bool:
-    if _CALENDAR.search(address):
+    years = map(int, _YEAR_OF_A_DAY.findall(address))
+    if _CALENDAR.search(address) or any(year > date.today().year + _YEARS_AHEAD for year in years):
         return True
     rest, dates = _DATE.subn("", _TOKEN.sub(lambda token: "1" if token[0] in MONTHS else token[0], address))
     return dates > 0 and not _DIGITS.search(rest)
