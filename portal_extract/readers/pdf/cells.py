@@ -67,6 +67,7 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: Page) -> list[
             new = drawn[index] != drawn[index - 1]
         else:
             new = step > leading + 0.15 * size or (not spaced and _starts_row(shared, len(columns)))
+        new |= len(rows) == 1 and all(s.bold for s in rows[0]) and not any(s.bold for s in lines[index])
         if new or bands[index] != bands[index - 1] or any(_both_figures(a, b) for a, b, _ in shared):
             rows.append([])
             above = {}

@@ -163,7 +163,7 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     turns = _turns(sides[0], sides[1])
     if (turns == 1 and len(sides[0]) > 1 and _is_wordy(sides[0])) or all(_is_list(rows) for rows in sides):
         return True
-    if _rows_start_together(*sides, size):
+    if _rows_start_together(*sides, size) or (turns > 2 and min(map(len, sides)) < 3):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
@@ -191,7 +191,7 @@ def _is_wordy(rows: list[Row]) -> bool:
     texts = [segment for row in rows for segment in row if not is_marker(segment)]
     words = sum(segment.text.count(" ") + 1 for segment in texts)
     labels = sum(segment.logical().endswith(":") for segment in texts)
-    return words >= 3 * len(texts) > 6 * labels and _is_dense(rows, 1.15 * usual_size(texts))
+    return words > 2.3 * len(texts) and labels < len(texts) / 2 and _is_dense(rows, 1.15 * usual_size(texts))
 
 
 def _is_prose(rows: list[Row], size: float) -> bool:

@@ -89,7 +89,9 @@ class Font(dict[bytes, Piece]):
         self._name = name(spec.get("BaseFont")) or self._font.fontname
         flags = int(number(descriptor.get("Flags")))
         self.bold = bool(_BOLD.search(self._name) or flags & _FORCE_BOLD or number(descriptor.get("FontWeight")) > 550)
-        self.monospace = bool(_MONOSPACE.search(self._name))
+        widths = [width for width in self._font.widths.values() if width]
+        even = len(widths) > 25 and len(set(widths)) == 1 and not isinstance(self._font, CIDFont)
+        self.monospace = even or bool(_MONOSPACE.search(self._name))
         self.em = self._type3_em() if isinstance(self._font, Type3Font) else 1.0
         known = [*self._texts.values(), *(text for (font, _), text in file.repairs.items() if font == key)]
         known += map(name2unicode, getattr(self._font, "encoding", {}).values())
@@ -122,6 +124,8 @@ class Font(dict[bytes, Piece]):
             text = self._repairs.get((self.key, code))
             if text is None:
                 text = self._legible(self._declared_text(code, cid))
+                if text == " " and self.program and self.outlines.contours(cid):
+                    text = UNKNOWN  # a space has no ink
             if self.program and self.outlines.is_kashida(cid, width, text):
                 text = TATWEEL
             if text == " ":

@@ -60,6 +60,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     for at_top in (True, False):
         side = [line for line in lines if line.at_top == at_top]
         _mark_repeats(side, len(pages), body_size)
+        _spare_headings(side, body_size)
         _mark_page_numbers(side)
     doomed: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
@@ -139,6 +140,17 @@ def _mark_repeats(lines: list[_Line], pages: int, body_size: float) -> None:
                     line.why[index] = "a running header" if line.at_top else "a running footer"
             elif segment.tag.artifact and pages > 1 and len(level) > 0 and not read_opener(text) and small:
                 line.why[index] = "marked as an artifact"
+
+
+def _spare_headings(lines: list[_Line], body_size: float) -> None:
+    """Short chapters may open alike on neighbouring pages, but at a depth where most others have their body."""
+    marked, unmarked = (
+        Counter(line.depth // body_size for line in lines if bool(line.why) == x) for x in (True, False)
+    )
+    for line in lines:
+        level = [line.depth // body_size + step for step in (-1, 0, 1)]
+        if line.size > 0.95 * body_size and sum(unmarked[x] for x in level) > 4 * sum(marked[x] for x in level):
+            line.why.clear()
 
 
 def _repeats(line: _Line, text: str, other: _Line, twin: str) -> bool:

@@ -50,14 +50,18 @@ def lay_out(pages: list[PageText], limits: Limits) -> Reading:
 def _flow(pages: list[PageText], habits: Habits) -> Iterator[Line | Table]:
     """Every line and table part in reading order."""
     numbers, text_margins = count(), _text_margins(pages)
+    narrow: list[Interval] = []  # the margins of the last page that had several columns
     for text in pages:
         page = text.page
         tagged, upright = tagged_grids([segment for segment in text.segments if not segment.angle], page)
         backwards = runs_right_to_left(upright, habits.right_to_left)
-        columns = list(columns_of([*upright, *text.grids, *tagged], page, backwards))
-        for items in columns:
+        columns = [(items, _margins(items)) for items in columns_of([*upright, *text.grids, *tagged], page, backwards)]
+        if len(columns) > 1:
+            narrow = [margins for _, margins in columns]
+        elif columns:
+            columns = [(columns[0][0], _lone_margins(columns[0][1], narrow, text_margins[_format(page)]))]
+        for items, margins in columns:
             number = next(numbers)
-            margins = _margins(items, text_margins[_format(page)] if len(columns) == 1 else None)
             leaning = runs_right_to_left((item for item in items if isinstance(item, Segment)), backwards)
             for part in _stack(items, page):
                 if isinstance(part, Grid):
@@ -77,7 +81,7 @@ def _text_margins(pages: list[PageText]) -> dict[tuple[int, int], Interval]:
     """How far lines usually reach, since a page of short lines does not show it."""
     extents: defaultdict[tuple[int, int], list[Interval]] = defaultdict(list)
     for text in pages:
-        extents[_format(text.page)].append(_margins([*text.segments], None) if text.segments else (text.page.width, 0))
+        extents[_format(text.page)].append(_margins([*text.segments]) if text.segments else (text.page.width, 0))
     return {
         key: (
             sorted(left for left, _ in found)[len(found) // 3],
@@ -87,12 +91,18 @@ def _text_margins(pages: list[PageText]) -> dict[tuple[int, int], Interval]:
     }
 
 
-def _margins(items: list[Item], usual: Interval | None) -> Interval:
+def _margins(items: list[Item]) -> Interval:
     """The edges of a column, leaving out the odd line that sticks out."""
     texts = [item for item in items if isinstance(item, Segment)] or items
     outliers = len(texts) // 15
-    left, right = sorted(item.left for item in texts)[outliers], sorted(item.right for item in texts)[-1 - outliers]
-    return (min(left, usual[0]), max(right, usual[1])) if usual else (left, right)
+    return sorted(item.left for item in texts)[outliers], sorted(item.right for item in texts)[-1 - outliers]
+
+
+def _lone_margins(own: Interval, narrow: list[Interval], usual: Interval) -> Interval:
+    """A page's only column is as wide as its text usually is, unless it is the last of a set of columns."""
+    if any(abs(own[0] - left) + abs(own[1] - right) < 30 for left, right in narrow):
+        return own
+    return min(own[0], usual[0]), max(own[1], usual[1])
 
 
 def _stack(items: list[Item], page: Page) -> Iterator[Row | Grid]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from functools import cached_property
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.ttLib import TTFont
 from playa.font import CIDFont, Font
 
+Contour = list[tuple[float, float]]
 _DASHES = frozenset("-‐‑‒–—―−─━¯")
 
 
@@ -19,12 +21,10 @@ class Outlines:
 
     def is_kashida(self, cid: int, width: float, claimed: str) -> bool:
         """A flat bar that fills its advance. Dashes lie above the baseline, though so do the joins of some fonts."""
-        try:
-            points = self._points(cid)
-        except Exception:  # fontTools raises all kinds on a damaged or unusual font, whose text may still be sound
+        contours = self.contours(cid)
+        if len(contours) != 1 or width <= 0:
             return False
-        if not points or width <= 0:
-            return False
+        points = contours[0]
         xs, ys = zip(*points, strict=True)
         bottom, top = min(ys), max(ys)
         highest = 0.06 if claimed in _DASHES else 0.2
@@ -32,16 +32,28 @@ class Outlines:
         flat = all(min(y - bottom, top - y) < 0.01 for x, y in points if 0.15 * width < x < 0.8 * width)
         return low and flat and min(xs) <= 0.005 and max(xs) >= width - 0.005
 
-    def _points(self, cid: int) -> list[tuple[float, float]]:
-        """In ems. None are given for a glyph of several contours, which is no bar."""
-        if self._program[:1] == b"\x01":
-            pen = RecordingPen()
-            self._compact.CharStrings[self._compact_name(cid)].draw(pen)
-            one_contour = sum(operator == "moveTo" for operator, _ in pen.value) == 1
-            return [(x / 1000, y / 1000) for _, points in pen.value for x, y in points] if one_contour else []
+    def contours(self, cid: int) -> list[Contour]:
+        """The points of each, in ems. A glyph that cannot be read has none, like a blank one."""
+        try:
+            return self._compact_contours(cid) if self._program[:1] == b"\x01" else self._truetype_contours(cid)
+        except Exception:  # fontTools raises all kinds on a damaged or unusual font, whose text may still be sound
+            return []
+
+    def _truetype_contours(self, cid: int) -> list[Contour]:
         table, em = self._truetype["glyf"], self._truetype["head"].unitsPerEm
-        glyph = table[self._truetype.getGlyphName(self._indexes[cid])]
-        return [(x / em, y / em) for x, y in glyph.coordinates] if glyph.numberOfContours == 1 else []
+        coordinates, ends, _ = table[self._truetype.getGlyphName(self._indexes[cid])].getCoordinates(table)
+        points = [(x / em, y / em) for x, y in coordinates]
+        return [points[start + 1 : end + 1] for start, end in pairwise([-1, *ends]) if end > start + 2]
+
+    def _compact_contours(self, cid: int) -> list[Contour]:
+        pen = RecordingPen()
+        self._compact.CharStrings[self._compact_name(cid)].draw(pen)
+        contours: list[Contour] = []
+        for operator, points in pen.value:
+            if operator == "moveTo":
+                contours.append([])
+            contours[-1] += [(x / 1000, y / 1000) for x, y in points]
+        return [contour for contour in contours if len(contour) > 2]
 
     @cached_property
     def _truetype(self) -> Any:

@@ -9,12 +9,13 @@ from msgspec import Struct
 from portal_extract.model import Element, ElementType
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines import Habits, Line
-from portal_extract.readers.pdf.rows import BULLETS, LEADER, MARKER, first_word_width, runs_right_to_left
+from portal_extract.readers.pdf.rows import BULLETS, MARKER, first_word_width, runs_right_to_left
 from portal_extract.readers.pdf.segments import Segment, displayed
 from portal_extract.text.openers import BEGINNINGS, read_opener
 
 _SENTENCE_END = re.compile(r"[.!?؟:;؛][\s)\]»”\"⁰¹²³⁴-⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
+_PAGE_REFERENCE = re.compile(r"(?:(?: ?[.·…]){4,500} ?| )(\w+)$")
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+|[(\[]\d{1,3}[)\]]|\d{1,3}(?![\d/%٪]|[.,]\d)[.)]?|[*†‡]+")
 
@@ -57,7 +58,7 @@ class Breaker:
         one, other = above.main, line.main
         if one.tag.block and other.tag.block and (one.tag.block == other.tag.block or above.page is line.page):
             return one.tag.block == other.tag.block
-        if not self._same_style(above, line) or one.angle or other.angle or _CONTENTS_ENTRY.search(above.text[-16:]):
+        if not self._same_style(above, line) or one.angle or other.angle or _is_contents_entry(above):
             return False
         size, same_column = one.size, above.column == line.column
         step = (other.baseline - one.baseline) / size
@@ -88,6 +89,15 @@ class Breaker:
         return line.text[:2] in BEGINNINGS and bool((opener := read_opener(line.text)) and opener.certain)
 
 
+def _is_contents_entry(line: Line) -> bool:
+    """Its page number follows a row of dots, or stands far off at the margin."""
+    if len(line.row) > 1 and line.slack < line.main.size:
+        left, right = line.row[:2] if line.right_to_left else line.row[-2:]
+        if (left if line.right_to_left else right).text.isdecimal() and right.left - left.right > 4 * left.size:
+            return True
+    return bool(_CONTENTS_ENTRY.search(line.text[-16:]))
+
+
 def _are_centred(above: Line, below: Line) -> bool:
     size = above.main.size
     return max(above.indent, below.indent) > size and all(abs(x.indent - x.slack) < size for x in (above, below))
@@ -115,8 +125,8 @@ def to_element(paragraph: Paragraph, habits: Habits) -> Element:
         text = first.text
     else:
         text = habits.join(habits.logical([line.row for line in lines], _direction(lines)))
-    if _CONTENTS_ENTRY.search(text[-16:]):
-        text = LEADER.sub(" … ", text).replace("  ", " ")
+    if _is_contents_entry(lines[-1]):
+        text = _PAGE_REFERENCE.sub(r"\t\1", text)
     box = union(box_of(segment) for line in lines if line.column == first.column for segment in line.row)
     element = Element(kind, text, first.page.number, level=level, box=displayed(box, first.page))
     if kind == "ListItem":
@@ -157,12 +167,7 @@ def _kind(paragraph: Paragraph, habits: Habits) -> tuple[ElementType, int]:
 def _is_heading(paragraph: Paragraph, habits: Habits) -> bool:
     lines = paragraph.lines
     main, last = lines[0].main, lines[-1].text
-    if (
-        len(lines) > 3
-        or main.angle
-        or sum(len(line.text) for line in lines) > 200
-        or _CONTENTS_ENTRY.search(last[-16:])
-    ):
+    if len(lines) > 3 or main.angle or sum(len(line.text) for line in lines) > 200 or _is_contents_entry(lines[-1]):
         return False
     if not any(segment.rtl_letters + segment.ltr_letters > 1 for segment in lines[0].row):
         return False

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from portal_extract.model import Box
 from portal_extract.readers.pdf.content import Drawing
@@ -29,9 +30,17 @@ def pictured_text(drawing: Drawing, page: Page) -> list[Box]:
     curves = drawing.canvas.curves
     if not page.units and not page.slanted:
         return [whole] if (regions or len(curves) > 10) and not drawing.rendering.is_blank() else []
-    if len(curves) > _OUTLINED_LETTERS and _is_large(outlines := union(curves), page):
+    letters = [box for box, following in pairwise(curves) if _are_neighbours(box, following)]
+    if len(letters) > _OUTLINED_LETTERS and _is_large(outlines := union(letters), page):
         regions.append(outlines)
     return [box for box in regions if _shows_print(drawing, page, box)]
+
+
+def _are_neighbours(one: Box, other: Box) -> bool:
+    """Outlined letters follow each other along a line, as the points of a chart do not."""
+    height = one[3] - one[1]
+    level = abs(one[3] - other[3]) < 0.4 * height and abs(one[0] - other[0]) > 0.2 * height
+    return level and -0.2 * height < max(other[0] - one[2], one[0] - other[2]) < 0.4 * height
 
 
 def _joined(images: list[Box]) -> list[Box]:

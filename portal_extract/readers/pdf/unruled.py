@@ -150,12 +150,21 @@ def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
     members: list[Row] = [[] for _ in columns]
     for segment in (segment for row in lines for segment in row):
         members[columns_under(segment, columns)[0]].append(segment)
+    if len(columns) == 2 and not set_off and _has_indented_text(lines, columns):
+        return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
     gaps = [right[0] - left[1] for left, right in pairwise(columns)]
     figures = any(FIGURE.fullmatch(segment.text) for row in full[1:] for segment in row)
     roomy = min(gaps) > 1.5 * size or len(full) > 3 or figures or set_off
     return roomy and len(aligned) > max(1, 0.6 * len(columns)) and sum(aligned) >= 0.75 * len(aligned)
+
+
+def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
+    """Terms with a label in the margin and their definitions beneath them are no table."""
+    lone = [row[0] for row in lines if len(row) == 1 and _at_margin(row[0], columns)]
+    indents = (columns[-1][1] - s.right if s.rtl_letters else s.left - columns[0][0] for s in lone)
+    return any(indent > 2 * lines[0][0].size for indent in indents)
 
 
 def _is_set_off(lines: list[Row], page: Page) -> bool:
