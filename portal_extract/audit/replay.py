@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -28,6 +30,7 @@ from portal_extract.store.search_index import Progress
 from portal_extract.store.writer import Writer
 from portal_extract.text.render import plain_text
 
+T = TypeVar("T")
 _AT_ONCE = 16  # enough to keep the workers busy
 _JUDGED = (None, Reason.EXPECTATION_FAILED, Reason.NOT_INDEXED)
 
@@ -51,6 +54,18 @@ class Replay(Struct):
     passed_over: int = 0  # documents in the export whose latest fetch kept no bytes
     changes: list[Replayed] = []
     report: RunReport | None = None  # of the run that applied it
+
+
+def outside_any_loop(work: Callable[[], T]) -> T:
+    """Examining runs an event loop, which a thread that has one already, as a notebook's does, cannot."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work).result()
+    return work()
 
 
 def refuse_unsettled(store: Queries, *events: Event) -> None:

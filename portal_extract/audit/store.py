@@ -164,9 +164,9 @@ class Store:
         progress: Progress = _silent,
     ) -> "Replay":
         """Extract the latest snapshots again, offline. With `apply`, store and publish the outcome as a run."""
-        from portal_extract.audit.replay import replay
+        from portal_extract.audit.replay import outside_any_loop, replay
 
-        return replay(self._db, config, _listed(patterns), apply, progress)
+        return outside_any_loop(lambda: replay(self._db, config, _listed(patterns), apply, progress))
 
     def cases(self) -> list[Case]:
         """What needs a person, by URL."""
@@ -187,5 +187,6 @@ class Store:
     def accept(self, url: str, note: str = "", sha256: str | None = None) -> int:
         """Deliver a doubtful scan until its bytes change, and give the run that publishes it."""
         from portal_extract.audit.decisions import accept
+        from portal_extract.audit.replay import outside_any_loop
 
-        return accept(self._db, url, note, sha256)
+        return outside_any_loop(lambda: accept(self._db, url, note, sha256))

@@ -26,7 +26,7 @@ _NUMBER_WORDS = frozenset(
     )
 )
 _QUOTED_WORDS = 10
-_LARGEST_TABLE = 10**9  # bits; past it, an alignment that needs linear memory takes over
+_LARGEST_TABLE = 10**9  # bits; past it, an alignment that needs linear memory, and is quick for few changes, takes over
 
 
 class Span(Struct, gc=False):
@@ -51,9 +51,10 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     """Both sides in step, as stretches that are equal or not. Mere space does not part two changes."""
     numbers: dict[str, int] = {}
     left, right = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
-    metric = Indel if len(old) * len(new) < _LARGEST_TABLE else Levenshtein
+    is_small = len(old) * len(new) < _LARGEST_TABLE
+    opcodes = Indel.opcodes(left, right) if is_small else Levenshtein.opcodes(left, right, score_hint=64)
     old_at = new_at = 0
-    for old_start, new_start, size in metric.opcodes(left, right).as_matching_blocks():
+    for old_start, new_start, size in opcodes.as_matching_blocks():
         same = "".join(old[old_start : old_start + size])
         follows_change = (old_at, new_at) != (old_start, new_start)
         if same.isspace() and follows_change and (old_start + size, new_start + size) != (len(old), len(new)):

@@ -55,6 +55,12 @@ def test_spans_spell_both_texts(old, new):
     assert all(span.text for span in spans)
 
 
+def test_a_very_long_paragraph_shows_just_its_changes():
+    words = [f"w{chr(97 + number % 26)}{chr(97 + number % 23)}" for number in range(20_000)]
+    old, new = (" ".join([first, *words, last]) for first, last in (("30", "may"), ("45", "must")))
+    assert [span.text for span in compare(old, new)[0] if span.kind != "same"] == ["30", "45", "may", "must"]
+
+
 def changes(old, new):
     def content(outline):
         lines = outline.split("|")

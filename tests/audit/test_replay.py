@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 
 from portal_extract import Config, Store
@@ -60,6 +61,15 @@ def test_a_new_rule_is_previewed_and_then_applied_offline(cli, store, story):
     assert "by a new rule, not on the portal" in cli("diff", "/loans").out
     assert "stale" in cli("show", "/files/fees.pdf").out
     assert cli("verify").code == 0
+
+
+def test_a_replay_runs_inside_a_notebooks_event_loop(store):
+    async def cell():
+        with Store(store) as opened:
+            return opened.replay(apply=True)
+
+    replay = asyncio.run(cell())
+    assert (replay.reproduced, replay.report.amendments) == (7, [])
 
 
 def test_applying_needs_the_whole_store(cli, store):
