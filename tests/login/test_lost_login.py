@@ -59,7 +59,23 @@ def test_words_that_change_at_each_visit_do_not_vouch_for_a_login(site, fetch):
     gate = FormGate(Reply(status=403), public=("/",), expire_at={"/loans"})
     portal = site(regulations() | {"/": lambda _: page(f"Saying {next(sayings)}")}, gate)
     (response,) = fetch(portal.origin, "/loans", auth=form(portal))
-    assert response.status == 200
+    assert (response.reason, "check_url" in response.message) == (Reason.LOGIN_REQUIRED, True)
+
+
+def test_a_password_that_the_portal_drops_in_silence_is_not_sent_again(site, fetch):
+    def gate(asked):
+        return redirect("/") if asked.body else asked.path in ARTICLES and redirect("/login")
+
+    portal = site(regulations() | {"/login": page(LOGIN_FORM)}, gate)
+    assert {error.reason for error in fetch(portal.origin, *ARTICLES, auth=form(portal))} == {Reason.LOGIN_REQUIRED}
+    assert [asked.method for asked in portal.asked].count("POST") == 1
+
+
+def test_check_url_vouches_for_a_login_that_the_start_page_does_not_show(site, fetch):
+    gate = FormGate(Reply(status=403), public=("/",), expire_at={"/article/1"})
+    portal = site(regulations() | ARTICLES, gate)
+    (response,) = fetch(portal.origin, "/article/1", auth=form(portal, check_url=f"{portal.origin}/loans"))
+    assert (response.status, gate.attempts) == (200, 2)
 
 
 def test_a_login_page_never_stands_for_a_file_or_a_stylesheet(site, crawl):

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from portal_extract.crawl.render import BROWSER_VARIABLE
+from portal_extract.crawl.render import BROWSER_VARIABLE, find_browser
 from portal_extract.reasons import Reason
 from tests.login.portal import FormGate, Reply, account, links, page, redirect
 from tests.support.programs import need
@@ -14,9 +14,9 @@ RENDER = [{"render": True}]
 
 
 @pytest.fixture(autouse=True)
-def browser(monkeypatch):
+def browser():
     pytest.importorskip("playwright", reason="needs the extra render")
-    monkeypatch.setenv(BROWSER_VARIABLE, need("chromium", "chromium"))
+    need(find_browser() or "chromium", "chromium-headless-shell")
 
 
 def app(script, main=""):
@@ -80,17 +80,25 @@ def test_what_scripts_show_is_delivered_and_what_they_hide_is_not(site, crawl):
     assert crawl.reasons["/rules/next"] == Reason.REDIRECT
 
 
-@pytest.mark.parametrize("refusal", [Reply(status=401), data("")], ids=["401", "empty data"])
-def test_scripts_share_the_login_and_its_renewal(site, crawl, refusal):
+def test_scripts_share_the_login_and_its_renewal(site, crawl):
     def query(asked):
         return data("Tuesday" if (asked.headers["X-XSRF"], asked.body) == ("XSRF-TOKEN=t", b"loans") else "")
 
-    gate = FormGate(lambda asked: refusal if "api" in asked.path else redirect("/login"), expire_at={"/api"})
+    gate = FormGate(lambda asked: Reply(status=401) if "api" in asked.path else redirect("/login"), expire_at={"/api"})
     script = 'add(await get("/api", {method: "POST", body: "loans", headers: {"X-XSRF": document.cookie}}))'
     shell = Reply(app(script, "<h1>Loans</h1>"), headers={"Set-Cookie": "XSRF-TOKEN=t"})
     crawl(site({"/": shell, "/api": query}, gate).origin, auth=account("form"), rule=RENDER)
     assert (crawl.texts, gate.attempts) == ({"/": "Loans\nTuesday"}, 2)
     assert not any(session.encode() in crawl.everything_stored() for session in gate.issued)
+
+
+def test_a_page_drawn_from_a_strangers_data_is_drawn_again(site, fetch):
+    """The shell is open to all, and a lost login gets empty data with no error."""
+    gate = FormGate(data("[]"), public=("/",), expire_at={"/exception"})
+    pages = {"/": app('add(await get("/rule")); add(await get("/exception"))')}
+    portal = site(pages | {"/rule": data("Lent"), "/exception": data("Reserved")}, gate)
+    (response,) = fetch(portal.origin, "/", render=True, auth=account("form", login_url=f"{portal.origin}/login"))
+    assert "<p>Lent</p><p>Reserved</p>" in response.text
 
 
 def test_the_browser_contacts_no_other_origin_and_changes_nothing(site, fetch):
@@ -117,6 +125,7 @@ def test_the_browser_contacts_no_other_origin_and_changes_nothing(site, fetch):
             new SharedWorker("/worker.js");
             navigator.serviceWorker.register("/worker.js");
             const urls = ["stun:127.0.0.1:{udp.getsockname()[1]}", "turn:127.0.0.1:{other.server_port}?transport=tcp"];
+            await new WebTransport("https://127.0.0.1:{udp.getsockname()[1]}/").ready.catch(() => 0);
             const call = new RTCPeerConnection({{iceServers: [{{urls, username: "u", credential: "c"}}]}});
             call.createDataChannel("c");
             await call.setLocalDescription();

@@ -26,6 +26,7 @@ class Entry:
         self.auth = auth
         self.visitor = visitor
         self.witnesses: dict[str, Witness] = {}  # by origin
+        self._was_welcomed = False
         self._session = visitor.session
         self._credentials = Credentials.read(auth)
         self._preset = load_preset(config.preset)
@@ -41,6 +42,11 @@ class Entry:
     def is_untried(self) -> bool:
         """Whether the password is held back until a page asks for it."""
         return self.auth.kind in _CHALLENGED_KINDS and self._session.credentials is None
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether anything has shown the secret to be right. One that may be wrong is not presented again."""
+        return self._was_welcomed or bool(self.witnesses)
 
     async def enter(self) -> None:
         """The first sign-in, one request at a time. Each origin is seen as a stranger, then as ourselves."""
@@ -107,7 +113,7 @@ class Entry:
         ]
         if offered and self.auth.kind not in (scheme.lower() for scheme in offered):
             remedy += f", and kind under [auth] (the server offers {', '.join(offered)!r})"
-        elif response.status == 403:
+        elif response.status == 403 or (target and self.auth.kind != "form"):
             remedy += "; if this page is closed to the account, set check_url under [auth] to one that it can read"
         notice = self._notice(response)
         return LoginError(f"{self._secret_name()} was rejected: {masked(response.url)} {answer}{notice}; {remedy}")
@@ -132,7 +138,8 @@ class Entry:
         if is_outage(end):
             raise LoginError(f"the login form at {masked(landing.url)} answers HTTP {end.status}")
         asks_again = signs.is_login_page(end) or (end.status in (400, 401, 403, 422) and not landing.targets)
-        if asks_again and not any(signs.shows(end, marker) for marker in self._markers):
+        self._was_welcomed = any(signs.shows(end, marker) for marker in self._markers)
+        if asks_again and not self._was_welcomed:
             raise self.rejection(end)
         return landing
 
@@ -153,7 +160,7 @@ class Entry:
 
     def _judge_by_marker(self, landing: Visit | None) -> None:
         """The start page is the same for all, so only the page after the form can show that we are in."""
-        if landing and any(signs.shows(landing.end, marker) for marker in self._markers):
+        if self._was_welcomed:
             return
         if landing and signs.is_page(landing.end) and signs.login_form(tree_of(landing.end)):
             raise self.rejection(landing.end)

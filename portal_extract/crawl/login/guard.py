@@ -148,15 +148,16 @@ class Guard:
 
     async def _settle_blind(self, request: Request, response: Response) -> None:
         """A refusal from an origin where every page so far was open to all."""
+        is_form = self._entry.auth.kind == "form"
         if self._entry.is_untried:
             self._open.clear()
             await self._entry.try_password(request.url, response)
         elif request.meta.get(_RETRIES):
             return  # refused straight after a sign-in
-        elif self._entry.auth.kind == "form" and self._blind_sign_ins < _MOST_BLIND_SIGN_INS:
+        elif is_form and self._entry.is_proven and self._blind_sign_ins < _MOST_BLIND_SIGN_INS:
             self._blind_sign_ins += 1
             await self._sign_in_again()
-        elif self._entry.auth.kind != "form" and response.status != 403 and not self._entry.witnesses:
+        elif not is_form and response.status != 403 and not self._entry.is_proven:
             raise self._entry.rejection(response)
         else:
             raise refusal(

@@ -58,11 +58,12 @@ def answer_of(response: Response) -> Answer:
 
 
 def notice_of(response: Response) -> str | None:
-    """A fingerprint of the page's words, if they are few enough to be a notice."""
-    if not is_page(response):
-        return None
-    tree = tree_of(response)
-    prose = _prose(tree.css_first(_MAIN) or tree.body)
+    """A fingerprint of the words of a page, or of a script's data, if they are few enough to be a notice."""
+    if is_page(response):
+        tree = tree_of(response)
+        prose = _prose(tree.css_first(_MAIN) or tree.body)
+    else:
+        prose = response.body[: _NOTICE_LENGTH + 1].decode("latin-1")
     return fingerprint(prose) if len(prose) <= _NOTICE_LENGTH else None
 
 

@@ -8,6 +8,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from portal_extract.crawl.answers import status_problem
 from portal_extract.crawl.fetching import Fetcher
 from portal_extract.crawl.login import signs
 from portal_extract.crawl.login.middleware import LoginMiddleware
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 BROWSER_VARIABLE = "PORTAL_EXTRACT_BROWSER"
 _BROWSERS = (
+    "chromium-headless-shell",  # twice as fast, having no windows
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -50,7 +52,7 @@ class RenderMiddleware:
         return middleware
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not (request.meta.get("render") and response.status == 200 and signs.is_page(response)):
+        if not request.meta.get("render") or status_problem(response) or not signs.is_page(response):
             return response
         login = LoginMiddleware.of(self._crawler)
         self._browser = self._browser or self._new_browser(login)

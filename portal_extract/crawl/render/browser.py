@@ -15,6 +15,7 @@ from portal_extract.crawl.render.supply import Supply
 from portal_extract.crawl.render.tab import Tab
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.reasons import Reason
+from portal_extract.urls import masked
 from portal_extract.workers import cores
 
 # WebSockets, WebRTC and preconnections pass by request interception. With these they have nowhere to go.
@@ -23,6 +24,14 @@ _NO_NETWORK = (
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+# The address bar's own pages take half the time of a render. This list replaces Playwright's, so it repeats the
+# features that would change a page's address, hold back its frames or search the local network.
+_NO_EXTRAS = (
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "SpareRendererForSitePerProcess,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,MediaRouter,"
+    "DialMediaRouteProvider,GlobalMediaControls,OptimizationHints,Translate",
 )
 _SCREEN: playwright.ViewportSize = {"width": 1280, "height": 4000}  # tall, so that few pages need scrolling
 
@@ -83,7 +92,7 @@ class Browser:
         try:
             chromium = await driver.chromium.launch(
                 executable_path=self._program,
-                args=_NO_NETWORK,
+                args=_NO_NETWORK + _NO_EXTRAS,
                 chromium_sandbox=sys.platform != "linux" or os.geteuid() != 0,  # it refuses to sandbox root
                 handle_sigint=False,
             )
@@ -98,4 +107,4 @@ class Browser:
 
 def _failure(what: str, error: playwright.Error) -> DocumentError:
     cause = error.message.partition("\n")[0]
-    return refusal(Reason.RENDER_FAILED, f"{what} ({cause})")
+    return refusal(Reason.RENDER_FAILED, f"{what} ({masked(cause)})")

@@ -13,7 +13,7 @@ from portal_extract.crawl.render.supply import Supply, unavailable
 from portal_extract.errors import DocumentError, PortalExtractError, refusal
 from portal_extract.reasons import Reason
 from portal_extract.text.decoding import decode
-from portal_extract.urls import canonical, masked
+from portal_extract.urls import canonical, masked, origin
 
 _CLOSED_SHADOW = re.compile(r"""(<template\s[^<>]*shadowrootmode=["']?)closed""", re.I)
 _CODE_AND_DATA = ("script", "xhr", "fetch")
@@ -36,9 +36,8 @@ class Relay:
         self._page = page
         page.on("websocket", lambda socket: self._miss(socket.url, "is a live connection, which is not opened"))
         await page.context.route("**/*", self._on_request)
-        await page.context.add_cookies(
-            [{"name": name, "value": value, "url": self.shell.url} for name, value in self._supply.tokens(self.shell)]
-        )
+        for name, value in self._supply.tokens(self.shell):
+            await page.context.add_cookies([{"name": name, "value": value, "url": origin(self.shell.url)}])
 
     def close(self) -> None:
         if not self.verdict.cancel():

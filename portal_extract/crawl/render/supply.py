@@ -43,7 +43,7 @@ class Supply:
         """The cookies against request forgery, which scripts copy into a header. They are shown no other."""
         request = Request(page.url)
         self._session.jar.add_cookie_header(request)
-        pairs = (pair.partition("=") for pair in (request.headers.get("Cookie") or b"").decode().split("; "))
+        pairs = (pair.partition("=") for pair in (request.headers.get("Cookie") or b"").decode("latin-1").split("; "))
         return [(name, value) for name, _, value in pairs if _FORGERY_TOKEN.search(name)]
 
     async def stylesheet(self, asked: "BrowserRequest") -> Response:
