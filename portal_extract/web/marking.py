@@ -11,7 +11,7 @@ from portal_extract.model import Element, Removal, Source
 from portal_extract.text.cleaning import clean
 from portal_extract.web.wording import Runs, lines_of
 
-_BREAKS = re.compile(r"[\t\n]")
+_SPACES = re.compile(r"[^\S\t\n]+")
 _LONGEST_DROP = 40  # runs
 
 
@@ -43,7 +43,8 @@ def _key(text: str) -> str:
 
 def _keys(text: str) -> set[str]:
     """Of the whole, and of each line and cell."""
-    return set(filter(None, map(_key, [text, *_BREAKS.split(text)])))
+    pieces = _SPACES.sub("", clean(text)).split()
+    return {"".join(pieces), *pieces} - {""}
 
 
 class _Marker:
@@ -54,7 +55,8 @@ class _Marker:
         self._spaced = [f" {' '.join(removal.text.split())} " for removal in removed]
         self._holding = defaultdict[str, dict[int, None]](dict)  # the removals that have each word
         for index, element in enumerate(elements):
-            for key in _keys(element.text) | _keys(element.text.removeprefix(element.marker)):
+            unnumbered = _keys(element.text.removeprefix(element.marker)) if element.marker else set()
+            for key in _keys(element.text) | unnumbered:
                 self._kept[key].append(index)
         for index, removal in enumerate(removed):
             for key in _keys(removal.text):

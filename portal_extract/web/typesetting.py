@@ -19,6 +19,7 @@ _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _RTL_LANGUAGES = frozenset({"ar", "fa", "he", "ur", "ps", "ckb", "sd", "ug"})
 _SAMPLE_LENGTH = 2000
+_END_LENGTH = 1500
 
 
 def direction(text: str | None, language: str | None = None) -> str:
@@ -94,7 +95,7 @@ def _message_piece(piece: str) -> Markup:
     if piece[0] == "`":
         return Markup("<code>{}</code>").format(isolated(piece[1:-1]))
     is_prose = " " in piece and direction(piece) == "rtl"
-    return Markup('"{}"').format(phrase(piece[1:-1])) if is_prose else isolated(piece)
+    return phrase(piece) if is_prose else isolated(piece)
 
 
 def moment(stamp: str | None) -> Markup:
@@ -103,11 +104,20 @@ def moment(stamp: str | None) -> Markup:
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(stamp, stamp[:16].replace("T", " "))
 
 
+def abridged(text: str) -> Markup:
+    """A very long passage, such as a whole table, by its two ends and a note of what lies between."""
+    if (between := len(text) - 2 * _END_LENGTH) < _END_LENGTH:
+        return escape(text)
+    note = Markup('<span class="gap" dir="ltr">{} more, in the evidence</span>').format(counted(between, "character"))
+    return Markup().join([text[:_END_LENGTH], note, text[-_END_LENGTH:]])
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 FILTERS: tuple[Callable[..., object], ...] = (
+    abridged,
     address,
     advice,
     code,

@@ -1,7 +1,6 @@
 """All the text that an Office or text file holds, seen or not. It is read without the readers, as a check on them."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from portal_extract.model import Limits, Source
 from portal_extract.readers import formats
@@ -16,12 +15,7 @@ Line = list[Runs]  # one paragraph, or the cells of a row
 
 _PLAIN_TYPES = (formats.TEXT, formats.XML, "text/css")
 WORDED_TYPES = (*_PLAIN_TYPES, containers.DOCX, containers.XLSX, containers.PPTX)
-# In the order in which they are shown.
-_PARTS = (
-    *("word/document", "word/footnotes", "word/endnotes", "word/header", "word/footer", "word/comments"),
-    *("ppt/slides/slide", "ppt/notesslides/notesslide", "xl/worksheets/sheet"),
-)
-_PART_NAME = re.compile(rf"({'|'.join(_PARTS)})(\d{{0,9}})\.xml")
+_BESIDE_THE_BODY = ("footnotes", "endnotes", "header", "footer", "comments")
 _WIDEST_GAP = 26  # empty cells
 _PIECES = ("{*}t", "{*}delText", "{*}tab", "{*}br")
 
@@ -31,22 +25,35 @@ def lines_of(source: Source, media_type: str, limits: Limits) -> Iterator[tuple[
     if media_type in _PLAIN_TYPES:
         yield from (("", [[line]]) for line in decode(source.data, source.content_type).splitlines() if line.strip())
         return
-    package = Package(source.data, Budget(limits))
-    shared = Part(package, "xl/sharedStrings.xml")
-    strings = [_runs(item) for item in shared.stream("{*}sst")] if shared.exists else []
-    names = filter(None, map(_PART_NAME.fullmatch, package.entries))
-    for name in sorted(names, key=lambda name: (_PARTS.index(name[1]), int(name[2] or 0))):
-        part = Part(package, name[0])
-        lines = _rows(part, strings) if name[0].startswith("xl/") else _paragraphs(part)
-        yield from ((part.name, line) for line in lines if any("".join(runs).strip() for runs in line))
+    for main in Part(Package(source.data, Budget(limits))).related("officeDocument")[:1]:
+        for part, lines in _parts(main, media_type):
+            yield from ((part.name, line) for line in lines if any("".join(runs).strip() for runs in line))
+
+
+def _parts(main: Part, media_type: str) -> Iterator[tuple[Part, Iterator[Line]]]:
+    if media_type == containers.DOCX:
+        yield main, _paragraphs(main.stream("{*}body"))
+        yield from ((part, _paragraphs([part.xml()])) for part in _related(main, *_BESIDE_THE_BODY))
+    elif media_type == containers.PPTX:
+        for slide in _related(main, "slide"):
+            yield from ((part, _paragraphs([part.xml()])) for part in (slide, *_related(slide, "notesSlide")))
+    else:
+        strings = [_runs(item) for part in _related(main, "sharedStrings") for item in part.stream("{*}sst")]
+        yield from ((sheet, _rows(sheet, strings)) for sheet in _related(main, "worksheet"))
+
+
+def _related(owner: Part, *kinds: str) -> list[Part]:
+    """Shorter names first, so that slide9 comes before slide10."""
+    parts = (part for part in owner.related(*kinds) if part.exists)
+    return sorted(parts, key=lambda part: (len(part.name), part.name))
 
 
 def _runs(node: Node) -> Runs:
     return [piece.text or "" for piece in node.iter("{*}t")]
 
 
-def _paragraphs(part: Part) -> Iterator[Line]:
-    for block in part.stream("{*}body") if part.name.startswith("word/document") else [part.xml()]:
+def _paragraphs(blocks: Iterable[Node]) -> Iterator[Line]:
+    for block in blocks:
         for paragraph in block.iter("{*}p"):
             # A text box has paragraphs of its own, inside this one.
             pieces = (piece for piece in paragraph.iter(*_PIECES) if next(piece.iterancestors("{*}p")) is paragraph)

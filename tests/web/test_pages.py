@@ -81,6 +81,11 @@ def test_an_earlier_text_is_told_from_the_current_one(site):
     assert "not in the export" in site.page("document", url=LOANS, at="2001-03-03").text
 
 
+def test_a_diff_says_so_when_the_run_asked_for_published_nothing(site):
+    assert "Run 2 published no change" in site.page("diff", url="/fa/کتابخانه", new=2).text
+    assert "published no change" not in site.page("diff", url=LOANS, new=2).text
+
+
 def test_a_spot_check_comes_back_with_its_seed_and_shows_each_source(site):
     page = site.page("sample", seed=3)
     assert str(page) == str(site.page("sample", seed=3))

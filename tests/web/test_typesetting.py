@@ -3,7 +3,17 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from portal_extract.web.typesetting import address, advice, code, direction, heading_path, isolated, marked, phrase
+from portal_extract.web.typesetting import (
+    abridged,
+    address,
+    advice,
+    code,
+    direction,
+    heading_path,
+    isolated,
+    marked,
+    phrase,
+)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +44,15 @@ def test_each_arabic_step_of_an_address_is_decoded_and_keeps_its_place():
 
 
 def test_arabic_that_a_message_quotes_is_set_as_one_sentence():
-    assert isolates(advice('It would read "هل قرأت PDF اليوم؟ نعم.". Run `replay`.')) == ["هل قرأت PDF اليوم؟ نعم."]
+    assert isolates(advice('It would read "هل قرأت PDF اليوم؟ نعم.". Run `replay`.')) == ['"هل قرأت PDF اليوم؟ نعم."']
+
+
+def test_only_a_very_long_passage_is_abridged_and_it_says_by_how_much():
+    assert abridged("<" * 4000) == "&lt;" * 4000
+    assert (
+        BeautifulSoup(abridged("a" * 9000), "lxml").text
+        == f"{'a' * 1500}6,000 characters more, in the evidence{'a' * 1500}"
+    )
 
 
 def test_a_direction_override_is_shown_and_not_obeyed():

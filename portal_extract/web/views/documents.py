@@ -31,5 +31,11 @@ def history() -> str:
 
 @blueprint.get("/diff")
 def changes() -> str:
-    diff = store().diff(text_argument("url"), number_argument("old"), number_argument("new"))
-    return render_template("diff.html", diff=diff, versions=store().history(diff.url))
+    old, new, offset = number_argument("old"), number_argument("new"), number_argument("offset") or 0
+    diff = store().diff(text_argument("url"), old, new)
+    versions = store().history(diff.url)
+    # The log has a change as soon as it is fetched, even if the run is then aborted or the change is held.
+    unpublished = new if old is None and all(version.run != new for version in versions) else None
+    return render_template(
+        "diff.html", diff=diff, versions=versions, unpublished=unpublished, offset=offset, size=_PAGE
+    )

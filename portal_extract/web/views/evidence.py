@@ -21,7 +21,7 @@ from portal_extract.web.trial import Trial
 from portal_extract.web.wording import WORDED_TYPES
 
 blueprint = Blueprint("evidence", __name__)
-_MOST_LINES = 5000
+_MOST_LINES = 3000
 _SAFE_SUFFIX = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?|txt|csv|css)\Z", re.I)
 
 
