@@ -134,6 +134,16 @@ def test_a_calendar_with_a_weekly_event_ends_a_few_years_ahead():
     assert len(crawl(site, f"/events?month={date.today().year}-01")) < 300
 
 
+def test_a_calendar_in_the_margin_of_every_page_is_one_series():
+    pages = [f"/rules/{word(number)}" for number in range(50)]
+
+    def site(path):
+        name, _, query = path.partition("?")
+        return f"On {name}", [*pages, *(link.replace("/events", name) for link in months(query or "2027-01")[1])]
+
+    assert len(crawl(site, pages[0])) <= 3 * len(pages) + 100  # each page vouches for its own two links
+
+
 def circular(number):
     return f"Circular {number} of {number % 28 + 1} March: the rate is {number * 3} euros."
 

@@ -106,6 +106,8 @@ class TrapGuard:
         if parent and not new_text and _grows(page, parent, links):
             page.series = parent.series
             return {link for link in shapes if link.startswith(_folder(page.url)) or _depth(link) > _depth(page.url)}
+        if parent and _only_adds_a_date(page, parent):  # a calendar in the margin, which every page carries
+            page.series = self._series[page.shape._replace(path="")]
         counts = Counter(shapes.values())
 
         def carries_on(link: str, shape: Shape) -> bool:
@@ -136,6 +138,11 @@ def _refines(page: Shape, link: Shape) -> bool:
         return False
     changed = page.query ^ link.query
     return len({pair.partition("=")[0] for pair in changed}) == 1 and not any("#" in pair for pair in changed)
+
+
+def _only_adds_a_date(page: _Page, parent: _Page) -> bool:
+    is_same_page = page.shape.path == parent.shape.path and _repeats_parent(page)
+    return is_same_page and page.shape.dated and not parent.shape.dated
 
 
 def _repeats_parent(page: _Page) -> bool:
