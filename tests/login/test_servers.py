@@ -180,6 +180,12 @@ def test_kerberos_with_the_users_own_ticket(apache, realm, fetch):
     assert b"Tuesday" in response.body
 
 
+def test_negotiate_falls_back_on_ntlm_for_a_user_with_no_ticket(apache, authority, realm, fetch):
+    keys = {"auth": account("negotiate", username=rf"PORTAL\{USER}"), "fetch": {"ca_file": authority.file}}
+    (response,) = fetch(apache.origins["ntlm"], "/loans", **keys)
+    assert b"Tuesday" in response.body
+
+
 def test_a_wrong_kerberos_password_is_tried_once(apache, realm, crawl, monkeypatch):
     monkeypatch.setenv("PORTAL_PASSWORD", "mistyped")
     before = apache.count("kdc.log", "PREAUTH_FAILED")

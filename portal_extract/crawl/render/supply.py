@@ -99,8 +99,10 @@ class Supply:
         scope, place = self._session.scope, origin(request.url)
         if scope.is_portal(request.url):
             # Queries are often posted. The other methods only change things.
-            if request.method not in ("GET", "HEAD", "POST") or scope.is_action(request.url):
-                raise refusal(Reason.ACTION_LINK, "it may change the portal")
+            if request.method not in ("GET", "HEAD", "POST"):
+                raise refusal(Reason.ACTION_LINK, f"{request.method} would change the portal")
+            if scope.is_action(request.url):
+                raise refusal(Reason.ACTION_LINK, "it may change the portal; if it only reads, add it to allow")
             return request
         if place not in other_origins:
             raise refusal(Reason.OTHER_ORIGIN, f'to allow its origin, add script_origins = ["{place}"]')
