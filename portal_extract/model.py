@@ -58,6 +58,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     table_span: Positive = 1000
     table_cells: Positive = 5_000_000
     pdf_pages: Positive = 5000
+    page_objects: Positive = 2_000_000  # the glyphs and drawing instructions of one PDF page
     page_megapixels: Positive = 150
     seconds: Positive = 180  # per document; each finished page of a PDF or scan restarts the clock
     url_length: Positive = 16_384
