@@ -14,6 +14,7 @@ _COMMON_WORDS = {
     "fa": "در به از كه را اين است با براي مي شود بايد هاي ها آن يك هر تا خود شده پس ماده يا نيز",
     "fr": "le les des du et est une dans pour par sur au aux qui pas sont être à ou cette ces doit peut avec",
     "en": "the of and to is are be for with that shall must this by from not or any may at it which you",
+    "other": "der die und das ist nicht mit von den zu el los las del una por para che di não em het een van bir",
 }
 _LANGUAGE_OF = {word: language for language, words in _COMMON_WORDS.items() for word in words.split()}
 # For texts too short to hold common words.
@@ -40,6 +41,8 @@ def detect_language(elements: Sequence[Element], declared: str | None = None) ->
 
     hits = Counter(map(_LANGUAGE_OF.get, words))
     best, other = sorted(pair, key=hits.__getitem__, reverse=True)
+    if not in_arabic_script and hits["other"] > max(2, hits[best]):
+        return None if claimed in pair else claimed  # such as German that quotes some English
     if hits[best] >= max(2, _CONVINCING_SHARE * len(words), 1.5 * hits[other]):
         return best
     if claimed and claimed not in pair and (not words or (claimed in _WRITTEN_IN_ARABIC_SCRIPT) == in_arabic_script):

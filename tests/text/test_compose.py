@@ -55,6 +55,11 @@ def test_the_title_is_the_declared_one_or_else_the_first_heading(declared, title
         ("Parking", None, None),
         ("Die Geräte müssen bis Dienstag in das Lager des Hauses zurückgebracht werden.", "de-DE", "de"),
         ("Los equipos se devuelven el martes en la oficina de la empresa. " * 8, None, None),
+        (
+            "Die Regel ist nicht mit der Frist zu verwechseln, und das gilt von heute an: the end of the loan",
+            None,
+            None,
+        ),
         ("ملازم کو منگل تک سامان واپس کرنا ہوگا", "ur", "ur"),
         ("Оборудование возвращается во вторник через the portal of IT до конца рабочего дня на склад", "ru", "ru"),
         ("12 34", "x-none", None),
