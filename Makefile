@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
+# The tests start many processes, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint check-wheel bench lock programs
 
 demo: .venv/product
@@ -35,9 +38,11 @@ $(BIN)/python:
 
 .venv/product: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable '.[all]'
+	$(BIN)/python -m compileall -q portal_extract
 	touch $@
 
 # Kerberos support is compiled, so it is installed only where its headers are.
 .venv/development: pyproject.toml requirements.lock | $(BIN)/python programs
 	$(INSTALL) --editable ".[all,dev$$(command -v krb5-config >/dev/null && echo ,kerberos)]"
+	$(BIN)/python -m compileall -q portal_extract
 	touch $@ .venv/product

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 from scrapy.settings import Settings
 
 from portal_extract.config import Config
@@ -32,7 +33,7 @@ class _ProbeSpider(ConfiguredSpider):
     async def start(self) -> AsyncIterator[Any]:
         self.task = asyncio.ensure_future(self.errand(Fetcher(self.crawler)))
         await asyncio.wait([self.task])
-        return
+        raise CloseSpider("finished")
         yield
 
 

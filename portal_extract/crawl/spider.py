@@ -59,7 +59,7 @@ class PortalSpider(ConfiguredSpider):
                 yield visit
             await self.task
         if not self._feeds:
-            return
+            raise CloseSpider("finished")  # the engine would take five seconds to notice, after cancelled downloads
         # Also after a failed run: an outage must not empty the feed that an index is built from.
         for document in self._settled_documents():
             yield document
