@@ -16,7 +16,11 @@ _FONTS = {
     "wingdings": {
         **dict(zip(b" (*JKLlnopqruvx", " ☎✉☺😐☹●■☐☐☐☐◆❖☒", strict=True)),
         **dict(enumerate("⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x80)),
-        **{0xA1: "○", 0xA7: "▪", 0xA8: "☐", 0xAB: "★", 0xD8: "➢"},
+        0xA1: "○",
+        0xA7: "▪",
+        0xA8: "☐",
+        0xAB: "★",
+        0xD8: "➢",
         **dict(enumerate("←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳", 0xDF)),
         **dict(enumerate("✗✓☒☑", 0xFB)),
     },

@@ -1,4 +1,4 @@
-"""Refusing encrypted and damaged files that are not OOXML. LibreOffice would read what it can of them, and say nothing."""
+"""Refusing encrypted and damaged OLE and RTF files, of which LibreOffice would silently read what it can."""
 
 import io
 import re

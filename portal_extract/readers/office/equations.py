@@ -16,7 +16,7 @@ def equation(node: Node | None) -> str:
         return equation(node.find(M + name))
 
     def setting(name: str, default: str) -> str:
-        return attribute(node, f"{node.tag}Pr/{M}{name}", M + "val", default)
+        return attribute(node, f"{node.tag!s}Pr/{M}{name}", M + "val", default)
 
     match local_name(node):
         case "t":

@@ -1,5 +1,7 @@
 """OOXML namespaces, and reading its simple types."""
 
+import math
+
 from lxml import etree
 
 Node = etree._Element
@@ -37,6 +39,14 @@ def integer(value: str | None, default: int = 0) -> int:
         return default if value is None or len(value) > 20 else int(value)
     except ValueError:
         return default
+
+
+def real(value: str | None, default: float = 0) -> float:
+    try:
+        number = float(value or "")
+    except ValueError:
+        return default
+    return number if math.isfinite(number) else default
 
 
 def is_true(value: str | None) -> bool:

@@ -13,8 +13,14 @@ _FRENCH = (
     " dix-sept dix-huit dix-neuf vingt trente quarante cinquante soixante"
 )
 _ENGLISH_ORDINALS = {
-    **{"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"},
-    **{"twelve": "twelfth", "ty": "tieth"},
+    "one": "first",
+    "two": "second",
+    "three": "third",
+    "five": "fifth",
+    "eight": "eighth",
+    "nine": "ninth",
+    "twelve": "twelfth",
+    "ty": "tieth",
 }
 _SPELT_AS_ENGLISH = ("", "en", "ar", "fa")
 

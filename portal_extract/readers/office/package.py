@@ -18,6 +18,7 @@ from portal_extract.readers.office.parsing import XmlStream
 from portal_extract.reasons import Reason
 
 _CHUNK = 256 * 1024
+_DISPENSABLE = ("core-properties", "theme")  # a file that names one but lacks it has lost no text
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -45,6 +46,11 @@ class Package:
         if any(entry.flag_bits & 1 for entry in self.entries.values()):
             raise refusal(Reason.ENCRYPTED, "the file needs a password")
         budget.check(sum(entry.file_size for entry in self.entries.values()), "unzipped, the file")
+
+    def main_part(self) -> "Part":
+        if not (parts := Part(self).related("officeDocument")):
+            raise refusal(Reason.CORRUPT, "the file does not name its main part")
+        return parts[0]
 
     def chunks(self, name: str) -> Iterator[bytes]:
         entry = self.entries.get(_key(name))
@@ -89,7 +95,7 @@ class Part:
 
     def related_xml(self, kind: str) -> Node:
         """The first such part; where there is none, an empty element."""
-        parts = self.related(kind)
+        parts = [part for part in self.related(kind) if part.exists or kind not in _DISPENSABLE]
         return parts[0].xml() if parts else etree.Element("absent")
 
     def target(self, identifier: str | None) -> "Part":

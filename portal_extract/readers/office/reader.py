@@ -1,13 +1,11 @@
 """The way from a file of any Office type to its reading."""
 
-from portal_extract.errors import refusal
 from portal_extract.model import Options, Reading, Source
 from portal_extract.readers.office import containers
 from portal_extract.readers.office.budget import Budget
 from portal_extract.readers.office.damage import check_container
 from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.package import Package, Part
-from portal_extract.reasons import Reason
 
 _NATIVE = (containers.DOCX, containers.XLSX, containers.PPTX)
 # What programs and their templates put in the place of a title.
@@ -27,13 +25,13 @@ def read_file(source: Source, media_type: str, options: Options, budget: Budget 
         from portal_extract.readers.office.convert import convert
 
         data, media_type = convert(data, media_type, findings)
-    root = Part(Package(data, budget))
-    _read_main(_main_part(root), media_type, findings)
+    package = Package(data, budget)
+    _read_main(package.main_part(), media_type, findings)
     if findings.insets:
         from portal_extract.readers.office.insets import read_insets
 
         read_insets(findings, options)
-    core = root.related_xml("core-properties")
+    core = Part(package).related_xml("core-properties")
     title = core.findtext("{*}title", "").strip()
     return Reading(
         findings.elements,
@@ -43,12 +41,6 @@ def read_file(source: Source, media_type: str, options: Options, budget: Budget 
         updated=core.findtext("{*}modified"),
         problem=findings.problem,
     )
-
-
-def _main_part(root: Part) -> Part:
-    if not (parts := root.related("officeDocument")):
-        raise refusal(Reason.CORRUPT, "the file does not name its main part")
-    return parts[0]
 
 
 def _read_main(main: Part, media_type: str, findings: Findings) -> None:

@@ -4,7 +4,7 @@ from itertools import chain
 
 from portal_extract.model import Element
 from portal_extract.readers.office.findings import Findings
-from portal_extract.readers.office.markup import CX, C, Node, all_text, attribute, integer, is_true
+from portal_extract.readers.office.markup import CX, A, C, Node, all_text, attribute, integer, is_true
 from portal_extract.readers.office.numbers import number_format
 from portal_extract.readers.office.package import Part
 from portal_extract.text.tables import Cell, build_table
@@ -26,6 +26,9 @@ def read_chart(part: Part, findings: Findings) -> list[Element]:
         findings.hide(part.name, "series filtered out of the chart", " ".join(_values(filtered)))
     for group in root.iterfind(f"{C}chart/{C}plotArea/*[{C}ser]"):
         elements.append(_table(group.findall(C + "ser"), from_1904, findings))
+    for label in root.iterfind(f".//{C}dLbl/{C}tx/{C}rich"):
+        typed = [all_text(run) for run in label.iter(A + "r")]  # its fields repeat what the table holds
+        elements.append(Element("NarrativeText", " ".join(filter(None, typed))))
     for overlay in part.related("chartUserShapes"):
         elements += [Element("NarrativeText", all_text(body)) for body in overlay.xml().iter("{*}txBody")]
     return [element for element in elements if element.text]

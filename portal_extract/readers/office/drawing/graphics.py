@@ -27,7 +27,7 @@ def _diagram(model: Node) -> list[Element]:
     """The boxes of a diagram as a list, each under its parent."""
     points = {point.get("modelId"): point for point in model.iter(DGM + "pt")}
     links = [link for link in model.iter(DGM + "cxn") if link.get("type", "parOf") == "parOf"]
-    children = defaultdict(list)
+    children: dict[str | None, list[str | None]] = defaultdict(list)
     for link in sorted(links, key=lambda link: integer(link.get("srcOrd"))):
         children[link.get("srcId")] += [link.get(role) for role in ("parTransId", "destId", "sibTransId")]
     waiting = [(name, 0) for name, point in points.items() if point.get("type") == "doc"]

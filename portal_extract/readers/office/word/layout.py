@@ -6,11 +6,13 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from portal_extract.readers.office.colours import UNKNOWN_FILL, WHITE, theme_colours
+from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.markup import VML, WP, Node, W, attribute, integer, is_true
 from portal_extract.readers.office.package import Part
 from portal_extract.readers.office.word.numbering import number_style
-from portal_extract.readers.office.word.styles import UNKNOWN_FILL, VAL
+from portal_extract.readers.office.word.styles import VAL
 
 _NOTE_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
 _VML_SHAPES = tuple(VML + name for name in ("shape", "rect", "roundrect", "oval", "group", "image"))
@@ -51,6 +53,15 @@ class Layout:
     def paper(self) -> str:
         """The colour behind all text."""
         return self._survey[1]
+
+    def behind_text_box(self, content: Node) -> str:
+        """The colour of the shape that holds a w:txbxContent."""
+        shape = next(content.iterancestors("{*}wsp"), None)
+        return self._palette.solid(None if shape is None else shape.find("{*}spPr"))
+
+    @cached_property
+    def _palette(self) -> Palette:
+        return Palette(theme_colours(self._document.related_xml("theme")))
 
     def mark_content(self) -> None:
         self._has_content = True
@@ -111,8 +122,8 @@ class Layout:
                     sections.append(_section(node))
         margins = self._document.related("header", "footer")
         has_backdrop = has_backdrop or any(_has_backdrop(part.xml()) for part in margins if part.exists)
-        is_coloured = attribute(stream.finish(), W + "background", W + "color", "FFFFFF").upper() != "FFFFFF"
-        return sections or [_section(None)], UNKNOWN_FILL if has_backdrop or is_coloured else "FFFFFF"
+        is_coloured = attribute(stream.finish(), W + "background", W + "color", WHITE).upper() != WHITE
+        return sections or [_section(None)], UNKNOWN_FILL if has_backdrop or is_coloured else WHITE
 
 
 def _section(node: Node | None) -> Section:

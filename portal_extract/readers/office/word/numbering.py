@@ -80,7 +80,8 @@ class Numbering:
             return counter(items.counts[index], style, language[:2].lower())
 
         text = _PLACEHOLDER.sub(number, level.template)
-        return Label(" ".join(text.split()), depth + 1, level.style == "bullet", level.is_joined, level.is_hidden)
+        is_joined = level.is_joined and not text[-1:].isspace()
+        return Label(" ".join(text.split()), depth + 1, level.style == "bullet", is_joined, level.is_hidden)
 
     def _linked_level(self, items: _List, style: str) -> int:
         linked = {level.paragraph_style: depth for depth, level in items.levels.items()}

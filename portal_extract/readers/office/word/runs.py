@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from portal_extract.model import Element
 from portal_extract.readers.office.characters import UNKNOWN, after, note_reference, symbols
+from portal_extract.readers.office.colours import WHITE, blends, camouflaged
 from portal_extract.readers.office.equations import equation, unshown_terms
 from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.markup import M, Node, W, all_text, is_true
@@ -21,6 +22,7 @@ from portal_extract.readers.office.word.styles import VAL, ParagraphLook, RunLoo
 _RUN, _TEXT, _RUN_PROPERTIES, _PARAGRAPH_PROPERTIES = W + "r", W + "t", W + "rPr", W + "pPr"
 _TRACKED = {W + "del": "tracked deletion", W + "moveFrom": "tracked move, read at its new place"}
 _CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_TINY = "text too small to read"
 _HEX = re.compile("[0-9A-Fa-f]{1,4}")
 _SHAPES = (W + "drawing", W + "pict", W + "object")
 _REFERENCES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
@@ -50,6 +52,7 @@ class Aside(Struct):
     blocks: list[Node]
     part: Part
     note_mark: str | None = None
+    fill: str = ""
 
 
 class Line(Struct):
@@ -127,7 +130,7 @@ class RunReader:
         children = run[:]
         own = children.pop(0) if children and children[0].tag == _RUN_PROPERTIES else None
         look = self._document.styles.run(properties(own), self._style, self._table_style)
-        hidden = look.hidden or (look.colour and self._camouflage(look))
+        hidden = look.hidden or (_TINY if look.is_tiny else look.colour and self._camouflage(look))
         for node in children:
             tag = node.tag
             if tag == _TEXT:
@@ -145,8 +148,8 @@ class RunReader:
                 handler(node, look, hidden)
 
     def _camouflage(self, look: RunLook) -> str:
-        behind = look.fill or self._fill or (self._document.layout.paper if look.colour == "FFFFFF" else "")
-        return f"text in the colour of its background (#{behind})" if behind == look.colour else ""
+        behind = look.fill or self._fill or (self._document.layout.paper if blends(look.colour, WHITE) else "")
+        return camouflaged(behind) if blends(look.colour, behind) else ""
 
     def _add(self, text: str, script: str, hidden: str) -> None:
         line = self._line
@@ -228,7 +231,11 @@ class RunReader:
         elif not self.fields.muted:
             self._document.layout.mark_content()
             for item in shape_content(node, self._part, self._document.findings, self.where):
-                self._line.attached.append(item if isinstance(item, Element) else Aside(list(item), self._part))
+                if isinstance(item, Element):
+                    self._line.attached.append(item)
+                else:
+                    fill = self._document.layout.behind_text_box(item)
+                    self._line.attached.append(Aside(list(item), self._part, fill=fill))
 
     def _reference(self, node: Node, look: RunLook, hidden: str) -> None:
         notes = self._document.notes[_REFERENCES[str(node.tag)]]

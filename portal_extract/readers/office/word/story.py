@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 
 from portal_extract.model import Element
-from portal_extract.readers.office.characters import tidy
+from portal_extract.readers.office.characters import UNKNOWN, tidy
 from portal_extract.readers.office.markup import Node, R, W, all_text, is_true
 from portal_extract.readers.office.package import Part
 from portal_extract.readers.office.word.numbering import Label
 from portal_extract.readers.office.word.runs import Aside, Document, Line, RunReader, Setting, unshown
-from portal_extract.readers.office.word.styles import UNKNOWN_FILL, ParagraphLook, properties
+from portal_extract.readers.office.word.styles import ParagraphLook, properties
 from portal_extract.readers.office.word.tables import read_table
 
 _PARAGRAPH, _PROPERTIES, _MARK = W + "p", W + "pPr", W + "rPr"
+_CLOSERS = tuple(".:,)/-–—،")
 
 
 class Story:
@@ -91,7 +92,10 @@ class Story:
         if label and (text or not label.is_bullet):
             marker = label.text
             self._document.findings.budget.spend(len(marker), "the text of the list numbers")
-            is_joined = label.is_joined and not (label.is_bullet or typed[:1].isspace() or typed[:1].isdigit())
+            if UNKNOWN in marker:
+                self._document.findings.doubt(f"{self._runs.where} is numbered in an unknown format; publish it as PDF")
+            # Before a word, the indent makes the gap that the number lacks.
+            is_joined = label.is_joined and not label.is_bullet and typed.startswith(_CLOSERS)
             text = marker + text if is_joined else f"{marker} {text}".strip()
         if text:
             element = Element("NarrativeText", text, line.page or self._document.layout.page, "", line.anchor)
@@ -110,8 +114,7 @@ class Story:
         layout, elements = self._document.layout, list[Element]()
         position = layout.position
         layout.move_to(page or layout.page, False)
-        setting = Setting(fill=UNKNOWN_FILL if aside.note_mark is None else "")
-        Story(self._document, aside.part).read(aside.blocks, setting, elements)
+        Story(self._document, aside.part).read(aside.blocks, Setting(fill=aside.fill), elements)
         layout.move_to(*position)  # its page breaks are not the body's
         if aside.note_mark is None or not elements:
             return elements

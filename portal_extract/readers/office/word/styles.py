@@ -5,13 +5,14 @@ import re
 from msgspec import Struct
 
 from portal_extract.readers.office.characters import is_symbol_font
+from portal_extract.readers.office.colours import UNKNOWN_FILL
 from portal_extract.readers.office.markup import Node, W, attribute, integer, is_false, is_true, local_name
 
 VAL = W + "val"
-UNKNOWN_FILL = "?"
 Properties = dict[str, str]
 
 _BODY_TEXT = 9  # the outline level of what is no heading
+_TINY = 2  # half points: the least size that Word offers
 _HIGHLIGHTS = {"black": "000000", "white": "FFFFFF", "yellow": "FFFF00", "red": "FF0000", "blue": "0000FF"}
 _W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 _EFFECTS = (
@@ -23,7 +24,7 @@ _FONTS, _SHADING, _NUMBERING, _FRAME, _ASCII = W + "rFonts", W + "shd", W + "num
 _SIMPLE = {
     W + name: name
     for name in (
-        *("rStyle", "vanish", "specVanish", "color", "highlight", "vertAlign", "del", "moveFrom"),
+        *("rStyle", "vanish", "specVanish", "color", "highlight", "vertAlign", "sz", "szCs", "rtl", "del", "moveFrom"),
         *("pStyle", "outlineLvl", "pageBreakBefore", "sectPr"),
     )
 } | dict.fromkeys(_EFFECTS, "effect")
@@ -32,6 +33,7 @@ _COMPOUND = frozenset({_FONTS, _SHADING, _NUMBERING, _FRAME})
 
 class RunLook(Struct, frozen=True):
     hidden: str  # why, if it is
+    is_tiny: bool
     colour: str
     fill: str
     script: str
@@ -115,6 +117,7 @@ class Styles:
                 colour = "000000" if highlight == "black" and not table_style else ""
             self._runs[key] = RunLook(
                 hidden=self._why_hidden(direct, layers),
+                is_tiny=0 < integer(merged.get("szCs" if is_true(merged.get("rtl")) else "sz")) <= _TINY,
                 colour=colour if is_false(merged.get("effect", "0")) else "",
                 fill=merged.get("fill", "") if highlight == "none" else _HIGHLIGHTS.get(highlight, UNKNOWN_FILL),
                 script=merged.get("vertAlign", "").replace("baseline", ""),

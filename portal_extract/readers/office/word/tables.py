@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from portal_extract.model import Element
+from portal_extract.readers.office.colours import UNKNOWN_FILL
 from portal_extract.readers.office.markup import Node, W, all_text, attribute, integer, is_true
 from portal_extract.readers.office.word.runs import Document, Setting, unshown
-from portal_extract.readers.office.word.styles import UNKNOWN_FILL, VAL, shading
+from portal_extract.readers.office.word.styles import VAL, shading
 from portal_extract.text.tables import Cell, build_table
 
 ReadFlow = Callable[[Iterable[Node], Setting, list[Element]], None]
@@ -25,8 +26,11 @@ def read_table(node: Node, document: Document, outer: Setting, read_flow: ReadFl
 
 
 def _styled_header(table: Node) -> int:
+    """Word 2007 gives the first row's flag only as a bit of w:val."""
     look = table.find(f"{W}tblPr/{W}tblLook")
-    return int(look is not None and is_true(look.get(W + "firstRow")) and len(table.findall(W + "tr")) > 1)
+    if look is None or len(table.findall(W + "tr")) < 2:
+        return 0
+    return int(is_true(look.get(W + "firstRow")) or look.get(VAL, "")[-2:-1] in tuple("2367ABEF"))
 
 
 def _settings(owner: Node, tag: str) -> dict[object, Node]:
@@ -64,6 +68,9 @@ class _Table:
         settings = _settings(row, W + "trPr")
         if W + "del" in settings:
             self._drop("tracked deletion of a table row", row)
+            return
+        if W + "hidden" in settings and is_true(settings[W + "hidden"].get(VAL, "1")):
+            self._drop("hidden table row", row)
             return
         header = settings.get(W + "tblHeader")
         if header is not None and is_true(header.get(VAL, "1")) and self.header_rows == len(self.rows):

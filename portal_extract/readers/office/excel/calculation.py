@@ -1,0 +1,23 @@
+"""The results of formulas that a file does not store, as LibreOffice calculates them."""
+
+from portal_extract.readers.office import containers
+from portal_extract.readers.office.convert import convert
+from portal_extract.readers.office.excel.cells import Results
+from portal_extract.readers.office.excel.references import areas
+from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.markup import R, S
+from portal_extract.readers.office.package import Package
+
+
+def calculate(package: Package, cell: str, findings: Findings) -> Results:
+    """Only results are taken from the converted file, since conversion loses some of a sheet's looks."""
+    need = f"the file stores no result for the formula in {cell}, and calculating it takes LibreOffice"
+    data, _ = convert(package.data, containers.XLSX, findings, need)
+    main = Package(data, findings.budget).main_part()
+    results: Results = {}
+    for index, sheet in enumerate(main.xml().iterfind(f"{S}sheets/{S}sheet")):
+        for row in main.target(sheet.get(R + "id")).stream(S + "sheetData"):
+            for node in row.iterfind(f"{S}c[{S}f]"):
+                for place in areas(node.get("r")):
+                    results[index, place.top, place.left] = node.findtext(S + "v"), node.get("t")
+    return results

@@ -1,0 +1,148 @@
+"""One pass over the rows of a worksheet."""
+
+import re
+from collections import defaultdict
+
+from msgspec import Struct
+
+from portal_extract.readers.office.colours import blends
+from portal_extract.readers.office.excel.cells import Sheet, Shown, Text, Workbook, display, plain, unescaped
+from portal_extract.readers.office.excel.conditions import Rule, RuleIndex, possible_looks
+from portal_extract.readers.office.excel.references import LAST_COLUMN, column_number
+from portal_extract.readers.office.excel.styles import Look
+from portal_extract.readers.office.grid import Grid, Row
+from portal_extract.readers.office.markup import Node, S, attribute, integer, is_false, is_true, real
+
+_VALUE, _FORMULA, _INLINE = S + "v", S + "f", S + "is"
+_DIGITS = "0123456789"
+_LEAST_HEIGHT = 2  # points
+_LEAST_WIDTH = 0.5  # characters
+_SPACER_WIDTH = 4
+_VOLATILE = re.compile(r"\b(?:TODAY|NOW|RAND|RANDBETWEEN|CELL|INFO)\(", re.I)
+_FOR_MACHINES = "formula that changes each time the file is opened"
+
+
+class Dropped(Struct, gc=False):
+    row: int
+    column: int
+    text: str
+
+
+class RowReader:
+    """Its grid has the rows as the file numbers them, hidden ones and merged ones included."""
+
+    def __init__(self, sheet: Sheet, book: Workbook, rules: list[Rule]) -> None:
+        self._book = book
+        self._rules = RuleIndex(rules) if rules else None
+        self.sheet = sheet
+        self._looks: dict[str | None, tuple[Look, bool]] = {}  # each with whether it shows values as they are
+        self._shows_zeros = True
+        self.grid = Grid(book.findings.limits)
+        self.dropped: dict[str, list[Dropped]] = defaultdict(list)  # by the reason
+        self.inks: set[str] = set()
+        self.fills: set[str] = set()
+        self.doubt = ""
+
+    def read(self) -> Node:
+        """Give the sheet without its rows."""
+        stream, number = self.sheet.part.stream(S + "sheetData"), 0
+        for place, node in enumerate(stream):
+            if not place:
+                self._read_settings(node.getroottree().getroot())
+            number = integer(node.get("r"), number + 1)
+            self._read_row(node, number)
+        for look, _ in self._looks.values():
+            self.inks.add(look.ink)
+            self.fills.add(look.fill)
+        return stream.finish()
+
+    def _read_settings(self, sheet: Node) -> None:
+        self._shows_zeros = not is_false(attribute(sheet, f"{S}sheetViews/{S}sheetView", "showZeros"))
+        usual = real(attribute(sheet, S + "sheetFormatPr", "defaultColWidth"), 8)
+        widths = [usual] * (LAST_COLUMN + 1)
+        for node in sheet.iterfind(f"{S}cols/{S}col"):
+            first, last = max(integer(node.get("min")), 1), min(integer(node.get("max")), LAST_COLUMN)
+            if first <= last:
+                width = 0 if is_true(node.get("hidden")) else real(node.get("width"), usual)
+                widths[first : last + 1] = [width] * (last + 1 - first)
+        self.grid.spacers = {column for column, width in enumerate(widths) if width < _SPACER_WIDTH}
+        self.sheet.hidden_columns = {column for column in self.grid.spacers if widths[column] < _LEAST_WIDTH}
+
+    def _read_row(self, row: Node, number: int) -> None:
+        if is_true(row.get("hidden")) or real(row.get("ht"), _LEAST_HEIGHT) < _LEAST_HEIGHT:
+            self.sheet.hidden_rows.add(number)
+        cells, column, is_emphasised = {}, 0, True
+        for cell in row[:]:
+            reference = cell.get("r")
+            column = column_number(reference.rstrip(_DIGITS)) if reference else column + 1
+            value, is_number = self._value(cell, number, column)
+            if not value:
+                continue
+            style = cell.get("s")
+            look, is_plain = self._looks.get(style) or self._load(style)
+            text = ""
+            if is_plain and isinstance(value, str):
+                text = look.format.stored(value) if is_number else value.strip()
+            if text or (text := self._careful_text(value, is_number, look, number, column)):
+                cells[column] = text
+                is_emphasised = is_emphasised and look.is_emphasised
+        if cells:
+            # One shared string may be shown a million times.
+            self._book.findings.budget.spend(sum(map(len, cells.values())), "the text of the cells")
+            self.grid.add(Row(number, cells, is_emphasised))
+
+    def _value(self, cell: Node, row: int, column: int) -> tuple[Text, bool]:
+        """What the cell stores, and whether that is a number."""
+        value = formula = None
+        for child in cell[:]:  # a slice is twice as fast as an iterator
+            tag = child.tag
+            if tag == _VALUE:
+                value = child.text
+            elif tag == _INLINE:
+                return self._book.rich_text(child), False
+            elif tag == _FORMULA:
+                formula = child
+        kind = cell.get("t")
+        if formula is not None:
+            value, kind = self._result(formula.text or "", value, kind, row, column)
+        if value is None:
+            return "", False
+        if kind is None or kind == "n":
+            return value, True
+        if kind == "s":
+            return self._book.shared(value), False
+        if kind == "d":
+            return self._book.serial(value), True
+        return ("TRUE" if is_true(value) else "FALSE") if kind == "b" else unescaped(value), False
+
+    def _result(
+        self, formula: str, value: str | None, kind: str | None, row: int, column: int
+    ) -> tuple[str | None, str | None]:
+        book, sheet = self._book, self.sheet
+        # Programs that write workbooks store no result, or a zero for Excel to replace.
+        is_missing = (value is None and kind != "str") or (value == "0" and book.is_calculated_on_opening)
+        if (is_missing or book.findings.converted) and _VOLATILE.search(formula):
+            self.dropped[_FOR_MACHINES].append(Dropped(row, column, "=" + formula))
+            return None, None
+        return book.result(sheet, row, column) if is_missing and not sheet.is_hidden else (value, kind)
+
+    def _load(self, style: str | None) -> tuple[Look, bool]:
+        look = self._book.styles.look(style)
+        may_hide = look.format.is_coloured or look.format.changes_text or blends(look.ink, look.fill)
+        self._looks[style] = look, self._shows_zeros and not may_hide and not self._rules
+        return self._looks[style]
+
+    def _careful_text(self, value: Text, is_number: bool, look: Look, row: int, column: int) -> str:
+        if is_number and not self._shows_zeros and not real(plain(value), 1):
+            shown = Shown("", "0", "the sheet shows no zeros")
+        else:
+            rules = self._rules.at(row, column) if self._rules else []
+            looks = possible_looks(look, rules, real(plain(value)) if is_number else plain(value)) if rules else [look]
+            shown, *others = (display(value, is_number, possible) for possible in looks)
+            is_in_sight = row not in self.sheet.hidden_rows and column not in self.sheet.hidden_columns
+            if is_in_sight and any(other.text != shown.text for other in others):
+                self.doubt = self.doubt or self.sheet.cell_name(row, column)
+        if shown.hidden.strip():
+            self._book.findings.budget.spend(len(shown.hidden), "the dropped text")
+            self.dropped[shown.why].append(Dropped(row, column, shown.hidden))
+        return shown.text.strip()

@@ -1,0 +1,91 @@
+"""Where shapes lie on a slide, and the order in which they are read."""
+
+from typing import NamedTuple, Self
+
+from portal_extract.readers.office.markup import A, Node, P, attribute, integer
+
+_MOST_ORDERED = 300  # past this a slide is a map or a diagram, which has no reading order
+_QUARTER_TURN = 5_400_000
+
+
+class Frame(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def meets(self, other: Self) -> bool:
+        return (
+            self.left <= other.right
+            and other.left <= self.right
+            and self.top <= other.bottom
+            and other.top <= self.bottom
+        )
+
+    def holds(self, other: Self) -> bool:
+        return (
+            self.left <= other.left
+            and self.top <= other.top
+            and self.right >= other.right
+            and self.bottom >= other.bottom
+        )
+
+    def is_above(self, other: Self) -> bool:
+        return self.top < other.top and self.bottom <= other.top and self.left < other.right and other.left < self.right
+
+
+def transform_of(shape: Node) -> Node | None:
+    return next(shape.iterfind(f"*/{A}xfrm"), shape.find(P + "xfrm"))
+
+
+def frame_of(transform: Node | None, offset: str = "off", extent: str = "ext") -> Frame | None:
+    if transform is None or transform.find(A + offset) is None:
+        return None
+    left, top = (integer(attribute(transform, A + offset, axis)) for axis in "xy")
+    width, height = (integer(attribute(transform, A + extent, side)) for side in ("cx", "cy"))
+    return Frame(left, top, left + width, top + height)
+
+
+def is_turned(transform: Node | None) -> bool:
+    return transform is not None and integer(transform.get("rot")) % (2 * _QUARTER_TURN) != 0
+
+
+def placed(frame: Frame | None, groups: tuple[Node, ...]) -> Frame | None:
+    """A frame inside groups, the innermost first, on the slide. None where a turned group makes that uncertain."""
+    for group in groups:
+        transform = transform_of(group)
+        outer, inner = frame_of(transform), frame_of(transform, "chOff", "chExt")
+        if frame is None or transform is None or outer is None or inner is None or not inner.area:
+            continue
+        if any(transform.get(name, "0") not in ("0", "false") for name in ("rot", "flipH", "flipV")):
+            return None
+        across = (outer.right - outer.left) / (inner.right - inner.left)
+        down = (outer.bottom - outer.top) / (inner.bottom - inner.top)
+        left, right = (outer.left + (x - inner.left) * across for x in (frame.left, frame.right))
+        top, bottom = (outer.top + (y - inner.top) * down for y in (frame.top, frame.bottom))
+        frame = Frame(left, top, right, bottom)
+    return frame
+
+
+def reading_order(frames: list[Frame | None]) -> list[int]:
+    """The author's order, except that no shape comes before one that stands above it."""
+    if len(frames) > _MOST_ORDERED:
+        return list(range(len(frames)))
+    order: dict[int, None] = {}
+
+    def take(index: int) -> None:
+        if index in order:
+            return
+        if frame := frames[index]:
+            for other, earlier in enumerate(frames):
+                if earlier and earlier.is_above(frame):
+                    take(other)
+        order[index] = None
+
+    for index in range(len(frames)):
+        take(index)
+    return list(order)

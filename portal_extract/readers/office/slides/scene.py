@@ -1,0 +1,114 @@
+"""The shapes of a slide from back to front, and what each hides of the others."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from portal_extract.readers.office.colours import UNKNOWN_FILL, WHITE
+from portal_extract.readers.office.drawing.paint import CLEAR, Palette
+from portal_extract.readers.office.markup import A, Node, P, attribute, integer, is_false, is_true
+from portal_extract.readers.office.slides.geometry import Frame, frame_of, is_turned, placed, transform_of
+from portal_extract.readers.office.slides.templates import Template, placeholder_type
+
+_SHAPES = (P + "sp", P + "pic", P + "graphicFrame", P + "grpSp")
+_PLAIN_BACKGROUND = "1001"  # the theme's first background style
+
+
+class Shape(Struct, eq=False):
+    node: Node
+    ancestors: list[Node]  # the placeholders that it inherits from
+    frame: Frame | None  # None: not known
+    fill: str
+    is_box: bool  # an upright rectangle
+    is_hidden: bool
+    is_animated: bool
+
+
+class Scene:
+    def __init__(self, slide: Node, template: Template, screen: Frame) -> None:
+        self._template = template
+        self._screen = screen
+        layers = [slide, *template.layers]
+        maps = [node for layer in layers for node in layer.iter(A + "overrideClrMapping", P + "clrMap")]
+        self.palette = Palette(template.theme, dict(maps[0].items()) if maps else {})
+        self._animated = {target.get("spid") for target in slide.iter(P + "spTgt")}
+        self._background = self._background_of(layers)
+        self.shapes = list(self._shapes_of(slide))
+        shown = next((count for count, layer in enumerate(layers) if is_false(layer.get("showMasterSp"))), len(layers))
+        decor = [shape for layer in template.layers[:shown][::-1] for shape in self._shapes_of(layer)]
+        stack = [shape for shape in decor if not placeholder_type(shape.node)] + self.shapes
+        self._depths = {shape: depth for depth, shape in enumerate(stack)}
+        self._painted = [shape for shape in stack if shape.fill != CLEAR and not shape.is_hidden]
+
+    def why_unseen(self, shape: Shape) -> str:
+        if shape.is_hidden:
+            return "hidden shape"
+        if shape.frame is None or shape.is_animated:
+            return ""
+        if not shape.frame.meets(self._screen):
+            return "off the slide"
+        for other in reversed(self._painted):
+            if self._depths[other] <= self._depths[shape]:
+                break
+            if _is_opaque_over(other, shape.frame) and shape.frame.area > 0:
+                return "covered by another shape"
+        return ""
+
+    def behind(self, shape: Shape) -> str:
+        """The colour on which a shape's text stands."""
+        if shape.fill != CLEAR:
+            return shape.fill
+        if shape.frame is None or shape.is_animated:
+            return UNKNOWN_FILL
+        for other in reversed(self._painted):
+            if self._depths[other] < self._depths[shape] and (other.frame is None or other.frame.meets(shape.frame)):
+                return other.fill if _is_opaque_over(other, shape.frame) else UNKNOWN_FILL
+        return self._background
+
+    def _background_of(self, layers: list[Node]) -> str:
+        node = next((found for layer in layers for found in layer.iterfind(f"{P}cSld/{P}bg/*")), None)
+        if node is None:
+            return WHITE
+        if node.tag == P + "bgRef":
+            return self.palette.colour(node) if node.get("idx") == _PLAIN_BACKGROUND else UNKNOWN_FILL
+        return self.palette.fill(node).replace(CLEAR, WHITE) or UNKNOWN_FILL
+
+    def _shapes_of(self, layer: Node) -> Iterator[Shape]:
+        for tree in layer.iterfind(f"{P}cSld/{P}spTree"):
+            yield from self._members(tree, ())
+
+    def _members(self, parent: Node, groups: tuple[Node, ...]) -> Iterator[Shape]:
+        for node in parent.iterchildren(*_SHAPES):
+            if node.tag == P + "grpSp":
+                yield from self._members(node, (node, *groups))
+            else:
+                yield self._shape(node, groups)
+
+    def _shape(self, node: Node, groups: tuple[Node, ...]) -> Shape:
+        ancestors = self._template.ancestors(node)
+        transform = next((found for found in map(transform_of, [node, *ancestors]) if found is not None), None)
+        names = [name for owner in (node, *groups) for name in owner.iterfind(f"*/{P}cNvPr")]
+        return Shape(
+            node,
+            ancestors,
+            frame=None if is_turned(transform) else placed(frame_of(transform), groups),
+            fill=self._fill([node, *ancestors]) if node.tag == P + "sp" else UNKNOWN_FILL,
+            is_box=attribute(node, f"{P}spPr/{A}prstGeom", "prst") == "rect",
+            is_hidden=any(is_true(name.get("hidden")) for name in names),
+            is_animated=any(name.get("id") in self._animated for name in names),
+        )
+
+    def _fill(self, lineage: list[Node]) -> str:
+        for node in lineage:
+            if is_true(node.get("useBgFill")):
+                return self._background
+            if fill := self.palette.fill(node.find(P + "spPr")):
+                return fill
+            if integer(attribute(node, f"{P}style/{A}fillRef", "idx")):
+                return UNKNOWN_FILL
+        return CLEAR
+
+
+def _is_opaque_over(shape: Shape, frame: Frame) -> bool:
+    is_solid = shape.is_box and shape.fill != UNKNOWN_FILL and not shape.is_animated
+    return is_solid and shape.frame is not None and shape.frame.holds(frame)

@@ -1,0 +1,72 @@
+"""Layouts and masters, from which a slide inherits positions, bullets and colours."""
+
+from msgspec import Struct
+
+from portal_extract.readers.office.colours import theme_colours
+from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.markup import Node, P, all_text
+from portal_extract.readers.office.package import Part
+
+TITLES = ("title", "ctrTitle")
+MARGINALS = {"dt": "date", "ftr": "running footer", "hdr": "running header", "sldNum": "slide number"}
+_PLACEHOLDER = f"*/{P}nvPr/{P}ph"
+
+
+def placeholder_type(shape: Node) -> str:
+    """The empty string for a shape that is no placeholder."""
+    node = shape.find(_PLACEHOLDER)
+    return "" if node is None else node.get("type", "obj")
+
+
+def _index(shape: Node) -> str:
+    return "".join(node.get("idx", "0") for node in shape.iterfind(_PLACEHOLDER))
+
+
+def _family(kind: str) -> str:
+    return "title" if kind in TITLES else kind if kind in MARGINALS else "body"
+
+
+class Template(Struct):
+    layers: list[Node]  # the layout, then the master
+    theme: dict[str, str]
+    default_styles: list[Node]
+
+    def ancestors(self, shape: Node) -> list[Node]:
+        """The placeholders that a shape inherits from, the nearest first."""
+        if not (kind := placeholder_type(shape)):
+            return []
+        found = []
+        for layer in self.layers:
+            shapes = layer.iterfind(f"{P}cSld/{P}spTree/{P}sp")
+            kin = [other for other in shapes if (own := placeholder_type(other)) and _family(own) == _family(kind)]
+            found += ([other for other in kin if _index(other) == _index(shape)] or kin)[:1]
+        return found
+
+    def list_styles(self, shape: Node, ancestors: list[Node]) -> list[Node]:
+        if not (kind := placeholder_type(shape)):
+            return self.default_styles
+        name = {"title": "titleStyle", "body": "bodyStyle"}.get(_family(kind), "otherStyle")
+        inherited = [style for ancestor in ancestors for style in ancestor.iterfind(f"{P}txBody/{{*}}lstStyle")]
+        return inherited + [style for layer in self.layers for style in layer.iterfind(f"{P}txStyles/{P}{name}")]
+
+
+class Templates:
+    def __init__(self, presentation: Node, findings: Findings) -> None:
+        self._default_styles = presentation.findall(P + "defaultTextStyle")
+        self._findings = findings
+        self._roots: dict[str, Node] = {}
+
+    def of(self, slide: Part) -> Template:
+        layouts = slide.related("slideLayout")[:1]
+        masters = [master for layout in layouts for master in layout.related("slideMaster")[:1]]
+        themes = [self._root(theme) for master in masters for theme in master.related("theme")[:1]]
+        theme = theme_colours(themes[0]) if themes else {}
+        return Template(list(map(self._root, layouts + masters)), theme, self._default_styles)
+
+    def _root(self, part: Part) -> Node:
+        if part.name not in self._roots:
+            self._roots[part.name] = part.xml()
+            for shape in self._roots[part.name].iter(P + "sp"):
+                if not placeholder_type(shape):
+                    self._findings.furniture(part.name, "text of a slide master or layout", all_text(shape))
+        return self._roots[part.name]

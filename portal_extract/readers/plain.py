@@ -1,0 +1,72 @@
+"""Plain text, and tables saved as text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from urllib.parse import urlsplit
+
+from portal_extract.errors import refusal
+from portal_extract.model import Element, Limits, Options, Problem, Reading, Source
+from portal_extract.readers.office.grid import Grid, Row
+from portal_extract.readers.office.regions import lay_out
+from portal_extract.reasons import Reason
+from portal_extract.text.decoding import decode
+
+_TABLE_TYPES = ("text/csv", "text/tab-separated-values")
+_DELIMITERS = "\t;؛,،|"  # of two that fit equally the first wins: a comma may be a decimal one
+_NAMED_DELIMITER = re.compile(r'"?sep=(.)"?\n', re.I)  # Excel's own first line
+_SAMPLE_ROWS = 200
+_BLANK_LINES = re.compile(r"\n\s*\n")
+_LINE_END = re.compile(r"\r+\n|\r")
+
+
+def read_plain(source: Source, options: Options) -> Reading:
+    text = _LINE_END.sub("\n", decode(source.data, source.content_type)).rstrip("\x1a\0")
+    is_table = source.content_type.lower().startswith(_TABLE_TYPES)
+    if is_table or urlsplit(source.url).path.lower().endswith((".csv", ".tsv")):
+        reading = Reading(_tables(text, options.limits))
+    else:
+        reading = Reading(_paragraphs(text))
+    if (place := text.find("\ufffd")) >= 0:
+        line = text.count("\n", 0, place) + 1
+        message = f"line {line} has a character that cannot be decoded; save the file as UTF-8"
+        reading.problem = Problem(Reason.UNREADABLE_CONTENT, message)
+    return reading
+
+
+def _paragraphs(text: str) -> list[Element]:
+    """Blank lines part paragraphs, and form feeds part pages."""
+    pages = text.split("\f")
+    return [
+        Element("NarrativeText", "\n".join(" ".join(line.split()) for line in block.strip().split("\n")), page)
+        for number, content in enumerate(pages, 1)
+        for page in [number if len(pages) > 1 else None]
+        for block in _BLANK_LINES.split(content)
+    ]
+
+
+def _tables(text: str, limits: Limits) -> list[Element]:
+    if named := _NAMED_DELIMITER.match(text):
+        text, delimiter = text[named.end() :], named[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    # One more line is added: if it does not come back as an empty row, a quotation mark has swallowed it.
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=delimiter, skipinitialspace=True)
+    grid, fields, first_line, lines = Grid(limits), list[str](), 0, 0
+    for index, fields in enumerate(reader):
+        first_line, lines = lines + 1, reader.line_num
+        if cells := {column: shown for column, field in enumerate(fields) if (shown := " ".join(field.split()))}:
+            grid.add(Row(index, cells))
+    if fields:
+        raise refusal(Reason.UNREADABLE_CONTENT, f"line {first_line + bool(named)} opens a quotation that never closes")
+    return lay_out(grid)
+
+
+def _fit(text: str, delimiter: str) -> int:
+    """How many of the first rows it cuts into the same number of fields."""
+    rows = csv.reader(io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
+    return max(widths.values(), default=0)

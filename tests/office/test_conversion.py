@@ -1,0 +1,97 @@
+"""Files that go through LibreOffice."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from portal_extract.readers.office import convert
+from tests.office.files import FIXTURES, Read, need_libreoffice, opendocument, saved_by_libreoffice
+
+
+def text_frame(text, attributes=""):
+    size = 'svg:x="1cm" svg:y="1cm" svg:width="9cm" svg:height="1cm"'
+    return f"<draw:frame {size} {attributes}><draw:text-box><text:p>{text}</text:p></draw:text-box></draw:frame>"
+
+
+@pytest.mark.parametrize(
+    ("sample", "form"), [("numbering-levels.docx", "rtf"), ("hidden.xlsx", "xls"), ("hidden-slide.pptx", "ppt")]
+)
+def test_an_older_format_reads_like_the_file_that_it_was_saved_from(sample, form, tmp_path):
+    original = Read((FIXTURES / sample).read_bytes())
+    saved = Read(saved_by_libreoffice(FIXTURES / sample, form, tmp_path))
+    assert saved.lines == original.lines
+    assert set(original.dropped) <= set(saved.dropped)
+
+
+def test_an_old_workbook_gives_the_machines_short_date_with_the_year_first():
+    need_libreoffice()
+    assert Read((FIXTURES / "short-date.xls").read_bytes()).tables[0][0][:2] == ["2027-03-04", "2027-03-04 14:24"]
+
+
+def test_a_text_document_reads_as_last_shown_and_its_links_are_not_followed(httpserver, tmp_path):
+    need_libreoffice()
+    (tmp_path / "private.txt").write_text("private")
+    linked = "".join(
+        f'<text:section text:name="{name}"><text:section-source xlink:href="{url}" text:filter-name="Text"/>'
+        f"<text:p>{name}</text:p></text:section>"
+        for name, url in (("Local", (tmp_path / "private.txt").as_uri()), ("Remote", httpserver.url_for("/a.txt")))
+    )
+    body = (
+        '<text:section text:name="Old" text:display="none"><text:p>Friday</text:p></text:section>'
+        '<text:p><text:hidden-paragraph text:is-hidden="true"/>Saturday</text:p>'
+        '<text:p>Due <text:hidden-text text:is-hidden="true" text:string-value="Sunday"/>'
+        '<text:date text:date-value="2020-01-31">31/01/2020</text:date></text:p>'
+    )
+    read = Read(opendocument("text", body + linked))
+    assert read.lines == ["Due 31/01/2020", "Local", "Remote"]
+    assert read.dropped == {"Friday": "hidden section", "Saturday": "hidden paragraph", "Sunday": "hidden text"}
+    assert not httpserver.log
+
+
+def test_a_presentation_hides_its_shapes_and_fetches_no_picture(httpserver):
+    need_libreoffice()
+    link = f'<draw:fill-image draw:name="b" xlink:href="{httpserver.url_for("/a.png")}"/>'
+    image = f'<draw:image xlink:href="{httpserver.url_for("/b.png")}"/>'
+    picture = f'<draw:frame svg:width="2cm" svg:height="2cm">{image}</draw:frame>'
+    page = text_frame("Tuesday") + text_frame("Friday", 'draw:display="none"') + picture
+    read = Read(opendocument("presentation", f"<draw:page>{page}</draw:page>", link))
+    assert (read.lines, read.dropped) == (["Tuesday"], {"Friday": "hidden shape"})
+    assert not httpserver.log
+
+
+def test_a_spreadsheet_keeps_its_stored_results():
+    need_libreoffice()
+    cells = "".join(
+        f'<table:table-cell table:formula="of:={formula}" {value}><text:p>{shown}</text:p></table:table-cell>'
+        for formula, value, shown in (
+            ("TODAY()-40000", 'office:value-type="float" office:value="5"', "5"),
+            ("1&lt;2", 'office:value-type="float" office:value="1"', "TRUE"),
+            ("1/0", 'office:value-type="string" office:string-value=""', "#DIV/0!"),
+        )
+    )
+    body = f'<table:table table:name="Sheet1"><table:table-row>{cells}</table:table-row></table:table>'
+    assert Read(opendocument("spreadsheet", body)).lines == ["5\tTRUE\t#DIV/0!"]
+
+
+def test_without_libreoffice_the_reason_says_so(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(convert, "_USUAL_PLACES", ())
+    read = Read((FIXTURES / "legacy.doc").read_bytes())
+    assert read.reason == "converter_unavailable"
+    assert "LibreOffice" in read.message
+
+
+def test_a_converter_that_hangs_is_stopped_with_its_children_and_sees_no_password(tmp_path, monkeypatch):
+    program = tmp_path / "soffice"
+    program.write_text(f"#!/bin/sh\nenv > {tmp_path}/environment\nsleep 100 &\necho $! > {tmp_path}/child\nwait\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("PORTAL_PASSWORD", "sesame")
+    assert Read((FIXTURES / "legacy.doc").read_bytes(), seconds=2).reason == "timeout"
+    assert "sesame" not in (tmp_path / "environment").read_text()
+    command = Path("/proc", (tmp_path / "child").read_text().strip(), "cmdline")
+    deadline = time.monotonic() + 10
+    while command.exists() and command.read_bytes():
+        assert time.monotonic() < deadline
