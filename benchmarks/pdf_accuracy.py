@@ -80,9 +80,8 @@ def plan(seed: int, number: int, folder: Path) -> Job:
         landscape=chance.random() < 0.15,
     )
     author = Author(language, chance.random(), handbook_sentences(language))
-    regulation = author.regulation(
-        10, tables=columns == 1, merged=chance.random() < 0.4, notes=producer == "libreoffice" and chance.random() < 0.6
-    )
+    notes = producer == "libreoffice" and columns < 3  # LibreOffice can loop for ever on footnotes in three columns
+    regulation = author.regulation(10, tables=columns == 1, merged=chance.random() < 0.4, notes=notes)
     return regulation, style, folder / f"{seed}-{number}-{language}-{producer}.pdf"
 
 

@@ -187,4 +187,4 @@ def convert(sources, target):
     with TemporaryDirectory() as profile:
         command = [need("soffice", "libreoffice-writer"), f"-env:UserInstallation=file://{profile}", "--headless"]
         arguments = ["--convert-to", target, "--outdir", sources[0].parent, *sources]
-        subprocess.run([*command, *arguments], check=True, capture_output=True)
+        subprocess.run([*command, *arguments], check=True, capture_output=True, timeout=200)

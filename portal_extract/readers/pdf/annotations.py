@@ -66,8 +66,8 @@ def _write(text: str, box: Box, interpreter: Interpreter) -> None:
     left, top, right, bottom = box
     size, canvas = min(_FIELD_SIZE, bottom - top), interpreter.canvas
     baseline = (top + bottom) / 2 + 0.3 * size
-    canvas.units.append(Unit(f" {text} ", left, baseline - 0.8 * size, right, baseline + 0.2 * size, baseline, size))
-    canvas.inks.append(Ink(BLACK, interpreter.state.clip, len(canvas.shapes), 0, "", False, False))
+    canvas.units.append(Unit(text, left + 2, baseline - 0.8 * size, right - 2, baseline + 0.2 * size, baseline, size))
+    canvas.inks.append(Ink(BLACK, interpreter.state.clip, len(canvas.shapes), 0, "", False))
 
 
 def _field_value(widget: Dictionary) -> str:

@@ -32,6 +32,7 @@ class State(Struct, gc=False):
     fill_alpha: float = 1
     stroke_alpha: float = 1
     group_alpha: float = 1
+    line_width: float = 1
     blended: bool = False
     masked: bool = False
     font: Font | None = None
@@ -61,7 +62,8 @@ class Ink(Struct, gc=False):
     angle: int  # of its baseline, in clockwise degrees
     unseen: str  # why it left no mark, if it left none
     watermark: bool
-    masked: bool
+    doubt: str = ""  # why it may have left none, which only rendering can tell
+    stencil: bool = False  # it shows only through what is painted over it
 
 
 class Shape(Struct, gc=False):
@@ -111,10 +113,15 @@ class Canvas(Struct):
             self.shapes.append(Shape(box, (), False, state.fill_alpha * state.group_alpha < 0.9))
 
     def add_stroke(self, path: list[Subpath], state: State) -> None:
+        reach = state.line_width * math.hypot(*state.matrix[:2]) / 2
         for points in path:
             for (x0, y0), (x1, y1) in pairwise(points):
-                if abs(x1 - x0) < _LEVEL or abs(y1 - y0) < _LEVEL:
-                    self._add_rule((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), state)
+                left, top, right, bottom = box = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+                if (right - left < _LEVEL or bottom - top < _LEVEL) and state.stroke != WHITE:
+                    self._add_rule(box, state)
+                bar = intersection((left - reach, top - reach, right + reach, bottom + reach), state.clip)
+                if reach > _THIN and area(bar):  # broad enough to hide text, or to be its background
+                    self.shapes.append(Shape(bar, state.stroke, False, state.stroke_alpha * state.group_alpha < 0.9))
 
     def add_fill(self, path: list[Subpath], curved: bool, state: State) -> None:
         wide: list[tuple[Box, Subpath]] = []

@@ -87,7 +87,7 @@ def _bands(lines: list[Row], columns: list[Interval], page: Page) -> list[int]:
         for y, start, end in edges
         if start < right and end > left and end - start > least and not _underlines(y, start, end, lines)
     )
-    return [bisect_left(borders, line[0].baseline - 0.3 * size) for line in lines]
+    return [bisect_left(borders, line[0].baseline - 0.6 * size) for line in lines]
 
 
 def _underlines(y: float, start: float, end: float, lines: list[Row]) -> bool:

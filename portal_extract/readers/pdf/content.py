@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from playa.pdftypes import resolve1
 
-from portal_extract.model import Box, Removal
+from portal_extract.model import Removal
 from portal_extract.readers.pdf.annotations import draw_annotations
 from portal_extract.readers.pdf.canvas import WHITE, Canvas, Marking, State
 from portal_extract.readers.pdf.file import PdfFile, refusing_damage
@@ -17,9 +17,8 @@ from portal_extract.readers.pdf.interpreter import Interpreter, Job
 from portal_extract.readers.pdf.objects import array, dictionary, identity, number, numbers
 from portal_extract.readers.pdf.page import Page, Unit
 from portal_extract.readers.pdf.segments import find_segments, removal, slanted_segments
-from portal_extract.readers.pdf.showing import INVISIBLE_MODE
 from portal_extract.readers.pdf.signs import drawn_signs
-from portal_extract.readers.pdf.visibility import COVERED, PartlyHiddenError, reasons_hidden
+from portal_extract.readers.pdf.visibility import COVERED, INVISIBLE_MODE, PartlyHiddenError, reasons_hidden
 
 if TYPE_CHECKING:
     from portal_extract.readers.pdf.pixels import Rendering
@@ -56,10 +55,10 @@ class Drawing:
             if not glyphs and _has_interleaved_runs(self.canvas.units):
                 self._paint(glyphs=True)
             with suppress(PartlyHiddenError):
-                self._reasons = reasons_hidden(self.canvas, self._leaves_mark)
+                self._reasons = reasons_hidden(self.canvas, lambda: self.rendering)
                 return
             self._paint(glyphs=True)
-            self._reasons = reasons_hidden(self.canvas, self._leaves_mark)
+            self._reasons = reasons_hidden(self.canvas, lambda: self.rendering)
 
     def _paint(self, glyphs: bool) -> None:
         spec = self.file.pages[self.index]
@@ -98,9 +97,6 @@ class Drawing:
         from portal_extract.readers.pdf.pixels import Rendering
 
         return Rendering(self.file.data, self.index, self.turns, self.canvas.width, self.canvas.height)
-
-    def _leaves_mark(self, box: Box) -> bool:
-        return self.rendering.leaves_mark(box)
 
     def unseen_text(self) -> list[Unit]:
         """The text that may be a scan's own OCR layer: invisible, or beneath the picture."""

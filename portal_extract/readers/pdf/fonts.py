@@ -4,12 +4,15 @@ import re
 import statistics
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from playa.encodingdb import name2unicode
 from playa.encodings import SYMBOL_BUILTIN_ENCODING
 from playa.font import CIDFont, Type3Font
+from playa.pdftypes import resolve1
 
+from portal_extract.model import Limits
 from portal_extract.readers.pdf import syntax
 from portal_extract.readers.pdf.objects import Dictionary, array, dictionary, name, number, stream_bytes
 from portal_extract.readers.pdf.page import UNKNOWN
@@ -47,6 +50,10 @@ _TEX_SIGNS = {
     "arrowhookright": "",
     "vextendsingle": "|",
 }
+_RANGES = re.compile(rb"begin(?:bf|cid)range([^r]*+)")
+_RANGE = re.compile(rb"<(\w+)>\s*<(\w+)>\s*(?:<\w*>|\[[^\]]*+\]|\d+)")
+_MOST_CODES = 500_000
+_PIECE = re.compile(rb"(?:%s)[^<(]*+|[-+.\d][^<(]*+" % syntax.STRING, re.S)
 _STRING = re.compile(syntax.STRING, re.S)
 
 
@@ -74,14 +81,12 @@ class Font(dict[bytes, Piece]):
     def __init__(self, file: "PdfFile", spec: Dictionary, key: str) -> None:
         self.key = key
         self._repairs = file.repairs
-        descriptor = dictionary(dictionary([*array(spec.get("DescendantFonts")), spec][0]).get("FontDescriptor"))
-        # Decoded here first, so that playa never meets a bomb or a damaged map.
+        inner = dictionary([*array(spec.get("DescendantFonts")), spec][0])
+        descriptor = dictionary(inner.get("FontDescriptor"))
         programs = [
             stream_bytes(descriptor[kind], file.limits) for kind in _PROGRAMS if dictionary(descriptor.get(kind))
         ]
-        if dictionary(spec.get("ToUnicode")):
-            stream_bytes(spec["ToUnicode"], file.limits)
-        self._font = file.document.get_font(0, spec)
+        self._font = file.document.get_font(0, _vetted(spec, inner, file.limits))
         self._identity = name(spec.get("ToUnicode")).startswith("Identity")
         mapped = getattr(self._font, "tounicode", None)
         self._texts = {int.from_bytes(code): text for code, text in mapped.bytes2unicode.items()} if mapped else {}
@@ -98,6 +103,9 @@ class Font(dict[bytes, Piece]):
         self.right_to_left = bool(RIGHT_TO_LEFT.search("".join(known)))
         self.program = programs[0] if programs and self.right_to_left else b""
         self.space = 0.25  # until its own space is met
+
+    def pieces(self, operands: bytes) -> list[Piece]:
+        return list(map(self.__getitem__, _PIECE.findall(operands)))
 
     def __missing__(self, token: bytes) -> Piece:
         string = _STRING.match(token)
@@ -172,3 +180,18 @@ def _named(glyph_name: str) -> str:
         return text
     plain = _TEX_SIZE.sub("", glyph_name)
     return _TEX_SIGNS.get(plain, name2unicode(plain) or UNKNOWN)
+
+
+def _vetted(spec: Dictionary, inner: Dictionary, limits: Limits) -> Dictionary:
+    """playa would inflate a bomb, spell out ranges of any length, and skip widths that are given by reference."""
+    codes = 0
+    for reference in (spec.get("ToUnicode"), spec.get("Encoding"), inner.get("CIDToGIDMap")):
+        if "Length" in dictionary(reference):
+            blocks = _RANGES.findall(stream_bytes(reference, limits))
+            codes += sum(abs(int(last, 16) - int(first, 16)) for b in blocks for first, last in _RANGE.findall(b))
+    widths = [resolve1(item) for item in array(inner.get("W"))]
+    for series in (list(items) for listed, items in groupby(widths, lambda item: isinstance(item, list)) if not listed):
+        codes += sum(abs(last - first) for first, last in zip(series[::3], series[1::3], strict=False))
+    if codes > _MOST_CODES:
+        raise ValueError("a font's ranges hold more codes than any font has")
+    return spec if inner is spec else spec | {"DescendantFonts": [inner | {"W": widths, "W2": []}]}

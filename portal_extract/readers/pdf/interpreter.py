@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from portal_extract.errors import over_limit
+from portal_extract.errors import DocumentError, over_limit
 from portal_extract.model import MEGABYTE
 from portal_extract.readers.pdf import layers, syntax
 from portal_extract.readers.pdf.canvas import BLACK, WHITE, Canvas, Colour, Marking, Shape, State, Subpath, clip_to
 from portal_extract.readers.pdf.file import PdfFile
-from portal_extract.readers.pdf.fonts import Font
+from portal_extract.readers.pdf.fonts import Font, Piece
 from portal_extract.readers.pdf.geometry import IDENTITY, Matrix, intersection, multiply, transform
 from portal_extract.readers.pdf.objects import (
     Dictionary,
@@ -46,6 +46,10 @@ class Job:
         self.glyphs = glyphs
         self.open_forms: list[Dictionary] = []
         self._spent = 0
+        self.objects_left = file.limits.page_objects
+
+    def too_many_objects(self) -> DocumentError:
+        return over_limit("page_objects", self.file.limits.page_objects, "a page draws more glyphs and shapes")
 
     def read(self, stream: Any) -> bytes:
         data, limit = stream_bytes(stream, self.file.limits), self.file.limits.unzipped_mb
@@ -72,7 +76,11 @@ class Interpreter:
         self.curved = self.clipping = False
 
     def run(self, content: bytes) -> None:
+        job = self.job
         for operands, operator in syntax.operations(content):
+            job.objects_left -= 1 + len(operands) // 8
+            if job.objects_left < len(self.canvas.units):
+                raise job.too_many_objects()
             if handler := _HANDLERS.get(operator):
                 handler(self, operands)
 
@@ -93,6 +101,7 @@ class Interpreter:
         state, given = self.state, dictionary(self.resource("ExtGState", names(operands)[-1]))
         state.fill_alpha = number(given.get("ca"), state.fill_alpha)
         state.stroke_alpha = number(given.get("CA"), state.stroke_alpha)
+        state.line_width = number(given.get("LW"), state.line_width)
         if "BM" in given:
             state.blended = name(given["BM"]) not in ("Normal", "Compatible")
         if "SMask" in given:
@@ -255,8 +264,35 @@ class Interpreter:
         self._move_line(0, -self.state.leading)
 
     def show(self, operands: bytes) -> None:
+        if len(operands) > self.job.objects_left:
+            raise self.job.too_many_objects()
+        self._show(self._font().pieces(operands))
+
+    def show_steps(self, operands: bytes) -> None:
+        state, font = self.state, self._font()
+        found = syntax.STEP.findall(operands)
+        steps, pieces = [float(step) for step, _ in found], [font[text] for _, text in found]
+        self._move_line(steps[0], 0)
+        if state.size and state.stretch:
+            letter, word = state.character_spacing / state.size, state.word_spacing / state.size
+            em = state.size * state.stretch
+            pieces[:-1] = [
+                Piece(text, width, step / em - width - length * letter - blanks * word, length, blanks, glyphs)
+                for (text, width, _, length, blanks, glyphs), step in zip(pieces, steps[1:], strict=False)
+            ]
+        self._show(pieces)
+        end = self.text_matrix
+        self._move_line(sum(steps[1:]), 0)
+        self.text_matrix = end
+
+    def _font(self) -> Font:
+        if self.state.font is None:
+            raise ValueError("text is shown before a font is chosen")
+        return self.state.font
+
+    def _show(self, pieces: list[Piece]) -> None:
         a, b, c, d, e, f = self.text_matrix
-        advance = show(self.canvas, operands, self.text_matrix, self.state, self.markings[-1], self.job.glyphs)
+        advance = show(self.canvas, pieces, self.text_matrix, self.state, self.markings[-1], self.job.glyphs)
         self.text_matrix = a, b, c, d, a * advance + e, b * advance + f
 
     def show_on_next_line(self, operands: bytes) -> None:
@@ -314,6 +350,7 @@ _OPERATORS: dict[bytes, _Handler] = {
     b"EMC": Interpreter.end_marking,
     b"BT": Interpreter.begin_text,
     b"Tf": Interpreter.set_font,
+    b"w": _setting("line_width"),
     b"Tc": _setting("character_spacing"),
     b"Tw": _setting("word_spacing"),
     b"Tz": _setting("stretch", 0.01),
@@ -328,3 +365,4 @@ _OPERATORS: dict[bytes, _Handler] = {
     b"' \"": Interpreter.show_on_next_line,
 }
 _HANDLERS = {operator: handler for group, handler in _OPERATORS.items() for operator in group.split()}
+_HANDLERS[syntax.STEPS] = Interpreter.show_steps

@@ -1,5 +1,6 @@
 """The shapes in an embedded font, which tell a kashida from the letter that its code claims to be."""
 
+import struct
 from collections.abc import Mapping
 from functools import cached_property
 from io import BytesIO
@@ -21,7 +22,7 @@ class Outlines:
 
     def is_kashida(self, cid: int, width: float, claimed: str) -> bool:
         """A flat bar that fills its advance. Dashes lie above the baseline, though so do the joins of some fonts."""
-        contours = self.contours(cid)
+        contours = [] if self._is_tall(cid) else self.contours(cid)
         if len(contours) != 1 or width <= 0:
             return False
         points = contours[0]
@@ -31,6 +32,17 @@ class Outlines:
         low = -0.06 < bottom < highest and 0.03 < top - bottom < 0.25
         flat = all(min(y - bottom, top - y) < 0.01 for x, y in points if 0.15 * width < x < 0.8 * width)
         return low and flat and min(xs) <= 0.005 and max(xs) >= width - 0.005
+
+    def _is_tall(self, cid: int) -> bool:
+        """A TrueType glyph's header gives its bounds, which saves unpacking nearly all outlines."""
+        if self._program[:1] == b"\x01":
+            return False
+        try:
+            glyph = self._truetype["glyf"].glyphs[self._truetype.getGlyphName(self._indexes[cid])]
+            bottom, top = struct.unpack_from(">4xh2xh", glyph.data)
+        except Exception:  # blank, unpacked already, or damaged
+            return False
+        return bool(top - bottom > 0.25 * self._truetype["head"].unitsPerEm)
 
     def contours(self, cid: int) -> list[Contour]:
         """The points of each, in ems. A glyph that cannot be read has none, like a blank one."""

@@ -76,6 +76,8 @@ class Breaker:
             return False
         if short:
             return not finished and same_column and line.text[:1].islower() and not one.bold
+        if finished and above.page is not line.page and one.bottom < 0.6 * above.page.height:
+            return False
         if not same_column:
             return not finished or (above.slack < 0.3 * size and line.indent < above.indent + 0.5 * size)
         shifted = abs(line.indent - above.indent) > 0.7 * size and not _are_centred(above, line)

@@ -3,6 +3,7 @@
 import threading
 from functools import cached_property
 from itertools import groupby
+from typing import cast
 
 import pypdfium2
 from PIL import Image, ImageChops
@@ -27,6 +28,14 @@ class Rendering:
     def leaves_mark(self, box: Box) -> bool:
         """Whether the page looks any different here without its text."""
         return any(self._crop(self._text, box).histogram()[_VISIBLE_DIFFERENCE:])
+
+    def may_blend(self, box: Box, colour: tuple[float, ...]) -> bool:
+        """Whether what lies behind the middle of this box is about this colour."""
+        image = self._without_text
+        scale = image.width / self._size[0] / 2
+        x, y = min((box[0] + box[2]) * scale, image.width - 1), min((box[1] + box[3]) * scale, image.height - 1)
+        behind = cast(tuple[int, ...], image.getpixel((int(x), int(y))))
+        return all(abs(255 * own - other) < _VISIBLE_DIFFERENCE for own, other in zip(colour, behind, strict=True))
 
     def is_blank(self) -> bool:
         return not any(self._pictures.histogram()[:170])

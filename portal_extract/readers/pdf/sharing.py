@@ -2,21 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack
+from contextvars import ContextVar
+from itertools import cycle
 from typing import TypeVar
 
+from portal_extract.errors import refusal
 from portal_extract.model import Limits
 from portal_extract.readers.pdf.file import PdfFile
+from portal_extract.readers.pdf.fonts import Repairs
+from portal_extract.reasons import Reason
 from portal_extract.workers import WorkerPool, cores
 
 T = TypeVar("T")
-_Pairs = tuple[tuple[tuple[str, int], str], ...]  # repairs, in a form that can key a cache
 _WORTH_SHARING = 0.7  # seconds of work left, below which starting a process gains nothing
 _SAMPLE = 0.06  # seconds of work from which the rest is estimated
 _TASK = 0.04  # seconds of work in one task
-_MOST_WORKERS = 7
+_MOST_PROCESSES = 8
+_shared_file: ContextVar[PdfFile] = ContextVar("shared_file")  # set in a helper
 
 
 def map_pages(
@@ -38,23 +41,23 @@ def map_pages(
         return
     size = max(1, round(_TASK / pace))
     batches = [indexes[first : first + size] for first in range(done, len(indexes), size)]
-    with TemporaryDirectory() as folder, WorkerPool(min(cores() - 1, _MOST_WORKERS)) as pool:
-        path = Path(folder, "document.pdf")
-        path.write_bytes(file.data)
-        opening = path, file.limits, tuple(file.repairs.items())
-        futures = [pool.submit(_work, job, batch, *opening) for batch in reversed(batches[1:])]
+    with ExitStack() as stack:
+        # One pool for each helper, so that each is sent the file once.
+        helpers = [stack.enter_context(WorkerPool(1)) for _ in range(min(cores(), len(batches), _MOST_PROCESSES) - 1)]
+        for helper in helpers:
+            helper.submit(_open, file.data, file.limits, file.repairs)
+        futures = [helper.submit(_work, job, batch) for helper, batch in zip(cycle(helpers), reversed(batches[1:]))]
         yield from (job(file, index) for index in batches[0])
         for batch in batches[1:]:
             future = futures.pop()
             yield from (job(file, index) for index in batch) if future.cancel() else future.result()
 
 
-def _work(
-    job: Callable[[PdfFile, int], T], batch: Sequence[int], path: Path, limits: Limits, repairs: _Pairs
-) -> list[T]:
-    return [job(_opened(path, limits, repairs), index) for index in batch]
+def _open(data: bytes, limits: Limits, repairs: Repairs) -> None:
+    _shared_file.set(PdfFile(data, limits, repairs))
 
 
-@lru_cache(1)
-def _opened(path: Path, limits: Limits, repairs: _Pairs) -> PdfFile:
-    return PdfFile(path.read_bytes(), limits, dict(repairs))
+def _work(job: Callable[[PdfFile, int], T], batch: Sequence[int]) -> list[T]:
+    if not (file := _shared_file.get(None)):
+        raise refusal(Reason.WORKER_DIED, "a process that shared the pages ended early")
+    return [job(file, index) for index in batch]

@@ -3,31 +3,28 @@
 import math
 import re
 
-from portal_extract.readers.pdf import syntax
 from portal_extract.readers.pdf.canvas import Canvas, Ink, Marking, State
 from portal_extract.readers.pdf.fonts import Font, Piece
 from portal_extract.readers.pdf.geometry import Matrix, multiply, rotation
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
 from portal_extract.readers.pdf.spelling import WORD_GAP
+from portal_extract.readers.pdf.visibility import CLIPPED, INVISIBLE_MODE
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
-INVISIBLE_MODE = "drawn in the invisible render mode"
 ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
 _COLUMN_GAP = 0.7  # in ems
-_PIECE = re.compile(rb"(?:%s)[^<(]*+|[-+.\d][^<(]*+" % syntax.STRING, re.S)
 _Span = tuple[str, float, float, int]  # text, start and end in ems, code
 # Letter-spaced text, columns made of spaces, accents set by backing up, and unknown glyphs need each glyph's place.
 _NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|[{UNKNOWN}´`¨ˆ˜¸]")
 
 
-def show(canvas: Canvas, operands: bytes, text_matrix: Matrix, state: State, marking: Marking, glyphs: bool) -> float:
-    """Paint the strings among the operands, and return the advance in text space."""
+def show(
+    canvas: Canvas, pieces: list[Piece], text_matrix: Matrix, state: State, marking: Marking, glyphs: bool
+) -> float:
+    """Paint the pieces, and return the advance in text space."""
     font, size = state.font, state.size
-    if font is None:
-        raise ValueError("text is shown before a font is chosen")
-    if not size:
+    if font is None or not size:
         return 0
-    pieces = list(map(font.__getitem__, _PIECE.findall(operands)))
     letter, word = state.character_spacing / size, state.word_spacing / size
     if glyphs or font.right_to_left or abs(letter) > 0.1 or word > 0.4:
         spans, advance = _glyph_spans(pieces, letter, word)
@@ -105,6 +102,7 @@ def _run_spans(pieces: list[Piece], letter: float, word: float, font: Font) -> t
     for run, start, end in runs:
         if _NEEDS_GLYPHS.search(run) or (font.monospace and "  " in run):
             return _glyph_spans(pieces, letter, word)
+        run = run.replace("  ", " ")
         if run[:1] == " ":
             spans.append((" ", start, start + space, NO_CODE))
             run, start = run[1:], start + space
@@ -122,15 +120,16 @@ def _ink(state: State, marking: Marking, shapes_below: int, angle: int) -> Ink:
         painting = state.mode % 4
         if painting == 1 or (painting == 2 and alpha < 0.02):
             colour, alpha = state.stroke, state.stroke_alpha
-        elif state.mode == 7 or (painting == 2 and state.stroke != colour):
+        elif painting == 2 and state.stroke != colour:
             colour = ()
-        elif painting == 3:
+        elif state.mode == 3:
             unseen = INVISIBLE_MODE
     if marking.layer_off:
         unseen = "in a layer that is off"
     elif alpha * state.group_alpha < 0.02:
         unseen = unseen or "fully transparent"
-    return Ink(colour, state.clip, shapes_below, angle, unseen, marking.watermark, state.masked)
+    doubt = "masked out" if state.masked else "" if state.clip_is_box else CLIPPED
+    return Ink(colour, state.clip, shapes_below, angle, unseen, marking.watermark, doubt, state.mode == 7)
 
 
 def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:

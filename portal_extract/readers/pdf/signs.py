@@ -53,7 +53,7 @@ def _shapes(canvas: Canvas, units: list[Unit]) -> list[Unit]:
         if place not in found or sign.filled:
             name = _name(sign, canvas, text.size)
             found[place] = Unit(
-                f" {name} ",
+                name,
                 left,
                 text.top,
                 right,

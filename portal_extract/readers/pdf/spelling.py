@@ -37,8 +37,8 @@ def is_mark(text: str) -> bool:
 
 def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float) -> Sequence[str]:
     """`blanks` are the sorted left edges of the line's space glyphs. Without right-to-left text, a plain string."""
-    if len(letters) == 1 and (letters[0].is_run or letters[0].text[:1] == " "):
-        return fold(letters[0].text).strip()
+    if len(letters) == 1 and letters[0].is_run:
+        return fold(letters[0].text)
     letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search("".join([unit.text for unit in letters])))
     least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else _letter_spacing(letters))

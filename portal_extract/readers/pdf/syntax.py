@@ -21,7 +21,11 @@ NUMBER = re.compile(rb"[+-]?(?:\d+\.?\d*|\.\d+)")
 _OPERANDS = (
     rb"(?:[-+.\d\s\0]++|\[[-.<>\d\sA-Fa-f]*+\]|/[^\s\0/\[\]()<>{}%%]*+|<<|%s|[\[\]>{}]|true|false|null)*+" % STRING
 )
-_OPERATION = re.compile(rb"(%s)([A-Za-z][A-Za-z*]*+|%%[^\r\n]*+|.|\Z)" % _OPERANDS, re.S)
+# Chromium places each glyph of a line by itself. Such a series comes as one operation, with STEPS as its operator.
+STEPS = b" Tj"
+STEP = re.compile(rb"(-?\d*\.?\d+) 0 Td (<[0-9A-F]++>)")
+_SERIES = rb"(?:\n[-.\d]++ 0 Td <[0-9A-F]++> Tj(?=\n[-.\d]++ 0 Td <[0-9A-F]++> Tj))++\n[-.\d]++ 0 Td <[0-9A-F]++>"
+_OPERATION = re.compile(rb"(%s|%s)([A-Za-z][A-Za-z*]*+|%%[^\r\n]*+|%s|.|\Z)" % (_SERIES, _OPERANDS, STEPS), re.S)
 _IMAGE_END = re.compile(rb"(?<=[\s\0>])EI(?=\s[\s -~]{10}|[\s -~]{0,10}\Z)|EI(?=\s+Q\s)")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.S)
 _ESCAPED = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f", b"\n": b"", b"\r": b"", b"\r\n": b""}

@@ -150,7 +150,7 @@ def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
     members: list[Row] = [[] for _ in columns]
     for segment in (segment for row in lines for segment in row):
         members[columns_under(segment, columns)[0]].append(segment)
-    if len(columns) == 2 and not set_off and _has_indented_text(lines, columns):
+    if len(columns) == 2 and not set_off and (_has_indented_text(lines, columns) or _is_justified(full, columns)):
         return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
@@ -165,6 +165,12 @@ def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
     lone = [row[0] for row in lines if len(row) == 1 and _at_margin(row[0], columns)]
     indents = (columns[-1][1] - s.right if s.rtl_letters else s.left - columns[0][0] for s in lone)
     return any(indent > 2 * lines[0][0].size for indent in indents)
+
+
+def _is_justified(lines: list[Row], columns: list[Interval]) -> bool:
+    """A narrow column may have room for only two words, and push them to its edges."""
+    flush = all(row[0].left - columns[0][0] < 1 and columns[-1][1] - row[-1].right < 1 for row in lines)
+    return flush and not any(" " in s.text or FIGURE.fullmatch(s.text) for row in lines for s in row)
 
 
 def _is_set_off(lines: list[Row], page: Page) -> bool:

@@ -2,12 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from portal_extract.model import Box
 from portal_extract.readers.pdf.canvas import WHITE, Canvas, Colour, Ink, Shape
-from portal_extract.readers.pdf.geometry import box_of, rotation, transform
+from portal_extract.readers.pdf.geometry import area, box_of, intersection, rotation, transform
 from portal_extract.readers.pdf.page import Unit
 
+if TYPE_CHECKING:
+    from portal_extract.readers.pdf.pixels import Rendering
+
+Render = Callable[[], "Rendering"]
+INVISIBLE_MODE = "drawn in the invisible render mode"
+CLIPPED = "clipped away"
 COVERED = "covered by something drawn over it"
 SAME_COLOUR = "in the colour of its background"
 _MICROSCOPIC = 1.5  # points
@@ -19,7 +27,7 @@ class PartlyHiddenError(Exception):
     """A run of text is hidden in part, so its glyphs must be judged one by one."""
 
 
-def reasons_hidden(canvas: Canvas, leaves_mark: Callable[[Box], bool]) -> list[str]:
+def reasons_hidden(canvas: Canvas, render: Render) -> list[str]:
     """For each unit, why it cannot be seen, or an empty string."""
     strips: defaultdict[int, list[tuple[int, Shape]]] = defaultdict(list)
     strip_height = max(_STRIP, canvas.height / 100)
@@ -31,8 +39,12 @@ def reasons_hidden(canvas: Canvas, leaves_mark: Callable[[Box], bool]) -> list[s
         box = transform(box_of(unit), rotation(ink.angle)) if ink.angle else box_of(unit)
         middle = (box[1] + box[3]) / 2
         reason = ink.unseen or _out_of_sight(unit, box, ink.clip, canvas)
-        if not reason and ((shapes := strips.get(int(middle // strip_height))) or ink.masked or _is_pale(ink.colour)):
-            reason = _obscured(unit, box, ink, shapes or [], leaves_mark)
+        shapes = [] if reason else strips.get(int(middle // strip_height), [])
+        if ink.stencil and not reason:
+            painted = any(order >= ink.shapes_below and area(intersection(box, shape.box)) for order, shape in shapes)
+            reason = "" if painted else INVISIBLE_MODE
+        elif not reason and (shapes or ink.doubt or _is_pale(ink.colour)):
+            reason = _obscured(unit, box, ink, shapes, render)
         reasons.append(reason)
     return reasons
 
@@ -42,7 +54,7 @@ def _out_of_sight(unit: Unit, box: Box, clip: Box, canvas: Canvas) -> str:
         return "too small to read"
     if _lies_in(clip, unit, box):
         return ""
-    return "clipped away" if _lies_in((0, 0, canvas.width, canvas.height), unit, box) else "outside the page"
+    return CLIPPED if _lies_in((0, 0, canvas.width, canvas.height), unit, box) else "outside the page"
 
 
 def _lies_in(region: Box, unit: Unit, box: Box) -> bool:
@@ -58,15 +70,17 @@ def _lies_in(region: Box, unit: Unit, box: Box) -> bool:
     return region[0] <= (left + right) / 2 <= region[2]
 
 
-def _obscured(
-    unit: Unit, box: Box, ink: Ink, shapes: list[tuple[int, Shape]], leaves_mark: Callable[[Box], bool]
-) -> str:
-    doubt = SAME_COLOUR if ink.masked else ""
+def _obscured(unit: Unit, box: Box, ink: Ink, shapes: list[tuple[int, Shape]], render: Render) -> str:
+    doubt = ink.doubt
     background = WHITE
     for order, shape in reversed(shapes):
         above = order >= ink.shapes_below
+        if shape.box[2] < box[0] or shape.box[0] > box[2]:
+            continue
         if not above and not doubt and unit.is_run and not _may_blend(ink.colour, shape.colour):
-            continue  # it cannot hide the run, so it does not matter whether it lies under all of it
+            if shape.box[0] < box[0] and shape.box[1] < box[1] and box[2] < shape.box[2] and box[3] < shape.box[3]:
+                return ""
+            continue  # it cannot hide the run, so it does not matter under which glyphs it lies
         if (above and shape.translucent) or not _lies_in(shape.box, unit, box):
             continue
         if not above:
@@ -81,13 +95,17 @@ def _obscured(
             return SAME_COLOUR
     elif _is_pale(ink.colour) or (ink.colour and not background and _alike(ink.colour, shape.colour)):
         doubt = doubt or SAME_COLOUR
-    return doubt if doubt and unit.text.strip() and unit.right > unit.left and not leaves_mark(box) else ""
+    elif ink.colour and not doubt and not shape.colour and render().may_blend(box, ink.colour):
+        doubt = SAME_COLOUR
+    return doubt if doubt and unit.text.strip() and unit.right > unit.left and not render().leaves_mark(box) else ""
 
 
+@lru_cache(1024)
 def _may_blend(ink: Colour, background: Colour) -> bool:
-    return _is_pale(ink) or min(background or WHITE) < 0.5 or _alike(ink, background)
+    return _is_pale(ink) or min(background, default=0) < 0.5 or _alike(ink, background)
 
 
+@lru_cache(1024)
 def _is_pale(colour: Colour) -> bool:
     return bool(colour) and min(colour) > 0.9
 

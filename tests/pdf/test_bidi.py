@@ -1,0 +1,55 @@
+import pytest
+from bidi import get_display
+from hypothesis import given
+from hypothesis import strategies as st
+
+from portal_extract.text.bidi import to_logical
+
+WORDS = ["المادة", "القرار", "می‌شود", "رقم", "سنة،"]
+FIGURES = ["15", "12.5", "1,250", "46%", "٢٥٪", "2024/08/13", "۱۴۰۴/۰۱/۲۱", "09:30", "55/2024", "2024-2026", "٣٫٥"]
+LATIN = ["ISO 9001", "Open Document", "e-mail", "a@b.example", "USB"]
+BRACKETS = ["{}", "({})", "[{}]", "«{}»"]
+
+
+def displayed(typed, right_to_left):
+    """python-bidi runs the standard forwards. It leaves brackets named as typed, as most producers do."""
+    return get_display(typed, base_dir="R" if right_to_left else "L")
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(WORDS), st.sampled_from(BRACKETS), st.sampled_from(WORDS + FIGURES + LATIN)),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_what_was_typed_comes_back(parts):
+    typed = " ".join(f"{word} {brackets.format(inner)}" for word, brackets, inner in parts) + "."
+    assert to_logical([displayed(typed, True)], True) == [typed]
+
+
+@pytest.mark.parametrize(
+    ("typed", "right_to_left"),
+    [
+        ("The word العربية is Arabic.", False),
+        ("See (المادة 14 من القانون) above.", False),
+        ("1. يجب الحضور", True),
+        ("(أ) نظام Windows (x64) فقط", True),
+        ("خادم WINS.²", True),
+        ("لسامبا 4، smbd فقط", True),
+    ],
+)
+def test_mixed_lines(typed, right_to_left):
+    assert to_logical([displayed(typed, right_to_left)], right_to_left) == [typed]
+
+
+def test_a_ligature_is_never_reversed_inside():
+    assert to_logical([["م", "لا", "س"]], True) == ["سلام"]
+
+
+def test_brackets_named_as_they_look_are_turned():
+    assert to_logical(["ب (ج) ا"], True) == ["ا (ج) ب"]
+
+
+def test_a_hyphen_stays_with_the_latin_word_that_a_line_end_breaks():
+    assert to_logical(["debian- ا", "ب installer"], True) == ["ا debian-", "installer ب"]

@@ -1,0 +1,76 @@
+import pytest
+
+from tests.pdf.writing import elements, extract, lines, rule, text, write
+
+XS = (72, 200, 400)
+
+
+def row(cells, y, font="F"):
+    return "".join(lines(cell.split("|"), x + 4, y, font=font) for x, cell in zip(XS, cells, strict=True))
+
+
+def grid(ys):
+    return "".join([*(rule(72, y, 500, y) for y in ys), *(rule(x, ys[0], x, ys[-1]) for x in (*XS, 500))])
+
+
+def tables(data):
+    return [element.rows for element in elements(data) if element.type == "Table"]
+
+
+HEAD = ["Tool", "Condition", "Days"]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_a_table_goes_on_over_the_page_with_its_header_once(ruled):
+    def part(first, second):
+        cells = row(HEAD, 214, "B") + row(first, 234) + row(second, 268)
+        return cells + grid([200, 220, 254, 274]) * ruled
+
+    extraction = extract(
+        write(
+            part(["Saw", "With a guard and|a spare blade", "7"], ["Drill", "Charged", "3"]),
+            part(["File", "Cleaned with|a wire brush", "9"], ["Vice", "Bolted", "1"]),
+        )
+    )
+    [table] = extraction.content.elements
+    assert (table.page, table.header_rows) == (1, 1)
+    assert table.rows == [
+        HEAD,
+        ["Saw", "With a guard and a spare blade", "7"],
+        ["Drill", "Charged", "3"],
+        ["File", "Cleaned with a wire brush", "9"],
+        ["Vice", "Bolted", "1"],
+    ]
+    assert [(found.page, found.text) for found in extraction.removed] == [(2, cell) for cell in HEAD]
+
+
+def test_the_order_of_drawing_parts_rows_that_no_space_does():
+    page = row(["Band|saw", "With a|guard", "Two|days"], 200) + row(["Hand|drill", "Fully|charged", "One|week"], 228)
+    assert tables(write(page)) == [
+        [["Band saw", "With a guard", "Two days"], ["Hand drill", "Fully charged", "One week"]]
+    ]
+
+
+def test_values_filled_in_later_stay_in_their_rows():
+    names = ["Saw", "Drill", "File"]
+    printed = "".join(row([name, "Lent", ""], 200 + 20 * index) for index, name in enumerate(names))
+    filled = lines(["long", "short", "never"], 404, 200, 20)
+    assert tables(write(printed + filled)) == [
+        [["Saw", "Lent", "long"], ["Drill", "Lent", "short"], ["File", "Lent", "never"]]
+    ]
+
+
+def test_a_framed_paragraph_is_no_table():
+    assert [element.type for element in elements(write("60 380 400 40 re S " + text("Notice.")))] == ["NarrativeText"]
+
+
+def test_merged_cells_right_to_left(chromium):
+    table = """<table dir=rtl style='border-collapse: collapse; width: 100%; margin-bottom: 4em'>
+        <tr><th style='{0}'>الأداة<th style='{0}'>المدة<th style='{0}'>الرسم
+        <tr><td rowspan=2 style='{0}'>منشار<td style='{0}'>7<td style='{0}'>12.5%
+        <tr><td style='{0}'>14<td style='{0}'>20%
+        <tr><td style='{0}'>مثقاب<td style='{0}'>3<td style='{0}'>5%</table>"""
+    styles = ["border: 1px solid", "border-bottom: 1px solid", ""]
+    html = "<p>فاصل بين الجداول.</p>".join(table.format(f"{style}; text-align: start") for style in styles)
+    rows = [["الأداة", "المدة", "الرسم"], ["منشار", "7", "12.5%"], ["منشار", "14", "20%"], ["مثقاب", "3", "5%"]]
+    assert tables(chromium(html)) == [rows] * len(styles)
