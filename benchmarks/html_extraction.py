@@ -19,26 +19,6 @@ from portal_extract.readers import formats
 
 BOOTSTRAP = Path("/usr/share/javascript/bootstrap5/css/bootstrap.css")
 WORDS = ["the", "loan", "of", "a", "tool", "ends", "on", "Tuesday", "تعاد", "الأجهزة", "في", "موعد", "congé", "déposé"]
-    "the",
-    "loan",
-    "of",
-    "a",
-    "tool",
-    "ends",
-    "on",
-    "Tuesday",
-    "unless",
-    "reserved",
-    "تعاد",
-    "الأجهزة",
-    "في",
-    "موعد",
-    "congé",
-    "déposé",
-    "avant",
-    "le",
-    "mardi",
-]
 
 
 def site(folder: str) -> list[Source]:

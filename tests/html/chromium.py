@@ -143,8 +143,16 @@ def drawn_text(page):
     cdp = page.context.new_cdp_session(page)
     shot = cdp.send("DOMSnapshot.captureSnapshot", {"computedStyles": []})
     cdp.detach()
-    texts = [shot["strings"][index] for index in shot["documents"][0]["layout"]["text"] if index >= 0]
-    return "".join("".join(texts).split())
+    strings, doc = shot["strings"], shot["documents"][0]
+    nodes = doc["nodes"]
+    pseudo = dict(zip(nodes["pseudoType"]["index"], nodes["pseudoType"]["value"], strict=True))
+    places = {-1: ()}
+    for node, parent in enumerate(nodes["parentIndex"]):  # the snapshot lists ::after before the children
+        places[node] = (*places[parent], (node in pseudo and strings[pseudo[node]] == "after", node))
+    texts = sorted(
+        zip(doc["layout"]["nodeIndex"], doc["layout"]["text"], strict=True), key=lambda pair: places[pair[0]]
+    )
+    return "".join("".join(strings[text] for _, text in texts if text >= 0).split())
 
 
 def paints(page, html, word):

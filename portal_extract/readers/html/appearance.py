@@ -71,7 +71,9 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
         look = replace(look, inherited=replace(look.inherited, background=OTHER), camouflaged="")
     role, state = said.role.displayed_as(look.display), look.inherited
     plain_text = not (look.unseen or look.camouflaged or state.first_line_lost or state.white_space == "preserve")
-    counts = pseudo or role.kind == "list" or look.display == "list-item" or any(map(look.value, _COUNTER_PROPERTIES))
+    counts = (
+        pseudo or said.role.kind == "list" or look.display == "list-item" or any(map(look.value, _COUNTER_PROPERTIES))
+    )
     return Appearance(look, pseudo, role, _route(look, role, bool(pseudo)), plain_text, bool(counts))
 
 

@@ -134,7 +134,7 @@ class Flow:
             self._drop(node, style, "hidden", look.inherited.offset.cause, room)
         elif role.kind == "embed" and (node.tag != "object" or attributes.get("data")):
             self._drop(node, style, "hidden", f"the fallback content of <{node.tag}> is not shown", room)
-        elif look.hidden and not role.kind and not self._shows_anything(node, style, room):
+        elif look.hidden and role.kind != "break" and not self._shows_anything(node, style, room):
             self._drop(node, style, "hidden", look.hidden, room)
         else:
             self._shown(node, style, attributes, room)
@@ -157,6 +157,8 @@ class Flow:
             self._blocks.boundary()
         if roles.HOLDS_KEPT not in node.attrs:
             self.drops.append(Drop(node, kind, why))
+            if look.display == "inline" and kind == "hidden" and " " in node.text():
+                self._runs.append(GAP)  # unseen words still take up their room
             if style.role.kind == "cell" and self._rows and look.display != "none":
                 self._rows[-1].cells.append(_spanning("", node.attributes))
             return
@@ -184,14 +186,14 @@ class Flow:
             self._cell(node, style, attributes, room, self._rows)
         elif kind == "row" and self._rows is not None:
             self._row(node, style, room, self._rows)
-        elif not look.block or _is_drop_cap(node, style):
+        elif (not look.block and kind not in ("heading", "table")) or (not kind and _is_drop_cap(node, style)):
             self._inline(node, style, attributes, room)
         else:
             if self._runs:
                 blocks.boundary()
             if blocks.whole:
                 self._content(node, style, room)
-            elif look.display == "list-item":
+            elif look.display == "list-item" or kind == "item":
                 self._item(node, style, room)
             else:
                 self._block(node, style, room)
@@ -252,7 +254,13 @@ class Flow:
             self._runs.append(text if parts_words else GAP if text or look.gap_before or look.gap_after else "")
             return
         item = self._blocks.item
-        if name == "before" and style.look.display == "list-item" and item and not item.started and not item.marker:
+        if (
+            name == "before"
+            and (style.look.display == "list-item" or style.role.kind == "item")
+            and item
+            and not item.started
+            and not item.marker
+        ):
             item.marker = " ".join(text.split())
         elif look.display != "inline":
             self._runs.append(f" {text} ")

@@ -28,6 +28,8 @@ def suspects(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]:
 
 def no_candidate(tree: LexborHTMLParser, selector: str | None) -> str:
     message = f"nothing matches the rule's main, `{selector}`" if selector else "it has no <main> or role=main"
+    if not tree.raw_html.strip():
+        return "it is empty"
     if is_script_shell(tree, tree.body):
         return f"{message}; {RENDER_HINT}"
     likely = suspects(tree, None)

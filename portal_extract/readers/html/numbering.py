@@ -49,7 +49,6 @@ class _Counter(Struct):
     value: int
     depth: int  # of the element that made it
     item: LexborNode | None = None  # whose number it shows, for the counter of a list
-    encloses: bool = True  # that element is still open
 
 
 class Numbering:
@@ -68,7 +67,7 @@ class Numbering:
         state = style.look.inherited
         if look is not style.look and look.value("content", "normal") != "normal":
             text = self.generated(node, "marker", look)
-        elif state.list_image or not state.list_type or look.unseen:
+        elif style.look.display != _ITEM or state.list_image or not state.list_type or look.unseen:
             return ""
         elif state.list_type[0] == "string":
             text = state.list_type[1]
@@ -122,8 +121,6 @@ class Numbering:
         step = -1 if owner.tag == "ol" and "reversed" in owner.attrs else 1
         start = integer(owner.attrs.get("start")) if owner.tag == "ol" else None
         number = (start if start is not None else len(items) if step < 0 else 1) - step
-        if (reset := _change(style.look, "counter-reset")) is not None:
-            number = reset
         for item, look in items:
             increment, value = _change(look, "counter-increment"), _change(look, "counter-set")
             if value is None and item.tag == "li":
@@ -157,7 +154,7 @@ class Numbering:
 
     def _enter(self, node: LexborNode, style: Style, depth: int, texts: dict[tuple[int, str], str]) -> None:
         self._apply(style.look, depth)
-        if style.role.kind == "list" and _change(style.look, "counter-reset") is None:
+        if node.tag in _LISTS and _change(style.look, "counter-reset") is None:
             self._reset(_ITEM, 0, depth)
         if style.look.display == _ITEM:
             self._innermost(_ITEM, depth).item = node
@@ -169,11 +166,9 @@ class Numbering:
         for stack in self._counters.values():
             while stack and stack[-1].depth > depth:
                 stack.pop()
-            if stack and stack[-1].depth == depth:
-                stack[-1].encloses = False
-                # A counter reaches the later siblings of its element only if no ancestor made one of that name.
-                if len(stack) > 1 and stack[-2].encloses:
-                    stack.pop()
+            # A counter reaches the later siblings of its element only if their parent has none of that name.
+            if len(stack) > 1 and stack[-1].depth == depth:
+                stack.pop()
         self._deepest = max([stack[-1].depth for stack in self._counters.values() if stack], default=-1)
 
     def _count_pseudo(

@@ -4,7 +4,7 @@ import sys
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.errors import refusal
+from portal_extract.errors import NeedsReviewError, refusal
 from portal_extract.model import Options, Source
 from portal_extract.readers.html import mains
 from portal_extract.readers.html.links import Links
@@ -43,9 +43,12 @@ class Page:
         found = self._candidates
         if not found:
             raise refusal(Reason.NO_MAIN, mains.no_candidate(self.tree, self.options.main))
-        if self.sheet_problem and len(found) > 1:
-            raise refusal(self.sheet_problem.reason, self.sheet_problem.message)
-        main = mains.choose(self.tree, found, self.styles)
+        try:
+            main = mains.choose(self.tree, found, self.styles)
+        except NeedsReviewError:
+            if self.sheet_problem:  # the missing sheet may be what shows or hides a candidate
+                raise refusal(self.sheet_problem.reason, self.sheet_problem.message) from None
+            raise
         apply_rules(self.tree, main, self.options)
         Panels(self.tree, main, self.styles).open_all()
         return main

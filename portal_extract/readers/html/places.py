@@ -7,8 +7,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from tinycss2 import serialize_identifier
 
 from portal_extract.readers.html.css.matching import class_names, parent_of
+from portal_extract.readers.html.selectors import select
 
-_PLAIN = re.compile(r"[a-zA-Z_][\w-]*")
+_PLAIN = re.compile(r"[^\W\d][\w-]*")
 
 
 def _escaped(name: str) -> str:
@@ -38,7 +39,7 @@ def plain_selector(node: LexborNode) -> str:
 def shortest_selector(tree: LexborHTMLParser, node: LexborNode) -> str:
     """One that matches this element alone."""
     for choice in filter(None, (plain_selector(node), node.id and _by_id(node), _described(node))):
-        if len(tree.css(choice)) == 1:
+        if len(select(tree, choice)) == 1:
             return choice
     return Places(None, by_id=False).of(node)
 

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from portal_extract.model import Element, Options, Problem, Reading, Source
 from portal_extract.readers.html import mains, metadata
 from portal_extract.readers.html.css.matching import parent_of
-from portal_extract.readers.html.drops import removals, text_of
+from portal_extract.readers.html.drops import removals
 from portal_extract.readers.html.flow import Flow
 from portal_extract.readers.html.hidden_links import hidden_links
 from portal_extract.readers.html.page import Page
@@ -67,16 +67,22 @@ def _describe(reading: Reading, page: Page, main: LexborNode) -> None:
     reading.title = reading.title or next(headings, None) or metadata.window_title(page.tree)
     reading.language = metadata.language(main, stated)
     for node in select(page.tree, page.options.date) if page.options.date else ():
-        if date := metadata.machine_date(node) or ("" if page.styles.of(node).look.hidden else text_of(node)):
+        if date := metadata.machine_date(node) or _shown_text(page, node):
             reading.updated, reading.updated_from = date, "selector"
             return
     reading.updated = metadata.modified(page.tree, main, stated)
 
 
+def _shown_text(page: Page, node: LexborNode) -> str:
+    if page.styles.of(node).look.hidden:
+        return ""
+    return " ".join(element.text for element in Flow(page.root, page.styles, page.options.limits).read(node))
+
+
 def _doubt(page: Page, main: LexborNode, flow: Flow, elements: list[Element], places: Places) -> Problem | None:
     """Why what a reader sees cannot be told, if it cannot."""
     for drop in flow.drops:
-        if drop.kind == "furniture" and "shadowrootmode" in drop.node.attrs and (host := parent_of(drop.node)):
+        if drop.node.tag == "template" and "shadowrootmode" in drop.node.attrs and (host := parent_of(drop.node)):
             message = f"`{places.of(host)}` shows a shadow tree in place of its content; drop it in a [[rule]]"
             return Problem(Reason.VISIBILITY_UNKNOWN, message)
     if not page.styles.doubts:

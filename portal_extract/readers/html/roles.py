@@ -8,7 +8,7 @@ KEEP, HOLDS_KEPT, DROP, OPEN, OWN_RULES = "pe keep", "pe holds", "pe drop", "pe 
 UNIQUE = frozenset(("id", "name", OWN_RULES))  # an element with one of these is looked at for itself
 ATTRIBUTES = ("role", "aria-level", KEEP, DROP, OPEN)
 
-Kind = Literal["", "break", "heading", "code", "list", "table", "row", "cell", "raised", "field", "embed"]
+Kind = Literal["", "break", "heading", "code", "list", "item", "table", "row", "cell", "raised", "field", "embed"]
 
 _FURNITURE_TAGS = ("nav", "footer", "aside", "script", "style", "template", "noscript")
 _FURNITURE_ROLES = ("navigation", "contentinfo", "complementary")
@@ -19,6 +19,7 @@ _BY_TAG: dict[str, Kind] = {
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), "code"),
     **dict.fromkeys(("ol", "ul", "menu", "dir"), "list"),
     **dict.fromkeys(("iframe", "video", "audio", "object", "meter", "progress"), "embed"),
+    "li": "item",
     "br": "break",
     "table": "table",
     "tr": "row",
@@ -48,7 +49,11 @@ class Role(NamedTuple):
 
     def displayed_as(self, display: str) -> "Role":
         """Any element becomes a part of a table by its style."""
-        return self._replace(kind=_BY_DISPLAY[display]) if not self.kind and display in _BY_DISPLAY else self
+        return (
+            self._replace(kind=_BY_DISPLAY[display])
+            if self.kind in ("", "list", "item") and display in _BY_DISPLAY
+            else self
+        )
 
 
 def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:

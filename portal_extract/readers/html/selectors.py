@@ -1,15 +1,17 @@
 """The selectors of site rules, which mean what they would mean in a stylesheet."""
 
+import re
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-from tinycss2 import serialize_identifier
 
 from portal_extract.errors import DocumentError
 from portal_extract.readers.html.css.grammar import Compound, Selectors, parse_selectors
 from portal_extract.readers.html.css.matching import Matcher
 from portal_extract.readers.html.css.syntax import split
 from portal_extract.readers.html.parsing import in_quirks_mode
+
+_PLAIN = re.compile(r"[a-zA-Z_][a-zA-Z0-9_-]*")
 
 
 def check_selector(selector: str) -> None:
@@ -43,11 +45,14 @@ def _parsed(selector: str) -> Selectors:
 def narrowing(compound: Compound) -> str:
     """A simple selector that lexbor can use to find the candidates."""
     if compound.classes:
-        return f".{serialize_identifier(compound.classes[0])}"
+        return f".{_escaped(compound.classes[0])}"
     if compound.ids:
-        return f"#{serialize_identifier(compound.ids[0])}"
+        return f"#{_escaped(compound.ids[0])}"
     if compound.tag:
-        return str(serialize_identifier(compound.tag))
-    if compound.attributes:
-        return f"[{serialize_identifier(compound.attributes[0].name)}]"
-    return "*"
+        return _escaped(compound.tag)
+    return f"[{_escaped(compound.attributes[0].name)}]" if compound.attributes else "*"
+
+
+def _escaped(name: str) -> str:
+    """lexbor refuses some letters that browsers take in a name, such as ², unless they are escaped."""
+    return name if _PLAIN.fullmatch(name) else "".join([f"\\{ord(letter):06x}" for letter in name])

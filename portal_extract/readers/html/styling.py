@@ -1,5 +1,6 @@
 """A page's stylesheets, read and put in order."""
 
+import re
 from functools import partial
 
 from selectolax.lexbor import LexborNode
@@ -11,8 +12,10 @@ from portal_extract.readers.html.css.cascade import Placed
 from portal_extract.readers.html.css.stylesheet import Layer, compile_sheet, layer_names
 from portal_extract.readers.html.css.supports import supported
 from portal_extract.readers.html.links import Links, resolve
+from portal_extract.readers.html.places import Places
 from portal_extract.readers.html.sheets import (
     Import,
+    Owner,
     check_size,
     decode_sheet,
     embedded_css,
@@ -23,6 +26,13 @@ from portal_extract.readers.html.sheets import (
 from portal_extract.reasons import Reason
 
 _MOST_IMPORTS = 5000  # sheets that each import the next one twice would otherwise never end
+_IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
+
+
+def _with_scope_named(owner: Owner) -> str:
+    """An @scope that names no start begins at the parent of its style element."""
+    parent = owner.node.parent or owner.node
+    return _IMPLIED_SCOPE.sub(lambda _: f"@scope ({Places(None, by_id=False).of(parent)}) ", owner.css)
 
 
 class Styling:
@@ -43,7 +53,7 @@ class Styling:
             else:
                 inline += 1
                 check_size(len(owner.css), "a style element", limits)
-                self._add(owner.css, f"style element {inline}", "", (), ())
+                self._add(_with_scope_named(owner), f"style element {inline}", "", (), ())
 
     def _link(self, href: str, url: str, layer: Layer, trail: tuple[str, ...]) -> None:
         if len(trail) > self._limits.import_depth:

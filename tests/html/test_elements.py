@@ -1,0 +1,151 @@
+import pytest
+
+from tests.html.pages import lines, page, read
+
+
+def elements(main, css=""):
+    return read(page(main, css)).content.elements
+
+
+@pytest.mark.parametrize(
+    ("main", "expected"),
+    [
+        ("<p>non<wbr>re<b>fund</b>able,\n  <i>1</i>5</p>", ["nonrefundable, 15"]),
+        ("<p>سه<b>&zwnj;</b>شنبه</p>", ["سه\u200cشنبه"]),
+        ("a<div>b</div>c<hr>d", ["a", "b", "c", "d"]),
+        ("<p>a<br>b<br> <br>c</p>", ["a\nb", "c"]),
+        ("<p>Tues<span hidden>x</span>day<br hidden>s</p>", ["Tuesdays"]),
+        ("a<nav>x</nav>b<div style='visibility:hidden'>x</div>c", ["a", "b", "c"]),
+        ("<p>a<span style='opacity:0'> not </span>b</p>", ["a b"]),
+        ("<p style='display:flex'><b>a</b><b>b</b></p>", ["a", "b"]),
+        ("<p><b style='margin-right:1em'>Note</b>text</p>", ["Note text"]),
+        ("<p><button>One</button><button>Two</button>.</p>", ["One Two."]),
+        ("<p>ال<mark style='padding:4px'>مستعير</mark></p>", ["المستعير"]),
+        ("<p><span style='float:left'>L</span>e présent</p>", ["Le présent"]),
+        ("<p>30<sup>2</sup> m<sup>2</sup> 1<sup>er</sup> ٣٠<sup>٢</sup></p>", ["30² m2 1er ٣٠ ٢"]),
+        ("<p style='white-space:pre-line'>a  b\nc</p>", ["a b\nc"]),
+        ("<p style='text-transform:uppercase'>Tuesday</p>", ["Tuesday"]),
+        ("<p>Fee: <input readonly value='40'><input value='Search'><input type=hidden disabled value=x>", ["Fee: 40"]),
+        ("<p><img alt='Friday' title='Friday'>Tuesday</p>", ["Tuesday"]),
+    ],
+)
+def test_word_boundaries(main, expected):
+    assert lines(page(main)) == expected
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"),
+    [
+        ('b::before{content:"Art. "}', "Art. a Art. b"),
+        ('b::after{content:"\\a0€"}', "a € b €"),
+        ('b::before{content:"No" / "number";margin-right:4px}', "No a No b"),
+        ('b::after{content:"¶"}', "a b"),
+        ('b::before{content:"\\f101"}', "a b"),
+        ('b::before{content:"expand_more";font-family:"Material Icons"}', "a b"),
+        ('b::after{content:" (old)";opacity:0}', "a b"),
+        ('b::after{content:" (tip)";position:absolute;left:-9999px}', "a b"),
+        ('b:first-child::after{content:", "}', "a, b"),
+    ],
+)
+def test_generated_content(css, expected):
+    assert lines(page("<p><b>a</b> <b>b</b></p>", css)) == [expected]
+
+
+def test_types_levels_and_anchors():
+    main = (
+        '<section id="loans"><h1>Loans <div>2024</div></h1><p>text</p><a name="x"></a>'
+        '<div role="heading" aria-level="3">'
+        'Kits</div><pre id="code">\n  a\n\n<b>b</b><div>c</div></pre><ul><li>one<ul><li>two</ul></ul>'
+        '<ol class="footnotes"><li id="n1">note</ol></section>'
+    )
+    assert [(each.type, each.text, each.level, each.anchor) for each in elements(main)] == [
+        ("Title", "Loans 2024", 1, "loans"),
+        ("NarrativeText", "text", 0, "loans"),
+        ("Title", "Kits", 3, "x"),
+        ("CodeSnippet", "  a\n\nb\nc", 0, "code"),
+        ("ListItem", "one", 1, "x"),
+        ("ListItem", "two", 2, "x"),
+        ("Footnote", "1. note", 0, "n1"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("main", "expected"),
+    [
+        ("<ol style='list-style:arabic-indic' start=9><li>a<li>b</ol>", [("٩.", "٩. a"), ("١٠.", "١٠. b")]),
+        ("<ol style='list-style:persian'><li><p>a<p>b</ol>", [("۱.", "۱. a\nb")]),
+        ("<ol><li hidden>x<li style='opacity:0'>x<li>a</ol>", [("2.", "2. a")]),
+        ("<ol><li><ol type=a><li>a</ol></ol>", [("1.", "1."), ("a.", "a. a")]),
+        ("<ol style='list-style:none'><li>a</ol><ul><li style='display:flex'>b</ul>", [("", "a"), ("", "b")]),
+        ("<style>li::marker{color:transparent}</style><ol><li>a</ol>", [("", "a")]),
+        (
+            "<style>li{display:block;counter-increment:n}li::before{content:counter(n)')'}</style><ol><li>a<li>b</ol>",
+            [("1)", "1) a"), ("2)", "2) b")],
+        ),
+    ],
+)
+def test_list_markers(main, expected):
+    found = elements(main)
+    assert [(each.marker, each.text) for each in found] == expected
+    assert {each.type for each in found} == {"ListItem"}
+
+
+def test_a_counter_counts_what_comes_before_the_main():
+    css = "body{counter-reset:n} h2::before{counter-increment:n;content:'Article ' counter(n) ' : '}"
+    html = f"<!DOCTYPE html><style>{css}</style><h2>x</h2><h2 hidden>x</h2><main><h2>Délais</h2></main>"
+    assert lines(html) == ["Article 2 : Délais"]
+
+
+@pytest.mark.parametrize(
+    ("table", "rows", "header_rows"),
+    [
+        (
+            "<tr><th rowspan=2>a<th colspan=2>b<tr><th>c<th>d<tr><td>e<td>f<td>g",
+            [["a", "b", "b"], ["a", "c", "d"], ["e", "f", "g"]],
+            2,
+        ),
+        ("<tr><td>a<td hidden>x<td>b<tr hidden><td>x<tr><td style='opacity:0'>x<td>c", [["a", "b"], ["", "c"]], 0),
+        ("<tfoot><tr><td>e<td>f<tbody><tr><td>c<td>d<thead><tr><td>a<td>b", [["a", "b"], ["c", "d"], ["e", "f"]], 1),
+        ("<tr><td rowspan=0>a<td>b<tr><td>c<tbody><tr><td>d<td>e", [["a", "b"], ["a", "c"], ["d", "e"]], 0),
+        ("<tr><td colspan=' 2px'>a<td colspan=-1>b<tr><td colspan=0>c<td>d", [["a", "a", "b"], ["c", "d", ""]], 0),
+        ("<tr><td><th>a<tr><td>b<br>c<td><ol><li>d<li>e</ol>", [["", "a"], ["b c", "1. d 2. e"]], 1),
+        ("<tr><th>a<th>b<tr><td>c<td><table><tr><td>d<td>e</table>", [["a", "b"], ["c", "d e"]], 1),
+        ("<style>table,tr,td{display:block}</style><tr><td>a<td>b", [["a", "b"]], 0),
+    ],
+)
+def test_tables(table, rows, header_rows):
+    [element] = elements(f"<table>{table}</table>")
+    assert (element.type, element.rows, element.header_rows) == ("Table", rows, header_rows)
+
+
+def test_a_table_made_by_style_keeps_the_order_of_the_text_in_it():
+    row = '<div class="r"><i>{}</i><i>{}</i></div>'
+    main = f'<div class="t">{row.format("a", "b")}<p>between</p>{row.format("c", "d")}</div>'
+    css = ".t{display:table}.r{display:table-row}i{display:table-cell}"
+    assert lines(page(main, css)) == ["a\tb", "between", "c\td"]
+
+
+def test_a_table_that_lays_out_the_page_gives_its_content():
+    inner = "<table id=fees><caption>Fees</caption><tr><td>a<td>b</table>"
+    found = elements(f"<table><tr><td>menu<td><h2>Loans</h2><p>text</p>{inner}</table>")
+    assert [(each.type, each.text) for each in found] == [
+        ("NarrativeText", "menu"),
+        ("Title", "Loans"),
+        ("NarrativeText", "text"),
+        ("NarrativeText", "Fees"),
+        ("Table", "a\tb"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "encoding", "text"),
+    [
+        ("<meta charset=windows-1256>", "cp1256", "تعاد الأجهزة"),
+        ("<meta http-equiv=Content-Type content='text/html; charset=iso-8859-1'>", "cp1252", "l’œuvre à 40 €"),
+        ("<meta charset=windows-1256>", "utf-8-sig", "سه\u200cشنبه"),
+        ("", "utf-16", "سه\u200cشنبه"),
+        ("", "utf-8", "congé"),
+    ],
+)
+def test_encodings(declaration, encoding, text):
+    assert lines(f"<!DOCTYPE html>{declaration}<main>{text}</main>".encode(encoding)) == [text]
