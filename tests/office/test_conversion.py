@@ -50,14 +50,20 @@ def test_a_text_document_reads_as_last_shown_and_its_links_are_not_followed(http
     assert not httpserver.log
 
 
-def test_a_presentation_hides_its_shapes_and_fetches_no_picture(httpserver):
+def test_a_presentation_loses_its_hidden_shapes():
     need_libreoffice()
-    link = f'<draw:fill-image draw:name="b" xlink:href="{httpserver.url_for("/a.png")}"/>'
-    image = f'<draw:image xlink:href="{httpserver.url_for("/b.png")}"/>'
-    picture = f'<draw:frame svg:width="2cm" svg:height="2cm">{image}</draw:frame>'
-    page = text_frame("Tuesday") + text_frame("Friday", 'draw:display="none"') + picture
-    read = Read(opendocument("presentation", f"<draw:page>{page}</draw:page>", link))
+    page = text_frame("Tuesday") + text_frame("Friday", 'draw:display="none"')
+    read = Read(opendocument("presentation", f"<draw:page>{page}</draw:page>"))
     assert (read.lines, read.dropped) == (["Tuesday"], {"Friday": "hidden shape"})
+
+
+def test_libreoffice_fetches_no_linked_picture(httpserver, monkeypatch):
+    need_libreoffice()
+    # As for the older formats, whose links cannot be taken out beforehand.
+    monkeypatch.setattr(convert, "as_last_shown", lambda package, findings: package.data)
+    image = f'<draw:image xlink:href="{httpserver.url_for("/b.png")}"/>'
+    page = f'{text_frame("Tuesday")}<draw:frame svg:width="2cm" svg:height="2cm">{image}</draw:frame>'
+    assert Read(opendocument("presentation", f"<draw:page>{page}</draw:page>")).lines == ["Tuesday"]
     assert not httpserver.log
 
 

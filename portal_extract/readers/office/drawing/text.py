@@ -40,43 +40,56 @@ class Setting(Struct):
     ink: str = ""  # from the shape's style, which overrides them
 
 
+class _Level:
+    """What the paragraphs at one level of a text body inherit."""
+
+    def __init__(self, number: int, body: Node, setting: Setting) -> None:
+        tag = f"{A}lvl{number}pPr"
+        own = [node for style in body.iterchildren(A + "lstStyle") for node in style.iterchildren(tag)]
+        inherited = [node for style in setting.list_styles for node in style.iterchildren(tag)]
+        self.layers = own + inherited
+        self._own, self._inherited = _defaults(own), _defaults(inherited)
+        self._setting = setting
+        self._why_unseen = _why_unseen(self._own, self._inherited, setting)
+
+    def why_unseen(self, run: Node) -> str:
+        looks = [look for look in run.iterchildren(A + "rPr") if len(look) or look.get("sz")]
+        return _why_unseen(looks + self._own, self._inherited, self._setting) if looks else self._why_unseen
+
+
 def read_text(body: Node, setting: Setting, findings: Findings) -> list[Element]:
     elements = []
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: the scheme with its start, and the latest number
-    own_styles = body.findall(A + "lstStyle")
-    for paragraph in body.iterfind(A + "p"):
-        level = min(max(integer(attribute(paragraph, A + "pPr", "lvl")), 0), 8) + 1
-        tag = f"{A}lvl{level}pPr"
-        own = [node for style in own_styles for node in style.iterfind(tag)]
-        inherited = [node for style in setting.list_styles for node in style.iterfind(tag)]
-        text = _paragraph_text(paragraph, _defaults(own), _defaults(inherited), setting, findings)
-        if text:
-            marker = _marker([*paragraph.iterfind(A + "pPr"), *own, *inherited], level, counts)
-            element = Element("NarrativeText", text, findings.page)
-            if marker:
-                element = Element("ListItem", f"{marker} {text}", findings.page, level=level, marker=marker)
-            elements.append(element)
+    levels: dict[int, _Level] = {}
+    for paragraph in body.iterchildren(A + "p"):
+        own = list(paragraph.iterchildren(A + "pPr"))
+        number = min(max(integer(own[0].get("lvl")), 0), 8) + 1 if own else 1
+        level = levels.get(number) or levels.setdefault(number, _Level(number, body, setting))
+        if not (text := _paragraph_text(paragraph, level, setting.where, findings)):
+            continue
+        if marker := _marker(own + level.layers, number, counts):
+            elements.append(Element("ListItem", f"{marker} {text}", findings.page, level=number, marker=marker))
+        else:
+            elements.append(Element("NarrativeText", text, findings.page))
     return elements
 
 
 def _defaults(levels: list[Node]) -> list[Node]:
-    return [node for level in levels for node in level.iterfind(A + "defRPr")]
+    return [node for level in levels for node in level.iterchildren(A + "defRPr")]
 
 
-def _paragraph_text(
-    paragraph: Node, own: list[Node], inherited: list[Node], setting: Setting, findings: Findings
-) -> str:
+def _paragraph_text(paragraph: Node, level: _Level, where: str, findings: Findings) -> str:
     pieces: list[str] = []
     for node in paragraph:
         if node.tag == A + "br":
             pieces.append("\n")
         elif node.tag not in (A + "r", A + "fld"):
             pieces += map(equation, node.iter(M + "oMath"))
-        elif why := _why_unseen(node.findall(A + "rPr") + own, inherited, setting):
-            findings.hide(setting.where, why, node.findtext(A + "t", ""))
+        elif why := level.why_unseen(node):
+            findings.hide(where, why, node.findtext(A + "t", ""))
             pieces.append(" ")
         elif findings.converted and node.get("type", "").startswith("datetime"):
-            findings.furniture(setting.where, "field that changes each time the file is opened", "DATE")
+            findings.furniture(where, "field that changes each time the file is opened", "DATE")
         else:
             pieces.append(_run_text(node, pieces))
     return tidy("".join(pieces))
@@ -84,10 +97,12 @@ def _paragraph_text(
 
 def _run_text(run: Node, pieces: list[str]) -> str:
     text = run.findtext(A + "t", "")
-    font = attribute(run, f"{A}rPr/{A}sym", "typeface")
-    text = "".join(symbols(c, font) if "\uf020" <= c <= "\uf0ff" else c for c in text) if font else text
-    baseline = integer(attribute(run, A + "rPr", "baseline"))
-    return after(pieces, text, "superscript" if baseline > 0 else "subscript" if baseline else "")
+    for look in run.iterchildren(A + "rPr"):
+        if len(look) and (font := attribute(look, A + "sym", "typeface")):
+            text = "".join(symbols(c, font) if "\uf020" <= c <= "\uf0ff" else c for c in text)
+        if baseline := integer(look.get("baseline")):
+            text = after(pieces, text, "superscript" if baseline > 0 else "subscript")
+    return text
 
 
 def _why_unseen(own: list[Node], inherited: list[Node], setting: Setting) -> str:

@@ -1,6 +1,6 @@
 """The shapes of a slide from back to front, and what each hides of the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -8,9 +8,9 @@ from portal_extract.readers.office.colours import UNKNOWN_FILL, WHITE
 from portal_extract.readers.office.drawing.paint import CLEAR, Palette
 from portal_extract.readers.office.markup import A, Node, P, attribute, integer, is_false, is_true
 from portal_extract.readers.office.slides.geometry import Frame, frame_of, is_turned, placed, transform_of
-from portal_extract.readers.office.slides.templates import Template, placeholder_type
+from portal_extract.readers.office.slides.templates import Template
 
-_SHAPES = (P + "sp", P + "pic", P + "graphicFrame", P + "grpSp")
+_SHAPES = (P + "sp", P + "pic", P + "graphicFrame")
 _PLAIN_BACKGROUND = "1001"  # the theme's first background style
 
 
@@ -33,10 +33,9 @@ class Scene:
         self.palette = Palette(template.theme, dict(maps[0].items()) if maps else {})
         self._animated = {target.get("spid") for target in slide.iter(P + "spTgt")}
         self._background = self._background_of(layers)
-        self.shapes = list(self._shapes_of(slide))
+        self.shapes = list(self._members(slide.iterfind(f"{P}cSld/{P}spTree/*"), ()))
         shown = next((count for count, layer in enumerate(layers) if is_false(layer.get("showMasterSp"))), len(layers))
-        decor = [shape for layer in template.layers[:shown][::-1] for shape in self._shapes_of(layer)]
-        stack = [shape for shape in decor if not placeholder_type(shape.node)] + self.shapes
+        stack = [shape for nodes in template.decor[:shown][::-1] for shape in self._members(nodes, ())] + self.shapes
         self._depths = {shape: depth for depth, shape in enumerate(stack)}
         self._painted = [shape for shape in stack if shape.fill != CLEAR and not shape.is_hidden]
 
@@ -73,15 +72,11 @@ class Scene:
             return self.palette.colour(node) if node.get("idx") == _PLAIN_BACKGROUND else UNKNOWN_FILL
         return self.palette.fill(node).replace(CLEAR, WHITE) or UNKNOWN_FILL
 
-    def _shapes_of(self, layer: Node) -> Iterator[Shape]:
-        for tree in layer.iterfind(f"{P}cSld/{P}spTree"):
-            yield from self._members(tree, ())
-
-    def _members(self, parent: Node, groups: tuple[Node, ...]) -> Iterator[Shape]:
-        for node in parent.iterchildren(*_SHAPES):
+    def _members(self, nodes: Iterable[Node], groups: tuple[Node, ...]) -> Iterator[Shape]:
+        for node in nodes:
             if node.tag == P + "grpSp":
                 yield from self._members(node, (node, *groups))
-            else:
+            elif node.tag in _SHAPES:
                 yield self._shape(node, groups)
 
     def _shape(self, node: Node, groups: tuple[Node, ...]) -> Shape:

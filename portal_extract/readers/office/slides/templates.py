@@ -1,6 +1,6 @@
 """Layouts and masters, from which a slide inherits positions, bullets and colours."""
 
-from msgspec import Struct
+from functools import cached_property
 
 from portal_extract.readers.office.colours import theme_colours
 from portal_extract.readers.office.findings import Findings
@@ -26,25 +26,37 @@ def _family(kind: str) -> str:
     return "title" if kind in TITLES else kind if kind in MARGINALS else "body"
 
 
-class Template(Struct):
-    layers: list[Node]  # the layout, then the master
-    theme: dict[str, str]
-    default_styles: list[Node]
+def _matches(layer: Node, family: str, index: str) -> list[Node]:
+    shapes = layer.iterfind(f"{P}cSld/{P}spTree/{P}sp")
+    kin = [shape for shape in shapes if (kind := placeholder_type(shape)) and _family(kind) == family]
+    return [shape for shape in kin if _index(shape) == index] or kin
+
+
+class Template:
+    def __init__(self, layers: list[Node], theme: dict[str, str], default_styles: list[Node]) -> None:
+        self.layers = layers  # the layout, then the master
+        self.theme = theme
+        self._default_styles = default_styles
+        self._ancestors: dict[tuple[str, str], list[Node]] = {}
+
+    @cached_property
+    def decor(self) -> list[list[Node]]:
+        """For each layer, the shapes that it draws itself."""
+        members = [layer.findall(f"{P}cSld/{P}spTree/*") for layer in self.layers]
+        return [[shape for shape in shapes if not placeholder_type(shape)] for shapes in members]
 
     def ancestors(self, shape: Node) -> list[Node]:
         """The placeholders that a shape inherits from, the nearest first."""
         if not (kind := placeholder_type(shape)):
             return []
-        found = []
-        for layer in self.layers:
-            shapes = layer.iterfind(f"{P}cSld/{P}spTree/{P}sp")
-            kin = [other for other in shapes if (own := placeholder_type(other)) and _family(own) == _family(kind)]
-            found += ([other for other in kin if _index(other) == _index(shape)] or kin)[:1]
-        return found
+        key = _family(kind), _index(shape)
+        if key not in self._ancestors:
+            self._ancestors[key] = [found for layer in self.layers for found in _matches(layer, *key)[:1]]
+        return self._ancestors[key]
 
     def list_styles(self, shape: Node, ancestors: list[Node]) -> list[Node]:
         if not (kind := placeholder_type(shape)):
-            return self.default_styles
+            return self._default_styles
         name = {"title": "titleStyle", "body": "bodyStyle"}.get(_family(kind), "otherStyle")
         inherited = [style for ancestor in ancestors for style in ancestor.iterfind(f"{P}txBody/{{*}}lstStyle")]
         return inherited + [style for layer in self.layers for style in layer.iterfind(f"{P}txStyles/{P}{name}")]
@@ -55,9 +67,16 @@ class Templates:
         self._default_styles = presentation.findall(P + "defaultTextStyle")
         self._findings = findings
         self._roots: dict[str, Node] = {}
+        self._templates: dict[str, Template] = {}
 
     def of(self, slide: Part) -> Template:
         layouts = slide.related("slideLayout")[:1]
+        name = "".join(layout.name for layout in layouts)
+        if name not in self._templates:
+            self._templates[name] = self._load(layouts)
+        return self._templates[name]
+
+    def _load(self, layouts: list[Part]) -> Template:
         masters = [master for layout in layouts for master in layout.related("slideMaster")[:1]]
         themes = [self._root(theme) for master in masters for theme in master.related("theme")[:1]]
         theme = theme_colours(themes[0]) if themes else {}
