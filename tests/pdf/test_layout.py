@@ -132,3 +132,22 @@ def test_metadata():
     info = "/Info << /Title (Workshop rules) /ModDate (D:20240305101500Z) >>"
     content = extract(write(body(0), trailer=info, catalog="/Lang (en-GB)")).content
     assert (content.title, content.language, content.updated_at[:10]) == ("Workshop rules", "en", "2024-03-05")
+
+
+def test_headings_at_the_far_margin_are_no_column():
+    page = "".join(
+        text(f"Article {n + 1}", 480, 200 + 80 * n, font="B") + lines(PROSE, y=220 + 80 * n) for n in range(3)
+    )
+    assert [element.type for element in elements(write(page))] == ["Title", "NarrativeText"] * 3
+
+
+def test_the_two_sides_of_a_letterhead_stay_apart():
+    page = lines(["Legal office", "Tunis"], y=100) + lines(["Decision 12", "3 May 2024"], 440, 100) + lines(PROSE)
+    assert shown(write(page)).split()[:8] == ["Legal", "office", "Tunis", "Decision", "12", "3", "May", "2024"]
+
+
+def test_spaced_letters_and_large_initials():
+    initial = text("M", y=314, size=32) + lines(["embers may borrow", "the tools."], 100, 300)
+    assert shown(write(f"q 4 Tc {text('NOTICE TO STAFF', y=200)} Q {initial}")).split() == (
+        ["NOTICE", "TO", "STAFF", "Members", "may", "borrow", "the", "tools."]
+    )

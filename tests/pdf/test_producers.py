@@ -78,3 +78,12 @@ def test_one_regulation_has_the_same_sections_as_html_docx_and_pdf(tmp_path):
         assert len({section for section, _ in html}) == 9
         assert pdf == html
         assert docx == html
+
+
+def test_vowels_signs_and_stacked_letters(chromium):
+    vowelled = "لَا إِكْرَاهَ فِي الدِّينِ (١٢) عبدالله -5 درجات، 10-15 يومًا، 5 × 3 = 15، $20، 3/4."
+    persian = "هر عضو می‌تواند هم‌زمان پرونده‌های محرمانه را به امانت بگیرد."
+    samples = [(font, vowelled) for font in ("Amiri", "Noto Naskh Arabic", "DejaVu Sans")]
+    samples += [(font, persian) for font in ("Amiri", "Noto Nastaliq Urdu")]
+    html = "".join(f"<p dir=rtl style='font: 14pt/2.6 {font}'>{words}" for font, words in samples)
+    assert canonical(shown(chromium(html))).split() == canonical(" ".join(words for _, words in samples)).split()

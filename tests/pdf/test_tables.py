@@ -74,3 +74,11 @@ def test_merged_cells_right_to_left(chromium):
     html = "<p>فاصل بين الجداول.</p>".join(table.format(f"{style}; text-align: start") for style in styles)
     rows = [["الأداة", "المدة", "الرسم"], ["منشار", "7", "12.5%"], ["منشار", "14", "20%"], ["مثقاب", "3", "5%"]]
     assert tables(chromium(html)) == [rows] * len(styles)
+
+
+def test_a_row_that_a_page_end_cuts_is_one_row():
+    first = row(HEAD, 714, "B") + row(["Saw", "Lent only with its guard and with a", "7"], 734) + grid([700, 720, 740])
+    second = row(["", "spare blade", ""], 214) + row(["Drill", "Charged", "3"], 234) + grid([200, 220, 240])
+    assert tables(write(first, second)) == [
+        [HEAD, ["Saw", "Lent only with its guard and with a spare blade", "7"], ["Drill", "Charged", "3"]]
+    ]

@@ -35,11 +35,15 @@ def write(*pages, page="", resources="", fonts="", catalog="", trailer="", objec
     for content in pages:
         bodies.append(f"<< /Type /Page /Parent 2 0 R /Contents {len(bodies) + 2} 0 R {page} >>")
         bodies.append(stream(content) if isinstance(content, str) else content)
+    return assemble(bodies, f"/Root 1 0 R {trailer}")
+
+
+def assemble(bodies, trailer):
     data, table = bytearray(b"%PDF-1.7\n"), "0000000000 65535 f \n"
     for number, body in enumerate(bodies, 1):
         table += f"{len(data):010} 00000 n \n"
         data += b"%d 0 obj\n%s\nendobj\n" % (number, body.encode("cp1252") if isinstance(body, str) else body)
-    end = f"trailer\n<< /Size {len(bodies) + 1} /Root 1 0 R {trailer} >>\nstartxref\n{len(data)}\n%%EOF\n"
+    end = f"trailer\n<< /Size {len(bodies) + 1} {trailer} >>\nstartxref\n{len(data)}\n%%EOF\n"
     return bytes(data) + f"xref\n0 {len(bodies) + 1}\n{table}{end}".encode()
 
 

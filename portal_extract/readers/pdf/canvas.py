@@ -99,9 +99,10 @@ class Canvas(Struct):
         width, height = right - left, bottom - top
         if not 2 < max(width, height) < _LARGEST_SIGN or (state.fill if filled else state.stroke) == WHITE:
             return False
-        regular = len(path) == 1 and (_is_round(box, path[0]) if curved else _is_rectangle(box, path[0]))
+        circle = curved and _is_round(box, path[0])
+        regular = len(path) == 1 and (circle or (_is_rounded_box if curved else _is_rectangle)(box, path[0]))
         if regular and abs(width - height) < 0.25 * height and area(intersection(box, state.clip)):
-            self.signs.append(Sign(box, curved, filled and min(state.fill or BLACK) < 0.7))
+            self.signs.append(Sign(box, circle, filled and min(state.fill or BLACK) < 0.7))
             return width > _THIN
         self.specks.append(((left + right) / 2, (top + bottom) / 2))
         return False
@@ -167,6 +168,11 @@ def _is_round(box: Box, points: Subpath) -> bool:
     """The control points of a circle all lie near its edge."""
     x, y, radius = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, (box[2] - box[0]) / 2
     return len(points) > 8 and all(0.85 * radius < math.dist(point, (x, y)) < 1.25 * radius for point in points)
+
+
+def _is_rounded_box(box: Box, points: Subpath) -> bool:
+    near = 0.1 * (box[2] - box[0])
+    return len(points) > 12 and all(min(x - box[0], y - box[1], box[2] - x, box[3] - y) < near for x, y in points)
 
 
 def clip_to(path: list[Subpath], curved: bool, state: State) -> None:

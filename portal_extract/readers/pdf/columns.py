@@ -1,9 +1,10 @@
 """Reading order: cutting a page into columns of text, around the titles and tables that span them."""
 
 import statistics
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
-from operator import attrgetter
+from itertools import groupby, pairwise
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
@@ -134,8 +135,10 @@ def _trim(gutter: _Gutter, strips: list[_Strip], backwards: bool, size: float) -
         if apart and not drawn_before(above + 1, above):
             gutter.end = above + 1
             return
-    if gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
-        tail = (index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1]))
+    tail = [index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1])]
+    if tail and drawn_before(second[-1], second[0]):
+        gutter.end = tail[0]
+    elif gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
         gutter.end = next((index for index in tail if space_above(index) > usual + 0.5 * size), gutter.end)
     while gutter.first < second[1] and sides(gutter.first) == {False} and space_above(gutter.first + 1) > usual + size:
         gutter.first += 1
@@ -160,15 +163,23 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     sides = [rows_of(_segments(side)) for side in (first, second)]
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
-    turns = _turns(sides[0], sides[1])
-    if (turns == 1 and len(sides[0]) > 1 and _is_wordy(sides[0])) or all(_is_list(rows) for rows in sides):
+    if not _stand_side_by_side(*sorted(sides, key=len), size):
+        return False
+    blocks = _drawn_blocks(*sides)
+    if len(blocks) == 2 and len(sides[0]) > 1 and (_is_wordy(sides[0]) or _are_address_blocks(*blocks, size)):
         return True
-    if _rows_start_together(*sides, size) or (turns > 2 and min(map(len, sides)) < 3):
+    if all(_is_list(rows) for rows in sides):
+        return True
+    alternate = len(blocks) > 3
+    if alternate and min(map(len, sides)) < 3:
+        return False
+    translation = runs_right_to_left(_segments(first), False) != runs_right_to_left(_segments(second), False)
+    if not translation and (_rows_start_together(*sides, size) or _are_cells(blocks, size)):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
         return (len(sides[0]) > 2 and len(sides[1]) > 1) or len(sides[0]) > 4
-    if turns > 2:
+    if alternate:
         return False
     # The last column may hold only a few lines, and a side bar anything.
     ends_early = len(sides[0]) > 5 and sides[1][-1][0].baseline < sides[0][len(sides[0]) // 2][0].baseline
@@ -180,10 +191,32 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     return any(prose) and len(shorter) > 3 and level < 0.3 * len(shorter) and _is_dense(shorter, size)
 
 
-def _turns(first: list[Row], second: list[Row]) -> int:
-    """How often the producer changed sides as it drew them: once for columns, twice a row for a table."""
-    drawn = sorted((s.order, rows is first) for rows in (first, second) for row in rows for s in row if s.order)
-    return sum(before != after for (_, before), (_, after) in pairwise(drawn))
+def _stand_side_by_side(shorter: list[Row], longer: list[Row], size: float) -> bool:
+    """Headings at one margin and short lines at the other leave a gap too, but take turns down the page."""
+    baselines = [row[0].baseline for row in longer]
+    reaches = ((row[0].baseline - 1.1 * size, row[0].baseline + 1.1 * size) for row in shorter)
+    return sum(bisect(baselines, top) < bisect(baselines, bottom) for top, bottom in reaches) > 0.4 * len(shorter)
+
+
+def _drawn_blocks(first: list[Row], second: list[Row]) -> list[Row]:
+    """What the producer drew before each change of side: two blocks for columns, two a row for a table."""
+    drawn = [(segment, rows is first) for rows in (first, second) for row in rows for segment in row if segment.order]
+    drawn.sort(key=lambda pair: pair[0].order)
+    return [[segment for segment, _ in block] for _, block in groupby(drawn, itemgetter(1))]
+
+
+def _are_cells(blocks: list[Row], size: float) -> bool:
+    """Whether each wrapped block is followed by one that starts level with it."""
+    wrapped = [(a, b) for a, b in pairwise(blocks) if a[-1].baseline > max(a[0].baseline, b[0].baseline) + size]
+    level = sum(abs(a[0].baseline - b[0].baseline) < 0.3 * size for a, b in wrapped)
+    return level > 1 and level > 0.6 * len(wrapped)
+
+
+def _are_address_blocks(one: Row, other: Row, size: float) -> bool:
+    """A few short lines on either side, as in a letterhead or over two signatures, drawn one straight after another."""
+    one = [segment for segment in one if segment.bottom > other[0].top]
+    short = all(1 < len(block) < 8 and len(occupied(block, WIDE_GAP * size)) == 1 for block in (one, other))
+    return short and other[0].order - one[-1].order < len(one[-1].text) + len(other[0].text)
 
 
 def _is_wordy(rows: list[Row]) -> bool:
@@ -226,10 +259,6 @@ def _starts_marked(segment: Segment) -> bool:
 
 def _rows_start_together(first: list[Row], second: list[Row], size: float) -> bool:
     """The cells of a table row start level, however short one was in the row before."""
-    if runs_right_to_left((s for row in first for s in row), False) != runs_right_to_left(
-        (s for r in second for s in r), False
-    ):
-        return False  # a translation beside its original
     starts = []
     for rows in (first, second):
         steps = [(below[0].baseline - above[0].baseline, below[0].baseline) for above, below in pairwise(rows)]

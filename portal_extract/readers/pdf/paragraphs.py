@@ -30,7 +30,7 @@ class Breaker:
 
     def __init__(self, lines: list[Line], habits: Habits) -> None:
         self._habits = habits
-        steps: defaultdict[int, Counter[float]] = defaultdict(Counter)
+        steps: defaultdict[tuple[int, bool], Counter[float]] = defaultdict(Counter)
         for above, below in pairwise(lines):
             step = (below.main.baseline - above.main.baseline) / above.main.size
             if above.column == below.column and 0.8 < step < 2.7 and self._same_style(above, below):
@@ -41,8 +41,9 @@ class Breaker:
             for size, counts in steps.items()
         }
 
-    def _size_class(self, line: Line) -> int:
-        return round(line.main.size) if line.main.confidence is None else 0
+    def _size_class(self, line: Line) -> tuple[int, bool]:
+        """Arabic fonts need more room between lines than Latin ones of their size."""
+        return round(line.main.size) if line.main.confidence is None else 0, line.right_to_left
 
     def _same_style(self, above: Line, below: Line) -> bool:
         one, other = above.main, below.main
@@ -64,10 +65,12 @@ class Breaker:
         step = (other.baseline - one.baseline) / size
         if is_code(paragraph, self._habits) and other.monospace:
             return not same_column or step < 3
-        leading = self._leading.get(self._size_class(above), 1.5)
-        if same_column and step > leading + (0.2 if one.confidence is None else 0.4):
-            return False
         finished = bool(_SENTENCE_END.search(above.text[-8:]))
+        leading = self._leading.get(self._size_class(above), 1.5)
+        # A taller fallback font widens the step within a paragraph too.
+        wrapped = not finished and above.slack < size and len(above.text) > 20 and one.bold == other.bold
+        if same_column and step > leading + (0.6 if wrapped else 0.2 if one.confidence is None else 0.4):
+            return False
         spare = above.slack - first_word_width(line.row[-1 if line.right_to_left else 0])
         if same_column and _are_centred(above, line):
             spare += above.indent

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from operator import attrgetter
 from typing import Literal
 
@@ -13,7 +12,8 @@ from msgspec.structs import replace
 from portal_extract.model import Box, Removal
 from portal_extract.readers.pdf.geometry import box_of, rotation, transform, turning
 from portal_extract.readers.pdf.page import Page, Rule, Tag, Unit
-from portal_extract.readers.pdf.spelling import attach_marks, spell
+from portal_extract.readers.pdf.shaping import unshaped
+from portal_extract.readers.pdf.spelling import letter_spacing, spell
 from portal_extract.text.bidi import direction_counts, to_logical
 
 WIDE_GAP = 0.8  # in ems
@@ -51,14 +51,15 @@ class Segment(Struct, gc=False):
 def find_segments(units: list[Unit], rules: Iterable[Rule] = ()) -> list[Segment]:
     walls = sorted((rule for rule in rules if not rule.horizontal), key=attrgetter("at"))
     segments = []
-    for band in _bands(_in_drawn_order(attach_marks(units))):
+    for band in _bands(unshaped(units)):
         middle = band[0].baseline - 0.3 * band[0].size
         low = band[-1].baseline - 0.3 * band[-1].size
         blanks = sorted([(unit.baseline, unit.left) for unit in band if unit.text in _BLANK])
         letters = [unit for unit in band if unit.text not in _BLANK and unit.text not in _INVISIBLE]
         letters.sort(key=attrgetter("left"))
         crossing = [wall for wall in walls if wall.start < low and wall.end > middle]
-        found = [_segment(stretch, blanks) for stretch in _stretches(letters, crossing)]
+        spacing = letter_spacing(letters)
+        found = [_segment(stretch, blanks, spacing) for stretch in _stretches(letters, crossing, spacing)]
         segments += _rejoined(found, blanks) if len(found) > 2 and blanks and not crossing else found
     return [segment for segment in segments if segment.text.strip()]
 
@@ -112,15 +113,6 @@ def slanted_segments(units: list[Unit], angle: int) -> list[Segment]:
     return segments
 
 
-def _in_drawn_order(units: list[Unit]) -> list[Unit]:
-    """Kerning may start a glyph left of a narrow one that it follows. It is nudged back, so that sorting keeps them."""
-    for before, unit in pairwise(units):
-        overtakes = unit.left <= before.left < unit.right - 0.1 * unit.size
-        if overtakes and before.left - unit.left < 0.25 * unit.size > abs(before.baseline - unit.baseline) * 0.5:
-            unit.left = before.left + 0.001
-    return units
-
-
 def _bands(units: list[Unit]) -> Iterator[list[Unit]]:
     """Groups of units whose baselines are close enough for some of them to share a line."""
     by_baseline: defaultdict[float, list[Unit]] = defaultdict(list)
@@ -138,7 +130,7 @@ def _bands(units: list[Unit]) -> Iterator[list[Unit]]:
         yield band
 
 
-def _stretches(letters: list[Unit], walls: list[Rule]) -> list[list[Unit]]:
+def _stretches(letters: list[Unit], walls: list[Rule], spacing: float) -> list[list[Unit]]:
     positions = [wall.at for wall in walls]
     stretches: list[list[Unit]] = []
     growing: list[tuple[list[Unit], Unit]] = []  # each with the unit that sets its baseline
@@ -146,7 +138,7 @@ def _stretches(letters: list[Unit], walls: list[Rule]) -> list[list[Unit]]:
         for index, (stretch, anchor) in enumerate(growing):
             last = stretch[-1]
             size = anchor.size if anchor.size > unit.size else unit.size
-            if unit.left - last.right > WIDE_GAP * size:
+            if unit.left - last.right > WIDE_GAP * size + 2 * spacing:
                 continue
             if unit.baseline != anchor.baseline and not _shares_line(anchor, last, unit):
                 continue
@@ -192,7 +184,7 @@ def _is_overprint(last: Unit, unit: Unit) -> bool:
     return True
 
 
-def _segment(letters: list[Unit], blanks: list[tuple[float, float]]) -> Segment:
+def _segment(letters: list[Unit], blanks: list[tuple[float, float]], spacing: float) -> Segment:
     main = letters[0]
     total = bold = monospace = len(main.text)
     left, right = main.left, main.right
@@ -210,7 +202,7 @@ def _segment(letters: list[Unit], blanks: list[tuple[float, float]]) -> Segment:
         bold, monospace = bold * main.bold, monospace * main.monospace
     size, baseline = main.size, main.baseline
     spaces = sorted([x for y, x in blanks if abs(y - baseline) < 0.5 * size and left < x < right]) if blanks else []
-    glyphs = spell(letters, spaces, size, baseline)
+    glyphs = spell(letters, spaces, size, baseline, spacing)
     segment = Segment(
         glyphs,
         "".join(glyphs),

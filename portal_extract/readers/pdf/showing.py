@@ -15,7 +15,7 @@ ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
 _COLUMN_GAP = 0.7  # in ems
 _Span = tuple[str, float, float, int]  # text, start and end in ems, code
 # Letter-spaced text, columns made of spaces, accents set by backing up, and unknown glyphs need each glyph's place.
-_NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|[{UNKNOWN}´`¨ˆ˜¸]")
+_NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|^\w \w \w?$|[{UNKNOWN}´`¨ˆ˜¸]")
 
 
 def show(

@@ -6,11 +6,12 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from portal_extract.readers.pdf.canvas import Canvas, Sign
+from portal_extract.readers.pdf.geometry import area, intersection
 from portal_extract.readers.pdf.page import NO_CODE, Unit
 
 _BULLET = 0.5  # in ems: a larger shape is a check box
 _REACH = 2.5
-_MOST = 2000  # more are the points of a chart
+_MOST = 500  # more are the points of a chart
 
 
 def drawn_signs(canvas: Canvas, units: list[Unit]) -> list[Unit]:
@@ -20,7 +21,7 @@ def drawn_signs(canvas: Canvas, units: list[Unit]) -> list[Unit]:
 def _underscores(canvas: Canvas, units: list[Unit]) -> list[Unit]:
     """TeX's text fonts have no underscore, so it draws a short rule on the baseline, straight after the word."""
     rules = [rule for rule in canvas.rules if rule.horizontal and 2 < rule.end - rule.start < 8]
-    if not rules or len(rules) > _MOST:
+    if not rules:
         return []
     by_end = {(round(unit.baseline), round(unit.right)): unit for unit in units if unit.text[-1:].isalnum()}
     starts = {(round(unit.baseline), round(unit.left)) for unit in units}
@@ -39,8 +40,8 @@ def _shapes(canvas: Canvas, units: list[Unit]) -> list[Unit]:
         return []
     letters = sorted((unit for unit in units if unit.text.strip()), key=attrgetter("baseline"))
     baselines = [unit.baseline for unit in letters]
-    found: dict[tuple[int, int], Unit] = {}
-    for sign in canvas.signs:
+    found = []
+    for sign in _outermost(canvas.signs):
         left, top, right, bottom = sign.box
         middle = (top + bottom) / 2
         near = letters[bisect_left(baselines, middle - 2) : bisect_right(baselines, middle + 15)]
@@ -49,21 +50,22 @@ def _shapes(canvas: Canvas, units: list[Unit]) -> list[Unit]:
             continue
         if not 0 < max(text.left - right, left - text.right) < _REACH * text.size or bottom - top > 1.5 * text.size:
             continue
-        place = round((left + right) / 8), round(middle / 4)
-        if place not in found or sign.filled:
-            name = _name(sign, canvas, text.size)
-            found[place] = Unit(
-                name,
-                left,
-                text.top,
-                right,
-                text.bottom,
-                text.baseline,
-                text.size,
-                tag=text.tag,
-                order=text.order,
-            )
-    return list(found.values())
+        name = _name(sign, canvas, text.size)
+        found.append(
+            Unit(name, left, text.top, right, text.bottom, text.baseline, text.size, tag=text.tag, order=text.order)
+        )
+    return found
+
+
+def _outermost(signs: list[Sign]) -> list[Sign]:
+    """A box may be drawn as a fill and a frame, with a dot inside it for the choice."""
+    outer: list[Sign] = []
+    for sign in sorted(signs, key=lambda sign: sign.box[0] - sign.box[2]):
+        if around := next((other for other in outer if area(intersection(other.box, sign.box))), None):
+            around.filled |= sign.filled
+        else:
+            outer.append(replace(sign))
+    return outer
 
 
 def _name(sign: Sign, canvas: Canvas, size: float) -> str:

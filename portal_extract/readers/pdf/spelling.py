@@ -4,12 +4,9 @@ import re
 import statistics
 import unicodedata
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-
-from msgspec.structs import replace
 
 from portal_extract.readers.pdf.page import Unit
 from portal_extract.text.bidi import RIGHT_TO_LEFT
@@ -35,13 +32,13 @@ def is_mark(text: str) -> bool:
     return bool(text) and all(unicodedata.category(character) == "Mn" for character in fold(text))
 
 
-def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float) -> Sequence[str]:
+def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float, spacing: float) -> Sequence[str]:
     """`blanks` are the sorted left edges of the line's space glyphs. Without right-to-left text, a plain string."""
     if len(letters) == 1 and letters[0].is_run:
         return fold(letters[0].text)
     letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search("".join([unit.text for unit in letters])))
-    least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else _letter_spacing(letters))
+    least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else spacing)
     glyphs: list[str] = []
     previous, edge = None, 0.0
     for unit in letters:
@@ -75,11 +72,13 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
     return glyphs if letters[0].confidence is not None else "".join(glyphs)
 
 
-def _letter_spacing(letters: list[Unit]) -> float:
-    if len(letters) < 4 or not all(len(unit.text) == 1 and not unit.is_run for unit in letters):
+def letter_spacing(letters: list[Unit]) -> float:
+    """The extra room between the letters of a spaced-out Latin line."""
+    if len(letters) < 4 or not all(len(unit.text) == 1 and unit.text < "\u0590" for unit in letters):
         return 0
     gaps = [b.left - a.right for a, b in pairwise(letters) if a.text.isalpha() and b.text.isalpha()]
-    return max(statistics.median_low(gaps), 0) if len(gaps) > 2 else 0
+    usual = statistics.median_low(gaps) if len(gaps) > 2 else 0
+    return usual if 0 < usual < 0.6 * letters[0].size else 0
 
 
 def _combine_accents(letters: list[Unit]) -> list[Unit]:
@@ -121,39 +120,3 @@ def _without_kashida(glyphs: list[str]) -> list[str]:
             continue
         kept.append(glyph.replace(TATWEEL, "") or glyph if kept and kept[-1][:1] in _JOINS_BACK else glyph)
     return kept
-
-
-def attach_marks(units: list[Unit]) -> list[Unit]:
-    """Fold each combining mark into its letter.
-
-    A mark's own position says little, as fonts draw it on either side of its origin. Shaping engines emit it
-    just before its letter and simple reshapers just after, which shows where marks meet the ends of words.
-    """
-    marks = [index for index, unit in enumerate(units) if not unit.is_run and is_mark(unit.text)]
-    if not marks:
-        return units
-    marked = set(marks)
-    pairs = [(units[index], *(_neighbour(units, index, step, marked) for step in (-1, 1))) for index in marks]
-    leading = (
-        sum(bool(after) - bool(before) for mark, before, after in pairs if RIGHT_TO_LEFT.search(fold(mark.text))) >= 0
-    )
-    others = [unit for index, unit in enumerate(units) if index not in marked]
-    carried: defaultdict[int, str] = defaultdict(str)
-    for mark, before, after in reversed(pairs):
-        bases = after + before if leading and RIGHT_TO_LEFT.search(fold(mark.text)) else before + after
-        bases = bases or [unit for unit in others if _bears(unit, mark, 0)]
-        if bases:
-            carried[id(bases[0])] += fold(mark.text)
-    return [replace(unit, text=unit.text + carried[id(unit)]) if id(unit) in carried else unit for unit in others]
-
-
-def _neighbour(units: list[Unit], index: int, step: int, marked: set[int]) -> list[Unit]:
-    mark = units[index]
-    while index in marked:
-        index += step
-    return [units[index]] if 0 <= index < len(units) and _bears(units[index], mark, 0.5 * mark.size) else []
-
-
-def _bears(unit: Unit, mark: Unit, reach: float) -> bool:
-    beside = unit.left - reach <= mark.left + 0.1 * mark.size <= unit.right + reach
-    return beside and abs(unit.baseline - mark.baseline) < mark.size and unit.text[:1].isalpha()

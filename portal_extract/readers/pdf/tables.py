@@ -3,6 +3,8 @@
 from collections import defaultdict
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from portal_extract.model import Element, Limits
 from portal_extract.readers.pdf.grids import Grid, GridCell
 from portal_extract.readers.pdf.lines import Habits
@@ -52,7 +54,12 @@ class Table:
                 later_page.removed += [
                     removal(later_page, s, "furniture", "a repeated table header") for s in cell.segments
                 ]
-            rows += more[repeated:]
+            more = more[repeated:]
+            if more and _is_rest_of(rows[-1], more[0], grid):
+                for upper, lower in zip(rows[-1], more.pop(0), strict=True):
+                    lowest = max((segment.baseline for segment in upper.segments), default=0)
+                    upper.segments = upper.segments + [replace(s, baseline=s.baseline + lowest) for s in lower.segments]
+            rows += more
         segments = [segment for row in rows for cell in row for segment in cell.segments]
         backwards = _runs_right_to_left(segments, habits)
         cells = [
@@ -68,6 +75,23 @@ class Table:
         element.page, element.box = page.number, displayed(first.box, page)
         note_recognition(element, segments)
         return element
+
+
+def _is_rest_of(above: list[GridCell], row: list[GridCell], grid: Grid) -> bool:
+    """Whether a page end cut one row in two: some cells have ended, and the others broke off with a full line."""
+    if [(cell.column, cell.colspan, 1) for cell in above] != [(c.column, c.colspan, c.rowspan) for c in row]:
+        return False
+    pairs = list(zip(above, row, strict=True))
+    ended = any(upper.segments and not lower.segments for upper, lower in pairs)
+    return ended and all(_breaks_off(upper, grid) for upper, lower in pairs if lower.segments)
+
+
+def _breaks_off(cell: GridCell, grid: Grid) -> bool:
+    if not cell.segments:
+        return False
+    last = rows_of(cell.segments)[-1]
+    width = grid.xs[min(cell.column + cell.colspan, len(grid.xs) - 1)] - grid.xs[cell.column]
+    return " " in last[0].text and last[-1].right - last[0].left > max(0.5 * width, width - 10 * last[0].size)
 
 
 def _spans(grid: Grid) -> list[tuple[float, float]]:

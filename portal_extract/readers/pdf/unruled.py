@@ -15,7 +15,16 @@ from portal_extract.readers.pdf.cells import (
 )
 from portal_extract.readers.pdf.grids import Grid
 from portal_extract.readers.pdf.page import Page
-from portal_extract.readers.pdf.rows import LEADER, Interval, Row, is_marker, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.rows import (
+    LEADER,
+    Interval,
+    Row,
+    is_marker,
+    occupied,
+    rows_of,
+    runs_right_to_left,
+    usual_size,
+)
 from portal_extract.readers.pdf.segments import WIDE_GAP, Segment
 
 _LEADING = 2.3  # in ems: lines further apart are not those of one cell
@@ -150,7 +159,7 @@ def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
     members: list[Row] = [[] for _ in columns]
     for segment in (segment for row in lines for segment in row):
         members[columns_under(segment, columns)[0]].append(segment)
-    if len(columns) == 2 and not set_off and (_has_indented_text(lines, columns) or _is_justified(full, columns)):
+    if not set_off and ((len(columns) == 2 and _has_indented_text(lines, columns)) or _is_justified(full)):
         return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
@@ -167,10 +176,11 @@ def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
     return any(indent > 2 * lines[0][0].size for indent in indents)
 
 
-def _is_justified(lines: list[Row], columns: list[Interval]) -> bool:
-    """A narrow column may have room for only two words, and push them to its edges."""
-    flush = all(row[0].left - columns[0][0] < 1 and columns[-1][1] - row[-1].right < 1 for row in lines)
-    return flush and not any(" " in s.text or FIGURE.fullmatch(s.text) for row in lines for s in row)
+def _is_justified(lines: list[Row]) -> bool:
+    """A narrow column may have room for only two words, and push the second to its far edge."""
+    words = [segment for row in lines for segment in row if not is_marker(segment)]
+    ends = [row[0].left if runs_right_to_left(words, False) else row[-1].right for row in lines]
+    return max(ends) - min(ends) < 1 and not any(" " in word.text or FIGURE.fullmatch(word.text) for word in words)
 
 
 def _is_set_off(lines: list[Row], page: Page) -> bool:
