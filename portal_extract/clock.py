@@ -5,4 +5,4 @@ from datetime import UTC, datetime
 
 def stamp(moment: datetime | None = None) -> str:
     """ISO 8601 in UTC to the second, so that stamps sort as text. The default is now."""
-    return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat()[:19] + "Z"

@@ -3,15 +3,16 @@
 import hashlib
 import re
 import string
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::(?!80/|443/)[1-9][0-9]{0,3})?/[\w./~-]*", re.ASCII)  # canonical as it is
 _MASK = "***"
 _TOKEN_NAME = (
-    r"(?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key|session[_-]?id)"
+    r"(?:[\w.-]*(?:token|nonce|secret|passw(?:or)?d|signature|credential|api[_-]?key|session[_-]?id)"
     r"|pwd|sig|auth|jwt|ticket|sesskey|phpsessid|tempauth)"
 )
 _TOKEN = re.compile(rf"([?&;]{_TOKEN_NAME}=)(?!\*\*\*)([^&;?#]+)", re.I)
@@ -23,6 +24,11 @@ _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
 def origin(url: str) -> str:
     """Scheme, host and port, without a default port. Raises ValueError for a malformed URL."""
+    return _origin("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=4096)
+def _origin(url: str) -> str:
     parts = urlsplit(url)
     host = parts.hostname or ""
     host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
@@ -40,6 +46,8 @@ def _normal_escapes(text: str) -> str:
 
 def canonical(url: str) -> str:
     """The spelling of RFC 3986 section 6.2.2, without userinfo or fragment. The query keeps its order."""
+    if _PLAIN.fullmatch(url):
+        return url
     parts = urlsplit(url.strip())
     query = f"?{_normal_escapes(parts.query)}" if parts.query else ""
     return f"{origin(url.strip())}{_normal_escapes(parts.path) or '/'}{query}"

@@ -17,6 +17,7 @@ from contextvars import ContextVar
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Self, TypeVar
 
+from portal_extract import garbage
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.reasons import Reason
 
@@ -146,6 +147,7 @@ class WorkerPool:
 
 def serve() -> None:
     """The main loop of a worker process."""
+    garbage.collect_less_often()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not corrupt the replies
     tasks: SimpleQueue[Any] = SimpleQueue()

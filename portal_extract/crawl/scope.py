@@ -22,12 +22,14 @@ class Scope:
         self._config = config
         self.links = LinkPolicy(load_preset(config.preset))
         self.address = lru_cache(maxsize=32_768)(self._address)
+        self._kind_of_action = lru_cache(maxsize=4096)(self.links.refusal)
         self.admits = lru_cache(maxsize=65_536)(lambda url: self.refusal(url) is None)
         self.starts = [Address(urls.masked(url), url) for url in dict.fromkeys(config.start_urls)]
         self.actions: dict[str, str] = {}  # known by their label, or by the platform of their page
         self.upgraded: dict[str, str] = {}  # http origins, and the https ones that their start URLs led to
         self._origins = {urls.origin(url) for url in config.start_urls}
-        self._entrances = {start.key for start in self.starts}  # start URLs and where they redirect
+        self._start_keys = {start.key for start in self.starts}
+        self._entrances = set(self._start_keys)  # start URLs and where they redirect
 
     def _address(self, url: str) -> Address:
         """Raises ValueError for a malformed URL."""
@@ -44,19 +46,19 @@ class Scope:
     def _action(self, url: str) -> str | None:
         if urls.matches(self._config.allow, url):
             return None
-        return self.actions.get(urls.masked(url)) or self.links.refusal(url)
+        return self.actions.get(urls.masked(url)) or self._kind_of_action(url)
 
     def origin_refusal(self, url: str) -> Problem | None:
         return None if self.is_portal(url) else Problem(Reason.OTHER_ORIGIN, "")
 
     def refusal(self, url: str) -> Problem | None:
         """Why a link is not followed."""
-        config, key = self._config, urls.masked(url)
         if problem := self.origin_refusal(url):
             return problem
+        config, key = self._config, urls.masked(url)
         if len(url) > config.limits.url_length:
             return Problem(Reason.URL_TOO_LONG, f"it has {len(url):,} characters; raise url_length under [limits]")
-        if any(key == start.key for start in self.starts):
+        if key in self._start_keys:
             return None
         if action := self._action(url):
             return Problem(Reason.ACTION_LINK, action)

@@ -27,10 +27,16 @@ class Stylesheets:
         self._fetcher, self._config, self._run = fetcher, fetcher.config, run
         self._conditional = conditional
         self._sheets: dict[str, asyncio.Task[Sheet]] = {}
+        self._last: tuple[list[str], dict[str, Sheet]] = [], {}
         self._data: dict[str, bytes] = {}  # by hash: some portals give one sheet a new URL on every page
 
     async def of_page(self, named: list[str]) -> dict[str, Sheet]:
         """The sheets that a page names, and all that they import."""
+        if named != self._last[0]:  # most pages name the same
+            self._last = named, await self._gather(named)
+        return self._last[1]
+
+    async def _gather(self, named: list[str]) -> dict[str, Sheet]:
         steps = gather(named, self._config.limits, lambda url: urls.matches(self._config.ignore_stylesheets, url))
         try:
             wanted = next(steps)

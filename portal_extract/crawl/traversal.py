@@ -24,6 +24,7 @@ from portal_extract.store.records import Navigation, Role
 
 _OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 _FAILURES_IN_A_ROW = 12
+_REFUSALS_AT_ONCE = 500  # in one transaction
 
 
 class Traversal:
@@ -36,6 +37,7 @@ class Traversal:
         self._robots, self._pacing = RobotsMiddleware.of(fetcher.crawler), PacingMiddleware.of(fetcher.crawler)
         self._known = set(run.pages)
         self._traps = TrapGuard()
+        self._refused: list[Visit] = []
         self._failures: Counter[str] = Counter()  # in a row, by origin
         self._tasks: asyncio.TaskGroup
         self._knows_traps = False
@@ -63,6 +65,7 @@ class Traversal:
                 self._start_more()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        self._log_refusals()
 
     def _start_more(self) -> None:
         while lead := self.frontier.take():
@@ -78,20 +81,22 @@ class Traversal:
 
     def _follow(self, keys: Iterable[str], role: Role = "document") -> None:
         """Queue the URLs that are new to this run, and log those that are refused."""
-        refused = []
-        for key in keys:
-            if key in self.frontier.met:
-                continue
+        met = self.frontier.met
+        for key in [key for key in keys if key not in met]:
             address = self._address(key)
             if problem := (self._scope.origin_refusal if role == "sitemap" else self._scope.refusal)(address.url):
-                refused.append(Visit(key[: self._config.limits.url_length], role, problem=problem))
+                self._refused.append(Visit(key[: self._config.limits.url_length], role, problem=problem))
             elif urls.is_masked(address.url):
                 continue  # its token is not stored, but a page may yet give it
             else:
                 self.frontier.add(Lead(address, role))
             self.frontier.claim(key)
-        if refused:
-            self._run.record(*refused)
+        if len(self._refused) >= _REFUSALS_AT_ONCE:
+            self._log_refusals()
+
+    def _log_refusals(self) -> None:
+        self._run.record(*self._refused)
+        self._refused.clear()
 
     def _address(self, key: str) -> Address:
         return Address(key, self._visitor.tokens.get(key, key))

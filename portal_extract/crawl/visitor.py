@@ -50,11 +50,13 @@ class Visitor:
     def keys(self, links: Iterable[str]) -> list[str]:
         found = []
         for link in links:
-            with suppress(ValueError):  # no browser could follow it either
+            try:
                 key, url = self._scope.address(link)
-                found.append(key)
-                if key != url:
-                    self.tokens[key] = url
+            except ValueError:  # no browser could follow it either
+                continue
+            found.append(key)
+            if key != url:
+                self.tokens[key] = url
         return list(dict.fromkeys(found))
 
     async def visit(self, lead: Lead) -> Visit:

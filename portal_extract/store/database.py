@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -37,6 +38,7 @@ class Database:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.path = self.folder / FILE_NAME
+        self._sheet_data = lru_cache(maxsize=16)(self.blob)  # most pages share their sheets
         with self.errors():
             self.connection = self._connect()
             self._check_format()
@@ -123,7 +125,7 @@ class Database:
         return Source(snapshot.url, self.blob(snapshot.sha256) if data is None else data, snapshot.content_type, sheets)
 
     def with_data(self, sheet: Sheet) -> Sheet:
-        return msgspec.structs.replace(sheet, data=self.blob(sheet.sha256)) if sheet.sha256 else sheet
+        return msgspec.structs.replace(sheet, data=self._sheet_data(sheet.sha256)) if sheet.sha256 else sheet
 
     def extraction(self, extraction_id: int) -> Extracted:
         return self._by_id(Extracted, "extractions", extraction_id)

@@ -51,6 +51,7 @@ class Writer(Database):
             connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} {marks} COMMIT;")
         # A power cut can lose the last entries of a run but never corrupts it; `durable` covers what is published.
         connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk
         return connection
 
     @contextmanager

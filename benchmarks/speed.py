@@ -1,0 +1,126 @@
+"""Ours beside the peers, as whole processes on two cores: `make bench [ONLY="crawl pdf …"]`.
+
+Needs Debian's nginx-light, python3.11-doc, debian-policy, debian-handbook and what the tests need.
+"""
+
+import gzip
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pypdfium2
+
+from benchmarks.measuring import OURS, PEER, ROOT, Command, best, nginx, run
+from benchmarks.office_inputs import large_docx, large_xlsx
+from tests.support.files import docx, pdf
+from tests.support.portal import page
+
+DOCS = Path("/usr/share/doc")
+Row = tuple[str, float, str, float | None]  # the work, our seconds, the peer, its seconds
+
+
+def _beside(work: str, ours: float, argument: object, *peers: str) -> Iterator[Row]:
+    for peer in peers:
+        yield work, ours, peer.replace("_", " + "), best([*PEER, peer, argument])
+
+
+def _extract(work: str, path: Path, *peers: str) -> Iterator[Row]:
+    yield from _beside(work, best([*OURS, "extract", path]), path, *peers)
+
+
+def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
+    config, store = scratch / "portal.toml", scratch / "store"
+
+    def first(command: Command) -> float:
+        return best(command, before=lambda: shutil.rmtree(store, ignore_errors=True))
+
+    with nginx(site, scratch) as url:
+        config.write_text(f'start_urls = ["{url}"]\n[fetch]\nconcurrency = 8\n{rules}')
+        command = [*OURS, "crawl", "--config", config, "--store", store]
+        ours = first(command)
+        yield f"Refresh of {name}", best(command), "our first crawl", ours
+        yield from _beside(f"First crawl of {name}", ours, url, "scrapy_trafilatura", "scrapy_resiliparse")
+        api = [sys.executable, "-c", "import portal_extract, sys; portal_extract.crawl(*sys.argv[1:])", config, store]
+        yield "The same through the Python API", first(api), "the command", ours
+        scrapy = [sys.executable, "-m", "scrapy", "crawl", "portal", "-a", f"config={config}", "-a", f"store={store}"]
+        yield "The same through `scrapy crawl`", first([*scrapy, "-O", scratch / "feed.jsonl"]), "the command", ours
+
+
+def crawl(scratch: Path) -> Iterator[Row]:
+    return _crawls(DOCS / "python3.11" / "html", "", scratch, "python3.11-doc")
+
+
+def arabic_crawl(scratch: Path) -> Iterator[Row]:
+    site = scratch / "site"
+    shutil.copytree(DOCS / "debian-handbook" / "html" / "ar-MA", site)
+    rule = '[[rule]]\nmain = "body"\ndrop = [".docnav", "#title", "#banner"]'
+    return _crawls(site, rule, scratch, "the Arabic debian-handbook")
+
+
+def pdfs(scratch: Path) -> Iterator[Row]:
+    policy = scratch / "policy.pdf"
+    policy.write_bytes(gzip.decompress((DOCS / "debian-policy" / "policy.pdf.gz").read_bytes()))
+    yield from _extract("policy.pdf, 193 pages", policy, "pdfplumber", "pypdfium2", "kreuzberg")
+    yield from _extract("An Arabic PDF, 100 pages", _arabic_pdf(scratch, 100), "pdfplumber", "pypdfium2", "kreuzberg")
+
+
+def _arabic_pdf(scratch: Path, pages: int) -> Path:
+    from benchmarks.pdf_accuracy import handbook_sentences
+    from tests.pdf.regulations import Author
+    from tests.pdf.typesetting import Style, print_with_chromium
+
+    whole, path = scratch / "whole.pdf", scratch / "arabic.pdf"
+    print_with_chromium([(Author("ar", 1, handbook_sentences("ar")).regulation(5 * pages), Style("Amiri", 12), whole)])
+    document = pypdfium2.PdfDocument.new()
+    document.import_pages(pypdfium2.PdfDocument(whole), list(range(pages)))
+    document.save(path)
+    return path
+
+
+def scans(scratch: Path) -> Iterator[Row]:
+    from tests.ocr.spoiling import scan
+
+    path = scratch / "scan.pdf"
+    path.write_bytes(scan(_arabic_pdf(scratch, 12).read_bytes()))
+    yield from _extract("An Arabic scan, 12 pages", path, "pytesseract")
+
+
+def office(scratch: Path) -> Iterator[Row]:
+    large_docx(document := scratch / "large.docx")
+    yield from _extract("DOCX, 9,000 paragraphs", document, "markitdown", "kreuzberg")
+    large_xlsx(workbook := scratch / "large.xlsx")
+    peak = run([*OURS, "extract", workbook], watch_memory=True).megabytes
+    yield from _extract(f"XLSX, 50,000 × 8 (ours peaks at {peak:.0f} MB)", workbook, "markitdown", "kreuzberg")
+
+
+def folders(scratch: Path) -> Iterator[Row]:
+    for number in range(2000):
+        (scratch / f"{number}.html").write_text(page(f"Article {number}: tools are returned by Tuesday."))
+    yield from _extract("2,000 tiny pages", scratch, "trafilatura", "resiliparse")
+    (files := scratch / "files").mkdir()
+    for number in range(500):
+        (files / f"{number}.pdf").write_bytes(pdf(f"Circular {number}"))
+        (files / f"{number}.docx").write_bytes(docx(f"Circular {number}"))
+    yield "1,000 tiny PDF and DOCX files", best([*OURS, "extract", files]), "", None
+
+
+def start_up(scratch: Path) -> Iterator[Row]:
+    small = next((ROOT / "portal_extract" / "demo").rglob("*loans*.html"))
+    yield "`--help`", best([*OURS, "--help"]), "", None
+    yield "`extract` of one small page", best([*OURS, "extract", small]), "", None
+
+
+def main() -> None:
+    works = {work.__name__: work for work in (crawl, arabic_crawl, pdfs, scans, office, folders, start_up)}
+    print("| Work | Ours | Beside | Its time | Ratio |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or works:
+        with tempfile.TemporaryDirectory() as scratch:
+            for work, ours, peer, theirs in works[name](Path(scratch)):
+                beside = f"{peer} | {theirs:.2f} s | {theirs / ours:.1f}×" if theirs else "| |"
+                print(f"| {work} | {ours:.2f} s | {beside} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
