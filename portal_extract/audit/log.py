@@ -20,6 +20,7 @@ from portal_extract.store.views import LogEntry, LogFilter
 __all__ = ["LogEntry", "LogFilter", "checked", "csv_lines"]
 
 _COLUMNS = [name for name in LogEntry.__struct_fields__ if name not in ("snapshot", "extraction", "removed")]
+_PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_:/.%+-]{0,2000}")  # most cells: hashes, times, codes and URLs
 _STARTS_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # Where the list separator is another than the file's, Excel ignores the quotes and starts a cell at each of these.
 _FORMULA_WITHIN = re.compile(r"""([,;\t\r\n])(?=[ "]{0,64}[=+\-@])""")
@@ -68,7 +69,7 @@ def _describe(removal: Removal) -> str:
 
 
 def _cell(value: object) -> object:
-    if not isinstance(value, str) or (value.isascii() and value.isalnum() and len(value) <= _CELL_UNITS):
+    if not isinstance(value, str) or _PLAIN.fullmatch(value):
         return value
     text = _FORMULA_WITHIN.sub(r"\1'", _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], value))
     text = "'" + text if _STARTS_FORMULA.match(text) else text

@@ -1,12 +1,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from portal_extract import urls
 from portal_extract.cli.common import json_line, printable, say
 from portal_extract.cli.layout import one_line
-from portal_extract.cli.options import number, open_store
+from portal_extract.cli.options import number, open_store, progress_line
 
 if TYPE_CHECKING:
     from portal_extract.store.views import LogEntry
@@ -42,6 +42,13 @@ def _table(entries: "Iterable[LogEntry]") -> Iterator[str]:
         yield printable(_ROW.format(*start, (entry.sha256 or "")[:12], urls.readable(entry.url) + event + message))
 
 
+def _counting(entries: "Iterable[LogEntry]", progress: Callable[[str, int, int], None]) -> "Iterator[LogEntry]":
+    for done, entry in enumerate(entries, 1):
+        if not done % 10_000:
+            progress("log entries", done, 0)
+        yield entry
+
+
 def run(args: Namespace) -> int:
     from itertools import chain
 
@@ -54,7 +61,7 @@ def run(args: Namespace) -> int:
     url = args.url or args.url_given_first
     wanted = LogFilter(url=url, run=args.run_number, since=args.since, until=args.until)
     wanted = replace(wanted, **names)
-    with open_store(args) as store:
+    with open_store(args) as store, progress_line() as progress:
         removed = args.format != "table"
         if args.last is None:
             found = store.log(wanted, removed=removed)
@@ -62,7 +69,9 @@ def run(args: Namespace) -> int:
             found = reversed(list(store.log(wanted, args.last, newest_first=True, removed=removed)))
         if (first := next(found, None)) is None:
             say("no log entry matches")
-        entries = chain([first] if first else [], found)
+        entries: Iterator[LogEntry] = chain([first] if first else [], found)
+        if args.output or not sys.stdout.isatty():
+            entries = _counting(entries, progress)
         if args.format == "jsonl":
             chunks = map(json_line, entries)
         else:
