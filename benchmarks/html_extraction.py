@@ -64,6 +64,12 @@ def framework(*, own_styles: bool = False) -> list[Source]:
     ]
 
 
+def with_bootstrap(sources: list[Source]) -> list[Source]:
+    url = "http://portal.test/bootstrap.css"
+    link, sheet = f"<link rel=stylesheet href='{url}'></head>".encode(), Sheet(url, BOOTSTRAP.read_bytes())
+    return [Source(each.url, each.data.replace(b"</head>", link), "", each.sheets | {url: sheet}) for each in sources]
+
+
 def table() -> list[Source]:
     dice = random.Random(1)
     rows = ("".join(f"<td>{_sentence(dice, 2)} {dice.randrange(9999)}" for _ in range(8)) for _ in range(20_000))
@@ -72,9 +78,10 @@ def table() -> list[Source]:
 
 WORKLOADS: dict[str, Callable[[], list[Source]]] = {
     "python-docs": lambda: site("/usr/share/doc/python3.11/html"),
+    "python-docs-under-bootstrap": lambda: with_bootstrap(site("/usr/share/doc/python3.11/html")),
     "debian-policy": lambda: site("/usr/share/doc/debian-policy/policy.html"),
-    "bootstrap": framework,
-    "bootstrap-and-a-style-element-of-its-own": lambda: framework(own_styles=True),
+    "bootstrap-components": framework,
+    "bootstrap-components-and-own-styles": lambda: framework(own_styles=True),
     "huge-table": table,
 }
 

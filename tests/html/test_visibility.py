@@ -117,3 +117,8 @@ def test_input_past_a_limit_is_refused_with_its_key(html, sheets, limits, key):
 @pytest.mark.parametrize("opening", ["<div>", "<ol><li>", "<table><tr><td>", "<h2><span style='margin:9px'>"])
 def test_a_raised_nesting_limit_holds(opening):
     assert lines(page(opening * 700 + "deep"), limits=Limits(nesting=3000))[-1].endswith("deep")
+
+
+def test_text_that_blinks_for_ever_is_seen():
+    css = "p{opacity:0;animation:blink 1s infinite}@keyframes blink{50%{opacity:1}}"
+    assert lines(page("<p>Tuesday", css)) == ["Tuesday"]

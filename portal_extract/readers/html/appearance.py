@@ -37,6 +37,7 @@ class Appearance(Struct, eq=False):
     role: roles.Role
     route: Route
     plain_text: bool  # its own text is seen, with spaces collapsed
+    verbatim_text: bool  # its own text is seen, with its line breaks
     counts: bool  # it may change or show a counter
 
 
@@ -70,11 +71,13 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
     if any(own.box.out_of_flow for own in pseudo.values()):  # it may be painted behind the text
         look = replace(look, inherited=replace(look.inherited, background=OTHER), camouflaged="")
     role, state = said.role.displayed_as(look.display), look.inherited
-    plain_text = not (look.unseen or look.camouflaged or state.first_line_lost or state.white_space == "preserve")
+    seen, verbatim = not (look.unseen or look.camouflaged or state.first_line_lost), state.white_space == "preserve"
     counts = (
         pseudo or said.role.kind == "list" or look.display == "list-item" or any(map(look.value, _COUNTER_PROPERTIES))
     )
-    return Appearance(look, pseudo, role, _route(look, role, bool(pseudo)), plain_text, bool(counts))
+    return Appearance(
+        look, pseudo, role, _route(look, role, bool(pseudo)), seen and not verbatim, seen and verbatim, bool(counts)
+    )
 
 
 def _route(look: Look, role: roles.Role, generates: bool) -> Route:

@@ -46,8 +46,6 @@ class Blocks:
             return
         text = "".join(runs)
         runs.clear()
-        if text.isspace():
-            return
         if GAP in text:
             text = joined([text])
         if BREAK in text:

@@ -63,19 +63,17 @@ class Flow:
             text = node.text_content
             if text is not None:
                 if style.plain_text:
-                    runs.append(text)
+                    if runs or not text.isspace():
+                        runs.append(text)
+                elif style.verbatim_text:
+                    runs.append(text.replace("\n", BREAK))
                 else:
                     self._text(node, text, parent, style)
-            elif tag := node.tag:
+            elif (tag := node.tag) and tag != "-comment":
                 attributes = node.attributes
                 own = known.get((tag, attributes.get("class"), *attributes) if attributes else tag)
                 if own is None:
-                    if not node.is_element_node:
-                        node = node.next
-                        continue
-                    own = self._styles.work_out(style, node, tag, attributes)
-                    if "id" in attributes or "name" in attributes:
-                        self._note_anchor(tag, own, attributes)
+                    own = self._unfamiliar(node, style, attributes)
                 route = own.route
                 if route == "inline":
                     self._children(node, own, room)
@@ -93,10 +91,14 @@ class Flow:
                     self._element(node, own, attributes, room)
             node = node.next
 
-    def _note_anchor(self, tag: str, style: Style, attributes: Attributes) -> None:
-        name = attributes.get("id") or (attributes.get("name") if tag == "a" else None)
-        if not name or style.look.hidden or style.role.furniture or style.role.rule:
-            return
+    def _unfamiliar(self, node: LexborNode, parent: Style, attributes: Attributes) -> Style:
+        style = self._styles.work_out(parent, node, attributes)
+        name = attributes.get("id") or (attributes.get("name") if node.tag == "a" else None)
+        if name and not (style.look.hidden or style.role.furniture or style.role.rule):
+            self._note_anchor(name, style)
+        return style
+
+    def _note_anchor(self, name: str, style: Style) -> None:
         blocks = self._blocks
         if style.look.block and not style.look.value("float") and style.role.kind not in ("row", "cell"):
             blocks.boundary()

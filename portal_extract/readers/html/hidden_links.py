@@ -1,44 +1,62 @@
 """The links that only hidden content makes."""
 
+from collections.abc import Iterator
+
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.css.matching import ancestors
-from portal_extract.readers.html.drops import Drop, text_of
+from portal_extract.readers.html.drops import Drop
 from portal_extract.readers.html.links import LINKING, target_of
 from portal_extract.readers.html.page import Page
+
+_LINKING_TAGS = LINKING.split(",")
 
 
 def hidden_links(page: Page, drops: list[Drop]) -> list[str]:
     """The URLs that this page links to from hidden content of the main, and from nowhere else."""
-    hidden: dict[int, str] = {}
-    for drop in drops:
-        for link in _links_in(drop):
-            target = target_of(link)
-            if not target.startswith("#") and _is_hidden_link(page, link, drop):
-                hidden[link.mem_id] = target
+    hidden = {link.mem_id: target_of(link) for link in _hidden_links(page, drops)}
     if not hidden:
         return []
     others = set(page.links.web([target_of(link) for link in page.tree.css(LINKING) if link.mem_id not in hidden]))
     return [url for url in page.links.web(hidden.values()) if url not in others]
 
 
-def _links_in(drop: Drop) -> list[LexborNode]:
-    node = drop.node
-    if node.is_text_node:
-        return [each for each in ancestors(node) if each.tag == "a"][:1]
-    if node.tag == "a" and node.first_child is not None and node.first_child.next is None:
-        return [node]
-    return node.css(LINKING)
+def _hidden_links(page: Page, drops: list[Drop]) -> Iterator[LexborNode]:
+    left: dict[int, int] = {}  # the characters of each link that have not been dropped
+    for drop in drops:
+        if not drop.node.is_text_node:
+            yield from (link for link in _links_in(drop.node) if _is_hidden_with(page, link, drop))
+        elif drop.kind == "hidden" and (link := next((each for each in ancestors(drop.node) if each.tag == "a"), None)):
+            if link.mem_id not in left:
+                left[link.mem_id] = _characters(link)
+            left[link.mem_id] -= _characters(drop.node)
+            if not left[link.mem_id] and not _is_pictured(page, link):
+                yield link
 
 
-def _is_hidden_link(page: Page, link: LexborNode, drop: Drop) -> bool:
+def _links_in(node: LexborNode) -> list[LexborNode]:
+    """Those that lead to another page. Most drops are a few words, in which nothing need be searched."""
+    only = node.first_child
+    if only is None or (only.next is None and only.is_text_node):
+        links = [node] if node.tag in _LINKING_TAGS else []
+    else:
+        links = node.css(LINKING)
+    return [link for link in links if not target_of(link).startswith("#")]
+
+
+def _is_hidden_with(page: Page, link: LexborNode, drop: Drop) -> bool:
     look = page.styles.of(link).look
-    if look.hidden or look.room:
-        return True
-    if drop.kind != "hidden":
-        return False
-    if not drop.node.is_text_node:
-        return page.styles.of(drop.node).role.kind != "embed" or link.mem_id != drop.node.mem_id
-    # A link whose text is hidden may be shown as a picture.
-    pictured = look.value("background-image") or page.styles.of(link).pseudo or link.css_first("img,svg,i") is not None
-    return not pictured and text_of(link) == text_of(drop.node)
+    # Of a frame or an object only the fallback content is dropped: the file itself is shown.
+    is_shown_itself = link.mem_id == drop.node.mem_id and link.tag != "a"
+    return bool(look.hidden or look.room) or (drop.kind == "hidden" and not is_shown_itself)
+
+
+def _is_pictured(page: Page, link: LexborNode) -> bool:
+    """Whether a link whose text is hidden may be shown as an icon."""
+    style = page.styles.of(link)
+    pictured = style.look.value("background-image") or style.pseudo or link.css_first("img,svg,i") is not None
+    return bool(pictured) and not style.look.hidden
+
+
+def _characters(node: LexborNode) -> int:
+    return len("".join(node.text().split()))

@@ -27,9 +27,10 @@ def target_of(node: LexborNode) -> str:
 class Links:
     """Resolves the addresses in one page."""
 
-    def __init__(self, tree: LexborHTMLParser, url: str) -> None:
+    def __init__(self, tree: LexborHTMLParser, url: str, bases: list[LexborNode] | None = None) -> None:
+        """`bases` are its base elements, if they are at hand."""
         self._tree = tree
-        base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
+        base = next((node for node in (tree.tags("base") if bases is None else bases) if "href" in node.attrs), None)
         self.base = (resolve(url, target_of(base)) if base is not None else "") or url
         self._folder = self.base.partition("#")[0].partition("?")[0]
         if self._folder.count("/") > 2:

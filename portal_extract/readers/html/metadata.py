@@ -14,10 +14,10 @@ _MODIFIED = (
 _LINKED_DATA_MODIFIED = re.compile(r'"dateModified"\s*:\s*"([^"]+)"')
 
 
-def stated_values(tree: LexborHTMLParser) -> dict[str, str]:
+def stated_values(metas: list[LexborNode]) -> dict[str, str]:
     """The content of the meta elements, by their names in lower case."""
     found: dict[str, str] = {}
-    for meta in tree.tags("meta"):
+    for meta in metas:
         attributes = meta.attributes
         for key in ("name", "property", "itemprop", "http-equiv"):
             if (name := attributes.get(key)) and (content := attributes.get("content")):

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.errors import DocumentError
 from portal_extract.readers.html.links import LINKING, Links, target_of
-from portal_extract.readers.html.parsing import root_of, shadow_templates
+from portal_extract.readers.html.parsing import root_of, shadow_roots, tagged
 from portal_extract.readers.html.sheets import needed, owners
 
 _REFRESH = re.compile(r"\s*([0-9]{1,9})[0-9.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.*))", re.I | re.S)
@@ -25,17 +25,17 @@ class Outline(Struct, omit_defaults=True):
 
 
 def outline(tree: LexborHTMLParser, url: str) -> Outline:
-    links = Links(tree, url)
-    roots = [root_of(tree), *(content for _, content in shadow_templates(tree))]
-    nodes = [node for root in roots for node in root.css(LINKING)]
+    rare = tagged(root_of(tree))
+    links = Links(tree, url, rare["base"])
+    nodes = [node for root in (root_of(tree), *shadow_roots(tree)) for node in root.css(LINKING)]
     found = Outline(
         links=links.web(map(target_of, nodes)),
-        sheets=_sheets(roots, links),
+        sheets=_sheets(rare["link"], links),
         frames=links.web([target_of(node) for node in nodes if node.tag not in ("a", "area")]),
     )
-    canonicals = (node for node in tree.tags("link") if "canonical" in node.attrs.sget("rel").lower().split())
+    canonicals = (node for node in rare["link"] if "canonical" in node.attrs.sget("rel").lower().split())
     found.canonical = next(iter(links.web(map(target_of, canonicals))), None)
-    for meta in tree.tags("meta"):
+    for meta in rare["meta"]:
         content = meta.attrs.sget("content")
         if meta.attrs.sget("name").lower() in ("robots", "portal-extract"):
             found.noindex |= not {"noindex", "none"}.isdisjoint(re.split(r"[\s,]+", content.lower()))
@@ -44,12 +44,11 @@ def outline(tree: LexborHTMLParser, url: str) -> Outline:
     return found
 
 
-def _sheets(roots: list[LexborNode], links: Links) -> list[str]:
+def _sheets(links_and_styles: list[LexborNode], links: Links) -> list[str]:
     urls: list[str] = []
     with suppress(DocumentError):  # the reader refuses the page for the same cause; its links still count
-        for root in roots:
-            for owner in owners(root):
-                urls += needed(owner.href, owner.css, links.absolute)
+        for owner in owners(links_and_styles):
+            urls += needed(owner.href, owner.css, links.absolute)
     return list(dict.fromkeys(urls))
 
 

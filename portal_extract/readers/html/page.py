@@ -9,7 +9,7 @@ from portal_extract.model import Options, Source
 from portal_extract.readers.html import mains
 from portal_extract.readers.html.links import Links
 from portal_extract.readers.html.panels import Panels, apply_rules
-from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of
+from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of, tagged
 from portal_extract.readers.html.places import plain_selector, shortest_selector
 from portal_extract.readers.html.styles import Styles
 from portal_extract.readers.html.styling import Styling
@@ -27,9 +27,10 @@ class Page:
         self.tree = parse(source.data, source.content_type, options.limits)
         self.root = root_of(self.tree)
         self._candidates = mains.candidates(self.tree, options.main)
-        self.links = Links(self.tree, source.url)
+        self.tagged = tagged(self.root)
+        self.links = Links(self.tree, source.url, self.tagged["base"])
         quirks = in_quirks_mode(self.tree)
-        styling = Styling(self.root, source, self.links, options.limits, quirks)
+        styling = Styling(self.tagged["link"], source, self.links, options.limits, quirks)
         self.sheet_problem = styling.problem
         self.sheets = tuple(styling.sheets)
         self.styles = Styles(self.root, self.sheets, quirks)
@@ -50,5 +51,5 @@ class Page:
                 raise refusal(self.sheet_problem.reason, self.sheet_problem.message) from None
             raise
         apply_rules(self.tree, main, self.options)
-        Panels(self.tree, main, self.styles).open_all()
+        Panels(self.tree, main, self.styles).open_all(self.tagged["details"])
         return main

@@ -14,7 +14,9 @@ from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 
 _ID = re.compile(r"#[\w-]+")
-_BY_ID = ("aria-controls", "popovertarget", "commandfor")
+_ENDINGS = re.compile(rb"-(?:target|toggle|controls|found)")
+_NATIVE = ("popovertarget", "commandfor")
+_BY_ID = ("aria-controls", *_NATIVE)
 _BY_SELECTOR = ("data-bs-target", "data-target")
 _TOGGLES = ("data-bs-toggle", "data-toggle")  # a link with one of these names its panel in href
 
@@ -54,15 +56,18 @@ class Panels:
         self._styles = styles
         self._asked: set[str] = set()
 
-    def open_all(self) -> None:
+    def open_all(self, details: list[LexborNode]) -> None:
         """A panel may hold the control of the next, so this goes on until nothing more opens."""
-        # Each selector costs a pass over the tree; looking for a word in the markup costs far less.
+        for node in details:
+            if is_inside(node, self._main):
+                node.attrs["open"] = "open"
+        # Each selector costs a pass over the tree; one search of the markup tells which are needed.
         markup = self._tree.raw_html.lower()
-        for node in self._main.css("details") if b"<details" in markup else ():
-            node.attrs["open"] = "open"
-        for node in self._main.css('[hidden="until-found" i]') if b"until-found" in markup else ():
+        endings = tuple({ending.decode() for ending in _ENDINGS.findall(markup)})
+        for node in self._main.css('[hidden="until-found" i]') if "-found" in endings else ():
             _open(node, "reader")
-        query = ",".join(f"[{name}]" for name in (*_BY_ID, *_BY_SELECTOR, *_TOGGLES) if name.encode() in markup)
+        names = [name for name in ("aria-controls", *_BY_SELECTOR, *_TOGGLES) if name.endswith(endings)]
+        query = ",".join(f"[{name}]" for name in names + [name for name in _NATIVE if name.encode() in markup])
         controls = self._tree.css(query) if query else []
         opened: set[int] = set()
         while controls:

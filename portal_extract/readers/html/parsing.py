@@ -15,7 +15,6 @@ _TAG = re.compile(r"<(/?[a-zA-Z][^\s/<>]*)")
 _FLAT = frozenset(
     ("br", "hr", "img", "input", "link", "meta", "col", "wbr", "area", "p", "li", "tr", "td", "th", "option")
 )
-_SHADOW_HOST = re.compile(r"article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span|[a-z].*-.*")
 _HARMLESS_TAGS = 20_000  # so few parse quickly however they nest
 _WINDOW = 16_384  # characters
 _SUSPECT_GROWTH = 4000  # tags left open
@@ -26,7 +25,7 @@ def parse(data: bytes, content_type: str = "", limits: Limits = _DEFAULT_LIMITS)
     if len(data) > limits.html_mb * MEGABYTE:
         raise over_limit("html_mb", limits.html_mb, f"the page is {len(data) / MEGABYTE:,.1f} MB")
     text = decode(data, content_type)
-    if len(data) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
+    if len(data) > 3 * _HARMLESS_TAGS and data.count(b"<") > _HARMLESS_TAGS:
         _refuse_runaway_nesting(text, limits)
     return _tree(text)
 
@@ -70,6 +69,15 @@ def root_of(tree: LexborHTMLParser) -> LexborNode:
     return root
 
 
+def tagged(root: LexborNode) -> dict[str, list[LexborNode]]:
+    """The rare elements that bear on the whole page, by tag, from one pass over the tree. Styles go with links."""
+    found: dict[str, list[LexborNode]] = {tag: [] for tag in ("link", "meta", "base", "details")}
+    for node in root.css("link,style,meta,base,details"):
+        tag = (node.tag or "").lower()
+        found["link" if tag == "style" else tag].append(node)
+    return found
+
+
 def in_quirks_mode(tree: LexborHTMLParser) -> bool:
     """lexbor does not tell the mode, but its matcher shows it: in quirks mode a class matches in any case."""
     probe = tree.create_node("p")
@@ -77,17 +85,9 @@ def in_quirks_mode(tree: LexborHTMLParser) -> bool:
     return probe.css_matches(".a")
 
 
-def shadow_templates(tree: LexborHTMLParser) -> list[tuple[LexborNode, LexborNode]]:
-    """Each template that declares a shadow root, with its content; outer ones first."""
-    found = []
+def shadow_roots(tree: LexborHTMLParser) -> list[LexborNode]:
+    """The content of each template that declares a shadow root."""
     roots = [root_of(tree)]
     for root in roots:
-        hosts = set()
-        for template in root.css("template[shadowrootmode=open i],template[shadowrootmode=closed i]"):
-            host = template.parent
-            if host is not None and _SHADOW_HOST.fullmatch(host.tag or "") and host.mem_id not in hosts:
-                hosts.add(host.mem_id)
-                for content in template.template_fragments()[:1]:
-                    found.append((template, content))
-                    roots.append(content)
-    return found
+        roots += [content for node in root.css("template[shadowrootmode]") for content in node.template_fragments()[:1]]
+    return roots[1:]

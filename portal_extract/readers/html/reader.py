@@ -62,7 +62,7 @@ def _outside_title(page: Page, main: LexborNode) -> LexborNode | None:
 
 
 def _describe(reading: Reading, page: Page, main: LexborNode) -> None:
-    stated = metadata.stated_values(page.tree)
+    stated = metadata.stated_values(page.tagged["meta"])
     headings = (element.text for element in reading.elements if element.type == "Title" and element.level == 1)
     reading.title = reading.title or next(headings, None) or metadata.window_title(page.tree)
     reading.language = metadata.language(main, stated)
@@ -83,7 +83,7 @@ def _doubt(page: Page, main: LexborNode, flow: Flow, elements: list[Element], pl
     """Why what a reader sees cannot be told, if it cannot."""
     for drop in flow.drops:
         if drop.node.tag == "template" and "shadowrootmode" in drop.node.attrs and (host := parent_of(drop.node)):
-            message = f"`{places.of(host)}` shows a shadow tree in place of its content; drop it in a [[rule]]"
+            message = f"`{places.of(host)}` shows a shadow tree; set render = true, or drop it, in a [[rule]]"
             return Problem(Reason.VISIBILITY_UNKNOWN, message)
     if not page.styles.doubts:
         return None

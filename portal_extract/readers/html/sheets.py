@@ -42,10 +42,10 @@ def is_web_font(url: str) -> bool:
     return _WEB_FONTS.match(url) is not None
 
 
-def owners(root: LexborNode) -> list[Owner]:
+def owners(links_and_styles: list[LexborNode]) -> list[Owner]:
     found = []
     preferred = ""
-    for node in root.css("link,style"):
+    for node in links_and_styles:
         attributes = {name: value or "" for name, value in node.attributes.items()}
         relations = attributes.get("rel", "").lower().split()
         href = attributes.get("href", "").strip() if node.tag == "link" else ""

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from msgspec import Struct, field
+from msgspec.structs import asdict
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html import roles
@@ -76,9 +77,7 @@ class _Memory:
         key = (own, outcome.context)
         if key not in self.styles:
             self.size += 1
-            self.styles[key] = Style(
-                own.look, own.pseudo, own.role, own.route, own.plain_text, own.counts, outcome.context
-            )
+            self.styles[key] = Style(**asdict(own), context=outcome.context)
         return self.styles[key]
 
 
@@ -97,12 +96,13 @@ class Styles:
         self._own_rules = OwnRules(root, sheets, self.cascade)
         self.doubts: dict[int, tuple[LexborNode, str]] = {}  # elements under a query that only layout could decide
         self.doubtful_answer = True
-        self.forget()
+        self._matcher = Matcher(quirks)
+        self._by_node: dict[int, Style] = {}
 
     def forget(self) -> None:
-        """To be called when the tree has changed."""
-        self._matcher = Matcher(self.cascade.quirks)
-        self._by_node: dict[int, Style] = {}
+        """To be called when attributes have changed."""
+        self._matcher.forget()
+        self._by_node = {}
 
     def of(self, node: LexborNode | None) -> Style:
         unknown = []
@@ -115,12 +115,14 @@ class Styles:
         return style
 
     def child(self, parent: Style, node: LexborNode) -> Style:
-        tag, attributes = node.tag or "", node.attributes
+        tag, attributes = node.tag, node.attributes
         known = parent.known.get((tag, attributes.get("class"), *attributes) if attributes else tag)
-        return known or self.work_out(parent, node, tag, attributes)
+        return known or self.work_out(parent, node, attributes)
 
-    def work_out(self, parent: Style, node: LexborNode, tag: str, attributes: Attributes) -> Style:
-        memory, context, classes = self._memory, parent.context, attributes.get("class")
+    def work_out(self, parent: Style, node: LexborNode, attributes: Attributes) -> Style:
+        if style := self._by_node.get(node.mem_id):
+            return style
+        memory, context, tag, classes = self._memory, parent.context, node.tag or "", attributes.get("class")
         kind = memory.kinds.get((context, tag, classes)) or self._kind(context, node, tag, classes)
         reads = kind.reads
         named = memory.automaton.for_id(context, attributes["id"] or "") if "id" in attributes else []
@@ -138,7 +140,9 @@ class Styles:
         style = parent.derived.get(outcome)
         if style is None:
             style = parent.derived[outcome] = memory.style(parent.look.inherited, outcome)
-        if not answers and roles.UNIQUE.isdisjoint(attributes) and not any(reads[name] for name, _ in present):
+        if answers:
+            self._by_node[node.mem_id] = style
+        elif roles.UNIQUE.isdisjoint(attributes) and not any(reads[name] for name, _ in present):
             memory.size += 1
             parent.known[(tag, classes, *attributes) if attributes else tag] = style
         return style
@@ -155,6 +159,9 @@ class Styles:
         stated = tuple([(name, attributes[name]) for name in names if name in attributes])
         variant = _Variant(list(candidates.passed), [], stated)
         for step in (*candidates.undecided, *named):
+            name, part = step.needs
+            if part and part not in (attributes.get(name) or ""):
+                continue
             if step.local:
                 if self._matcher.compound(step.compound, node):
                     variant.passed.append(step)

@@ -26,6 +26,7 @@ from portal_extract.readers.html.sheets import (
 from portal_extract.reasons import Reason
 
 _MOST_IMPORTS = 5000  # sheets that each import the next one twice would otherwise never end
+_DEPENDS_ON_PLACE = re.compile("@(layer|import|scope)", re.I)
 _IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
 
 
@@ -38,7 +39,7 @@ def _with_scope_named(owner: Owner) -> str:
 class Styling:
     """The sheets that apply, each after those that it imports."""
 
-    def __init__(self, root: LexborNode, source: Source, links: Links, limits: Limits, quirks: bool) -> None:
+    def __init__(self, nodes: list[LexborNode], source: Source, links: Links, limits: Limits, quirks: bool) -> None:
         self.sheets: list[Placed | Layer] = []
         self.problem: Problem | None = None
         self._source = source
@@ -46,14 +47,18 @@ class Styling:
         self._limits = limits
         self._quirks = quirks
         self._imports = 0
-        inline = 0
-        for owner in owners(root):
+        found = owners(nodes)
+        last = {owner.css: owner for owner in found}
+        number = 0
+        for owner in found:
             if owner.href:
                 self._link(owner.href, links.absolute(owner.href), (), ())
-            else:
-                inline += 1
+                continue
+            number += 1
+            # Templates repeat their style element with each use. The last copy overrides the others.
+            if last[owner.css] is owner or _DEPENDS_ON_PLACE.search(owner.css):
                 check_size(len(owner.css), "a style element", limits)
-                self._add(_with_scope_named(owner), f"style element {inline}", "", (), ())
+                self._add(_with_scope_named(owner), f"style element {number}", "", (), ())
 
     def _link(self, href: str, url: str, layer: Layer, trail: tuple[str, ...]) -> None:
         if len(trail) > self._limits.import_depth:

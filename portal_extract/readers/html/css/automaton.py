@@ -28,6 +28,7 @@ class Step(Struct, eq=False):
     key: str
     local: bool  # decided by the element's own tag and attributes
     reads: dict[str, bool]  # the attributes that it looks at, and whether at their values
+    needs: tuple[str, str] = ("", "")  # an attribute and a part of its value: a quick first test
 
     @property
     def compound(self) -> Compound:
@@ -58,7 +59,10 @@ class Automaton:
         self._starts: dict[str, list[Step]] = {}
         self._opening: dict[tuple[str, str], Candidates] = {}
         self._contexts: dict[tuple[frozenset[Step], frozenset[Step]], Context] = {}
-        self._ids = {key for sheet, *_ in cascade.sheets for key in sheet.rules if key[0] == "#"}
+        self._holders: dict[str, list[int]] = {}  # the positions of the sheets that have rules under each key
+        for position, (sheet, *_) in enumerate(cascade.sheets):
+            for key in sheet.rules:
+                self._holders.setdefault(key, []).append(position)
         self._lifts_far = any(sheet.lifts_far for sheet, *_ in cascade.sheets)
         self.root = Context(frozenset(), frozenset())
 
@@ -74,7 +78,7 @@ class Automaton:
 
     def for_id(self, context: Context, name: str) -> list[Step]:
         key = f"#{name.lower() if self.cascade.quirks else name}"
-        starting = self._starting(key) if key in self._ids else []
+        starting = self._starting(key) if key in self._holders else []
         return starting + context.waiting[key] if key in context.waiting else starting
 
     def advance(self, context: Context, passed: Iterable[Step]) -> Context:
@@ -92,8 +96,8 @@ class Automaton:
             quirks = self.cascade.quirks
             self._starts[key] = [
                 self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
-                for position, (sheet, *_) in enumerate(self.cascade.sheets)
-                for rule in sheet.rules.get(key, ())
+                for position in self._holders.get(key, ())
+                for rule in self.cascade.sheets[position].sheet.rules[key]
                 if self._lifts_far or not rule.is_cosmetic
                 for chain in rule.chains
                 if key_of(chain.compounds[run_end(chain, 0)], quirks) == key
@@ -105,7 +109,9 @@ class Automaton:
         compound = selector.compounds[last]
         then = self._step(selector, last + 1, match) if last + 1 < len(selector.compounds) else None
         local = first == last and is_local(compound) and bool(then or not match.rule.containers)
-        return Step(selector, first, last, match, then, key_of(compound, self.cascade.quirks), local, _reads(compound))
+        needs = next(((each.name, each.value) for each in compound.attributes if not each.any_case), ("", ""))
+        key = key_of(compound, self.cascade.quirks)
+        return Step(selector, first, last, match, then, key, local, _reads(compound), needs)
 
 
 def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Candidates) -> Candidates:

@@ -65,7 +65,7 @@ class Cascade:
         return next((display for display in shown if display != "none"), "inline")
 
     def keyframes(self, name: str) -> Keyframes:
-        return self._animations[name].frames(name) if name in self._animations else Keyframes([], [])
+        return self._animations[name].frames(name) if name in self._animations else Keyframes([], [], [])
 
     def winners(self, matches: Iterable[Match], hints: list[Declaration], inline: list[Declaration]) -> Declared:
         blocks = [(match.rank, match.rule.declarations) for match in sorted(matches, key=lambda match: match[:5])]

@@ -140,7 +140,7 @@ def _at_rest(declared: Declared, cascade: Cascade) -> Declared:
     final = dict(declared)
     for name in declared["animation-name"].value if holds or endless else ():
         frames = cascade.keyframes(name)
-        for each in frames.first + frames.last if endless else frames.first if reverse else frames.last:
+        for each in frames.every if endless else frames.first if reverse else frames.last:
             if each.name in declared and declared[each.name].important:
                 continue
             if endless:
@@ -243,6 +243,8 @@ def _indented(declared: Declared, box: Box, white_space: str) -> str:
 
 def _gone(declared: Declared, box: Box, tag: str, parent: Inherited) -> str:
     if "display" in declared and declared["display"].value == "none":
+        return declared["display"].cause
+    if box.display.startswith("table-column") and tag not in ("col", "colgroup"):
         return declared["display"].cause
     if parent.no_rows and box.clips("height"):
         return parent.no_rows

@@ -105,6 +105,11 @@ class Matcher:
         self._reached: dict[tuple[object, int], bool] = {}
         self._places: dict[Pseudo, dict[int, int]] = {}
 
+    def forget(self) -> None:
+        """To be called when attributes have changed."""
+        self._known, self._reached = {}, {}
+        self._places = {pseudo: places for pseudo, places in self._places.items() if not pseudo.selectors}
+
     def fold(self, name: str) -> str:
         return name.lower() if self.quirks else name
 

@@ -129,6 +129,7 @@ def run_end(selector: Selector, first: int) -> int:
 class Keyframes(NamedTuple):
     first: list[Declaration]
     last: list[Declaration]
+    every: list[Declaration]
 
 
 class Stylesheet:
@@ -203,10 +204,11 @@ class Stylesheet:
         return keys
 
     def frames(self, name: str) -> Keyframes:
-        found = Keyframes([], [])
+        found = Keyframes([], [], [])
         for prelude, block in split(self.keyframes[name], declarations=False):
             offsets = {offset.strip().lower() for offset in prelude.split(",")}
             declarations = parse_block(block or "", f"`@keyframes {name}` in {self.name}")
+            found.every.extend(declarations)
             found.first.extend(declarations if offsets & {"from", "0%"} else ())
             found.last.extend(declarations if offsets & {"to", "100%"} else ())
         return found
