@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
+from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -81,17 +82,6 @@ def is_replayable(store: Database, page: Page) -> bool:
     return page.reason in _JUDGED or bool(page.extraction and store.extraction(page.extraction).reason == page.reason)
 
 
-def _note_findings(record: Extracted, visit: Visit, scope: Scope) -> None:
-    """Settling needs the hidden links. While a page is in doubt, what was hidden stays so."""
-    assert visit.navigation is not None
-    hidden = []
-    for link in record.hidden_links:
-        with suppress(ValueError):
-            hidden.append(scope.address(link).key)
-    visit.navigation.hidden = list(dict.fromkeys(hidden + (visit.navigation.hidden if record.reason else [])))
-    visit.fingerprint = record.fingerprint or visit.fingerprint
-
-
 def examine_again(
     store: Database,
     config: Config,
@@ -109,8 +99,7 @@ def examine_again(
             visit.navigation, visit.fingerprint = store.navigation(page), page.fingerprint
             visit.etag, visit.modified, visit.read_under = page.etag, page.modified, page.read_under
             await examiner.examine(visit)
-            if visit.packed:
-                _note_findings(visit.packed.record, visit, scope)
+            visit.note_findings(scope.keys, partial(store.navigation, page))
             on_examined(page, visit)
 
     async def work_together() -> None:

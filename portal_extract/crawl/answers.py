@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from urllib.parse import quote
 
 from scrapy.http import Response
@@ -47,8 +48,13 @@ def status_problem(response: Response) -> Problem | None:
 
 
 def moment(response: Response, name: str) -> datetime | None:
+    return _parsed_date(header(response, name))
+
+
+@lru_cache(maxsize=64)
+def _parsed_date(text: str) -> datetime | None:
     try:
-        parsed = parsedate_to_datetime(header(response, name))
+        parsed = parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
@@ -71,10 +77,10 @@ def validators(response: Response) -> tuple[str | None, str | None]:
     Both can miss a second edit within one second (RFC 9110, section 8.8.2.2): nginx and Apache make the ETag from
     the time and size. So neither is kept of a file that was changed in the second in which it was sent.
     """
-    if moment(response, "Last-Modified") and not _modified(response, 1):
+    is_dated, etag = moment(response, "Last-Modified") is not None, header(response, "ETag")
+    if is_dated and not _modified(response, 1):
         return None, None
-    etag, modified = header(response, "ETag"), header(response, "Last-Modified")
-    return etag if etag and etag.isascii() else None, modified if _modified(response, 1) else None
+    return etag if etag and etag.isascii() else None, header(response, "Last-Modified") if is_dated else None
 
 
 def conditions(page: Page | None, read_under: str | None) -> dict[str, str]:

@@ -40,7 +40,6 @@ class Job:
     """When it is done it has a report, an error, or both."""
 
     run: OpenRun
-    visitor: Visitor
     examiner: Examiner
 
     def __init__(self, order: Order) -> None:
@@ -74,12 +73,12 @@ class Job:
             PacingMiddleware.of(fetcher.crawler).given_up |= dict.fromkeys(origins, problem)
 
     async def _walk_and_settle(self, fetcher: Fetcher) -> None:
-        self.visitor = Visitor(fetcher, self.run, conditional=not self.order.full)
+        visitor = Visitor(fetcher, self.run, conditional=not self.order.full)
         self.examiner = Examiner(self.run.store, fetcher.config, self.run.published, self._page_progress)
-        self._traversal = Traversal(fetcher, self.run, self.visitor, self._submit)
+        self._traversal = Traversal(fetcher, self.run, visitor, self._submit)
         try:
             self.is_recording = True
-            with closing(self.visitor), closing(self.examiner):
+            with closing(visitor), closing(self.examiner):
                 try:
                     await self._traversal.walk()
                 finally:

@@ -9,12 +9,13 @@ from portal_extract.crawl.spider import PortalSpider
 from portal_extract.ledger.visit import Visit
 from portal_extract.readers import formats
 from portal_extract.readers.html.parsing import parse
+from portal_extract.store.records import Page
 from portal_extract.text.fingerprint import fingerprint
 
 
 class _Pipeline:
     def __init__(self, spider: PortalSpider) -> None:
-        self._job = spider.job
+        self._job, self._scope = spider.job, spider.scope
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -34,21 +35,13 @@ class ExtractionPipeline(_Pipeline):
         return item
 
     def _note_findings(self, visit: Visit) -> None:
-        """Keep what settling and the trap guard need: which links are hidden, and a fingerprint of the text."""
-        assert visit.snapshot
-        run, record = self._job.run, visit.packed.record if visit.packed else None
-        if record and record.fingerprint:
-            visit.fingerprint = record.fingerprint
-        elif visit.data is not None and visit.snapshot.media_type == formats.HTML:
+        run = self._job.run
+        visit.note_findings(self._scope.keys, lambda: run.store.navigation(run.pages.get(visit.url) or Page(visit.url)))
+        if visit.fingerprint is None and visit.data and visit.snapshot and visit.snapshot.media_type == formats.HTML:
+            # A trap may be made of pages that are in review, so the guard hears their whole body.
             tree = parse(visit.data, visit.snapshot.content_type, run.config.limits)
             tree.strip_tags(["script", "style"])
             visit.fingerprint = fingerprint(tree.body.text(separator=" ") if tree.body else "")
-        if visit.navigation is None or record is None:
-            return
-        hidden = self._job.visitor.keys(record.hidden_links)
-        if record.reason and visit.url in run.pages:  # while a page is in doubt, what was hidden stays so
-            hidden = list(dict.fromkeys(hidden + run.store.navigation(run.pages[visit.url]).hidden))
-        visit.navigation.hidden = hidden
 
 
 class StorePipeline(_Pipeline):

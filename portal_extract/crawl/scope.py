@@ -1,5 +1,6 @@
 """Which URLs belong to the crawl, and under what name each is stored."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -25,6 +26,7 @@ class Scope:
         self._kind_of_action = lru_cache(maxsize=4096)(self.links.refusal)
         self.admits = lru_cache(maxsize=65_536)(lambda url: self.refusal(url) is None)
         self.starts = [Address(urls.masked(url), url) for url in dict.fromkeys(config.start_urls)]
+        self.tokens = dict(self.starts)  # the URL to ask for, where it is not the key
         self.actions: dict[str, str] = {}  # known by their label, or by the platform of their page
         self.upgraded: dict[str, str] = {}  # http origins, and the https ones that their start URLs led to
         self._origins = {urls.origin(url) for url in config.start_urls}
@@ -36,6 +38,19 @@ class Scope:
         url = urls.canonical(url)
         url = self.links.clean(url) if self.is_portal(url) else url
         return Address(urls.masked(url), url)
+
+    def keys(self, links: Iterable[str]) -> list[str]:
+        """The names under which these links are stored, each once."""
+        found = []
+        for link in links:
+            try:
+                key, url = self.address(link)
+            except ValueError:  # no browser could follow it either
+                continue
+            found.append(key)
+            if key != url:
+                self.tokens[key] = url
+        return list(dict.fromkeys(found))
 
     def is_portal(self, url: str) -> bool:
         return urls.origin(url) in self._origins

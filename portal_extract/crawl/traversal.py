@@ -47,9 +47,7 @@ class Traversal:
         self.answered = False
 
     async def walk(self) -> None:
-        starts = self._scope.starts
-        self._visitor.tokens |= {start.key: start.url for start in starts}
-        for start in starts:
+        for start in self._scope.starts:
             self.frontier.claim(start.key)
             self.frontier.add(Lead(start))
         await self._drain()
@@ -77,7 +75,7 @@ class Traversal:
             origin = self._scope.upgraded.get(origin, origin)
             named = [url for url in await self._robots.sitemaps(origin) if url.startswith(("http://", "https://"))]
             found += named or [f"{origin}/sitemap.xml"]
-        return self._visitor.keys(found)
+        return self._scope.keys(found)
 
     def _follow(self, keys: Iterable[str], role: Role = "document") -> None:
         """Queue the URLs that are new to this run, and log those that are refused."""
@@ -99,7 +97,7 @@ class Traversal:
         self._refused.clear()
 
     def _address(self, key: str) -> Address:
-        return Address(key, self._visitor.tokens.get(key, key))
+        return Address(key, self._scope.tokens.get(key, key))
 
     async def _pursue(self, lead: Lead) -> None:
         visits = await self._through_redirects(lead)

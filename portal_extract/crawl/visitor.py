@@ -1,7 +1,6 @@
 """Fetching one URL, and making a Visit of the answer: its bytes, links and stylesheets."""
 
 import asyncio
-from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -39,25 +38,12 @@ class Visitor:
         self._probes: dict[str, asyncio.Task[None]] = {}
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
         self._downloads = asyncio.Semaphore(self._config.fetch.concurrency)
-        self.sheets = Stylesheets(fetcher, run, conditional=conditional)
-        self.tokens: dict[str, str] = {}  # the whole URL of each link that is stored masked
+        self._sheets = Stylesheets(fetcher, run, conditional=conditional)
 
     def close(self) -> None:
-        self.sheets.close()
+        self._sheets.close()
         for task in self._probes.values():
             task.cancel()
-
-    def keys(self, links: Iterable[str]) -> list[str]:
-        found = []
-        for link in links:
-            try:
-                key, url = self._scope.address(link)
-            except ValueError:  # no browser could follow it either
-                continue
-            found.append(key)
-            if key != url:
-                self.tokens[key] = url
-        return list(dict.fromkeys(found))
 
     async def visit(self, lead: Lead) -> Visit:
         """One hop: a redirect comes back with its `target`."""
@@ -87,7 +73,7 @@ class Visitor:
         else:
             await self._read(visit, response, render=render)
         if visit.snapshot and visit.navigation and not visit.problem:
-            sheets = await self.sheets.of_page(visit.navigation.sheets)
+            sheets = await self._sheets.of_page(visit.navigation.sheets)
             visit.snapshot = replace(visit.snapshot, sheets={url: replace(s, data=None) for url, s in sheets.items()})
 
     def _recall(self, visit: Visit, known: Page) -> None:
@@ -106,7 +92,7 @@ class Visitor:
             return
         # A portal may insist on a parameter that is stripped from links, so a redirect to the same key keeps it.
         visit.target = self._scope.address(target).key
-        self.tokens[visit.target] = target if visit.target == visit.url else self._scope.address(target).url
+        self._scope.tokens[visit.target] = target if visit.target == visit.url else self._scope.address(target).url
         visit.problem = Problem(Reason.REDIRECT, f"to {visit.target}")
 
     async def _read(self, visit: Visit, response: Response, *, render: bool) -> None:
@@ -133,7 +119,7 @@ class Visitor:
     def _read_sitemap(self, visit: Visit, response: Response) -> bool:
         if listed := sitemaps.listed_in(response, self._config.limits, expected=visit.role == "sitemap"):
             visit.role, visit.problem = "sitemap", Problem(Reason.SITEMAP, "")
-            visit.navigation = Navigation(links=self.keys(listed[0]), sitemaps=self.keys(listed[1]))
+            visit.navigation = Navigation(links=self._scope.keys(listed[0]), sitemaps=self._scope.keys(listed[1]))
         return listed is not None
 
     def _read_page(self, visit: Visit, response: Response) -> None:
@@ -147,14 +133,14 @@ class Visitor:
             visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
             return
         noindex = found.noindex or "noindex" in answers.header(response, "X-Robots-Tag").lower()
-        links, is_listing = self.keys(found.links), platform.is_listing(tree)
-        logouts = self.keys(self._scope.links.logout_links(tree, response.url)) if self._config.auth else []
+        links, is_listing = self._scope.keys(found.links), platform.is_listing(tree)
+        logouts = self._scope.keys(self._scope.links.logout_links(tree, response.url)) if self._config.auth else []
         visit.navigation = Navigation(
             links=links,
-            frames=self.keys(found.frames),
+            frames=self._scope.keys(found.frames),
             actions=platform.actions(links) | dict.fromkeys(logouts, LOGOUT),
             sheets=found.sheets,
-            canonical=next(iter(self.keys([found.canonical] if found.canonical else [])), None),
+            canonical=next(iter(self._scope.keys([found.canonical] if found.canonical else [])), None),
             unindexed=is_listing or (noindex and self._config.fetch.obey_noindex) or self._scope.is_excluded(visit.url),
         )
 

@@ -1,5 +1,6 @@
 """The item that goes through the pipelines."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from portal_extract.clock import stamp
@@ -29,6 +30,16 @@ class Visit:
     rule: str | None = None
     packed: Packed | None = None
     cause: Cause | None = None
+
+    def note_findings(self, keys: Callable[[Iterable[str]], list[str]], before: Callable[[], Navigation]) -> None:
+        """Keep what settling and the trap guard need of the extraction: its fingerprint, and the hidden links."""
+        if self.packed is None:
+            return
+        record = self.packed.record
+        self.fingerprint = record.fingerprint or self.fingerprint
+        if self.navigation is not None:
+            in_doubt = before().hidden if record.reason else []  # what was hidden stays so until the page is settled
+            self.navigation.hidden = list(dict.fromkeys(keys(record.hidden_links) + in_doubt))
 
     def __repr__(self) -> str:
         return f"<Visit {self.url}>"

@@ -122,7 +122,7 @@ def test_a_canonical_link_merges_the_same_text_alone(portal):
 
 
 def test_a_whole_portal_may_move_without_a_hold(portal):
-    names = [f"/{word}" for word in "alpha bravo charlie delta echo foxtrot golf".split()]
+    names = [f"/{word}" for word in ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf"]]
     portal["/"] = page("Home", *names)
     portal.pages |= {name: page(name) for name in names}
     portal.crawl()

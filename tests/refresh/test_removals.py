@@ -8,7 +8,20 @@ from portal_extract import UnreachableError
 from tests.support.files import pdf
 from tests.support.portal import page, redirect
 
-WORDS = "leave travel loans keys parking salary overtime training safety email visitors meals".split()
+WORDS = [
+    "leave",
+    "travel",
+    "loans",
+    "keys",
+    "parking",
+    "salary",
+    "overtime",
+    "training",
+    "safety",
+    "email",
+    "visitors",
+    "meals",
+]
 PATHS = [f"/{word}" for word in WORDS]
 
 
