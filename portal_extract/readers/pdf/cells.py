@@ -1,10 +1,10 @@
 """The columns, rows and merged cells of a table that has no full grid of lines."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from portal_extract.readers.pdf.grids import Grid, GridCell
 from portal_extract.readers.pdf.page import Page
@@ -15,7 +15,11 @@ FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 
 
 def crosses(segment: Segment, spans: list[Interval]) -> bool:
-    return sum(segment.left < right and segment.right > left for left, right in spans) > 1
+    return len(_overlapped(spans, segment.left, segment.right)) > 1
+
+
+def _overlapped(spans: list[Interval], left: float, right: float) -> range:
+    return range(bisect_right(spans, left, key=itemgetter(1)), bisect_left(spans, right, key=itemgetter(0)))
 
 
 def widen(spans: list[Interval], segments: Iterable[Segment], least_gap: float) -> list[Interval]:
@@ -40,9 +44,8 @@ def find_columns(rows: list[Row]) -> list[Interval]:
 
 
 def columns_under(segment: Segment, columns: list[Interval]) -> range:
-    hit = [i for i, (left, right) in enumerate(columns) if segment.left < right - 1 and segment.right > left + 1]
-    if hit:
-        return range(hit[0], hit[-1] + 1)
+    if hit := _overlapped(columns, segment.left + 1, segment.right - 1):
+        return hit
     nearest = min(range(len(columns)), key=lambda i: abs(sum(columns[i]) - segment.left - segment.right))
     return range(nearest, nearest + 1)
 
@@ -82,18 +85,15 @@ def _bands(lines: list[Row], columns: list[Interval], page: Page) -> list[int]:
     least = min(end - start for start, end in columns)
     edges = [(rule.at, rule.start, rule.end) for rule in page.rules if rule.horizontal]
     edges += [(y, box[0], box[2]) for box in page.shades if box[3] - box[1] > size for y in (box[1], box[3])]
-    borders = sorted(
-        y
-        for y, start, end in edges
-        if start < right and end > left and end - start > least and not _underlines(y, start, end, lines)
-    )
-    return [bisect_left(borders, line[0].baseline - 0.6 * size) for line in lines]
-
-
-def _underlines(y: float, start: float, end: float, lines: list[Row]) -> bool:
-    """Whether a stroke or a highlight belongs to some words rather than to their cell."""
-    near = (line for line in lines if line[0].top - 2 < y < line[0].bottom + 2)
-    return any(segment.left - 2 < start and end < segment.right + 2 for line in near for segment in line)
+    baselines = [line[0].baseline for line in lines]
+    borders = []
+    for y, start, end in edges:
+        near = lines[bisect_left(baselines, y - 0.2 * size - 2) : bisect_right(baselines, y + 0.8 * size + 2)]
+        underlines = any(s.left - 2 < start and end < s.right + 2 for line in near for s in line)
+        if start < right and end > left and end - start > least and not underlines:
+            borders.append(y)
+    borders.sort()
+    return [bisect_left(borders, baseline - 0.6 * size) for baseline in baselines]
 
 
 def _drawn_rows(lines: list[Row], columns: list[Interval]) -> list[int]:

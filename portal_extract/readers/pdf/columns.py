@@ -3,6 +3,7 @@
 import statistics
 from bisect import bisect
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
 
@@ -25,6 +26,7 @@ from portal_extract.readers.pdf.segments import WIDE_GAP, Segment
 Item = Segment | Grid
 _Strip = list[Item]  # items that overlap vertically
 _NARROWEST_COLUMN = 7  # in ems
+_MOST_TRIED = 16  # gutters: where so many of the tallest part no columns, the page is a table or a drawing
 
 
 class _Gutter(Struct):
@@ -52,7 +54,8 @@ def _cut(items: list[Item], page: Page, right_to_left: bool) -> list[list[Item]]
     if len(segments) < 4:
         return []
     size, strips = usual_size(segments), _strips(items)
-    for gutter in sorted(_gutters(strips, WIDE_GAP * size), key=lambda g: -sum(map(len, strips[g.first : g.end]))):
+    gutters = _gutters(strips, WIDE_GAP * size)
+    for gutter in nlargest(_MOST_TRIED, gutters, key=lambda gutter: sum(map(len, strips[gutter.first : gutter.end]))):
         backwards = runs_right_to_left(_segments(_flat(strips[gutter.first : gutter.end])), right_to_left)
         _trim(gutter, strips, backwards, size)
         inside = _flat(strips[gutter.first : gutter.end])

@@ -174,11 +174,13 @@ def _fill(grid: Grid, ys: list[float], segments: list[Segment]) -> list[Segment]
         for y in range(cell.rowspan)
         for x in range(cell.colspan)
     }
-    rest = []
+    rest, left, right = [], grid.left, grid.right
     for segment in segments:
-        row = bisect_left(ys, (segment.top + segment.bottom) / 2) - 1
-        cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
-        (cell.segments if cell and segment.angle % 90 == 0 else rest).append(segment)
+        cell = None
+        if segment.right > left and segment.left < right and segment.angle % 90 == 0:
+            row = bisect_left(ys, (segment.top + segment.bottom) / 2) - 1
+            cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
+        (cell.segments if cell else rest).append(segment)
     return rest
 
 

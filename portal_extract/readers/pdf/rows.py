@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from portal_extract.readers.pdf.geometry import Placed
@@ -57,14 +58,14 @@ def runs_right_to_left(segments: Iterable[Segment], otherwise: bool) -> bool:
 
 def is_marker(segment: Segment) -> bool:
     """Whether this is a list marker alone, standing either way round."""
-    if len(segment.text) > 12:
-        return False
-    mirrored = re.sub(r"^([.()\-–]) ?(.+)", r"\2\1", segment.text).replace("(", ")")
-    turned = segment.text.translate(str.maketrans("()[]", ")(]["))
-    return (
-        any(MARKER.fullmatch(text) for text in (segment.text, mirrored, turned, segment.logical()))
-        or segment.text == "o"
-    )
+    return len(segment.text) <= 12 and _is_marker(segment.text, segment.logical())
+
+
+@lru_cache(4096)
+def _is_marker(visual: str, logical: str) -> bool:
+    mirrored = re.sub(r"^([.()\-–]) ?(.+)", r"\2\1", visual).replace("(", ")")
+    turned = visual.translate(str.maketrans("()[]", ")(]["))
+    return visual == "o" or any(MARKER.fullmatch(text) for text in (visual, mirrored, turned, logical))
 
 
 def first_word_width(segment: Segment) -> float:

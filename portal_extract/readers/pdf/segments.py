@@ -18,6 +18,7 @@ from portal_extract.text.bidi import direction_counts, to_logical
 
 WIDE_GAP = 0.8  # in ems
 _HIGHEST_MARK = 0.9  # in ems: Arabic fonts are tall, and raise note marks far
+_MOST_STACKED = 30  # lines of one band that may be under way at one place
 _BLANK = frozenset({" ", "\t", "\r", "\n"})
 _INVISIBLE = frozenset(
     {"", "\u200b", "\u200e", "\u200f", "\ufeff", "\u202a", "\u202b", "\u202c", "\u2066", "\u2067", "\u2069"}
@@ -152,7 +153,7 @@ def _stretches(letters: list[Unit], walls: list[Rule], spacing: float) -> list[l
             stretches.append([unit])
             growing = [
                 (stretches[-1], unit),
-                *(old for old in growing if unit.left - old[0][-1].right < 2 * old[1].size),
+                *(old for old in growing[:_MOST_STACKED] if unit.left - old[0][-1].right < 2 * old[1].size),
             ]
     return stretches
 
@@ -203,9 +204,10 @@ def _segment(letters: list[Unit], blanks: list[tuple[float, float]], spacing: fl
     size, baseline = main.size, main.baseline
     spaces = sorted([x for y, x in blanks if abs(y - baseline) < 0.5 * size and left < x < right]) if blanks else []
     glyphs = spell(letters, spaces, size, baseline, spacing)
+    text = "".join(glyphs)
     segment = Segment(
-        glyphs,
-        "".join(glyphs),
+        text if len(text) == len(glyphs) else glyphs,
+        text,
         left,
         baseline - 0.8 * size,
         right,

@@ -179,7 +179,8 @@ def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
 def _is_justified(lines: list[Row]) -> bool:
     """A narrow column may have room for only two words, and push the second to its far edge."""
     words = [segment for row in lines for segment in row if not is_marker(segment)]
-    ends = [row[0].left if runs_right_to_left(words, False) else row[-1].right for row in lines]
+    backwards = runs_right_to_left(words, False)
+    ends = [row[0].left if backwards else row[-1].right for row in lines]
     return max(ends) - min(ends) < 1 and not any(" " in word.text or FIGURE.fullmatch(word.text) for word in words)
 
 
