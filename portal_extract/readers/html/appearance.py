@@ -17,7 +17,7 @@ from portal_extract.readers.html.css.stylesheet import PSEUDO_ELEMENTS
 
 Attributes = dict[str, str | None]
 # An inline or a block does nothing but hold text. Any other element is shown for certain, or may have to be dropped.
-Route = Literal["inline", "block", "cell", "shown", "suspect"]
+Route = Literal["inline", "block", "cell", "item", "shown", "suspect"]
 _COUNTER_PROPERTIES = ("counter-reset", "counter-increment", "counter-set")
 
 
@@ -85,6 +85,8 @@ def _route(look: Look, role: roles.Role, generates: bool) -> Route:
         return "suspect"
     if role.kind == "cell":
         return "cell"
+    if role.kind == "item" and look.block and not role.notes and not generates:
+        return "item"
     if role.kind not in ("", "list") or role.notes or generates or look.display == "list-item":
         return "shown"
     if look.gap_before or look.gap_after or look.value("float", "none") != "none":

@@ -69,10 +69,18 @@ class Flow:
                     runs.append(text.replace("\n", BREAK))
                 else:
                     self._text(node, text, parent, style)
-            elif (tag := node.tag) and tag != "-comment":
-                attributes = node.attributes
-                own = known.get((tag, attributes.get("class"), *attributes) if attributes else tag)
+            elif tag := node.tag:
+                # The same as `styles.key_for`, without the cost of a call.
+                if not (attributes := node.attributes):
+                    own = known.get(tag)
+                elif len(attributes) == 1 and "class" in attributes:
+                    own = known.get((tag, attributes["class"]))
+                else:
+                    own = known.get((tag, attributes.get("class"), *attributes))
                 if own is None:
+                    if node.is_comment_node:
+                        node = node.next
+                        continue
                     own = self._unfamiliar(node, style, attributes)
                 route = own.route
                 if route == "inline":
@@ -85,6 +93,8 @@ class Flow:
                         self._blocks.boundary()
                 elif route == "cell" and self._rows is not None and not self._collapsed:
                     self._cell(node, own, attributes, room, self._rows)
+                elif route == "item" and not self._blocks.whole:
+                    self._item(node, own, room)
                 elif route == "shown":
                     self._shown(node, own, attributes, room)
                 else:
@@ -279,12 +289,17 @@ class Flow:
 
     def _item(self, node: LexborNode, style: Style, room: int) -> None:
         blocks = self._blocks
+        if self._runs:
+            blocks.boundary()
         outer = blocks.item
         if outer and outer.marker:
             blocks.write_marker()
         self._list_depth += 1
         blocks.item = item = Item(self._list_depth, self._numbering.marker(node, style))
-        self._block(node, style, room)
+        if style.route == "item":
+            self._children(node, style, room)
+        else:
+            self._block(node, style, room)
         if self._runs:
             blocks.boundary()
         if item.marker:

@@ -25,7 +25,9 @@ def _hidden_links(page: Page, drops: list[Drop]) -> Iterator[LexborNode]:
     left: dict[int, int] = {}  # the characters of each link that have not been dropped
     for drop in drops:
         if not drop.node.is_text_node:
-            yield from (link for link in _links_in(drop.node) if _is_hidden_with(page, link, drop))
+            for each in _links_in(drop.node):
+                if not target_of(each).startswith("#") and _is_hidden_with(page, each, drop):
+                    yield each
         elif drop.kind == "hidden" and (link := next((each for each in ancestors(drop.node) if each.tag == "a"), None)):
             if link.mem_id not in left:
                 left[link.mem_id] = _characters(link)
@@ -35,13 +37,10 @@ def _hidden_links(page: Page, drops: list[Drop]) -> Iterator[LexborNode]:
 
 
 def _links_in(node: LexborNode) -> list[LexborNode]:
-    """Those that lead to another page. Most drops are a few words, in which nothing need be searched."""
     only = node.first_child
-    if only is None or (only.next is None and only.is_text_node):
-        links = [node] if node.tag in _LINKING_TAGS else []
-    else:
-        links = node.css(LINKING)
-    return [link for link in links if not target_of(link).startswith("#")]
+    if only is None or (only.next is None and only.is_text_node):  # as most drops are: no search is needed
+        return [node] if node.tag in _LINKING_TAGS else []
+    return node.css(LINKING)
 
 
 def _is_hidden_with(page: Page, link: LexborNode, drop: Drop) -> bool:

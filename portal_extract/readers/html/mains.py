@@ -4,26 +4,22 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.errors import refusal
 from portal_extract.readers.html.css.matching import ancestors
+from portal_extract.readers.html.landmarks import MAINS
 from portal_extract.readers.html.places import shortest_selector
 from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 from portal_extract.reasons import Reason
 
 RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
-_MAINS = 'main,[role~="main" i]'
 _LIKELY = "article,#content,#main,#main-content,#mainContent,#contenu,.main-content,.content,.main,.entry-content"
 _MOST_NAMED = 8
 _SHELL_TEXT = 200  # characters: a "Loading…" or a menu, not a document
 
 
-def candidates(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]:
-    return select(tree, selector) if selector else list({node.mem_id: node for node in tree.css(_MAINS)}.values())
-
-
 def suspects(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]:
     """What a person may choose from for a page in review. Never read unasked."""
-    found = candidates(tree, selector) or candidates(tree, None)
-    return (found or [node for node in candidates(tree, _LIKELY)[:_MOST_NAMED] if node.text().strip()])[:_MOST_NAMED]
+    found = select(tree, selector or MAINS) or select(tree, MAINS)
+    return (found or [node for node in select(tree, _LIKELY)[:_MOST_NAMED] if node.text().strip()])[:_MOST_NAMED]
 
 
 def no_candidate(tree: LexborHTMLParser, selector: str | None) -> str:

@@ -7,8 +7,9 @@ from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.errors import DocumentError
+from portal_extract.readers.html.landmarks import Landmarks
 from portal_extract.readers.html.links import LINKING, Links, target_of
-from portal_extract.readers.html.parsing import root_of, shadow_roots, tagged
+from portal_extract.readers.html.parsing import root_of, shadow_roots
 from portal_extract.readers.html.sheets import needed, owners
 
 _REFRESH = re.compile(r"\s*([0-9]{1,9})[0-9.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.*))", re.I | re.S)
@@ -25,17 +26,17 @@ class Outline(Struct, omit_defaults=True):
 
 
 def outline(tree: LexborHTMLParser, url: str) -> Outline:
-    rare = tagged(root_of(tree))
-    links = Links(tree, url, rare["base"])
+    landmarks = Landmarks(root_of(tree))
+    links = Links(tree, url, landmarks.bases)
     nodes = [node for root in (root_of(tree), *shadow_roots(tree)) for node in root.css(LINKING)]
     found = Outline(
         links=links.web(map(target_of, nodes)),
-        sheets=_sheets(rare["link"], links),
+        sheets=_sheets(landmarks.links_and_styles, links),
         frames=links.web([target_of(node) for node in nodes if node.tag not in ("a", "area")]),
     )
-    canonicals = (node for node in rare["link"] if "canonical" in node.attrs.sget("rel").lower().split())
+    canonicals = (node for node in landmarks.links_and_styles if "canonical" in node.attrs.sget("rel").lower().split())
     found.canonical = next(iter(links.web(map(target_of, canonicals))), None)
-    for meta in rare["meta"]:
+    for meta in landmarks.metas:
         content = meta.attrs.sget("content")
         if meta.attrs.sget("name").lower() in ("robots", "portal-extract"):
             found.noindex |= not {"noindex", "none"}.isdisjoint(re.split(r"[\s,]+", content.lower()))

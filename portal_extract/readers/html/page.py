@@ -7,10 +7,12 @@ from selectolax.lexbor import LexborNode
 from portal_extract.errors import NeedsReviewError, refusal
 from portal_extract.model import Options, Source
 from portal_extract.readers.html import mains
+from portal_extract.readers.html.landmarks import Landmarks
 from portal_extract.readers.html.links import Links
 from portal_extract.readers.html.panels import Panels, apply_rules
-from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of, tagged
+from portal_extract.readers.html.parsing import in_quirks_mode, parse, root_of
 from portal_extract.readers.html.places import plain_selector, shortest_selector
+from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 from portal_extract.readers.html.styling import Styling
 from portal_extract.reasons import Reason
@@ -26,11 +28,11 @@ class Page:
         self.options = options
         self.tree = parse(source.data, source.content_type, options.limits)
         self.root = root_of(self.tree)
-        self._candidates = mains.candidates(self.tree, options.main)
-        self.tagged = tagged(self.root)
-        self.links = Links(self.tree, source.url, self.tagged["base"])
+        self.landmarks = Landmarks(self.root)
+        self._candidates = select(self.tree, options.main) if options.main else self.landmarks.mains
+        self.links = Links(self.tree, source.url, self.landmarks.bases)
         quirks = in_quirks_mode(self.tree)
-        styling = Styling(self.tagged["link"], source, self.links, options.limits, quirks)
+        styling = Styling(self.landmarks.links_and_styles, source, self.links, options.limits, quirks)
         self.sheet_problem = styling.problem
         self.sheets = tuple(styling.sheets)
         self.styles = Styles(self.root, self.sheets, quirks)
@@ -51,5 +53,5 @@ class Page:
                 raise refusal(self.sheet_problem.reason, self.sheet_problem.message) from None
             raise
         apply_rules(self.tree, main, self.options)
-        Panels(self.tree, main, self.styles).open_all(self.tagged["details"])
+        Panels(self.tree, main, self.styles).open_all(self.landmarks)
         return main

@@ -10,11 +10,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from portal_extract.model import Options
 from portal_extract.readers.html import roles
 from portal_extract.readers.html.css.matching import ancestors
+from portal_extract.readers.html.landmarks import Landmarks
 from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 
 _ID = re.compile(r"#[\w-]+")
-_ENDINGS = re.compile(rb"-(?:target|toggle|controls|found)")
+_ENDINGS = re.compile(rb"-(?:target|toggle|found)")
 _NATIVE = ("popovertarget", "commandfor")
 _BY_ID = ("aria-controls", *_NATIVE)
 _BY_SELECTOR = ("data-bs-target", "data-target")
@@ -56,9 +57,9 @@ class Panels:
         self._styles = styles
         self._asked: set[str] = set()
 
-    def open_all(self, details: list[LexborNode]) -> None:
+    def open_all(self, landmarks: Landmarks) -> None:
         """A panel may hold the control of the next, so this goes on until nothing more opens."""
-        for node in details:
+        for node in landmarks.details:
             if is_inside(node, self._main):
                 node.attrs["open"] = "open"
         # Each selector costs a pass over the tree; one search of the markup tells which are needed.
@@ -66,9 +67,10 @@ class Panels:
         endings = tuple({ending.decode() for ending in _ENDINGS.findall(markup)})
         for node in self._main.css('[hidden="until-found" i]') if "-found" in endings else ():
             _open(node, "reader")
-        names = [name for name in ("aria-controls", *_BY_SELECTOR, *_TOGGLES) if name.endswith(endings)]
-        query = ",".join(f"[{name}]" for name in names + [name for name in _NATIVE if name.encode() in markup])
-        controls = self._tree.css(query) if query else []
+        names = [name for name in (*_BY_SELECTOR, *_TOGGLES) if name.endswith(endings)]
+        names += [name for name in _NATIVE if name.encode() in markup]
+        query = ",".join(f"[{name}]" for name in ("aria-controls", *names))
+        controls = self._tree.css(query) if names else landmarks.aria_controls
         opened: set[int] = set()
         while controls:
             self._styles.forget()

@@ -17,7 +17,8 @@ _FLAT = frozenset(
 )
 _HARMLESS_TAGS = 20_000  # so few parse quickly however they nest
 _WINDOW = 16_384  # characters
-_SUSPECT_GROWTH = 4000  # tags left open
+_STRIDE = 4 * _WINDOW  # nesting deep enough to matter fills many windows, so a sample of them shows it
+_SUSPECT_GROWTH = 1000  # tags left open in the sample
 
 
 def parse(data: bytes, content_type: str = "", limits: Limits = _DEFAULT_LIMITS) -> LexborHTMLParser:
@@ -42,7 +43,7 @@ def _refuse_runaway_nesting(text: str, limits: Limits) -> None:
     """Tree building is quadratic in depth, so whenever many tags seem left open, the page so far is measured."""
     unclosed: Counter[str] = Counter()
     alarm = _SUSPECT_GROWTH
-    for start in range(0, len(text), _WINDOW):
+    for start in range(0, len(text), _STRIDE):
         for name, count in Counter(_TAG.findall(text, start, start + _WINDOW)).items():
             if name.lower() not in _FLAT:
                 unclosed[name.lstrip("/").lower()] += -count if name[0] == "/" else count
@@ -67,15 +68,6 @@ def root_of(tree: LexborHTMLParser) -> LexborNode:
     root = tree.root
     assert root is not None  # the parser always makes an html element
     return root
-
-
-def tagged(root: LexborNode) -> dict[str, list[LexborNode]]:
-    """The rare elements that bear on the whole page, by tag, from one pass over the tree. Styles go with links."""
-    found: dict[str, list[LexborNode]] = {tag: [] for tag in ("link", "meta", "base", "details")}
-    for node in root.css("link,style,meta,base,details"):
-        tag = (node.tag or "").lower()
-        found["link" if tag == "style" else tag].append(node)
-    return found
 
 
 def in_quirks_mode(tree: LexborHTMLParser) -> bool:

@@ -62,7 +62,7 @@ def _outside_title(page: Page, main: LexborNode) -> LexborNode | None:
 
 
 def _describe(reading: Reading, page: Page, main: LexborNode) -> None:
-    stated = metadata.stated_values(page.tagged["meta"])
+    stated = metadata.stated_values(page.landmarks.metas)
     headings = (element.text for element in reading.elements if element.type == "Title" and element.level == 1)
     reading.title = reading.title or next(headings, None) or metadata.window_title(page.tree)
     reading.language = metadata.language(main, stated)

@@ -48,6 +48,13 @@ class Style(Appearance, eq=False):
     derived: "dict[_Outcome, Style]" = field(default_factory=dict)
 
 
+def key_for(tag: str, attributes: Attributes) -> object:
+    """A child's key in `Style.known`: the shortest that will do, since one is made for every element."""
+    if len(attributes) == 1 and "class" in attributes:
+        return tag, attributes["class"]
+    return (tag, attributes.get("class"), *attributes) if attributes else tag
+
+
 class _Memory:
     """What is known for one list of sheets."""
 
@@ -115,9 +122,8 @@ class Styles:
         return style
 
     def child(self, parent: Style, node: LexborNode) -> Style:
-        tag, attributes = node.tag, node.attributes
-        known = parent.known.get((tag, attributes.get("class"), *attributes) if attributes else tag)
-        return known or self.work_out(parent, node, attributes)
+        attributes = node.attributes
+        return parent.known.get(key_for(node.tag or "", attributes)) or self.work_out(parent, node, attributes)
 
     def work_out(self, parent: Style, node: LexborNode, attributes: Attributes) -> Style:
         if style := self._by_node.get(node.mem_id):
@@ -144,7 +150,7 @@ class Styles:
             self._by_node[node.mem_id] = style
         elif roles.UNIQUE.isdisjoint(attributes) and not any(reads[name] for name, _ in present):
             memory.size += 1
-            parent.known[(tag, classes, *attributes) if attributes else tag] = style
+            parent.known[key_for(tag, attributes)] = style
         return style
 
     def _kind(self, context: Context, node: LexborNode, tag: str, classes: str | None) -> _Kind:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from portal_extract.readers.html.css.cascade import Cascade, Declared
 from portal_extract.readers.html.css.colours import BLACK, CURRENT, FAINT, OTHER, WHITE, Colour, alike
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
-from portal_extract.readers.html.css.geometry import Box
+from portal_extract.readers.html.css.geometry import SMALL_BOX, Box
 from portal_extract.readers.html.css.lengths import FONT_SIZE, WIDTH, Scale, pixels
 from portal_extract.readers.html.css.offsets import FAR, UNMOVED, Offset, offset_of
 from portal_extract.readers.html.css.properties import FONT_SIZES, GLOBAL_KEYWORDS, Value, parse_value
@@ -20,6 +20,7 @@ Override = Literal["", "open", "keep"]
 
 _INLINE = ("inline", "inline-block", "inline-flex", "inline-grid", "contents", "none")
 _ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
+_AXES = ("width", "height")
 _SMALLEST_FONT = 1  # pixel: nothing can be read at this size
 _WORD_GAP = 3  # pixels
 _INITIAL: dict[str, Value] = {
@@ -260,7 +261,8 @@ def _background(parent: Inherited, declared: Declared, box: Box) -> Colour:
     if own == CURRENT:
         own = declared["color"].value if "color" in declared else parent.colour.value if parent.colour else BLACK
     if isinstance(own, Colour) and own.alpha > 0:
-        return own if own.alpha == 1 else OTHER
+        spills = box.display != "inline" and any(box.size(axis) < SMALL_BOX and not box.clips(axis) for axis in _AXES)
+        return own if own.alpha == 1 and not spills else OTHER
     moved = box.out_of_flow or box.length("margin-top", WIDTH) < 0 or box.length("top", WIDTH) < 0
     return OTHER if moved or own == CURRENT or _says(declared, "transform") else parent.background
 
