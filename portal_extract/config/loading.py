@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,11 +23,22 @@ def load_config(path: str | Path) -> Config:
 
     path = Path(path)
     try:
-        return parse_config(tomllib.loads(decode(path.read_bytes())), path.resolve().parent)
+        return parse_config(_table(decode(path.read_bytes())), path.resolve().parent)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, ConfigError) as error:
+    except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None
+
+
+def _table(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Word processors and Arabic or French keyboards put in characters that look like the right ones, or like none.
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        hint = "" if found.isascii() else f"; the character there is {unicodedata.name(found, 'unprintable').lower()}"
+        raise ConfigError(f"not valid TOML: {error}{hint}") from None
 
 
 def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:

@@ -20,7 +20,9 @@ START = 'start_urls = ["https://intranet.example/"]\n'
         ('start_urls = ["https://reader:secret@intranet.example"]', "use [auth]"),
         ('include = ["regulations/*"]', "can match no URL"),
         ('languages = ["Arabic"]', "two-letter code"),
-        ("include = [", "portal.toml: "),
+        ("include = [", "portal.toml: not valid TOML"),
+        ('preset =\u00a0"plone"', "(at line 1, column 9); the character there is no-break space"),
+        ('languages = ["ar"، "fr"]', "arabic comma"),
     ],
 )
 def test_a_wrong_config_is_refused_with_its_place(tmp_path, text, message):
