@@ -9,7 +9,7 @@ from portal_extract.readers.html.backdrop import Backdrops
 from portal_extract.readers.html.blocks import BREAK, GAP, Blocks, Item, joined
 from portal_extract.readers.html.columns import collapsed_cells
 from portal_extract.readers.html.drops import Drop, Kind, text_of
-from portal_extract.readers.html.numbering import Numbering, integer, says_something
+from portal_extract.readers.html.numbering import Numbering, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
 from portal_extract.readers.html.styles import Style, Styles
 from portal_extract.readers.html.tables import Row, table_elements
@@ -172,7 +172,7 @@ class Flow:
             if look.display == "inline" and kind == "hidden" and " " in node.text():
                 self._runs.append(GAP)  # unseen words still take up their room
             if style.role.kind == "cell" and self._rows and look.display != "none":
-                self._rows[-1].cells.append(_spanning("", node.attributes))
+                self._rows[-1].add("", node.attributes)
             return
         if not room:
             raise nested_too_deep(self._limits)
@@ -353,16 +353,11 @@ class Flow:
         row = rows[-1]
         row.header_cells += style.role.header
         only = node.first_child
-        if (
-            style.plain_text
-            and not style.pseudo
-            and only is not None
-            and only.next is None
-            and (text := only.text_content)
-        ):
-            row.cells.append(_spanning(text, attributes) if attributes else Cell(text))
-            blocks.anchor = None
-            return
+        if style.plain_text and not style.pseudo and only is not None and only.next is None:
+            text = only.text_content
+            if text is not None and not attributes:  # the usual cell of a large table
+                row.cells.append(Cell(text))
+                return
         outer = blocks.elements, blocks.item
         inside: list[Element] = []
         blocks.elements, blocks.item, self._rows = inside, None, None
@@ -374,15 +369,9 @@ class Flow:
             if inside:
                 row.blocks[len(row.cells)] = inside
         runs.clear()
-        row.cells.append(_spanning(text, attributes) if attributes else Cell(text))
+        row.add(text, attributes)
         blocks.elements, blocks.item = outer
         blocks.anchor, self._rows = None, rows
-
-
-def _spanning(text: str, attributes: Attributes) -> Cell:
-    columns = integer(attributes["colspan"]) if "colspan" in attributes else None
-    rows = integer(attributes["rowspan"]) if "rowspan" in attributes else None
-    return Cell(text, columns or 1, 1 if rows is None or rows < 0 else rows)
 
 
 def _is_drop_cap(node: LexborNode, style: Style) -> bool:

@@ -134,7 +134,9 @@ class Styles:
         named = memory.automaton.for_id(context, attributes["id"] or "") if "id" in attributes else []
         if roles.OWN_RULES in attributes:
             named = named + self._own_rules.steps(node)
-        present = [(name, reads[name] and attributes[name]) for name in attributes if name in reads]
+        present = (
+            [(name, reads[name] and attributes[name]) for name in attributes if name in reads] if attributes else []
+        )
         key = (*named, *attributes.items()) if named else tuple(present)
         variant = kind.variants.get(key)
         if variant is None:

@@ -1,8 +1,11 @@
 """Table elements from the cells that were read, and the content of tables that only lay out a page."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from portal_extract.model import Element, Limits
+from portal_extract.readers.html.numbering import integer
 from portal_extract.text.tables import Cell, build_table
 
 _GROUP_ORDER = {"table-header-group": 0, "table-footer-group": 2}
@@ -16,6 +19,15 @@ class Row(Struct):
     cells: list[Cell] = []
     blocks: dict[int, list[Element]] = {}  # by the index of each cell that holds more than a line of text
     header_cells: int = 0
+    may_span: bool = False
+
+    def add(self, text: str, attributes: Mapping[str, str | None]) -> None:
+        if "colspan" not in attributes and "rowspan" not in attributes:
+            self.cells.append(Cell(text))
+            return
+        columns, rows = integer(attributes.get("colspan")), integer(attributes.get("rowspan"))
+        self.cells.append(Cell(text, columns or 1, 1 if rows is None or rows < 0 else rows))
+        self.may_span = True
 
 
 def table_elements(rows: list[Row], limits: Limits, *, layout: bool) -> list[Element]:
@@ -57,6 +69,6 @@ def _end_spans_with_their_group(rows: list[Row]) -> None:
     left, group = 0, None
     for row in reversed(rows):
         left, group = left + 1 if row.group == group else 1, row.group
-        for cell in row.cells:
+        for cell in row.cells if row.may_span else ():
             if cell.rowspan != 1:
                 cell.rowspan = min(cell.rowspan or left, left)

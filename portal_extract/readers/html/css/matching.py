@@ -5,7 +5,7 @@ lexbor's own matcher lacks :lang, :dir and the state pseudo-classes, and counts 
 
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -103,12 +103,14 @@ class Matcher:
         self.quirks = quirks  # ids and classes then match in any case
         self._known: dict[tuple[object, int], bool] = {}
         self._reached: dict[tuple[object, int], bool] = {}
-        self._places: dict[Pseudo, dict[int, int]] = {}
+        self._places: dict[Pseudo, dict[int, int]] = defaultdict(dict)
 
     def forget(self) -> None:
         """To be called when attributes have changed."""
         self._known, self._reached = {}, {}
-        self._places = {pseudo: places for pseudo, places in self._places.items() if not pseudo.selectors}
+        for pseudo, places in self._places.items():
+            if pseudo.selectors:
+                places.clear()
 
     def fold(self, name: str) -> str:
         return name.lower() if self.quirks else name
@@ -260,15 +262,17 @@ class Matcher:
 
     def _place(self, pseudo: Pseudo, node: LexborNode) -> int:
         """The node's place among the siblings that an :nth-…() counts, from 1; 0 if it is not one of them."""
-        places = self._places.setdefault(pseudo, {})
+        places = self._places[pseudo]
         if node.mem_id not in places:
             siblings = children(node.parent) if node.parent is not None else [node]
-            counts: Counter[str | None] = Counter()
-            for sibling in reversed(siblings) if "last" in pseudo.name else siblings:
-                if pseudo.selectors and not self.any_of(pseudo.selectors, sibling):
-                    places[sibling.mem_id] = 0
-                    continue
-                kind = sibling.tag if pseudo.name.endswith("type") else ""
-                counts[kind] += 1
-                places[sibling.mem_id] = counts[kind]
+            counted = (
+                [each for each in siblings if self.any_of(pseudo.selectors, each)] if pseudo.selectors else siblings
+            )
+            if pseudo.name.endswith("type"):
+                tag = node.tag
+                counted = [each for each in counted if each.tag == tag]
+            elif pseudo.selectors:
+                places |= {each.mem_id: 0 for each in siblings}
+            ordered = reversed(counted) if "last" in pseudo.name else counted
+            places |= {each.mem_id: place for place, each in enumerate(ordered, 1)}
         return places[node.mem_id]
