@@ -87,8 +87,7 @@ def plan(seed: int, number: int, folder: Path) -> Job:
 
 def ours(path: Path) -> list[Element]:
     extraction = extract_source(Source(path.as_uri(), path.read_bytes()), PDF, Options())
-    elements = [] if extraction.problem else extraction.content.elements
-    return sorted(elements, key=lambda element: element.type == "Footnote")
+    return [] if extraction.problem else extraction.content.elements
 
 
 def with_pdfplumber(path: Path) -> list[Element]:
@@ -119,8 +118,16 @@ def exactly(element: Element) -> tuple[str, str]:
     return element.type, " ".join(text.split())
 
 
+def without_notes(elements: list[Element], truth: list[Element]) -> str:
+    """A footnote that is read rightly may stand anywhere."""
+    text = " ".join(words("\n".join(element.text for element in elements)))
+    for note in (element for element in truth if element.type == "Footnote"):
+        text = text.replace(" ".join(words(note.text)), "", 1)
+    return text
+
+
 def word_accuracy(truth: list[Element], found: list[Element]) -> float:
-    wanted, got = (words("\n".join(element.text for element in side)) for side in (truth, found))
+    wanted, got = (words(without_notes(side, truth)) for side in (truth, found))
     changes = SequenceMatcher(None, wanted, got, autojunk=False).get_opcodes()
     return max(0, 1 - sum(max(j - i, m - k) for tag, i, j, k, m in changes if tag != "equal") / len(wanted))
 

@@ -29,6 +29,8 @@ _ISLAND = re.compile(f"{_LATIN}|{_NUMBER}")
 # Where a line breaks within Latin text, the hyphen or comma before the break still runs left to right.
 _LATIN_BROKEN_AT_END = re.compile(r"^(L(?:[^RA]*[LE])?)[+,](?=[ R()]|$)")
 _LATIN_AT_START = re.compile(r"L[LE+,]*$")
+# "20 km" and "ISO 9001" both show the word left of the number, but a unit is typed after its number.
+_MEASURE = re.compile(r"(?<![A-Za-z\d] )\b(?:[kcm]?m[²³]?|[km]g|ml|[KMGT]B|[kMG]?Hz|kWh?|km/h|USD|EUR) (?=\d)")
 _ARABIC_RUN = re.compile(r"(?:%?A[^LRE]*)?R(?:[^L]*R)?|A[^LRE]*A")
 
 
@@ -42,6 +44,14 @@ def _class(unit: str) -> str:
         return "S"
     classes = [_CLASSES.get(unicodedata.bidirectional(character), ".") for character in unit]
     return next((kind for kind in "RLAE" if kind in classes), classes[0] if classes else ".")
+
+
+def _classes(units: Sequence[str], right_to_left: bool) -> str:
+    classes = "".join(map(_class, units))
+    if right_to_left and "L " in classes:
+        for measure in _MEASURE.finditer("".join([unit[:1] or " " for unit in units])):
+            classes = f"{classes[: measure.end() - 1]}R{classes[measure.end() :]}"
+    return classes
 
 
 def direction_counts(units: Iterable[str]) -> tuple[int, int]:
@@ -60,7 +70,7 @@ def to_logical(lines: Iterable[Sequence[str]], right_to_left: bool, *, drawn_bra
     """
     ordered: list[list[tuple[str, bool]]] = []
     after_arabic = False
-    classed = [(units, "".join(map(_class, units))) for units in lines]
+    classed = [(units, _classes(units, right_to_left)) for units in lines]
     for (units, classes), (_, following) in pairwise([*classed, ((), "")]):
         if right_to_left and _LATIN_AT_START.search(following):
             classes = _LATIN_BROKEN_AT_END.sub(r"\1L", classes)

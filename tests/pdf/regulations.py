@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from portal_extract.model import Element, Limits
@@ -16,6 +17,7 @@ _WORDS = {  # chapter, article, page
     "fr": ("Chapitre", "Article", "Page"),
     "en": ("Chapter", "Article", "Page"),
 }
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DIGITS = {"ar": ("0123456789", "٠١٢٣٤٥٦٧٨٩"), "fa": ("۰۱۲۳۴۵۶۷۸۹",)}
 
 
@@ -41,15 +43,15 @@ class Regulation:
         return self.language in ("ar", "fa")
 
     def elements(self):
-        """What a reader should get, with the footnotes at the end."""
-        body, notes = [], []
+        """What a reader should get."""
+        found, numbers = [], count(1)
         for block in self.blocks:
-            mark = str(len(notes) + 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) if block.note else ""
+            number = str(next(numbers)) if block.note else ""
+            text = f"{block.marker} {block.text}{number.translate(_RAISED)}".strip()
+            found.append(build_table(block.rows, Limits()) if block.rows else Element(block.type, text))
             if block.note:
-                notes.append(Element("Footnote", f"{len(notes) + 1} {block.note}"))
-            text = f"{block.marker} {block.text}{mark}".strip()
-            body.append(build_table(block.rows, Limits()) if block.rows else Element(block.type, text))
-        return body + notes
+                found.append(Element("Footnote", f"{number} {block.note}"))
+        return found
 
 
 class Author:

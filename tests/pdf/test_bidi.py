@@ -35,6 +35,7 @@ def test_what_was_typed_comes_back(parts):
         ("See (المادة 14 من القانون) above.", False),
         ("1. يجب الحضور", True),
         ("(أ) نظام Windows (x64) فقط", True),
+        ("لمسافة 20 km وسعة 1.5 GB فقط", True),
         ("خادم WINS.²", True),
         ("لسامبا 4، smbd فقط", True),
     ],

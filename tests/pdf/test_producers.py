@@ -36,8 +36,7 @@ def canonical(text):
 
 
 def outline(found):
-    in_order = sorted(found, key=lambda element: element.type == "Footnote")
-    return [(element.type, element.rows or canonical(element.text)) for element in in_order]
+    return [(element.type, element.rows or canonical(element.text)) for element in found]
 
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.pdf")), ids=lambda path: path.stem)

@@ -56,6 +56,11 @@ def test_a_missing_font_is_refused():
     assert refusal(write(text("Loans", font="Gone")))[0] in ("corrupt", "broken_font_map")
 
 
+@pytest.mark.parametrize("catalog", ["/NeedsRendering true", "/Collection << >>"])
+def test_a_page_that_stands_in_for_the_content(catalog):
+    assert refusal(write(text("Please wait..."), catalog=catalog))[0] == "unreadable_content"
+
+
 def test_a_blank_file():
     assert refusal(write(""))[0] == "empty_document"
 

@@ -159,7 +159,7 @@ def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]
 
 
 def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, column: Interval, page: Page) -> bool:
-    """An empty cell is part of its neighbour if the rule between their rows stops short, or the text is centred."""
+    """An empty cell is part of its neighbour if they share a shade, no rule parts them, or the text is centred."""
     if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
         return False
     own = upper.segments or lower.segments
@@ -167,6 +167,10 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, colum
     if not all(sides):
         return False
     start, end = max(s.baseline for s in sides[0]), min(s.top for s in sides[1])
+    for left, top, right, bottom in page.shades:
+        alone = not any(left < s.left and s.right < right for s in sides[0])
+        if top < start < end < bottom and left < sum(column) / 2 < right and alone and top < sides[0][0].top:
+            return True
     if between := [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]:
         return not any(rule.start < sum(column) / 2 < rule.end for rule in between)
     middle = min(s.top for s in own) + max(s.bottom for s in own)

@@ -166,10 +166,14 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     sides = [rows_of(_segments(side)) for side in (first, second)]
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
-    if not _stand_side_by_side(*sorted(sides, key=len), size):
+    if not _stand_side_by_side(min(sides, key=len), max(reversed(sides), key=len), size):
         return False
     blocks = _drawn_blocks(*sides)
-    if len(blocks) == 2 and len(sides[0]) > 1 and (_is_wordy(sides[0]) or _are_address_blocks(*blocks, size)):
+    if (
+        len(blocks) == 2
+        and len(sides[0]) > 1
+        and (_is_wordy(sides[0]) or _are_address_blocks(blocks[0], blocks[1], size))
+    ):
         return True
     if all(_is_list(rows) for rows in sides):
         return True
@@ -177,7 +181,7 @@ def _are_columns(first: list[Item], second: list[Item], size: float) -> bool:
     if alternate and min(map(len, sides)) < 3:
         return False
     translation = runs_right_to_left(_segments(first), False) != runs_right_to_left(_segments(second), False)
-    if not translation and (_rows_start_together(*sides, size) or _are_cells(blocks, size)):
+    if not translation and (_rows_start_together(sides[0], sides[1], size) or _are_cells(blocks, size)):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):

@@ -9,6 +9,7 @@ from typing import Any
 
 from playa.document import Document
 from playa.exceptions import PDFEncryptionError, PDFException
+from playa.pdftypes import resolve1
 
 from portal_extract.errors import over_limit, refusal
 from portal_extract.model import Limits
@@ -60,6 +61,11 @@ class PdfFile:
             self.pages = list(self._walk_pages())
         if not self.pages:
             raise refusal(Reason.CORRUPT, "the PDF has no pages")
+        # The pages of these only ask for another viewer.
+        if resolve1(self.catalog.get("NeedsRendering")) is True:
+            raise refusal(Reason.UNREADABLE_CONTENT, "it is an XFA form, which only some viewers draw; print it to PDF")
+        if "Collection" in self.catalog:
+            raise refusal(Reason.UNREADABLE_CONTENT, "it is a portfolio of attached files; publish each by itself")
 
     def _walk_pages(self) -> Iterator[Dictionary]:
         pending: list[tuple[Any, Dictionary]] = [(self.catalog.get("Pages"), {})]

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playa.encodingdb import name2unicode
 from playa.encodings import SYMBOL_BUILTIN_ENCODING
@@ -89,7 +89,8 @@ class Font(dict[bytes, Piece]):
         self._font = file.document.get_font(0, _vetted(spec, inner, file.limits))
         self._identity = name(spec.get("ToUnicode")).startswith("Identity")
         mapped = getattr(self._font, "tounicode", None)
-        self._texts = {int.from_bytes(code): text for code, text in mapped.bytes2unicode.items()} if mapped else {}
+        pairs = mapped.bytes2unicode.items() if mapped else ()
+        self._texts: dict[int, str] = {int.from_bytes(code): text for code, text in pairs}
         self._glyphs: dict[int, Glyph] = {}
         self._name = name(spec.get("BaseFont")) or self._font.fontname
         flags = int(number(descriptor.get("Flags")))
@@ -189,7 +190,7 @@ def _vetted(spec: Dictionary, inner: Dictionary, limits: Limits) -> Dictionary:
         if "Length" in dictionary(reference):
             blocks = _RANGES.findall(stream_bytes(reference, limits))
             codes += sum(abs(int(last, 16) - int(first, 16)) for b in blocks for first, last in _RANGE.findall(b))
-    widths = [resolve1(item) for item in array(inner.get("W"))]
+    widths: list[Any] = [resolve1(item) for item in array(inner.get("W"))]
     for series in (list(items) for listed, items in groupby(widths, lambda item: isinstance(item, list)) if not listed):
         codes += sum(abs(last - first) for first, last in zip(series[::3], series[1::3], strict=False))
     if codes > _MOST_CODES:

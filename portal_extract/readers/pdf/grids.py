@@ -174,7 +174,8 @@ def _fill(grid: Grid, ys: list[float], segments: list[Segment]) -> list[Segment]
         for y in range(cell.rowspan)
         for x in range(cell.colspan)
     }
-    rest, left, right = [], grid.left, grid.right
+    rest: list[Segment] = []
+    left, right = grid.left, grid.right
     for segment in segments:
         cell = None
         if segment.right > left and segment.left < right and segment.angle % 90 == 0:

@@ -12,8 +12,9 @@ from portal_extract.readers.pdf.columns import Item, columns_of
 from portal_extract.readers.pdf.furniture import PageText, remove_furniture
 from portal_extract.readers.pdf.grids import Grid, find_grids, merge_rules
 from portal_extract.readers.pdf.lines import Habits, Line
+from portal_extract.readers.pdf.notes import after_their_marks, footnote_lines
 from portal_extract.readers.pdf.page import Page
-from portal_extract.readers.pdf.paragraphs import NOTE_MARK, Breaker, Paragraph, assign_levels, to_element
+from portal_extract.readers.pdf.paragraphs import Breaker, Paragraph, assign_levels, to_element
 from portal_extract.readers.pdf.rows import Interval, Row, rows_of, runs_right_to_left
 from portal_extract.readers.pdf.segments import Segment, find_segments, slanted_segments
 from portal_extract.readers.pdf.tables import Table
@@ -37,7 +38,7 @@ def lay_out(pages: list[PageText], limits: Limits) -> Reading:
     flow = list(_flow(pages, habits))
     elements: list[Element] = []
     first_lines = []
-    for block in _blocks(flow, habits):
+    for block in after_their_marks(list(_blocks(flow, habits))):
         if isinstance(block, Table):
             elements.append(block.to_element(habits, limits))
         else:
@@ -131,7 +132,7 @@ def _line(row: Row, page: Page, column: int, margins: Interval, leaning: bool, h
 def _blocks(flow: list[Line | Table], habits: Habits) -> Iterator[Paragraph | Table]:
     """Footnotes wait until the paragraph or table that they interrupt has ended."""
     breaker = Breaker([item for item in flow if isinstance(item, Line)], habits)
-    in_notes = _footnote_lines(flow, habits)
+    in_notes = footnote_lines(flow, habits)
     current: Paragraph | Table | None = None
     notes: list[Paragraph] = []
     for item in flow:
@@ -150,31 +151,3 @@ def _blocks(flow: list[Line | Table], habits: Habits) -> Iterator[Paragraph | Ta
             yield from [current, *notes] if current else notes
             current, notes = Paragraph([item]) if isinstance(item, Line) else item, []
     yield from [current, *notes] if current else notes
-
-
-def _footnote_lines(flow: list[Line | Table], habits: Habits) -> set[int]:
-    """Small print that ends a column, set off by a short rule or space, from its first note mark on."""
-    columns: defaultdict[int, list[Line]] = defaultdict(list)
-    for item in flow:
-        if isinstance(item, Line):
-            columns[item.column].append(item)
-    found = {id(line) for lines in columns.values() for line in lines if line.main.tag.role == "Footnote"}
-    for lines in columns.values():
-        page, start = lines[0].page, len(lines)
-        while start and lines[start - 1].main.size < 0.93 * habits.body_size and not lines[start - 1].main.tag.role:
-            start -= 1
-        for index in range(start, len(lines)):
-            line = lines[index]
-            above = lines[index - 1].main.bottom if index else line.main.top - 2 * line.main.size
-            width = line.margins[1] - line.margins[0]
-            ruled = any(
-                above < r.at < line.main.baseline - 0.5 * line.main.size and r.end - r.start < 0.7 * width
-                for r in page.rules
-            )
-            marked = NOTE_MARK.match(line.text) and (
-                ruled or not line.text[0].isdecimal() or line.main.top - above > line.main.size
-            )
-            if (marked or (ruled and index == start)) and lines[-1].main.bottom > 0.75 * page.height:
-                found.update(map(id, lines[index:]))
-                break
-    return found

@@ -1,5 +1,6 @@
 """Segments: the stretches of a line between wide gaps or rules. All later layout works on them."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from portal_extract.model import Box, Removal
 from portal_extract.readers.pdf.geometry import box_of, rotation, transform, turning
 from portal_extract.readers.pdf.page import Page, Rule, Tag, Unit
 from portal_extract.readers.pdf.shaping import unshaped
-from portal_extract.readers.pdf.spelling import letter_spacing, spell
+from portal_extract.readers.pdf.spelling import is_raised, letter_spacing, spell
 from portal_extract.text.bidi import direction_counts, to_logical
 
 WIDE_GAP = 0.8  # in ems
@@ -43,6 +44,7 @@ class Segment(Struct, gc=False):
     confidence: float | None = None
     doubtful: tuple[str, ...] = ()
     angle: int = 0
+    raised: tuple[int, ...] = ()  # numbers that may refer to notes
 
     def logical(self) -> str:
         """Its text when read by itself."""
@@ -102,6 +104,7 @@ def _joined(words: list[Segment]) -> Segment:
         monospace=all(word.monospace for word in words),
         rtl_letters=rtl_letters,
         ltr_letters=ltr_letters,
+        raised=tuple(number for word in words for number in word.raised),
     )
 
 
@@ -220,6 +223,9 @@ def _segment(letters: list[Unit], blanks: list[tuple[float, float]], spacing: fl
         *direction_counts(glyphs),
         main.order,
     )
+    if len(letters) > 1 and any(unit.size < size for unit in letters):
+        raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
+        segment.raised = tuple(map(int, re.findall(r"\d{1,4}", raised)))
     if scores := [unit.confidence for unit in letters if unit.confidence is not None]:
         segment.confidence = sum(scores) / len(scores)
         segment.doubtful = tuple(unit.text for unit in letters if unit.doubtful)

@@ -56,10 +56,9 @@ def _attach_marks(units: list[Unit]) -> list[Unit]:
     if not marks:
         return units
     marked = set(marks)
-    pairs = [(units[index], *(_neighbour(units, index, step, marked) for step in (-1, 1))) for index in marks]
-    leading = (
-        sum(bool(after) - bool(before) for mark, before, after in pairs if RIGHT_TO_LEFT.search(fold(mark.text))) >= 0
-    )
+    pairs = [(units[i], _neighbour(units, i, -1, marked), _neighbour(units, i, 1, marked)) for i in marks]
+    arabic = [(before, after) for mark, before, after in pairs if RIGHT_TO_LEFT.search(fold(mark.text))]
+    leading = sum(len(after) - len(before) for before, after in arabic) >= 0
     others = [unit for index, unit in enumerate(units) if index not in marked]
     carried: defaultdict[int, str] = defaultdict(str)
     for mark, before, after in reversed(pairs):

@@ -43,7 +43,7 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
     previous, edge = None, 0.0
     for unit in letters:
         text = fold(unit.text)
-        raised = unit.size < 0.85 * size and baseline - unit.baseline > 0.15 * size and unit.confidence is None
+        raised = is_raised(unit, size, baseline)
         if raised and text.isascii() and text.isdigit():
             text = text.translate(_SUPERSCRIPT)
         if previous:
@@ -70,6 +70,10 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
     if arabic:
         return _without_kashida(glyphs)
     return glyphs if letters[0].confidence is not None else "".join(glyphs)
+
+
+def is_raised(unit: Unit, size: float, baseline: float) -> bool:
+    return unit.size < 0.85 * size and baseline - unit.baseline > 0.15 * size and unit.confidence is None
 
 
 def letter_spacing(letters: list[Unit]) -> float:

@@ -161,6 +161,8 @@ def _is_table(lines: list[Row], columns: list[Interval], page: Page) -> bool:
         members[columns_under(segment, columns)[0]].append(segment)
     if not set_off and ((len(columns) == 2 and _has_indented_text(lines, columns)) or _is_justified(full)):
         return False
+    if len(columns) == 2 and any(all(map(is_marker, column)) for column in members):
+        return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
     gaps = [right[0] - left[1] for left, right in pairwise(columns)]
