@@ -1,6 +1,8 @@
 """Fetching each stylesheet once in a run, and falling back on its last stored copy."""
 
 import asyncio
+import codecs
+import re
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -19,6 +21,7 @@ from portal_extract.reasons import Reason
 from portal_extract.store.records import Snapshot
 
 _CSS = "text/css"
+_CSS_SYNTAX = re.compile(rb"\{|/\*|@(?:import|charset|layer|namespace)\b", re.I)
 
 
 class Stylesheets:
@@ -95,7 +98,15 @@ def _problem(response: Response) -> Problem | None:
         return problem
     if formats.media_type(response.body[:16384]) == formats.HTML:
         return Problem(Reason.STYLESHEET_UNAVAILABLE, "it answers with a web page, such as a login or error page")
+    if _is_message(response.body):
+        return Problem(Reason.STYLESHEET_UNAVAILABLE, "it answers with something that is no CSS, such as an error")
     return None
+
+
+def _is_message(body: bytes) -> bool:
+    """Plain words, XML or JSON. Read as CSS they would hide nothing, so all that the sheet hides would leak."""
+    text = body.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").strip()
+    return bool(text) and (text.startswith((b"{", b"[{")) or not _CSS_SYNTAX.search(text))
 
 
 def _advice(url: str, problem: Problem) -> str | None:

@@ -40,7 +40,7 @@ def test_a_sheet_that_never_existed_is_skipped(portal):
     assert portal.documents()["/"].text == "By Tuesday.\nBy Friday."
 
 
-@pytest.mark.parametrize("answer", [401, 403, 500, "<html><form><input type=password></form></html>"])
+@pytest.mark.parametrize("answer", [401, 403, 500, "<html><form><input type=password></form></html>", "Unavailable"])
 def test_a_sheet_that_cannot_be_read_holds_its_page_back_and_names_the_line_to_add(portal, answer):
     portal["/"], portal["/site.css"] = styled(), answer
     (case,) = portal.crawl().cases
@@ -51,7 +51,7 @@ def test_a_sheet_that_cannot_be_read_holds_its_page_back_and_names_the_line_to_a
     assert "/site.css" not in portal.paths
 
 
-@pytest.mark.parametrize("answer", [404, 403, 503])
+@pytest.mark.parametrize("answer", [404, 403, 503, css('{"error": "expired"}'), css("<Error>Ask it@example</Error>")])
 def test_the_last_stored_copy_stands_in(portal, answer):
     portal["/"], portal["/site.css"] = styled(), HIDE
     portal.crawl()
