@@ -16,10 +16,10 @@ from portal_extract.ledger.visit import Visit
 from portal_extract.model import Content, Options, Problem, Sheet
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason
-from portal_extract.store import packing
+from portal_extract.store import chain, packing
 from portal_extract.store.database import Database
 from portal_extract.store.packing import Packed
-from portal_extract.store.records import Cause, Decision, Publication, Snapshot
+from portal_extract.store.records import Cause, Decision, Extracted, Publication, Snapshot
 from portal_extract.workers import Progress, WorkerPool, cores
 
 # These depend on the machine or on the limits rather than on the bytes, so they are tried again.
@@ -65,6 +65,8 @@ class Examiner:
         unindexed = bool(visit.navigation and visit.navigation.unindexed)
         if rule.index is False or (rule.index is None and unindexed):
             visit.problem = Problem(Reason.NOT_INDEXED, "only its links are read")
+            if visit.navigation and visit.navigation.links:
+                visit.packed = await self._links_alone(visit.snapshot, visit.data, rule.options)
             return
         packed = visit.packed = await self._extract(visit.snapshot, visit.data, rule.options)
         visit.problem = packed.record.problem
@@ -94,6 +96,15 @@ class Examiner:
             return packing.pack_failure(key, snapshot.media_type, options, error.problem)
         finally:
             self._under_way.pop(key, None)
+
+    async def _links_alone(self, snapshot: Snapshot, data: bytes | None, options: Options) -> Packed | None:
+        """Which of a page's links are hidden, with none of its text."""
+        key = chain.digest([packing.extraction_key(snapshot, options), "links"])
+        if self._reuse and (known := self._store.extraction_by_key(key)):
+            return Packed(known)
+        read = (await self._extract(snapshot, data, options)).record
+        links = Extracted(key, read.extractor, read.options, hidden_links=read.hidden_links)
+        return None if read.reason in _PASSING else Packed(links)
 
     def content(self, packed: Packed) -> Content:
         """The content of an extraction, whether or not it is stored yet."""

@@ -114,9 +114,10 @@ class _Settlement:
         if change == "removed" or (problem and problem.reason) != page.logged or notes:
             status = problem.reason.status if problem else Status.OK
             self._log(page, status, problem, change if change == "removed" or page.logged else None, notes)
-        if page.logged != (problem and problem.reason):
-            page.logged = problem.reason if problem else None
-            self._store.save_page(page)
+        settled = replace(self._survey.remembered(page), logged=problem.reason if problem else None)
+        if settled != page:
+            self._store.save_page(settled)
+            page.logged = settled.logged
 
         earlier = self._survey.cases_before.get(page.url)
         if problem and page.url in self._survey.held and change != "removed":

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from portal_extract import urls
 from portal_extract.ledger.graph import LinkGraph, follow
 from portal_extract.ledger.holds import is_mass_removal, turned_alike
@@ -33,6 +35,7 @@ class Survey:
         self._linked = self._graph.reach([*self._starts, *(u for u, p in self._pages.items() if p.role == "sitemap")])
         self.wanted = self._graph.reach(run.store.ever_published())
         self.wanted |= {url for url in self.moves if follow(self.moves, url) in self.wanted}
+        self.wanted |= {url for url, page in self._pages.items() if page.led_to in self.wanted}
         self.labels = Labels(run.config, self._graph, self._pages, self.moves, self._published)
         self.held |= self._to_hold({url for url in self._published if self.is_lost(url) or self._is_hidden(url)})
 
@@ -104,7 +107,13 @@ class Survey:
         graph = self._graph
         if not graph.is_file(url) or url in graph.shown_on or url in self._starts:
             return False
-        return url in graph.hidden_on or self._pages[url].logged == Reason.HIDDEN_LINK
+        return url in graph.hidden_on or self._pages[url].is_hidden
+
+    def remembered(self, page: Page) -> Page:
+        """The page with what later runs must know, although the links that show it may be gone by then."""
+        is_hidden = self._is_hidden(page.url) if self._graph.is_file(page.url) else page.is_hidden
+        inherited, led_to = self.labels.inherited(page), self.labels.named_by(page)
+        return replace(page, inherited=inherited, led_to=led_to, is_hidden=is_hidden)
 
     def is_linked(self, url: str) -> bool:
         """While the portal's state is in doubt, no document loses its link."""
@@ -124,9 +133,7 @@ class Survey:
             return Problem(page.reason, page.message or "")
         if url in self.moves:
             return Problem(Reason.ALIAS, f"of {self.moves[url]}")
-        if len(labels := self.labels.of(url)) > 1:
-            return Problem(Reason.LABEL_CONFLICT, f"the pages that lead to it disagree: {', '.join(sorted(labels))}")
-        return None
+        return self.labels.doubt(url)
 
     def _shows_held_text(self, page: Page) -> bool:
         text = self.text_at(page.url) if self._alike_texts and not page.reason else None

@@ -2,8 +2,11 @@
 
 from itertools import permutations
 
+import pytest
+
+from portal_extract import Store
 from tests.support.files import pdf
-from tests.support.portal import page, redirect
+from tests.support.portal import Answer, page, redirect
 
 RULES = [{"match": "/hr*", "access_level": "RH"}, {"match": "/finance*", "access_level": "FIN"}]
 
@@ -58,3 +61,93 @@ def test_a_file_that_only_hidden_content_links_to_is_not_indexed(portal):
     portal["/news"] = page("News", "/old.pdf")
     portal.crawl()
     assert set(labels(portal)) == {"/old.pdf"}
+
+
+def restricted(portal):
+    return {path for path, document in portal.documents().items() if document.access_level != "internal"}
+
+
+def canonical(path):
+    return f'<link rel="canonical" href="{path}">'
+
+
+def sitemap(portal, *paths):
+    listed = "".join(f"<url><loc>{portal.origin}{path}</loc></url>" for path in paths)
+    return Answer(f"<urlset>{listed}</urlset>", content_type="application/xml")
+
+
+def test_an_alias_of_a_restricted_page_does_not_open_its_files(portal):
+    portal["/"], portal["/a.pdf"] = page("Home", "/hr/pay", "/node/7"), pdf("Salaries")
+    portal["/hr/pay"] = portal["/node/7"] = page("Pay", "/a.pdf", head=canonical("/hr/pay"))
+    portal.crawl(rule=RULES)
+    assert labels(portal) == {"/a.pdf": "RH"}
+
+
+def test_a_label_outlives_the_restricted_name_until_the_rules_say_otherwise(portal):
+    portal["/"] = page("Home", "/hr/moved", "/hr/copy", "/hr/cached", "/a", "/b", "/c")
+    portal["/hr/moved"], portal["/a"] = redirect("/a"), page("Moved")
+    portal["/hr/copy"] = portal["/b"] = page("Same", head=canonical("/b"))
+    portal["/hr/cached"] = portal["/c"] = page("Old", head=canonical("/c"))
+    portal.crawl(rule=RULES)
+    portal.pages |= {"/": page("Home", "/a", "/b", "/c"), "/hr/moved": 404, "/hr/copy": 500, "/c": page("New")}
+    for _ in range(2):
+        portal.crawl(rule=RULES)
+        assert restricted(portal) >= {"/a", "/b", "/c"}
+    portal.crawl()
+    assert not restricted(portal)
+
+
+def test_a_deleted_page_that_leads_home_does_not_restrict_the_home_page(portal):
+    portal["/"], portal["/a.pdf"] = page("Home", "/hr/gone", "/finance/gone", "/a.pdf"), pdf("Open")
+    portal["/hr/gone"] = portal["/finance/gone"] = redirect("/", 302)
+    assert portal.crawl(rule=RULES).counts.new == 2
+    assert not restricted(portal)
+
+
+def test_inherited_labels_outlive_links_frames_and_gaps(portal):
+    portal["/"], portal["/sitemap.xml"] = page("Home", "/hr", "/finance"), sitemap(portal, "/torn.pdf")
+    portal["/hr"] = page('<p>HR</p><iframe src="/framed"></iframe>', "/a.pdf", "/torn.pdf")
+    portal["/finance"], portal["/framed"] = page("Finance", "/torn.pdf"), page("Grades")
+    portal["/a.pdf"], portal["/torn.pdf"] = pdf("Salaries"), pdf("Budget")
+    portal.crawl(rule=RULES)
+    portal.pages |= {"/hr": page("HR"), "/finance": page("Finance"), "/a.pdf": 404}
+    portal.crawl(rule=RULES)
+    portal["/a.pdf"] = pdf("Salaries")
+    portal.crawl(rule=RULES)
+    assert set(portal.documents()) - restricted(portal) == {"/"}
+    assert restricted(portal) == {"/hr", "/finance", "/framed", "/a.pdf"}
+
+
+def test_a_file_of_the_sitemap_waits_for_a_restricted_page_that_failed(portal):
+    portal["/"], portal["/hr"] = page("Home", "/hr", "/open.pdf"), 500
+    portal["/sitemap.xml"] = sitemap(portal, "/pay.pdf", "/lone.pdf", "/open.pdf")
+    portal.pages |= {f"/{name}.pdf": pdf(name) for name in ("pay", "lone", "open")}
+    assert portal.crawl(rule=RULES).counts.needs_review == 2
+    assert labels(portal) == {"/open.pdf": "internal"}
+    portal["/hr"] = page("HR", "/pay.pdf")
+    assert not portal.crawl(rule=RULES).cases
+    assert labels(portal) == {"/open.pdf": "internal", "/lone.pdf": "internal", "/pay.pdf": "RH"}
+
+
+def test_a_page_that_is_not_indexed_hides_its_hidden_links_too(portal):
+    portal["/"] = page('<a href="/new.pdf">Listing</a><p hidden><a href="/old.pdf">old</a></p>')
+    portal["/old.pdf"], portal["/new.pdf"] = pdf("By Friday"), pdf("By Tuesday")
+    for _ in range(2):
+        assert not portal.crawl(rule=[{"match": "/", "index": False}]).cases
+        assert set(portal.documents()) == {"/new.pdf"}
+    with Store(portal.store) as store:
+        assert not store.verify().faults
+        assert not store.replay().changes
+
+
+@pytest.mark.parametrize("gap", [404, 500])
+def test_a_hidden_file_does_not_return_when_its_link_is_deleted(portal, gap):
+    portal["/"], portal["/old.pdf"], portal["/other"] = page("Home", "/old.pdf", "/other"), pdf("Friday"), page("Other")
+    portal.crawl()
+    portal["/"] = page('<p>Home</p><a hidden href="/old.pdf">old</a>', "/other")
+    portal.crawl()
+    portal["/"], portal["/old.pdf"] = page("Home", "/other"), gap
+    portal.crawl()
+    portal["/old.pdf"] = pdf("Friday")
+    portal.crawl()
+    assert not labels(portal)
