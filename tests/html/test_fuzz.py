@@ -30,3 +30,9 @@ def test_every_word_of_the_main_is_delivered_or_logged_and_none_is_both():
         texts = [each.text for each in (*extraction.content.elements, *extraction.removed)]
         written = [word for word in html.partition("<main>")[2].split() if word[0] == "w"]
         assert sorted(" ".join(texts).split()) == sorted(written)
+
+
+def test_a_page_may_stop_anywhere():
+    html = '<main>Tuesday</main><META name="a" content=b><link rel=icon><style>@media (x){p{color:red}}</style><!-- -->'
+    for end in range(len("<main>Tuesday"), len(html)):
+        assert read(html[:end]).content.elements[0].text.startswith("Tuesday")

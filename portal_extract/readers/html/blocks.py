@@ -13,7 +13,7 @@ GAP = "\uffff"  # room left by a margin: a space where two words would otherwise
 _WORD_GAP = re.compile(rf"(?<=[^\s{GAP}(\[«“‘'’/-]){GAP}+(?=[\w(«“])")
 
 
-class Item(Struct):
+class Item(Struct, gc=False):
     """The list item that is being read."""
 
     level: int

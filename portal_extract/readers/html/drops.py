@@ -15,7 +15,7 @@ _WITHIN_WORDS = {
 }
 
 
-class Drop(Struct):
+class Drop(Struct, gc=False):
     node: LexborNode  # an element, or a text node
     kind: Kind
     why: str

@@ -63,11 +63,10 @@ class Numbering:
 
     def marker(self, node: LexborNode, style: Style) -> str:
         """The number or label before a list item; empty for a bullet."""
-        look = style.pseudo.get("marker", style.look)
-        state = style.look.inherited
+        look, state = style.pseudo.get("marker", style.look), style.look.inherited
         if look is not style.look and look.value("content", "normal") != "normal":
             text = self.generated(node, "marker", look)
-        elif style.look.display != _ITEM or state.list_image or not state.list_type or look.unseen:
+        elif not state.list_type or state.list_image or style.look.display != _ITEM or look.unseen:
             return ""
         elif state.list_type[0] == "string":
             text = state.list_type[1]

@@ -1,7 +1,7 @@
 """A page's stylesheets, read and put in order."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
@@ -28,6 +28,11 @@ from portal_extract.reasons import Reason
 _MOST_IMPORTS = 5000  # sheets that each import the next one twice would otherwise never end
 _DEPENDS_ON_PLACE = re.compile("@(layer|import|scope)", re.I)
 _IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
+
+
+@lru_cache(maxsize=256)
+def _name_in_log(url: str) -> str:
+    return urls.readable(urls.masked(url))
 
 
 def _with_scope_named(owner: Owner) -> str:
@@ -69,7 +74,7 @@ class Styling:
             return
         if not url or url in trail or is_web_font(url):
             return
-        name = urls.readable(urls.masked(url))
+        name = _name_in_log(url)
         sheet = self._source.sheets.get(url)
         if sheet is None or sheet.problem:
             why = sheet.problem if sheet else "it was not fetched"
