@@ -12,6 +12,7 @@ from portal_extract.readers.pdf.file import PdfFile
 from portal_extract.readers.pdf.furniture import PageText
 from portal_extract.readers.pdf.layout import condense, lay_out
 from portal_extract.readers.pdf.ocr import fontmaps, scans
+from portal_extract.readers.pdf.ocr.census import Census
 from portal_extract.readers.pdf.sharing import map_pages
 from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
@@ -26,16 +27,18 @@ class _Result(Struct):
 
 def read_file(file: PdfFile, options: Options) -> Reading:
     results, census = _read_embedded(file)
-    if repairs := fontmaps.repair(file, census, options):
+    repairs, beyond_repair = fontmaps.repair(file, census, options)
+    if repairs:
         file = PdfFile(file.data, file.limits, repairs)
         results, _ = _read_embedded(file)
-    pictured = [index for index, result in enumerate(results) if result.pictured]
+    pictured = [index for index, result in enumerate(results) if result.pictured and index not in beyond_repair]
     layered = [index for index in pictured if results[index].layered]
     trusted = set(layered) if layered and _layer_is_sound(file, layered[len(layered) // 2], options) else set()
-    done = len(results) - len(pictured)
+    done = len(results) - len(pictured) - len(beyond_repair)
     for job, indexes, slow in (
         (_layered_page, sorted(trusted), False),
         (partial(_recognised_page, options), [index for index in pictured if index not in trusted], True),
+        (partial(_misencoded_page, options, beyond_repair), sorted(beyond_repair), True),
     ):
         for result in map_pages(job, file, indexes, slow=slow):
             results[result.text.page.number - 1] = result
@@ -46,8 +49,8 @@ def read_file(file: PdfFile, options: Options) -> Reading:
     return reading
 
 
-def _read_embedded(file: PdfFile) -> tuple[list[_Result], fontmaps.Census]:
-    results, census, done = [], fontmaps.Census(), 0
+def _read_embedded(file: PdfFile) -> tuple[list[_Result], Census]:
+    results, census, done = [], Census(), 0
     for result, counted in map_pages(_embedded_page, file, range(len(file.pages))):
         results.append(result)
         census.merge(counted)
@@ -55,8 +58,8 @@ def _read_embedded(file: PdfFile) -> tuple[list[_Result], fontmaps.Census]:
     return results, census
 
 
-def _embedded_page(file: PdfFile, index: int) -> tuple[_Result, fontmaps.Census]:
-    drawing, census = Drawing(file, index), fontmaps.Census()
+def _embedded_page(file: PdfFile, index: int) -> tuple[_Result, Census]:
+    drawing, census = Drawing(file, index), Census()
     page = drawing.page()
     census.add(page)
     regions = pictures.pictured_text(drawing, page)
@@ -86,3 +89,9 @@ def _recognised_page(options: Options, file: PdfFile, index: int) -> _Result:
     drawing = Drawing(file, index)
     page = pictures.merge(drawing, scans.recognise_pdf_page(file.data, index, options))
     return _Result(problem=scans.verdict([page]), text=condense(page))
+
+
+def _misencoded_page(options: Options, fonts: dict[int, str], file: PdfFile, index: int) -> _Result:
+    page = scans.recognise_pdf_page(file.data, index, options)
+    page.removed += Drawing(file, index).page().removed
+    return _Result(problem=fontmaps.verdict(page, fonts[index]), text=condense(page))

@@ -35,7 +35,7 @@ _MARKS_OF_DIRECTION = dict.fromkeys([0x200E, 0x200F])
 class Word(NamedTuple):
     text: str  # in logical order
     left: float
-    right: float
+    right: float  # often far off
     confidence: float
 
 
@@ -124,24 +124,28 @@ class Tesseract:
     def __init__(self) -> None:
         self.folders = _data()
 
-    def read(self, ink: "Image", model: str) -> list[Word]:
-        """The words of one line of light ink on black, from left to right. A model may be "fra+eng"."""
-        names = model.split("+")
-        if not self.folders.keys() >= set(names):
+    def require(self, model: str) -> None:
+        if not self.folders.keys() >= set(names := model.split("+")):
             require(names)
-        engine = _engine(model, self.folders[names[0]], threading.get_ident())
-        height, width = ink.shape
-        engine.SetImageBytes((255 - ink).tobytes(), width, height, 1, width)
+
+    def read(self, ink: "Image", model: str) -> list[Word]:
+        """The words of one line of light ink on black, in reading order. A model may be "fra+eng"."""
+        self.require(model)
+        inked = ink.max(0).nonzero()[0]
+        if not len(inked):
+            return []
+        # Tesseract finds letters in a wide blank margin, and loses the outer ones without any.
+        start, margin = int(inked[0]), len(ink) // 8
+        ink = ink[:, start : inked[-1] + 1]
+        rows = (b"\xff" * margin + row.tobytes() + b"\xff" * margin for row in 255 - ink)
+        engine = _engine(model, self.folders[model.partition("+")[0]], threading.get_ident())
+        width = ink.shape[1] + 2 * margin
+        engine.SetImageBytes(b"".join(rows), width, len(ink), 1, width)
         # The word iterator gives Arabic reversed; the table does not.
-        rows = (row.split("\t") for row in engine.GetTSVText(0).split("\n"))
-        words = (
-            Word(
-                row[11].translate(_MARKS_OF_DIRECTION).strip(),
-                int(row[6]),
-                int(row[6]) + int(row[8]),
-                float(row[10]) / 100,
-            )
-            for row in rows
-            if row[0] == "5"
-        )
-        return sorted((word for word in words if word.text), key=lambda word: word.left + word.right)
+        table = (row.split("\t") for row in engine.GetTSVText(0).split("\n"))
+        return [word for row in table if row[0] == "5" and (word := _word(row, start - margin)).text]
+
+
+def _word(row: list[str], shift: int) -> Word:
+    left = int(row[6]) + shift
+    return Word(row[11].translate(_MARKS_OF_DIRECTION).strip(), left, left + int(row[8]), float(row[10]) / 100)

@@ -1,11 +1,12 @@
 """Which of Tesseract's models reads which line."""
 
+import re
 from collections import Counter
 from functools import cached_property
 
 from portal_extract.readers.pdf.ocr.engine import Tesseract, model_name
 from portal_extract.readers.pdf.ocr.lines import Line
-from portal_extract.readers.pdf.ocr.symbols import Kind
+from portal_extract.readers.pdf.ocr.network import Kind
 
 _OTHERS_IN_ARABIC_SCRIPT = ("urd", "pus", "snd", "uig")
 _COMMON_WORDS = {
@@ -16,7 +17,19 @@ _COMMON_WORDS = {
     "ita": "della di che per è sono gli delle",
     "por": "não da dos das uma em são ao",
 }
-_PAGE_WEIGHT = 300  # in frames, about half a line: a short segment follows its page
+# In the network's alphabet, where yeh and kaf go by shape.
+_PERSIAN_CUE = re.compile(r"[پچژگکۀ\u200c]|\b(?:در|به|از|كه|را|اين|است|با|براى|ماده|شود|بايد|هر|تا)\b|هاى\b")
+_ARABIC_CUE = re.compile(r"[ةإ]|ي\b|\b(?:[وب]?ال|لل)\w\w|\bأ|\b(?:على|عن|لا)\b")
+_PAGE_WEIGHT = 6  # in cues, about those of one line: a short segment follows its page
+
+
+def _cues(line: Line) -> tuple[float, float]:
+    """How much of a line speaks for Persian, and how much for Arabic. The look of the print settles a tie."""
+    text = " ".join(run.text[::-1] for runs in line.words for run in runs if run.kind == Kind.ARABIC)
+    return (
+        len(_PERSIAN_CUE.findall(text)) + line.frames.amount(Kind.PERSIAN) / 200,
+        len(_ARABIC_CUE.findall(text)) + line.frames.amount(Kind.ARABIC) / 200,
+    )
 
 
 class Languages:
@@ -26,10 +39,10 @@ class Languages:
         self._lines = lines
         self._configured = list(dict.fromkeys(map(model_name, configured)))
         self._tesseract = tesseract
-        arabic, self._persian = (
-            sum(line.frames.amount(kind) for line in lines) for kind in (Kind.ARABIC, Kind.PERSIAN)
-        )
-        self._persian /= arabic + self._persian + 1
+        self._cues = {id(line): _cues(line) for line in lines}
+        persian, arabic = (sum(cues[side] for cues in self._cues.values()) for side in (0, 1))
+        leaning = 1.5 * (("fas" in self._configured) - ("ara" in self._configured))
+        self._persian = (persian + max(leaning, 0)) / (persian + arabic + abs(leaning) + 0.01)
         arabic = sum(line.arabic for line in lines)
         self._arabic = arabic / (arabic + sum(line.latin for line in lines) + 1)
 
@@ -40,13 +53,16 @@ class Languages:
         return line.arabic > 0.05 * line.latin or line.latin < 5
 
     def arabic_model(self, line: Line) -> str:
-        if others := [model for model in self._configured if model in _OTHERS_IN_ARABIC_SCRIPT]:
-            return others[0]
-        persian, letters = line.frames.amount(Kind.PERSIAN), line.frames.amount(Kind.ARABIC, Kind.PERSIAN)
-        share = (persian + _PAGE_WEIGHT * self._persian) / (letters + _PAGE_WEIGHT)
-        # Either model reads the other's language with confidence and wrong letters, so plain evidence beats the config.
-        leaning = ("fas" in self._configured) - ("ara" in self._configured)
-        return "fas" if share > 0.5 - 0.2 * leaning else "ara"
+        """It must be installed even if no word turns out to need it, so that a file is read or refused on any day."""
+        others = [model for model in self._configured if model in _OTHERS_IN_ARABIC_SCRIPT]
+        model = others[0] if others else "fas" if self.is_persian(line) else "ara"
+        self._tesseract.require(model)
+        return model
+
+    def is_persian(self, line: Line) -> bool:
+        """Either language read as the other gives wrong letters, so plain evidence beats the config."""
+        persian, arabic = self._cues[id(line)]
+        return persian + _PAGE_WEIGHT * self._persian > (persian + arabic + _PAGE_WEIGHT) / 2
 
     @cached_property
     def latin_model(self) -> str:

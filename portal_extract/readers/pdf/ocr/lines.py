@@ -1,4 +1,4 @@
-"""A segment made ready for reading: its baseline and size, and what the symbol network sees in it."""
+"""A segment made ready for reading: its baseline and size, and what the network sees in it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,17 +6,18 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from portal_extract.readers.pdf.ocr import symbols
+from portal_extract.readers.pdf.ocr import decoding, network
+from portal_extract.readers.pdf.ocr.network import Kind
 from portal_extract.readers.pdf.ocr.pixels import Image
 from portal_extract.readers.pdf.ocr.segments import Segment
-from portal_extract.readers.pdf.ocr.symbols import EASTERN, Kind
+from portal_extract.readers.pdf.ocr.strokes import Strokes
 
 _ASCENT = 0.72  # of tall letters, as a share of the font size
 
 
 @dataclass
 class Line:
-    """Lengths are pixels of the page, but the spans of `frames` are columns of `ink`."""
+    """Lengths are pixels of the page, but the edges of `words` are columns of `ink`."""
 
     segment: Segment
     baseline: float
@@ -35,20 +36,38 @@ class Line:
     @cached_property
     def ink(self) -> Image:
         """With the room that a full line would take, so that a lone dot is not blown up to a letter."""
-        least = max(round(0.07 * len(self.segment.ink)), 2)
-        above = max(round(self.segment.top - self.baseline + 0.92 * self.size), least)
-        below = max(round(self.baseline + 0.33 * self.size - self.segment.bottom), least)
+        least = max(round(0.03 * len(self.segment.ink)), 2)
+        above = max(round(self.segment.top - self.baseline + 1.05 * self.size), least)
+        below = max(round(self.baseline + 0.45 * self.size - self.segment.bottom), least)
         return np.pad(self.segment.ink, ((above, below), (self.margin, self.margin)))
 
     @cached_property
-    def frames(self) -> symbols.Frames:
-        return symbols.classify(self.ink)
+    def frames(self) -> network.Frames:
+        return network.look(self.ink, 1.05)
 
-    @property
+    @cached_property
+    def closer(self) -> network.Frames:
+        """Another look, whose mistakes are partly other ones."""
+        rows = np.flatnonzero(self.ink.any(1))
+        return network.look(self.ink[rows[0] // 2 : (rows[-1] + len(self.ink)) // 2 + 1], 1.15)
+
+    @cached_property
+    def further(self) -> network.Frames:
+        return network.look(np.pad(self.ink, ((len(self.ink) // 12,) * 2, (0, 0))), 1.2)
+
+    @cached_property
+    def words(self) -> list[list[decoding.Run]]:
+        return decoding.decode(self.frames)
+
+    @cached_property
+    def strokes(self) -> Strokes:
+        return Strokes(self.ink)
+
+    @cached_property
     def arabic(self) -> float:
-        return self.frames.amount(Kind.ARABIC, Kind.PERSIAN, *EASTERN)
+        return self.frames.amount(Kind.ARABIC, Kind.PERSIAN)
 
-    @property
+    @cached_property
     def latin(self) -> float:
         return self.frames.amount(Kind.LATIN)
 

@@ -1,14 +1,18 @@
 """Scanned pages: of a PDF, or of an image file."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from portal_extract.model import Options, Problem
 from portal_extract.readers.pdf.ocr import engine
-from portal_extract.readers.pdf.page import Page
+from portal_extract.readers.pdf.page import Page, Unit
 from portal_extract.reasons import Reason
+from portal_extract.workers import report_progress
 
 _USUAL_LANGUAGES = ("ar", "fa", "fr", "en")
-_LEAST_CONFIDENCE = 0.75
+_LEAST_FOR_PAGE = 0.8
+_LEAST_FOR_LINE = 0.45
+_LONG_LINE = 0.3  # of the width of the page
 
 
 def require_engine(options: Options) -> None:
@@ -30,17 +34,32 @@ def recognise_images(data: bytes, options: Options) -> Iterator[Page]:
     require_engine(options)
     from portal_extract.readers.pdf.ocr import images, recognition
 
+    count = images.frame_count(data, options.limits)
     for number, grey in enumerate(images.frames(data, options.limits), 1):
         yield recognition.recognise(grey, number, options.languages)
+        report_progress(number, count)
+
+
+def _width(units: list[Unit]) -> float:
+    return sum(unit.right - unit.left for unit in units)
+
+
+def confidence(units: list[Unit]) -> float:
+    """Of some recognised words together, each counting by its width."""
+    width = _width(units)
+    return sum((unit.confidence or 0) * (unit.right - unit.left) for unit in units) / width if width else 1
+
+
+def _doubt(page: Page) -> str | None:
+    units = [unit for unit in page.units if unit.confidence is not None]
+    if (overall := confidence(units)) < _LEAST_FOR_PAGE:
+        return f"page {page.number} was recognised with a confidence of {overall:.0%}, under {_LEAST_FOR_PAGE:.0%}"
+    for line in (list(words) for _, words in groupby(units, lambda unit: (unit.top, unit.bottom))):
+        if _width(line) > _LONG_LINE * page.width and confidence(line) < _LEAST_FOR_LINE:
+            return f"on page {page.number}, the line {line[0].top / page.height:.0%} of the way down is illegible"
+    return None
 
 
 def verdict(pages: Iterable[Page]) -> Problem | None:
     """Why the recognised text of these pages cannot be delivered, if it cannot."""
-    for page in pages:
-        read = [(unit.confidence, unit.right - unit.left) for unit in page.units if unit.confidence is not None]
-        if width := sum(width for _, width in read):
-            confidence = sum(confidence * width for confidence, width in read) / width
-            if confidence < _LEAST_CONFIDENCE:
-                message = f"page {page.number} was recognised with a confidence of {confidence:.0%}"
-                return Problem(Reason.LOW_CONFIDENCE, f"{message}, under the {_LEAST_CONFIDENCE:.0%} needed")
-    return None
+    return next((Problem(Reason.LOW_CONFIDENCE, doubt) for page in pages if (doubt := _doubt(page))), None)

@@ -38,7 +38,6 @@ class Segment:
 class Cut(NamedTuple):
     segments: list[Segment]
     rules: list[Rule]
-    pictures: float  # the share of the page that is covered by ink too large to be letters
 
 
 class _Blobs:
@@ -205,7 +204,7 @@ def runs_down(ink: Image) -> bool:
     ]
     blobs = _Blobs(np.ascontiguousarray(strokes))
     letters = np.flatnonzero((np.maximum(blobs.width, blobs.height) < 50) & (blobs.area > 5)).astype(np.int32)
-    text = blobs.mask(letters, (0, 0, *strokes.shape[::-1]))
+    text = blobs.mask(letters, (0, 0, strokes.shape[1], len(strokes)))
     lengths = []
     for across in (text, np.ascontiguousarray(text.T)):
         joined = _Blobs(cast(Image, cv2.morphologyEx(across, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))))
@@ -216,7 +215,7 @@ def runs_down(ink: Image) -> bool:
 def cut(ink: Image) -> Cut:
     blobs = _Blobs(_strokes(ink))
     if not (letter := blobs.letter_height()):
-        return Cut([], [], float(blobs.area[blobs.height >= _LARGEST_LETTER].sum() / ink.size))
+        return Cut([], [])
     ink = ink.copy()
     if rules := _lift_rules(ink, blobs, letter):
         blobs = _Blobs(_strokes(ink))
@@ -231,4 +230,4 @@ def cut(ink: Image) -> Cut:
         own = ink[top:bottom, left:right] * cv2.dilate(blobs.mask(members, box), np.ones((3, 3), np.uint8))
         segments += _split(Segment(own.astype(np.uint8), left, top), letter)
     segments.sort(key=lambda segment: (segment.top, segment.left))
-    return Cut(segments, rules, float(blobs.area[is_picture].sum() / ink.size))
+    return Cut(segments, rules)
