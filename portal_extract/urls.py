@@ -16,8 +16,11 @@ _TOKEN_NAME = (
     r"|pwd|sig|auth|jwt|ticket|sesskey|phpsessid|tempauth)"
 )
 _TOKEN = re.compile(rf"([?&;]{_TOKEN_NAME}=)(?!\*\*\*)([^&;?#]+)", re.I)
+_DIGEST = re.compile(r"=\*\*\*[0-9a-f]{8}")
 _NAMES_ITS_DOCUMENT = re.compile(
-    r"^[^?]*\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?|txt|html?|css)[?;]|[?&](?:id|file|doc|name|path|title)=", re.I
+    r"^[^?]*\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?|txt|html?|css)[?;]|^[^?]*/\d+/?[?;]"
+    r"|[?&](?:id|name|path|title|(?:file|doc|document|attachment)(?:[_-]?(?:id|name))?)=",
+    re.I,
 )
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
@@ -77,6 +80,11 @@ def masked(url: str) -> str:
 
 def is_masked(url: str) -> bool:
     return f"={_MASK}" in url
+
+
+def without_digests(url: str) -> str:
+    """A masked URL as it would be with any token."""
+    return _DIGEST.sub(f"={_MASK}", url)
 
 
 @cache

@@ -34,6 +34,7 @@ class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._conditional = conditional
+        self._follows_trouble = any(publication.stale for publication in run.published.values())
         self._missing = MissingPages(load_preset(self._config.preset).main)
         self._probes: dict[str, asyncio.Task[None]] = {}
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
@@ -59,7 +60,7 @@ class Visitor:
         render = visit.role == "document" and rule_for(config, address.key).render
         settings = [config.preset, config.languages, config.fetch.obey_noindex, bool(config.auth), render]
         visit.read_under = chain.digest([extractor_version(), self._scope.is_excluded(address.url), *settings])[:12]
-        conditions = answers.conditions(known, visit.read_under) if self._conditional else {}
+        conditions = answers.conditions(known, visit.read_under) if self._may_recall(known) else {}
         async with self._downloads:
             request = request_for(address.url, visit.role, conditions, render=render)
             response = await self._fetcher.get(request, follow=visit.role == "sitemap")
@@ -75,6 +76,11 @@ class Visitor:
         if visit.snapshot and visit.navigation and not visit.problem:
             sheets = await self._sheets.of_page(visit.navigation.sheets)
             visit.snapshot = replace(visit.snapshot, sheets={url: replace(s, data=None) for url, s in sheets.items()})
+
+    def _may_recall(self, known: Page | None) -> bool:
+        """What comes back after maintenance is older than the notice, and a server that goes by dates answers 304."""
+        may_be_notice = known is not None and known.logged is not None and not known.etag and self._follows_trouble
+        return self._conditional and not may_be_notice
 
     def _recall(self, visit: Visit, known: Page) -> None:
         assert known.snapshot

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from urllib.parse import unquote, urlsplit
 
-from portal_extract.store.records import Extracted
+from portal_extract.text.fingerprint import fingerprint
 
 _MANY_PAGES = 3
 
@@ -12,18 +13,20 @@ def is_mass_removal(removals: int, documents: int) -> bool:
     return removals == documents > 0 or (removals > 5 and removals * 10 > documents)
 
 
-def turned_alike(changes: Mapping[str, tuple[Extracted, Extracted]], documents: int) -> set[str]:
-    """Of documents with their old and new text, those that went from different texts to one and the same.
+def gist(url: str, text: str) -> str:
+    """A fingerprint that is blind to a clock and to the page's own address, both of which a notice may show."""
+    path = unquote(urlsplit(url).path)
+    return fingerprint(" ".join(word for word in text.split() if "/" not in word or path not in unquote(word)))
 
-    Texts are compared exactly, and with numbers masked, since a maintenance page may show a clock.
-    """
+
+def turned_alike(changes: Mapping[str, tuple[str, str]], documents: int) -> set[str]:
+    """Of documents with a digest of their old and new text, those that went from different texts to the same."""
+    groups: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for url, (old, new) in changes.items():
+        groups[new][url] = old
     alike: set[str] = set()
-    for measure in ("text_sha256", "fingerprint"):
-        groups: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for url, (old, new) in changes.items():
-            groups[getattr(new, measure)][url] = getattr(old, measure)
-        for group in groups.values():
-            different = len(set(group.values()))
-            if different >= _MANY_PAGES or (different > 1 and len(group) == documents):
-                alike.update(group)
+    for group in groups.values():
+        different = len(set(group.values()))
+        if different >= _MANY_PAGES or (different > 1 and len(group) == documents):
+            alike.update(group)
     return alike

@@ -130,7 +130,8 @@ class _Settlement:
         elif problem and problem.reason.status != Status.SKIPPED:
             self._open(page, problem)
         elif not problem and after and not after.linked:
-            self._open(page, Problem(Reason.UNLINKED, "it still answers, but no page leads to it any more"))
+            state = "it cannot be asked for without a token" if urls.is_masked(page.url) else "it still answers"
+            self._open(page, Problem(Reason.UNLINKED, f"no page leads to it any more; {state}"))
 
     def _open(self, page: Page, problem: Problem) -> None:
         earlier = self._survey.cases_before.get(page.url)

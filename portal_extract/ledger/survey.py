@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from portal_extract import urls
 from portal_extract.ledger.graph import LinkGraph, follow
-from portal_extract.ledger.holds import is_mass_removal, turned_alike
+from portal_extract.ledger.holds import gist, is_mass_removal, turned_alike
 from portal_extract.ledger.labels import Labels
 from portal_extract.ledger.run import OpenRun
 from portal_extract.model import Problem
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Extracted, Navigation, Page
+from portal_extract.text.render import plain_text
 
 HOLDS = (Reason.REMOVAL_HELD, Reason.SAME_TEXT)
 _STILL_LEADS_ON = (Reason.NOT_INDEXED, Reason.SITEMAP)
@@ -26,15 +27,18 @@ class Survey:
         self.cases_before = {case.url: case for case in run.store.cases()}
         self.moves = {url: page.target for url, page in self._pages.items() if page.target}
         self.moves |= self._aliases()
-        self.alike = set() if accept_removals else self._turned_alike()
-        self._alike_texts = {new.fingerprint for url in self.alike if (new := self.text_at(url))}
+        renewed = self._renewed_tokens()
+        self.moves |= renewed
+        self._gist = cache(self._gist_of)
+        self.alike = self._turned_alike()
+        self._alike_texts = {self._gist_at(url) for url in self.alike}
         self.held = self._to_hold({url for url in self._published if self.is_lost(url)})
 
         self._graph = LinkGraph(self._pages, self.moves, self._standing_links)
         self._starts = {urls.masked(url) for url in run.config.start_urls}
         self._linked = self._graph.reach([*self._starts, *(u for u, p in self._pages.items() if p.role == "sitemap")])
         self.wanted = self._graph.reach(run.store.ever_published())
-        self.wanted |= {url for url in self.moves if follow(self.moves, url) in self.wanted}
+        self.wanted |= {url for url in self.moves.keys() - renewed if follow(self.moves, url) in self.wanted}
         self.wanted |= {url for url, page in self._pages.items() if page.led_to in self.wanted}
         self.labels = Labels(run.config, self._graph, self._pages, self.moves, self._published)
         self.held |= self._to_hold({url for url in self._published if self.is_lost(url) or self._is_hidden(url)})
@@ -58,21 +62,44 @@ class Survey:
                 aliases[url] = target
         return aliases
 
+    def _renewed_tokens(self) -> dict[str, str]:
+        """URLs that differ from a document's in their token alone, and give its text."""
+        first: dict[tuple[str, str | None], str] = {}
+        renewed = {}
+        with_tokens = [url for url in self._pages if urls.is_masked(url) and url not in self.moves]
+        for url in sorted(with_tokens, key=lambda url: (url not in self._published, url)):
+            if text := self.text_at(url):
+                document = first.setdefault((urls.without_digests(url), text.text_sha256), url)
+                if document != url and document in self._published:
+                    renewed[url] = document
+        return renewed
+
     def _turned_alike(self) -> set[str]:
-        changes = {}
+        """--accept-removals confirms only what was held before: tonight's maintenance is not what a person saw."""
+        texts, gists = {}, {}
         for url, publication in self._published.items():
             old, new = self.extraction(publication.extraction), self.text_at(url)
             if new and new.text_sha256 != old.text_sha256:
-                changes[url] = old, new
-        held_before = {url for url in changes if self._was(url, Reason.SAME_TEXT) and self._has_held_text(url)}
-        return turned_alike(changes, len(self._published)) | held_before
+                texts[url] = str(old.text_sha256), str(new.text_sha256)
+                gists[url] = self._gist(url, publication.extraction), self._gist_at(url)
+        held_before = {url for url in texts if self._was(url, Reason.SAME_TEXT) and self._has_held_text(url)}
+        alike = turned_alike(texts, len(self._published)) | turned_alike(gists, len(self._published))
+        return alike - held_before if self._accept_removals else alike | held_before
+
+    def _gist_of(self, url: str, extraction: int) -> str:
+        return gist(url, plain_text(self._run.store.content(self.extraction(extraction)).elements))
+
+    def _gist_at(self, url: str) -> str:
+        page = self._pages[follow(self.moves, url)]
+        assert page.extraction
+        return self._gist(page.url, page.extraction)
 
     def _has_held_text(self, url: str) -> bool:
-        held, now = self.cases_before[url].extraction, self.text_at(url)
-        return bool(held and now and self.extraction(held).fingerprint == now.fingerprint)
+        held = self.cases_before[url].extraction
+        return held is not None and self._gist(follow(self.moves, url), held) == self._gist_at(url)
 
-    def _was(self, url: str, reason: Reason) -> bool:
-        return url in self.cases_before and self.cases_before[url].reason == reason
+    def _was(self, url: str, *reasons: Reason) -> bool:
+        return url in self.cases_before and self.cases_before[url].reason in reasons
 
     @staticmethod
     def _is_gone(page: Page) -> bool:
@@ -92,9 +119,10 @@ class Survey:
         return end not in self._pages or not self._pages[end].reason or self._is_gone(self._pages[end])
 
     def _to_hold(self, losses: set[str]) -> set[str]:
+        in_doubt = not self._trusted or self.alike
         if self._accept_removals:
-            return set()
-        if not self._trusted or self.alike or is_mass_removal(len(losses), len(self._published)):
+            return {url for url in losses if in_doubt and not self._was(url, *HOLDS)}
+        if in_doubt or is_mass_removal(len(losses), len(self._published)):
             return losses
         return {url for url in losses if self._was(url, Reason.REMOVAL_HELD)}
 
@@ -136,5 +164,5 @@ class Survey:
         return self.labels.doubt(url)
 
     def _shows_held_text(self, page: Page) -> bool:
-        text = self.text_at(page.url) if self._alike_texts and not page.reason else None
-        return text is not None and text.fingerprint in self._alike_texts
+        has_text = bool(self._alike_texts and not page.reason and self.text_at(page.url))
+        return has_text and self._gist_at(page.url) in self._alike_texts

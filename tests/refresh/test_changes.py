@@ -153,3 +153,14 @@ def test_an_expectation_may_name_a_section_and_must_match_a_document(portal):
     holds = {"match": "/", "section": "المادة 1", "contains": ["الاجازة ٣٠"], "absent": ["الإشعار"]}
     assert not portal.crawl(expect=[holds]).cases
     assert len(portal.crawl(expect=[holds | {"section": "المادة 2"}, {"match": "/nowhere"}]).cases) == 2
+
+
+def test_a_renewed_token_makes_no_new_document(portal):
+    links = ["/get/12?token=", "/file?fileId=3&token=", "/share?token="]
+    portal.pages |= {"/get/12": pdf("Twelve"), "/file": pdf("Three"), "/share": pdf("Shared")}
+    for run in range(3):
+        portal["/"] = page("Home", *(f"{link}{run}" for link in links))
+        report = portal.crawl()
+        assert (report.counts.new, report.counts.removed, report.cases) == (0 if run else 4, 0, [])
+    portal.pages |= {"/get/12": pdf("Amended"), "/file": pdf("Amended too")}
+    assert portal.crawl().counts.changed == 2

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import pytest
+from werkzeug import Response
 
 from portal_extract import UnreachableError
 from tests.support.files import pdf
@@ -109,3 +110,35 @@ def test_a_superseded_file_that_still_answers_is_unlinked_and_listed(portal):
     assert {path for path, document in portal.documents().items() if not document.linked} == {"/2025.pdf"}
     del portal["/2025.pdf"]
     assert portal.crawl().counts.removed == 1
+
+
+def test_a_maintenance_page_that_quotes_the_address_is_held_until_confirmed(crawled):
+    crawled.pages |= {path: page(f"Sorry, {crawled.origin}{path} is closed for works.") for path in PATHS[:4]}
+    assert crawled.crawl().counts.held_removals == 4
+    counts = crawled.crawl(accept_removals=True).counts
+    assert (counts.changed, counts.held_removals) == (4, 0)
+
+
+@pytest.mark.parametrize("outage", [403, page("We are improving the portal.")])
+def test_accepting_removals_during_an_outage_confirms_only_what_was_held(crawled, outage):
+    crawled.pages |= dict.fromkeys(PATHS[:6], 404)
+    crawled.crawl()
+    crawled.pages |= dict.fromkeys(["/", *PATHS[6:]], outage)
+    with suppress(UnreachableError):
+        crawled.crawl(accept_removals=True)
+    assert stale(crawled) == set(crawled.documents()) == {"/", *PATHS[6:]}
+
+
+@pytest.mark.parametrize("notice", [page("We are improving the portal."), "<p>Back soon</p>"])
+def test_pages_return_from_maintenance_on_a_server_that_goes_by_dates(portal, notice):
+    def dated(text, year):
+        def answer(request):
+            headers = {"Last-Modified": f"Wed, 01 Jan {year} 00:00:00 GMT"}
+            return Response(text, headers=headers, content_type="text/html").make_conditional(request)
+
+        return answer
+
+    pages = {"/": dated(page("Home", *PATHS[:3]), 2014)} | {path: dated(page(path[1:]), 2014) for path in PATHS[:3]}
+    for portal.pages in (pages, dict.fromkeys(pages, dated(notice, 2020)), pages):
+        report = portal.crawl(rule=[{"match": "/", "index": False}])
+    assert (report.amendments, report.cases, stale(portal)) == ([], [], set())
