@@ -41,7 +41,7 @@ def test_each_command_and_option_is_documented(name, capsys):
 
 def test_each_config_key_is_documented():
     text = "".join(doc(name) for name in ("configuration.md", "sign-in.md", "scheduling.md"))
-    assert not [key for key in keys_of(Config) if not re.search(rf"`\[*{key}\]*`|^{key} = ", text, re.M)]
+    assert not [key for key in keys_of(Config) if not re.search(rf"`\[*{key}\]*`|\b{key} = ", text, re.M)]
 
 
 def test_each_reason_is_documented():
