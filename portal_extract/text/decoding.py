@@ -5,4 +5,6 @@ from w3lib.encoding import html_to_unicode
 
 def decode(data: bytes, content_type: str = "") -> str:
     """Decode as a browser does: by the byte order mark, the header's charset, the declared one, or a detected one."""
+    if data[-5:].lower() == b"<meta":  # w3lib 2.6 panics on bytes that stop here, past the reach of `except Exception`
+        return decode(data + b" ", content_type)[:-1]
     return html_to_unicode(content_type, data)[1]

@@ -15,6 +15,7 @@ FRENCH = "L’œuvre prêtée coûte 5 € à l’unité, réglés dès le débu
         (ARABIC, "cp1256", ""),
         (FRENCH, "cp1252", "text/html; charset=ISO-8859-1"),
         (FRENCH, "cp1252", ""),
+        ("Cut short in <meta", "ascii", ""),
     ],
 )
 def test_text_comes_back_however_it_was_saved(text, encoding, content_type):

@@ -25,8 +25,7 @@ def parse(data: bytes, content_type: str = "", limits: Limits = _DEFAULT_LIMITS)
     """Raises LimitError for a page too large, or nested too deep, to parse in good time."""
     if len(data) > limits.html_mb * MEGABYTE:
         raise over_limit("html_mb", limits.html_mb, f"the page is {len(data) / MEGABYTE:,.1f} MB")
-    # w3lib's search for the charset panics on bytes that stop here. The parser drops an unfinished tag anyway.
-    text = decode(data[:-5] if data[-5:].lower() == b"<meta" else data, content_type)
+    text = decode(data, content_type)
     if len(data) > 3 * _HARMLESS_TAGS and data.count(b"<") > _HARMLESS_TAGS:
         _refuse_runaway_nesting(text, limits)
     return _tree(text)
