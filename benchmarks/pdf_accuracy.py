@@ -4,12 +4,13 @@ usage: python -m benchmarks.pdf_accuracy [--seed N] [--files N] [--folder DIR]
 """
 
 import argparse
+import logging
 import random
 import re
 import statistics
 import subprocess
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,7 @@ FONTS = {
     "fr": LATIN_FONTS,
     "en": LATIN_FONTS,
 }
+NEEDED = {"words": 0.98, "cells": 0.95, "exact": 0.95}  # for a file to count as read
 Job = tuple[Regulation, Style, Path]
 
 
@@ -159,25 +161,31 @@ def render(jobs: list[Job]) -> None:
 
 
 def report(jobs: list[Job]) -> None:
-    print("| Tool | Language | Words | Cells | Exact elements | Files at 98% of words |\n|---|---|---|---|---|---|")
-    for name, tool in (("portal-extract", ours), ("pdfplumber", with_pdfplumber), ("pypdfium2", with_pypdfium2)):
+    print("| Tool | Language |", " | ".join(NEEDED), "|\n|---|---|---|---|---|")
+    for name, tool, offered in (
+        ("portal-extract", ours, NEEDED),
+        ("pdfplumber", with_pdfplumber, ["words", "cells"]),
+        ("pypdfium2", with_pypdfium2, ["words"]),
+    ):
         for language in LANGUAGES:
-            figures = defaultdict(list)
-            for regulation, _, path in jobs:
-                if regulation.language == language:
-                    for key, value in measure(regulation.elements(), tool(path)).items():
-                        figures[key].append(value)
-            means = " | ".join(f"{statistics.mean(figures[key]):.1%}" for key in ("words", "cells", "exact"))
-            passed = sum(value >= 0.98 for value in figures["words"])
-            print(f"| {name} | {language} | {means} | {passed} of {len(figures['words'])} |")
+            files = [measure(text.elements(), tool(path)) for text, _, path in jobs if text.language == language]
+            print(
+                f"| {name} | {language} |", *(f"{summary(files, key) if key in offered else '–'} |" for key in NEEDED)
+            )
+
+
+def summary(files: list[dict[str, float]], key: str) -> str:
+    values = [figures[key] for figures in files if key in figures]
+    return f"{statistics.mean(values):.2%} ({sum(value >= NEEDED[key] for value in values)} of {len(values)})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=100)
-    parser.add_argument("--files", type=int, default=64)
+    parser.add_argument("--files", type=int, default=128)
     parser.add_argument("--folder", type=Path, help="keep the PDFs here, and reuse those that exist")
     arguments = parser.parse_args()
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
     with TemporaryDirectory() as scratch:
         folder = (arguments.folder or Path(scratch)).absolute()
         jobs = [plan(arguments.seed, number, folder) for number in range(arguments.files)]

@@ -61,6 +61,10 @@ def test_a_page_that_stands_in_for_the_content(catalog):
     assert refusal(write(text("Please wait..."), catalog=catalog))[0] == "unreadable_content"
 
 
+def test_text_at_infinity():
+    assert refusal(write(f"{'9' * 400} Ts {text('Loans')}"))[0] == "corrupt"
+
+
 def test_a_blank_file():
     assert refusal(write(""))[0] == "empty_document"
 

@@ -13,6 +13,7 @@ from portal_extract.readers.pdf.furniture import PageText
 from portal_extract.readers.pdf.layout import condense, lay_out
 from portal_extract.readers.pdf.ocr import fontmaps, scans
 from portal_extract.readers.pdf.ocr.census import Census
+from portal_extract.readers.pdf.ocr.voting import Code
 from portal_extract.readers.pdf.sharing import map_pages
 from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
@@ -91,7 +92,11 @@ def _recognised_page(options: Options, file: PdfFile, index: int) -> _Result:
     return _Result(problem=scans.verdict([page]), text=condense(page))
 
 
-def _misencoded_page(options: Options, fonts: dict[int, str], file: PdfFile, index: int) -> _Result:
-    page = scans.recognise_pdf_page(file.data, index, options)
-    page.removed += Drawing(file, index).page().removed
-    return _Result(problem=fontmaps.verdict(page, fonts[index]), text=condense(page))
+def _misencoded_page(options: Options, unsettled: dict[int, set[Code]], file: PdfFile, index: int) -> _Result:
+    drawing = Drawing(file, index)
+    if pictures.pictured_text(drawing, embedded := drawing.page()):  # neither part can be had without OCR
+        page = scans.recognise_pdf_page(file.data, index, options)
+        page.removed += embedded.removed
+        return _Result(problem=scans.verdict([page]), text=condense(page))
+    page, problem = fontmaps.reread(file, index, unsettled[index], options)
+    return _Result(condense(page), problem=problem)

@@ -42,6 +42,8 @@ def show(
             a, b, c, d, x, y = multiply((a, b, c, d, x, y), rotation(-angle))
     x, y, scale = x + c * state.rise, y + d * state.rise, a * along
     height = abs(d * size) * font.em
+    if not math.isfinite(x + y + height + scale * advance):
+        raise ValueError("text is placed at infinity")
     top, bottom = y - ASCENT * height, y + DESCENT * height
     key, bold, monospace, tag = font.key, font.bold or state.mode == 2, font.monospace, marking.tag
     canvas.units += [
