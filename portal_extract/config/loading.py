@@ -55,8 +55,13 @@ def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
         place = re.sub(r"\[(\d+)]", lambda index: f"[{int(index[1]) + 1}]", place.rstrip("`"))
+        if cause == "Expected `array`, got `str`":
+            cause = 'it takes a list; put it in brackets, as in ["…"]'
+        elif cause == "Expected `array`, got `object`":
+            cause = f"it takes a list; a table that may repeat is written [[{place}]]"
         raise ConfigError(f"{place}: {cause}" if place else cause) from None
     _check_patterns(config)
+    _check_words(config)
     _check_selectors(config)
     if config.preset is not None and config.preset.lower() not in preset_names():
         raise ConfigError(f"preset: there is no {config.preset!r}; {_nearest(config.preset, preset_names())}")
@@ -141,6 +146,18 @@ def _check_patterns(config: Config) -> None:
         for pattern in patterns:
             if not pattern.startswith(("/", "*", "http://", "https://")):
                 raise ConfigError(f"{place}: {pattern!r} can match no URL; start it with /, * or a scheme")
+            if re.fullmatch(r"https?://[^/*]*", pattern):
+                raise ConfigError(f"{place}: {pattern!r} can match no URL; for the whole site, end it with /*")
+
+
+def _check_words(config: Config) -> None:
+    labels = {f"rule[{n}].access_level": rule.access_level for n, rule in enumerate(config.rule, 1)}
+    for place, label in {"access_level": config.access_level, **labels}.items():
+        if label is not None and (not label or label != label.strip()):
+            raise ConfigError(f"{place}: a label may not be empty, nor start or end with a space")
+    for number, expect in enumerate(config.expect, 1):
+        if not all(phrase.strip() for phrase in expect.contains + expect.absent):
+            raise ConfigError(f"expect[{number}]: a phrase is empty")
 
 
 def _check_selectors(config: Config) -> None:
