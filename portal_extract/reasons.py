@@ -50,6 +50,7 @@ class Reason(StrEnum):
     EXPECTATION_FAILED = "expectation_failed", _REVIEW, "Compare the page with its [[expect]] entry."
     LABEL_CONFLICT = "label_conflict", _REVIEW, "Give the file its own access_level in a [[rule]]."
     SAME_TEXT = "same_text", _REVIEW, "If it is no maintenance page, confirm with `crawl --accept-removals`."
+    ERROR_PAGE = "error_page", _REVIEW, "If it is no error page, confirm with `crawl --accept-removals`."
     UNLINKED = "unlinked", _REVIEW, "If it is superseded, remove it from the portal or exclude it."
 
     CORRUPT = "corrupt", _FAILED, "Replace the file on the portal."

@@ -26,6 +26,7 @@ class RunReport(Struct):
     amendments: list[Amendment] = []
     cases: list[Case] = []  # all that are open; `since_run` tells the new ones
     skipped: dict[Reason, int] = {}
+    idle_labels: list[str] = []  # the patterns of rules that set a label and match no URL
 
     @property
     def needs_a_person(self) -> bool:

@@ -27,6 +27,7 @@ def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> s
     if with_cases:
         lines += [f"  {report.message}"] if report.message else []
         lines += [*_amendments(report), *_cases(report.cases), *_skipped(report)]
+        lines += [f'warning: the rule for "{match}" matches no URL, so labels none' for match in report.idle_labels]
     lines += ["", f"Store: {store}", f"Head of the log: {report.head}"]
     return "\n".join(lines)
 

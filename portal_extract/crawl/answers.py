@@ -42,7 +42,7 @@ def status_problem(response: Response) -> Problem | None:
         return Problem(Reason.FORBIDDEN, f"HTTP {status}")
     if status in (204, 205):
         return Problem(Reason.NOT_A_DOCUMENT, f"HTTP {status}, with no content")
-    if status in REDIRECTS:
+    if status in REDIRECTS and header(response, "Location"):
         return Problem(Reason.OTHER_ORIGIN, f"HTTP {status}, to no http or https address")
     return Problem(Reason.HTTP_ERROR, f"HTTP {status}")
 

@@ -94,7 +94,10 @@ class Labels:
         return frozenset()
 
     def _earlier(self, url: str) -> frozenset[str]:
-        names = (url, *self._other_names.get(url, ()))
+        names = [url, *self._other_names.get(url, ())]
+        before = self._published.get(url)
+        if before and before.access_level in self._default and not self._graph.is_file(url):
+            names = [url]  # the page was there before a deleted file was sent to it
         labels = {label for name in names if name in self._pages for label in self._pages[name].inherited}
         if not labels and self._graph.is_file(url):
             labels = {self._published[name].access_level for name in names if name in self._published}

@@ -14,7 +14,7 @@ from portal_extract.store.records import Change, Counts, Entry, Event, Page, Run
 from portal_extract.store.writer import Writer
 
 # Known only when a run settles. While the content stands, later fetches are logged with the same reason.
-_SETTLED = (Reason.ALIAS, Reason.HIDDEN_LINK, Reason.LABEL_CONFLICT, Reason.SAME_TEXT)
+_SETTLED = (Reason.ALIAS, Reason.HIDDEN_LINK, Reason.LABEL_CONFLICT, Reason.SAME_TEXT, Reason.ERROR_PAGE)
 
 
 def recorded_config(config: Config) -> dict[str, object]:

@@ -27,7 +27,10 @@ def settle(
         counts.failed = sum(case.reason.status == Status.FAILED for case in cases)
         counts.skipped = run.skipped.total()
         head = run.store.finish_run(run.id, outcome, message, counts)
-    return RunReport(run.id, outcome, counts, head, message, settlement.amendments, cases, dict(run.skipped))
+    report = RunReport(run.id, outcome, counts, head, message, settlement.amendments, cases, dict(run.skipped))
+    labelling = (rule.match for rule in run.config.rule if rule.access_level)
+    report.idle_labels = [match for match in labelling if not any(urls.matches((match,), url) for url in run.pages)]
+    return report
 
 
 class _Settlement:

@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from portal_extract import urls
 from portal_extract.ledger.graph import LinkGraph, follow
-from portal_extract.ledger.holds import gist, is_mass_removal, turned_alike
+from portal_extract.ledger.holds import is_mass_removal
 from portal_extract.ledger.labels import Labels
+from portal_extract.ledger.notices import NOTICES, Notices
 from portal_extract.ledger.run import OpenRun
 from portal_extract.model import Problem
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Extracted, Navigation, Page
-from portal_extract.text.render import plain_text
 
-HOLDS = (Reason.REMOVAL_HELD, Reason.SAME_TEXT)
+HOLDS = (Reason.REMOVAL_HELD, *NOTICES)
 _STILL_LEADS_ON = (Reason.NOT_INDEXED, Reason.SITEMAP)
 
 
@@ -29,9 +29,7 @@ class Survey:
         self.moves |= self._aliases()
         renewed = self._renewed_tokens()
         self.moves |= renewed
-        self._gist = cache(self._gist_of)
-        self.alike = self._turned_alike()
-        self._alike_texts = {self._gist_at(url) for url in self.alike}
+        self._notices = Notices(run, self.moves, self.cases_before, self.extraction, confirmed=accept_removals)
         self.held = self._to_hold({url for url in self._published if self.is_lost(url)})
 
         self._graph = LinkGraph(self._pages, self.moves, self._standing_links)
@@ -40,6 +38,7 @@ class Survey:
         self.wanted = self._graph.reach(run.store.ever_published())
         self.wanted |= {url for url in self.moves.keys() - renewed if follow(self.moves, url) in self.wanted}
         self.wanted |= {url for url, page in self._pages.items() if page.led_to in self.wanted}
+        self._is_shut = any(map(self._is_blank, self._starts))
         self.labels = Labels(run.config, self._graph, self._pages, self.moves, self._published)
         self.held |= self._to_hold({url for url in self._published if self.is_lost(url) or self._is_hidden(url)})
 
@@ -74,30 +73,6 @@ class Survey:
                     renewed[url] = document
         return renewed
 
-    def _turned_alike(self) -> set[str]:
-        """--accept-removals confirms only what was held before: tonight's maintenance is not what a person saw."""
-        texts, gists = {}, {}
-        for url, publication in self._published.items():
-            old, new = self.extraction(publication.extraction), self.text_at(url)
-            if new and new.text_sha256 != old.text_sha256:
-                texts[url] = str(old.text_sha256), str(new.text_sha256)
-                gists[url] = self._gist(url, publication.extraction), self._gist_at(url)
-        held_before = {url for url in texts if self._was(url, Reason.SAME_TEXT) and self._has_held_text(url)}
-        alike = turned_alike(texts, len(self._published)) | turned_alike(gists, len(self._published))
-        return alike - held_before if self._accept_removals else alike | held_before
-
-    def _gist_of(self, url: str, extraction: int) -> str:
-        return gist(url, plain_text(self._run.store.content(self.extraction(extraction)).elements))
-
-    def _gist_at(self, url: str) -> str:
-        page = self._pages[follow(self.moves, url)]
-        assert page.extraction
-        return self._gist(page.url, page.extraction)
-
-    def _has_held_text(self, url: str) -> bool:
-        held = self.cases_before[url].extraction
-        return held is not None and self._gist(follow(self.moves, url), held) == self._gist_at(url)
-
     def _was(self, url: str, *reasons: Reason) -> bool:
         return url in self.cases_before and self.cases_before[url].reason in reasons
 
@@ -114,12 +89,12 @@ class Survey:
         if url not in self.moves:
             return self._is_gone(self._pages[url])
         end = follow(self.moves, url)
-        if end in self.moves or url in self.alike or self.has_moved(url):
+        if end in self.moves or url in self._notices.held or self.has_moved(url):
             return False
         return end not in self._pages or not self._pages[end].reason or self._is_gone(self._pages[end])
 
     def _to_hold(self, losses: set[str]) -> set[str]:
-        in_doubt = not self._trusted or self.alike
+        in_doubt = not self._trusted or Reason.SAME_TEXT in self._notices.held.values()
         if self._accept_removals:
             return {url for url in losses if in_doubt and not self._was(url, *HOLDS)}
         if in_doubt or is_mass_removal(len(losses), len(self._published)):
@@ -145,14 +120,23 @@ class Survey:
 
     def is_linked(self, url: str) -> bool:
         """While the portal's state is in doubt, no document loses its link."""
-        in_doubt = not self._trusted or bool(self.alike or self.held)
-        return url in self._linked or (in_doubt and url in self._published and self._published[url].linked)
+        if url in self._linked:
+            return True
+        in_doubt = not self._trusted or bool(self._notices.held or self.held) or self._is_shut
+        return in_doubt and url in self._published and self._published[url].linked
+
+    def _is_blank(self, start: str) -> bool:
+        """Whether a start page has no content and no document is reached, as behind a bare maintenance page."""
+        page = self._pages.get(follow(self.moves, start))
+        if page is None or page.reason not in (Reason.NO_MAIN, Reason.EMPTY_MAIN):
+            return False
+        return self._linked.isdisjoint(self._published.keys() - self._starts - {page.url})
 
     def verdict(self, page: Page) -> Problem | None:
         """Why this URL gives no new text, all things considered."""
         url = page.url
-        if url in self.alike or (url not in self._published and self._shows_held_text(page)):
-            return Problem(Reason.SAME_TEXT, "many documents turned into this one text, as they do during maintenance")
+        if notice := self._notices.problem(page):
+            return notice
         if url in self.moves and follow(self.moves, url) in self.moves and page.reason == Reason.REDIRECT:
             return Problem(Reason.REDIRECT_LOOP, "its redirects lead round in a circle")
         if self._is_hidden(url) and not self._is_gone(page):
@@ -162,7 +146,3 @@ class Survey:
         if url in self.moves:
             return Problem(Reason.ALIAS, f"of {self.moves[url]}")
         return self.labels.doubt(url)
-
-    def _shows_held_text(self, page: Page) -> bool:
-        has_text = bool(self._alike_texts and not page.reason and self.text_at(page.url))
-        return has_text and self._gist_at(page.url) in self._alike_texts

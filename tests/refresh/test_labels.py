@@ -151,3 +151,17 @@ def test_a_hidden_file_does_not_return_when_its_link_is_deleted(portal, gap):
     portal["/old.pdf"] = pdf("Friday")
     portal.crawl()
     assert not labels(portal)
+
+
+def test_a_deleted_file_that_leads_to_an_open_page_does_not_restrict_it(portal):
+    portal["/"], portal["/hr"], portal["/a.pdf"] = page("Home", "/hr"), page("HR", "/a.pdf"), pdf("Salaries")
+    portal.crawl(rule=RULES)
+    portal["/a.pdf"] = redirect("/", 302)
+    assert portal.crawl(rule=RULES).counts.removed == 1
+    assert restricted(portal) == {"/hr"}
+
+
+def test_a_label_rule_that_matches_nothing_is_named(portal):
+    portal["/"], portal["/hr/pay"] = page("Home", "/hr/pay"), page("Pay")
+    rules = [{"match": "/hr", "access_level": "RH"}, {"match": "/hr/p*", "access_level": "PAY"}]
+    assert portal.crawl(rule=rules).idle_labels == ["/hr"]

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from portal_extract import UnreachableError
 from tests.support.files import pdf
-from tests.support.portal import page, redirect
+from tests.support.portal import Answer, page, redirect
 
 WORDS = [
     "leave",
@@ -142,3 +142,28 @@ def test_pages_return_from_maintenance_on_a_server_that_goes_by_dates(portal, no
     for portal.pages in (pages, dict.fromkeys(pages, dated(notice, 2020)), pages):
         report = portal.crawl(rule=[{"match": "/", "index": False}])
     assert (report.amendments, report.cases, stale(portal)) == ([], [], set())
+
+
+def test_an_error_page_under_http_200_replaces_no_document_until_confirmed(crawled):
+    crawled.pages |= {"/": page("Home", *PATHS, "/a.pdf"), "/a.pdf": pdf("By Tuesday")}
+    crawled.crawl()
+    before, texts = dict(crawled.pages), {path: document.text for path, document in crawled.documents().items()}
+    errors = {
+        "/a.pdf": page("The storage is offline."),
+        "/leave": Answer("Database connection failed", content_type="text/plain"),
+        "/loans": redirect("/Error.aspx?from=loans", 302),
+        "/Error.aspx": page("Something went wrong."),
+        "/keys": 302,
+    }
+    for crawled.pages in (before | errors, before | errors, before, before | errors):
+        report = crawled.crawl()
+        assert {path: document.text for path, document in crawled.documents().items()} == texts
+        assert (report.amendments, report.counts.held_removals) == ([], 0 if crawled.pages == before else 3)
+    counts = crawled.crawl(accept_removals=True).counts
+    assert (counts.new, counts.changed, counts.removed, counts.held_removals) == (1, 2, 1, 0)
+
+
+def test_a_bare_maintenance_page_unlinks_nothing(crawled):
+    crawled.pages = {"*": "<h1>Back soon</h1>"}
+    crawled.crawl()
+    assert all(document.stale and document.linked for document in crawled.documents().values())
