@@ -64,13 +64,13 @@ class Corrections:
         if votes < (0.25 if is_unknown else _SOME) or votes < 0.5 * total or self._is_picture(code, best, votes):
             return None
         if best.isdigit():
-            return best if best != claimed and self._is_plain(code) else None
+            return best if best != claimed and (_shape(best) == _shape(claimed) or self._is_plain(code)) else None
         if not is_unknown and (_shape(best) == _shape(visual(claimed)) or (not best and votes < _CONVINCING)):
             return None
         return visual(best)  # reversed once more
 
     def _is_plain(self, code: Code) -> bool:
-        """A digit has no neighbours to bear it out, and would go unmarked: it takes one sure reading, and no dissent."""
+        """A digit has no neighbours to bear it out, and would go unmarked: it takes a sure reading, unopposed."""
         _, votes, total = self._tally(code)
         return votes > _SURE_DIGIT and votes > 0.85 * total
 

@@ -87,6 +87,15 @@ def _characters(odds: Floats, first: int = 0) -> list[Character]:
     return [Character(ALPHABET[label], first + frame, peak) for label, frame, peak in found]
 
 
+def _sharing_doubt(characters: list[Character]) -> list[Character]:
+    """A space may have taken the place of the letter beside it, so its doubt is that of its neighbours too."""
+    spaces = [1.0, *(character.confidence if character.text == " " else 1.0 for character in characters), 1.0]
+    return [
+        character._replace(confidence=min(character.confidence, before, after))
+        for character, before, after in zip(characters, spaces, spaces[2:], strict=False)
+    ]
+
+
 def _in_one_digit_script(odds: Floats, word: list[Character]) -> list[Character]:
     text = {character.text for character in word}
     if text.isdisjoint(WESTERN) or text.isdisjoint(EASTERN):
@@ -116,7 +125,7 @@ def _border(kinds: Floats, before: Run, after: Run, *, spaced: bool) -> float:
 
 def decode(frames: Frames) -> list[list[Run]]:
     """What stands between the spaces of a line, from left to right. The runs share the whole line between them."""
-    spaced = groupby(_characters(frames.characters), lambda character: character.text == " ")
+    spaced = groupby(_sharing_doubt(_characters(frames.characters)), lambda character: character.text == " ")
     found = (_in_one_digit_script(frames.characters, list(word)) for is_space, word in spaced if not is_space)
     words = [[Run(kind, list(run)) for kind, run in groupby(word, _kind)] for word in found if word]
     placed = [(run, index == 0) for word in words for index, run in enumerate(word)]
@@ -128,7 +137,8 @@ def decode(frames: Frames) -> list[list[Run]]:
 
 
 def _under(frames: Frames, run: Run) -> Floats:
-    return frames.characters[round(run.left / frames.step) : round(run.right / frames.step) + 1]
+    first, last = (max(round((edge - frames.start) / frames.step), 0) for edge in (run.left, run.right))
+    return frames.characters[first : last + 1]
 
 
 def reread(frames: Frames, run: Run) -> Run:

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import Options, Problem
+from portal_extract.readers.pdf.content import read_page
 from portal_extract.readers.pdf.file import PdfFile
 from portal_extract.readers.pdf.fonts import Repairs
+from portal_extract.readers.pdf.geometry import box_of
 from portal_extract.readers.pdf.ocr import scans
 from portal_extract.readers.pdf.ocr.census import Census
-from portal_extract.readers.pdf.page import Page
+from portal_extract.readers.pdf.ocr.voting import Code
+from portal_extract.readers.pdf.page import Page, Unit
 from portal_extract.reasons import Reason
 
 
 class Outcome(NamedTuple):
     repairs: Repairs  # the right text of each code that a map gets wrong
-    beyond_repair: dict[int, str]  # the pages that must be recognised whole, by index, each with the font to blame
+    beyond_repair: dict[int, set[Code]]  # the codes that stay unsettled, by the index of each page that shows them
 
 
 def repair(file: PdfFile, census: Census, options: Options) -> Outcome:
@@ -42,17 +45,42 @@ def _repair(file: PdfFile, census: Census, options: Options, odd: set[str], susp
     if corrections.broken:  # a producer that spoilt one map has seldom spared the others
         survey.look(_pages(census, set(census.fonts)), set(census.fonts), unknown_in=suspects)
         corrections = Corrections(survey)
-    unsettled = {index: _name(code[0]) for code in sorted(corrections.unsettled()) for index in survey.pages[code]}
+    unsettled: dict[int, set[Code]] = {}
+    for code in corrections.unsettled():
+        for index in survey.pages[code]:
+            unsettled.setdefault(index, set()).add(code)
     return Outcome(corrections.repairs(), unsettled)
 
 
-def verdict(recognised: Page, font: str) -> Problem | None:
-    """Why a page that was beyond repair cannot be delivered as recognised either, if it cannot."""
-    problem = scans.verdict([recognised])
-    if recognised.units and not problem:
-        return None
-    why = problem.message if problem else f"nothing was recognised on page {recognised.number}"
-    return Problem(Reason.BROKEN_FONT_MAP, f"the map of the font {font} is wrong, and {why}")
+def reread(file: PdfFile, index: int, unsettled: set[Code], options: Options) -> tuple[Page, Problem | None]:
+    """The page, with the lines that hold unsettled glyphs as they are recognised, and why that will not do."""
+    from portal_extract.readers.pdf.ocr import images, recognition
+
+    page = read_page(file, index, glyphs=True)
+    grey = images.render(file.data, index, options.limits)
+    boxes = [box_of(unit) for unit in page.units if (unit.font, unit.code) in unsettled]
+    recognised = recognition.recognise_lines(grey, page.turns, boxes, options.languages) if boxes else []
+    lines = scans.lines_of(recognised)
+    kept = [unit for unit in page.units if not any(_lies_on(unit, line) for line in lines)]
+    missed = [
+        unit
+        for units in (kept, *page.slanted.values())
+        for unit in units
+        if (unit.font, unit.code) in unsettled and unit.text.strip() and unit.right > unit.left
+    ]
+    page.units = [unit for unit in kept if (unit.font, unit.code) not in unsettled] + recognised
+    if problem := scans.verdict([page]):
+        why = problem.message
+    elif missed:
+        why = f"some of its text on page {page.number} could not be recognised"
+    else:
+        return page, None
+    return page, Problem(Reason.BROKEN_FONT_MAP, f"the map of the font {_name(min(unsettled)[0])} is wrong, and {why}")
+
+
+def _lies_on(glyph: Unit, line: list[Unit]) -> bool:
+    beside = line[0].left - 0.3 * glyph.size < (glyph.left + glyph.right) / 2 < line[-1].right + 0.3 * glyph.size
+    return beside and abs(glyph.baseline - line[0].baseline) < 0.55 * glyph.size
 
 
 def _pages(census: Census, fonts: set[str]) -> list[int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from portal_extract.readers.pdf.ocr.engine import Tesseract, model_name
 from portal_extract.readers.pdf.ocr.lines import Line
-from portal_extract.readers.pdf.ocr.network import Kind
+from portal_extract.readers.pdf.ocr.network import EASTERN, Kind
 
 _OTHERS_IN_ARABIC_SCRIPT = ("urd", "pus", "snd", "uig")
 _COMMON_WORDS = {
@@ -43,6 +43,9 @@ class Languages:
         persian, arabic = (sum(cues[side] for cues in self._cues.values()) for side in (0, 1))
         leaning = 1.5 * (("fas" in self._configured) - ("ara" in self._configured))
         self._persian = (persian + max(leaning, 0)) / (persian + arabic + abs(leaning) + 0.01)
+        text = "".join(run.text for line in lines for runs in line.words for run in runs)
+        eastern, western = (sum(map(text.count, digits)) for digits in (EASTERN, "2345678"))
+        self.has_eastern_digits = eastern > 3 * western
         arabic = sum(line.arabic for line in lines)
         self._arabic = arabic / (arabic + sum(line.latin for line in lines) + 1)
 

@@ -45,15 +45,17 @@ class Line:
     def frames(self) -> network.Frames:
         return network.look(self.ink, 1.05)
 
-    @cached_property
-    def closer(self) -> network.Frames:
-        """Another look, whose mistakes are partly other ones."""
-        rows = np.flatnonzero(self.ink.any(1))
-        return network.look(self.ink[rows[0] // 2 : (rows[-1] + len(self.ink)) // 2 + 1], 1.15)
-
-    @cached_property
-    def further(self) -> network.Frames:
-        return network.look(np.pad(self.ink, ((len(self.ink) // 12,) * 2, (0, 0))), 1.2)
+    def look_again(self, run: decoding.Run, *, closer: bool) -> network.Frames:
+        """At one run and its neighbours, at another size. The mistakes are then partly other ones."""
+        height = len(self.ink)
+        start = max(int(run.left) - height, 0)
+        part = self.ink[:, start : int(run.right) + height]
+        if closer:
+            rows = np.flatnonzero(self.ink.any(1))
+            frames = network.look(part[rows[0] // 2 : (rows[-1] + height) // 2 + 1], 1.15)
+        else:
+            frames = network.look(np.pad(part, ((height // 12,) * 2, (0, 0))), 1.2)
+        return frames._replace(start=start)
 
     @cached_property
     def words(self) -> list[list[decoding.Run]]:
@@ -81,8 +83,14 @@ def _measure(segment: Segment) -> Line:
     drop[: len(profile) * 2 // 5] = 0
     peak = int(np.convolve(drop, np.ones(min(reach, len(drop))), "same").argmax())
     baseline = min(peak + reach // 2 + 1, len(profile))
-    _, top, _, height, _ = cv2.connectedComponentsWithStats(strokes)[2][1:].T
-    tops = top[height >= 0.5 * height.max()]
+    _, top, width, height, _ = cv2.connectedComponentsWithStats(strokes)[2][1:].T
+    tall = height >= 0.5 * height.max()
+    tops, bottoms = top[tall], (top + height)[tall]
+    if (
+        np.mean(width[tall] < 1.1 * height[tall]) > 0.8
+        and np.ptp(np.quantile(bottoms, [0.2, 0.6])) < 0.1 * height.max()
+    ):
+        baseline = int(np.median(bottoms))  # digits, whose ink thins out nowhere in particular
     ascent = max(baseline - float(np.quantile(tops, 0.15)), 0.5 * height.max())
     outline = np.count_nonzero(strokes[1:] != strokes[:-1]) + np.count_nonzero(strokes[:, 1:] != strokes[:, :-1])
     return Line(segment, segment.top + baseline, float(ascent / _ASCENT), float(2 * profile.sum() / max(outline, 1)))

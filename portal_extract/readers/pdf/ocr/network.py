@@ -50,6 +50,7 @@ class Frames(NamedTuple):
     characters: Floats  # for each frame, the probability of each character of the alphabet
     kinds: Floats  # and of each kind
     step: float  # columns of the image for each frame
+    start: int = 0  # the column of the line at which the image began
 
     def amount(self, *kinds: Kind) -> float:
         """How many frames show one of these kinds."""

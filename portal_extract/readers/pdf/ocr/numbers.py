@@ -1,6 +1,7 @@
 """Reading every number a second time."""
 
 import re
+from itertools import chain
 
 from portal_extract.readers.pdf.ocr import decoding
 from portal_extract.readers.pdf.ocr.decoding import Run
@@ -9,6 +10,7 @@ from portal_extract.readers.pdf.ocr.lines import Line
 from portal_extract.readers.pdf.ocr.network import EASTERN, Kind
 
 _SURE = 0.9
+_LOOKALIKES = str.maketrans("019ا", "٥١٩١")
 _PLAIN = 0.99
 _FOR_AGREEMENT = 4  # what Tesseract's consent adds to the logarithm of a reading's odds
 
@@ -16,6 +18,14 @@ _FOR_AGREEMENT = 4  # what Tesseract's consent adds to the logarithm of a readin
 def value(text: str) -> str:
     """The number that a text holds, whatever the script of its digits, with a point for each separator."""
     return ".".join("".join(str(int(digit)) for digit in run) for run in re.findall(r"\d+", text))
+
+
+def in_eastern_digits(run: Run) -> Run | None:
+    """What a Western number or a lone alef is on a page of Eastern digits, if it looks just like one of those."""
+    if not re.fullmatch(r"ا|\W*(?:00?|1|9)\W*", run.text):
+        return None
+    characters = [character._replace(text=character.text.translate(_LOOKALIKES)) for character in run.characters]
+    return Run(Kind.SIGN, characters, run.left, run.right)
 
 
 def _certainty(run: Run) -> float:
@@ -31,15 +41,16 @@ class Checker:
 
     def check(self, run: Run) -> tuple[Run, bool]:
         """The best reading of a number that the network found, with its signs, and whether it is still in doubt."""
-        line = self._line
-        readings = [run, decoding.reread(line.closer, run)]
+        closer = self._line.look_again(run, closer=True)
+        readings = [run, decoding.reread(closer, run)]
         if value(readings[1].text) == value(run.text) and min(map(_certainty, readings)) >= _PLAIN:
             return run, False
-        readings.append(decoding.reread(line.further, run))
+        further = self._line.look_again(run, closer=False)
+        readings.append(decoding.reread(further, run))
         second = self._ask_tesseract(run)
 
         def support(reading: Run) -> float:
-            fit = sum(decoding.likelihood(look, run, reading.text) for look in (line.frames, line.closer, line.further))
+            fit = sum(decoding.likelihood(look, run, reading.text) for look in (self._line.frames, closer, further))
             return fit + _FOR_AGREEMENT * (value(reading.text) == second)
 
         best = max((reading for reading in readings if value(reading.text)), key=support)
@@ -53,8 +64,8 @@ class Checker:
             return True
         room = 0.1 * self._line.size
         place = Run(Kind.SIGN, [], word.left - room, word.right + room)
-        looks = ("frames", "closer", "further")  # by name, since each is taken only when needed
-        return any(value(decoding.reread(getattr(self._line, look), place).text) == wanted for look in looks)
+        looks = chain([self._line.frames], (self._line.look_again(place, closer=closer) for closer in (True, False)))
+        return any(value(decoding.reread(look, place).text) == wanted for look in looks)
 
     def _ask_tesseract(self, run: Run) -> str:
         wanted = ("fas",) if set(run.text) & set(EASTERN) else ("eng", "fra")

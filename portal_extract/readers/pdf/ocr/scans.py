@@ -40,6 +40,11 @@ def recognise_images(data: bytes, options: Options) -> Iterator[Page]:
         report_progress(number, count)
 
 
+def lines_of(units: list[Unit]) -> list[list[Unit]]:
+    """Recognised words come line by line, from left to right, each as tall as its line."""
+    return [list(words) for _, words in groupby(units, lambda unit: (unit.top, unit.bottom))]
+
+
 def _width(units: list[Unit]) -> float:
     return sum(unit.right - unit.left for unit in units)
 
@@ -54,7 +59,7 @@ def _doubt(page: Page) -> str | None:
     units = [unit for unit in page.units if unit.confidence is not None]
     if (overall := confidence(units)) < _LEAST_FOR_PAGE:
         return f"page {page.number} was recognised with a confidence of {overall:.0%}, under {_LEAST_FOR_PAGE:.0%}"
-    for line in (list(words) for _, words in groupby(units, lambda unit: (unit.top, unit.bottom))):
+    for line in lines_of(units):
         if _width(line) > _LONG_LINE * page.width and confidence(line) < _LEAST_FOR_LINE:
             return f"on page {page.number}, the line {line[0].top / page.height:.0%} of the way down is illegible"
     return None

@@ -3,13 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import groupby
 
 from portal_extract.model import Options
 from portal_extract.readers.pdf.content import read_page
 from portal_extract.readers.pdf.file import PdfFile
 from portal_extract.readers.pdf.geometry import box_of
-from portal_extract.readers.pdf.ocr import images, recognition
+from portal_extract.readers.pdf.ocr import images, recognition, scans
 from portal_extract.readers.pdf.ocr.network import MARKS
 from portal_extract.readers.pdf.ocr.voting import Code, Glyph, Sighting
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
@@ -87,8 +86,7 @@ class Survey:
         return chosen
 
     def _compare(self, glyphs: list[Unit], recognised: list[Unit]) -> None:
-        lines = [list(pieces) for _, pieces in groupby(recognised, lambda piece: (piece.top, piece.bottom))]
-        words = [word for line in lines for word in _words(line)]
+        words = [word for line in scans.lines_of(recognised) for word in _words(line)]
         members: defaultdict[int, list[Unit]] = defaultdict(list)
         for unit in sorted(glyphs, key=lambda unit: unit.left + unit.right):
             distance, index = min(((_distance(unit, word), at) for at, word in enumerate(words)), default=(1, 0))

@@ -13,11 +13,11 @@ from portal_extract.readers.pdf.ocr.lines import Line
 from portal_extract.readers.pdf.ocr.network import EASTERN, MARKS, Kind
 from portal_extract.readers.pdf.page import Unit
 
-_SURE = 0.9
+_SURE, _PLAIN = 0.9, 0.97
 _NOT_ARABIC = re.compile(r"[^\u0621-\u063f\u0641-\u0652\u0670-\u06d3\u200c ]")
 _SPELLINGS = {"fas": str.maketrans(EASTERN + "يىك", "۰۱۲۳۴۵۶۷۸۹ییک"), "ara": str.maketrans("ک\u200c", "ك ")}
 _NUMBER_OR_SIGN = re.compile(r"\d+(?:[.,:/٫]\d+)*|.")
-_TRUST = 14  # what Tesseract's word, when it is sure, adds to the logarithm of a reading's odds
+_TRUST = 20  # what Tesseract's word, when it is sure, adds to the logarithm of a reading's odds
 _DUST = 0.4  # a sign that is less likely than this is a speck
 
 
@@ -94,6 +94,8 @@ class LineReader:
 
     def _word(self, runs: list[Run]) -> list[Piece]:
         """What stands between two spaces."""
+        if len(runs) == 1 and self._languages.has_eastern_digits and (digits := numbers.in_eastern_digits(runs[0])):
+            return self._signs(digits, doubtful=True)
         latin = [index for index, run in enumerate(runs) if run.kind == Kind.LATIN]
         if not latin:
             return [piece for run in runs for piece in self._run(run)]
@@ -102,7 +104,8 @@ class LineReader:
 
     def _run(self, run: Run) -> list[Piece]:
         if run.kind == Kind.SIGN:
-            return self._signs(run)
+            run, doubtful = self._checker.check(run) if numbers.value(run.text) else (run, False)
+            return self._signs(run, doubtful=doubtful)
         return [self._arabic_word(run)] if _letters(run.text).strip("\u200c") else []
 
     def _latin_word(self, runs: list[Run]) -> Piece:
@@ -122,7 +125,7 @@ class LineReader:
         text, confidence = run.text[::-1], run.confidence
         if model not in _SPELLINGS:  # a language with letters that the network has not learnt
             text, confidence = self._ask_tesseract(run, model)[0] or text, 0.8 * confidence
-        elif confidence < _SURE:
+        elif confidence < _PLAIN:
             text, confidence = self._settle(run, model)
         return Piece(text.strip("\u200c").translate(_SPELLINGS.get(model, {})), run.left, run.right, confidence)
 
@@ -133,7 +136,8 @@ class LineReader:
 
     def _settle(self, run: Run, model: str) -> tuple[str, float]:
         """Tesseract knows more words, so its reading wins where the network too finds it nearly as likely."""
-        again = decoding.reread(self._line.closer, run)
+        closer = self._line.look_again(run, closer=True)
+        again = decoding.reread(closer, run)
         if again.text == run.text and again.confidence >= _SURE:
             return run.text[::-1], again.confidence
         other, sureness = self._ask_tesseract(run, model)
@@ -143,7 +147,7 @@ class LineReader:
         allowance = _TRUST if sureness > 0.88 else 0.6 * _TRUST * sureness
 
         def support(shapes: str) -> float:
-            fit = sum(decoding.likelihood(look, run, shapes) for look in (self._line.frames, self._line.closer))
+            fit = sum(decoding.likelihood(look, run, shapes) for look in (self._line.frames, closer))
             return fit + allowance * (shapes in theirs)
 
         best = max(filter(None, {**own, **theirs}), key=support)
@@ -152,10 +156,7 @@ class LineReader:
         agreement = 1 - (1 - own[best].confidence) * (1 - sureness)
         return own[best].text[::-1], agreement if best in theirs else 0.8 * own[best].confidence
 
-    def _signs(self, run: Run) -> list[Piece]:
-        doubtful = False
-        if numbers.value(run.text):
-            run, doubtful = self._checker.check(run)
+    def _signs(self, run: Run, *, doubtful: bool) -> list[Piece]:
         spelling = _SPELLINGS["fas"] if self._languages.is_persian(self._line) else {}
         pieces = []
         start, end = self._line.strokes.extent(run.left, run.right)
