@@ -1,5 +1,6 @@
 """From the votes on each code to its repair, and whether the repaired text can be trusted."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -14,6 +15,7 @@ from portal_extract.text.normalize import ascii_digits
 
 # What print does not tell apart, or OCR does not. Producers name a mirrored bracket either way.
 _ALIKE = str.maketrans("یىک’‘“”–—‐−)]»٪،؛٫", "ييك''\"\"----([«%,;,", " ")
+_LAM_ALEF = re.compile("[اأإآ]ل")  # from left to right
 _SOUND = 0.8  # the share of words on which OCR and a sound map agree, at the least
 _REPAIRED = 0.88
 _HOPELESS = 0.5
@@ -49,7 +51,9 @@ class Corrections:
         claimed = self._survey.claims.get(code, UNKNOWN)
         best, votes, total = self._tally(code)
         differs = UNKNOWN not in claimed and _shape(best) != _shape(visual(claimed))
-        return differs and bool(best) and votes > _CONVINCING and votes > 0.85 * total
+        # Word maps a lam-alef to one of its letters. No misreading of that letter gives both.
+        is_lam_alef = len(visual(claimed)) == 1 and visual(claimed) in best and _LAM_ALEF.fullmatch(best)
+        return differs and bool(best) and votes > (0.85 if is_lam_alef else _CONVINCING) and votes > 0.85 * total
 
     def _correction(self, code: Code) -> str | None:
         claimed = self._survey.claims[code]
@@ -115,10 +119,7 @@ class Corrections:
             return not alone or code in self._in_words or best.isdigit()
         if not (claimed.isdigit() or best.isdigit()):
             return False
-        differs = _shape(best) != _shape(claimed)
-        if code[0] in self.broken:
-            return differs
-        return differs and best.isdigit() and self._tally(code)[1] > _SOME
+        return _shape(best) != _shape(claimed) and (best.isdigit() or code[0] in self.broken)
 
     def repairs(self) -> Repairs:
         return {code: self._with_form(code, text) for code, text in self._texts.items()}

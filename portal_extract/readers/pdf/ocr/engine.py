@@ -21,7 +21,7 @@ _MODELS = {
     "pt": "por", "nl": "nld", "tr": "tur", "ca": "cat", "id": "ind", "ms": "msa", "pl": "pol", "ro": "ron", "sv": "swe",
     "az": "aze", "ku": "kmr", "ru": "rus", "el": "ell",
 }  # fmt: skip
-_MODULES = ("tesserocr", "cv2")
+_MODULES = ("tesserocr", "cv2", "threadpoolctl")
 _PREFIXES = ("/usr", "/usr/local", "/opt/homebrew", "/opt/local")
 _UNDER_PREFIX = (
     "share/tessdata",

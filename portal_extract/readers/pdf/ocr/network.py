@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float32]
 
@@ -41,6 +42,7 @@ HEIGHT = 40
 FRAME = 2  # columns of the scaled line for each answer
 STRIDES = ((2, 2), (2, 2), (2, 1))
 DILATIONS = (1, 2, 4, 1, 3)
+_THREADS = ThreadpoolController()
 WEIGHTS = files(__package__) / "network.npz"
 
 
@@ -73,7 +75,9 @@ def _convolve(features: Floats, layer: tuple[Floats, Floats], stride: tuple[int,
     padded = np.pad(features, ((above, above), (beside, beside), (0, 0)))
     windows = sliding_window_view(padded, (rows, 2 * beside + 1), (0, 1))[:: stride[0], :: stride[1], ..., ::dilation]
     patches = windows.transpose(0, 1, 3, 4, 2).reshape(-1, kernel[..., 0].size)
-    result: Floats = np.maximum(patches @ kernel.reshape(-1, len(bias)) + bias, 0)
+    result: Floats = patches @ kernel.reshape(-1, len(bias))
+    result += bias
+    np.maximum(result, 0, out=result)
     return result.reshape(*windows.shape[:2], -1)
 
 
@@ -83,17 +87,23 @@ def _softmax(scores: Floats) -> Floats:
     return odds
 
 
-def look(ink: NDArray[np.uint8], stretch: float = 1) -> Frames:
-    """Look at one line, given as light ink on black with a little room on every side."""
-    width = max(round(ink.shape[1] * HEIGHT / len(ink) * stretch / 4), 1) * 4
-    features: Floats = cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)[..., None].astype(np.float32)
-    features /= 255
+def _scores(features: Floats) -> Floats:
     *layers, (weights, bias) = _layers()
     for layer, stride in zip(layers, (*STRIDES, (1, 1)), strict=False):
         features = _convolve(features, layer, stride)
     for layer, dilation in zip(layers[-len(DILATIONS) :], DILATIONS, strict=True):
         features += _convolve(features, layer, (1, 1), dilation)
-    scores = (features[0] @ weights + bias).reshape(-1, len(ALPHABET) + len(Kind))
+    scores: Floats = (features[0] @ weights + bias).reshape(-1, len(ALPHABET) + len(Kind))
+    return scores
+
+
+def look(ink: NDArray[np.uint8], stretch: float = 1) -> Frames:
+    """Look at one line, given as light ink on black with a little room on every side."""
+    width = max(round(ink.shape[1] * HEIGHT / len(ink) * stretch / 4), 1) * 4
+    features: Floats = cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)[..., None].astype(np.float32)
+    features /= 255
+    with _THREADS.limit(limits=1, user_api="blas"):  # on matrices this small, more threads only wait for each other
+        scores = _scores(features)
     return Frames(
         _softmax(scores[:, : len(ALPHABET)]), _softmax(scores[:, len(ALPHABET) :]), FRAME * ink.shape[1] / width
     )

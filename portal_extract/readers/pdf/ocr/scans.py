@@ -10,7 +10,8 @@ from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
 
 _USUAL_LANGUAGES = ("ar", "fa", "fr", "en")
-_LEAST_FOR_PAGE = 0.8
+_LEAST_FOR_PAGE = 0.88  # below this, about one word in five is wrong
+_LEAST_FOR_FEW_WORDS = 0.75  # under two lines, where one rare name weighs much
 _LEAST_FOR_LINE = 0.45
 _LONG_LINE = 0.3  # of the width of the page
 
@@ -57,8 +58,9 @@ def confidence(units: list[Unit]) -> float:
 
 def _doubt(page: Page) -> str | None:
     units = [unit for unit in page.units if unit.confidence is not None]
-    if (overall := confidence(units)) < _LEAST_FOR_PAGE:
-        return f"page {page.number} was recognised with a confidence of {overall:.0%}, under {_LEAST_FOR_PAGE:.0%}"
+    least = _LEAST_FOR_PAGE if _width(units) > 2 * page.width else _LEAST_FOR_FEW_WORDS
+    if (overall := confidence(units)) < least:
+        return f"page {page.number} was recognised with a confidence of {overall:.0%}, under {least:.0%}"
     for line in lines_of(units):
         if _width(line) > _LONG_LINE * page.width and confidence(line) < _LEAST_FOR_LINE:
             return f"on page {page.number}, the line {line[0].top / page.height:.0%} of the way down is illegible"
