@@ -82,3 +82,11 @@ def test_a_row_that_a_page_end_cuts_is_one_row():
     assert tables(write(first, second)) == [
         [HEAD, ["Saw", "Lent only with its guard and with a spare blade", "7"], ["Drill", "Charged", "3"]]
     ]
+
+
+def test_the_structure_tree_gives_the_spans_that_nothing_shows(chromium):
+    html = """<table width=100% style='text-align: left'><tr><th>Tool<th>Class<th>Days
+        <tr><td rowspan=2 valign=top>Saw<td>A<td>7<tr><td>B<td>14<tr><td colspan=2>Others<td>3</table>"""
+    assert tables(chromium(html, tagged=True)) == [
+        [["Tool", "Class", "Days"], ["Saw", "A", "7"], ["Saw", "B", "14"], ["Others", "Others", "3"]]
+    ]

@@ -155,6 +155,13 @@ def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]
         placed[-1].colspan = max(placed[-1].colspan, span.stop - placed[-1].column)
         placed[-1].segments.append(segment)
     covered = {cell.column + offset for cell in placed for offset in range(cell.colspan)}
+    for cell in placed:  # the structure tree says how many columns a cell spans, but not which
+        while cell.colspan < cell.segments[0].tag.spans[1]:
+            sides = [cell.column + cell.colspan, cell.column - 1][:: -1 if cell.segments[0].rtl_letters else 1]
+            if not (free := [column for column in sides if 0 <= column < len(columns) and column not in covered]):
+                break
+            covered.add(free[0])
+            cell.column, cell.colspan = min(cell.column, free[0]), cell.colspan + 1
     return placed + [GridCell(number, column) for column in range(len(columns)) if column not in covered]
 
 
@@ -162,6 +169,8 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, colum
     """An empty cell is part of its neighbour if they share a shade, no rule parts them, or the text is centred."""
     if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
         return False
+    if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
+        return True
     own = upper.segments or lower.segments
     sides = [[segment for segment in row if not any(segment is other for other in own)] for row in (above, below)]
     if not all(sides):

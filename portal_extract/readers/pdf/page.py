@@ -21,6 +21,7 @@ class Tag(Struct, frozen=True, gc=False):
     level: int = 0
     table: int = 0
     row: int = 0
+    spans: tuple[int, int] = (1, 1)  # the rows and columns of its cell
     artifact: bool = False  # marked by the producer as no part of the content
 
 

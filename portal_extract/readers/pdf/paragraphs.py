@@ -11,7 +11,7 @@ from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines import Habits, Line
 from portal_extract.readers.pdf.rows import BULLETS, MARKER, first_word_width, runs_right_to_left
 from portal_extract.readers.pdf.segments import Segment, displayed
-from portal_extract.text.openers import BEGINNINGS, read_opener
+from portal_extract.text.openers import read_opener
 
 _SENTENCE_END = re.compile(r"[.!?؟:;؛][\s)\]»”\"⁰¹²³⁴-⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
@@ -91,7 +91,7 @@ class Breaker:
     def _opens(self, line: Line, in_footnote: bool) -> bool:
         if _marker(line) or (in_footnote and NOTE_MARK.match(line.text)):
             return True
-        return line.text[:2] in BEGINNINGS and bool((opener := read_opener(line.text)) and opener.certain)
+        return bool((opener := read_opener(line.text)) and opener.certain)
 
 
 def _is_contents_entry(line: Line) -> bool:

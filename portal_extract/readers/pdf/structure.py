@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from portal_extract.readers.pdf.objects import Dictionary, array, dictionary, identity, name, number
 from portal_extract.readers.pdf.page import UNTAGGED, Tag
 
-_BLOCKS = frozenset({"P", "Caption", "BlockQuote", "TOCI", "Div", "BibEntry", "TD", "TH"})
+_BLOCKS = frozenset({"P", "Caption", "BlockQuote", "TOCI", "Div", "BibEntry"})
 _HEADING = re.compile(r"Title|H(\d)?")
 
 
@@ -45,10 +45,11 @@ class Structure:
             element = node.get("P")
         tag = self._tags.get(identity(element), UNTAGGED)
         for key, node in reversed(lineage.items()):
-            tag = self._tags[key] = self._descend(tag, key, name(node.get("S")))
+            tag = self._tags[key] = self._descend(tag, key, node)
         return tag
 
-    def _descend(self, parent: Tag, key: int, style: str) -> Tag:
+    def _descend(self, parent: Tag, key: int, node: Dictionary) -> Tag:
+        style = name(node.get("S"))
         role = name(self._roles.get(style)) or style
         if heading := _HEADING.fullmatch(style if style == "Title" else role):
             return replace(parent, block=key, role="Title", level=int(heading[1] or 1))
@@ -57,6 +58,8 @@ class Structure:
                 return Tag(table=key)
             case "TR":
                 return replace(parent, row=key)
+            case "TD" | "TH":
+                return replace(parent, block=key, spans=(_span(node, "RowSpan"), _span(node, "ColSpan")))
             case "L":
                 return replace(parent, level=parent.level + 1)
             case "LI":
@@ -65,3 +68,7 @@ class Structure:
                 return Tag(block=key, role="Footnote")
         # The label and the body of an item or note stay one block.
         return replace(parent, block=key) if role in _BLOCKS and not parent.role else parent
+
+
+def _span(cell: Dictionary, key: str) -> int:
+    return int(max((number(dictionary(attributes).get(key), 1) for attributes in array(cell.get("A"))), default=1))
