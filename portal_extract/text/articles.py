@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from msgspec.structs import replace
 
 from portal_extract.model import Element
-from portal_extract.text.openers import BEGINNINGS, Kind, Opener, read_opener
+from portal_extract.text.openers import Kind, Opener, may_open, read_opener
 
 
 def part_articles(elements: list[Element]) -> list[Element]:
@@ -40,16 +40,14 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _opener_of(line: str) -> Opener | None:
-    opener = read_opener(line) if line[:2] in BEGINNINGS else None
+    opener = read_opener(line) if may_open(line) else None
     return opener if opener and opener.certain else None
 
 
 def find_openers(elements: list[Element]) -> dict[int, Opener]:
     """The openers by the index of their element, without contents lines, citations and quotations."""
     openers = {
-        index: opener
-        for index, element in enumerate(elements)
-        if element.text[:2] in BEGINNINGS and (opener := _read(element))
+        index: opener for index, element in enumerate(elements) if may_open(element.text) and (opener := _read(element))
     }
     for find_false in (_citations, _contents_lines, _quotations):
         for index in find_false(openers, elements):
@@ -96,8 +94,9 @@ def _contents_lines(openers: dict[int, Opener], elements: list[Element]) -> list
         run = [index for _, index in group]
         # The body may start straight after its table of contents, with the first heading again.
         run = run[: next((place for place in range(1, len(run)) if names[run[place]] == names[run[0]]), None)]
-        has_siblings = len({names[index][0] for index in run}) < len(run)
-        if has_siblings and 4 * sum(counts[names[index]] > 1 for index in run) >= 3 * len(run):
+        numbered = [index for index in run if openers[index].number]
+        has_siblings = len({names[index][0] for index in numbered}) < len(numbered)
+        if has_siblings and 4 * sum(counts[names[index]] > 1 for index in numbered) >= 3 * len(numbered):
             false += run
     return false
 

@@ -1,6 +1,7 @@
 """Recognition of a line that opens an article, a chapter or the like, from its words alone."""
 
 import re
+import unicodedata
 from enum import IntEnum
 from functools import cache, lru_cache
 
@@ -32,6 +33,7 @@ class Opener(Struct, frozen=True, gc=False):
     label: str  # the words that name it in a heading path
     runs_on: bool  # the line goes on into the first sentence, so it is no heading
     certain: bool  # false where a sentence that cites the article could begin in the same way
+    bare: bool  # nothing follows the number, so its name may be on the next line
 
 
 _KEYWORDS = {
@@ -56,6 +58,12 @@ BEGINNINGS = frozenset(
     for word in " ".join(_KEYWORDS.values()).split()
     for second in (word[1:2] + word[1:2].upper() + _MARKS + "يE" if len(word) > 1 else " \xa0123456789")
 )
+# A bracket, a stray joiner, or a letter in one of its presentation forms.
+_ODD_STARTS = frozenset("([\u200c\u200d" + "".join(map(chr, (*range(0xFB56, 0xFC00), *range(0xFE80, 0xFEFD)))))
+_PRESENTATION_FORMS = re.compile("[\ufb56-\ufbff\ufe80-\ufefc]+")
+# Arabic drafting puts the heading itself in brackets. In French and English that is a reference.
+_BRACKETED = re.compile(r"[(\[]\s*((?:ال)?ماد[ةه].{1,50}?)\s*[)\]]\s*:?")
+_NOTE_MARK = re.compile(r"(?<=\S)(?:[⁰¹²³⁴-⁹]+|\[\d{1,3}\]|\s?¶$)")
 _FIRST_WORD = re.compile(rf"§|(?i:sous-)?(?:[^\W\d]|[{_MARKS}]){{3,24}}")
 _DECORATION = re.compile(rf"[{_MARKS[1:]}]|(?<=[ء-ی])ـ+(?=[ء-ی])")
 
@@ -96,7 +104,7 @@ def _numbering() -> re.Pattern[str]:
     """Compiled on first use: it is large, and most pages hold no article."""
     number = rf"(?:{_FIGURES})(?![^\Wـ]|['’]|[./-]\d)|{_WORD}(?:{_JOIN}{_WORD}){{0,4}}\b"
     return re.compile(
-        rf"\.? ?(?:(?:رقم|شماره|[Nn][o°º]\.?) ?)?(?P<bracket>[(\[] ?)?(?P<number>{number})"
+        rf"(?:\u0654|\u200c[یي])?\.? ?(?:(?:رقم|شماره|[Nn][o°º]\.?) ?)?(?P<bracket>[(\[] ?)?(?P<number>{number})"
         rf"(?P<inside> ?{_INSERTED})?(?(bracket) ?[)\]])(?P<outside>[ -]?{_INSERTED})?"
     )
 
@@ -106,11 +114,25 @@ def _kind_of(word: str) -> Kind | None:
     return _KINDS.get(normalize(word))
 
 
+def may_open(text: str) -> bool:
+    """A quick test that most lines fail."""
+    return text[:2] in BEGINNINGS or text[:1] in _ODD_STARTS
+
+
+def _unwrapped(text: str) -> str:
+    if text[:1] not in _ODD_STARTS:
+        return text
+    text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text.lstrip("\u200c\u200d "))
+    bracketed = _BRACKETED.fullmatch(text)
+    return bracketed[1] if bracketed else text
+
+
 def read_opener(text: str, marker: str = "") -> Opener | None:
     """What the text opens, if anything. `marker` is the automatic number that it starts with."""
-    word = _FIRST_WORD.match(text)
+    word = _FIRST_WORD.match(text := _unwrapped(text))
     if not word or not (kind := _kind_of(word[0])):
         return None
+    text = _NOTE_MARK.sub("", text)
     head = _DECORATION.sub("", text[:_HEAD_LENGTH]).replace("\xa0", " ").replace("\u202f", " ").replace("\n", "\t")
     end = len(_DECORATION.sub("", word[0]))
     if numbering := _numbering().match(head, end):
@@ -131,7 +153,7 @@ def read_opener(text: str, marker: str = "") -> Opener | None:
     if not certain and _CITING.match(rest):
         return None
     label = head[:end] if runs_on else " ".join(text.split()).rstrip(" :.–—ـ-")
-    return Opener(kind, number, label, runs_on, certain)
+    return Opener(kind, number, label, runs_on, certain, bare=bool(number) and not head[end:].strip(" :.–—ـ-"))
 
 
 def _is_sentence(rest: str) -> bool:

@@ -11,6 +11,7 @@ from portal_extract.text.openers import Kind, Opener
 
 SEPARATOR = " > "
 _EXCEPTIONS = re.compile(r"(?i:exceptions|d[ée]rogations|(?:ال)?استثناءات|استثناها|تبصره\W?ها)\W*")
+_DOTTED = re.compile(r"\d\.(?=\d)")
 # Every element repeats its path, so a paragraph that is styled as a heading must not be repeated whole.
 _LONGEST_LABEL = 300
 
@@ -33,7 +34,7 @@ def assign_sections(elements: list[Element]) -> None:
     outline: list[_Heading] = []
     path, anchor = "", None
     for index, element in enumerate(elements):
-        if element.type == "Title" or index in openers:
+        if index in openers or (element.type == "Title" and not _is_name(element, openers.get(index - 1), outline)):
             heading = _heading(element, openers.get(index), is_title=index == title)
             if not _stays_in_section(heading, outline, after_text=index > 0 and elements[index - 1].type != "Title"):
                 _open(heading, outline)
@@ -43,6 +44,11 @@ def assign_sections(elements: list[Element]) -> None:
         element.section = path
         if element.anchor is None:
             element.anchor = anchor
+
+
+def _is_name(heading: Element, before: Opener | None, outline: list[_Heading]) -> bool:
+    """A heading straight under a bare "Article 4" is that article's name, and must not end its section."""
+    return bool(before and before.bare and outline and heading.level <= outline[-1].level)
 
 
 def split_sections(elements: Iterable[Element]) -> list[list[Element]]:
@@ -74,7 +80,7 @@ def _heading(element: Element, opener: Opener | None, *, is_title: bool) -> _Hea
     else:
         label = " ".join(element.text.split())
         label = label if len(label) <= _LONGEST_LABEL else label[:_LONGEST_LABEL] + "…"
-    kind, depth = (opener.kind, opener.number.count(".")) if opener else (None, 0)
+    kind, depth = (opener.kind, len(_DOTTED.findall(opener.number))) if opener else (None, 0)
     return _Heading(label, max(element.level, 1) if styled else 0, styled, kind, depth, element.anchor, is_title)
 
 

@@ -214,3 +214,40 @@ def test_an_element_without_an_anchor_takes_that_of_its_section():
         Element("NarrativeText", "c"),
     ]
     assert [element.anchor for element in compose(Reading(elements)).elements] == ["loans", "own", "loans", None, None]
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("( المادة الثانية )", "المادة الثانية"),
+        ("(مادة (٢))", "مادة (٢)"),
+        ("\u200cماده ۶", "ماده ۶"),
+        ("ماده\u200cی ۴", "ماده\u200cی ۴"),
+        ("مادهٔ ۴", "مادهٔ ۴"),
+        ("ﺍﻟﻤﺎﺩﺓ 5", "المادة 5"),
+        ("Article 2³", "Article 2"),
+        ("## Article 2[1] : Objet", "Article 2 : Objet"),
+        ("## Article 3¶", "Article 3"),
+        ("Article L. 1234-5", "Article L. 1234-5"),
+    ],
+)
+def test_brackets_joiners_and_note_marks_hide_no_opener(line, label):
+    assert paths("Article 1", "a", line, "b") == ["Article 1", label]
+
+
+def test_a_reference_in_brackets_starts_nothing():
+    assert paths("Article 1", "a", "(Article 9)", "(المادة 9 من النظام)", "b") == ["Article 1"]
+
+
+def test_a_heading_under_a_bare_number_is_its_name():
+    lines = ["## الفصل الأول", "## أحكام عامة", "### المادة 1", "### التعريفات", "نص", "## تبصرهٔ ۲", "نص"]
+    assert paths(*lines) == ["الفصل الأول", "الفصل الأول > المادة 1"]
+    assert paths("## Article 8 (abrogé)", "## Contacts", "x") == ["Article 8 (abrogé)", "Contacts"]
+
+
+def test_a_short_table_of_contents_with_its_own_heading_starts_nothing():
+    assert paths("Sommaire", "Article 1", "Article 2", "x", "Article 1", "a", "Article 2") == [
+        "",
+        "Article 1",
+        "Article 2",
+    ]

@@ -1,0 +1,44 @@
+"""What the symbol fonts of Windows draw for their codes."""
+
+import re
+
+BULLET = "•"
+UNKNOWN = "\ufffd"
+_SYMBOL = {
+    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾", 0x20)),
+    **dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x61)),
+    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…│─↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
+    **dict(enumerate("⟩∫", 0xF1)),
+}
+# Of the picture fonts, the signs that carry a meaning in a text: ticks, boxes, arrows and numbers.
+_FONTS = {
+    "symbol": _SYMBOL,
+    "wingdings": {
+        **dict(zip(b" (*JKLlnopqruvx", " ☎✉☺😐☹●■☐☐☐☐◆❖☒", strict=True)),
+        **dict(enumerate("⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x80)),
+        0xA1: "○",
+        0xA7: "▪",
+        0xA8: "☐",
+        0xAB: "★",
+        0xD8: "➢",
+        **dict(enumerate("←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳", 0xDF)),
+        **dict(enumerate("✗✓☒☑", 0xFB)),
+    },
+    "wingdings 2": {**dict(zip(b" OPQRST", " ✗✓☒☑☒☒", strict=True)), 0xA3: "☐"},
+    "wingdings 3": {0x20: " "},
+    "webdings": dict(zip(b" acr", " ✓☐✗", strict=True)),
+}
+_PRIVATE = re.compile("[\uf020-\uf0ff]")
+
+
+def is_symbol_font(font: str) -> bool:
+    return font.lower() in _FONTS
+
+
+def symbols(text: str, font: str) -> str:
+    """What a symbol font draws for its codes, which are stored as they are or moved to U+F0xx."""
+    table = _FONTS.get(font.lower())
+    if table is None:
+        return _PRIVATE.sub(UNKNOWN, text)
+    missing = UNKNOWN if table is _SYMBOL else BULLET  # the others hold ornaments
+    return "".join(table.get(ord(c) & 0xFF, missing) if " " < c <= "\xff" or _PRIVATE.match(c) else c for c in text)
