@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from portal_extract.readers.office import convert
-from tests.office.files import FIXTURES, Read, need_libreoffice, opendocument, saved_by_libreoffice
+from tests.office.files import FIXTURES, Read, docx, need_libreoffice, opendocument, paragraph, saved_by_libreoffice
 
 
 def text_frame(text, attributes=""):
@@ -101,3 +101,18 @@ def test_a_converter_that_hangs_is_stopped_with_its_children_and_sees_no_passwor
     deadline = time.monotonic() + 10
     while command.exists() and command.read_bytes():
         assert time.monotonic() < deadline
+
+
+def test_a_deleted_paragraph_of_an_old_document_takes_no_number(tmp_path):
+    level = '<w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{level}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    item, deletion = '<w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr>', 'w:del w:id="1" w:author="a"'
+    old = f"<{deletion}><w:r><w:delText>Friday</w:delText></w:r></w:del>"
+    body = (
+        paragraph("a", look=item),
+        paragraph(old, look=f"{item}<w:rPr><{deletion}/></w:rPr>"),
+        paragraph("b", look=item),
+    )
+    (tmp_path / "rules.docx").write_bytes(docx(*body, numbering=numbering))
+    assert Read(saved_by_libreoffice(tmp_path / "rules.docx", "doc", tmp_path)).lines == ["1. a", "2. b"]

@@ -95,6 +95,9 @@ def test_text_that_only_looks_hidden_is_kept(look, paragraph_look):
         (field("SET old", "Friday") + run("Monday"), "Monday"),
         (field('SYMBOL 179 \\f "Symbol"'), "≥"),
         (run("10") + run("3", '<w:vertAlign w:val="superscript"/>'), "10³"),
+        (run("30", "<w:strike/>") + run("1") + run("0"), "30 10"),
+        (run("2", '<w:vertAlign w:val="superscript"/>') + run("30 days"), "2 30 days"),
+        ("<w:r><w:t>نامه</w:t><w:softHyphen/><w:t>ها</w:t></w:r>", "نامه\u200cها"),
         (run("1") + run("er", '<w:vertAlign w:val="superscript"/>'), "1er"),
         ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>', "✓"),
         ("<w:r><w:t>a</w:t><w:tab/><w:t>b</w:t><w:noBreakHyphen/><w:t>c</w:t><w:softHyphen/></w:r>", "a b-c"),
@@ -209,3 +212,10 @@ def test_smartart_is_a_list_in_the_order_of_its_tree():
     drawing = '<w:r><w:drawing><dgm:relIds r:dm="diagramData"/></w:drawing></w:r>'
     read = Read(docx(paragraph(drawing), links={"diagramData": root("dgm:dataModel", points + links)}))
     assert [(element.text, element.level) for element in read.elements] == [("Director", 1), ("Staff", 2), ("Pay", 2)]
+
+
+def test_a_single_row_that_lays_out_articles_gives_their_sections():
+    heading = '<w:pStyle w:val="a1"/>'
+    cells = [f"<w:tc>{paragraph(name, look=heading)}{paragraph('Text.')}</w:tc>" for name in ("Article 1", "المادة 1")]
+    elements = Read(docx(table(table_row(*cells)), styles=STYLES)).elements
+    assert [element.section for element in elements] == ["Article 1", "Article 1", "المادة 1", "المادة 1"]

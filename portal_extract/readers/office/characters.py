@@ -1,34 +1,9 @@
-"""Characters as they are drawn: symbol fonts, raised and lowered digits, and white space."""
+"""Characters as they are drawn: bullets, raised and lowered digits, and white space."""
 
 import re
 
-BULLET = "•"
-UNKNOWN = "\ufffd"
-_SYMBOL = {
-    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾", 0x20)),
-    **dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x61)),
-    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…│─↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
-    **dict(enumerate("⟩∫", 0xF1)),
-}
-# Of the picture fonts, the signs that carry a meaning in a text: ticks, boxes, arrows and numbers.
-_FONTS = {
-    "symbol": _SYMBOL,
-    "wingdings": {
-        **dict(zip(b" (*JKLlnopqruvx", " ☎✉☺😐☹●■☐☐☐☐◆❖☒", strict=True)),
-        **dict(enumerate("⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x80)),
-        0xA1: "○",
-        0xA7: "▪",
-        0xA8: "☐",
-        0xAB: "★",
-        0xD8: "➢",
-        **dict(enumerate("←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳", 0xDF)),
-        **dict(enumerate("✗✓☒☑", 0xFB)),
-    },
-    "wingdings 2": {**dict(zip(b" OPQRST", " ✗✓☒☑☒☒", strict=True)), 0xA3: "☐"},
-    "wingdings 3": {0x20: " "},
-    "webdings": dict(zip(b" acr", " ✓☐✗", strict=True)),
-}
-_PRIVATE = re.compile("[\uf020-\uf0ff]")
+from portal_extract.text.symbols import BULLET, UNKNOWN, symbols
+
 _PLAIN = "0123456789+-−=()"
 _SCRIPTS = {
     "superscript": ("^", str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")),
@@ -37,19 +12,6 @@ _SCRIPTS = {
 _NUMBER_END = re.compile(r"(?:\d[.,٫]?|[⁰¹²³⁴-⁻₀-₋])$")
 _NUMBER_START = re.compile(r"[-+−]?\d|[-+−]$")
 _SPACES = re.compile(r"[ \t\r]+")
-
-
-def is_symbol_font(font: str) -> bool:
-    return font.lower() in _FONTS
-
-
-def symbols(text: str, font: str) -> str:
-    """What a symbol font draws for its codes, which are stored as they are or moved to U+F0xx."""
-    table = _FONTS.get(font.lower())
-    if table is None:
-        return _PRIVATE.sub(UNKNOWN, text)
-    missing = UNKNOWN if table is _SYMBOL else BULLET  # the others hold ornaments
-    return "".join(table.get(ord(c) & 0xFF, missing) if " " < c <= "\xff" or _PRIVATE.match(c) else c for c in text)
 
 
 def bullet(text: str, font: str) -> str:
@@ -69,6 +31,11 @@ def after(pieces: list[str], text: str, script: str) -> str:
     if script in _SCRIPTS and _NUMBER_START.match(text) and _NUMBER_END.search("".join(pieces[-2:])[-2:]):
         return scripted(text, script)
     return text
+
+
+def parted(pieces: list[str], text: str) -> str:
+    """Text that is drawn unlike the piece before it: a struck-out 30 and a plain 10 are not 3010."""
+    return " " + text if pieces and pieces[-1][-1:].isdecimal() and text[:1].isdecimal() else text
 
 
 def note_reference(pieces: list[str], mark: str) -> str:

@@ -1,8 +1,8 @@
 """Automatic numbers in the formats that Word and PowerPoint offer."""
 
-from portal_extract.readers.office.characters import UNKNOWN
 from portal_extract.readers.office.number_words import cardinal, ordinal, short_ordinal
 from portal_extract.text.numerals import format_number
+from portal_extract.text.symbols import UNKNOWN
 
 _CSS_STYLES = {
     "decimal": "decimal",

@@ -2,7 +2,7 @@
 
 import re
 
-from portal_extract.readers.office.characters import UNKNOWN
+from portal_extract.text.symbols import UNKNOWN
 
 _ENGLISH = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"

@@ -5,13 +5,14 @@ import re
 from msgspec import Struct
 
 from portal_extract.model import Element
-from portal_extract.readers.office.characters import BULLET, after, bullet, symbols, tidy
+from portal_extract.readers.office.characters import after, bullet, tidy
 from portal_extract.readers.office.colours import UNKNOWN_FILL, blends, camouflaged
 from portal_extract.readers.office.counters import counter
 from portal_extract.readers.office.drawing.paint import CLEAR, Palette
 from portal_extract.readers.office.equations import equation
 from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.markup import A, M, Node, attribute, integer
+from portal_extract.text.symbols import BULLET, symbols
 
 _BULLETS = tuple(A + name for name in ("buNone", "buAutoNum", "buChar", "buBlip"))
 _SCHEME = re.compile(r"(\w+?)(ParenBoth|ParenR|Period|Plain|Minus)")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from portal_extract.errors import refusal
-from portal_extract.readers.office.characters import after, symbols
+from portal_extract.readers.office.characters import after, parted
 from portal_extract.readers.office.colours import blends, camouflaged, theme_colours
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.excel.references import cell_name
@@ -15,6 +15,7 @@ from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.markup import Node, S, attribute, is_true, real
 from portal_extract.readers.office.package import Part
 from portal_extract.reasons import Reason
+from portal_extract.text.symbols import symbols
 
 _TEXT, _RUN = S + "t", S + "r"
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
@@ -85,11 +86,15 @@ class Workbook:
         """The text of an si or is element, without its phonetic guide."""
         if len(item) == 1 and (only := item[0]).tag == _TEXT:
             return unescaped(only.text or "")
-        runs, pieces = [], list[str]()
+        runs, pieces, last_manner = [], list[str](), (False, "")
         for node in item.iterchildren(_TEXT, _RUN):
             font = node.find(S + "rPr")
             text = unescaped((node.text if node.tag == _TEXT else node.findtext(_TEXT)) or "")
-            text = after(pieces, symbols(text, attribute(font, S + "rFont")), attribute(font, S + "vertAlign"))
+            script = attribute(font, S + "vertAlign").replace("baseline", "")
+            strike = None if font is None else font.find(S + "strike")
+            manner = strike is not None and is_true(strike.get("val", "1")), script
+            text = after(pieces, symbols(text, attribute(font, S + "rFont")), script)
+            text, last_manner = text if manner == last_manner else parted(pieces, text), manner
             pieces.append(text)
             runs.append(Run(text, None if font is None else self.styles.ink(font)))
         return runs if any(run.ink is not None for run in runs) else "".join(pieces)

@@ -62,6 +62,9 @@ def sections_of(code: str) -> list[Section]:
             section.locale.calendar = "hijri" if match[0].endswith("2") else "gregorian"
         else:
             section.tokens.append(Token(Kind[name], match[0]))
+    for section in sections:
+        if Token(Kind.DIGIT, "#") in section.tokens:  # no date has one, so the letters are a unit, as in "#,##0 DH"
+            section.tokens = [Token(Kind.LITERAL, t.text) if t.kind is Kind.DATE else t for t in section.tokens]
     return sections
 
 

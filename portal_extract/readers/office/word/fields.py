@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from portal_extract.readers.office.characters import symbols
 from portal_extract.readers.office.findings import Findings
 from portal_extract.readers.office.markup import Node, W, attribute, integer, is_true
 from portal_extract.readers.office.word.styles import VAL
+from portal_extract.text.symbols import symbols
 
 _WITH_UNSHOWN_TEXT = ("IF", "SET", "ASK", "XE", "TC", "TA", "PRIVATE")
 _WITH_UNSHOWN_RESULT = ("SET", "ASK")

@@ -4,10 +4,11 @@ import re
 
 from msgspec import Struct
 
-from portal_extract.readers.office.characters import BULLET, bullet
+from portal_extract.readers.office.characters import bullet
 from portal_extract.readers.office.counters import counter
 from portal_extract.readers.office.markup import Node, W, attribute, integer, is_true
 from portal_extract.readers.office.word.styles import VAL, ParagraphLook, Styles, properties
+from portal_extract.text.symbols import BULLET
 
 _LEVELS = 9
 _PLACEHOLDER = re.compile(r"%([1-9])")

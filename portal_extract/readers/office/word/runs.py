@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from portal_extract.model import Element
-from portal_extract.readers.office.characters import UNKNOWN, after, note_reference, symbols
+from portal_extract.readers.office.characters import after, note_reference, parted
 from portal_extract.readers.office.colours import WHITE, blends, camouflaged
 from portal_extract.readers.office.equations import equation, unshown_terms
 from portal_extract.readers.office.findings import Findings
@@ -18,12 +18,14 @@ from portal_extract.readers.office.word.notes import Notes
 from portal_extract.readers.office.word.numbering import Numbering
 from portal_extract.readers.office.word.shapes import shape_content
 from portal_extract.readers.office.word.styles import VAL, ParagraphLook, RunLook, Styles, properties
+from portal_extract.text.symbols import UNKNOWN, symbols
 
 _RUN, _TEXT, _RUN_PROPERTIES, _PARAGRAPH_PROPERTIES = W + "r", W + "t", W + "rPr", W + "pPr"
 _TRACKED = {W + "del": "tracked deletion", W + "moveFrom": "tracked move, read at its new place"}
 _CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _TINY = "text too small to read"
 _HEX = re.compile("[0-9A-Fa-f]{1,4}")
+_ARABIC_LETTER = re.compile("[ء-ٖٱ-ۓ]")
 _SHAPES = (W + "drawing", W + "pict", W + "object")
 _REFERENCES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 
@@ -83,12 +85,14 @@ class RunReader:
         self.fields = Fields(document.findings)
         self._line = Line()
         self._style = self._table_style = self._fill = ""
+        self._manner = False, ""  # whether the last run was struck out, and whether raised or lowered
         self._dropping = ""
         self._dropped: list[str] = []
         self._handlers: dict[object, Callable[[Node, RunLook, str], None]] = {
             W + "fldChar": self._field_character,
             W + "br": self._break,
             W + "sym": self._symbol,
+            W + "softHyphen": self._optional_hyphen,
             W + "ruby": self._ruby,
             **dict.fromkeys(_SHAPES, self._shape),
             **dict.fromkeys(_REFERENCES, self._reference),
@@ -135,6 +139,9 @@ class RunReader:
             tag = node.tag
             if tag == _TEXT:
                 if text := node.text:
+                    if not hidden and (manner := (look.is_struck, look.script)) != self._manner:
+                        text = text if look.script else parted(self._line.pieces, text)
+                        self._manner = manner
                     self._add(symbols(text, look.symbol_font) if look.symbol_font else text, look.script, hidden)
             elif tag in _CHARACTERS:
                 self._add(_CHARACTERS[tag], "", hidden)
@@ -208,6 +215,11 @@ class RunReader:
         code = node.get(W + "char", "")
         text = character(int(code, 16), node.get(W + "font", "")) if _HEX.fullmatch(code) else UNKNOWN
         self._add(text, look.script, hidden)
+
+    def _optional_hyphen(self, node: Node, look: RunLook, hidden: str) -> None:
+        """Word joins no letters across one, so Persian typists use it as the half-space."""
+        if not hidden and self._line.pieces and _ARABIC_LETTER.match(self._line.pieces[-1][-1:]):
+            self._add("\u200c", "", "")
 
     def _ruby(self, node: Node, look: RunLook, hidden: str) -> None:
         if hidden:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from portal_extract.model import Element
-from portal_extract.readers.office.characters import UNKNOWN, tidy
+from portal_extract.readers.office.characters import tidy
 from portal_extract.readers.office.markup import Node, R, W, all_text, is_true
 from portal_extract.readers.office.package import Part
 from portal_extract.readers.office.word.numbering import Label
 from portal_extract.readers.office.word.runs import Aside, Document, Line, RunReader, Setting, unshown
 from portal_extract.readers.office.word.styles import ParagraphLook, properties
 from portal_extract.readers.office.word.tables import read_table
+from portal_extract.text.symbols import UNKNOWN
 
 _PARAGRAPH, _PROPERTIES, _MARK = W + "p", W + "pPr", W + "rPr"
 _CLOSERS = tuple(".:,)/-–—،")
@@ -59,7 +60,8 @@ class Story:
             document.layout.start_page()
         self._runs.read(node, look, setting, self._line)
         # Without its mark, a paragraph is the start of the next one.
-        if not ("del" in mark or "moveFrom" in mark or look.is_drop_cap or self._runs.fields.muted):
+        is_deleted = "del" in mark or "moveFrom" in mark or self._has_lost_deleted_mark(node)
+        if not (is_deleted or look.is_drop_cap or self._runs.fields.muted):
             is_bare_break = look.ends_section and not self._line.pieces
             label = document.numbering.next_label(look, mark_node) if look.list_id and not is_bare_break else None
             is_mark_hidden = is_true(mark.get("specVanish")) or bool(
@@ -68,6 +70,10 @@ class Story:
             self._end_paragraph(look, label, is_mark_hidden, elements)
         if look.ends_section:
             document.layout.end_section()
+
+    def _has_lost_deleted_mark(self, node: Node) -> bool:
+        """LibreOffice converts a deleted paragraph to deleted text before a live mark, which would take a number."""
+        return self._document.findings.converted and not self._line.pieces and node.find(W + "del") is not None
 
     def _end_paragraph(
         self, look: ParagraphLook, label: Label | None, is_mark_hidden: bool, elements: list[Element]

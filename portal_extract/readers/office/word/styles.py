@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from portal_extract.readers.office.characters import is_symbol_font
 from portal_extract.readers.office.colours import UNKNOWN_FILL
 from portal_extract.readers.office.markup import Node, W, attribute, integer, is_false, is_true, local_name
+from portal_extract.text.symbols import is_symbol_font
 
 VAL = W + "val"
 Properties = dict[str, str]
@@ -25,7 +25,7 @@ _SIMPLE = {
     W + name: name
     for name in (
         *("rStyle", "vanish", "specVanish", "color", "highlight", "vertAlign", "sz", "szCs", "rtl", "del", "moveFrom"),
-        *("pStyle", "outlineLvl", "pageBreakBefore", "sectPr"),
+        *("strike", "dstrike", "pStyle", "outlineLvl", "pageBreakBefore", "sectPr"),
     )
 } | dict.fromkeys(_EFFECTS, "effect")
 _COMPOUND = frozenset({_FONTS, _SHADING, _NUMBERING, _FRAME})
@@ -38,6 +38,7 @@ class RunLook(Struct, frozen=True):
     fill: str
     script: str
     symbol_font: str
+    is_struck: bool
 
 
 class ParagraphLook(Struct, frozen=True):
@@ -122,6 +123,7 @@ class Styles:
                 fill=merged.get("fill", "") if highlight == "none" else _HIGHLIGHTS.get(highlight, UNKNOWN_FILL),
                 script=merged.get("vertAlign", "").replace("baseline", ""),
                 symbol_font=font if is_symbol_font(font) else "",
+                is_struck=is_true(merged.get("strike")) or is_true(merged.get("dstrike")),
             )
         return self._runs[key]
 

@@ -13,11 +13,15 @@ ReadFlow = Callable[[Iterable[Node], Setting, list[Element]], None]
 
 
 def read_table(node: Node, document: Document, outer: Setting, read_flow: ReadFlow) -> list[Element]:
-    """The table, then the notes that its cells refer to. One of a single column is a frame around ordinary text."""
+    """The table, then the notes that its cells refer to.
+
+    One of a single column is a frame around ordinary text, and so is a single row of headings with their paragraphs.
+    """
     table = _Table(node, document, outer, read_flow)
     for row in table.members(node, W + "tr"):
         table.add_row(row)
-    if table.width <= 1:
+    is_page_layout = len(table.rows) == 1 and {"Title", "NarrativeText"} <= {item.type for item in table.content}
+    if table.width <= 1 or (is_page_layout and len(table.content) > table.width):
         return table.content
     element = build_table(table.rows, document.findings.limits, header_rows=table.header_rows or _styled_header(node))
     element.page = next((item.page for item in table.content), None)
