@@ -26,6 +26,21 @@ def elements(main, css=""):
         ("<p style='white-space:pre-line'>a  b\nc</p>", ["a b\nc"]),
         ("<p style='text-transform:uppercase'>Tuesday</p>", ["Tuesday"]),
         ("<p>Fee: <input readonly value='40'><input value='Search'><input type=hidden disabled value=x>", ["Fee: 40"]),
+        ("<p><b style='padding-right:4px'>Article 2</b>Text</p>", ["Article 2 Text"]),
+        ("<p><b style='display:inline-block;width:5em'>4</b>30 days</p>", ["4 30 days"]),
+        ("<p>Tuesday<img src=a.png>Monday</p>", ["Tuesday Monday"]),
+        ("<p>See <a style='display:inline-flex'><b>the</b><b>form</b><svg></svg></a>.</p>", ["See the form."]),
+        ("<svg><text><tspan x=0 dy=9>a</tspan><tspan x=0 dy=9>b</tspan></text></svg>", ["a", "b"]),
+        ("<p>30<span style='vertical-align:super'>2</span> <sup>2</sup>30 1<sup>1</sup>/2</p>", ["30² 2 30 1 1/2"]),
+        ("<p><del>30</del><ins>10</ins> 5<i style='text-decoration:line-through'>7</i>", ["30 10 5 7"]),
+        ("<p>H<sub>2</sub>O <del>C</del>ase</p>", ["H2O Case"]),
+        ("<math><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>2</mn></mrow></mfrac></math>", ["1/(n+2)"]),
+        ("<math><msqrt><msup><mn>10</mn><mn>3</mn></msup></msqrt></math>", ["√(10^3)"]),
+        ("<p><i class=material-icons>warning</i>Tuesday</p>", ["Tuesday"]),
+        ("<p style='font-family:Lexicon'>warning</p>", ["warning"]),
+        ("<p><i style='font-family:Wingdings'>§&nbsp;</i>Age <font face=Symbol>³</font> 18", ["▪ Age ≥ 18"]),
+        ("<p style='font-family:Symbol'>Tuesday</p>", ["Tuesday"]),
+        ("<p><input type=checkbox checked disabled>a <input type=checkbox disabled>b", ["☒ a ☐ b"]),
         ("<p><img alt='Friday' title='Friday'>Tuesday</p>", ["Tuesday"]),
     ],
 )
@@ -149,3 +164,24 @@ def test_a_table_that_lays_out_the_page_gives_its_content():
 )
 def test_encodings(declaration, encoding, text):
     assert lines(f"<!DOCTYPE html>{declaration}<main>{text}</main>".encode(encoding)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("panel", "shown"),
+    [
+        ("<div id=p style='display:grid;grid-template-rows:0fr'><p style='overflow:hidden'>Monday</div>", True),
+        ("<div id=p aria-hidden=true><p>Monday</div>", True),
+        ("<div style='height:0;overflow:hidden;visibility:hidden'> <div><p id=p>Monday</div> </div>", True),
+        ("<div style='height:0;overflow:hidden'><p id=p>Friday<p>Friday</div>", False),
+        ("<div hidden><p id=p>Friday</div>", False),
+    ],
+)
+@pytest.mark.parametrize("control", ["aria-controls=p", "data-target=p"])
+def test_an_accordion_opens_however_it_is_folded(control, panel, shown):
+    html = page(f"<button {control}>More</button>{panel}", "[aria-hidden=true] > * {display:none}")
+    assert lines(html) == ["More", "Monday"][: 1 + shown]
+
+
+def test_a_page_in_another_encoding_than_it_declares_goes_to_review():
+    assert read(page("تعاد الأجهزة يوم الثلاثاء").encode("cp1256")).problem.reason == "unreadable_content"
+    assert lines(page("Return by Tuesday ©").encode("cp1252")) == ["Return by Tuesday \ufffd"]

@@ -9,7 +9,9 @@ from portal_extract.model import Element, ElementType
 # Marks among the runs. The parser lets no NUL into a text node, and noncharacters are never delivered.
 BREAK = "\0"
 GAP = "\uffff"  # room left by a margin: a space where two words would otherwise join
+EDGE = "\ufffe"  # between two manners of drawing: a space where two numbers would otherwise join
 
+_NUMBER_GAP = re.compile(rf"(?<=\d){EDGE}+(?=\d)")
 _WORD_GAP = re.compile(rf"(?<=[^\s{GAP}(\[«“‘'’/-]){GAP}+(?=[\w(«“])")
 
 
@@ -24,6 +26,8 @@ class Item(Struct, gc=False):
 
 def joined(runs: list[str]) -> str:
     text = "".join(runs)
+    if EDGE in text:
+        text = _NUMBER_GAP.sub(" ", text).replace(EDGE, "")
     return _WORD_GAP.sub(" ", text).replace(GAP, "") if GAP in text else text
 
 
@@ -46,7 +50,7 @@ class Blocks:
             return
         text = "".join(runs)
         runs.clear()
-        if GAP in text:
+        if GAP in text or EDGE in text:
             text = joined([text])
         if BREAK in text:
             lines = "\n".join([" ".join(line.split()) for line in text.split(BREAK)])

@@ -1,34 +1,31 @@
 """The walk through the main, which parts what a reader sees from what is dropped."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element, ElementType, Limits
 from portal_extract.readers.html import roles
 from portal_extract.readers.html.appearance import Attributes
 from portal_extract.readers.html.backdrop import Backdrops
-from portal_extract.readers.html.blocks import BREAK, GAP, Blocks, Item, joined
+from portal_extract.readers.html.blocks import BREAK, EDGE, GAP, Blocks, Item, joined
 from portal_extract.readers.html.columns import collapsed_cells
+from portal_extract.readers.html.css.matching import children
 from portal_extract.readers.html.drops import Drop, Kind, text_of
 from portal_extract.readers.html.numbering import Numbering, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
 from portal_extract.readers.html.styles import Style, Styles
 from portal_extract.readers.html.tables import Row, table_elements
+from portal_extract.text.symbols import is_symbol_font, symbols
 from portal_extract.text.tables import Cell
 
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
-_NOT_TEXT_FIELDS = (
-    "hidden",
-    "password",
-    "checkbox",
-    "radio",
-    "submit",
-    "button",
-    "reset",
-    "image",
-    "file",
-    "range",
-    "color",
-)
+_SIGNED_NUMBER = re.compile("[-−]?[0-9]+")
+_NOT_TEXT_FIELDS = ("hidden", "password", "submit", "button", "reset", "image", "file", "range", "color")
+_LIGATURE_FONTS = ("material icons", "material symbols", "google symbols")
+_MOST_SYMBOLS = 2  # more are words that an editor left in the font of their bullet
+_ICON_NAME = re.compile(r"\s*[a-z0-9_]+\s*")
+_ONE_TERM = re.compile(r"[\w.,٫]*|\([^()]*\)")
 
 
 class Flow:
@@ -123,7 +120,13 @@ class Flow:
             why = look.camouflaged
         if not why and look.inherited.first_line_lost and BREAK not in self._runs:
             why = look.inherited.first_line_lost
+        font = look.inherited.picture_font
+        if not why and font.startswith(_LIGATURE_FONTS) and _ICON_NAME.fullmatch(text):
+            why = "the name of an icon, which its font draws as a picture"
+            self._runs.append(GAP)
         if not why:
+            if font and is_symbol_font(font) and len(text.strip()) <= _MOST_SYMBOLS:
+                text = symbols(text.replace("\xa0", " "), font)
             self._runs.append(text.replace("\n", BREAK) if look.inherited.white_space == "preserve" else text)
         elif text.isspace():
             self._runs.append(" ")
@@ -216,20 +219,42 @@ class Flow:
         runs, kind = self._runs, style.role.kind
         if style.look.gap_before or kind == "cell":
             runs.append(GAP)
-        start = len(runs)
         if kind == "field":
-            shows_data = "readonly" in attributes or "disabled" in attributes
-            if shows_data and not style.look.unseen and (attributes.get("type") or "").lower() not in _NOT_TEXT_FIELDS:
-                runs.append(attributes.get("value") or "")
+            runs.append("" if style.look.unseen else _field_value(attributes))
+        elif kind in ("raised", "apart"):
+            self._set_apart(node, style, room)
+        elif kind == "formula":
+            self._formula(node, style, room)
         else:
             self._content(node, style, room)
-        # "30" with a raised "2" must not read as 302.
-        if kind == "raised" and 0 < start < len(runs) and runs[start - 1][-1:].isdigit():
-            raised = "".join(runs[start:])
-            if raised.lstrip("-−").isdecimal():
-                runs[start:] = [raised.translate(_RAISED) if raised.isascii() or raised[0] == "−" else f" {raised}"]
         if style.look.gap_after:
             runs.append(GAP)
+
+    def _set_apart(self, node: LexborNode, style: Style, room: int) -> None:
+        """30 with a raised 2 must not read as 302, nor a struck-out 30 before 10 as 3010."""
+        runs = self._runs
+        after_digit = bool(runs) and runs[-1][-1:].isdigit()
+        runs.append(EDGE)
+        start = len(runs)
+        self._content(node, style, room)
+        if after_digit and style.role.kind == "raised":
+            raised = joined(runs[start:])
+            is_numerator = node.next is not None and (node.next.text_content or "").startswith(("/", "⁄"))
+            if _SIGNED_NUMBER.fullmatch(raised) and not is_numerator:
+                runs[start:] = [raised.translate(_RAISED)]
+        runs.append(EDGE)
+
+    def _formula(self, node: LexborNode, style: Style, room: int) -> None:
+        if not room:
+            raise nested_too_deep(self._limits)
+        runs, terms = self._runs, []
+        for child in children(node):
+            start = len(runs)
+            self._element(child, self._styles.child(style, child), child.attributes, room - 1)
+            terms.append(" ".join(joined(runs[start:]).split()))
+            del runs[start:]
+        parts = map(_as_one_term, [*terms, "", "", ""])
+        runs.append(EDGE + roles.FORMULAS[node.tag or ""].format(*parts, all=_as_one_term("".join(terms))) + EDGE)
 
     def _block(self, node: LexborNode, style: Style, room: int) -> None:
         blocks, role = self._blocks, style.role
@@ -372,6 +397,20 @@ class Flow:
         row.add(text, attributes)
         blocks.elements, blocks.item = outer
         blocks.anchor, self._rows = None, rows
+
+
+def _field_value(attributes: Attributes) -> str:
+    """What a field states. One that a reader can change states nothing."""
+    kind = (attributes.get("type") or "").lower()
+    if ("readonly" not in attributes and "disabled" not in attributes) or kind in _NOT_TEXT_FIELDS:
+        return ""
+    if kind in ("checkbox", "radio"):
+        return "☒" if "checked" in attributes else "☐"
+    return attributes.get("value") or ""
+
+
+def _as_one_term(text: str) -> str:
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
 def _is_drop_cap(node: LexborNode, style: Style) -> bool:

@@ -41,7 +41,7 @@ def _change(look: Look, name: str) -> int | None:
 
 def _content(look: Look) -> Content:
     content = look.value("content")
-    unseen = look.unseen or look.inherited.first_line_lost or look.inherited.icon_font
+    unseen = look.unseen or look.inherited.first_line_lost or look.inherited.picture_font
     return content if isinstance(content, tuple) and not unseen else ()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,7 +15,7 @@ from portal_extract.readers.html.landmarks import Landmarks
 from portal_extract.readers.html.selectors import select
 from portal_extract.readers.html.styles import Styles
 
-_ID = re.compile(r"#[\w-]+")
+_ID = re.compile(r"#?[\w-]+")  # scripts of a site's own often leave out the #
 _ENDINGS = re.compile(rb"-(?:target|toggle|found)")
 _NATIVE = ("popovertarget", "commandfor")
 _BY_ID = ("aria-controls", *_NATIVE)
@@ -48,6 +49,8 @@ def _open(node: LexborNode, by: str) -> None:
         node.attrs[roles.OPEN] = by
     if "hidden" in node.attrs:
         del node.attrs["hidden"]
+    if node.attrs.get("aria-hidden") == "true":
+        node.attrs["aria-hidden"] = "false"
 
 
 class Panels:
@@ -78,10 +81,20 @@ class Panels:
             named = {panel.mem_id: panel for control in visible for panel in self._named_by(control)}
             panels = [panel for key, panel in named.items() if key not in opened and is_inside(panel, self._main)]
             opened.update(named)
-            for panel in panels:
-                _open(panel, "reader")
+            wrappers = [wrapper for panel in panels for wrapper in self._folded_wrappers(panel)]
+            for node in panels + wrappers:
+                _open(node, "reader")
             controls = [control for panel in panels for control in panel.css(query)]
         self._styles.forget()
+
+    def _folded_wrappers(self, panel: LexborNode) -> Iterator[LexborNode]:
+        """Some accordions name the content, and fold a box that holds nothing else to no height."""
+        for wrapper in ancestors(panel):
+            if wrapper.mem_id == self._main.mem_id or len(list(islice(wrapper.iter(), 2))) > 1:
+                return
+            look = self._styles.of(wrapper).look
+            if look.display != "none" and not look.box.out_of_flow and look.box.size("height") == 0:
+                yield wrapper
 
     @cached_property
     def _by_id(self) -> dict[str | None, LexborNode]:
@@ -95,7 +108,7 @@ class Panels:
         if not selector and href.startswith("#") and any(name in attributes for name in _TOGGLES):
             selector = href
         if _ID.fullmatch(selector):
-            names.append(selector[1:])
+            names.append(selector.removeprefix("#"))
         elif selector and selector not in self._asked:
             self._asked.add(selector)
             with suppress(ValueError):  # scripts put all sorts of things in data-target

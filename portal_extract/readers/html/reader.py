@@ -15,6 +15,9 @@ from portal_extract.readers.html.panels import is_inside
 from portal_extract.readers.html.places import Places
 from portal_extract.readers.html.selectors import select
 from portal_extract.reasons import Reason
+from portal_extract.text.symbols import UNKNOWN
+
+_FEWEST_GARBLED = 4
 
 
 class Found(NamedTuple):
@@ -35,7 +38,7 @@ def read_main(page: Page) -> Found:
     places = Places((main, selector))
     flow = Flow(page.root, page.styles, page.options.limits)
     elements = flow.read(main)
-    problem = page.sheet_problem or _doubt(page, main, flow, elements, places)
+    problem = page.sheet_problem or _doubt(page, main, flow, elements, places) or _garbled(page, elements)
     if not elements and not problem:
         hint = f"; {mains.RENDER_HINT}" if mains.is_script_shell(page.tree, main) else ""
         problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
@@ -95,6 +98,17 @@ def _doubt(page: Page, main: LexborNode, flow: Flow, elements: list[Element], pl
         return None
     node, query = next(iter(page.styles.doubts.values()))
     return Problem(Reason.VISIBILITY_UNKNOWN, f"whether `{places.of(node)}` is shown depends on layout, by {query}")
+
+
+def _garbled(page: Page, elements: list[Element]) -> Problem | None:
+    """A stray byte is shown as a browser shows it. Many mean that the page is not in the encoding that it declares."""
+    if UNKNOWN.encode() not in page.tree.raw_html:
+        return None
+    text = _words(elements)
+    if (lost := text.count(UNKNOWN)) < max(_FEWEST_GARBLED, len(text) // 100):
+        return None
+    message = f"{lost:,} characters cannot be decoded; correct the charset that the page or its server declares"
+    return Problem(Reason.UNREADABLE_CONTENT, message)
 
 
 def _words(elements: list[Element]) -> str:

@@ -8,7 +8,31 @@ KEEP, HOLDS_KEPT, DROP, OPEN, OWN_RULES = "pe keep", "pe holds", "pe drop", "pe 
 UNIQUE = frozenset(("id", "name", OWN_RULES))  # an element with one of these is looked at for itself
 ATTRIBUTES = ("role", "aria-level", KEEP, DROP, OPEN)
 
-Kind = Literal["", "break", "heading", "code", "list", "item", "table", "row", "cell", "raised", "field", "embed"]
+Kind = Literal[
+    "",
+    "break",
+    "heading",
+    "code",
+    "list",
+    "item",
+    "table",
+    "row",
+    "cell",
+    "raised",
+    "apart",
+    "formula",
+    "field",
+    "embed",
+]
+# How the parts of a MathML element are written on one line.
+FORMULAS = {
+    "mfrac": "{0}/{1}",
+    "msup": "{0}^{1}",
+    "msub": "{0}_{1}",
+    "msubsup": "{0}_{1}^{2}",
+    "msqrt": "√{all}",
+    "mroot": "{0}^(1/{1})",
+}
 
 _FURNITURE_TAGS = ("nav", "footer", "aside", "script", "style", "template", "noscript")
 _FURNITURE_ROLES = ("navigation", "contentinfo", "complementary")
@@ -19,6 +43,8 @@ _BY_TAG: dict[str, Kind] = {
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), "code"),
     **dict.fromkeys(("ol", "ul", "menu", "dir"), "list"),
     **dict.fromkeys(("iframe", "video", "audio", "object", "meter", "progress"), "embed"),
+    **dict.fromkeys(("s", "strike", "del", "sub"), "apart"),  # its digits are no part of a number beside it
+    **dict.fromkeys(FORMULAS, "formula"),
     "li": "item",
     "br": "break",
     "table": "table",

@@ -23,6 +23,7 @@ _ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
 _AXES = ("width", "height")
 _SMALLEST_FONT = 1  # pixel: nothing can be read at this size
 _WORD_GAP = 3  # pixels
+_HIGHLIGHT_PADDING = 0.5  # em
 _INITIAL: dict[str, Value] = {
     "visibility": "visible",
     "font-size": "medium",
@@ -32,7 +33,8 @@ _INITIAL: dict[str, Value] = {
     "direction": "ltr",
     "text-indent": None,
     "list-style-type": None,
-    **dict.fromkeys(("font-family", "list-style-image", "text-shadow", "-webkit-text-stroke-width"), False),
+    "font-family": "",
+    **dict.fromkeys(("list-style-image", "text-shadow", "-webkit-text-stroke-width"), False),
 }
 _KEPT_WHEN_OPENED = ("counter-", "list-style", "white-space", "direction", "content", "float", "--", "display")
 
@@ -53,7 +55,7 @@ class Inherited(Struct, frozen=True):
     fill: Declaration | None = None
     outlined: bool = False  # text has a shadow or a stroke, or is painted by a background
     background: Colour = WHITE
-    icon_font: bool = False
+    picture_font: str = ""
     white_space: str = "normal"
     rtl: bool = False
     list_type: Value = None
@@ -92,7 +94,7 @@ def compute(parent: Inherited, declared: Declared, tag: str, override: Override,
     if "animation-name" in declared:
         declared = _resolved(_at_rest(declared, cascade), variables, parent)
     look = _look(parent, declared, tag, variables)
-    if override and (look.hidden or look.unseen or look.camouflaged or look.room):
+    if override and (look.hidden or look.unseen or look.camouflaged or look.room or look.inherited.no_rows):
         kept = {name: each for name, each in declared.items() if name.startswith(_KEPT_WHEN_OPENED)}
         kept.pop("content-visibility", None)
         if look.display == "none":
@@ -158,7 +160,11 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
     scale = Scale(font_size, parent.root_font_size or font_size)
     floats = "float" in declared and declared["float"].value != "none"
     placed = "position" in declared and declared["position"].value in ("absolute", "fixed")
-    if display.startswith(("inline", "table-")) and (floats or placed or parent.arranges):
+    # The words in a link or a label that is laid out as a flex box stay in their sentence.
+    in_line = parent.display in ("inline-flex", "inline-grid") and display in ("inline", "inline-block") and not placed
+    if in_line:
+        display = "inline-block"
+    elif display.startswith(("inline", "table-")) and (floats or placed or parent.arranges):
         display = display.removeprefix("inline-") if display in (*_ARRANGING, "inline-table") else "block"
     box = Box(declared, display, scale)
     rtl = own.get("rtl", parent.rtl)
@@ -189,7 +195,7 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
     unseen = hidden or state.tiny or transparent
     if tag in ("svg", "g"):
         unseen = unseen or "a drawing shows only the text of its text elements"
-    before, after = (_has_gap(box, display, side) for side in (("right", "left") if rtl else ("left", "right")))
+    before, after = (True, True) if in_line or tag in ("img", "svg") else _gaps(box, rtl)
     return Look(state, declared, box, display, display not in _INLINE, hidden, unseen, camouflaged, room, before, after)
 
 
@@ -216,7 +222,7 @@ def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]
             case "text-shadow" | "-webkit-text-stroke-width" | "background-clip" | "mix-blend-mode" if value:
                 own["outlined"] = True
             case "font-family":
-                own["icon_font"] = value
+                own["picture_font"] = value
             case "white-space":
                 own["white_space"] = value
             case "direction":
@@ -279,6 +285,15 @@ def _ink(state: Inherited) -> tuple[str, str]:
     return "", ""
 
 
-def _has_gap(box: Box, display: str, side: str) -> bool:
-    padding = box.length(f"padding-{side}", default=0) if display != "inline" else 0
-    return display in _INLINE and box.length(f"margin-{side}", default=0) + padding >= _WORD_GAP
+def _gaps(box: Box, rtl: bool) -> tuple[bool, bool]:
+    """Whether there is room enough to part words before an inline box, and after it."""
+    if box.display not in _INLINE:
+        return False, False
+    sides = ("right", "left") if rtl else ("left", "right")
+    start, end = (box.length(f"padding-{side}", default=0) for side in sides)
+    if box.display == "inline" and start == end and start < _HIGHLIGHT_PADDING * box.scale.em:
+        start = end = 0  # a search hit may be marked inside a word
+    if box.display != "inline":  # a label of a set width, or a spacer
+        end += max(box.length(name, SMALL_BOX, 0) for name in ("width", "min-width"))
+    before, after = (box.length(f"margin-{side}", default=0) for side in sides)
+    return before + start >= _WORD_GAP, after + end >= _WORD_GAP

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from portal_extract.readers.html.css.declarations import Declaration, parse_declarations
 
 NAME = "the browser's defaults"
+# The last rule stands for a web-font sheet, which is never fetched.
 SHEET = """
 html,body,address,blockquote,center,dialog,div,figure,figcaption,footer,form,header,hr,legend,listing,main,p,plaintext,
 pre,search,xmp,article,aside,h1,h2,h3,h4,h5,h6,hgroup,nav,section,dir,dd,dl,dt,menu,ol,ul,fieldset,details,summary,
-optgroup,option,frameset,frame,text,foreignobject,mtr { display: block }
+optgroup,option,frameset,frame,text,tspan[x][y],tspan[x][dy],foreignobject,mtr { display: block }
 area,base,basefont,datalist,head,link,meta,noembed,noframes,param,rp,script,style,template,title,dialog:not([open]),
 desc,metadata,defs,symbol,clippath,mask,pattern,marker,annotation,annotation-xml,
 semantics > :not(:first-child),maction > :not(:first-child),[popover]:not(dialog[open]) { display: none }
@@ -37,6 +38,8 @@ a[href] { color: #00e }
 mark { color: black; background-color: yellow }
 dialog { color: black; background-color: white }
 svg { -webkit-text-fill-color: canvastext }
+.material-icons,.material-icons-outlined,.material-icons-round,.material-icons-sharp,.material-icons-two-tone,
+.material-symbols-outlined,.material-symbols-rounded,.material-symbols-sharp { font-family: "Material Icons" }
 """
 QUIRKS_SHEET = "table { font-size: medium; white-space: normal; color: canvastext }"
 
@@ -48,7 +51,7 @@ _OWN_ATTRIBUTES = {
     **dict.fromkeys(_SVG, _SVG_STYLES),
     **dict.fromkeys(_PAINTED, ("bgcolor", "background", "text")),
     **dict.fromkeys(("ol", "ul", "li"), ("type",)),
-    "font": ("color", "size"),
+    "font": ("color", "size", "face"),
 }
 _HEX = re.compile(r"[0-9a-fA-F]{6}")
 
@@ -79,6 +82,8 @@ def _meaning(tag: str, name: str, value: str) -> Iterator[str]:
                 yield f"list-style-type: {_LIST_TYPES.get(value, value)}"
         case "size":
             yield "font-size: medium"
+        case "face":
+            yield f"font-family: {value}"
         case "background":
             yield "background-image: url(image)"
         case "bgcolor" | "color" | "text":

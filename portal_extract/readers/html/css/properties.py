@@ -14,7 +14,7 @@ Parser = Callable[[list[Token]], list[Value] | None]  # gives a value for each l
 
 GLOBAL_KEYWORDS = ("inherit", "initial", "unset", "revert", "revert-layer")
 _FOREIGN = re.compile(r"-(moz|ms|o|khtml)-")
-_ICON_FONT = re.compile(r"icon|symbols|awesome|icomoon|dings|fontello|etmodules", re.I)
+_PICTURE_FONT = re.compile(r"icon|symbols|^symbol$|awesome|icomoon|dings|fontello|etmodules")
 _DISPLAYS = {
     **{name: name for name in ("none", "contents", "inline", "block", "list-item", "flex", "grid", "table")},
     **{f"inline-{name}": f"inline-{name}" for name in ("block", "flex", "grid", "table")},
@@ -128,17 +128,19 @@ def _font_size(found: list[Token]) -> list[Value] | None:
     return None if keyword(found[0]) else _size(found)
 
 
-def _is_icon_font(found: list[Token]) -> list[Value]:
-    return [any(_ICON_FONT.search(token.value) for token in by_comma(found)[0] if token.type in ("ident", "string"))]
+def _picture_font(found: list[Token]) -> list[Value]:
+    """The first family's name if it draws pictures or signs in place of letters."""
+    name = " ".join(token.value for token in by_comma(found)[0] if token.type in ("ident", "string")).lower()
+    return [name if _PICTURE_FONT.search(name) else ""]
 
 
 def _font(found: list[Token]) -> list[Value] | None:
     if len(found) == 1 and keyword(found[0]) in _SYSTEM_FONTS:
-        return ["small", False]
+        return ["small", ""]
     for index, token in enumerate(found):
         if size := _font_size([token]):
             family = found[index + 3 :] if found[index + 1 : index + 2] == ["/"] else found[index + 1 :]
-            return size + _is_icon_font(family) if family else None
+            return size + _picture_font(family) if family else None
     return None
 
 
@@ -251,7 +253,9 @@ _LONGHANDS: dict[str, Parser] = {
     "scale": _tokens,
     "text-indent": lambda found: _lengths(1, "", found[:1]),
     "font-size": _font_size,
-    "font-family": _is_icon_font,
+    "font-family": _picture_font,
+    "vertical-align": lambda found: [True] if keyword(found[0]) == "super" else None,
+    "text-decoration": lambda found: [True] if "line-through" in map(keyword, found) else None,
     "white-space": _white_space,
     "color": _colour,
     "-webkit-text-fill-color": _colour,

@@ -74,7 +74,7 @@ class Rule:
         """Whether it only spaces blocks apart or picks a text font, as most rules for a first or last child do."""
         return all(
             (each.name in ("margin-top", "margin-bottom") and "-" not in each.written_value and not each.important)
-            or (each.name == "font-family" and each.value is False)
+            or (each.name == "font-family" and each.value == "")
             for each in self.declarations
         )
 
