@@ -34,7 +34,7 @@ def test_the_group_that_names_us_is_obeyed(portal):
     assert all("it@example.org" in r.user_agent.string for r in portal.requests)
 
 
-@pytest.mark.parametrize("robots", ["User-agent: *\nDisallow: /", 500])
+@pytest.mark.parametrize("robots", ["User-agent: *\nDisallow: /", "User-agent: *\nCrawl-delay: 86400", 500])
 def test_a_start_url_that_robots_forbids_names_the_line_and_disobeying_is_recorded(portal, robots):
     portal["/robots.txt"], portal["/"] = robots, page("Home")
     with pytest.raises(UnreachableError, match="obey_robots = false"):
@@ -89,7 +89,8 @@ def test_a_portal_that_goes_down_is_left_alone(portal):
         portal.outage = 503
         return 503
 
-    portal["/"], portal["/0"] = page("Home", *(f"/{n}" for n in range(200))), collapse
+    paths = [f"/{n}" for n in range(200)]
+    portal.pages = {"/": page("Home", *paths)} | dict.fromkeys(paths, collapse)
     report = portal.crawl()
     assert (report.outcome, report.counts.failed) == ("partial", 200)
     assert len(portal.paths) < 60

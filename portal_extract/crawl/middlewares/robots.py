@@ -9,13 +9,14 @@ from scrapy.crawler import Crawler
 
 from portal_extract import urls
 from portal_extract.crawl.fetching import Fetcher, request_for
-from portal_extract.crawl.middlewares.pacing import PacingMiddleware
+from portal_extract.crawl.middlewares.pacing import LONGEST_PAUSE, PacingMiddleware
 from portal_extract.crawl.settings import BOT_NAME
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import Problem
 from portal_extract.reasons import Reason
 
 _BOUND = ("document", "sitemap", "probe")  # a stylesheet is a part of its page
+_ADVICE = "mend it, or set obey_robots = false under [fetch]"
 _OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 
 
@@ -66,9 +67,10 @@ class RobotsMiddleware:
         except DocumentError as error:
             return error.problem if error.reason in _OUTAGES else Protego.parse("")
         if response.status >= 500 or response.status == 429:
-            advice = "mend it, or set obey_robots = false under [fetch]"
-            return Problem(Reason.HTTP_ERROR, f"robots.txt answers HTTP {response.status}; {advice}")
+            return Problem(Reason.HTTP_ERROR, f"robots.txt answers HTTP {response.status}; {_ADVICE}")
         rules = Protego.parse(response.body.decode("utf-8-sig", "replace") if response.status == 200 else "")
         if self._obey and (delay := rules.crawl_delay(BOT_NAME)):
+            if delay > LONGEST_PAUSE:
+                return Problem(Reason.HTTP_ERROR, f"robots.txt asks for pauses of {delay:,.0f} seconds; {_ADVICE}")
             PacingMiddleware.of(self._fetcher.crawler).slow_down(origin, delay)
         return rules
