@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from portal_extract.readers import formats
 from portal_extract.store.records import Navigation, Page
 
+TEMPORARY_REDIRECTS = (302, 303, 307)
+
 
 def follow(moves: Mapping[str, str], url: str) -> str:
     """Where redirects and aliases end. A loop ends at a URL that is itself in `moves`."""

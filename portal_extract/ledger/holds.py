@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 from portal_extract.text.fingerprint import fingerprint
 
 _MANY_PAGES = 3
+_SENTENCE = 5  # words; with fewer, the address is what the page says
 
 
 def is_mass_removal(removals: int, documents: int) -> bool:
@@ -16,7 +17,8 @@ def is_mass_removal(removals: int, documents: int) -> bool:
 def gist(url: str, text: str) -> str:
     """A fingerprint that is blind to a clock and to the page's own address, both of which a notice may show."""
     path = unquote(urlsplit(url).path)
-    return fingerprint(" ".join(word for word in text.split() if "/" not in word or path not in unquote(word)))
+    rest = [word for word in text.split() if "/" not in word or path not in unquote(word)]
+    return fingerprint(" ".join(rest) if len(rest) >= _SENTENCE else text)
 
 
 def turned_alike(changes: Mapping[str, tuple[str, str]], documents: int) -> set[str]:

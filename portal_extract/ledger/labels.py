@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from portal_extract import urls
 from portal_extract.config import Config, rule_for
-from portal_extract.ledger.graph import LinkGraph, follow
+from portal_extract.ledger.graph import TEMPORARY_REDIRECTS, LinkGraph, follow
 from portal_extract.model import Problem
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Page, Publication
+
+_HOME_ITSELF = ("?", "index.", "default.")
 
 
 class Labels:
@@ -24,41 +26,40 @@ class Labels:
     ) -> None:
         self._config, self._graph, self._pages, self._published = config, graph, pages, published
         self._default = frozenset([config.access_level])
-        self._known: dict[str, frozenset[str]] = {}
+        self._by_name = cache(self._named)
+        self._by_holders = cache(self._held)
         self._moves = {url: target for url, target in moves.items() if not self._is_sent_home(url, target)}
         self._other_names: defaultdict[str, list[str]] = defaultdict(list)
-        self._former_names: defaultdict[str, list[str]] = defaultdict(list)
-        for url, page in pages.items():
-            if url in self._moves:
-                self._other_names[follow(self._moves, url)].append(url)
-            elif page.led_to and (document := self.named_by(page)):
-                self._former_names[document].append(url)
+        for url in self._moves:
+            self._other_names[follow(self._moves, url)].append(url)
 
     def _is_sent_home(self, url: str, target: str) -> bool:
         """Portals send a deleted page up to their home page, which does not become that page by it."""
         is_home = target in self._config.start_urls or target == f"{urls.origin(target)}/"
-        return is_home and target.endswith("/") and url.startswith(target) and "/" in url[len(target) :]
-
-    def named_by(self, page: Page) -> str | None:
-        """The document that a restricted URL leads to, or led to before it failed, went, or fell out of step."""
-        if page.url in self._moves:
-            return follow(self._moves, page.url) if self._by_rule(page.url) - self._default else None
-        if not page.led_to:
-            return None
-        document = follow(self._moves, page.led_to)
-        return document if page.reason or follow(self._moves, page.canonical or "") == document else None
+        is_below = target.endswith("/") and url.startswith(target)
+        return is_home and is_below and not url.removeprefix(target).lower().startswith(_HOME_ITSELF)
 
     def of(self, url: str) -> frozenset[str]:
         """One label, or the several restricted ones that disagree."""
-        if url not in self._known:
-            self._known[url] = frozenset()  # frames that hold each other add nothing
-            self._known[url] = self._by_name(url) or self._by_holders(url) or self._earlier(url) or self._default
-        return self._known[url]
+        return self._by_name(url) or self._by_holders(url) or self._earlier(url) or self._default
 
     def inherited(self, page: Page) -> tuple[str, ...]:
-        """The restricted labels that a file or framed page keeps when it loses its last link."""
+        """The restricted labels to keep when the last link goes. An open page that is framed for a time keeps none."""
         labels = self._by_holders(page.url)
-        return tuple(sorted(labels - self._default)) if labels else page.inherited
+        may_keep = self._graph.is_file(page.url) or page.inherited or page.url not in self._published
+        return tuple(sorted(labels - self._default)) if labels and may_keep else page.inherited
+
+    def restricted_names(self, page: Page) -> tuple[str, ...]:
+        """The restricted URLs that are or were its other names. A passing redirect to a known document is none."""
+        names = self._other_names.get(page.url, [])
+        if page.url in self._published:
+            names = [name for name in names if self._leads_for_good(name, page.url)]
+        return tuple(sorted(name for name in {*names, *page.restricted_names} if self._by_rule(name) - self._default))
+
+    def _leads_for_good(self, url: str, end: str) -> bool:
+        while url != end and self._pages[url].http_status not in TEMPORARY_REDIRECTS:
+            url = self._moves[url]
+        return url == end
 
     def doubt(self, url: str) -> Problem | None:
         """Why a document's label is not certain."""
@@ -81,17 +82,33 @@ class Labels:
     def _by_rule(self, *names: str) -> frozenset[str]:
         return frozenset(label for name in names if (label := rule_for(self._config, name).access_level))
 
-    def _by_name(self, url: str) -> frozenset[str]:
-        own = self._by_rule(url)
-        others, former = (self._by_rule(*names.get(url, ())) for names in (self._other_names, self._former_names))
-        return (own - self._default) or (others - self._default) or own or (former - self._default)
+    def _named(self, url: str) -> frozenset[str]:
+        own, names = self._by_rule(url), self._other_names.get(url, [])
+        former = (old for name in (url, *names) if name in self._pages for old in self._pages[name].restricted_names)
+        restricted = (own - self._default) or (self._by_rule(*names) - self._default)
+        return restricted or own or (self._by_rule(*former) - self._default)
 
-    def _by_holders(self, url: str) -> frozenset[str]:
+    def _holders(self, url: str) -> set[str]:
+        if url in self._config.start_urls and not self._graph.is_file(url):
+            return set()
         for holders in (self._graph.shown_on, self._graph.hidden_on):
-            pages = {follow(self._moves, page) for page in holders.get(url, ()) if self._pages[page].role == "document"}
-            if inherited := frozenset().union(*map(self.of, sorted(pages))):
-                return self._default if self._default <= inherited else inherited
-        return frozenset()
+            if pages := [page for page in holders.get(url, ()) if self._pages[page].role == "document"]:
+                # An alias has its document's label. A page that now redirects holds only the links that it had.
+                return {page if self._pages[page].target else follow(self._moves, page) for page in pages}
+        return set()
+
+    def _held(self, url: str) -> frozenset[str]:
+        """The labels of the pages that link to a file or frame a page, through any depth of frames."""
+        labels: set[str] = set()
+        passed, stack = {url}, [url]
+        while stack:
+            for page in self._holders(stack.pop()) - passed:
+                passed.add(page)
+                if not self._by_name(page) and self._holders(page):
+                    stack.append(page)
+                else:
+                    labels |= self._by_name(page) or self._earlier(page) or self._default
+        return self._default if self._default <= labels else frozenset(labels)
 
     def _earlier(self, url: str) -> frozenset[str]:
         names = [url, *self._other_names.get(url, ())]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from urllib.parse import urlsplit
 
-from portal_extract.ledger.graph import follow
+from portal_extract.ledger.graph import TEMPORARY_REDIRECTS, follow
 from portal_extract.ledger.holds import gist, turned_alike
 from portal_extract.ledger.run import OpenRun
 from portal_extract.model import Problem
@@ -19,7 +19,6 @@ NOTICES = {
     Reason.ERROR_PAGE: "a short text that looks like an error page has taken the document's place",
 }
 _SHORT = 600  # characters
-_FOR_NOW = (302, 303, 307)
 _ERROR_ADDRESS = re.compile(r"error|erreur|maintenance|unavailable|indisponible|offline|/50[023]\b", re.I)
 
 
@@ -83,7 +82,7 @@ class Notices:
         """A few words of another type than the document had, or behind a temporary redirect to an error address."""
         run, page = self._run, self._end(url)
         is_moved = page.url != url
-        if is_moved and (run.pages[url].http_status not in _FOR_NOW or page.url in run.published):
+        if is_moved and (run.pages[url].http_status not in TEMPORARY_REDIRECTS or page.url in run.published):
             return False
         is_other_type = page.media_type != run.store.snapshot(run.published[url].snapshot).media_type
         is_suspect = is_other_type or (is_moved and bool(_ERROR_ADDRESS.search(urlsplit(page.url).path)))

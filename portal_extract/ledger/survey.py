@@ -37,7 +37,6 @@ class Survey:
         self._linked = self._graph.reach([*self._starts, *(u for u, p in self._pages.items() if p.role == "sitemap")])
         self.wanted = self._graph.reach(run.store.ever_published())
         self.wanted |= {url for url in self.moves.keys() - renewed if follow(self.moves, url) in self.wanted}
-        self.wanted |= {url for url, page in self._pages.items() if page.led_to in self.wanted}
         self._is_shut = any(map(self._is_blank, self._starts))
         self.labels = Labels(run.config, self._graph, self._pages, self.moves, self._published)
         self.held |= self._to_hold({url for url in self._published if self.is_lost(url) or self._is_hidden(url)})
@@ -115,8 +114,8 @@ class Survey:
     def remembered(self, page: Page) -> Page:
         """The page with what later runs must know, although the links that show it may be gone by then."""
         is_hidden = self._is_hidden(page.url) if self._graph.is_file(page.url) else page.is_hidden
-        inherited, led_to = self.labels.inherited(page), self.labels.named_by(page)
-        return replace(page, inherited=inherited, led_to=led_to, is_hidden=is_hidden)
+        inherited, names = self.labels.inherited(page), self.labels.restricted_names(page)
+        return replace(page, inherited=inherited, restricted_names=names, is_hidden=is_hidden)
 
     def is_linked(self, url: str) -> bool:
         """While the portal's state is in doubt, no document loses its link."""

@@ -166,5 +166,5 @@ class Page(Struct, omit_defaults=True, gc=False):
     read_under: str | None = None  # digest of the settings that `navigation` and the validators hold for
     # What settling remembers, since it must outlast the links and answers that showed it:
     inherited: tuple[str, ...] = ()  # the restricted labels of the pages that last led to it
-    led_to: str | None = None  # the document that this restricted URL was another name of
+    restricted_names: tuple[str, ...] = ()  # the restricted URLs that have been its redirects or aliases
     is_hidden: bool = False  # only hidden content last led to it

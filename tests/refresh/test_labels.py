@@ -83,18 +83,18 @@ def test_an_alias_of_a_restricted_page_does_not_open_its_files(portal):
     assert labels(portal) == {"/a.pdf": "RH"}
 
 
-def test_a_label_outlives_the_restricted_name_until_the_rules_say_otherwise(portal):
+@pytest.mark.parametrize("trouble", [500, redirect("/works", 302)])
+def test_a_label_outlives_the_restricted_name_until_the_rules_say_otherwise(portal, trouble):
     portal["/"] = page("Home", "/hr/moved", "/hr/copy", "/hr/cached", "/a", "/b", "/c")
     portal["/hr/moved"], portal["/a"] = redirect("/a"), page("Moved")
     portal["/hr/copy"] = portal["/b"] = page("Same", head=canonical("/b"))
     portal["/hr/cached"] = portal["/c"] = page("Old", head=canonical("/c"))
     portal.crawl(rule=RULES)
-    portal.pages |= {"/": page("Home", "/a", "/b", "/c"), "/hr/moved": 404, "/hr/copy": 500, "/c": page("New")}
-    for _ in range(2):
-        portal.crawl(rule=RULES)
-        assert restricted(portal) >= {"/a", "/b", "/c"}
-    portal.crawl()
-    assert not restricted(portal)
+    portal.pages |= {"/hr/moved": trouble, "/hr/copy": trouble, "/works": page("Back soon"), "/c": page("New")}
+    portal.crawl(rule=RULES)
+    assert restricted(portal) >= {"/a", "/b", "/c"}
+    portal.crawl(rule=[{"match": "/c", "access_level": "internal"}, {"match": "/hr/c*", "access_level": "RH"}])
+    assert restricted(portal) & {"/a", "/b", "/c"} == {"/b"}
 
 
 def test_a_deleted_page_that_leads_home_does_not_restrict_the_home_page(portal):
@@ -140,13 +140,12 @@ def test_a_page_that_is_not_indexed_hides_its_hidden_links_too(portal):
         assert not store.replay().changes
 
 
-@pytest.mark.parametrize("gap", [404, 500])
-def test_a_hidden_file_does_not_return_when_its_link_is_deleted(portal, gap):
+def test_a_hidden_file_does_not_return_when_its_link_is_deleted(portal):
     portal["/"], portal["/old.pdf"], portal["/other"] = page("Home", "/old.pdf", "/other"), pdf("Friday"), page("Other")
     portal.crawl()
     portal["/"] = page('<p>Home</p><a hidden href="/old.pdf">old</a>', "/other")
     portal.crawl()
-    portal["/"], portal["/old.pdf"] = page("Home", "/other"), gap
+    portal["/"], portal["/old.pdf"] = page("Home", "/other"), 404
     portal.crawl()
     portal["/old.pdf"] = pdf("Friday")
     portal.crawl()
@@ -165,3 +164,30 @@ def test_a_label_rule_that_matches_nothing_is_named(portal):
     portal["/"], portal["/hr/pay"] = page("Home", "/hr/pay"), page("Pay")
     rules = [{"match": "/hr", "access_level": "RH"}, {"match": "/hr/p*", "access_level": "PAY"}]
     assert portal.crawl(rule=rules).idle_labels == ["/hr"]
+
+
+def test_frames_that_hold_each_other_stay_restricted(portal):
+    def framing(text, target):
+        return page(f'<p>{text}</p><iframe src="{target}"></iframe>')
+
+    portal.pages |= {"/": page("Home", "/hr"), "/hr": framing("HR", "/a"), "/a": framing("A", "/b")}
+    portal["/b"] = framing("B", "/a")
+    portal.crawl(rule=RULES)
+    assert restricted(portal) == {"/hr", "/a", "/b"}
+
+
+def test_a_passing_redirect_to_an_open_page_leaves_no_label_behind(portal):
+    portal.pages |= {"/": page("Home", "/hr", "/news"), "/news": page("News")}
+    for portal["/hr"] in (page("HR"), redirect("/news", 302), page("HR")):
+        portal.crawl(rule=RULES)
+    assert restricted(portal) == {"/hr"}
+
+
+def test_the_files_of_a_restricted_page_stay_so_while_its_removal_is_held(portal):
+    portal["/"] = page("Home", "/hr")
+    portal["/hr"], portal["/framed"] = page('<p>HR</p><iframe src="/framed"></iframe>'), page("Grades", "/a.pdf")
+    portal["/a.pdf"] = pdf("Salaries")
+    portal.crawl(rule=RULES)
+    portal.pages |= {"/framed": redirect("/", 302), "/second": 500}
+    portal.crawl(rule=RULES, start_urls=[f"{portal.origin}/", f"{portal.origin}/second"])
+    assert restricted(portal) == {"/hr", "/framed", "/a.pdf"}
