@@ -13,6 +13,7 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from portal_extract.readers.pdf.ocr import decoding
 from portal_extract.readers.pdf.ocr.network import ALPHABET, EASTERN, FRAME, HEIGHT, MARKS, WESTERN, Kind
 
 WIDTH = 288
@@ -30,7 +31,7 @@ LOOKALIKES = "و و أ ب ج د هـ م لا أو آن را إلا ع شراء �
 NUMBERS = """# # # # # ## ## ## ## ## ### ### #### ##### #00000 #0# #0 #00 #000 1# #1 11# ##/#### ####/##/## ##/1#/####
     #/# #/11/# #-# ##-##-#### #.# ##.## #.000 #,### #٫## ##:## %## ##% ٪## ٪# ##٪ +##""".split()  # noqa: SIM905
 AROUND = ["()", "()", "()", "[]", "«»", "«»", '""', "“”"]
-JOINS_NEXT = "ئبتثجحخسشصضطظعغفقكمنهيپچکگی"
+LENGTHENED = decoding.JOINS_NEXT.replace("ل", "")  # a kashida would part lam from alef
 
 
 @cache
@@ -80,9 +81,7 @@ def shapes(text, kind):
     """The characters of the network's alphabet that a text shows, from left to right."""
     if kind not in (Kind.ARABIC, Kind.PERSIAN):
         return unicodedata.normalize("NFD", text.translate(SAME_SHAPE)).translate(dict.fromkeys(range(0x300, 0x370)))
-    joined = f"(?=[{MARKS}]*[آ-يپچژکگیۀ])"
-    text = re.sub(f"(?<![{JOINS_NEXT}ل])\u200c|ـ+{joined}", "", unicodedata.normalize("NFC", text))
-    return re.sub("ک" + joined, "ك", re.sub("ی" + joined, "ي", text)).replace("ی", "ى")[::-1]
+    return decoding.shapes(text)
 
 
 def number(digits):
@@ -105,7 +104,7 @@ def word(kind):
     if chance < 0.28:
         return text + random.choice(["ًا", "اً", "ٍ", "ٌ"] if kind == Kind.ARABIC else ["اً"])
     if chance < 0.33:
-        return re.sub(f"(?<=[{JOINS_NEXT}])(?=[آ-يی].?$)", "ـ" * random.randint(1, 6), text, count=1)
+        return re.sub(f"(?<=[{LENGTHENED}])(?=[آ-يی].?$)", "ـ" * random.randint(1, 6), text, count=1)
     return text
 
 

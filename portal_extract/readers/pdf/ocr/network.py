@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
@@ -72,13 +72,17 @@ def _convolve(features: Floats, layer: tuple[Floats, Floats], stride: tuple[int,
     rows, columns = kernel.shape[:2]
     # A kernel as tall as its input collapses it to one row; the others keep the size.
     above, beside = 0 if rows == len(features) else rows // 2, columns // 2 * dilation
-    padded = np.pad(features, ((above, above), (beside, beside), (0, 0)))
-    windows = sliding_window_view(padded, (rows, 2 * beside + 1), (0, 1))[:: stride[0], :: stride[1], ..., ::dilation]
-    patches = windows.transpose(0, 1, 3, 4, 2).reshape(-1, kernel[..., 0].size)
+    height, width, channels = features.shape
+    padded = np.zeros((height + 2 * above, width + 2 * beside, channels), np.float32)
+    padded[above : above + height, beside : beside + width] = features
+    size = (len(padded) - rows) // stride[0] + 1, (width - 1) // stride[1] + 1
+    down, across, deep = padded.strides
+    steps = down * stride[0], across * stride[1], down, across * dilation, deep
+    patches = as_strided(padded, (*size, rows, columns, channels), steps).reshape(-1, rows * columns * channels)
     result: Floats = patches @ kernel.reshape(-1, len(bias))
     result += bias
     np.maximum(result, 0, out=result)
-    return result.reshape(*windows.shape[:2], -1)
+    return result.reshape(*size, -1)
 
 
 def _softmax(scores: Floats) -> Floats:

@@ -85,6 +85,9 @@ class LineReader:
         for runs in self._line.words:
             if not (pieces := self._word(runs)):
                 continue
+            if any(run.kind != Kind.SIGN and run.confidence < _SURE and len(run.text) < 3 for run in runs):
+                for piece in pieces:  # an unsure letter that touches a number may be one of its digits
+                    piece.doubtful = piece.doubtful or piece.text.isdigit()
             left, right = self._line.strokes.extent(runs[0].left + 1, runs[-1].right - 1)
             pieces[0].left, pieces[-1].right = min(left, pieces[0].right - 1), max(right, pieces[-1].left + 1)
             for before, after in pairwise(pieces):
