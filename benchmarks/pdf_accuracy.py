@@ -120,16 +120,17 @@ def exactly(element: Element) -> tuple[str, str]:
     return element.type, " ".join(text.split())
 
 
-def without_notes(elements: list[Element], truth: list[Element]) -> str:
-    """A footnote that is read rightly may stand anywhere."""
-    text = " ".join(words("\n".join(element.text for element in elements)))
-    for note in (element for element in truth if element.type == "Footnote"):
-        text = text.replace(" ".join(words(note.text)), "", 1)
-    return text
+def without_notes(truth: list[Element], found: list[Element]) -> tuple[list[str], list[str]]:
+    """The words of both. A footnote that is read rightly may stand anywhere, so it is taken out."""
+    wanted, got = (" ".join(words("\n".join(element.text for element in side))) for side in (truth, found))
+    for note in (" ".join(words(element.text)) for element in truth if element.type == "Footnote"):
+        if note in got:
+            wanted, got = wanted.replace(note, "", 1), got.replace(note, "", 1)
+    return wanted.split(), got.split()
 
 
 def word_accuracy(truth: list[Element], found: list[Element]) -> float:
-    wanted, got = (words(without_notes(side, truth)) for side in (truth, found))
+    wanted, got = without_notes(truth, found)
     changes = SequenceMatcher(None, wanted, got, autojunk=False).get_opcodes()
     return max(0, 1 - sum(max(j - i, m - k) for tag, i, j, k, m in changes if tag != "equal") / len(wanted))
 
@@ -181,7 +182,7 @@ def summary(files: list[dict[str, float]], key: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--files", type=int, default=128)
     parser.add_argument("--folder", type=Path, help="keep the PDFs here, and reuse those that exist")
     arguments = parser.parse_args()

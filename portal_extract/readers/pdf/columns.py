@@ -85,11 +85,11 @@ def _gutters(strips: list[_Strip], least: float) -> list[_Gutter]:
     """Each gap within a strip, or between it and the next, followed up and down for as long as it stays open."""
     spans = [occupied(strip, least) for strip in strips]
     gutters: list[_Gutter] = []
-    for index, strip in enumerate(strips):
+    # Gaps within a strip come first: one between two strips may be only the side of a centred title.
+    for index in sorted(range(len(strips)), key=lambda index: len(spans[index]) == 1):
         staggered = len(spans[index]) == 1 and index + 1 < len(strips)
-        for (_, left), (right, _) in pairwise(
-            occupied(strip + strips[index + 1], least) if staggered else spans[index]
-        ):
+        seed = occupied(strips[index] + strips[index + 1], least) if staggered else spans[index]
+        for (_, left), (right, _) in pairwise(seed):
             if any(g.first <= index < g.end and g.left < right and g.right > left for g in gutters):
                 continue
             gutter = _Gutter(left, right, index, index + 1)
