@@ -40,6 +40,8 @@ class PortalSpider(ConfiguredSpider):
         self.job = job or Job(Order(Path(store), _is_on(full), _is_on(accept_removals)))
         self.task: asyncio.Task[None] | None = None
         try:
+            if unknown := [name for name in kwargs if not name.startswith("_")]:  # Scrapyd adds _job
+                raise ConfigError(f"unknown argument {unknown[0]}; -a takes config, store, full and accept_removals")
             self.config = config if isinstance(config, Config) else load_config(config)
         except ConfigError as error:  # raised here, it would show as a traceback
             self.config, self.job.error = Config(), error

@@ -14,6 +14,7 @@ from scrapy import Request
 from portal_extract import DocumentError, UnreachableError
 from portal_extract.config import parse_config
 from portal_extract.crawl.runner import probe
+from portal_extract.crawl.spider import PortalSpider
 from tests.support.files import pdf
 from tests.support.portal import Answer, Portal, json_lines, page, redirect
 
@@ -144,6 +145,10 @@ def test_the_feed_holds_the_settled_documents_also_after_an_outage(portal, tmp_p
         feed = (tmp_path / "feed.jsonl").read_text("utf-8")
         assert [(row["text"], row["stale"]) for row in json_lines(feed)] == [("المادة ١", bool(outage))]
         assert "Friday" not in feed
+
+
+def test_a_misspelt_spider_argument_is_refused():
+    assert "unknown argument stor" in str(PortalSpider(stor="elsewhere").job.error)
 
 
 def test_a_wrong_config_is_a_message_under_scrapy_too(tmp_path):
