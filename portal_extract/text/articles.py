@@ -49,7 +49,7 @@ def find_openers(elements: list[Element]) -> dict[int, Opener]:
     openers = {
         index: opener for index, element in enumerate(elements) if may_open(element.text) and (opener := _read(element))
     }
-    for find_false in (_citations, _contents_lines, _quotations):
+    for find_false in (_contents_lines, _citations, _quotations):
         for index in find_false(openers, elements):
             del openers[index]
     # Words such as "Introduction" or "Schedule" mark out a part only in a document that has numbered ones.
@@ -72,16 +72,26 @@ def _follows(earlier: Opener, later: Opener) -> bool:
 
 
 def _citations(openers: dict[int, Opener], elements: list[Element]) -> list[int]:
-    """Doubtful openers count only where they are the document's own style: the only one, and numbered in turn."""
-    doubtful = [index for index, opener in openers.items() if not opener.certain]
-    settled_kinds = {opener.kind for opener in openers.values() if opener.certain}
-    in_turn = set()
-    for kind in {openers[index].kind for index in doubtful} - settled_kinds:
-        for earlier, later in pairwise(index for index in doubtful if openers[index].kind == kind):
-            # In Latin script an article's first sentence starts with a capital, which would have made it certain.
-            if _follows(openers[earlier], openers[later]) and not openers[later].label[0].isascii():
-                in_turn |= {earlier, later}
-    return [index for index in doubtful if index not in in_turn]
+    """A doubtful opener counts only if it is numbered in turn with a neighbour, and no certain one has its number."""
+    doubtful = {index for index, opener in openers.items() if not opener.certain}
+    for kind in {openers[index].kind for index in doubtful}:
+        own = [index for index, opener in openers.items() if opener.kind == kind]
+        taken = {openers[index].number for index in own if openers[index].certain}
+        rivals = [
+            index
+            for index in own
+            if openers[index].certain
+            or (openers[index].number not in taken and _may_run_on(openers[index], elements[index]))
+        ]
+        for earlier, later in pairwise(rivals):
+            if _follows(openers[earlier], openers[later]):
+                doubtful -= {earlier, later}
+    return list(doubtful)
+
+
+def _may_run_on(opener: Opener, element: Element) -> bool:
+    """In Latin script an article's first sentence starts with a capital, which makes it certain, or after a dash."""
+    return not opener.label[0].isascii() or element.text[len(opener.label) :].lstrip().startswith(tuple("-–—."))
 
 
 def _contents_lines(openers: dict[int, Opener], elements: list[Element]) -> list[int]:

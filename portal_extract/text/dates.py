@@ -55,10 +55,11 @@ _PDF_DATE = re.compile(r"(?:D:)?(\d{8})(?:(\d{4}(?:\d\d)?)(?:(Z)[0']*|([+-]\d\d)
 # The patterns below read normalised text.
 _NUMERIC = re.compile(r"(?<!\d)(?<!\d[/.])(\d{1,4}) ?([/.-]) ?(\d\d?) ?\2 ?(\d{1,4})(?!\d|[/.]\d)")
 _NAME = r"(?P<month>[^\W\d](?:[^\W\d]|[ '-]){1,28}?)"
+_OTHER_NAME = r"(?: ?\([^()]{1,20}\)| ?/ ?[^\W\d]{3,12})"  # of the same month, as in "أيلول/سبتمبر"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|ام)?"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _DAY_FIRST = re.compile(
-    rf"{_DAY}[ ./-]*(?:of |من )?(?:شهر )?{_NAME}(?: ?ماه)?(?: ?\([^()]{{1,20}}\))?[ ,./-]*(?:سنه |عام |سال )?{_YEAR}"
+    rf"{_DAY}[ ./-]*(?:of |من )?(?:شهر )?{_NAME}(?: ?ماه)?{_OTHER_NAME}?[ ,./-]*(?:سنه |عام |سال )?{_YEAR}"
 )
 _MONTH_FIRST = re.compile(rf"\b(?P<month>[^\W\d]{{3,12}})\.? {_DAY}[ ,]+{_YEAR}")
 _JALALI_ERA = re.compile(r" ?(?:(?:ه|هجري)[ .]*)?(?:ش|شمسي|خورشيدي|sh)\b")
@@ -68,6 +69,7 @@ _DAY_FIRST_LANGUAGES = ("ar", "fa", "fr")
 _JALALI_YEARS = range(1300, 1430)  # to 2050: a later year of this century is Hijri
 _HIJRI_YEARS = range(1300, 1501)
 _GREGORIAN_YEARS = range(1900, 2200)  # Windows writes 1601 for "no date"
+_UNIX_NO_DATE = "1970-01-01T"
 _LONGEST_TEXT = 2000
 
 
@@ -80,7 +82,7 @@ class _Found(NamedTuple):
 def parse_date(text: str, language: str | None = None) -> str | None:
     """The date in a timestamp or a sentence, with its time if it is a timestamp. None if there is no certain one."""
     text = text.strip()
-    if len(text) > _LONGEST_TEXT:
+    if len(text) > _LONGEST_TEXT or text.startswith(_UNIX_NO_DATE):
         return None
     if moment := _timestamp(text):
         return moment

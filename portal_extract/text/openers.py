@@ -65,6 +65,7 @@ _PRESENTATION_FORMS = re.compile("[\ufb56-\ufbff\ufe80-\ufefc]+")
 _BRACKETED = re.compile(r"[(\[]\s*((?:ال)?ماد[ةه].{1,50}?)\s*[)\]]\s*:?")
 _NOTE_MARK = re.compile(r"(?<=\S)(?:[⁰¹²³⁴-⁹]+|\[\d{1,3}\]|\s?¶$)")
 _FIRST_WORD = re.compile(rf"§|(?i:sous-)?(?:[^\W\d]|[{_MARKS}]){{3,24}}")
+_SPACES = re.compile("[ \xa0\u202f]+")
 _DECORATION = re.compile(rf"[{_MARKS[1:]}]|(?<=[ء-ی])ـ+(?=[ء-ی])")
 
 _ARABIC_ORDINAL = (
@@ -86,14 +87,15 @@ _LATIN_ORDINAL = (
     "|onz|douz|treiz|quatorz|quinz|seiz|vingt|trent|quarant|cinquant|soixant|cent)(?:i[eè]me|e)?|cinq|neuf)"
 )
 _WORD = rf"(?:{_ARABIC_ORDINAL}|{_PERSIAN_ORDINAL}|{_LATIN_ORDINAL})"
-_FIGURES = r"(?:[LRD]\.? ?)?\d{1,5}(?:[./-]\d{1,4})*(?:er|ER|ᵉʳ|re|ère|[A-Z])?|[IVXLC]{1,8}(?:er)?|[A-Z]"
+_FIGURES = r"(?:[LRD]\.? ?)?\d{1,5}(?:[./-]\d{1,4})*(?: ?er|ER|ᵉʳ|re|ère|[A-Za-z])?|[IVXLC]{1,8}(?: ?er)?|[A-Z]"
 _JOIN = r"(?:[ \u200c]?و[ \u200c]?| بعد |[ -](?i:et|and)[ -]|[ -])"
 _INSERTED = r"(?i:bis|ter|quater|quinquies|sexies|nouveau|مكرر[اة]?|مکرر)\b(?: ?\(\w\)| \d\b)?"
 _SEPARATOR = re.compile(r"(?: ?\([^\W\d][^()]{2,40}\))? ?(?P<mark>[:.)/|\t‐‑–—―ـ_-])[ :.\t–—ـ-]*")
 _CITING = re.compile(
-    r"(?:من|في|[أا]علاه|[أا]دناه|السابق\w*|المذكور\w*|المشار|الفقر[ةه]|فقر[ةه]|[تي]نص|نصت|و|[أا]و|[إا]لى|لا"
-    r"|ا[یي]ن|هم[یي]ن|قانون|آ[یيئ][یي]ن|اساسنامه|فوق|مذ[کك]ور|مقرر|را|به|در|از|[کك]ه|تا|بند)\b|[,،;؛(]"
+    r"(?:من|[أا]علاه|[أا]دناه|السابق\w*|المذكور\w*|المشار|الفقر[ةه]|فقر[ةه]|[تي]نص|نصت|و|[أا]و|[إا]لى"
+    r"|ا[یي]ن|هم[یي]ن|قانون|آ[یيئ][یي]ن|اساسنامه|فوق|مذ[کك]ور|مقرر|را|[کك]ه|تا|بند)\b|[,،;؛(]"
 )
+_SENTENCE_WORD = re.compile(r"(?:في|لا|به|در|از)\b")  # begins an article's text as often as a citation's
 _REFERRING = re.compile(r"(?i:see|voir|cf|انظر|راجع|ر\.ک)\b")
 _CONTENTS_LINE = re.compile(r"(?:[.…·_] ?){3}\s*\d+$|…\s*\d+$|\t\d+$")
 _HEAD_LENGTH = 160
@@ -104,8 +106,9 @@ def _numbering() -> re.Pattern[str]:
     """Compiled on first use: it is large, and most pages hold no article."""
     number = rf"(?:{_FIGURES})(?![^\Wـ]|['’]|[./-]\d)|{_WORD}(?:{_JOIN}{_WORD}){{0,4}}\b"
     return re.compile(
-        rf"(?:\u0654|\u200c[یي])?\.? ?(?:(?:رقم|شماره|[Nn][o°º]\.?) ?)?(?P<bracket>[(\[] ?)?(?P<number>{number})"
-        rf"(?P<inside> ?{_INSERTED})?(?(bracket) ?[)\]])(?P<outside>[ -]?{_INSERTED})?"
+        rf"(?:\u0654|\u200c[یي])?\.? ?(?:[:–—ـ-] ?(?=\d{{1,4}}(?:$|\t| ?[:–—ـ-](?!\d))))?"
+        rf"(?:(?:رقم|شماره|[Nn][o°º]\.?) ?)?(?P<bracket>[(\[/«] ?)?(?P<number>{number})"
+        rf"(?P<inside> ?{_INSERTED})?(?(bracket) ?[)\]/»])(?P<outside>[ -]?{_INSERTED})?"
     )
 
 
@@ -133,7 +136,7 @@ def read_opener(text: str, marker: str = "") -> Opener | None:
     if not word or not (kind := _kind_of(word[0])):
         return None
     text = _NOTE_MARK.sub("", text)
-    head = _DECORATION.sub("", text[:_HEAD_LENGTH]).replace("\xa0", " ").replace("\u202f", " ").replace("\n", "\t")
+    head = _SPACES.sub(" ", _DECORATION.sub("", text[:_HEAD_LENGTH])).replace("\n", "\t")
     end = len(_DECORATION.sub("", word[0]))
     if numbering := _numbering().match(head, end):
         end = numbering.end()
@@ -172,4 +175,4 @@ def _is_certain(rest: str, separator: str, runs_on: bool) -> bool:
         return True
     if rest[0].isupper():
         return not runs_on or not rest[:2].isalpha() or not rest[:2].isupper()  # not "Article 6 ECHR requires"
-    return not runs_on and rest[-1] != "." and not _CITING.match(rest)
+    return not runs_on and rest[-1] != "." and not _CITING.match(rest) and not _SENTENCE_WORD.match(rest)

@@ -185,3 +185,8 @@ def test_an_accordion_opens_however_it_is_folded(control, panel, shown):
 def test_a_page_in_another_encoding_than_it_declares_goes_to_review():
     assert read(page("تعاد الأجهزة يوم الثلاثاء").encode("cp1256")).problem.reason == "unreadable_content"
     assert lines(page("Return by Tuesday ©").encode("cp1252")) == ["Return by Tuesday \ufffd"]
+
+
+@pytest.mark.parametrize("name", ["MsoFootnoteText", "sdfootnote"])
+def test_the_notes_that_word_processors_save_are_footnotes(name):
+    assert [element.type for element in elements(f"<p>a<p class={name}>b")] == ["NarrativeText", "Footnote"]

@@ -59,6 +59,7 @@ def test_a_date_is_read_in_any_calendar_script_and_language(text, language, expe
         ("March 2024", "en"),
         ("from 1 May 2020 to 3 June 2021", "en"),
         ("1601-01-01T00:00:00Z", None),
+        ("1970-01-01T00:00:00Z", None),
         ("D:00000000000000", None),
         ("build 10.1.2.2024", "en"),
         ("", None),
@@ -66,3 +67,7 @@ def test_a_date_is_read_in_any_calendar_script_and_language(text, language, expe
 )
 def test_a_doubtful_or_impossible_date_is_unknown(text, language):
     assert parse_date(text, language) is None
+
+
+def test_a_month_may_have_both_its_arabic_names():
+    assert parse_date("١٢ أيلول/سبتمبر ٢٠٢٤م", "ar") == "2024-09-12"

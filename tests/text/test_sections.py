@@ -52,6 +52,14 @@ def paths(*lines):
         "Section 4.2 Passwords",
         "§ 12",
         "Annex B",
+        "المادة /5/",
+        "المادة «5»",
+        "المادة: 5",
+        "المادة - 5 - التعريفات",
+        "Article-5",
+        "Article 1 er",
+        "Article 12a",
+        "Article\xa0 5",
     ],
 )
 def test_an_opener_on_a_line_of_its_own_becomes_a_heading(line):
@@ -94,6 +102,9 @@ def test_an_opener_that_runs_on_starts_a_section_and_stays_a_paragraph(line, lab
         "Part of the fee is refunded.",
         "Part A is filled in by the applicant.",
         "Schedule a meeting",
+        "Section: 12 employees",
+        "Article: 2024-15",
+        "المادة 5 لا تسري على المتدربين",
         "Contents",
         "Exception",
         "Title: Head of department",
@@ -251,3 +262,20 @@ def test_a_short_table_of_contents_with_its_own_heading_starts_nothing():
         "Article 1",
         "Article 2",
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (
+            ["مادة (1)", "نص.", "مادة (2) لا يجوز تمديد الإعارة.", "إلا بإذن.", "مادة (3)"],
+            ["مادة (1)", "مادة (2)", "مادة (3)"],
+        ),
+        (["ماده ۱ در این متن ابزار یعنی دستگاه.", "ماده ۲- مهلت امانت یک هفته است."], ["ماده ۱", "ماده ۲"]),
+        (["Article 1", "a", "Article 2 - le salarié prévient par écrit."], ["Article 1", "Article 2"]),
+        (["Article 1", "a", "Article 2 applies to trainees."], ["Article 1"]),
+        (["المادة 1", "المادة 2 لا تسري على المتدربين.", "نص.", "المادة 2"], ["المادة 1", "المادة 2"]),
+    ],
+)
+def test_a_doubtful_opener_counts_where_it_fills_a_gap_in_the_numbers(lines, expected):
+    assert paths(*lines) == expected

@@ -38,6 +38,7 @@ _FURNITURE_TAGS = ("nav", "footer", "aside", "script", "style", "template", "nos
 _FURNITURE_ROLES = ("navigation", "contentinfo", "complementary")
 _NOTE_ROLES = {"doc-footnote", "doc-endnote", "doc-endnotes"}
 _NOTE_CLASSES = {"footnote", "footnotes", "endnotes", "mw-references-wrap"}
+_NOTE_CLASSES |= {"MsoFootnoteText", "MsoEndnoteText", "sdfootnote", "sdendnote"}  # as Word and LibreOffice save them
 _BY_TAG: dict[str, Kind] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), "code"),
