@@ -53,7 +53,7 @@ def test_a_damaged_page_is_never_left_out():
 
 
 def test_a_missing_font_is_refused():
-    assert refusal(write(text("Loans", font="Gone")))[0] in ("corrupt", "broken_font_map")
+    assert refusal(write(text("Loans", font="Gone")))[0] == "corrupt"
 
 
 @pytest.mark.parametrize("catalog", ["/NeedsRendering true", "/Collection << >>"])

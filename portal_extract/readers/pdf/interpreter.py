@@ -70,7 +70,7 @@ class Interpreter:
         self.state = state
         self.saved: list[State] = []
         self.markings = [marking]
-        self.fonts: dict[bytes, tuple[Font, float]] = {}
+        self.fonts: dict[bytes, tuple[Font | None, float]] = {}
         self.text_matrix = self.line_matrix = IDENTITY
         self.path: list[Subpath] = []
         self.curved = self.clipping = False
@@ -243,7 +243,11 @@ class Interpreter:
 
     def set_font(self, operands: bytes) -> None:
         if operands not in self.fonts:
-            self.fonts[operands] = self.job.file.font(self.resource("Font", names(operands)[0])), floats(operands)[-1]
+            reference = self.resource("Font", names(operands)[0])
+            self.fonts[operands] = (
+                self.job.file.font(reference) if dictionary(reference) else None,
+                floats(operands)[-1],
+            )
         self.state.font, self.state.size = self.fonts[operands]
 
     def set_text_matrix(self, operands: bytes) -> None:
@@ -287,7 +291,7 @@ class Interpreter:
 
     def _font(self) -> Font:
         if self.state.font is None:
-            raise ValueError("text is shown before a font is chosen")
+            raise ValueError("text is shown in a font that the file lacks")
         return self.state.font
 
     def _show(self, pieces: list[Piece]) -> None:
