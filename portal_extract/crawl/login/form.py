@@ -116,9 +116,8 @@ def _forms(page: Response, selector: str) -> list[FormElement]:
 
 
 def _inputs(form: FormElement, types: tuple[str, ...]) -> list[HtmlElement]:
-    return [
-        field for field in form.iter("input") if field.get("name") and (field.get("type") or "text").lower() in types
-    ]
+    named = form.cssselect('input[name]:not([name=""])')
+    return [field for field in named if (field.get("type") or "text").lower() in types]
 
 
 def _username_field(form: FormElement, password: HtmlElement) -> str:
@@ -165,6 +164,6 @@ def _submission(page: Response, form: FormElement, values: dict[str, str]) -> Re
 def _relay(page: Response) -> Request | None:
     """The self-sending form by which SAML, WS-Federation and OpenID Connect hand a sign-in to the portal."""
     for form in _forms(page, "form"):
-        if {field.get("name") for field in _inputs(form, ("hidden",))} & {"SAMLResponse", "wresult", "id_token"}:
+        if form.cssselect("input[name=SAMLResponse], input[name=wresult], input[name=id_token]"):
             return _submission(page, form, {})
     return None
