@@ -10,6 +10,10 @@ from tests.ocr.samples import needs_ocr, pdf, read, share_of_numbers, share_of_w
 from tests.ocr.spoiling import legacy, private, remapped, shuffled
 
 
+def mojibake(texts):
+    return {code: text.encode("cp1251").decode("latin-1") for code, text in texts.items()}
+
+
 def shifted(texts):
     """Glyph numbers taken for characters: "The" becomes "7KH"."""
     return {code: re.sub("[A-Za-z]", lambda letter: chr(ord(letter[0]) - 29), text) for code, text in texts.items()}
@@ -35,8 +39,9 @@ def test_shuffled_digits_are_put_right_and_sound_letters_left_alone():
 
 
 @needs_ocr
-def test_a_font_that_ocr_cannot_read_goes_to_review():
-    problem = read(remapped(pdf("cyrillic"), private)).problem
+@pytest.mark.parametrize("fault", [private, mojibake])
+def test_a_font_that_ocr_cannot_read_goes_to_review(fault):
+    problem = read(remapped(pdf("cyrillic"), fault)).problem
     assert problem.reason == Reason.BROKEN_FONT_MAP
     assert "DejaVuSerif" in problem.message
 

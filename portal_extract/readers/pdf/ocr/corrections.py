@@ -18,7 +18,6 @@ _ALIKE = str.maketrans("یىک’‘“”–—‐−)]»٪،؛٫", "ييك''\"
 _LAM_ALEF = re.compile("[اأإآ]ل")  # from left to right
 _SOUND = 0.8  # the share of words on which OCR and a sound map agree, at the least
 _REPAIRED = 0.88
-_HOPELESS = 0.5
 _CONVINCING = 2.4  # votes, each a different word read with full confidence
 _SOME, _SURE_DIGIT = 0.45, 0.75
 _MOST_PICTURES = 3  # in one font
@@ -101,11 +100,11 @@ class Corrections:
                 total[font] += sighting.confidence
         return {font: right[font] / total[font] for font in total if total[font] > 0.5}
 
-    def unsettled(self) -> set[Code]:
-        """The codes that may still be wrong after repair."""
+    def unsettled(self, odd: set[str]) -> set[Code]:
+        """The codes that may still be wrong after repair. A font that looked odd is believed only if OCR agrees."""
         repaired = {font for font, _ in self._texts} | self.broken
-        agreement = self._agreement(self._texts)
-        failed = {font for font, share in agreement.items() if share < (_REPAIRED if font in repaired else _HOPELESS)}
+        agreement = dict.fromkeys(odd, 0.0) | self._agreement(self._texts)
+        failed = {font for font, share in agreement.items() if share < (_REPAIRED if font in repaired else _SOUND)}
         claims = self._survey.claims
         left = [code for code in claims if code not in self._texts]
         unknown = Counter(code[0] for code in left if UNKNOWN in claims[code])

@@ -46,7 +46,7 @@ def _repair(file: PdfFile, census: Census, options: Options, odd: set[str], susp
         survey.look(_pages(census, set(census.fonts)), set(census.fonts), unknown_in=suspects)
         corrections = Corrections(survey)
     unsettled: dict[int, set[Code]] = {}
-    for code in corrections.unsettled():
+    for code in corrections.unsettled(odd):
         for index in survey.pages[code]:
             unsettled.setdefault(index, set()).add(code)
     return Outcome(corrections.repairs(), unsettled)
