@@ -8,9 +8,10 @@ from contextlib import suppress
 from portal_extract.readers.pdf.fonts import Repairs
 from portal_extract.readers.pdf.ocr.decoding import JOINS_NEXT
 from portal_extract.readers.pdf.ocr.network import MARKS
-from portal_extract.readers.pdf.ocr.sightings import ZWNJ, Survey, visual
+from portal_extract.readers.pdf.ocr.sightings import Survey, visual
 from portal_extract.readers.pdf.ocr.voting import Code, Sighting, vote
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN
+from portal_extract.readers.pdf.spelling import ZWNJ
 from portal_extract.text.normalize import ascii_digits
 
 # What print does not tell apart, or OCR does not. Producers name a mirrored bracket either way.

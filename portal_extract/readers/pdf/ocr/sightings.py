@@ -12,10 +12,9 @@ from portal_extract.readers.pdf.ocr import images, recognition, scans
 from portal_extract.readers.pdf.ocr.network import MARKS
 from portal_extract.readers.pdf.ocr.voting import Code, Glyph, Sighting
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
-from portal_extract.readers.pdf.spelling import TATWEEL, fold
+from portal_extract.readers.pdf.spelling import TATWEEL, ZWNJ, fold
 from portal_extract.workers import report_progress
 
-ZWNJ = "\u200c"
 _ENOUGH = 8  # sightings of one glyph
 _LONGEST_WORD = 40
 _UNSEEN = re.compile(f"[{MARKS}{TATWEEL}{ZWNJ}]")
