@@ -73,7 +73,7 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
     role, state = said.role.displayed_as(look.display), look.inherited
     if look.display == "inline" and not role.kind and (look.value("vertical-align") or look.value("text-decoration")):
         role = role._replace(kind="raised" if look.value("vertical-align") else "apart")
-    seen = not (look.unseen or look.camouflaged or state.first_line_lost or state.picture_font)
+    seen = not (look.unseen or look.flattened or look.camouflaged or state.first_line_lost or state.picture_font)
     verbatim = state.white_space == "preserve"
     counts = (
         pseudo or said.role.kind == "list" or look.display == "list-item" or any(map(look.value, _COUNTER_PROPERTIES))

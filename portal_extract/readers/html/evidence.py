@@ -38,6 +38,8 @@ _HEAD = """<meta charset="utf-8">
     display: revert !important; position: static !important; clip-path: none !important; overflow: visible !important;
     width: auto !important; height: auto !important; max-width: none !important; max-height: none !important;
     transform: none !important; translate: none !important; scale: none !important; filter: none !important;
+    rotate: none !important; zoom: 1 !important; line-height: normal !important;
+    backface-visibility: visible !important;
   }
   [data-pe-removal], [data-pe-removal] * {
     margin: revert !important; text-indent: 0 !important; font-size: 14px !important; color: #222 !important;

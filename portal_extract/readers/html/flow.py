@@ -12,6 +12,7 @@ from portal_extract.readers.html.blocks import BREAK, EDGE, GAP, Blocks, Item, j
 from portal_extract.readers.html.columns import collapsed_cells
 from portal_extract.readers.html.css.matching import children
 from portal_extract.readers.html.drops import Drop, Kind, text_of
+from portal_extract.readers.html.flat_boxes import FlatBoxes
 from portal_extract.readers.html.numbering import Numbering, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
 from portal_extract.readers.html.styles import Style, Styles
@@ -35,6 +36,7 @@ class Flow:
         self._limits = limits
         self._numbering = Numbering(root, styles)
         self._backdrops = Backdrops(styles)
+        self._flat_boxes = FlatBoxes(styles)
         self._blocks = Blocks()
         self._runs = self._blocks.runs
         self._rows: list[Row] | None = None  # of the table that is open, unless a cell of it is
@@ -118,6 +120,8 @@ class Flow:
         why = look.unseen
         if not why and look.camouflaged and not self._backdrops.may_lie_behind(parent):
             why = look.camouflaged
+        if not why and look.flattened and not self._flat_boxes.is_propped_open(parent):
+            why = look.flattened
         if not why and look.inherited.first_line_lost and BREAK not in self._runs:
             why = look.inherited.first_line_lost
         font = look.inherited.picture_font

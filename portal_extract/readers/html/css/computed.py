@@ -22,6 +22,7 @@ _INLINE = ("inline", "inline-block", "inline-flex", "inline-grid", "contents", "
 _ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
 _AXES = ("width", "height")
 _SMALLEST_FONT = 1  # pixel: nothing can be read at this size
+_THINNEST_LINE = 1  # pixel
 _WORD_GAP = 3  # pixels
 _HIGHLIGHT_PADDING = 0.5  # em
 _INITIAL: dict[str, Value] = {
@@ -34,6 +35,7 @@ _INITIAL: dict[str, Value] = {
     "text-indent": None,
     "list-style-type": None,
     "font-family": "",
+    "line-height": None,
     **dict.fromkeys(("list-style-image", "text-shadow", "-webkit-text-stroke-width"), False),
 }
 _KEPT_WHEN_OPENED = ("counter-", "list-style", "white-space", "direction", "content", "float", "--", "display")
@@ -46,6 +48,11 @@ class Inherited(Struct, frozen=True):
     gone: str = ""  # why nothing inside can be seen
     invisible: str = ""
     tiny: str = ""
+    zoom: float = 1
+    zoomed_out: str = ""  # the last zoom that shrank it
+    flat_lines: str = ""  # why its lines have no height
+    clips_to_lines: bool = False  # it is in a box that is only as high as flat lines, and cuts off the rest
+    turned: bool = False  # it shows its back, and its children turn with it
     indented: str = ""  # why the first line of a block starts off the screen
     first_line_lost: str = ""  # the same, once a block has taken it up
     offset: Offset = UNMOVED
@@ -77,6 +84,7 @@ class Look(Struct, eq=False):
     block: bool
     hidden: str  # why its box cannot be seen
     unseen: str  # why its own text cannot be seen
+    flattened: str  # why its text would be cut off, unless something else gives the box a height
     camouflaged: str  # why its text would be lost against the background, unless a picture lies between
     room: float  # it is off the screen if it has no more characters than this
     gap_before: bool
@@ -94,7 +102,7 @@ def compute(parent: Inherited, declared: Declared, tag: str, override: Override,
     if "animation-name" in declared:
         declared = _resolved(_at_rest(declared, cascade), variables, parent)
     look = _look(parent, declared, tag, variables)
-    if override and (look.hidden or look.unseen or look.camouflaged or look.room or look.inherited.no_rows):
+    if override and (look.unseen or look.flattened or look.camouflaged or look.room or look.inherited.no_rows):
         kept = {name: each for name, each in declared.items() if name.startswith(_KEPT_WHEN_OPENED)}
         kept.pop("content-visibility", None)
         if look.display == "none":
@@ -175,12 +183,15 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         own["first_line_lost"] = (
             own.get("indented", parent.indented) or (display in _INLINE and parent.first_line_lost) or ""
         )
+    own["clips_to_lines"] = _clips_to_lines(box, parent, own.get("flat_lines", parent.flat_lines), tag)
+    turned = parent.turned != box.is_turned_over()
     no_rows = "grid" in display and "grid-template-rows" in declared and declared["grid-template-rows"].value
     state = replace(
         parent,
         variables=variables,
         display=display,
-        gone=parent.gone or _gone(declared, box, tag, parent),
+        gone=parent.gone or _gone(declared, box, tag, parent) or (_hidden_back(box) if turned else ""),
+        turned=turned and _says(declared, "transform-style"),
         offset=offset,
         root_font_size=(scale.rem or FONT_SIZE) if tag else parent.root_font_size,
         background=_background(parent, declared, box),
@@ -192,11 +203,13 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
     )
     transparent, camouflaged = _ink(state)
     hidden = state.gone or state.invisible or (offset.cause if offset.off_screen else "")
-    unseen = hidden or state.tiny or transparent
+    unseen = hidden or _too_small(state) or transparent
     if tag in ("svg", "g"):
         unseen = unseen or "a drawing shows only the text of its text elements"
     before, after = (True, True) if in_line or tag in ("img", "svg") else _gaps(box, rtl)
-    return Look(state, declared, box, display, display not in _INLINE, hidden, unseen, camouflaged, room, before, after)
+    flattened = state.flat_lines if state.clips_to_lines else ""
+    block = display not in _INLINE
+    return Look(state, declared, box, display, block, hidden, unseen, flattened, camouflaged, room, before, after)
 
 
 def _says(declared: Declared, name: str) -> bool:
@@ -213,6 +226,11 @@ def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]
             case "font-size":
                 own["font_size"] = size = _font_size(value, parent)
                 own["tiny"] = (parent.tiny or declaration.cause) if size <= _SMALLEST_FONT else ""
+            case "zoom" if value != 1:
+                own["zoom"] = parent.zoom * value
+                own["zoomed_out"] = declaration.cause if value < 1 else parent.zoomed_out
+            case "line-height":
+                own["flat_lines"] = declaration.cause if _is_flat(value, parent) else ""
             case "color" if value != CURRENT:
                 own["colour"] = declaration
             case "color-scheme" if value and "color" not in declared:
@@ -239,6 +257,39 @@ def _font_size(value: Value, parent: Inherited) -> float:
         return FONT_SIZES.get(value, parent.font_size)
     size = pixels(value, Scale(parent.font_size, parent.root_font_size or FONT_SIZE, parent.font_size))
     return round(max(size, 0), 2) if math.isfinite(size) else FONT_SIZE
+
+
+def _is_flat(line_height: Value, parent: Inherited) -> bool:
+    if line_height is None:
+        return False
+    size = max(parent.font_size, FONT_SIZE)
+    height = pixels(line_height, Scale(size, FONT_SIZE, size))
+    is_length = line_height.type in ("dimension", "percentage")
+    return (height if is_length else height * size) <= _THINNEST_LINE
+
+
+def _clips_to_lines(box: Box, parent: Inherited, flat_lines: str, tag: str) -> bool:
+    """Any height of its own, or a line of ordinary height around it, leaves room for the letters."""
+    if not flat_lines or (box.out_of_flow and not box.clips("height")):
+        return False
+    if box.display in ("inline", "contents"):
+        return parent.clips_to_lines
+    heights = ("height", "min-height", "padding-top", "padding-bottom")
+    if any(box.length(name, WIDTH, 0) > _THINNEST_LINE for name in heights):
+        return False
+    is_stretched = (parent.arranges and parent.flex_axis != "height") or "table" in box.display
+    is_placed = box.out_of_flow and box.value("top") is not None and box.value("bottom") is not None
+    clips = box.clips("height") and not is_stretched and not is_placed and tag not in ("html", "body")
+    return clips or parent.clips_to_lines
+
+
+def _too_small(state: Inherited) -> str:
+    return state.tiny or state.zoomed_out if state.font_size * state.zoom <= _SMALLEST_FONT else ""
+
+
+def _hidden_back(box: Box) -> str:
+    is_hidden = box.value("backface-visibility") == "hidden" and box.display not in ("inline", "contents")
+    return box.declared["backface-visibility"].cause if is_hidden else ""
 
 
 def _indented(declared: Declared, box: Box, white_space: str) -> str:

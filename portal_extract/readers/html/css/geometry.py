@@ -10,6 +10,7 @@ from portal_extract.readers.html.css.syntax import Token, by_comma, function, ke
 
 SMALL_BOX = 100  # pixels: what a percentage refers to in a box of unknown size
 _SLIVER = 1  # pixel
+_DEGREES = {"deg": 1, "grad": 0.9, "rad": 180 / math.pi, "turn": 360}
 _UNSIZED = ("inline", "contents", "table", "inline-table")
 
 
@@ -63,6 +64,8 @@ class Box:
             return "transform"
         if any(abs(self.pixels(token, 1)) < FAINT for token in (self.value("scale") or ())[:2]):
             return "scale"
+        if self._facing_by_rotate() == 0:
+            return "rotate"
         return "content-visibility" if self.value("content-visibility") == "hidden" else ""
 
     def collapses(self, flex_axis: str) -> str:
@@ -79,6 +82,26 @@ class Box:
                 if padding < 2 * self.scale.em:
                     return axis if self.length(axis) <= _SLIVER else f"max-{axis}"
         return ""
+
+    def is_turned_over(self) -> bool:
+        """Whether its transforms show its back. One that is mirrored in its own plane still shows its front."""
+        if self.display in ("inline", "contents"):
+            return False
+        return math.prod(map(self._facing, self.value("transform") or ())) * self._facing_by_rotate() < 0
+
+    def _facing(self, call: Token) -> float:
+        """From 1 for the front, through 0 for the edge, to -1 for the back."""
+        name = function(call)
+        if name in ("rotatex", "rotatey", "rotate3d") and (found := solid(call.arguments)):
+            return _facing(found[-1], self._numbers(call)[:3] if name == "rotate3d" else [1, 0, 0])
+        return 1
+
+    def _facing_by_rotate(self) -> float:
+        found = self.value("rotate") or ()
+        angles = [token for token in found if token.type == "dimension"]
+        if len(found) not in (2, 4) or not angles or "z" in map(keyword, found):
+            return 1
+        return _facing(angles[0], [token.value for token in found if token.type == "number"] or [1, 0, 0])
 
     def _numbers(self, call: Token, whole: float = 1) -> list[float]:
         return [self.pixels(token, whole) for token in solid(call.arguments) if token != ","] or [UNKNOWN]
@@ -109,8 +132,13 @@ class Box:
             return any(abs(factor) < FAINT for factor in self._numbers(call)[:2])
         if name == "matrix" and len(numbers := self._numbers(call)) == 6:
             return numbers[0] * numbers[3] == numbers[1] * numbers[2]
-        if name in ("rotatex", "rotatey"):
-            return any(
-                getattr(token, "lower_unit", "") == "deg" and token.value % 180 == 90 for token in call.arguments
-            )
-        return False
+        return self._facing(call) == 0
+
+
+def _facing(angle: Token, axis: list[float]) -> float:
+    degrees = angle.value * _DEGREES.get(angle.lower_unit, 0) if angle.type == "dimension" else 0
+    length = math.hypot(*axis)
+    if len(axis) != 3 or not length > 0 or not math.isfinite(degrees):
+        return 1
+    upright = (axis[2] / length) ** 2
+    return round(upright + (1 - upright) * math.cos(math.radians(degrees)), 3)

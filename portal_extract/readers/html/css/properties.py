@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from portal_extract.readers.html.css.colours import TRANSPARENT, colour
-from portal_extract.readers.html.css.lengths import is_length
+from portal_extract.readers.html.css.lengths import Scale, is_length, pixels
 from portal_extract.readers.html.css.syntax import Token, by_comma, function, keyword, solid, words
 
 Value = Any  # a keyword, token, colour, flag or tuple, by property
@@ -78,6 +78,18 @@ def _opacity(found: list[Token]) -> list[Value] | None:
     return [found[0]] if valid else None
 
 
+def _zoom(found: list[Token]) -> list[Value] | None:
+    """Zero stands for no zoom."""
+    if keyword(found[0]) == "normal":
+        return [1]
+    factor = pixels(found[0], Scale(whole=1)) if _opacity(found) else -1
+    return [factor or 1] if factor >= 0 else None
+
+
+def _line_height(found: list[Token]) -> list[Value] | None:
+    return _opacity(found) or _size(found) or ([None] if keyword(found[0]) == "normal" else None)
+
+
 def _overflow(count: int, found: list[Token]) -> list[Value] | None:
     names = list(map(keyword, found))
     valid = len(names) <= count and {"visible", "hidden", "clip", "scroll", "auto", "overlay"}.issuperset(names)
@@ -136,11 +148,14 @@ def _picture_font(found: list[Token]) -> list[Value]:
 
 def _font(found: list[Token]) -> list[Value] | None:
     if len(found) == 1 and keyword(found[0]) in _SYSTEM_FONTS:
-        return ["small", ""]
+        return ["small", None, ""]
     for index, token in enumerate(found):
         if size := _font_size([token]):
-            family = found[index + 3 :] if found[index + 1 : index + 2] == ["/"] else found[index + 1 :]
-            return size + _picture_font(family) if family else None
+            rest = found[index + 1 :]
+            height, family = (rest[1:2], rest[2:]) if rest[:1] == ["/"] else ([], rest)
+            if not family:
+                return None
+            return size + ((height and _line_height(height)) or [None]) + _picture_font(family)
     return None
 
 
@@ -251,6 +266,11 @@ _LONGHANDS: dict[str, Parser] = {
     "transform": _functions,
     "translate": _tokens,
     "scale": _tokens,
+    "rotate": _tokens,
+    "zoom": _zoom,
+    "backface-visibility": _one_of("visible hidden"),
+    "transform-style": _says("preserve-3d"),
+    "line-height": _line_height,
     "text-indent": lambda found: _lengths(1, "", found[:1]),
     "font-size": _font_size,
     "font-family": _picture_font,
@@ -289,7 +309,7 @@ _PROPERTIES: dict[str, tuple[str, Parser]] = {
     **{name: (name, parser) for name, parser in _LONGHANDS.items()},
     **_box_properties(),
     "overflow": ("overflow-x overflow-y", partial(_overflow, 2)),
-    "font": ("font-size font-family", _font),
+    "font": ("font-size line-height font-family", _font),
     "white-space-collapse": ("white-space", _white_space),
     "background": ("background-color background-image background-clip", _background),
     "-webkit-text-stroke": ("-webkit-text-stroke-width", _present),
@@ -299,7 +319,7 @@ _PROPERTIES: dict[str, tuple[str, Parser]] = {
     "flex-flow": ("flex-direction", _says("column", "column-reverse")),
     "container": ("container-name container-type", _container),
 }
-_PREFIXED = ("opacity", "transform", "filter", "clip-path", "background-clip", "box-shadow", "animation")
+_PREFIXED = ("opacity", "backface", "transform", "filter", "clip-path", "background-clip", "box-shadow", "animation")
 _PROPERTIES |= {f"-webkit-{name}": entry for name, entry in _PROPERTIES.items() if name.startswith(_PREFIXED)}
 LONGHANDS = {name: tuple(names.split()) for name, (names, _) in _PROPERTIES.items()}
 LONGHANDS["all"] = tuple(dict.fromkeys(name for names in LONGHANDS.values() for name in names if name != "direction"))
