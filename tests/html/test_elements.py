@@ -190,3 +190,34 @@ def test_a_page_in_another_encoding_than_it_declares_goes_to_review():
 @pytest.mark.parametrize("name", ["MsoFootnoteText", "sdfootnote"])
 def test_the_notes_that_word_processors_save_are_footnotes(name):
     assert [element.type for element in elements(f"<p>a<p class={name}>b")] == ["NarrativeText", "Footnote"]
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".body{opacity:0} .panel.open .body{opacity:1}",
+        ".body{opacity:0;visibility:hidden} .item.is-active .body{opacity:1;visibility:visible}",
+        ".collapsed .body{opacity:0}",
+        ".panel:not(.show) > .body{opacity:0}",
+    ],
+)
+def test_what_fades_in_with_its_panel_is_kept_and_what_stays_faded_is_not(css):
+    inside = "<p class=body>Monday<p class=old>Friday<p class=body style='opacity:0'>Sunday"
+    html = f"<div class=item><button aria-controls=p>More</button><div id=p class='panel collapsed'>{inside}</div>"
+    assert lines(page(html, css + ".old{opacity:0} .panel{height:0;overflow:hidden}")) == ["More", "Monday"]
+
+
+@pytest.mark.parametrize(
+    ("control", "shown"),
+    [
+        ("<button data-bs-target='#c' data-bs-slide=next></button>", "abc"),
+        ("<a href='#c' data-slide=prev></a>", "abc"),
+        ("<i data-target=.carousel data-slide-to=0></i><i data-target=.carousel data-slide-to=2></i>", "ac"),
+        ("<button data-bs-target='#c' data-bs-slide=next hidden></button>", "a"),
+        ("<button data-bs-target='#c' data-bs-toggle=collapse></button>", "a"),
+    ],
+)
+def test_the_slides_that_a_control_leads_to_are_kept(control, shown):
+    slides = "<p class='carousel-item active'>a<p class=carousel-item>b<p class=carousel-item>c<b hidden>Friday</b>"
+    css = ".carousel-item{display:none} .carousel-item.active{display:block}"
+    assert lines(page(f"<div id=c class=carousel>{slides}</div>{control}", css)) == list(shown)

@@ -11,7 +11,7 @@ from portal_extract.readers.html.drops import removals
 from portal_extract.readers.html.flow import Flow
 from portal_extract.readers.html.hidden_links import hidden_links
 from portal_extract.readers.html.page import Page
-from portal_extract.readers.html.panels import is_inside
+from portal_extract.readers.html.panels import fade_in, is_inside
 from portal_extract.readers.html.places import Places
 from portal_extract.readers.html.selectors import select
 from portal_extract.reasons import Reason
@@ -38,6 +38,10 @@ def read_main(page: Page) -> Found:
     places = Places((main, selector))
     flow = Flow(page.root, page.styles, page.options.limits)
     elements = flow.read(main)
+    while fade_in(flow.drops, page.styles):
+        page.open_main()  # what has faded in may hold more controls
+        flow = Flow(page.root, page.styles, page.options.limits)
+        elements = flow.read(main)
     problem = page.sheet_problem or _doubt(page, main, flow, elements, places) or _garbled(page, elements)
     if not elements and not problem:
         hint = f"; {mains.RENDER_HINT}" if mains.is_script_shell(page.tree, main) else ""
