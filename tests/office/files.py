@@ -173,11 +173,12 @@ def pptx(*slides):
     )
 
 
-def opendocument(kind, body, manifest=""):
+def opendocument(kind, body, manifest="", styles=""):
     names = " ".join(f'xmlns:{p}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for p, n in _ODF_PREFIXES.items())
     names += ' xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:of="urn:oasis:names:tc:opendocument:xmlns:of:1.2"'
     media_type = f"application/vnd.oasis.opendocument.{kind}"
-    content = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     entries = f'<manifest:file-entry manifest:full-path="/" manifest:media-type="{media_type}"/>'
     entries += '<manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml">'
     entries += f"{manifest}</manifest:file-entry>"

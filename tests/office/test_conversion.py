@@ -5,7 +5,9 @@ import time
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from portal_extract.model import Element, Reading
 from portal_extract.readers.office import convert
 from tests.office.files import FIXTURES, Read, docx, need_libreoffice, opendocument, paragraph, saved_by_libreoffice
 
@@ -116,3 +118,63 @@ def test_a_deleted_paragraph_of_an_old_document_takes_no_number(tmp_path):
     )
     (tmp_path / "rules.docx").write_bytes(docx(*body, numbering=numbering))
     assert Read(saved_by_libreoffice(tmp_path / "rules.docx", "doc", tmp_path)).lines == ["1. a", "2. b"]
+
+
+def numbered_text(*formats, prefix="", after=""):
+    styles = "".join(
+        f'<text:list-style style:name="L{index}"><text:list-level-style-number text:level="1" '
+        f'style:num-prefix="{prefix}" style:num-suffix="-" style:num-format="{name}"/></text:list-style>'
+        for index, name in enumerate(formats)
+    )
+    items = '<text:list-item><text:p>a</text:p></text:list-item><text:list-item text:start-value="12">'
+    items += '<text:p><text:bookmark text:name="b"/>b</text:p></text:list-item>'
+    lists = "".join(f'<text:list text:style-name="L{index}">{items}</text:list>' for index in range(len(formats)))
+    return opendocument("text", lists + after, styles=styles)
+
+
+def test_a_list_keeps_its_digits_or_goes_to_review():
+    need_libreoffice()
+    cited = (
+        '<text:p><text:bookmark-ref text:reference-format="number" text:ref-name="b">١٢</text:bookmark-ref></text:p>'
+    )
+    read = Read(numbered_text("١, ٢, ٣, ...", "۱, ۲, ۳, ...", "1", after=cited))
+    assert read.lines == ["١- a", "١٢- b", "۱- a", "۱۲- b", "1- a", "12- b", "١٢"]
+    assert Read(numbered_text("یک, دو, سه, ...")).reason == "unreadable_content"
+
+
+def test_a_list_whose_words_were_saved_as_question_marks_goes_to_review():
+    need_libreoffice()
+    level = r"{\listlevel\levelnfc0\levelstartat1{\leveltext \'06\'3f\'3f\'3f\'3f \'00;}{\levelnumbers\'06;}}"
+    lists = r"{\*\listtable{\list" + level + r"\listid1}}{\*\listoverridetable{\listoverride\listid1\ls1}}"
+    read = Read((r"{\rtf1\ansi" + lists + r"\pard\ilvl0\ls1 Tuesday\par}").encode())
+    assert read.reason == "unreadable_content"
+    assert "numbered" in read.message
+
+
+@pytest.fixture
+def scan(tmp_path, monkeypatch):
+    """A picture of paper, in which OCR always finds the same word."""
+    picture = Image.effect_noise((600, 400), 60).point(lambda shade: 255 * (shade > 50))
+    picture.save(tmp_path / "scan.png")
+    monkeypatch.setattr("portal_extract.readers.pdf.read_tiff", lambda *_: Reading([Element("NarrativeText", "Scan")]))
+    return tmp_path / "scan.png"
+
+
+def test_an_rtf_gives_the_text_of_its_own_picture_and_not_of_a_local_one(scan):
+    need_libreoffice()
+    own = r"{\pict\pngblip\picwgoal9000\pichgoal9000 " + scan.read_bytes().hex("\n", 64) + "}"
+    linked = r'{\field{\*\fldinst INCLUDEPICTURE "' + scan.as_uri() + r'" \\d}{\fldrslt }}'
+    assert Read((r"{\rtf1\ansi " + own + r"\par}").encode()).lines == ["Scan"]
+    assert Read((r"{\rtf1\ansi " + linked + r"\par}").encode()).reason in ("unreadable_content", "empty_document")
+
+
+def test_an_old_presentation_gives_no_text_of_a_local_picture(scan, tmp_path):
+    # LibreOffice saves the link as a relative one, so it is saved with room for the whole address.
+    twin = tmp_path / ("x" * (len(scan.as_uri()) - len("../.png")) + ".png")
+    twin.write_bytes(scan.read_bytes())
+    frame = f'<draw:frame svg:width="20cm" svg:height="15cm"><draw:image xlink:href="{twin.as_uri()}"/></draw:frame>'
+    (tmp_path / "deck.odp").write_bytes(opendocument("presentation", f"<draw:page>{frame}</draw:page>"))
+    saved = saved_by_libreoffice(tmp_path / "deck.odp", "ppt", tmp_path)
+    relative, absolute = (link.encode("utf-16-le") for link in (f"../{twin.name}", scan.as_uri()))
+    assert relative in saved
+    assert Read(saved.replace(relative, absolute)).reason in ("unreadable_content", "empty_document")

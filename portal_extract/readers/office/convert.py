@@ -14,7 +14,7 @@ from portal_extract.errors import refusal
 from portal_extract.readers.office import containers
 from portal_extract.readers.office.damage import encrypted, is_locked_workbook
 from portal_extract.readers.office.findings import Findings
-from portal_extract.readers.office.opendocument import as_last_shown
+from portal_extract.readers.office.opendocument import as_last_shown, with_own_digits
 from portal_extract.readers.office.package import Package
 from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
@@ -94,7 +94,10 @@ def convert(data: bytes, media_type: str, findings: Findings, need: str = "") ->
         _run([program, *options, "--convert-to", suffix, "--outdir", str(result.parent), str(source)], folder, findings)
         if result.exists():
             findings.budget.spend(result.stat().st_size, "converted, the file")
-            return result.read_bytes(), route.target
+            data = result.read_bytes()
+            if media_type == containers.ODT:
+                data = with_own_digits(Package(data, findings.budget))
+            return data, route.target
     if media_type == containers.XLS and is_locked_workbook(data):
         raise encrypted()
     raise refusal(Reason.CORRUPT, f"LibreOffice cannot open it as a .{route.suffix} file")

@@ -11,6 +11,7 @@ from portal_extract.errors import DocumentError, over_limit
 from portal_extract.model import Element, Options, Reading, Source
 from portal_extract.readers import formats
 from portal_extract.readers.office.findings import Findings, Inset
+from portal_extract.readers.office.own_pictures import Original
 from portal_extract.readers.office.reader import read_file
 from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
@@ -22,8 +23,9 @@ _SMALLEST_SCAN = 300  # pixels across
 _LIGHT, _PAPER_SHARE = 140, 0.7
 
 
-def read_insets(findings: Findings, options: Options) -> None:
-    """Put the elements of each inset in its place."""
+def read_insets(findings: Findings, options: Options, data: bytes) -> None:
+    """Put the elements of each inset in its place. `data` is the file as it came."""
+    original = Original(data, options.limits) if findings.converted else None
     found = {
         index: _document(inset, findings, options)
         for index, inset in enumerate(findings.insets)
@@ -39,7 +41,7 @@ def read_insets(findings: Findings, options: Options) -> None:
     for done, (index, inset) in enumerate(scans, 1):
         if (inset.part.name, inset.crop) not in seen:  # a picture that repeats is a letterhead or a backdrop
             seen.add((inset.part.name, inset.crop))
-            found[index] = _scan(inset, findings, options, is_all_there_is=typed < _STAMP)
+            found[index] = _scan(inset, findings, options, original, is_all_there_is=typed < _STAMP)
             report_progress(done, len(scans))
     for index in sorted(found, reverse=True):
         inset = findings.insets[index]
@@ -83,7 +85,9 @@ def _archived_page(data: bytes) -> tuple[bytes, str]:
     return (page, str(body.get("Content-Type", ""))) if body and isinstance(page, bytes) else (b"\0" * 8, "")
 
 
-def _scan(inset: Inset, findings: Findings, options: Options, *, is_all_there_is: bool) -> list[Element]:
+def _scan(
+    inset: Inset, findings: Findings, options: Options, original: Original | None, *, is_all_there_is: bool
+) -> list[Element]:
     from portal_extract.readers.pdf import read_tiff
 
     picture = _shown_part(inset, options)
@@ -92,6 +96,9 @@ def _scan(inset: Inset, findings: Findings, options: Options, *, is_all_there_is
             findings.doubt(f"the document is little more than the picture {inset.part.name}, which cannot be read")
         return []
     if picture.width < _SMALLEST_SCAN or not (_is_paper(picture) or (is_all_there_is and not findings.elements)):
+        return []
+    if original and not original.holds(inset.part.data()):
+        findings.doubt("it shows a picture that may be linked from outside the file; publish it as PDF")
         return []
     buffer = io.BytesIO()
     picture.save(buffer, "PNG", compress_level=0, dpi=picture.info.get("dpi"))

@@ -8,6 +8,7 @@ from lxml import etree
 
 from portal_extract.readers.office.damage import encrypted
 from portal_extract.readers.office.findings import Findings
+from portal_extract.readers.office.list_digits import disguise_digits, has_disguised_digits, restore_digits
 from portal_extract.readers.office.markup import Node, is_true
 from portal_extract.readers.office.package import Package, Part
 
@@ -20,6 +21,11 @@ _OFF_SCREEN = ("none", "printer")
 _FIELDS = tuple(
     _TEXT + name for name in ("date", "time", "file-name", "author-name", "hidden-text", "conditional-text")
 )
+# Fields that repeat the number of a paragraph or a note.
+_REFERENCES = tuple(
+    _TEXT + name for name in ("bookmark-ref", "reference-ref", "note-ref", "sequence-ref", "sequence", "chapter")
+)
+_NUMBERING_PARTS = ("word/numbering.xml", "word/settings.xml", "word/document.xml")
 
 
 def as_last_shown(package: Package, findings: Findings) -> bytes:
@@ -27,16 +33,32 @@ def as_last_shown(package: Package, findings: Findings) -> bytes:
     if manifest.exists and manifest.xml().find(".//{*}encryption-data") is not None:
         raise encrypted()
     styles = Part(package, "styles.xml")
-    layers = styles.xml().iter(_DRAW + "layer") if styles.exists else ()
+    trees = {"styles.xml": styles.xml()} if styles.exists else {}
+    layers = [layer for tree in trees.values() for layer in tree.iter(_DRAW + "layer")]
     hidden_layers = {layer.get(_DRAW + "name", "") for layer in layers if layer.get(_DRAW + "display") in _OFF_SCREEN}
-    content = Part(package, "content.xml").xml()
+    content = trees["content.xml"] = Part(package, "content.xml").xml()
     _mark_hidden(content, hidden_layers, findings)
     etree.strip_elements(content, "hidden", with_tail=False)
     _keep_stored_values(content, package)
+    if content.find(f"{_OFFICE}body/{_OFFICE}text") is not None and sum(map(disguise_digits, trees.values())):
+        _freeze(content, _REFERENCES)
+    return _rezipped(package, trees)
+
+
+def with_own_digits(package: Package) -> bytes:
+    """The DOCX that an ODT was converted to, with the digits of its lists and notes put back."""
+    parts = {name: Part(package, name) for name in _NUMBERING_PARTS}
+    trees = {name: part.xml() for name, part in parts.items() if part.exists and has_disguised_digits(part.data())}
+    for tree in trees.values():
+        restore_digits(tree)
+    return _rezipped(package, trees) if trees else package.data
+
+
+def _rezipped(package: Package, trees: dict[str, Node]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for key, entry in package.entries.items():
-            data = etree.tostring(content) if key == "content.xml" else Part(package, entry.filename).data()
+            data = etree.tostring(trees[key]) if key in trees else Part(package, entry.filename).data()
             archive.writestr(entry.filename, data)
     return buffer.getvalue()
 
@@ -70,10 +92,14 @@ def _why_hidden(node: Node, hidden_layers: set[str]) -> str:
     )
 
 
-def _keep_stored_values(content: Node, package: Package) -> None:
-    for field in content.iter(*_FIELDS):
+def _freeze(content: Node, fields: tuple[str, ...]) -> None:
+    for field in content.iter(*fields):
         field.tag = _TEXT + "span"
         field.attrib.clear()
+
+
+def _keep_stored_values(content: Node, package: Package) -> None:
+    _freeze(content, _FIELDS)
     for cell in content.iterfind(f".//*[@{_TABLE}formula][@{_OFFICE}value-type]"):
         del cell.attrib[_TABLE + "formula"]
         shown = cell.findtext(_TEXT + "p", "")

@@ -30,7 +30,7 @@ def read_file(source: Source, media_type: str, options: Options, budget: Budget 
     if findings.insets:
         from portal_extract.readers.office.insets import read_insets
 
-        read_insets(findings, options)
+        read_insets(findings, options, source.data)
     core = Part(package).related_xml("core-properties")
     title = core.findtext("{*}title", "").strip()
     return Reading(

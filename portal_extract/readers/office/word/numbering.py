@@ -8,9 +8,10 @@ from portal_extract.readers.office.characters import bullet
 from portal_extract.readers.office.counters import counter
 from portal_extract.readers.office.markup import Node, W, attribute, integer, is_true
 from portal_extract.readers.office.word.styles import VAL, ParagraphLook, Styles, properties
-from portal_extract.text.symbols import BULLET
+from portal_extract.text.symbols import BULLET, UNKNOWN
 
 _LEVELS = 9
+_LOST_LETTERS = re.compile(r"\?\?|(?<![^\s(])\?")  # as LibreOffice saves a list's Arabic words in RTF
 _PLACEHOLDER = re.compile(r"%([1-9])")
 
 
@@ -126,6 +127,8 @@ def _level(node: Node, depth: int) -> _Level:
     style, template = number_style(node, "decimal"), attribute(node, W + "lvlText", VAL)
     if style == "bullet":
         template = BULLET if node.find(W + "lvlPicBulletId") is not None else bullet(template, run.get("font", ""))
+    else:
+        template = _LOST_LETTERS.sub(UNKNOWN, template)
     legal = node.find(W + "isLgl")
     return _Level(
         start=integer(attribute(node, W + "start", VAL)),
