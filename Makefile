@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+LOCKED := --quiet --constraint requirements.lock
+PIP := $(BIN)/python -m pip install --disable-pip-version-check $(LOCKED)
+# uv is many times faster; pip knows the mirror that a closed network has set up for it.
+install = $(BIN)/uv pip install --python $(BIN)/python $(LOCKED) --editable $(1) || $(PIP) --editable $(1)
 
 # The tests start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -23,7 +26,7 @@ check-wheel: .venv/development
 	$(BIN)/python scripts/check_wheel.py
 
 bench: .venv/development
-	$(INSTALL) --editable '.[bench]'
+	$(call install,'.[bench]')
 	$(BIN)/python -m benchmarks.speed $(ONLY)
 
 lock: .venv/development
@@ -33,16 +36,18 @@ lock: .venv/development
 programs:
 	sh scripts/install_programs.sh
 
-$(BIN)/python:
+$(BIN)/uv:
 	$(PYTHON) -m venv .venv
+	$(PIP) uv
 
-.venv/product: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[all]'
+.venv/product: pyproject.toml requirements.lock | $(BIN)/uv
+	$(call install,'.[all]')
 	$(BIN)/python -m compileall -q portal_extract
 	touch $@
 
 # Kerberos support is compiled, so it is installed only where its headers are.
-.venv/development: pyproject.toml requirements.lock | $(BIN)/python programs
-	$(INSTALL) --editable ".[all,dev$$(command -v krb5-config >/dev/null && echo ,kerberos)]"
+DEVELOPMENT = ".[all,dev$$(command -v krb5-config >/dev/null && echo ,kerberos)]"
+.venv/development: pyproject.toml requirements.lock | $(BIN)/uv programs
+	$(call install,$(DEVELOPMENT))
 	$(BIN)/python -m compileall -q portal_extract
 	touch $@ .venv/product
