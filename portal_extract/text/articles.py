@@ -1,5 +1,6 @@
 """Which paragraphs of a document really open an article, judged with their neighbours."""
 
+import re
 from collections import Counter
 from itertools import groupby, pairwise
 
@@ -7,6 +8,9 @@ from msgspec.structs import replace
 
 from portal_extract.model import Element
 from portal_extract.text.openers import Kind, Opener, may_open, read_opener
+
+_MAY_OPEN = ("Title", "NarrativeText", "ListItem")
+_ITEM_NUMBER = re.compile(r"\d{1,3} ?[.)–-]\s+")
 
 
 def part_articles(elements: list[Element]) -> list[Element]:
@@ -52,12 +56,14 @@ def find_openers(elements: list[Element]) -> dict[int, Opener]:
     for find_false in (_contents_lines, _citations, _quotations):
         for index in find_false(openers, elements):
             del openers[index]
+    if listed := _listed_openers(elements, openers):
+        openers = dict(sorted((openers | listed).items()))
     # Words such as "Introduction" or "Schedule" mark out a part only in a document that has numbered ones.
     return openers if any(opener.number for opener in openers.values()) else {}
 
 
 def _read(element: Element) -> Opener | None:
-    if element.type not in ("Title", "NarrativeText", "ListItem"):
+    if element.type not in _MAY_OPEN:
         return None
     opener = read_opener(element.text, element.marker)
     if opener and element.type == "Title":
@@ -65,6 +71,43 @@ def _read(element: Element) -> Opener | None:
     if opener and element.type == "ListItem" and not element.marker and not opener.runs_on:
         return None  # a list of links to articles
     return opener
+
+
+def _listed_openers(elements: list[Element], others: dict[int, Opener]) -> dict[int, Opener]:
+    """Openers behind a list's number, as in "1. Article 1". In a document that has others, such a list cites."""
+    taken = {opener.kind for opener in others.values()}
+    by_kind: dict[Kind, dict[int, Opener]] = {}
+    for index, element in enumerate(elements):
+        if element.text[:1].isdigit() and (opener := _read_listed(element)) and opener.kind not in taken:
+            by_kind.setdefault(opener.kind, {})[index] = opener
+    return {index: opener for own in by_kind.values() if _is_body(own, elements) for index, opener in own.items()}
+
+
+def _read_listed(element: Element) -> Opener | None:
+    number = _ITEM_NUMBER.match(element.text)
+    if not number or element.type not in _MAY_OPEN or not may_open(rest := element.text[number.end() :]):
+        return None
+    opener = read_opener(rest)
+    if not opener or not opener.number or not (opener.certain or element.type == "Title"):
+        return None
+    return replace(opener, label=f"{number[0].strip()} {opener.label}")
+
+
+def _is_body(listed: dict[int, Opener], elements: list[Element]) -> bool:
+    """Whether they are headings, or numbered in turn with text between them, unlike citations and contents."""
+    if all(elements[index].type == "Title" for index in listed):
+        return True
+    has_text = any(listed[index].runs_on or later > index + 1 for index, later in pairwise(listed))
+    return has_text and in_turn(list(listed.values()))
+
+
+def in_turn(openers: list[Opener]) -> bool:
+    """Whether there are several, and most follow the one before. A number in words is taken on trust."""
+    steps = [
+        _follows(earlier, later) or (earlier.number != later.number and not (earlier.number + later.number).isdigit())
+        for earlier, later in pairwise(openers)
+    ]
+    return 2 * sum(steps) > len(steps)
 
 
 def _follows(earlier: Opener, later: Opener) -> bool:

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.text.normalize import normalize
 
@@ -41,8 +42,8 @@ _KEYWORDS = {
     Kind.BOOK: "Book Livre الكتاب",
     Kind.PART: "Part Partie الجزء",
     Kind.TITLE: "Title Titre الباب باب",
-    Kind.CHAPTER: "Chapter Chapitre الفصل فصل",
-    Kind.SECTION: "Section § القسم بخش قسمت",
+    Kind.CHAPTER: "Chapter Chapitre Chap الفصل فصل",
+    Kind.SECTION: "Section Sec Sect § القسم بخش قسمت",
     Kind.BRANCH: "الفرع المبحث مبحث",
     Kind.SUBSECTION: "Subsection Sous-section المطلب گفتار",
     Kind.ARTICLE: "Article Art Rule Regulation Règle المادة مادة ماده اصل",
@@ -51,11 +52,18 @@ _KEYWORDS = {
     Kind.PREAMBLE: "Preamble Préambule Introduction Contents Sommaire الديباجة ديباجة المقدمة مقدمة تمهيد المحتويات",
 }
 _KINDS = {normalize(word): kind for kind, words in _KEYWORDS.items() for word in words.split()}
+_FRENCH_ORDINALS = (
+    "Premier Première Second Seconde Deuxième Troisième Quatrième Cinquième Sixième Septième Huitième Neuvième "
+    "Dixième Onzième Douzième"
+)
+_ORDINAL_FIRST = re.compile(
+    rf"({'|'.join(_FRENCH_ORDINALS.replace('è', '[èe]').split())})[ \xa0](partie|livre|titre|chapitre|section)\b", re.I
+)
 _MARKS = "ـًٌٍَُِّْ"
 # How a line must begin to be worth a closer look.
 BEGINNINGS = frozenset(
     word[0] + second
-    for word in " ".join(_KEYWORDS.values()).split()
+    for word in " ".join([*_KEYWORDS.values(), _FRENCH_ORDINALS]).split()
     for second in (word[1:2] + word[1:2].upper() + _MARKS + "يE" if len(word) > 1 else " \xa0123456789")
 )
 # A bracket, a stray joiner, or a letter in one of its presentation forms.
@@ -132,6 +140,9 @@ def _unwrapped(text: str) -> str:
 
 def read_opener(text: str, marker: str = "") -> Opener | None:
     """What the text opens, if anything. `marker` is the automatic number that it starts with."""
+    if ordinal := _ORDINAL_FIRST.match(text):  # "Première partie" reads as "partie Première"
+        opener = read_opener(f"{ordinal[2]} {ordinal[1]}{text[ordinal.end() :]}", marker)
+        return opener and replace(opener, label=ordinal[0] + opener.label[ordinal.end() :])
     word = _FIRST_WORD.match(text := _unwrapped(text))
     if not word or not (kind := _kind_of(word[0])):
         return None

@@ -279,3 +279,27 @@ def test_a_short_table_of_contents_with_its_own_heading_starts_nothing():
 )
 def test_a_doubtful_opener_counts_where_it_fills_a_gap_in_the_numbers(lines, expected):
     assert paths(*lines) == expected
+
+
+@pytest.mark.parametrize("line", ["Première partie", "DEUXIEME PARTIE : Des congés", "Sec. 5", "Chap. II – Leave"])
+def test_an_ordinal_may_come_first_and_a_keyword_may_be_short(line):
+    assert paths("Text.", line, "Text.") == ["", line]
+
+
+@pytest.mark.parametrize("line", ["Première partie du salaire versée en mai.", "Sec. 5 of the Act applies."])
+def test_a_sentence_that_starts_like_those_opens_nothing(line):
+    assert paths("Text.", line, "Text.") == [""]
+
+
+def test_an_article_may_stand_behind_the_number_of_a_list():
+    assert paths("1. Article 1", "By Tuesday.", "2. Article 2", "Fines.") == ["1. Article 1", "2. Article 2"]
+    assert paths("1. Article 1\nTools return by Tuesday.", "2. Article 2\nFines are due then.") == [
+        "1. Article 1",
+        "2. Article 2",
+    ]
+
+
+def test_a_numbered_list_of_cited_articles_opens_none():
+    assert paths("1. Article 1", "2. Article 2", "Text.") == [""]
+    assert paths("1. Article 5", "Text.", "2. Article 9", "Text.") == [""]
+    assert paths("Article 7", "1. Article 1: It is now repealed.", "2. Article 2: It is now amended.") == ["Article 7"]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from portal_extract.model import Element, Limits
 from portal_extract.readers.html.numbering import integer
+from portal_extract.text.article_tables import lays_out_articles
 from portal_extract.text.tables import Cell, build_table
 
 _GROUP_ORDER = {"table-header-group": 0, "table-footer-group": 2}
@@ -32,7 +33,7 @@ class Row(Struct):
 
 def table_elements(rows: list[Row], limits: Limits, *, layout: bool) -> list[Element]:
     rows = sorted([row for row in rows if row.cells], key=lambda row: _GROUP_ORDER.get(row.display, 1))
-    if layout or _is_layout(rows):
+    if layout or _is_layout(rows) or lays_out_articles(row.cells for row in rows):
         return [element for row in rows for element in _unwrapped(row)]
     _end_spans_with_their_group(rows)
     header_rows = next((index for index, row in enumerate(rows) if not _is_header(row)), 0)

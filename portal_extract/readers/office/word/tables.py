@@ -7,6 +7,7 @@ from portal_extract.readers.office.colours import UNKNOWN_FILL
 from portal_extract.readers.office.markup import Node, W, all_text, attribute, integer, is_true
 from portal_extract.readers.office.word.runs import Document, Setting, unshown
 from portal_extract.readers.office.word.styles import VAL, shading
+from portal_extract.text.article_tables import lays_out_articles
 from portal_extract.text.tables import Cell, build_table
 
 ReadFlow = Callable[[Iterable[Node], Setting, list[Element]], None]
@@ -15,13 +16,14 @@ ReadFlow = Callable[[Iterable[Node], Setting, list[Element]], None]
 def read_table(node: Node, document: Document, outer: Setting, read_flow: ReadFlow) -> list[Element]:
     """The table, then the notes that its cells refer to.
 
-    One of a single column is a frame around ordinary text, and so is a single row of headings with their paragraphs.
+    One of a single column is a frame around ordinary text. So is a single row of headings with their paragraphs, and
+    a regulation with an article to a row.
     """
     table = _Table(node, document, outer, read_flow)
     for row in table.members(node, W + "tr"):
         table.add_row(row)
     is_page_layout = len(table.rows) == 1 and {"Title", "NarrativeText"} <= {item.type for item in table.content}
-    if table.width <= 1 or (is_page_layout and len(table.content) > table.width):
+    if table.width <= 1 or (is_page_layout and len(table.content) > table.width) or lays_out_articles(table.rows):
         return table.content
     element = build_table(table.rows, document.findings.limits, header_rows=table.header_rows or _styled_header(node))
     element.page = next((item.page for item in table.content), None)
