@@ -1,32 +1,21 @@
 """The walk through the main, which parts what a reader sees from what is dropped."""
 
-import re
-
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element, ElementType, Limits
 from portal_extract.readers.html import roles
 from portal_extract.readers.html.appearance import Attributes
-from portal_extract.readers.html.backdrop import Backdrops
 from portal_extract.readers.html.blocks import BREAK, EDGE, GAP, Blocks, Item, joined
 from portal_extract.readers.html.columns import collapsed_cells
 from portal_extract.readers.html.css.matching import children
 from portal_extract.readers.html.drops import Drop, Kind, text_of
-from portal_extract.readers.html.flat_boxes import FlatBoxes
+from portal_extract.readers.html.inline import field_value, formula, is_drop_cap, raised_number
 from portal_extract.readers.html.numbering import Numbering, says_something
 from portal_extract.readers.html.parsing import nested_too_deep
 from portal_extract.readers.html.styles import Style, Styles
-from portal_extract.readers.html.tables import Row, table_elements
-from portal_extract.text.symbols import is_symbol_font, symbols
+from portal_extract.readers.html.tables import Rows
+from portal_extract.readers.html.text_nodes import TextNodes
 from portal_extract.text.tables import Cell
-
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
-_SIGNED_NUMBER = re.compile("[-−]?[0-9]+")
-_NOT_TEXT_FIELDS = ("hidden", "password", "submit", "button", "reset", "image", "file", "range", "color")
-_LIGATURE_FONTS = ("material icons", "material symbols", "google symbols")
-_MOST_SYMBOLS = 2  # more are words that an editor left in the font of their bullet
-_ICON_NAME = re.compile(r"\s*[a-z0-9_]+\s*")
-_ONE_TERM = re.compile(r"[\w.,٫]*|\([^()]*\)")
 
 
 class Flow:
@@ -35,12 +24,10 @@ class Flow:
         self._styles = styles
         self._limits = limits
         self._numbering = Numbering(root, styles)
-        self._backdrops = Backdrops(styles)
-        self._flat_boxes = FlatBoxes(styles)
         self._blocks = Blocks()
         self._runs = self._blocks.runs
-        self._rows: list[Row] | None = None  # of the table that is open, unless a cell of it is
-        self._layout = False
+        self._text_nodes = TextNodes(styles, self._runs, self.drops)
+        self._rows: Rows | None = None  # of the table that is open, unless a cell of it is
         self._collapsed: dict[int, str] = {}
         self._list_depth = 0
 
@@ -67,7 +54,7 @@ class Flow:
                 elif style.verbatim_text:
                     runs.append(text.replace("\n", BREAK))
                 else:
-                    self._text(node, text, parent, style)
+                    self._text_nodes.read(node, text, parent, style)
             elif tag := node.tag:
                 # The same as `styles.key_for`, without the cost of a call.
                 if not (attributes := node.attributes):
@@ -114,30 +101,6 @@ class Flow:
             blocks.anchor = name
         else:
             blocks.anchor = blocks.anchor or name
-
-    def _text(self, node: LexborNode, text: str, parent: LexborNode, style: Style) -> None:
-        look = style.look
-        why = look.unseen
-        if not why and look.camouflaged and not self._backdrops.may_lie_behind(parent):
-            why = look.camouflaged
-        if not why and look.flattened and not self._flat_boxes.is_propped_open(parent):
-            why = look.flattened
-        if not why and look.inherited.first_line_lost and BREAK not in self._runs:
-            why = look.inherited.first_line_lost
-        font = look.inherited.picture_font
-        if not why and font.startswith(_LIGATURE_FONTS) and _ICON_NAME.fullmatch(text):
-            why = "the name of an icon, which its font draws as a picture"
-            self._runs.append(GAP)
-        if not why:
-            if font and is_symbol_font(font) and len(text.strip()) <= _MOST_SYMBOLS:
-                text = symbols(text.replace("\xa0", " "), font)
-            self._runs.append(text.replace("\n", BREAK) if look.inherited.white_space == "preserve" else text)
-        elif text.isspace():
-            self._runs.append(" ")
-        else:
-            self.drops.append(Drop(node, "hidden", why))
-            if look.camouflaged or text[:1].isspace() or text[-1:].isspace():
-                self._runs.append(" ")
 
     def _element(self, node: LexborNode, style: Style, attributes: Attributes, room: int) -> None:
         look, role = style.look, style.role
@@ -205,7 +168,7 @@ class Flow:
             self._cell(node, style, attributes, room, self._rows)
         elif kind == "row" and self._rows is not None:
             self._row(node, style, room, self._rows)
-        elif (not look.block and kind not in ("heading", "table")) or (not kind and _is_drop_cap(node, style)):
+        elif (not look.block and kind not in ("heading", "table")) or (not kind and is_drop_cap(node, style)):
             self._inline(node, style, attributes, room)
         else:
             if self._runs:
@@ -224,7 +187,7 @@ class Flow:
         if style.look.gap_before or kind == "cell":
             runs.append(GAP)
         if kind == "field":
-            runs.append("" if style.look.unseen else _field_value(attributes))
+            runs.append("" if style.look.unseen else field_value(attributes))
         elif kind in ("raised", "apart"):
             self._set_apart(node, style, room)
         elif kind == "formula":
@@ -241,11 +204,8 @@ class Flow:
         runs.append(EDGE)
         start = len(runs)
         self._content(node, style, room)
-        if after_digit and style.role.kind == "raised":
-            raised = joined(runs[start:])
-            is_numerator = node.next is not None and (node.next.text_content or "").startswith(("/", "⁄"))
-            if _SIGNED_NUMBER.fullmatch(raised) and not is_numerator:
-                runs[start:] = [raised.translate(_RAISED)]
+        if after_digit and style.role.kind == "raised" and (power := raised_number(node, joined(runs[start:]))):
+            runs[start:] = [power]
         runs.append(EDGE)
 
     def _formula(self, node: LexborNode, style: Style, room: int) -> None:
@@ -257,8 +217,7 @@ class Flow:
             self._element(child, self._styles.child(style, child), child.attributes, room - 1)
             terms.append(" ".join(joined(runs[start:]).split()))
             del runs[start:]
-        parts = map(_as_one_term, [*terms, "", "", ""])
-        runs.append(EDGE + roles.FORMULAS[node.tag or ""].format(*parts, all=_as_one_term("".join(terms))) + EDGE)
+        runs.append(EDGE + formula(node.tag or "", terms) + EDGE)
 
     def _block(self, node: LexborNode, style: Style, room: int) -> None:
         blocks, role = self._blocks, style.role
@@ -339,46 +298,25 @@ class Flow:
     def _table(self, node: LexborNode, style: Style, room: int) -> None:
         blocks = self._blocks
         blocks.write_marker()
-        outer = self._rows, self._layout
-        rows: list[Row] = []
+        outer, rows = self._rows, Rows(blocks, self._limits, layout=style.role.layout)
         self._collapsed |= collapsed_cells(node, self._styles, self._limits)
-        self._rows, self._layout = rows, style.role.layout
+        self._rows = rows
         self._content(node, style, room)
-        self._end_rows(rows)
-        self._rows, self._layout = outer
+        rows.write()
+        self._rows = outer
 
-    def _end_rows(self, rows: list[Row]) -> None:
-        """Write the table so far, before any text that came after its last cell."""
-        blocks = self._blocks
-        blocks.boundary()
-        if rows:
-            found = table_elements(rows, self._limits, layout=self._layout)
-            for element in found[:1]:
-                element.anchor = element.anchor or rows[0].anchor
-            blocks.elements[rows[0].place : rows[0].place] = found
-            rows.clear()
-
-    def _row(self, node: LexborNode, style: Style, room: int, rows: list[Row]) -> None:
+    def _row(self, node: LexborNode, style: Style, room: int, rows: Rows) -> None:
         group = node.parent or node
         same = rows and rows[-1].group == group.mem_id
-        self._start_row(rows, group.mem_id, rows[-1].display if same else self._styles.of(group).look.display)
+        rows.start(group.mem_id, rows[-1].display if same else self._styles.of(group).look.display)
         self._children(node, style, room)
 
-    def _start_row(self, rows: list[Row], group: int, display: str) -> None:
-        blocks = self._blocks
-        if self._runs:
-            blocks.boundary()
-        if rows and len(blocks.elements) > rows[0].place:
-            self._end_rows(rows)
-        rows.append(Row(group, display, len(blocks.elements), blocks.anchor))
-        blocks.anchor = None
-
-    def _cell(self, node: LexborNode, style: Style, attributes: Attributes, room: int, rows: list[Row]) -> None:
+    def _cell(self, node: LexborNode, style: Style, attributes: Attributes, room: int, rows: Rows) -> None:
         blocks, runs = self._blocks, self._runs
         if runs:
             blocks.boundary()
         if not rows or len(blocks.elements) > rows[0].place:
-            self._start_row(rows, 0, "")
+            rows.start(0, "")
         row = rows[-1]
         row.header_cells += style.role.header
         only = node.first_child
@@ -401,25 +339,3 @@ class Flow:
         row.add(text, attributes)
         blocks.elements, blocks.item = outer
         blocks.anchor, self._rows = None, rows
-
-
-def _field_value(attributes: Attributes) -> str:
-    """What a field states. One that a reader can change states nothing."""
-    kind = (attributes.get("type") or "").lower()
-    if ("readonly" not in attributes and "disabled" not in attributes) or kind in _NOT_TEXT_FIELDS:
-        return ""
-    if kind in ("checkbox", "radio"):
-        return "☒" if "checked" in attributes else "☐"
-    return attributes.get("value") or ""
-
-
-def _as_one_term(text: str) -> str:
-    return text if _ONE_TERM.fullmatch(text) else f"({text})"
-
-
-def _is_drop_cap(node: LexborNode, style: Style) -> bool:
-    """A floated first letter belongs to the word that follows it."""
-    if node.tag != "span" or style.look.value("float", "none") == "none" or node.next is None:
-        return False
-    letter = node.text()
-    return len(letter) == 1 and letter.isalpha() and (node.next.text_content or "")[:1].islower()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from portal_extract.model import Element, Limits
+from portal_extract.readers.html.blocks import Blocks
 from portal_extract.readers.html.numbering import integer
 from portal_extract.text.article_tables import lays_out_articles
 from portal_extract.text.tables import Cell, build_table
@@ -31,7 +32,35 @@ class Row(Struct):
         self.may_span = True
 
 
-def table_elements(rows: list[Row], limits: Limits, *, layout: bool) -> list[Element]:
+class Rows(list[Row]):
+    """The rows of an open table that are not yet written."""
+
+    def __init__(self, blocks: Blocks, limits: Limits, *, layout: bool) -> None:
+        self._blocks = blocks
+        self._limits = limits
+        self._layout = layout
+
+    def start(self, group: int, display: str) -> None:
+        blocks = self._blocks
+        if blocks.runs:
+            blocks.boundary()
+        if self and len(blocks.elements) > self[0].place:
+            self.write()
+        self.append(Row(group, display, len(blocks.elements), blocks.anchor))
+        blocks.anchor = None
+
+    def write(self) -> None:
+        """Write the table so far, before any text that came after its last cell."""
+        self._blocks.boundary()
+        if self:
+            first, found = self[0], _table_elements(self, self._limits, layout=self._layout)
+            for element in found[:1]:
+                element.anchor = element.anchor or first.anchor
+            self._blocks.elements[first.place : first.place] = found
+            self.clear()
+
+
+def _table_elements(rows: list[Row], limits: Limits, *, layout: bool) -> list[Element]:
     rows = sorted([row for row in rows if row.cells], key=lambda row: _GROUP_ORDER.get(row.display, 1))
     if layout or _is_layout(rows) or lays_out_articles(row.cells for row in rows):
         return [element for row in rows for element in _unwrapped(row)]
