@@ -45,7 +45,8 @@ $(BIN)/uv:
 	$(BIN)/python -m compileall -q portal_extract
 	touch $@
 
-# Kerberos support is compiled, so it is installed only where its headers are.
+# Kerberos support is compiled, so it is installed only where its headers are. Optimising it takes minutes.
+.venv/development: export CFLAGS = -O0 -g0
 DEVELOPMENT = ".[all,dev$$(command -v krb5-config >/dev/null && echo ,kerberos)]"
 .venv/development: pyproject.toml requirements.lock | $(BIN)/uv programs
 	$(call install,$(DEVELOPMENT))

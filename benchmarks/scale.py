@@ -56,8 +56,9 @@ def measure(documents: int, scratch: Path) -> str:
         refresh = run(crawl, watch_memory=True)
     growth = ((store / "portal.sqlite").stat().st_size - size) / len(list(site.iterdir()))
     return (
-        f"| {documents:,} | {first.seconds:.0f} s | {1000 * first.seconds / documents:.1f} ms | {refresh.seconds:.0f} s "
-        f"| {max(first.megabytes, refresh.megabytes):.0f} MB | {size / 2**20:.0f} MB | {growth:.0f} bytes |"
+        f"| {documents:,} | {first.seconds:.0f} s | {1000 * first.seconds / documents:.1f} ms "
+        f"| {refresh.seconds:.0f} s | {max(first.megabytes, refresh.megabytes):.0f} MB "
+        f"| {size / 2**20:.0f} MB | {growth:.0f} bytes |"
     )
 
 
