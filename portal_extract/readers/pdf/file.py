@@ -52,6 +52,7 @@ class PdfFile:
         self.limits = limits
         self.repairs = repairs or {}
         self._fonts: dict[str, Font] = {}
+        self.arabic_families: set[str] = set()  # of the fonts met so far
         _check_complete(data)
         for match in _INDEX_STREAM.finditer(data):  # playa inflates these itself, without a limit
             check_inflated_size(memoryview(data)[match.end() :], limits)

@@ -14,9 +14,10 @@ from playa.pdftypes import resolve1
 
 from portal_extract.model import Limits
 from portal_extract.readers.pdf import syntax
+from portal_extract.readers.pdf.ligatures import mended
 from portal_extract.readers.pdf.objects import Dictionary, array, dictionary, name, number, stream_bytes
 from portal_extract.readers.pdf.page import UNKNOWN
-from portal_extract.readers.pdf.spelling import TATWEEL
+from portal_extract.readers.pdf.spelling import ISOLATED_FORMS, TATWEEL, ZWNJ
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _PROGRAMS = ("FontFile", "FontFile2", "FontFile3")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|titr", re.I)
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|txtt|t1xtt", re.I)
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
+_PERSIAN_LETTERS = frozenset("پچژگک")
 _FORCE_BOLD = 1 << 18
 _DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
 _TEX_SIZE = re.compile(r"(?:[Bb]igg?|display|text|wide(?:r|st)?)$")
@@ -90,7 +92,7 @@ class Font(dict[bytes, Piece]):
         self._identity = name(spec.get("ToUnicode")).startswith("Identity")
         mapped = getattr(self._font, "tounicode", None)
         pairs = mapped.bytes2unicode.items() if mapped else ()
-        self._texts: dict[int, str] = {int.from_bytes(code): text for code, text in pairs}
+        self._texts: dict[int, str] = {int.from_bytes(code): mended(text) for code, text in pairs}
         self._glyphs: dict[int, Glyph] = {}
         self._name = name(spec.get("BaseFont")) or self._font.fontname
         flags = int(number(descriptor.get("Flags")))
@@ -102,7 +104,14 @@ class Font(dict[bytes, Piece]):
         known = [*self._texts.values(), *(text for (font, _), text in file.repairs.items() if font == key)]
         known += map(name2unicode, getattr(self._font, "encoding", {}).values())
         self.right_to_left = bool(RIGHT_TO_LEFT.search("".join(known)))
-        self.program = programs[0] if programs and self.right_to_left else b""
+        self._program = programs[0] if programs else b""
+        # Cairo moves each glyph that claims a Latin character, kashida among them, to a subset of its own.
+        self._family, self._arabic_families = self._name.rpartition("+")[2], file.arabic_families
+        if self.right_to_left:
+            self._arabic_families.add(self._family)
+        # Some producers draw nothing for a Persian ZWNJ, so only the shape of the letter before it tells.
+        # Nastaliq letters join at any height and distance, which leaves nothing to tell by.
+        self._shows_zwnj = not _PERSIAN_LETTERS.isdisjoint(known) and "nasta" not in self._name.lower()
         self.space = 0.25  # until its own space is met
 
     def pieces(self, operands: bytes) -> list[Piece]:
@@ -133,10 +142,14 @@ class Font(dict[bytes, Piece]):
             text = self._repairs.get((self.key, code))
             if text is None:
                 text = self._legible(self._declared_text(code, cid))
-                if text == " " and self.program and self.outlines.contours(cid):
+                if text == " " and self.right_to_left and self._program and self.outlines.contours(cid):
                     text = UNKNOWN  # a space has no ink
-            if self.program and self.outlines.is_kashida(cid, width, text):
+                elif text == ZWNJ and width > 0.1:
+                    text = " "  # one glyph serves for both, and the room that it is given tells them apart
+            if self._program and self._family in self._arabic_families and self.outlines.is_kashida(cid, width, text):
                 text = TATWEEL
+            elif self._shows_zwnj and text in ISOLATED_FORMS and self.outlines.ends_word(cid, text):
+                text = ISOLATED_FORMS[text]
             if text == " ":
                 self.space = width
             self._glyphs[code] = Glyph(code, text, width, blank)
@@ -172,7 +185,7 @@ class Font(dict[bytes, Piece]):
     def outlines(self) -> "Outlines":
         from portal_extract.readers.pdf.outlines import Outlines
 
-        return Outlines(self.program, self._font)
+        return Outlines(self._program, self._font)
 
 
 def _named(glyph_name: str) -> str:

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Mapping
 from functools import cached_property
 from io import BytesIO
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from fontTools.pens.recordingPen import RecordingPen
@@ -33,16 +33,24 @@ class Outlines:
         flat = all(min(y - bottom, top - y) < 0.01 for x, y in points if 0.15 * width < x < 0.8 * width)
         return low and flat and min(xs) <= 0.005 and max(xs) >= width - 0.005
 
+    def ends_word(self, cid: int, letter: str) -> bool:
+        """Whether it leaves a margin where it would join the next. So may the lam of a lam-alef, but it has no bowl."""
+        left, bottom, *_ = self._bounds(cid) or map(min, zip(*chain(*self.contours(cid), [(1, 1)]), strict=True))
+        return 0.012 < left < 0.12 and (letter != "ل" or bottom < -0.1)
+
     def _is_tall(self, cid: int) -> bool:
-        """A TrueType glyph's header gives its bounds, which saves unpacking nearly all outlines."""
+        bounds = self._bounds(cid)
+        return bool(bounds and bounds[3] - bounds[1] > 0.25)
+
+    def _bounds(self, cid: int) -> list[float]:
+        """A TrueType glyph's header gives them, which saves unpacking nearly all outlines."""
         if self._program[:1] == b"\x01":
-            return False
+            return []
         try:
             glyph = self._truetype["glyf"].glyphs[self._truetype.getGlyphName(self._indexes[cid])]
-            bottom, top = struct.unpack_from(">4xh2xh", glyph.data)
+            return [edge / self._truetype["head"].unitsPerEm for edge in struct.unpack_from(">2x4h", glyph.data)]
         except Exception:  # blank, unpacked already, or damaged
-            return False
-        return bool(top - bottom > 0.25 * self._truetype["head"].unitsPerEm)
+            return []
 
     def contours(self, cid: int) -> list[Contour]:
         """The points of each, in ems. A glyph that cannot be read has none, like a blank one."""
@@ -80,6 +88,10 @@ class Outlines:
             indexes = self._font.cid2gid
             return {} if indexes is None else indexes  # an identity map has no length
         tables = [table.cmap for table in self._truetype["cmap"].tables if table.platformID == 1 or table.isSymbol()]
+        if not tables:  # a font in the Windows encoding finds its glyphs through Unicode
+            glyphs = self._truetype.getBestCmap()
+            codes = enumerate(map(ord, bytes(range(256)).decode("cp1252", "replace")))
+            return {code: int(glyphs[point]) for code, point in codes if point in glyphs}
         return {code & 255: int(glyph) for table in tables for code, glyph in table.items()}
 
     @cached_property

@@ -166,6 +166,8 @@ def _shares_line(anchor: Unit, last: Unit, unit: Unit) -> bool:
     shift, (small, large) = abs(unit.baseline - anchor.baseline), sorted((unit.size, anchor.size))
     upper, lower = (unit, anchor) if unit.baseline < anchor.baseline else (anchor, unit)
     reach = _HIGHEST_MARK if _may_be_note_mark(upper, lower) else 0.55
+    if unit.left - last.right > WIDE_GAP * small and large > 1.2 * small:
+        return False  # a heading, and a line of the next column
     return shift < 0.25 * small or (
         shift < reach * large and large < 2 * small and last.right - unit.left < 0.5 * large
     )
@@ -184,6 +186,8 @@ def _is_overprint(last: Unit, unit: Unit) -> bool:
     """Text printed twice with a small offset, for false bold or a shadow."""
     if last.text != unit.text or abs(unit.left - last.left) > min(0.4 * (unit.right - unit.left), 0.2 * unit.size):
         return False
+    if abs(unit.right - last.right) > 0.25 * unit.size:
+        return False  # two forms of one Arabic letter
     last.bold = True
     return True
 

@@ -13,10 +13,22 @@ _MOST_INITIALS = 20  # more large capitals on a page are a poster or a chart
 
 
 def unshaped(units: list[Unit]) -> list[Unit]:
+    units = _without_echoes(units)
     units = _attach_marks(units)
     _straighten(units)
     _raise_initials(units)
     return units
+
+
+def _without_echoes(units: list[Unit]) -> list[Unit]:
+    """Typst gives the text of a letter and its marks to each of their glyphs, of which only the letter has a width."""
+    echoes = set()
+    for index in [index for index, unit in enumerate(units) if unit.left == unit.right and is_mark(unit.text[-1:])]:
+        mark = units[index]
+        near = units[max(index - 3, 0) : index + 4]
+        if any(u.text == mark.text and u.left < u.right and _bears(u, mark, 0.5 * mark.size) for u in near):
+            echoes.add(index)
+    return [unit for index, unit in enumerate(units) if index not in echoes] if echoes else units
 
 
 def _raise_initials(units: list[Unit]) -> None:

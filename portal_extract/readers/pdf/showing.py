@@ -7,7 +7,7 @@ from portal_extract.readers.pdf.canvas import Canvas, Ink, Marking, State
 from portal_extract.readers.pdf.fonts import Font, Piece
 from portal_extract.readers.pdf.geometry import Matrix, multiply, rotation
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
-from portal_extract.readers.pdf.spelling import WORD_GAP
+from portal_extract.readers.pdf.spelling import TATWEEL, WORD_GAP
 from portal_extract.readers.pdf.visibility import CLIPPED, INVISIBLE_MODE
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
@@ -137,8 +137,8 @@ def _ink(state: State, marking: Marking, shapes_below: int, angle: int) -> Ink:
 def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
     """Make one unit of the glyphs that an ActualText span stands for."""
     units = canvas.units[first:]
-    if not units:
-        return
+    if not units or (not text and all(unit.text == TATWEEL for unit in units)):
+        return  # a kashida that stands for no text must still bridge its gap
     unit = units[0]
     if len(units) > 1 or len(unit.text) > 3:
         drawn = "".join(part.text for part in units)

@@ -17,6 +17,11 @@ _ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\ufb50-\ufdf2\ufe70-\ufefc]")
 _DUAL_JOINING = frozenset("ئبتثجحخسشصضطظعغفقكلمنهىيپچکگیڤھہ" + TATWEEL)
 _JOINS_BACK = _DUAL_JOINING | frozenset("آأؤإاةدذرزوژۀ")
+ISOLATED_FORMS = {
+    unicodedata.normalize("NFKC", form): form
+    for form in map(chr, [*range(0xFB56, 0xFBFD), *range(0xFE80, 0xFEF2)])
+    if unicodedata.decomposition(form).startswith("<isolated>") and unicodedata.normalize("NFKC", form) in _DUAL_JOINING
+}
 _SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SPACING_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327"}
 
