@@ -90,3 +90,37 @@ def test_the_structure_tree_gives_the_spans_that_nothing_shows(chromium):
     assert tables(chromium(html, tagged=True)) == [
         [["Tool", "Class", "Days"], ["Saw", "A", "7"], ["Saw", "B", "14"], ["Others", "Others", "3"]]
     ]
+
+
+STOCK = [["Saw", "Sharp", "7"], ["Drill", "Charged", "3"], ["File", "Clean", "9"], ["Vice", "Bolted", "1"]]
+
+
+def stock(y):
+    return "".join(row(cells, y + 20 * index) for index, cells in enumerate(STOCK))
+
+
+def test_a_centred_heading_under_a_bare_table_is_no_cell():
+    page = row(HEAD, 200, "B") + stock(220) + text("Article 4", 204, 304, font="B")
+    assert [element.rows or element.text for element in elements(write(page))] == [[HEAD, *STOCK], "Article 4"]
+
+
+def test_what_repeats_under_a_table_header_is_no_running_header():
+    [rows] = tables(write(*[row(HEAD, 50, "B") + row(["Plane", "", ""], 75) + stock(100)] * 3))
+    assert sum("Plane" in " ".join(cells) for cells in rows) == 3
+
+
+def test_the_rest_of_a_cut_row_is_not_merged_with_the_next():
+    first = row(HEAD, 200, "B") + stock(220) + row(["Axe", "Kept in a sheath and", "2"], 300)
+    second = (
+        row(HEAD, 200, "B") + row(["", "locked in|the store", ""], 220) + row(["Awl", "Oiled and|wrapped", "4"], 254)
+    )
+    [rows] = tables(write(first, second + stock(288)))
+    assert rows[5:7] == [["Axe", "Kept in a sheath and locked in the store", "2"], ["Awl", "Oiled and wrapped", "4"]]
+
+
+def test_figures_of_a_spreadsheet_that_touch_the_words_beside_them():
+    page = text("Tool", 76, 200, font="B") + text("Days", 200, 200, font="B") + text("Fit for", 300, 200, font="B")
+    for index, (tool, state, days) in enumerate(STOCK):
+        y = 215 + 15 * index
+        page += text(tool, 76, y) + text(days, 291.3, y) + text(state, 300, y)
+    assert tables(write(page)) == [[["Tool", "Days", "Fit for"], *([a, c, b] for a, b, c in STOCK)]]

@@ -8,7 +8,7 @@ from operator import attrgetter, itemgetter
 
 from portal_extract.readers.pdf.grids import Grid, GridCell
 from portal_extract.readers.pdf.page import Page
-from portal_extract.readers.pdf.rows import Interval, Row, first_word_width, occupied, usual_size
+from portal_extract.readers.pdf.rows import Interval, Row, first_word_width, occupied, runs_right_to_left, usual_size
 from portal_extract.readers.pdf.segments import Segment
 
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
@@ -40,6 +40,21 @@ def find_columns(rows: list[Row]) -> list[Interval]:
         widened = widen(spans, (segment for segment in row if not crosses(segment, spans)), gap)
         if len(widened) >= len(spans):
             spans = widened
+    return _with_their_headers(spans, rows)
+
+
+def _with_their_headers(spans: list[Interval], rows: list[Row]) -> list[Interval]:
+    """A header may keep to one side of its column and the figures under it to the other, with no overlap."""
+    headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
+    if len(rows) < 4 or len(headed) == len(spans):
+        return spans
+    body = [(columns_under(segment, spans), segment) for row in rows[1:] for segment in row]
+    empty = headed - {column for columns, _ in body for column in columns}
+    figures = {columns[0] for columns, segment in body if FIGURE.fullmatch(segment.text)} - headed
+    step = -1 if runs_right_to_left(rows[0], False) else 1
+    for column in sorted((column for column in empty if column + step in figures), reverse=True):
+        first = min(column, column + step)
+        spans = [*spans[:first], (spans[first][0], spans[first + 1][1]), *spans[first + 2 :]]
     return spans
 
 
@@ -182,5 +197,7 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, colum
             return True
     if between := [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]:
         return not any(rule.start < sum(column) / 2 < rule.end for rule in between)
+    if lower.segments and abs(min(s.top for s in own) - end) < 0.1:
+        return False  # it starts level with its own row
     middle = min(s.top for s in own) + max(s.bottom for s in own)
     return abs(min(s.top for s in sides[0]) + max(s.bottom for s in sides[1]) - middle) < 0.6 * own[0].size

@@ -93,8 +93,9 @@ def _margin(text: PageText, at_top: bool) -> Iterator[_Line]:
         space = min([*depths[index + 1 : index + 2], *(wall + row[0].size for wall in walls), height]) - depths[index]
         inner = rows[index + 1] if index + 1 < len(rows) else []
         apart = space > 1.7 * row[0].size or (bool(inner) and inner[0].size > 1.1 * row[0].size)
-        if not _heads_columns(row, rows[index + 1 : index + 7], space):
-            yield _Line(text, row, [segment.logical() for segment in row], at_top, depths[index], apart)
+        if _heads_columns(row, rows[index + 1 : index + 7], space):
+            return  # what lies further in is that table's
+        yield _Line(text, row, [segment.logical() for segment in row], at_top, depths[index], apart)
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:

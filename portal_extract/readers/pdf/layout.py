@@ -16,6 +16,7 @@ from portal_extract.readers.pdf.notes import after_their_marks, footnote_lines
 from portal_extract.readers.pdf.page import Page
 from portal_extract.readers.pdf.paragraphs import Breaker, Paragraph, assign_levels, to_element
 from portal_extract.readers.pdf.rows import Interval, Row, rows_of, runs_right_to_left
+from portal_extract.readers.pdf.seams import widen_seams
 from portal_extract.readers.pdf.segments import Segment, find_segments, slanted_segments
 from portal_extract.readers.pdf.tables import Table
 from portal_extract.readers.pdf.unruled import split_body_rows, split_tables, tagged_grids
@@ -24,6 +25,7 @@ from portal_extract.readers.pdf.unruled import split_body_rows, split_tables, ta
 def condense(page: Page) -> PageText:
     """All that needs only one page. The result is small, so that a long document's pages fit in memory."""
     rules = merge_rules(page.rules)
+    widen_seams(page.units, rules)
     segments = find_segments(page.units, rules)
     for angle, units in page.slanted.items():
         segments += slanted_segments(units, angle)

@@ -26,6 +26,7 @@ from portal_extract.readers.pdf.rows import (
     usual_size,
 )
 from portal_extract.readers.pdf.segments import WIDE_GAP, Segment
+from portal_extract.text.openers import read_opener
 
 _LEADING = 2.3  # in ems: lines further apart are not those of one cell
 
@@ -106,6 +107,8 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         row, distance = rows[index], rows[index][0].baseline - rows[index - 1][0].baseline
         if distance > max(3.6 * size, 1.5 * step) or row[0].size > 1.15 * size or _has_leader(row):
             break
+        if len(row) == 1 and _is_heading(row[0], rows[index - 1]):
+            break
         crossing = [segment for segment in row if crosses(segment, spans)]
         if crossing and (len(row) == 1 or len(crossing) > 1 or len(spans) < 3):
             break
@@ -118,6 +121,12 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         elif end == index and distance < _LEADING * size:  # the rest of a wrapped cell, unless it opens a paragraph
             end += row[0].order < latest or distance < 0.9 * step or not _at_margin(row[0], spans)
     return end
+
+
+def _is_heading(line: Segment, above: Row) -> bool:
+    """A centred one may stand under a middle column, like the rest of a wrapped cell."""
+    opener = line.bold and not any(segment.bold for segment in above) and read_opener(line.logical())
+    return bool(opener)
 
 
 def _fills(row: Row, spans: list[Interval]) -> bool:
