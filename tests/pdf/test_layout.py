@@ -151,3 +151,21 @@ def test_spaced_letters_and_large_initials():
     assert shown(write(f"q 4 Tc {text('NOTICE TO STAFF', y=200)} Q {initial}")).split() == (
         ["NOTICE", "TO", "STAFF", "Members", "may", "borrow", "the", "tools."]
     )
+
+
+def test_a_title_page_does_not_run_on_into_the_next_heading():
+    title = text("Rules of the workshop and of its yard", y=300, size=24)
+    found = kinds(write(title, text("Lending", y=150, size=24) + lines(PROSE)))
+    assert found[:2] == [("Title", "Rules of the workshop and of its yard"), ("Title", "Lending")]
+
+
+def test_a_heading_keeps_apart_from_the_column_beside_it():
+    first = text("Lending of tools", 217, 204, size=16) + lines(PROSE * 2, y=230, size=11)
+    page = first + lines([*PROSE * 2, "of the workshop."], 342, size=11)
+    assert kinds(write(page))[0] == ("Title", "Lending of tools")
+
+
+def test_the_blocks_of_a_letterhead_keep_apart():
+    head = lines(["Harbour Board", "Stores Office"], y=140) + lines(["Notice 45", "March 2024"], 400, 140)
+    found = [words for _, words in kinds(write(head + lines([" ".join(PROSE[:2])] * 3, size=10)))]
+    assert found[:2] == ["Harbour Board Stores Office", "Notice 45 March 2024"]

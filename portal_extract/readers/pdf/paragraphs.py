@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -30,6 +31,7 @@ class Breaker:
 
     def __init__(self, lines: list[Line], habits: Habits) -> None:
         self._habits = habits
+        self._labels = _label_columns(lines)
         steps: defaultdict[tuple[int, bool], Counter[float]] = defaultdict(Counter)
         for above, below in pairwise(lines):
             step = (below.main.baseline - above.main.baseline) / above.main.size
@@ -77,9 +79,12 @@ class Breaker:
         short = spare > (1 if finished else 3) * size
         if self._opens(line, paragraph.footnote) and (finished or short or self._opens(paragraph.lines[0], False)):
             return False
+        ends_early = above.page is not line.page and one.bottom < 0.6 * above.page.height
+        if ends_early and (finished or size > 1.12 * self._habits.body_size):  # as on a title page or a slide
+            return False
         if short:
             return not finished and same_column and line.text[:1].islower() and not one.bold
-        if finished and above.page is not line.page and one.bottom < 0.6 * above.page.height:
+        if not same_column and above.page is line.page and {above.column, line.column} <= self._labels:
             return False
         if not same_column:
             return not finished or (above.slack < 0.3 * size and line.indent < above.indent + 0.5 * size)
@@ -92,6 +97,16 @@ class Breaker:
         if _marker(line) or (in_footnote and NOTE_MARK.match(line.text)):
             return True
         return bool((opener := read_opener(line.text)) and opener.certain)
+
+
+def _label_columns(lines: list[Line]) -> set[int]:
+    """Those of a few short lines, as in a letterhead or over a signature."""
+    columns = {column: list(found) for column, found in groupby(lines, attrgetter("column"))}
+    return {
+        column
+        for column, found in columns.items()
+        if 1 < len(found) < 6 and sum(line.text.count(" ") + 1 for line in found) < 3.5 * len(found)
+    }
 
 
 def _is_contents_entry(line: Line) -> bool:
@@ -132,6 +147,8 @@ def to_element(paragraph: Paragraph, habits: Habits) -> Element:
         text = habits.join(habits.logical([line.row for line in lines], _direction(lines)))
     if _is_contents_entry(lines[-1]):
         text = _PAGE_REFERENCE.sub(r"\t\1", text)
+    if kind == "Footnote" and (mark := NOTE_MARK.match(text)) and text[mark.end() :][:1].isalpha():
+        text = f"{mark[0]} {text[mark.end() :]}"
     box = union(box_of(segment) for line in lines if line.column == first.column for segment in line.row)
     element = Element(kind, text, first.page.number, level=level, box=displayed(box, first.page))
     if kind == "ListItem":
