@@ -1,4 +1,4 @@
-"""What producers other than Chromium and LibreOffice do to glyphs."""
+"""What producers, and the programs that rewrite their files, do to glyphs."""
 
 import re
 import subprocess
@@ -9,7 +9,7 @@ from portal_extract.readers.pdf.ligatures import mended
 from portal_extract.readers.pdf.page import UNKNOWN, Unit
 from portal_extract.readers.pdf.segments import find_segments
 from tests.pdf.typesetting import convert
-from tests.pdf.writing import shown
+from tests.pdf.writing import shown, stream, write
 from tests.support.programs import need
 
 PERSIAN = "آیین‌نامه معاملات گمرک می‌گوید که حمل‌ونقل کالاها و پرونده‌های آن با پیمانکار است."
@@ -69,3 +69,15 @@ def test_a_mark_that_repeats_the_text_of_its_letter():
 
 def test_a_narrow_form_beside_a_wide_one_is_no_overprint():
     assert read(("ا", 0, 3), ("ن", 3, 5), ("ن", 5, 12)) == ["ننا"]
+
+
+def test_actual_text_that_is_shifted_by_one_glyph():
+    drawn, given = ".اهلك", "ك.اهل"
+    pairs = " ".join(f"<{code:02x}> <{ord(letter):04x}>" for code, letter in enumerate(drawn, 65))
+    cmap = stream(f"1 begincodespacerange <00> <ff> endcodespacerange 5 beginbfchar {pairs} endbfchar")
+    font = "/A << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 3 0 R >>"
+    spans = " ".join(
+        f"/Span <</ActualText <feff{ord(letter):04x}> >> BDC <{code:02x}> Tj EMC"
+        for code, letter in enumerate(given, 65)
+    )
+    assert shown(write(f"BT /A 12 Tf 400 400 Td {spans} ET", fonts=font, objects=[cmap])) == "كلها."

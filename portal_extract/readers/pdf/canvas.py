@@ -92,6 +92,7 @@ class Canvas(Struct):
     curves: list[Box] = []  # small curved fills, as text drawn in outlines leaves
     signs: list[Sign] = []
     specks: list[tuple[float, float]] = []  # the middles of other small marks, such as ticks
+    overruled: list[tuple[Unit, str]] = []  # the latest glyphs that ActualText renamed, with their own text
 
     def add_sign(self, path: list[Subpath], curved: bool, filled: bool, state: State) -> bool:
         """Note a small path. True if it is a square or circle too large to be the corner of a border."""

@@ -7,12 +7,13 @@ from portal_extract.readers.pdf.canvas import Canvas, Ink, Marking, State
 from portal_extract.readers.pdf.fonts import Font, Piece
 from portal_extract.readers.pdf.geometry import Matrix, multiply, rotation
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
-from portal_extract.readers.pdf.spelling import TATWEEL, WORD_GAP
+from portal_extract.readers.pdf.spelling import TATWEEL, WORD_GAP, fold
 from portal_extract.readers.pdf.visibility import CLIPPED, INVISIBLE_MODE
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
 ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
 _COLUMN_GAP = 0.7  # in ems
+_LONGEST_WORD = 30  # in glyphs
 _Span = tuple[str, float, float, int]  # text, start and end in ems, code
 # Letter-spaced text, columns made of spaces, accents set by backing up, and unknown glyphs need each glyph's place.
 _NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|^\w \w \w?$|[{UNKNOWN}´`¨ˆ˜¸]")
@@ -151,4 +152,19 @@ def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
         unit.left, unit.right = min(part.left for part in wide), max(part.right for part in wide)
         canvas.units[first:] = [unit]
         del canvas.inks[first + 1 :]
+    own = fold(unit.text)
     unit.text, unit.code, unit.is_run = text, NO_CODE, False
+    if len(units) == 1 and own != text:
+        _undo_shift(canvas.overruled, unit, own)
+
+
+def _undo_shift(overruled: list[tuple[Unit, str]], unit: Unit, own: str) -> None:
+    """Chromium may give each glyph of an Arabic word the text of its neighbour. The glyphs are what a reader sees."""
+    if overruled and (unit.order - overruled[-1][0].order > 2 or len(overruled) > _LONGEST_WORD):
+        overruled.clear()
+    overruled.append((unit, own))
+    given, drawn = [glyph.text for glyph, _ in overruled], [text for _, text in overruled]
+    if len(given) > 2 and given[1:] + given[:1] == drawn and RIGHT_TO_LEFT.search("".join(drawn)):
+        for glyph, text in overruled:
+            glyph.text = text
+        overruled.clear()
