@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -81,3 +82,8 @@ def test_actual_text_that_is_shifted_by_one_glyph():
         for code, letter in enumerate(given, 65)
     )
     assert shown(write(f"BT /A 12 Tf 400 400 Td {spans} ET", fonts=font, objects=[cmap])) == "كلها."
+
+
+def test_a_superscript_glyph_does_not_lengthen_the_number_before_it():
+    data = Path(__file__).with_name("typst-note-mark.pdf").read_bytes()  # from: article 12#super[1]
+    assert shown(data) == "The fee is due under article 12¹ of the rules."

@@ -17,7 +17,7 @@ from portal_extract.readers.pdf import syntax
 from portal_extract.readers.pdf.ligatures import mended
 from portal_extract.readers.pdf.objects import Dictionary, array, dictionary, name, number, stream_bytes
 from portal_extract.readers.pdf.page import UNKNOWN
-from portal_extract.readers.pdf.spelling import ISOLATED_FORMS, TATWEEL, ZWNJ
+from portal_extract.readers.pdf.spelling import ISOLATED_FORMS, SUPERSCRIPT, TATWEEL, ZWNJ
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
 if TYPE_CHECKING:
@@ -112,6 +112,10 @@ class Font(dict[bytes, Piece]):
         # Some producers draw nothing for a Persian ZWNJ, so only the shape of the letter before it tells.
         # Nastaliq letters join at any height and distance, which leaves nothing to tell by.
         self._shows_zwnj = not _PERSIAN_LETTERS.isdisjoint(known) and "nasta" not in self._name.lower()
+        # A font's own superscripts, which Typst uses for note marks, claim the same text as its plain digits.
+        self._twin_digits = {
+            digit for digit in "0123456789" if known.count(digit) > 1 and isinstance(self._font, CIDFont)
+        }
         self.space = 0.25  # until its own space is met
 
     def pieces(self, operands: bytes) -> list[Piece]:
@@ -150,6 +154,8 @@ class Font(dict[bytes, Piece]):
                 text = TATWEEL
             elif self._shows_zwnj and text in ISOLATED_FORMS and self.outlines.ends_word(cid, text):
                 text = ISOLATED_FORMS[text]
+            elif text in self._twin_digits and self.outlines.is_raised(cid):
+                text = text.translate(SUPERSCRIPT)
             if text == " ":
                 self.space = width
             self._glyphs[code] = Glyph(code, text, width, blank)

@@ -38,6 +38,9 @@ class Outlines:
         left, bottom, *_ = self._bounds(cid) or map(min, zip(*chain(*self.contours(cid), [(1, 1)]), strict=True))
         return 0.012 < left < 0.12 and (letter != "ل" or bottom < -0.1)
 
+    def is_raised(self, cid: int) -> bool:
+        return min((y for contour in self.contours(cid) for _, y in contour), default=0) > 0.25
+
     def _is_tall(self, cid: int) -> bool:
         bounds = self._bounds(cid)
         return bool(bounds and bounds[3] - bounds[1] > 0.25)

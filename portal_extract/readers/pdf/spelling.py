@@ -22,7 +22,7 @@ ISOLATED_FORMS = {
     for form in map(chr, [*range(0xFB56, 0xFBFD), *range(0xFE80, 0xFEF2)])
     if unicodedata.decomposition(form).startswith("<isolated>") and unicodedata.normalize("NFKC", form) in _DUAL_JOINING
 }
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SPACING_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327"}
 
 
@@ -50,7 +50,7 @@ def spell(letters: list[Unit], blanks: list[float], size: float, baseline: float
         text = fold(unit.text)
         raised = is_raised(unit, size, baseline)
         if raised and text.isascii() and text.isdigit():
-            text = text.translate(_SUPERSCRIPT)
+            text = text.translate(SUPERSCRIPT)
         if previous:
             gap = unit.left - edge
             after = bisect_right(blanks, previous.right - 0.5 * size if len(previous.text) > 4 else previous.left)
