@@ -110,8 +110,8 @@ def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
 
 def _same_place(one: _Line, other: _Line) -> bool:
     scanned = one.row[0].confidence is not None or other.row[0].confidence is not None
-    sizes = abs(one.size - other.size) < (0.5 if scanned else 0.1) * one.size
-    return sizes and abs(one.depth - other.depth) < (25 if scanned else 3)
+    level = abs(one.depth - other.depth) < (25 if scanned else 3)
+    return level and abs(one.size - other.size) < (0.5 if scanned else 0.1) * one.size
 
 
 def _mark_repeats(lines: list[_Line], pages: int, body_size: float) -> None:

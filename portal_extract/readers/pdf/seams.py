@@ -14,7 +14,7 @@ _WIDENING = 0.75  # in ems: enough for layout to see a gap between columns
 def widen_seams(units: list[Unit], rules: list[Rule]) -> None:
     """Move a column of figures away from the words beside it, where neither a space nor a line parts them."""
     edges: defaultdict[tuple[int, int], list[Unit]] = defaultdict(list)  # by the side, -1 for left, and its place
-    for unit in [unit for unit in units if unit.text[-1:].isdecimal()]:
+    for unit in [unit for unit in units if len(unit.text) < 16 and unit.text[-1:].isdecimal()]:
         edges[-1, round(unit.left)].append(unit)
         edges[1, round(unit.right)].append(unit)
     walls = {round(rule.at) + offset for rule in rules if not rule.horizontal for offset in range(-4, 5)}
