@@ -123,17 +123,27 @@ class Font(dict[bytes, Piece]):
 
     def __missing__(self, token: bytes) -> Piece:
         string = _STRING.match(token)
-        data = syntax.string_bytes(string[0]) if string else b""
         shift = -sum(map(float, syntax.NUMBER.findall(token, string.end() if string else 0))) / 1000
+        text, width, _, length, blanks, glyphs = self._unshifted(string[0] if string else b"()")
+        piece = Piece(text, width, shift, length, blanks, glyphs)
+        if len(self) < 50_000:
+            self[token] = piece
+        return piece
+
+    def _unshifted(self, string: bytes) -> Piece:
+        """One string recurs with many adjustments, and is decoded once."""
+        if known := self.get(string):
+            return known
+        data = syntax.string_bytes(string)
         if isinstance(self._font, CIDFont):
             codes = self._font.cmap.decode(data[: len(data) & ~1] if len(data) % 2 and self._two_bytes else data)
             glyphs = tuple([self._glyph(int.from_bytes(code), cid, code == b" ") for code, cid in codes])
         else:
             glyphs = tuple([self._glyph(code, code, code == 32) for code in data])
         _, texts, widths, blanks = zip(*glyphs, strict=True) if glyphs else ((),) * 4
-        piece = Piece("".join(texts), sum(widths), shift, len(glyphs), sum(blanks), glyphs)
+        piece = Piece("".join(texts), sum(widths), 0, len(glyphs), sum(blanks), glyphs)
         if len(self) < 50_000:
-            self[token] = piece
+            self[string] = piece
         return piece
 
     @property
