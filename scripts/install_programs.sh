@@ -4,7 +4,7 @@ set -eu
 
 packages="chromium chromium-headless-shell nginx-light systemd fonts-noto-core fonts-hosny-amiri fonts-dejavu-core
     tesseract-ocr tesseract-ocr-ara tesseract-ocr-fas tesseract-ocr-fra tesseract-ocr-eng tesseract-ocr-script-arab
-    libreoffice-writer libreoffice-calc libreoffice-impress ghostscript
+    libreoffice-writer libreoffice-calc libreoffice-impress ghostscript poppler-utils
     mediawiki dokuwiki php-cli php-cgi php-sqlite3
     apache2-bin libapache2-mod-auth-gssapi gss-ntlmssp krb5-kdc krb5-admin-server krb5-user libkrb5-dev gcc"
 
