@@ -2,11 +2,12 @@
 
 import os
 import random
+import re
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import OURS, nginx, run
+from benchmarks.measuring import OURS, ROOT, nginx, run
 from tests.support.files import docx, pdf
 
 _LETTERS = ("abcdefghijklmnopqrstuvwxyzéè", "ابتثجحخدذرزسشصضطظعغفقكلمنهوي")
@@ -18,6 +19,8 @@ def generate(site: Path, documents: int) -> None:
     """Eight in ten are pages of about 6 KB, in Latin or Arabic letters; the rest are PDF and DOCX files."""
     chance = random.Random(documents)
     latin, arabic = (["".join(chance.choices(each, k=chance.randint(2, 9))) for _ in range(5000)] for each in _LETTERS)
+    # Random letters in a PDF would look like a broken font map, and be recognised.
+    english = re.findall("[a-z]+", (ROOT / "fixtures" / "pdf" / "sentences" / "en.txt").read_text("utf-8"))
     menu = "".join(f'<a href="/index{n}.html">{latin[n]}</a>' for n in range(min(20, documents // _PER_INDEX)))
 
     def page(body: str) -> bytes:
@@ -37,7 +40,7 @@ def generate(site: Path, documents: int) -> None:
             words = chance.choice((latin, arabic))
             return write(f"rule{number}.html", page("".join(article(n, words) for n in range(1, 9))))
         suffix, make = (("pdf", pdf), ("docx", docx))[number % 2]
-        return write(f"file{number}.{suffix}", make(" ".join(chance.choices(latin, k=8))))
+        return write(f"file{number}.{suffix}", make(" ".join(chance.choices(english, k=8))))
 
     site.mkdir()
     write("site.css", b".old { display: none }")

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
+from portal_extract import garbage
 from portal_extract.config import Config, load_config
 from portal_extract.crawl.configured import ConfiguredSpider
 from portal_extract.crawl.fetching import Fetcher
@@ -37,6 +38,8 @@ class PortalSpider(ConfiguredSpider):
         """The command and the Python API bring their own `job`, and want no feed."""
         super().__init__(**kwargs)
         self._feeds = job is None
+        if self._feeds:
+            garbage.collect_less_often()
         self.job = job or Job(Order(Path(store), _is_on(full), _is_on(accept_removals)))
         self.task: asyncio.Task[None] | None = None
         try:
