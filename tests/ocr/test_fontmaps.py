@@ -8,6 +8,12 @@ from portal_extract.readers.pdf.ocr.voting import Glyph, Sighting, vote
 from portal_extract.reasons import Reason
 from tests.ocr.samples import needs_ocr, pdf, read, share_of_numbers, share_of_words, text_of, truth, words
 from tests.ocr.spoiling import legacy, private, remapped, shuffled
+from tests.support.files import pdf as standard_font_pdf
+
+
+def test_codes_in_a_standard_font_are_never_taken_for_a_broken_map():
+    codes = "wkqa fycécqz xpki bvozèp rdyqlc cèsjgziwq vq lqsf"
+    assert text_of(read(standard_font_pdf(codes))) == codes
 
 
 def mojibake(texts):

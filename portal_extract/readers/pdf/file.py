@@ -13,7 +13,7 @@ from playa.pdftypes import resolve1
 
 from portal_extract.errors import over_limit, refusal
 from portal_extract.model import Limits
-from portal_extract.readers.pdf.fonts import Font, Repairs
+from portal_extract.readers.pdf.fonts import Font, Repairs, is_drawn_by_name
 from portal_extract.readers.pdf.objects import (
     Dictionary,
     array,
@@ -23,6 +23,7 @@ from portal_extract.readers.pdf.objects import (
     name,
     string,
 )
+from portal_extract.readers.pdf.page import DRAWN_BY_NAME
 from portal_extract.readers.pdf.structure import Structure
 from portal_extract.reasons import Reason
 
@@ -92,6 +93,7 @@ class PdfFile:
     def font(self, reference: Any) -> Font:
         spec = dictionary(reference)
         key = f"{name(spec.get('BaseFont'))}#{identity(reference) or identity(spec.get('ToUnicode')) or spec}"
+        key += DRAWN_BY_NAME * is_drawn_by_name(spec)
         if key not in self._fonts:
             self._fonts[key] = Font(self, spec, key)
         return self._fonts[key]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Repairs = Mapping[tuple[str, int], str]  # the right text of a font's code
 _PROGRAMS = ("FontFile", "FontFile2", "FontFile3")
+_STANDARD = ("Helvetica", "Times", "Courier", "Arial")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|titr", re.I)
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|txtt|t1xtt", re.I)
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
@@ -57,6 +58,13 @@ _RANGE = re.compile(rb"<(\w+)>\s*<(\w+)>\s*(?:<\w*>|\[[^\]]*+\]|\d+)")
 _MOST_CODES = 500_000
 _PIECE = re.compile(rb"(?:%s)[^<(]*+|[-+.\d][^<(]*+" % syntax.STRING, re.S)
 _STRING = re.compile(syntax.STRING, re.S)
+
+
+def is_drawn_by_name(spec: Dictionary) -> bool:
+    """A standard font that is not embedded: a viewer picks each glyph by the very name that gives its text."""
+    is_embedded = any(kind in dictionary(spec.get("FontDescriptor")) for kind in _PROGRAMS)
+    has_map = "ToUnicode" in spec or "DescendantFonts" in spec
+    return not (is_embedded or has_map) and name(spec.get("BaseFont")).startswith(_STANDARD)
 
 
 class Glyph(NamedTuple):

@@ -11,6 +11,7 @@ from portal_extract.model import Box, Removal
 
 NO_CODE = -1
 UNKNOWN = "\ufffd"
+DRAWN_BY_NAME = "#named"  # ends the key of a font that has no map of its own to be wrong
 
 
 class Tag(Struct, frozen=True, gc=False):

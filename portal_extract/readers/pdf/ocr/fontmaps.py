@@ -11,7 +11,7 @@ from portal_extract.readers.pdf.geometry import box_of
 from portal_extract.readers.pdf.ocr import scans
 from portal_extract.readers.pdf.ocr.census import Census
 from portal_extract.readers.pdf.ocr.voting import Code
-from portal_extract.readers.pdf.page import Page, Unit
+from portal_extract.readers.pdf.page import DRAWN_BY_NAME, Page, Unit
 from portal_extract.reasons import Reason
 
 
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 
 def repair(file: PdfFile, census: Census, options: Options) -> Outcome:
     """A file that shows no sign of a wrong map is never recognised."""
-    odd = {font for font, evidence in census.fonts.items() if evidence.is_odd}
+    odd = {font for font, evidence in census.fonts.items() if not font.endswith(DRAWN_BY_NAME) and evidence.is_odd}
     suspects = odd | {font for font, evidence in census.fonts.items() if evidence.unknown}
     if not suspects:
         return Outcome({}, {})
