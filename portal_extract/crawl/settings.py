@@ -47,6 +47,7 @@ DOWNLOAD_WARNSIZE = 0
 RESPONSE_MAX_ACTIVE_SIZE = 0  # one large file would stall the crawl; the frontier bounds memory instead
 
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = dict.fromkeys(("jsonl", "jsonlines", "jl"), "portal_extract.crawl.feeds.PlainJsonLinesExporter")
 LOG_LEVEL = "INFO"
 LOG_FORMATTER = "portal_extract.crawl.logs.QuietFormatter"
 # Their warnings quote URLs with tokens unmasked. The extraction log has the same facts.
