@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from portal_extract.clock import stamp
 from portal_extract.extraction import sha256
-from portal_extract.model import Problem, Sheet
+from portal_extract.model import Problem
 from portal_extract.readers.html.links import resolve
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Page, Snapshot
@@ -92,6 +92,6 @@ def conditions(page: Page | None, read_under: str | None) -> dict[str, str]:
     return {"If-Modified-Since": page.modified} if page.modified else {}
 
 
-def snapshot_of(response: Response, media_type: str, sheets: dict[str, Sheet] | None = None) -> Snapshot:
+def snapshot_of(response: Response, media_type: str) -> Snapshot:
     content_type, modified = header(response, "Content-Type"), last_modified(response)
-    return Snapshot(masked(response.url), sha256(response.body), media_type, content_type, modified, sheets or {})
+    return Snapshot(masked(response.url), sha256(response.body), media_type, content_type, modified, {})

@@ -15,6 +15,7 @@ from portal_extract.model import Limits
 from portal_extract.readers.html.parsing import parse
 from portal_extract.reasons import Reason
 
+OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 _trees: WeakKeyDictionary[Response, LexborHTMLParser] = WeakKeyDictionary()
 
 

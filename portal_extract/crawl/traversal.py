@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from portal_extract import urls
 from portal_extract.crawl.answers import MOST_REDIRECTS
-from portal_extract.crawl.fetching import Fetcher
+from portal_extract.crawl.fetching import OUTAGES, Fetcher
 from portal_extract.crawl.frontier import Frontier, Lead
 from portal_extract.crawl.guards.traps import TrapGuard
 from portal_extract.crawl.middlewares.pacing import PacingMiddleware
@@ -22,7 +22,6 @@ from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Navigation, Role
 
-_OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 _FAILURES_IN_A_ROW = 12
 _REFUSALS_AT_ONCE = 500  # in one transaction
 
@@ -143,7 +142,7 @@ class Traversal:
     async def _watch_for_outage(self, origin: str, visit: Visit) -> None:
         """After many failures in a row, ask for a start URL. If that fails too, the portal is down."""
         self.answered |= visit.snapshot is not None
-        if not (visit.problem and visit.problem.reason in _OUTAGES):
+        if not (visit.problem and visit.problem.reason in OUTAGES):
             self._failures[origin] = 0
             return
         self._failures[origin] += 1

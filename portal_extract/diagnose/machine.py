@@ -13,8 +13,6 @@ from portal_extract.readers.office.convert import find_libreoffice
 from portal_extract.readers.pdf.ocr import engine
 from portal_extract.store.database import FILE_NAME, Database
 
-_USUAL_LANGUAGES = ("ar", "fa", "fr", "en")
-
 
 def check_machine(config: Config, store: Path) -> Iterator[Check]:
     yield _store(store)
@@ -37,7 +35,7 @@ def _store(folder: Path) -> Check:
 
 
 def _ocr(configured: tuple[str, ...]) -> Check:
-    models = [engine.model_name(language) for language in configured or _USUAL_LANGUAGES]
+    models = [engine.model_name(language) for language in configured or engine.USUAL_LANGUAGES]
     if not engine.is_installed():
         return Check("OCR", "warning", f"no engine, so scans will go to review: {engine.install_line(models)}")
     if missing := sorted(set(models) - engine.installed_languages()):

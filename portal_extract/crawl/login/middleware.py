@@ -14,11 +14,12 @@ from portal_extract.crawl.login.guard import Guard
 from portal_extract.crawl.login.session import EPOCH, Session
 from portal_extract.crawl.login.tls import check_certificate_was_taken
 from portal_extract.crawl.login.visit import Visitor
+from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.errors import DocumentError, UnreachableError, refusal
 from portal_extract.reasons import Reason
 
 
-class LoginMiddleware:
+class LoginMiddleware(SharedMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         spider = spider_of(crawler)
         self._guard: Guard | None = None
@@ -27,12 +28,6 @@ class LoginMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> Self:
-        middleware = crawler.get_downloader_middleware(cls)
-        assert middleware is not None
-        return middleware
 
     async def sign_in(self, fetcher: Fetcher) -> None:
         config = fetcher.config

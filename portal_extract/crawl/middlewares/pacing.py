@@ -21,6 +21,7 @@ from scrapy.http import Response
 from portal_extract.config.schema import Fetch
 from portal_extract.crawl.answers import header, moment
 from portal_extract.crawl.configured import spider_of
+from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.errors import refusal
 from portal_extract.model import Problem
 from portal_extract.reasons import Reason
@@ -45,7 +46,7 @@ class _Pace:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class PacingMiddleware:
+class PacingMiddleware(SharedMiddleware):
     def __init__(self, fetch: Fetch) -> None:
         self._retries = fetch.retries
         self._paces: defaultdict[str, _Pace] = defaultdict(lambda: _Pace(fetch.delay))
@@ -54,12 +55,6 @@ class PacingMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(spider_of(crawler).config.fetch)
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> Self:
-        middleware = crawler.get_downloader_middleware(cls)
-        assert middleware is not None
-        return middleware
 
     def slow_down(self, place: str, delay: float) -> None:
         pace = self._paces[place]

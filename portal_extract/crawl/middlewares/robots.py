@@ -8,8 +8,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from portal_extract import urls
-from portal_extract.crawl.fetching import Fetcher, request_for
+from portal_extract.crawl.fetching import OUTAGES, Fetcher, request_for
 from portal_extract.crawl.middlewares.pacing import LONGEST_PAUSE, PacingMiddleware
+from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.crawl.settings import BOT_NAME
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import Problem
@@ -17,10 +18,9 @@ from portal_extract.reasons import Reason
 
 _BOUND = ("document", "sitemap", "probe")  # a stylesheet is a part of its page
 _ADVICE = "mend it, or set obey_robots = false under [fetch]"
-_OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 
 
-class RobotsMiddleware:
+class RobotsMiddleware(SharedMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         self._fetcher = Fetcher(crawler)
         self._obey = self._fetcher.config.fetch.obey_robots
@@ -29,12 +29,6 @@ class RobotsMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> Self:
-        middleware = crawler.get_downloader_middleware(cls)
-        assert middleware is not None
-        return middleware
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("purpose", "document") in _BOUND and (problem := await self.refusal(request.url)):
@@ -65,7 +59,7 @@ class RobotsMiddleware:
         try:
             response = await self._fetcher.get(request_for(f"{origin}/robots.txt", "robots"))
         except DocumentError as error:
-            return error.problem if error.reason in _OUTAGES else Protego.parse("")
+            return error.problem if error.reason in OUTAGES else Protego.parse("")
         if response.status >= 500 or response.status == 429:
             return Problem(Reason.HTTP_ERROR, f"robots.txt answers HTTP {response.status}; {_ADVICE}")
         rules = Protego.parse(response.body.decode("utf-8-sig", "replace") if response.status == 200 else "")

@@ -16,7 +16,7 @@ _AUTHORITY = re.compile(r"(.*@|)(\[[0-9a-f:.]+\]|[^][\x00-\x20:@<>^|%]+)(?::0*([
 _PORTS = {"http": "80", "https": "443"}
 _PADDING = "".join(map(chr, range(0x21)))
 _BREAKS = dict.fromkeys(map(ord, "\t\r\n"))
-_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
+CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
 
 
 def target_of(node: LexborNode) -> str:
@@ -51,7 +51,7 @@ class Links:
     @cached_property
     def encoding(self) -> str:
         """The page's own, in which a query is sent and a stylesheet that names none is read."""
-        match = _CHARSET.search(self._tree.raw_html[:2048].decode("latin-1"))
+        match = CHARSET.search(self._tree.raw_html[:2048].decode("latin-1"))
         try:
             name = codecs.lookup(match[1]).name if match else ""
         except LookupError:

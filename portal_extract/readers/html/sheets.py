@@ -12,7 +12,7 @@ from portal_extract.errors import DocumentError, over_limit
 from portal_extract.model import MEGABYTE, Limits, Sheet
 from portal_extract.readers.html.css.conditions import media_applies
 from portal_extract.readers.html.css.syntax import at_rule, function, keyword, solid, split, text_of, words
-from portal_extract.readers.html.links import resolve
+from portal_extract.readers.html.links import CHARSET, resolve
 
 _WEB_FONTS = re.compile(
     r"https?://(?:fonts\.(?:googleapis\.(?:com|cn)|bunny\.net|cdnfonts\.com|loli\.net|coollabs\.io)|fonts-api\.wp\.com"
@@ -20,7 +20,6 @@ _WEB_FONTS = re.compile(
     r"|api\.fontshare\.com|(?:v1\.)?fontapi\.ir|cdn\.fontcdn\.ir|fontlibrary\.org|db\.onlinewebfonts\.com"
     r"|(?:cdn\.jsdelivr\.net/npm|unpkg\.com)/@fontsource[\w-]*|cdn\.jsdelivr\.net/gh/rastikerdar)/"
 )
-_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
 _MENTIONS_IMPORT = re.compile("@import", re.I)
 
 
@@ -115,7 +114,7 @@ def needed(href: str, css: str, absolute: Callable[[str], str]) -> list[str]:
 
 @lru_cache(maxsize=64)
 def decode_sheet(data: bytes, content_type: str, page_encoding: str | None = None) -> str:
-    charset = _CHARSET.search(content_type)
+    charset = CHARSET.search(content_type)
     css, _ = decode_stylesheet_bytes(data, charset[1] if charset else None, page_encoding)
     return str(css).replace("\r\n", "\n")
 

@@ -16,6 +16,7 @@ from portal_extract.reasons import Reason
 if TYPE_CHECKING:
     from portal_extract.readers.pdf.ocr.pixels import Image
 
+USUAL_LANGUAGES = ("ar", "fa", "fr", "en")
 _MODELS = {
     "ar": "ara", "fa": "fas", "fr": "fra", "en": "eng", "ur": "urd", "ps": "pus", "de": "deu", "es": "spa", "it": "ita",
     "pt": "por", "nl": "nld", "tr": "tur", "ca": "cat", "id": "ind", "ms": "msa", "pl": "pol", "ro": "ron", "sv": "swe",

@@ -9,7 +9,6 @@ from portal_extract.readers.pdf.page import Page, Unit
 from portal_extract.reasons import Reason
 from portal_extract.workers import report_progress
 
-_USUAL_LANGUAGES = ("ar", "fa", "fr", "en")
 _LEAST_FOR_PAGE = 0.88  # below this, about one word in five is wrong
 _LEAST_FOR_FEW_WORDS = 0.75  # under two lines, where one rare name weighs much
 _LEAST_FOR_LINE = 0.45
@@ -19,7 +18,7 @@ _LONG_LINE = 0.3  # of the width of the page
 def require_engine(options: Options) -> None:
     """Which languages a page needs is known only once it has been looked at, and looking needs the engine."""
     if not engine.installed_languages():
-        engine.require(options.languages or _USUAL_LANGUAGES)
+        engine.require(options.languages or engine.USUAL_LANGUAGES)
 
 
 def recognise_pdf_page(data: bytes, index: int, options: Options) -> Page:
