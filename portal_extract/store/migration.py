@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = 0x50585452
 SEARCH_TABLE = "search"  # derived from the texts, so it is rebuilt and not migrated
 _OBJECTS = """SELECT name, type, sql FROM main.sqlite_schema
@@ -48,7 +48,7 @@ def _is_plain_table(sql: str) -> bool:
     return sql.startswith("CREATE TABLE")
 
 
-def migrate(connection: sqlite3.Connection) -> None:
+def migrate(connection: sqlite3.Connection, old_format: int) -> None:
     """Call it inside a transaction, so that a kill leaves the old format whole. The search table is left empty."""
     connection.execute(f"DROP TABLE IF EXISTS {SEARCH_TABLE}")
     found = schema_of(connection)
@@ -58,7 +58,7 @@ def migrate(connection: sqlite3.Connection) -> None:
             continue
         for column, kind, _, _ in wanted.columns[len(found[name].columns) :]:
             connection.execute(f"ALTER TABLE {name} ADD COLUMN {column} {kind}")
-    connection.execute("INSERT INTO earlier_formats SELECT 1, coalesce(max(seq), 0) FROM log")
+    connection.execute("INSERT INTO earlier_formats SELECT ?, coalesce(max(seq), 0) FROM log", (old_format,))
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
@@ -73,7 +73,8 @@ def present_as_current(connection: sqlite3.Connection) -> None:
         elif missing := wanted.columns[len(found[name].columns) :]:
             nulls = ", ".join(f"NULL AS {column[0]}" for column in missing)
             connection.execute(f"CREATE TEMP VIEW {name} AS SELECT *, {nulls} FROM main.{name}")
-    connection.execute("INSERT INTO temp.earlier_formats VALUES (1, ?)", (LATEST,))
+    if "earlier_formats" not in found:  # only format 1 lacks it, and then every entry is of that format
+        connection.execute("INSERT INTO temp.earlier_formats VALUES (1, ?)", (LATEST,))
 
 
 def as_temporary(create_table: str) -> str:

@@ -63,8 +63,9 @@ class Queries(Database):
         return self.format < FORMAT_VERSION and self.value("PRAGMA user_version") != self.format
 
     def is_of_earlier_format(self, run: int) -> bool:
-        """Whether this finished run was written before the store's upgrade. Such a run has no seal."""
-        return bool(self.rows("SELECT 1 FROM runs WHERE id = ? AND id NOT IN (SELECT run FROM seals)", [run]))
+        """Whether this finished run was written before the store's latest upgrade, or the store still awaits it."""
+        sql = "SELECT 1 FROM runs WHERE id = ? AND last_seq <= (SELECT max(last_seq) FROM earlier_formats)"
+        return self.format < FORMAT_VERSION or bool(self.rows(sql, [run]))
 
     def head_of(self, run: int) -> str | None:
         return next((head for (head,) in self.rows("SELECT head FROM runs WHERE id = ?", [run])), None)

@@ -1,4 +1,4 @@
--- Format 2. A later format may only add tables, indexes and trailing columns that may be NULL: see migration.py.
+-- Format 3. A later format may only add tables, indexes and trailing columns that may be NULL: see migration.py.
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,

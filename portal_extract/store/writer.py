@@ -59,7 +59,7 @@ class Writer(Database):
     def _prepare(self) -> None:
         if self.format < FORMAT_VERSION:
             with self.transaction(durable=True):
-                migrate(self.connection)
+                migrate(self.connection, self.format)
                 search_index.fill(self, "search")
             self.format = FORMAT_VERSION
 

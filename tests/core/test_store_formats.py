@@ -40,7 +40,7 @@ def unpack(version, folder):
     (folder / "portal.sqlite").write_bytes(gzip.decompress((STORES / f"format-{version}.sqlite.gz").read_bytes()))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(HEADS))
 def test_an_earlier_store_opens_whole_and_takes_a_new_run(version, tmp_path, portal):
     unpack(version, tmp_path)
     with Store(tmp_path) as store:
