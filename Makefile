@@ -8,7 +8,7 @@ install = $(BIN)/uv pip install --python $(BIN)/python $(LOCKED) --editable $(1)
 # The tests start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint check-wheel bench lock programs
+.PHONY: demo test lint check-wheel corpus bench lock programs
 
 demo: .venv/product
 	$(BIN)/portal-extract demo
@@ -24,6 +24,9 @@ lint: .venv/development
 
 check-wheel: .venv/development
 	$(BIN)/python scripts/check_wheel.py
+
+corpus: .venv/development
+	$(BIN)/python -m benchmarks.corpus $(ARGS)
 
 bench: .venv/development
 	$(call install,'.[bench]')

@@ -1,0 +1,1 @@
+"""Real public files, of which the project holds only addresses and hashes."""
