@@ -159,7 +159,7 @@ class _Replayer:
     def _labels(self, page: Page, visit: Visit) -> tuple[str, str]:
         """The label before and after. A restricted one stays unless a rule names the document."""
         marks = visit.navigation.marks if visit.navigation else None
-        named = own_label(matching_rules(self.config, page.url, marks), marks)
+        named = own_label(self.config, matching_rules(self.config, page.url, marks), marks)
         kept = ", ".join(page.labels)
         before = kept or rule_for(self._config_before, page.url, page.marks).access_level
         return before or default_label(self._config_before), named or kept or default_label(self.config)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from portal_extract.audit.arguments import finished_run, recorded_config
 from portal_extract.config import Config
-from portal_extract.config.rules import known_labels
+from portal_extract.config.rules import is_open, known_labels
 from portal_extract.config.schema import Rule
 from portal_extract.errors import UsageError
 from portal_extract.reasons import Reason
@@ -92,20 +92,26 @@ def _tightened(recorded: Config, config: Config) -> Config | None:
         return None
     # A file that leaves the default label out does not undo the one that was set.
     default = recorded.access_level if config.access_level == Config().access_level else config.access_level
-    rules = _access_rules(config)
-    while rules and rules[-1].index is not False and rules[-1].access_level in (None, default):
-        rules.pop()  # a rule that only opens counts as an exception to those after it, and else waits for a crawl
-    is_applied = _access_rules(recorded)[: len(rules)] == rules
+    rules, old_rules = _access_rules(config), _access_rules(recorded)
+    # A rule that only opens counts as an exception to those that restrict, and else waits for a crawl.
+    restricts = [rule for rule in rules if rule.index is False or rule.access_level not in (None, default)]
+    deleted = [rule for rule in old_rules if restricts and rule not in rules]
+    exceptions = [rule for rule in deleted if rule.index or is_open(recorded, rule.access_level)]
+    is_applied = not exceptions and all(rule in old_rules for rule in restricts)
     exclude = tuple(dict.fromkeys(recorded.exclude + config.exclude))
     if is_applied and set(exclude) == set(recorded.exclude) and default == recorded.access_level:
         return None
     added = [] if is_applied else rules
     # A label that a new rule replaces must leave the config, so that its files are seen to be renamed with it.
-    relabelled = {(rule.match, rule.when) for rule in added if rule.access_level}
-    kept = [
-        replace(rule, access_level=None) if (rule.match, rule.when) in relabelled else rule for rule in recorded.rule
-    ]
-    return replace(recorded, access_level=default, exclude=exclude, rule=(*added, *kept))
+    replaced = {(rule.match, rule.when) for rule in added if rule.access_level}
+    replaced |= {(rule.match, rule.when) for rule in exceptions}
+    kept = [_without_label(rule) if (rule.match, rule.when) in replaced else rule for rule in recorded.rule]
+    tightened = replace(recorded, access_level=default, exclude=exclude, rule=(*added, *kept))
+    return replace(tightened, wider_labels=config.wider_labels)
+
+
+def _without_label(rule: Rule) -> Rule:
+    return replace(rule, access_level=None, index=False if rule.index is False else None)
 
 
 def _access_rules(config: Config) -> list[Rule]:

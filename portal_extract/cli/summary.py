@@ -31,7 +31,7 @@ def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> s
         if older := len(report.cases) - len(report.urgent_cases):
             lines += [f"\nOlder cases that hold nothing back: {older:,} (`portal-extract review`)."]
         lines += [
-            f'warning: the rule for "{match}" matches no URL, or an earlier rule wins, so it labels none'
+            f'warning: the rule for "{match}" matches no URL, or a narrower rule wins, so it labels none'
             for match in report.idle_labels
         ]
     lines += ["", f"Store: {store}", f"Head of the log: {report.head}"]

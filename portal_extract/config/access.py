@@ -56,6 +56,7 @@ class Auth(Struct, frozen=True, forbid_unknown_fields=True):
     logged_in: str | None = None
     check_url: str | None = None  # a page that only the signed-in can read; by default, the start URL
     login_url: str | None = None
+    ordinary_account: bool = False  # it reads no more than the audience of the default label
     username: str | None = None
     password_env: str | None = None
     password_file: Path | None = None

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec.structs import fields, replace
 
+from portal_extract.config.rules import is_open
 from portal_extract.config.schema import Config, Fetch, Rule
 from portal_extract.errors import ConfigError
 from portal_extract.presets import preset_names
@@ -63,6 +64,7 @@ def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:
     _check_patterns(config)
     _check_words(config)
     _check_selectors(config)
+    _check_audiences(config)
     if config.preset is not None and config.preset.lower() not in preset_names():
         raise ConfigError(f"preset: there is no {config.preset!r}; {_nearest(config.preset, preset_names())}")
     return replace(
@@ -83,7 +85,7 @@ def with_start_urls(config: Config, start_urls: Sequence[str]) -> Config:
     named = {urls.origin(url) for url in config.start_urls}
     if named and not named.issuperset(map(urls.origin, given)):
         public = {f.name: getattr(config.fetch, f.name) for f in fields(Fetch) if not f.name.startswith("client_")}
-        config = replace(config, auth=None, fetch=Fetch(**public))
+        config = replace(config, auth=None, audience=(), fetch=Fetch(**public))
     return replace(config, start_urls=given)
 
 
@@ -152,6 +154,7 @@ def _check_patterns(config: Config) -> None:
 
 def _check_words(config: Config) -> None:
     labels = {f"rule[{n}].access_level": rule.access_level for n, rule in enumerate(config.rule, 1)}
+    labels |= {f"audience[{n}].access_level": each.access_level for n, each in enumerate(config.audience, 1)}
     for place, label in {"access_level": config.access_level, **labels}.items():
         if label is not None and (not label or label != label.strip()):
             raise ConfigError(f"{place}: a label may not be empty, nor start or end with a space")
@@ -168,9 +171,23 @@ def _check_selectors(config: Config) -> None:
             value = getattr(rule, key)
             for selector in (value,) if isinstance(value, str) else value or ():
                 _check_selector(selector, f"rule[{number}].{key}")
-    for key in ("logged_in", "form"):
-        if selector := getattr(config.auth, key, ""):
-            _check_selector(selector, f"auth.{key}")
+    accounts = {f"audience[{number}].auth": each.auth for number, each in enumerate(config.audience, 1)}
+    for place, auth in {"auth": config.auth, **accounts}.items():
+        for key in ("logged_in", "form"):
+            if selector := getattr(auth, key, ""):
+                _check_selector(selector, f"{place}.{key}")
+
+
+def _check_audiences(config: Config) -> None:
+    labels = [audience.access_level for audience in config.audience]
+    for number, audience in enumerate(config.audience, 1):
+        place, label = f"audience[{number}]", audience.access_level
+        if audience.auth is None:
+            raise ConfigError(f"{place}: add its account, as auth = {{ … }} with the keys of [auth]")
+        if is_open(config, label):
+            raise ConfigError(f"{place}: {label!r} restricts nothing; the account of the widest audience is [auth]")
+        if labels.count(label) > 1:
+            raise ConfigError(f"{place}: another audience has the label {label!r}; give each its own")
 
 
 def _check_selector(selector: str, place: str) -> None:

@@ -51,23 +51,45 @@ def rule_for(config: Config, url: str, marks: Marks | None = None) -> AppliedRul
             languages=config.languages,
             limits=config.limits,
         ),
-        access_level=own_label(rules, marks) or first("access_level"),
+        access_level=own_label(config, rules, marks) or first("access_level"),
         index=first("index"),
         render=first("render", False),
     )
 
 
-def labelling_rule(rules: list[Rule]) -> Rule | None:
-    """Of a document's matching rules, the one that labels it by name. A rule for every URL names no document."""
-    rule = next((rule for rule in rules if rule.access_level), None)
-    return None if rule is None or _is_catch_all(rule) else rule
+def labelling_rule(config: Config, rules: list[Rule]) -> Rule | None:
+    """Of a document's matching rules, the one that labels it by name. A rule for every URL names no document.
+
+    The narrowest wins, in any order. Of two that only overlap, one that restricts wins, and then the first.
+    """
+    naming = [rule for rule in rules if rule.access_level and not _is_catch_all(rule)]
+    if len(naming) < 2:
+        return next(iter(naming), None)
+    exact = [rule for rule in naming if names_one_url(rule)]
+    narrowest = exact or [rule for rule in naming if not any(_is_narrower(other, rule) for other in naming)]
+    return min(narrowest or naming, key=lambda rule: is_open(config, rule.access_level))
 
 
-def own_label(rules: list[Rule], marks: Marks | None) -> str | None:
+def names_one_url(rule: Rule) -> bool:
+    return "*" not in rule.match
+
+
+def _is_narrower(rule: Rule, other: Rule) -> bool:
+    return _covers(other, rule) and not _covers(rule, other)
+
+
+def _covers(wide: Rule, narrow: Rule) -> bool:
+    """Read as an address, a pattern matches each pattern that takes in all of its addresses."""
+    return wide.when in (None, narrow.when) and urls.matches((wide.match,), narrow.match)
+
+
+def own_label(config: Config, rules: list[Rule], marks: Marks | None) -> str | None:
     """The label that a rule gives to this document by name, or else its private mark."""
-    if rule := labelling_rule(rules):
-        return rule.access_level
-    return PRIVATE_LABEL if marks and marks.get(PRIVATE) else None
+    rule = labelling_rule(config, rules)
+    is_private = marks is not None and marks.get(PRIVATE)
+    if is_private and (rule is None or (is_open(config, rule.access_level) and not names_one_url(rule))):
+        return PRIVATE_LABEL
+    return rule.access_level if rule else None
 
 
 def default_label(config: Config) -> str:
@@ -77,7 +99,19 @@ def default_label(config: Config) -> str:
 
 
 def known_labels(config: Config) -> set[str]:
-    return {config.access_level, PRIVATE_LABEL, *(rule.access_level for rule in config.rule if rule.access_level)}
+    given = (each.access_level for each in (*config.rule, *config.audience))
+    return {config.access_level, PRIVATE_LABEL, *filter(None, given)}
+
+
+def is_open(config: Config, label: str | None) -> bool:
+    """Whether a label restricts nothing: it is the default one, or that of a wider audience."""
+    default, wider = default_label(config), [each.casefold() for each in config.wider_labels]
+    return label == default or ((label or "").casefold() in wider and default.casefold() not in wider)
+
+
+def has_ordinary_account(config: Config) -> bool:
+    """Whether all that [auth], or no account, reaches may have the default label."""
+    return bool(config.audience or (config.auth and config.auth.ordinary_account))
 
 
 def _is_catch_all(rule: Rule) -> bool:

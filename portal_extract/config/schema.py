@@ -8,6 +8,8 @@ from portal_extract.config.access import Auth, Connection
 from portal_extract.config.schedule import Notify, Schedule
 from portal_extract.model import Limits
 
+_PUBLIC = ("public", "publique", "everyone", "anonymous", "عام", "عمومی")
+
 
 class ConfigTable(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     pass
@@ -44,6 +46,13 @@ class Expect(ConfigTable, frozen=True):
     section: str | None = None
 
 
+class Audience(ConfigTable, frozen=True):
+    """One more account. What only such accounts reach gets their labels."""
+
+    access_level: str
+    auth: Auth | None = None  # None only in the config that a run records
+
+
 class Config(ConfigTable, frozen=True):
     start_urls: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -52,12 +61,14 @@ class Config(ConfigTable, frozen=True):
     preset: str | None = None
     languages: tuple[str, ...] = ()
     access_level: str = "internal"
+    wider_labels: tuple[str, ...] = _PUBLIC  # of audiences wider than the default one, so never inherited
     stylesheet_origins: tuple[str, ...] = ()
     ignore_stylesheets: tuple[str, ...] = ()
     script_origins: tuple[str, ...] = ()  # for the scripts and data of rendered pages
     ignore_scripts: tuple[str, ...] = ()
     fetch: Fetch = field(default_factory=Fetch)
     auth: Auth | None = None
+    audience: tuple[Audience, ...] = ()
     limits: Limits = field(default_factory=Limits)
     schedule: Schedule = field(default_factory=Schedule)
     notify: Notify = field(default_factory=Notify)

@@ -39,5 +39,6 @@ class ScheduledJob(Struct, frozen=True):
 
 def secret_variables(config: Config) -> list[str]:
     """The environment variables that the config reads its secrets from."""
-    tables = [table for table in (config.auth, config.fetch, config.notify) if table is not None]
+    accounts = [config.auth, *(audience.auth for audience in config.audience)]
+    tables = [table for table in (*accounts, config.fetch, config.notify) if table is not None]
     return sorted({value for table in tables for key, value in asdict(table).items() if key.endswith("_env") and value})

@@ -54,10 +54,11 @@ def _count(run: OpenRun, report: RunReport) -> None:
 
 
 def _idle_labels(run: OpenRun) -> list[str]:
-    """The rules that set a label and give it to no URL, since they match none or an earlier rule wins."""
+    """The rules that set a label and give it to no URL, since they match none or a narrower rule wins."""
     idle = {rule for rule in run.config.rule if rule.access_level}
     for url, page in run.pages.items() if idle else ():
-        idle.discard(next((rule for rule in matching_rules(run.config, url, page.marks) if rule.access_level), None))
+        rules = [rule for rule in matching_rules(run.config, url, page.marks) if rule.access_level]
+        idle.discard(labelling_rule(run.config, rules) or next(iter(rules), None))
     return [rule.when or rule.match for rule in run.config.rule if rule in idle]
 
 
@@ -179,7 +180,7 @@ class _Publisher:
         return self._run.texts.extraction(extraction).text_sha256
 
     def _without_teasers(self, page: Page, version: Page | Publication) -> int | None:
-        rule = labelling_rule(matching_rules(self._run.config, page.url, page.marks))
+        rule = labelling_rule(self._run.config, matching_rules(self._run.config, page.url, page.marks))
         return self._found.teasers.without(page.url, version, rule)
 
     def _may_name(self, url: str, label: str) -> bool:

@@ -124,7 +124,7 @@ def _apply_rules(run: OpenRun, held: Collection[str]) -> tuple[dict[str, str], d
     for url, page in run.pages.items():
         marks = _marks(run, page, is_good=page.has_text and url not in held)
         rules = matching_rules(run.config, url, marks)
-        if label := own_label(rules, marks):
+        if label := own_label(run.config, rules, marks):
             named[url] = label
         if url not in run.published and not page.has_text:
             continue

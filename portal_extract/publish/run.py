@@ -27,8 +27,9 @@ _SETTLED = (
 
 def recorded_config(config: Config) -> dict[str, object]:
     """What an auditor or a replay needs of the config. Nothing here leads to a secret."""
-    kept = ("include", "exclude", "allow", "preset", "languages", "access_level", "stylesheet_origins")
+    kept = ("include", "exclude", "allow", "preset", "languages", "access_level", "wider_labels", "stylesheet_origins")
     table = {key: getattr(config, key) for key in (*kept, "ignore_stylesheets", "limits", "rule", "expect")}
+    table["audience"] = [{"access_level": audience.access_level} for audience in config.audience]
     fetch = {"obey_robots": config.fetch.obey_robots, "obey_noindex": config.fetch.obey_noindex}
     return {"start_urls": [urls.masked(url) for url in config.start_urls], **table, "fetch": fetch}
 

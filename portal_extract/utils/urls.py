@@ -3,6 +3,7 @@
 import hashlib
 import re
 import string
+import unicodedata
 from functools import cache, lru_cache
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
@@ -24,6 +25,7 @@ _NAMES_ITS_DOCUMENT = re.compile(
     re.I,
 )
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
+_LOOK_ALIKES = str.maketrans("يىك٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹’", "ییک01234567890123456789'", "\u0640\u200c\u200d\u200e\u200f")
 
 
 def origin(url: str) -> str:
@@ -96,12 +98,26 @@ def without_digests(url: str) -> str:
     return _DIGEST.sub(f"={MASK}", url)
 
 
+def _as_seen(url: str) -> str:
+    """Decoded, with one spelling of what looks the same: composed accents, yeh, kaf, digits, and no invisible marks."""
+    text = unquote(url)
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+
+
 @cache
 def _glob(pattern: str) -> re.Pattern[str]:
     # Only * is special, since ? and [ are common in URLs. Atomic groups keep matching linear.
-    first, *rest = map(re.escape, unquote(pattern).split("*"))
-    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
-    return re.compile(first + middle + (f".*{rest[-1]}" if rest else ""), re.S | re.I)
+    def expression(glob: str) -> str:
+        first, *rest = (re.escape(_as_seen(part)) for part in glob.split("*"))
+        middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+        return first + middle + (f".*{rest[-1]}" if rest else "")
+
+    whole = expression(pattern)
+    if pattern.endswith("/*") and "*" not in (area := pattern.removesuffix("/*")):
+        whole += rf"|{expression(area)}(?:\?.*)?"  # /hr/* takes in the area's own page, /hr
+    elif "*" not in pattern and "?" not in pattern:
+        whole = expression(pattern.removesuffix("/")) + "/?"
+    return re.compile(whole, re.S | re.I)
 
 
 def matches(patterns: tuple[str, ...], url: str) -> bool:
@@ -109,5 +125,5 @@ def matches(patterns: tuple[str, ...], url: str) -> bool:
     if not patterns:
         return False
     parts = urlsplit(url)
-    whole, local = unquote(url), unquote(urlunsplit(("", "", parts.path, parts.query, "")))
+    whole, local = _as_seen(url), _as_seen(urlunsplit(("", "", parts.path, parts.query, "")))
     return any(_glob(p).fullmatch(whole if p.startswith(("http://", "https://")) else local) for p in patterns)
