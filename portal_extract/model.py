@@ -65,7 +65,17 @@ class Element(Struct, gc=False):
     doubtful: tuple[str, ...] = ()  # numbers and words that may be wrong: check them against the page
     boxes: tuple[PageBox, ...] = ()  # of each piece, or of each row of a table; `page` and `box` are the first
     where: str | None = None  # its place where there are no boxes: a CSS path, "paragraph 12", "Fees!A3:C9"
-    style: TextStyle | UnsetType = UNSET  # from a reader to `compose`, which unsets it: it is in no record
+    division: str | None = None  # the kind of numbered division that it opens, such as "chapter" or "article"
+    number: str | None = None  # of that division, in plain digits however it is written: "109", "5 bis", "4.2"
+    article: str | None = None  # the number of the article that holds it
+    # These go from a reader to `compose`, which unsets them: they are in no record.
+    style: TextStyle | UnsetType = UNSET
+    from_layout: bool | UnsetType = UNSET  # a reader put it together from lines on a page
+
+    @property
+    def authored(self) -> bool:
+        """Whether its type and its bounds are the author's own, as in HTML and Word, and no reader's inference."""
+        return not self.from_layout
 
 
 class Removal(Struct, gc=False):

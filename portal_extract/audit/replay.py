@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.audit.arguments import effective_config, recorded_config
 from portal_extract.audit.diff import SectionDiff, section_diffs
@@ -189,4 +190,12 @@ def _differences(**pairs: tuple[object, object]) -> list[str]:
 def _describe(change: Replayed, before: Content, after: Content, media_type: str) -> None:
     change.sections = section_diffs(before, after, change.url, media_type)
     notes = _differences(title=(before.title, after.title), updated_at=(before.updated_at, after.updated_at))
-    change.notes += notes if notes or change.sections else ["only its layout changes: pages, anchors or kinds of block"]
+    if notes or change.sections:
+        change.notes += notes
+    elif _without_divisions(before) != _without_divisions(after):
+        change.notes.append("only its layout changes: pages, anchors or kinds of block")
+
+
+def _without_divisions(content: Content) -> Content:
+    """Stores of formats 1 and 2 do not record them, which is no change to the document."""
+    return replace(content, elements=[replace(e, division=None, number=None, article=None) for e in content.elements])

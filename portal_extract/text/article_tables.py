@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from portal_extract.text.locales import ARABIC_LETTERS
 from portal_extract.text.openers import DivisionKind, Opener, may_open, read_bare_number, read_opener
+from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.tables import Cell
 
 _TEXT_COLUMN = re.compile(r"(?i:texte?|contenu|content|provisions?|dispositions?|wording|(?:ال)?نص|متن)\b")
-_SENTENCE_END = re.compile(r"[^\W\d]{2}.{0,12}[.:;؛!؟][\W\d]*$")
 _ARABIC_LETTER = re.compile(f"[{ARABIC_LETTERS}]")
 _LATIN_LETTER = re.compile("[A-Za-z]")
 _SENTENCE_WORDS = 12  # so many make a sentence, even with no full stop
@@ -79,4 +79,4 @@ def _in_turn(openers: list[Opener]) -> bool:
 
 def _is_prose(text: str) -> bool:
     words = len(text.split())
-    return words >= _SENTENCE_WORDS or (words > 1 and bool(_SENTENCE_END.search(text)))
+    return words >= _SENTENCE_WORDS or (words > 1 and ends_sentence(text) and any(map(str.isalpha, text)))

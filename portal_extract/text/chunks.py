@@ -7,19 +7,13 @@ from itertools import accumulate
 
 from portal_extract.model import Element
 from portal_extract.text.sections import SEPARATOR, located
+from portal_extract.text.sentences import FULL_STOPS, SENTENCE_MARKS, qualifies
 
-_QUALIFIER = (
-    r"\W{0,3}(?:(?i:exceptions?|except|however|provided|notwithstanding|by way of (?:derogation|exception)|unless"
-    r"|notes?|n\.?b|toutefois|cependant|n[ée]anmoins|par (?:d[ée]rogation|exception)|d[ée]rogations?|sauf|remarques?)\b"
-    r"|تبصر[هة]|و?(?:ال)?استثنا|و?[يت]ُ?ستثن|و?مع ذلك|[إا]لا [أا]ن|غير [أا]ن|على [أا]ن|ملاحظ[ةه]|مگر|توجه|تذ[کك]ر)"
-)
-_QUALIFIES = re.compile(_QUALIFIER)
 # The places to cut a paragraph, the best first. The full stop of "Art." or "No." ends no sentence.
-_SENTENCE_END = r"(?:(?<=[^\W\d]{3}\.)(?<!\b(?i:art|sec|nos|etc|par)\.)|(?<=[)»”\"]\.)|(?<=[!?؟]))\s+|\s*\n"
-_CUTS = [
-    re.compile(pattern)
-    for pattern in (rf"(?:{_SENTENCE_END})(?!\s|{_QUALIFIER})", r"(?<=[.!?؟;؛:])\s+|\t", r"(?<=[,،])\s+", r"\s+")
-]
+_BETWEEN_SENTENCES = re.compile(
+    rf"(?<=[{FULL_STOPS}])(?:(?<!\.)|(?<=[)»”\"]\.)|(?<=[^\W\d]{{3}}\.)(?<!\b(?i:art|sec|nos|etc|par)\.))\s+|\s*\n\s*"
+)
+_CUTS = [_BETWEEN_SENTENCES, *map(re.compile, (rf"(?<=[{SENTENCE_MARKS}])\s+|\t", r"(?<=[,،])\s+", r"\s+"))]
 _LONGEST_HEADER_CELL = 60
 _SHORTEST_LABEL = 12  # characters: enough for "Article 123"
 _LOOKAHEAD = 40  # characters past the limit, to see whether an exception follows the last cut
@@ -58,7 +52,7 @@ def _length(elements: list[Element]) -> int:
 
 
 def _qualifies(element: Element) -> bool:
-    return element.type in ("Footnote", "Gap") or bool(_QUALIFIES.match(element.text))
+    return element.type in ("Footnote", "Gap") or qualifies(element.text)
 
 
 def _groups(elements: list[Element]) -> Iterator[list[Element]]:
@@ -180,6 +174,8 @@ def _cut(text: str, start: int, room: int) -> tuple[int, int]:
         # A cut in the first quarter would leave a scrap, so a worse kind of cut is better.
         found = pattern.finditer(text, start + room // 4, limit + _LOOKAHEAD)
         cuts = [cut for cut in found if start < cut.start() <= limit]
+        if pattern is _BETWEEN_SENTENCES:
+            cuts = [cut for cut in cuts if not qualifies(text[cut.end() : cut.end() + _LOOKAHEAD])]
         if cuts:
             return cuts[-1].span()
     return limit, limit

@@ -13,7 +13,7 @@ def compose(reading: Reading) -> Content:
     """Clean and section a reading. Its elements are taken over and changed in place."""
     content = infer_structure(clean_elements(reading.elements), reading.title)
     for element in content.elements:
-        element.style = UNSET
+        element.style = element.from_layout = UNSET
     content.language, content.gaps = detect_language(content.elements, reading.language), reading.gaps
     set_update(content, reading)
     return content

@@ -36,6 +36,10 @@ class DivisionKind(IntEnum):
     DECIMAL = 17
 
 
+# The articles of a document are the first of these kinds that it has.
+ARTICLE_KINDS = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE, DivisionKind.SECTION)
+
+
 class Opener(Struct, frozen=True, gc=False):
     kind: DivisionKind
     number: Number  # empty for "Preamble"
@@ -52,6 +56,24 @@ class Opener(Struct, frozen=True, gc=False):
         if self.number == reached:
             return bool(self.inserted) and self.inserted != earlier.inserted
         return is_next(reached, self.number, most_skipped)
+
+    @property
+    def may_be_article(self) -> bool:
+        """Acts call their articles sections, and contracts clauses. In Tunisia and Morocco an article is a فصل."""
+        if self.kind is DivisionKind.CHAPTER:
+            return self.label[0] in "اف"
+        return bool(self.number) and self.kind in ARTICLE_KINDS
+
+    @property
+    def plain_number(self) -> str:
+        """In plain digits, however it is written: "109", "5 bis", "13A", "4.2", or "4-2" where it has a dash."""
+        if len(self.number) == 1 and not self.inserted:
+            return str(self.number[0])
+        joint = "-" if _DASHED_NUMBER.search(self.label) else "."
+        digits, inserted = joint.join(map(str, self.number)), " ".join(_WORD_OR_NUMBER.findall(self.inserted))
+        if len(inserted) == 1:
+            return digits + inserted.upper()
+        return f"{digits} {_ARABIC_BIS.sub('bis', inserted)}".rstrip()
 
 
 _KEYWORDS = {
@@ -108,6 +130,9 @@ _INSERTED = (
     r"(?![^\W\d])(?: (?:bis|ter)\b)?"
     r"(?: ?\( ?\w ?\)| ?/ ?\w\b| ?\d\d?\b(?![./-]\d)| [A-Z]{1,3}(?=$| ?[(.:–—-]))?"
 )
+_ARABIC_BIS = re.compile("مكرر[اه]?")
+_DASHED_NUMBER = re.compile(r"\w-\d")
+_WORD_OR_NUMBER = re.compile(r"[^\W\d]+|\d+")
 _RANGE = re.compile(
     rf"(?i:{'|'.join(_ARTICLES.split())})\.? (?:من )?\(?(?P<first>\d{{1,4}})(?:er)?\)?(?: ?(?P<inserted>{_INSERTED}))?"
     rf" ?(?i:à|to|through|et|and|[–-]|[إا]لى|حتى|الی|تا|و) ?\(?(?P<last>\d{{1,4}})\)?(?: ?{_INSERTED})?(?!\w)"
@@ -171,6 +196,12 @@ def read_opener(text: str, marker: str = "") -> Opener | None:
     """What the text opens by a keyword, if anything. `marker` is the automatic number that it starts with."""
     opener = read_opener_or_citation(text, marker)
     return None if opener is None or opener.cites else opener
+
+
+def is_article_heading(text: str) -> bool:
+    """Whether a line starts as a numbered rule does: "Article 5", "Rule 1", "Section 2", "§ 3" or "المادة الخامسة"."""
+    opener = read_opener(text) if may_open(text) else None
+    return opener is not None and opener.may_be_article
 
 
 def read_opener_or_citation(text: str, marker: str = "") -> Opener | None:
@@ -288,7 +319,7 @@ def _is_sentence(rest: str) -> bool:
         return words > _LONGEST_LEAD_IN
     if words > _LONGEST_NAME:
         return not _ONLY_REMARKS.fullmatch(rest)
-    return rest.endswith((",", "،")) or (words > 2 and (rest[-1] in ".!;؛…" or ". " in rest))
+    return rest.endswith((",", "،")) or (words > 2 and (rest[-1] in ".!;؛…۔" or ". " in rest))
 
 
 def _is_certain(rest: str, separator: str, runs_on: bool) -> bool:

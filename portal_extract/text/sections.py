@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from portal_extract.model import Element
+from portal_extract.text.openers import DivisionKind, may_open, read_opener
 
 SEPARATOR = " > "
 
@@ -22,6 +23,14 @@ def split_sections(elements: Iterable[Element]) -> list[list[Element]]:
 
 def _repeats_heading(element: Element, first: Element) -> bool:
     return element.type == "Title" and element.text == first.text
+
+
+def article_of(element: Element) -> str | None:
+    """The number of the article that holds it. Stores of formats 1 and 2 do not record it, so there its path tells."""
+    if element.article or not element.section:
+        return element.article
+    openers = (read_opener(label) for label in reversed(element.section.split(SEPARATOR)) if may_open(label))
+    return next((each.plain_number for each in openers if each and each.kind is DivisionKind.ARTICLE), None)
 
 
 def located(element: Element, offset: int) -> Element:

@@ -2,8 +2,9 @@ import pytest
 
 from portal_extract.model import Element, Reading
 from portal_extract.text.compose import compose
+from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
-from portal_extract.text.sections import split_sections
+from portal_extract.text.sections import article_of, split_sections
 from tests.text.documents import composed, paths
 
 
@@ -291,3 +292,43 @@ def test_a_numbered_list_of_cited_articles_opens_none():
     assert paths("1. Article 1", "2. Article 2", "Text.") == [""]
     assert paths("1. Article 5", "Text.", "2. Article 9", "Text.") == [""]
     assert paths("Article 7", "1. Article 1: It is now repealed.", "2. Article 2: It is now amended.") == ["Article 7"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "number"),
+    [
+        ("المادة التاسعة بعد المائة", "109"),
+        ("مادة (٥) مكرراً", "5 bis"),
+        ("ماده ۱۲ مکرر", "12 bis"),
+        ("Article premier", "1"),
+        ("Article 5 bis", "5 bis"),
+        ("Article XIV", "14"),
+        ("Article L. 1234-5", "1234-5"),
+        ("Rule 4.2", "4.2"),
+        ("Section 13A", "13A"),
+        ("§ 7", "7"),
+    ],
+)
+def test_an_article_has_its_number_in_plain_digits(heading, number):
+    title, opening, text = composed("# Staff rules", f"## {heading}", "Leave is thirty days.")
+    assert is_article_heading(heading)
+    assert (opening.division, opening.number, opening.article) == ("article", number, number)
+    assert (text.division, text.number, text.article) == (None, None, number)
+    assert title.article is None
+
+
+def test_an_article_holds_its_sections_and_a_chapter_is_no_article():
+    lines = "# Chapter 1", "## Article 1", "### Section 1", "Dues are paid yearly.", "# Chapter 2", "It has none."
+    assert [each.article for each in composed(*lines) if each.type != "Title"] == ["1", None]
+    assert not any(map(is_article_heading, ["Chapter 2", "Article 5 of the law applies.", "Articles of association"]))
+
+
+def test_a_tunisian_article_is_told_from_a_chapter_by_its_figures():
+    text = "يتمتع العامل بعطلة سنوية."
+    assert composed("الفصل الأول", text, "الفصل 2", text, "الفصل 3", text)[-1].article == "3"
+    assert composed("الفصل الأول", text, "الفصل الثاني", text)[-1].article is None
+
+
+def test_an_element_from_an_older_store_gets_its_article_from_its_path():
+    assert article_of(Element("NarrativeText", "x", section="Law > Article 5 bis: Leave > Scope")) == "5 bis"
+    assert article_of(Element("NarrativeText", "x", section="Law > Chapter 5")) is None

@@ -272,7 +272,7 @@ def test_odd_lines_of_any_type_break_nothing(seed):
                 generator.choice(kinds),
                 generator.choice(["", " "]).join(generator.choices(words, k=generator.randint(1, 4))),
                 level=generator.randint(1, 2),
-                box=generator.choice([None, (0, 0, 1, 1)]),
+                from_layout=generator.choice([False, True]),
                 style=TextStyle(generator.random() < 0.3, generator.choice([11, 11, 16])),
             )
             for _ in range(generator.randint(0, 12))

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from portal_extract.text.openers import DivisionKind, Opener
 from portal_extract.text.ordinals import is_first
+from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import PLAIN, Heading, Series, is_caption
-from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines, ends_sentence
+from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import MOST_SKIPPED, choose_in_series, opener_of, runs_of
 
 # An Act numbers its sections "2.—(1) The Minister", "2. (1) The Minister" or "2. Fees.—(1) The Minister".

@@ -18,7 +18,8 @@ from portal_extract.text.openers import (
     read_opener,
     read_opener_or_citation,
 )
-from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines, ends_sentence, starts_item
+from portal_extract.text.sentences import ends_sentence, names_exceptions
+from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines, starts_item
 
 Series = tuple[DivisionKind, int]  # headings that count up together: a kind, and the depth of a dotted number
 Prominence = tuple[int, bool, bool]  # points above the size of the body text, centred, bold
@@ -27,7 +28,6 @@ HABIT = 0.6  # of the articles: so many with a name or a side heading make it th
 NAME_WORDS = 12  # of an article's name that no style marks
 QUOTES = '«"“”'
 
-_EXCEPTIONS = re.compile(r"(?i:exceptions?|d[ée]rogations?|(?:ال)?استثناء(?:ات)?|استثناها|تبصره(?:\W?ها)?)\W*")
 _TEXT_TYPES = ("NarrativeText", "ListItem", "Title")
 _BARE_STARTS = frozenset("0123456789٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹ABCDEFGHISTNVX\u200cأاثرخستعح" + AMENDMENT_MARKS)
 _MAY_BE_BARE = re.compile(
@@ -102,7 +102,7 @@ def find_candidates(lines: Lines) -> list[Heading]:
             opener = _behind_title(text)
         if opener or is_title or stands_out != PLAIN:
             level = max(element.level, 1) if is_title else 0
-            authored = is_title and element.box is None
+            authored = is_title and element.authored
             is_display = is_title or bool(opener and opener.through and not opener.runs_on and stands_out != PLAIN)
             if opener and is_display and not opener.certain and (authored or not opener.cites):
                 opener = replace(opener, certain=True, cites=False)
@@ -192,4 +192,4 @@ def is_sentence(text: str) -> bool:
 
 
 def is_exception(heading: Heading) -> bool:
-    return heading.kind is DivisionKind.PROVISO or bool(_EXCEPTIONS.fullmatch(heading.label))
+    return heading.kind is DivisionKind.PROVISO or names_exceptions(heading.label)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from portal_extract.text.openers import DivisionKind
+from portal_extract.text.openers import ARTICLE_KINDS, DivisionKind
 from portal_extract.text.ordinals import Number
 from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence
@@ -23,13 +23,14 @@ class _OpenSection(Struct, gc=False):
     key: str
     level: int
     anchor: str | None
+    article: str | None
 
 
 def assign_sections(headings: list[Heading], lines: Lines) -> dict[str, str]:
     """Fill `section`, hand down anchors, and make Titles of the headings. Gives each path's key: see `Content`."""
     outline = _Outline(headings, lines)
     elements, done = lines.elements, 0
-    path, anchor = "", None
+    path, anchor, article = "", None, None
     for heading in [*headings, None]:
         section = outline.open(heading) if heading else None
         if heading and section is None:
@@ -40,11 +41,11 @@ def assign_sections(headings: list[Heading], lines: Lines) -> dict[str, str]:
         if section and len(outline.stack) > 1 and (side := outline.stack[-2].heading).heads is heading:
             end = side.index if side.is_side_heading else end
         for element in elements[done:end]:
-            element.section = path
+            element.section, element.article = path, article
             if element.anchor is None:
                 element.anchor = anchor
         if section:
-            path, anchor, done = section.path, section.anchor, end
+            path, anchor, article, done = section.path, section.anchor, section.article, end
     return outline.keys
 
 
@@ -55,6 +56,7 @@ class _Outline:
         self._lines = lines
         self._order = SeriesOrder(headings)
         self._numbers = Counter(_number_key(heading) for heading in headings if heading.opener)
+        self._article_kind = _article_kind(headings)
         self._previous: Heading | None = None
 
     def open(self, heading: Heading) -> _OpenSection | None:
@@ -71,7 +73,14 @@ class _Outline:
             level = 1
         anchor = self._lines.elements[heading.index].anchor or (parent.anchor if parent else None)
         path = parent.path + SEPARATOR + heading.label if parent else heading.label
-        section = _OpenSection(heading, path, self._key(heading, parent), level, anchor)
+        article = parent.article if parent else None
+        if heading.opener and heading.opener.number:
+            first = self._lines.elements[heading.index]
+            first.division = heading.opener.kind.name.lower() if heading.has_keyword else "numbered"
+            first.number = heading.opener.plain_number
+            if heading.kind is self._article_kind:
+                first.division, article = "article", first.number
+        section = _OpenSection(heading, path, self._key(heading, parent), level, anchor, article)
         self.stack.append(section)
         self.keys.setdefault(path, section.key)
         self._mark(heading, level)
@@ -111,7 +120,7 @@ class _Outline:
             return
         lines.continuing.discard(heading.last + 1)
         for element in lines.elements[heading.index : heading.last + 1]:
-            if element.type not in ("Footnote", "Gap") and not (element.type == "Title" and element.box is None):
+            if element.type not in ("Footnote", "Gap") and not (element.type == "Title" and element.authored):
                 element.type, element.level = "Title", level
 
     def _stays(self, new: Heading) -> bool:
@@ -255,6 +264,18 @@ class _Outline:
             and not division.authored
             and division.kind is not DivisionKind.ANNEX
         )
+
+
+def _article_kind(headings: list[Heading]) -> DivisionKind | None:
+    """Which kind of division the document uses for its articles."""
+    openers = [heading.opener for heading in headings if heading.opener and heading.opener.may_be_article]
+    kinds = {opener.kind for opener in openers}
+    # Where الفصل is a chapter, its number is in words. Where it is an article, only the first one's is.
+    chapters = [opener for opener in openers if opener.kind is DivisionKind.CHAPTER]
+    in_figures = [each for each in chapters if each.label.startswith("ال") and any(map(str.isdecimal, each.label))]
+    if DivisionKind.ARTICLE not in kinds and 2 * len(in_figures) >= len(chapters) > 1:
+        return DivisionKind.CHAPTER
+    return next((kind for kind in ARTICLE_KINDS if kind in kinds), None)
 
 
 def _number_key(heading: Heading) -> str:

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from portal_extract.model import Element, PageBox, TextStyle
 from portal_extract.text.locales import ARABIC_LETTERS
 from portal_extract.text.openers import may_open, read_opener
+from portal_extract.text.sentences import ends_sentence
 
 _LABEL = rf"(?:\d{{1,3}}[a-z]?|[a-zA-Z]{{1,2}}|[ivx]{{2,6}}|[{ARABIC_LETTERS}]ـ?|الف)"
 MARKER = re.compile(rf"\u200c?(?:\( ?{_LABEL} ?\)|{_LABEL} ?[.)°–-]|[•◦▪●–—-])")
 _LONGEST_MARKER = 8
 _MOST_POINT_COLUMNS = 4  # a marker, its text, and empty cells that indent them
 _STARTS_ITEM = re.compile(rf"{MARKER.pattern}(?: |(?<!\d[.-])$|(?=[{ARABIC_LETTERS}]))|\d{{1,2}}[.-]\d")
-_SENTENCE_END = re.compile(r"[.!?؟:;؛…](?:[\s\u200c)\]»”\"⁰¹²³⁴-⁹—-]|\[\d{1,3}\])*$")
 _TWO_WORDS = re.compile(r"[^\W\d]{2}\W+(?:\w+\W+)*?[^\W\d]{2}")
 _NUMBERED_LINE = re.compile(r"\n(?:\d{1,2}[.)-]|[IVX]{1,4}[.)-]|أولا|ثانيا)")
 # Text is wrapped at 60 to 130 characters. A wrapped line falls short of the width by a few words at most.
@@ -26,10 +26,6 @@ _FRONT_ELEMENTS = 3  # their lines are looked at one by one, for the title
 SHORT_LINE = 200  # characters: no longer line is taken for a heading
 _STYLE_SAMPLE = 100  # elements
 _NO_STYLE = TextStyle()
-
-
-def ends_sentence(text: str) -> bool:
-    return not text[-1:].isalnum() and bool(_SENTENCE_END.search(text[-12:]))
 
 
 def starts_item(text: str) -> bool:
@@ -98,7 +94,7 @@ def _joined(parts: list[Element], separator: str) -> Element:
 
 def _unwrap(elements: list[Element]) -> list[Element]:
     """In text that was pasted with its line ends, each line is a paragraph. The PDF reader joins lines by itself."""
-    lengths = sorted([len(e.text) for e in elements if e.type == "NarrativeText" and e.box is None])
+    lengths = sorted([len(e.text) for e in elements if e.type == "NarrativeText" and e.authored])
     width = lengths[len(lengths) * _WIDTH_PERCENTILE // 100] if lengths else 0
     if width not in _WRAP_WIDTHS:
         return elements
@@ -201,7 +197,7 @@ class Lines:
 
 def _may_hold_heading(paragraph: Element, *, is_front: bool) -> bool:
     if paragraph.type == "Title":  # the PDF reader may join a chapter's name to the article number below it
-        return paragraph.box is not None and _opens(paragraph.text.rpartition("\n")[2])
+        return not paragraph.authored and _opens(paragraph.text.rpartition("\n")[2])
     if paragraph.type not in ("NarrativeText", "ListItem"):
         return False
     if is_front or any(map(may_open, paragraph.text.split("\n"))):

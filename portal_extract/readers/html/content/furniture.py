@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.content.removals import Drop, text_of
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.style_cache import Style
-from portal_extract.text.fingerprint import fold
+from portal_extract.text.sentences import opens_exception
 
 # Classes such as `share-capital` or `social-security` are on content, so a name counts only if the content fits it.
 _LONGEST_NOTICE = 3000  # characters; a whole page may float too
@@ -22,17 +22,6 @@ _SHARING = re.compile(
 _CONSENT = re.compile(r"cookie|traceur|تعريف الارتباط|کوکی|كوكيز")
 _WHY = {"breadcrumb": "a breadcrumb trail", "share": "a bar of sharing links", "consent": "a cookie notice"}
 _ASIDES = ("<aside>", 'role="complementary"', "<footer>", 'role="contentinfo"')
-_EXCEPTION = re.compile(
-    fold(
-        r"(?:(?:important|note|nb|attention|remarque|ملاحظة|تنبيه|توجه|تذکر|نکته)[ :：.!-]+)?"
-        r"(?:exceptions?|except|exemptions?|unless|notwithstanding|provided that|however"
-        r"|by way of (?:exception|derogation)|this (?:rule|article|section) does not apply|dérogations?"
-        r"|par (?:dérogation|exception)|sauf|toutefois|hormis"
-        r"|à l.exception|و?استثناءا?ت?|و?[يت]ستثنى|باستثناء|ما عدا|مع ذلك|استثنا(?:ها)?|تبصره|به ?استثنای|به ?جز|مگر)"
-    )
-    + r"(?![^\W\d_])"
-)
-_OPENING = 80  # characters
 
 
 def why_furniture(node: LexborNode, style: Style) -> str:
@@ -72,6 +61,6 @@ def exception_in_aside(drops: list[Drop]) -> Drop | None:
                 continue
             first = drop.node.css_first("p")  # it may come after a heading such as "Good to know"
             for text in (text_of(drop.node), text_of(first) if first is not None else ""):
-                if _EXCEPTION.match(fold(text[:_OPENING]).lstrip("*•⚠️!-–( ")):
+                if opens_exception(text):
                     return drop
     return None

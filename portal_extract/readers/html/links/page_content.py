@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.dom.tree import is_inside, next_element, previous_element
 from portal_extract.text.fingerprint import MONTHS, fold, words
+from portal_extract.text.sentences import FULL_STOPS
 
 MIN_ENTRIES = 3  # fewer links than this are an attachment or a "see also", not a list
 MIN_SENTENCE_WORDS = 4  # with a full stop; twice as many make a sentence without one
@@ -29,7 +30,7 @@ _ROWS = frozenset(["li", "tr"])
 _INLINE = frozenset(["b", "strong", "i", "em", "u", "span", "font", "sup", "sub", "small", "mark", "abbr", "code"])
 _TITLE_LINK = ":is(h2,h3,h4,h5,h6,[class*=title]) a[href],a[href]:has(h2,h3,h4,h5)"
 
-_SENTENCE_END = re.compile(r"[.!?؟۔؛](?:\s|$)")
+_FULL_STOP = re.compile(rf"[{FULL_STOPS}؛](?<!…)(?:\s|$)")  # a colon ends a label too, and an ellipsis a teaser
 _CUT_SHORT = re.compile(rf"(?:…|\.\.\.)[])]?[^\S{_NODE_END}]*(?:{_NODE_END}|$)")  # "etc... and so on" is not
 READ_MORE = re.compile(fold("read more|continue reading|lire la suite|اقرأ المزيد|ادامه مطلب|ادامه خبر"))
 _CLOCK = r"(?<![\d:])[0-2]?\d:[0-5]\d(?::\d\d)?(?: ?[ap]m)?"
@@ -67,7 +68,7 @@ def is_sentence(text: str) -> bool:
     if count < MIN_SENTENCE_WORDS:
         return False
     count = len(without_details(text))
-    return count >= 2 * MIN_SENTENCE_WORDS or (count >= MIN_SENTENCE_WORDS and bool(_SENTENCE_END.search(text)))
+    return count >= 2 * MIN_SENTENCE_WORDS or (count >= MIN_SENTENCE_WORDS and bool(_FULL_STOP.search(text)))
 
 
 def fold_line(text: str) -> str:

@@ -25,6 +25,7 @@ from portal_extract.readers.html.links.page_content import (
     without_details,
 )
 from portal_extract.text.fingerprint import fold, wording, words
+from portal_extract.text.sentences import EXCEPT
 
 # "summaries" is a listing only if the documents that it links to have all its text. Publishing decides that.
 PageKind = Literal[
@@ -44,9 +45,10 @@ _OBLIGATIONS = frozenset(
 # With one of these words, a list of links and dates may itself be the rule.
 RULE_WORDS = _OBLIGATIONS.union(
     words(
-        """deadline deadlines due required until before except limite délai délais échéance requis requises sauf avant
-        موعد المواعيد مواعيد مهلة المطلوبة باستثناء مهلت لازم"""
-    )
+        """deadline deadlines due required until before limite délai délais échéance requis requises avant
+        موعد المواعيد مواعيد مهلة المطلوبة مهلت لازم"""
+    ),
+    words(EXCEPT),
 )
 _HISTORY_TITLE = re.compile(
     fold(r"\b(?:history|revisions|changes to|historique|révisions|تاريخ الصفحة|سجل التعديلات|تاریخچه)\b")

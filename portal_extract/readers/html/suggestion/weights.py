@@ -14,6 +14,7 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style.roles import FURNITURE_ROLES, FURNITURE_TAGS
 from portal_extract.readers.html.widgets.inferred import waiting_for_load
+from portal_extract.text.sentences import ends_sentence
 
 _UNREAD = frozenset((*FURNITURE_TAGS, "svg", "select", "iframe", "textarea", "dialog", "video", "audio"))
 _INLINE = WITHIN_WORDS | {"br", "button", "img", "label", "o:p"}
@@ -53,7 +54,7 @@ _DESCRIBES_LAYOUT = re.compile(
     r"| (?:card|table|panel|blockquote|accordion) (?:footer|nav) "
 )
 _STAYS_ON_PAGE = re.compile("#|^javascript:|^$")
-_SENTENCE_END = tuple('.!?:;؟؛。»”")')
+
 MOST_PAGES = 0.6
 _DROPPED_WEIGHT = 0.05  # a main that needs fewer drops is better, but not by much
 _MOSTLY_LINKS = 0.7
@@ -218,7 +219,7 @@ def _weight(block: Block, shared: set[str]) -> tuple[float, float]:
         return 0, size
     if block.linked > _MOSTLY_LINKS * size:
         return 0, size * (0.5 if size > _SHORT else 1)  # a long link may be the title of an attached regulation
-    if size < _SHORT and not block.structured and not block.text.endswith(_SENTENCE_END):
+    if size < _SHORT and not block.structured and not ends_sentence(block.text):
         return size * _LABEL_WEIGHT, size * _LABEL_WEIGHT
     return size, 0
 

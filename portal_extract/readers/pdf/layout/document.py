@@ -59,6 +59,7 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
                 first_lines.append((element, block.lines[0]))
             else:
                 element = block.to_element(profile, limits)
+            element.from_layout = True
             reading.elements.append(element)
             gap = unknown_characters(element)
         if gap:

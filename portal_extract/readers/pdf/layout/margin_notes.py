@@ -13,6 +13,7 @@ from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.text.openers import read_opener
+from portal_extract.text.sentences import ends_sentence
 
 _LEAST_NUMBERED = 5  # lines, on the page that shows a document to have line numbers
 _RULED_PAPER = 20  # numbers at even steps, whether or not a line stands beside them
@@ -114,7 +115,7 @@ def _runs_on(row: Row, below: Row, left: float, right: float) -> bool:
     line = max(row, key=lambda segment: len(segment.text))
     room = line.left - left if line.rtl_letters else right - line.right
     is_full = room < 0.15 * (right - left) and line.right - line.left > 0.6 * (right - left)
-    return is_full and line.logical()[-1] not in ".:;؛!?؟" and not below[0].text[0].isupper()
+    return is_full and not ends_sentence(line.logical()) and not below[0].text[0].isupper()
 
 
 def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list[Row]]:

@@ -15,8 +15,8 @@ from portal_extract.readers.pdf.lines.rows import BULLETS, MARKER, first_word_wi
 from portal_extract.readers.pdf.lines.segments import Segment, add_confidence
 from portal_extract.text.bidi import MIXED
 from portal_extract.text.openers import read_opener
+from portal_extract.text.sentences import ends_sentence
 
-_SENTENCE_END = re.compile(r"[.!?؟:;؛][\s)\]»”\"⁰¹²³⁴-⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
 _PAGE_REFERENCE = re.compile(r"(?:(?: ?[.·…]){4,500} ?| )(\w+)$")
 _TOUCHING_MARK = re.compile(r"(?<=[^\W⁰¹²³⁴-⁹])(?<!\bm)(?<!\b[ckm]m)[⁰¹²³⁴-⁹]{1,4}")  # not in m² or cm³
@@ -70,7 +70,7 @@ class ParagraphBreaker:
             # Fonts of two scripts, or of code within prose, are often set at different sizes.
             mixed = bool(one.rtl_letters > one.ltr_letters) != bool(other.rtl_letters > other.ltr_letters)
             return (mixed or one.monospace != other.monospace) and abs(one.size - other.size) < 0.25 * one.size
-        return one.bold == other.bold or (above.slack < one.size and not _SENTENCE_END.search(above.text[-8:]))
+        return one.bold == other.bold or (above.slack < one.size and not ends_sentence(above.text))
 
     def continues(self, paragraph: Paragraph, line: Line) -> bool:
         above = paragraph.lines[-1]
@@ -89,7 +89,7 @@ class ParagraphBreaker:
         step = (other.baseline - one.baseline) / max(size, other.size)
         if is_code(paragraph, self._profile) and other.monospace:
             return not same_column or step < 3
-        finished = bool(_SENTENCE_END.search(above.text[-8:]))
+        finished = ends_sentence(above.text)
         leading = self._leading.get(self._size_class(above), 1.5)
         # A taller fallback font widens the step within a paragraph too.
         wrapped = not finished and above.slack < size and len(above.text) > 20 and one.bold == other.bold
@@ -125,7 +125,7 @@ class ParagraphBreaker:
     def _breaks_visibly(self, paragraph: Paragraph, line: Line) -> bool:
         """Whether a reader sees a new paragraph where the tags have none. Authors end paragraphs with line breaks."""
         above = paragraph.lines[-1]
-        size, finished = above.main.size, bool(_SENTENCE_END.search(above.text[-8:]))
+        size, finished = above.main.size, ends_sentence(above.text)
         if above.main.tag.role == "Title" or is_code(paragraph, self._profile):
             return not self._same_style(above, line) and above.slack > size and above.indent > size
         if len(paragraph.lines) == 1 and _marker(above) == above.text:
