@@ -50,6 +50,7 @@ class Unit(Struct, gc=False):
     tag: Tag = UNTAGGED
     is_run: bool = False  # several left-to-right glyphs, in the order in which they stand
     order: int = 0  # grows as the page is drawn, which is mostly in reading order; 0 if unknown
+    colour: tuple[float, ...] = ()  # red, green and blue from 0 to 1; empty if unknown
 
 
 class RulingLine(Struct, gc=False):

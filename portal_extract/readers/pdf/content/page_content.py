@@ -133,6 +133,7 @@ class Drawing:
             elif ink.angle:
                 page.slanted.setdefault(ink.angle, []).append(unit)
             else:
+                unit.colour = ink.colour
                 page.units.append(unit)
         page.units += drawn_characters(canvas, page.units)
         for (why, angle), units in dropped.items():

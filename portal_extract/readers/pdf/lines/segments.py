@@ -49,6 +49,7 @@ class Segment(Struct, gc=False):
     angle: int = 0
     raised: tuple[int, ...] = ()  # numbers that may refer to notes
     ends_within_word: bool = False  # its last Arabic letter has the shape that joins the next
+    colour: tuple[float, ...] = ()  # empty if it is unknown, or if its ends and its middle differ
 
     def logical(self) -> str:
         """Its text when read by itself."""
@@ -237,6 +238,8 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
     if len(letters) > 1 and any(unit.size < size for unit in letters):
         raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
         segment.raised = tuple(map(int, re.findall(r"\d{1,4}", raised)))
+    if letters[0].colour == main.colour == letters[-1].colour:
+        segment.colour = main.colour
     segment.ends_within_word = segment.rtl_letters > 0 and joins_next(letters[0].text)
     if scores := [unit.confidence for unit in letters if unit.confidence is not None]:
         segment.confidence = sum(scores) / len(scores)
