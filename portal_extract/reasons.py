@@ -42,6 +42,11 @@ class Reason(StrEnum):
     )
     VISIBILITY_UNKNOWN = "visibility_unknown", _REVIEW, "Settle the element with drop or keep in a [[rule]]."
     EXCEPTION_IN_ASIDE = "exception_in_aside", _REVIEW, "Keep the aside in a [[rule]], or drop it if it is no rule."
+    CONSENT_REQUIRED = (
+        "consent_required",
+        _REVIEW,
+        "Accept in a browser, and give its cookies under [auth]. If the page is a document, set index = true.",
+    )
     EMPTY_DOCUMENT = "empty_document", _REVIEW, "Open the file; if it holds no text, exclude it."
     BROKEN_FONT_MAP = "broken_font_map", _REVIEW, "Export the PDF again from its source, or publish the source."
     LOW_CONFIDENCE = "low_confidence", _REVIEW, "Scan it again, or check the text and accept it with `review`."

@@ -16,6 +16,7 @@ from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph
 from portal_extract.publish.listings import quoting_listings
+from portal_extract.publish.numbered_copies import cases_of_copies, numbered_copies
 from portal_extract.publish.reach import Reach
 from portal_extract.publish.removals import Removals
 from portal_extract.publish.run import OpenRun
@@ -148,11 +149,15 @@ def _listings(
             return None
         return page.extraction if page.has_text and url not in held else before.extraction if before else None
 
-    return {
-        url: Problem(Reason.NOT_INDEXED, KIND_NAMES["listing"])
-        for url in quoting_listings(run, addresses, text_of)
-        if url not in held and not any(rule.index for rule in matching_rules(run.config, url, run.pages[url].marks))
-    }
+    def may_be_left_out(url: str) -> bool:
+        return url not in held and not any(rule.index for rule in matching_rules(run.config, url, run.pages[url].marks))
+
+    kinds = dict.fromkeys(filter(may_be_left_out, quoting_listings(run, addresses, text_of)), "listing")
+    copies = {url: base for url, base in numbered_copies(run, text_of).items() if may_be_left_out(url)}
+    kinds |= dict.fromkeys(copies, "old revision")
+    if run.not_followed is not None:
+        run.not_followed |= cases_of_copies(copies)
+    return {url: Problem(Reason.NOT_INDEXED, KIND_NAMES[kind]) for url, kind in kinds.items()}
 
 
 def _marks(run: OpenRun, page: Page, *, is_good: bool) -> dict[str, bool]:

@@ -174,6 +174,9 @@ class Database:
     def has_blob(self, sha256: str) -> bool:
         return bool(self.value("SELECT id FROM blobs WHERE sha256 = ?", sha256))
 
+    def is_logged(self, url: str) -> bool:
+        return bool(self.value("SELECT 1 FROM log WHERE url_key = ? AND url = ? LIMIT 1", chain.url_key(url), url))
+
     def stored_row(self, kind: type[Row], table: str, row_id: int) -> Sequence[object]:
         """The columns as SQLite holds them, which is how they are hashed."""
         row: Sequence[object] = self.connection.execute(

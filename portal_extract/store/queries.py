@@ -183,9 +183,6 @@ class Queries(Database):
         sql = """SELECT d.event, run FROM decisions d JOIN log USING (seq) WHERE d.url = ? ORDER BY seq DESC LIMIT 1"""
         return next((run for kind, run in self.rows(sql, [url]) if kind == event), None)
 
-    def is_logged(self, url: str) -> bool:
-        return bool(self.rows("SELECT 1 FROM log WHERE url_key = ? AND url = ? LIMIT 1", [chain.url_key(url), url]))
-
     def log(self, wanted: LogFilter, limit: int | None, *, newest_first: bool, removed: bool) -> Iterator[LogEntry]:
         """`wanted.url` is a stored URL or a glob, and its times are stamps."""
 

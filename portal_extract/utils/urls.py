@@ -66,6 +66,17 @@ def canonical(url: str) -> str:
     return f"{origin(url.strip())}{_normal_escapes(parts.path) or '/'}{query}"
 
 
+def route_of(url: str) -> str:
+    """A fragment that begins with / or !, with its #. An application keeps its pages at these. Else empty."""
+    _, mark, fragment = url.partition("#")
+    return mark + fragment if fragment.startswith(("/", "!")) else ""
+
+
+def is_member(key: str) -> bool:
+    """Whether it names a file inside an archive, a PDF or an e-mail, or behind a button of a page."""
+    return "#" in key and not route_of(key)
+
+
 def readable(url: str) -> str:
     """The URL with its letters decoded, for people. Escapes of syntax and of control characters stay."""
 

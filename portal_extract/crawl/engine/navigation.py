@@ -51,7 +51,8 @@ def navigation_of(
     config, tree, url = scope.config, tree_of(response), response.url
     extra, rule = connector.read_page(tree, url), rule_for(config, key)
     kind: PageKind | None = "listing"
-    if not (extra.is_listing or platform.is_listing(tree)):
+    is_frameset = bool(found.frames) and tree.body is None
+    if not (is_frameset or extra.is_listing or platform.is_listing(tree)):
         kind = page_kind(tree, url, rule.options.main, rule.options.drop, found.links)
     may_be_listing = kind == "summaries"
     kind = None if may_be_listing else kind

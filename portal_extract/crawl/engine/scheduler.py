@@ -11,18 +11,22 @@ from portal_extract.crawl.engine.outages import OutageMonitor
 from portal_extract.crawl.engine.series import SeriesLimiter
 from portal_extract.crawl.engine.trial import Trial, TrialBudget
 from portal_extract.crawl.engine.visitor import Visitor
+from portal_extract.crawl.filters.languages import LanguageLinks
 from portal_extract.crawl.filters.not_followed import NotFollowed
 from portal_extract.crawl.filters.versions import VersionFilter
+from portal_extract.crawl.middlewares.language_cookies import LanguageCookieMiddleware
 from portal_extract.crawl.middlewares.robotstxt import RobotsTxtMiddleware
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.errors import DocumentError
 from portal_extract.model import Problem
+from portal_extract.publish.report import outcome_of
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Navigation, Page, Role
 from portal_extract.utils import urls
+from portal_extract.utils.urls import is_member
 
 _REFUSALS_AT_ONCE = 500  # in one transaction
 _GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.SOFT_404, Reason.NOT_A_DOCUMENT)
@@ -44,6 +48,7 @@ class Scheduler:
         self._trial = TrialBudget(trial) if trial else None
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
         self._series, self._outages = SeriesLimiter(self._scope, run, self._not_followed), OutageMonitor(fetcher)
+        self._languages, self._language_cookies = LanguageLinks(), LanguageCookieMiddleware.of(fetcher.crawler)
         self._guessed_sitemaps: set[str] = set()
         self._passed_over: dict[str, str] = {}
         self._parts: dict[str, str] = {}  # the later pages of paginated texts, each with its first page
@@ -65,14 +70,21 @@ class Scheduler:
         await self._drain()
         indexes = [url for url, page in self._run.pages.items() if page.role == "sitemap"]
         self._follow([url for url in indexes if not self._visitor.api.is_collection(url)], "sitemap")
-        self._follow([url for url, page in self._run.pages.items() if "#" not in url and page.role != "sitemap"])
-        await self._drain()
-        await self._ask_again()
-        await self._choose_versions()
-        self._follow([url for url in self._run.pages if "#" in url])  # members of archives, after their archives
+        self._follow([url for url, page in self._run.pages.items() if page.role != "sitemap" and not is_member(url)])
+        await self._finish_links()
+        while links := self._languages.release():
+            self._to_ask_again = []
+            self._follow(links)
+            await self._finish_links()
+        self._follow([url for url in self._run.pages if is_member(url)])  # after the files and pages that hold them
         await self._drain()
         self._retire(indexes)
         self._log_the_rest()
+
+    async def _finish_links(self) -> None:
+        await self._drain()
+        await self._ask_again()
+        await self._choose_versions()
 
     def _retire(self, indexes: list[str]) -> None:
         """An API still answers for a hidden library or an archived space. Once nothing names it, it is not asked."""
@@ -126,6 +138,8 @@ class Scheduler:
             problem = Problem(Reason.ALIAS, f"it is a part of {first}")
             self._refused.append(Visit(part, http_status=200, problem=problem, target=first))
         self._log_refusals()
+        for key in self._languages.left_uncrawled(self._run.pages, self._language_cookies.refused):
+            self._not_followed.note_controls(key, ["language"])
         self._run.not_followed = self._not_followed.cases(self._run.pages)
 
     async def _drain(self) -> None:
@@ -159,9 +173,9 @@ class Scheduler:
                 self._refused.append(Visit(key[: self._config.limits.url_length], role, problem=problem))
                 if problem.reason == Reason.ACTION_LINK and self._scope.is_included(key):
                     self._not_followed.note_refusal(key, problem.message)
-            elif urls.is_masked(address.url) and "#" not in key:
+            elif urls.is_masked(address.url) and not is_member(key):
                 continue  # its token is not stored, but a page may yet give it
-            elif role == "document" and not is_decided and self._must_wait(key):
+            elif role == "document" and self._waits(key, is_decided=is_decided):
                 continue
             else:
                 self.frontier.add(QueuedUrl(address, role))
@@ -169,14 +183,27 @@ class Scheduler:
         if len(self._refused) >= _REFUSALS_AT_ONCE:
             self._log_refusals()
 
+    def _waits(self, key: str, *, is_decided: bool) -> bool:
+        """For the page's other versions to be known, or for the turn of its language."""
+        return (not is_decided and self._must_wait(key)) or (not is_member(key) and self._languages.holds_back(key))
+
     def _must_wait(self, key: str, *, from_stream: bool = False) -> bool:
         if "#" in key or not (from_stream or "?" in key or "/+" in key) or urls.matches(self._config.allow, key):
             return False
         return self._versions.holds_back(key, from_stream=from_stream)
 
     def _log_refusals(self) -> None:
-        self._run.record(*self._refused)
+        self._run.record(*(visit for visit in self._refused if not self._count_outside_link(visit)))
         self._refused.clear()
+
+    def _count_outside_link(self, visit: Visit) -> bool:
+        """A link to another origin is logged when it is first seen, and from then on only counted."""
+        run, is_outside = self._run, visit.problem and visit.problem.reason == Reason.OTHER_ORIGIN
+        if not is_outside or visit.role != "document" or visit.url in run.pages or not run.store.is_logged(visit.url):
+            return False
+        run.skipped[Reason.OTHER_ORIGIN] += 1
+        run.outcomes[visit.url] = outcome_of(visit.problem)
+        return True
 
     async def _process(self, queued: QueuedUrl) -> None:
         visits = await self._through_redirects(queued)
@@ -255,6 +282,7 @@ class Scheduler:
         for key in filter(self._scope.is_included, navigation.titled_actions):
             if action := self._scope.refusal(key):
                 self._not_followed.note_titled_action(key, action.message)
+        self._languages.note_page(visit.url, navigation.links)
         self._passed_over |= navigation.passed_over
         self._follow([key for key in navigation.passed_over if urls.matches(self._config.allow, key)])
         for part in navigation.parts:

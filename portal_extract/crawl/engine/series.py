@@ -20,7 +20,7 @@ class SeriesLimiter:
         self._is_learning = False  # a refresh that meets no new URL never needs to
 
     def refusal(self, key: str) -> Problem | None:
-        if key in self._known or "#" in key or urls.matches(self._scope.config.allow, key):
+        if key in self._known or urls.is_member(key) or urls.matches(self._scope.config.allow, key):
             return None
         if not self._is_learning:
             self._is_learning = True
@@ -28,6 +28,9 @@ class SeriesLimiter:
                 self.learn(page, self._run.store.navigation(page))
         if self._variants.refuses(key):
             return Problem(Reason.TRAP, "it is one more filter of a listing whose filters bring nothing new")
+        if why := self._traps.over_budget(key):
+            self._not_followed.note_over_budget(key, why)
+            return Problem(Reason.TRAP, why)
         why = self._traps.refusal(key)
         if why and self._traps.may_be_document(key):
             self._not_followed.note_cut(key)

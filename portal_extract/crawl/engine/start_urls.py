@@ -8,7 +8,7 @@ from portal_extract.utils import urls
 
 def start_url_failure(config: Config, start: str, end: str, problem: Problem | None) -> str | None:
     """`end` is where the start URL's redirects ended, and `problem` what was met there. None if it was fetched."""
-    if problem is None or problem.reason == Reason.SITEMAP:
+    if problem is None or problem.reason in (Reason.SITEMAP, Reason.CONSENT_REQUIRED):
         return None
     where = urls.readable(start) + ("" if end == start else f" (it redirects to {urls.readable(end)})")
     return f"cannot fetch {where}: {cause_of(config, end, problem)}"

@@ -31,6 +31,7 @@ from portal_extract.model import Problem
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
+from portal_extract.readers.html.links.consent import is_consent_page
 from portal_extract.readers.html.links.discovery import PageLinks
 from portal_extract.readers.html.parts import join_parts
 from portal_extract.reasons import Reason
@@ -196,6 +197,11 @@ class Visitor:
         platform = platform_of(tree, self._config.preset)
         if platform.is_missing(tree) or self._missing.detector.is_missing(visit.url, tree):
             visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
+            return
+        rule = rule_for(self._config, visit.url)
+        if not rule.index and is_consent_page(tree, rule.options.main, len(found.links)):
+            remedy = 'accept in a browser, and give its cookies with kind = "cookies" under [auth]'
+            visit.problem = Problem(Reason.CONSENT_REQUIRED, f"the page only asks for consent: {remedy}")
             return
         navigation = navigation_of(response, visit.url, found, self._scope, platform, self._connector)
         self._scope.actions.update(navigation.actions)  # before any part is asked for

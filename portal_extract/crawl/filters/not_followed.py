@@ -18,6 +18,8 @@ CAUSES = {
     "script": "the page has links whose address only a script knows",
     "versions": "the page links to other versions of itself, which were taken for old revisions",
     "old notice": "the page is left out, since it says that it is an old version; if it is current, set index = true",
+    "language": "the portal keeps its language in a cookie, so one language was crawled; to get another, crawl into a "
+    "second store with such a link as the start URL",
     "drafts": "the account sees drafts that readers cannot, and gets them where a page links to them; use a reader's",
 }
 
@@ -36,6 +38,9 @@ class NotFollowed:
 
     def note_cut(self, url: str) -> None:
         self._groups[glob_of(url)][url] = "the rest of a series that seemed endless"
+
+    def note_over_budget(self, url: str, why: str) -> None:
+        self._groups[glob_of(url)][url] = f"{why}; if the pages so far are no documents, add them to exclude"
 
     def note_controls(self, page: str, kinds: Iterable[str]) -> None:
         for kind in kinds:

@@ -2,6 +2,7 @@
 
 A page is productive if it has new text, or new links that leave its series. Its links are trusted and always fetched.
 Any other page is empty. A link that only continues the series of an empty page counts against that series' budget.
+A series with new words on every page has no empty ones, so each series also has a length that no real one reaches.
 """
 
 from collections import Counter, defaultdict
@@ -13,6 +14,8 @@ MAX_EMPTY_PAGES = 40
 _MAX_IN_FLIGHT = 20  # on top of those: requests that are still in flight
 _LIST_PAGES = 2000  # of one wording in a row, whose items bring no new text either
 _INDEX_LINKS = 12  # more than a pager shows at once
+_LONGEST_CHAIN = 1000  # pages that only lead to each other, as by "next"; a list's new items start the count again
+_LARGEST_CALENDAR, _LARGEST_SERIES = 2000, 20_000  # pages that only their own series links to
 _DEEP = 8  # slashes in a path
 
 
@@ -21,6 +24,7 @@ class _Series:
     empty: set[str] = field(default_factory=set)
     in_flight: set[str] = field(default_factory=set)
     finds: int = 0  # pages with new text that only an empty page led to
+    length: int = 0  # the fetched pages that only carried it on
 
     @property
     def exhausted(self) -> bool:
@@ -38,6 +42,7 @@ class _TrackedPage:
     fetched: bool = False
     productive: bool = False
     fingerprint: str | None = None
+    steps: int = 0  # the links within its series that lead to it; 0 if a page of another kind does
 
 
 class TrapGuard:
@@ -56,6 +61,18 @@ class TrapGuard:
         if page.series.exhausted:
             return f"it carries on a series in which {MAX_EMPTY_PAGES} pages brought no new text and no other links"
         page.series.in_flight.add(url)
+        return None
+
+    def over_budget(self, url: str) -> str | None:
+        """Why the URL is not fetched although its series still brings new words, or None."""
+        page = self._pages.get(url)
+        if page is None or page.fetched or not page.steps:
+            return None
+        if page.steps > _LONGEST_CHAIN:
+            return f"it comes after {_LONGEST_CHAIN:,} pages that only lead to each other"
+        budget = _LARGEST_CALENDAR if page.pattern.dated else _LARGEST_SERIES
+        if page.series.length >= budget:
+            return f"it carries on a series of {budget:,} pages that nothing else links to"
         return None
 
     def may_be_document(self, url: str) -> bool:
@@ -79,15 +96,19 @@ class TrapGuard:
         page.productive = page.productive or new_text or leads_out
         if not page.fetched:
             self._count(page, new_text)
+            page.series.length += bool(page.steps)
         page.fetched = True
         for link, pattern in patterns.items():
             found = self._add(link, pattern, page)
             if link in continuations:
                 found.series, found.trusted = page.series, False
+                found.steps = 1 if leads_out else page.steps + 1
         if page.productive:
             for found in map(self._pages.__getitem__, links):
                 # A month with an event in it is no reason to fetch its thirty empty days.
                 found.trusted = found.trusted or leads_out or not (page.pattern.dated and found.pattern.dated)
+                if not page.steps and found.series is not page.series:
+                    found.steps = 0
 
     def _add(self, url: str, pattern: UrlPattern, parent: _TrackedPage | None) -> _TrackedPage:
         # A calendar's month, week and day views share one budget.

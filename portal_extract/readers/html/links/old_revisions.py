@@ -35,6 +35,12 @@ _UNQUOTED_NOTICE = re.compile(rf"""(?<!["'“«])(?<!« )(?:{_NOTICE.pattern})""
 _VERSION_WORD = re.compile("ersion|vision|نسخ|مراجع")  # a quick test, before any folding
 # A wiki's stamp has a time of day. A regulation's own "Revision 3 as of 1 March" has none.
 _STAMP = re.compile(r"\brevision \w+ as of .{0,25}\d:\d\d|\bversion \d+ \(modified by")
+# Redmine heads /wiki/Leave/3 with "Leave » History » Version 3".
+_TRAIL = re.compile(
+    fold(
+        r"(?:history|historique|التاريخ|السجل|تاریخچه) ?[»›>/] ?(?:revision|version|نسخة|الإصدار|مراجعة|بازبینی) (\d+)"
+    )
+)
 _COMPARISON = re.compile(r"(?:changes|differences?) between (?:version|revision)")
 _COMPARING_ADDRESS = re.compile(r"diff|compar|(?:version|rev\w*|from)=", re.I)
 
@@ -49,6 +55,8 @@ def is_old_revision(content: LexborNode, url: str) -> bool:
             or _STAMP.search(top)
             or any(found in address for found in _NAMED_HASH.findall(top))
         ):
+            return True
+        if (trail := _TRAIL.search(top)) and trail[1] in re.findall(r"\d+", address):
             return True
         if _COMPARISON.search(top) and _COMPARING_ADDRESS.search(address):
             return True
