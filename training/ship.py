@@ -15,8 +15,10 @@ import numpy as np
 
 from portal_extract.readers.ocr import lexicon, network, tesseract
 from training import vocabulary
+from training.export import export
 
 CARD = Path(__file__).with_name("README.md")
+WEIGHTS = Path(__file__).with_name("network.npz")  # kept, so that the model can be exported again
 
 
 def write_lexicon(folder):
@@ -35,10 +37,11 @@ def write_lexicon(folder):
 
 def main():
     folder = Path(sys.argv[1])
-    shutil.copyfile(folder / "network.npz", network.WEIGHTS)
+    shutil.copyfile(folder / "network.npz", WEIGHTS)
+    export(WEIGHTS, network.MODEL)
     write_lexicon(folder)
     card = CARD.read_text("utf-8")
-    for file in (network.WEIGHTS, lexicon.TABLE):
+    for file in (network.MODEL, lexicon.TABLE):
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
         card = re.sub(rf"(`{file.name}` \| `)\w*", rf"\g<1>{digest}", card)
     CARD.write_text(card, "utf-8")

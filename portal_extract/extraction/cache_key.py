@@ -35,6 +35,7 @@ _LIBRARIES: dict[Family, tuple[str, ...]] = {
         "pillow",
         "numpy",
         "opencv-python-headless",
+        "onnxruntime",
         "tesserocr",
         "hijridate",
         "jdatetime",

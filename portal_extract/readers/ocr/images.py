@@ -1,4 +1,4 @@
-"""The pages of TIFF, PNG and JPEG files, within the limits."""
+"""The pages of image files, within the limits."""
 
 import io
 import struct
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
-from PIL import TiffImagePlugin
+from PIL import ImageOps, TiffImagePlugin
 
 from portal_extract.errors import over_limit, refusal
 from portal_extract.model import Limits
@@ -66,7 +66,7 @@ def page_image(image: PIL.Image.Image) -> PageImage:
 def _pages(data: bytes, limits: Limits) -> tuple[PIL.Image.Image, list[int]]:
     """The open file, and which of its frames are pages."""
     with _decoding():
-        image = PIL.Image.open(io.BytesIO(data), formats=("TIFF", "PNG", "JPEG"))
+        image = PIL.Image.open(io.BytesIO(data), formats=("TIFF", "PNG", "JPEG", "WEBP", "GIF"))
         count = image.n_frames if isinstance(image, TiffImagePlugin.TiffImageFile) else 1
         if count > limits.pdf_pages:
             raise over_limit("pdf_pages", limits.pdf_pages, f"the file has {count:,} pages")
@@ -82,7 +82,8 @@ def _decode(image: PIL.Image.Image, place: int, number: int, limits: Limits) -> 
     with _decoding():
         image.seek(place)
         check_size(*image.size, number, limits)
-        return page_image(image)
+        # A phone stores a photograph as its sensor lay, and says in a tag how to turn it. Pillow turns a TIFF itself.
+        return page_image(image if image.format == "TIFF" else ImageOps.exif_transpose(image))
 
 
 def frame_count(data: bytes, limits: Limits) -> int:

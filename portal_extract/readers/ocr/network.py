@@ -5,18 +5,16 @@ that stack them. For each narrow frame of a line, the network gives the odds of 
 of the kind of print that lies there.
 """
 
+import os
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
-from io import BytesIO
 from string import ascii_letters
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float32]
 
@@ -41,10 +39,8 @@ BLANK = 0
 ALPHABET = "\0 " + LETTERS + MARKS + WESTERN + EASTERN + PUNCTUATION + LATIN
 HEIGHT = 40
 FRAME = 2  # columns of the scaled line for each answer
-STRIDES = ((2, 2), (2, 2), (2, 1))
-DILATIONS = (1, 2, 4, 1, 3, 6, 1)
-_THREADS = ThreadpoolController()
-WEIGHTS = files(__package__) / "network.npz"
+MODEL = files(__package__) / "network.onnx"
+_ERRORS_ONLY = 3
 
 
 class Frames(NamedTuple):
@@ -61,54 +57,29 @@ class Frames(NamedTuple):
 
 
 @cache
-def _layers() -> list[tuple[Floats, Floats]]:
-    """Each kernel is stored as bytes, with a scale and a bias for each of its outputs."""
-    with np.load(BytesIO(WEIGHTS.read_bytes())) as file:
-        arrays = [file[name].astype(np.float32) for name in file.files]
-    return [(kernel * scale, bias) for kernel, scale, bias in zip(*(arrays[at::3] for at in range(3)), strict=True)]
+def _session() -> Any:
+    """Pages are shared among workers, so each line gets one thread. Several threads may use the session at once."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the library reports to its maker, from the moment it is loaded
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for each width of line
+    options.log_severity_level = _ERRORS_ONLY
+    # Without this, sums of 8-bit products overflow on x86 processors that have AVX2 but not VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(MODEL.read_bytes(), options, providers=["CPUExecutionProvider"])
 
 
-def _convolve(features: Floats, layer: tuple[Floats, Floats], stride: tuple[int, int], dilation: int = 1) -> Floats:
-    kernel, bias = layer
-    rows, columns = kernel.shape[:2]
-    # A kernel as tall as its input collapses it to one row; the others keep the size.
-    above, beside = 0 if rows == len(features) else rows // 2, columns // 2 * dilation
-    height, width, channels = features.shape
-    padded = np.zeros((height + 2 * above, width + 2 * beside, channels), np.float32)
-    padded[above : above + height, beside : beside + width] = features
-    size = (len(padded) - rows) // stride[0] + 1, (width - 1) // stride[1] + 1
-    down, across, deep = padded.strides
-    steps = down * stride[0], across * stride[1], down, across * dilation, deep
-    patches = as_strided(padded, (*size, rows, columns, channels), steps).reshape(-1, rows * columns * channels)
-    result: Floats = patches @ kernel.reshape(-1, len(bias))
-    result += bias
-    np.maximum(result, 0, out=result)
-    return result.reshape(*size, -1)
-
-
-def _softmax(scores: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max(1, keepdims=True))
-    odds /= odds.sum(1, keepdims=True)
-    return odds
-
-
-def _scores(features: Floats) -> Floats:
-    *layers, (weights, bias) = _layers()
-    for layer, stride in zip(layers, (*STRIDES, (1, 1)), strict=False):
-        features = _convolve(features, layer, stride)
-    for layer, dilation in zip(layers[-len(DILATIONS) :], DILATIONS, strict=True):
-        features += _convolve(features, layer, (1, 1), dilation)
-    scores: Floats = (features[0] @ weights + bias).reshape(-1, len(ALPHABET) + len(CharacterKind))
-    return scores
+def scaled(ink: NDArray[np.uint8], stretch: float) -> Floats:
+    """A line as the network takes it: HEIGHT rows of values from 0 to 1, and a whole number of pairs of frames."""
+    width = max(round(ink.shape[1] * HEIGHT / len(ink) * stretch / (2 * FRAME)), 1) * 2 * FRAME
+    return cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)[None, None].astype(np.float32) / 255
 
 
 def look(ink: NDArray[np.uint8], stretch: float = 1) -> Frames:
     """Look at one line, given as light ink on black with a little room on every side."""
-    width = max(round(ink.shape[1] * HEIGHT / len(ink) * stretch / 4), 1) * 4
-    features: Floats = cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)[..., None].astype(np.float32)
-    features /= 255
-    with _THREADS.limit(limits=1, user_api="blas"):  # on matrices this small, more threads only wait for each other
-        scores = _scores(features)
-    return Frames(
-        _softmax(scores[:, : len(ALPHABET)]), _softmax(scores[:, len(ALPHABET) :]), FRAME * ink.shape[1] / width
-    )
+    line = scaled(ink, stretch)
+    characters, kinds = _session().run(None, {"line": line})
+    return Frames(characters, kinds, FRAME * ink.shape[1] / line.shape[-1])

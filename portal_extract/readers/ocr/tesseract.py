@@ -23,7 +23,7 @@ _MODELS = {
     "az": "aze", "ku": "kmr", "ru": "rus", "el": "ell",
 }  # fmt: skip
 READ_BY_NETWORK = frozenset({"ara", "fas"})  # these need no data
-_MODULES = ("tesserocr", "cv2", "threadpoolctl")
+_MODULES = ("cv2", "onnxruntime")  # all that the network needs
 _PREFIXES = ("/usr", "/usr/local", "/opt/homebrew", "/opt/local")
 _UNDER_PREFIX = (
     "share/tessdata",
@@ -69,21 +69,25 @@ def model_files() -> list[Path]:
 
 
 def is_installed() -> bool:
-    """Whether the `ocr` extra is there."""
+    """Whether scans can be read. Arabic and Persian need no Tesseract."""
     return all(find_spec(module) for module in _MODULES)
+
+
+def _usable_data() -> dict[str, Path]:
+    return _data() if find_spec("tesserocr") else {}
 
 
 def installed_languages() -> set[str]:
     """Tesseract's names of the languages that can be read; none without the engine."""
-    return (set(_data()) | READ_BY_NETWORK) - {"osd"} if is_installed() else set()
+    return (set(_usable_data()) | READ_BY_NETWORK) - {"osd"} if is_installed() else set()
 
 
 def install_line(languages: Iterable[str]) -> str:
     """The command that makes these languages readable, given by tag or by Tesseract's name."""
-    missing = sorted({model_name(language) for language in languages} - set(_data()) - READ_BY_NETWORK)
+    needed = {model_name(language) for language in languages} - READ_BY_NETWORK
+    missing = sorted(needed - set(_data()))
     commands = []
-    if not is_installed():
-        commands += ["conda install -c conda-forge tesserocr"] if sys.platform == "win32" else []
+    if not is_installed() or (needed and not find_spec("tesserocr")):
         commands.append('pip install "portal-extract[ocr]"')
     if not missing:
         return " && ".join(commands)
@@ -104,7 +108,8 @@ def require(languages: Iterable[str]) -> None:
     """Refuse, with the install line, unless all of these can be read."""
     models = {model_name(language) for language in languages}
     if missing := sorted(models - installed_languages()):
-        what = f"the OCR data for {', '.join(missing)}" if is_installed() else "the OCR engine"
+        has_engine = is_installed() and find_spec("tesserocr")
+        what = f"the OCR data for {', '.join(missing)}" if has_engine else "the OCR engine"
         raise refusal(Reason.OCR_UNAVAILABLE, f"reading this needs {what}: {install_line(missing)}")
 
 
@@ -134,7 +139,7 @@ class Tesseract:
     """Reads single lines with whichever models are installed."""
 
     def __init__(self) -> None:
-        self.folders = _data()
+        self.folders = _usable_data()
 
     def require(self, model: str) -> None:
         if not self.folders.keys() >= set(names := model.split("+")):

@@ -34,6 +34,7 @@ _DOUBTFUL_WORD = 0.5
 _DRAWING = 0.6  # a line with this share of drawn ink gets no further look
 _GOOD_FIT = 0.25  # the network's odds, from which a reading explains its ink
 _DUST = 0.35  # a sign that is less likely than this is a speck
+_DOTS = (".", "•", "،", EASTERN[0])
 _TEMPERING = 0.85  # the network is surer of real scans than it should be, so its odds are raised to this power
 _UNKNOWN_WORD = 0.8  # of the words that the network is sure of and the word list lacks, about this share is right
 _TRUST = 12  # what Tesseract's reading, when it is sure, adds to the logarithm of that reading's odds
@@ -383,7 +384,9 @@ class LineReader:
         step = (end - start) / len(run.text)
         for match in TOKEN.finditer(run.text):
             chance, is_number = span.chances.get(_key(match[0]), 0), match[0][0].isdigit()
-            if is_number or chance > _DUST:
+            # A dot is no speck just because it is unclear which of them it is.
+            presence = sum(span.chances.get(_key(dot), 0) for dot in _DOTS) if match[0] in _DOTS else chance
+            if is_number or presence > _DUST:
                 edges = start + match.start() * step, start + match.end() * step
                 pieces.append(RecognisedWord(match[0], *edges, chance, is_number and self._is_doubtful(match[0], span)))
         if len(pieces) < len(TOKEN.findall(run.text)):  # what was taken for a speck may be a digit or a per cent sign

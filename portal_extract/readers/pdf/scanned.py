@@ -33,7 +33,7 @@ _GREY = 24  # of 255: the channels of a grey scan differ by less
 
 
 def read_image_file(data: bytes, options: Options) -> Reading:
-    """Every page of a TIFF, PNG or JPEG file."""
+    """Every page of a TIFF, PNG, JPEG, WebP or GIF file."""
     tesseract.require_engine(options.languages)
     from portal_extract.readers.ocr import images, recognition
 
@@ -43,7 +43,7 @@ def read_image_file(data: bytes, options: Options) -> Reading:
 
     count, frames = images.frame_count(data, options.limits), enumerate(images.frames(data, options.limits), 1)
     pages: list[PageText] = []
-    # Threads will do, as NumPy, OpenCV and Tesseract do most of the work. Few pages are decoded at a time.
+    # Threads will do, as OpenCV, onnxruntime and Tesseract do most of the work. Few pages are decoded at a time.
     with ThreadPoolExecutor(threads := min(cores(), _MOST_THREADS)) as pool:
         while batch := [pool.submit(read, *frame) for frame in islice(frames, 2 * threads)]:
             for future in batch:

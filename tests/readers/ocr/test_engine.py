@@ -1,6 +1,7 @@
 """What a user is told when the engine or its language data is missing."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -58,21 +59,49 @@ def test_the_install_line_names_only_what_is_missing():
     assert "ara" not in line
 
 
-def test_without_the_extra_only_sound_files_are_read(tmp_path):
-    (tmp_path / "scan.pdf").write_bytes(spoiling.scan(pdf("en")))
-    (tmp_path / "scan.tif").write_bytes(spoiling.scan(pdf("en"), kind="TIFF"))
-    script = """
+def problems_without(modules, paths):
+    script = f"""
 import json, sys
-sys.modules.update(tesserocr=None, cv2=None)
+sys.modules.update(dict.fromkeys({modules}))
 from pathlib import Path
 from tests.readers.ocr.samples import read
 problems = (read(Path(path).read_bytes()).problem for path in sys.argv[1:])
 print(json.dumps([problem and [problem.reason, problem.message] for problem in problems]))
 """
-    paths = [*(FIXTURES / f"{language}.pdf" for language in LANGUAGES), *tmp_path.iterdir()]
     run = subprocess.run(
         [sys.executable, "-c", script, *paths], cwd=FIXTURES.parents[1], capture_output=True, check=True
     )
-    problems = json.loads(run.stdout)
+    return json.loads(run.stdout)
+
+
+def test_arabic_and_persian_need_no_tesseract(tmp_path):
+    paths = [tmp_path / f"{language}.pdf" for language in ("ar", "fa", "fr")]
+    for path in paths:
+        path.write_bytes(spoiling.scan(pdf(path.stem), dpi=200))
+    arabic, persian, (reason, message) = problems_without(["tesserocr"], paths)
+    assert (arabic, persian, reason) == (None, None, "ocr_unavailable")
+    assert "[ocr]" in message
+
+
+def test_the_runtime_is_loaded_only_for_a_scan_and_never_reports_to_its_maker(tmp_path):
+    (tmp_path / "scan.pdf").write_bytes(spoiling.scan(pdf("fa"), dpi=200))
+    script = """
+import os, sys
+from pathlib import Path
+from tests.readers.ocr.samples import pdf, read
+for data in pdf("en"), Path(sys.argv[1]).read_bytes():
+    read(data)
+    print("onnxruntime" in sys.modules, os.environ["ORT_DISABLE_TELEMETRY"])
+"""
+    command, environment = [sys.executable, "-c", script, tmp_path / "scan.pdf"], {"ORT_DISABLE_TELEMETRY": "0"}
+    run = subprocess.run(command, cwd=FIXTURES.parents[1], env=os.environ | environment, capture_output=True, text=True)
+    assert run.stdout.split() == ["False", "0", "True", "1"]
+
+
+def test_without_the_extra_only_sound_files_are_read(tmp_path):
+    (tmp_path / "scan.pdf").write_bytes(spoiling.scan(pdf("en")))
+    (tmp_path / "scan.tif").write_bytes(spoiling.scan(pdf("en"), kind="TIFF"))
+    paths = [*(FIXTURES / f"{language}.pdf" for language in LANGUAGES), *tmp_path.iterdir()]
+    problems = problems_without(["tesserocr", "cv2", "onnxruntime"], paths)
     assert problems[:4] == [None] * 4
     assert [(reason, "[ocr]" in message) for reason, message in problems[4:]] == [("ocr_unavailable", True)] * 2

@@ -13,7 +13,7 @@ pytestmark = needs_ocr
 ROOT = FIXTURES.parents[1]
 
 
-@pytest.mark.parametrize("name", ["network.npz", "lexicon.npz"])
+@pytest.mark.parametrize("name", ["network.onnx", "lexicon.npz"])
 def test_the_model_card_has_the_checksum_of_what_is_shipped(name):
     digest = hashlib.sha256((ROOT / "portal_extract" / "readers" / "ocr" / name).read_bytes()).hexdigest()
     assert f"| `{name}` | `{digest}` |" in (ROOT / "training" / "README.md").read_text("utf-8")

@@ -24,7 +24,7 @@ _AS_PERSIAN = str.maketrans("يىك٠١٢٣٤٥٦٧٨٩", "ییک۰۱۲۳۴۵۶�
 
 def can_recognise() -> bool:
     """Whether the `ocr` extra is installed. Tesseract itself is not needed."""
-    return all(map(find_spec, ("cv2", "threadpoolctl")))
+    return all(map(find_spec, ("cv2", "onnxruntime")))
 
 
 class GlyphSolver:
