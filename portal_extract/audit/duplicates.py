@@ -16,7 +16,7 @@ from portal_extract.audit.rows import PublishedVersion
 from portal_extract.readers import formats
 from portal_extract.store.publication_list import publications_up_to
 from portal_extract.store.queries import Queries
-from portal_extract.store.records import Referrers
+from portal_extract.store.records import Referrers, labels_in
 from portal_extract.text.normalize import normalize
 
 # The form whose rows are the originals: a page has anchors, and a PDF's text is the least sure.
@@ -37,7 +37,7 @@ class Form(Struct, frozen=True, gc=False):
     run: int
     url: str
     is_removed: bool
-    access_level: str
+    labels: tuple[str, ...]
     media_type: str
     clues: tuple[Clue, ...]
 
@@ -57,7 +57,8 @@ class Families:
         listed = publications_up_to(store, run)
         linking_pages = cache(lambda blob: decode(store.blob(blob), type=Referrers).linked_from)
         has_forms = relate and len({row.media_type for row in listed}) > 1
-        for number, since, url, change, label, media_type, title, referrers in listed:
+        for number, since, url, change, label, media_type, title, referrers, audiences in listed:
+            labels = labels_in(label, audiences)
             clues: list[Clue] = []
             if has_forms and change != "removed":
                 pages = [url] if media_type == formats.HTML else []
@@ -65,7 +66,7 @@ class Families:
                     pages += linking_pages(referrers)
                 clues = [("title", normalize(title or "")), ("name", _stem(url)), *(("page", page) for page in pages)]
                 clues = [clue for clue in clues if clue[1]]
-            self._forms[url].append(Form(number, since, url, change == "removed", label, media_type, tuple(clues)))
+            self._forms[url].append(Form(number, since, url, change == "removed", labels, media_type, tuple(clues)))
             for clue in clues:
                 self._members[clue].add(url)
 
@@ -83,7 +84,7 @@ class Families:
             other
             for clue in form.clues
             for other in self._family(clue, run)
-            if other.rank < form.rank and other.access_level == form.access_level
+            if other.rank < form.rank and other.labels == form.labels
         }
         return tuple(other.publication for other in sorted(found, key=lambda other: (other.rank, other.url)))
 

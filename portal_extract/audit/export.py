@@ -86,7 +86,7 @@ class Export:
     def _state(self, url: str, run: int, families: Families) -> _State | None:
         """None if the export did not have the document after that run."""
         form = families.form(url, run)
-        if form is None or form.is_removed or (self._access and form.access_level not in self._access):
+        if form is None or form.is_removed or (self._access and set(form.labels).isdisjoint(self._access)):
             return None
         return _State(form, families.originals(form, run))
 

@@ -14,7 +14,7 @@ from portal_extract.errors import RunError, UsageError
 from portal_extract.publish.documents import StoredDocument
 
 _FRONT_MATTER = (
-    *("source", "title", "language", "updated_at", "access_level", "stale", "linked"),
+    *("source", "title", "language", "updated_at", "access_level", "audiences", "stale", "linked"),
     *("complete", "changed_at", "stale_since", "stale_reason", "linked_from"),
     *("media_type", "fetched_at", "sha256", "text_sha256"),
 )

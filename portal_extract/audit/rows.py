@@ -25,6 +25,7 @@ class Citation(Struct, gc=False):
     section: str
     updated_at: str | None
     access_level: str | None
+    audiences: list[str]
     stale: bool
     linked: bool
     link: str
@@ -97,6 +98,7 @@ class PublishedVersion:
             "section": passage.section,
             "updated_at": document.updated_at,
             "access_level": document.access_level,
+            "audiences": document.audiences,
             "stale": document.stale,
             "linked": document.linked,
             "link": link_to(document.source, document.media_type, place),

@@ -79,7 +79,7 @@ def sample(store: Queries, count: int, seed: int | None, access: Sequence[str], 
     samples = []
     with store.errors():
         documents = [
-            each for each in store.published(finished_run(store, run)) if not access or each.access_level in access
+            each for each in store.published(finished_run(store, run)) if not access or {*each.labels} & {*access}
         ]
         for document, index in islice(_draws(store, documents, random.Random(seed)), count):
             evidence, excerpts = opened(document.snapshot, document.extraction)

@@ -8,6 +8,7 @@ from portal_extract.store.records import Publication
 
 
 class StoredDocument(Document):
+    audiences: list[str] = []  # noqa: RUF012  # all of its labels; `access_level` is the first
     stale: bool = False  # the latest attempt gave no good text, so this is the last good one
     stale_since: str | None = None
     stale_reason: Reason | None = None
@@ -26,6 +27,7 @@ def document_of(store: Database, publication: Publication, content: Content | No
         status=Status.OK,
         media_type=snapshot.media_type,
         access_level=publication.access_level,
+        audiences=list(publication.labels),
         fetched_at=publication.fetched_at,
         sha256=snapshot.sha256,
         rule=publication.rule,

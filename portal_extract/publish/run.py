@@ -49,6 +49,7 @@ class OpenRun:
         # The URLs of the cases that a person accepts in this run: held versions and removals, and labels.
         self.accepted: set[str] = set()
         self.accepted_labels: set[str] = set()
+        self.differing_copies: dict[str, Problem] = {}  # of the documents whose audiences get different texts
 
     def record(self, *visits: Visit) -> None:
         with self.store.transaction():
@@ -74,15 +75,21 @@ class OpenRun:
         entry.extraction = page.extraction if visit.packed else None
         if not (visit.packed and visit.packed.record.reason):
             entry.message = page.message or None
-        self.store.append(entry)
+        self.log(entry)
         if is_document and page.reason and page.reason.status == Status.SKIPPED:
             self.skipped[page.reason] += 1
         if is_document and page.reason:
             self.outcomes[page.url] = outcome_of(Problem(page.reason, page.message or ""))
         # No state is kept for a link that was refused without a request, or outside links would fill the table.
         if before or visit.http_status or status != Status.SKIPPED:
-            self.store.save_page(page)
-            known[page.url] = page
+            self.save(page)
+
+    def log(self, entry: Entry) -> None:
+        self.store.append(entry)
+
+    def save(self, page: Page) -> None:
+        self.store.save_page(page)
+        (self.sheets if page.role == "stylesheet" else self.pages)[page.url] = page
 
     def _page_after(self, visit: Visit, before: Page) -> Page:
         problem = visit.problem

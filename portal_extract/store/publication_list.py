@@ -14,10 +14,12 @@ class ListedPublication(NamedTuple):
     media_type: str
     title: str | None
     referrers: str | None
+    audiences: str | None
 
 
 def publications_up_to(store: Queries, run: int) -> list[ListedPublication]:
     """In the order in which they were made."""
-    sql = """SELECT p.id, run, p.url, change, access_level, media_type, title, referrers FROM publications p
-        JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction WHERE run <= ? ORDER BY p.id"""
+    sql = """SELECT p.id, run, p.url, change, access_level, media_type, title, referrers, audiences
+        FROM publications p JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction
+        WHERE run <= ? ORDER BY p.id"""
     return list(map(ListedPublication._make, store.rows(sql, [run])))

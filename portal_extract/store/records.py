@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 from portal_extract.model import Problem, Sheet
 from portal_extract.reasons import Reason, Status
@@ -13,6 +13,7 @@ Event = Literal["fetch", "settle", "replay", "accept", "dismiss", "reopen", "era
 RunKind = Literal["crawl", "replay", "review"]
 Role = Literal["document", "sitemap", "stylesheet"]
 Outcome = Literal["complete", "partial", "aborted"]
+ORDINARY = ""  # names the account of [auth], or no account. An audience's account is named by its label.
 
 
 class Counts(Struct):
@@ -116,6 +117,16 @@ class Publication(Struct, frozen=True, gc=False):
     stale_reason: Reason | None = None
     moved_from: str | None = None
     referrers: str | None = None  # blob of Referrers
+    audiences: str | None = None  # JSON of its labels, if it has more than `access_level`
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return labels_in(self.access_level, self.audiences)
+
+
+def labels_in(access_level: str, audiences: str | None) -> tuple[str, ...]:
+    """The labels that these two columns of a publication hold."""
+    return tuple(json.decode(audiences)) if audiences else (access_level,)
 
 
 class Referrers(Struct, omit_defaults=True):
@@ -207,6 +218,10 @@ class Page(Struct, omit_defaults=True, gc=False):
     released_from: tuple[str, ...] = ()  # the restricted URLs whose label a person has ruled not to pass to it
     recent_texts: tuple[str, ...] = ()  # the start of its text's hash in the last few crawls, if they differ
     is_hidden: bool = False  # only hidden content last led to it
+    # With an ordinary account; see publish/audiences.py:
+    audiences: tuple[str, ...] = ()  # the accounts that may read it
+    account: str = ORDINARY  # the one that got this answer
+    others: "dict[str, Page]" = {}  # the answers that other accounts got
 
     @property
     def has_text(self) -> bool:

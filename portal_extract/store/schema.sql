@@ -111,7 +111,8 @@ CREATE TABLE publications (
     stale_since TEXT,
     stale_reason TEXT,
     moved_from TEXT,
-    referrers TEXT
+    referrers TEXT,
+    audiences TEXT
 );
 CREATE INDEX publications_by_url ON publications (url, id);
 CREATE INDEX publications_by_run ON publications (run);
