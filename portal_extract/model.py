@@ -8,6 +8,7 @@ from portal_extract.reasons import Reason, Status
 
 ElementType = Literal["Title", "NarrativeText", "ListItem", "Table", "CodeSnippet", "Footnote", "Gap"]
 RemovalKind = Literal["hidden", "furniture", "rule", "struck", "ornament", "teaser"]
+PassageKind = Literal["outside", "aside", "rule"]  # outside the main, in furniture, or dropped by a rule
 # Left, top, right, bottom, in points from the top left corner of the page as displayed.
 Box = tuple[float, float, float, float]
 Positive = Annotated[int, Meta(gt=0)]
@@ -89,6 +90,14 @@ class Removal(Struct, gc=False):
     box: Box | None = None
 
 
+class Passage(Struct, frozen=True, gc=False):
+    """Prose that a page shows and does not deliver."""
+
+    kind: PassageKind
+    where: str  # a selector: the rule's own, if a rule drops it
+    text: str
+
+
 class Problem(Struct, frozen=True):
     reason: Reason
     message: str
@@ -156,6 +165,7 @@ class Reading(Struct):
     created: str | None = None  # when the file was made, by its metadata
     selector: str | None = None  # of the main that was read
     hidden_links: list[str] = []  # absolute URLs that only hidden content inside the main links to
+    left_out: list[Passage] = []
     problem: Problem | None = None
     gaps: list[Gap] = []  # each also stands in `elements`
     unread_share: float = 0.0  # the reader's estimate of how much of the content lies in gaps, from 0 to 1

@@ -71,6 +71,7 @@ class Reason(StrEnum):
         "Check the portal's servers and caches. `review --accept URL` takes the latest text.",
     )
     HAS_GAPS = "has_gaps", _REVIEW, "Publish those parts as text, or dismiss this. The rest is delivered."
+    LOST_PROSE = "lost_prose", _REVIEW, "If it belongs to the document, widen the main; else drop it in a [[rule]]."
     NOT_FOLLOWED = "not_followed", _REVIEW, "If they are documents, add them to allow or start_urls; else dismiss this."
     UNLINKED = "unlinked", _REVIEW, "If it is superseded, remove it from the portal or exclude it."
 

@@ -1,27 +1,26 @@
 """Delivered pages that are worth a look. A hint holds nothing back."""
 
-from collections import Counter
 from typing import NamedTuple
 
+from portal_extract.publish.lost_prose import own_passages
 from portal_extract.reasons import Reason
+from portal_extract.store.packing import LeftOut
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.store.views import Profile
 
 _MUCH_HIDDEN = 30  # percent
-_RARE = 3  # pages at most, and a tenth of them at most: an exception may be shared by a few
 
 
 class Hints(NamedTuple):
     cases: list[Case]
-    rare_asides: set[str]  # fingerprints
+    lost: dict[str, list[LeftOut]]  # by URL, the page's own prose that is not delivered
 
 
 def page_hints(store: Queries, profiles: list[Profile]) -> Hints:
-    uses = Counter(aside for profile in profiles for aside in profile.asides.split())
-    most = max(1, min(_RARE, len(profiles) // 10))
-    rare = {aside for aside, count in uses.items() if count <= most}
+    lost = own_passages(store.pages().values(), store.extraction)
     dismissed, cases = store.dismissed(), []
+    reported = {case.url for case in store.cases() if case.reason == Reason.LOST_PROSE}
 
     def add(profile: Profile, reason: Reason, message: str) -> None:
         if (profile.url, reason, profile.snapshot) not in dismissed:
@@ -30,6 +29,7 @@ def page_hints(store: Queries, profiles: list[Profile]) -> Hints:
     for profile in profiles:
         if profile.hidden_percent >= _MUCH_HIDDEN:
             add(profile, Reason.MUCH_HIDDEN, f"{profile.hidden_percent}% of its text is hidden")
-        if not rare.isdisjoint(profile.asides.split()):
-            add(profile, Reason.UNIQUE_ASIDE, "an aside or footer was dropped whose text is particular to this page")
-    return Hints(cases, rare)
+        if profile.url in lost and profile.url not in reported:
+            words = sum(each.words for each in lost[profile.url])
+            add(profile, Reason.UNIQUE_ASIDE, f"it is delivered without {words:,} words that other pages do not repeat")
+    return Hints(cases, lost)

@@ -39,7 +39,7 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
     with store.reading():
         profiles, cases = store.profiles(), store.open_cases()
         hints = page_hints(store, profiles)
-    advisor, cases = Advisor(store, config, profiles, hints.rare_asides), cases + hints.cases
+    advisor, cases = Advisor(store, config, profiles, hints.lost), cases + hints.cases
     url = given and find_url(store, given)
     if given and not url:
         if "*" not in given and not store.case(given):

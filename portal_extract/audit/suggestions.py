@@ -12,6 +12,7 @@ from portal_extract.audit.words import quoted
 from portal_extract.config import Config, rule_for
 from portal_extract.config.schema import Rule
 from portal_extract.model import Source
+from portal_extract.publish.lost_prose import passages_of
 from portal_extract.reasons import Reason
 from portal_extract.store import packing
 from portal_extract.store.queries import Queries
@@ -51,8 +52,10 @@ def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
 
 
 class Advisor:
-    def __init__(self, store: Queries, config: Config, delivered: list[Profile], rare_asides: set[str]) -> None:
-        self._store, self._config, self._rare_asides = store, config, rare_asides
+    def __init__(
+        self, store: Queries, config: Config, delivered: list[Profile], lost: dict[str, list[packing.LeftOut]]
+    ) -> None:
+        self._store, self._config, self._lost = store, config, lost
         self._delivered = {profile.url: profile.snapshot for profile in delivered}
         self.delivered_urls = list(self._delivered)
         self._origins = {urls.origin(url) for url in config.start_urls}
@@ -111,8 +114,8 @@ class Advisor:
     def _keep(self, cases: list[Case]) -> Suggestion:
         found = {}
         for case in spread(cases, _SAMPLE):
-            removed = self._store.removals(self._store.extraction(case.extraction)) if case.extraction else []
-            found[case.url] = [aside for key, aside in packing.asides(removed).items() if key in self._rare_asides]
+            options = rule_for(self._config, case.url).options
+            found[case.url] = passages_of(self._store, case.snapshot or 0, options, self._lost[case.url])
         keeps = {
             url: _merged(self._rule_that_sets("keep", url).keep or (), (a.where for a in found[url])) for url in found
         }

@@ -6,7 +6,17 @@ from msgspec import Struct
 
 from portal_extract import readers
 from portal_extract.errors import DocumentError
-from portal_extract.model import MAX_UNREAD_SHARE, Content, Document, Options, Problem, Reading, Removal, Source
+from portal_extract.model import (
+    MAX_UNREAD_SHARE,
+    Content,
+    Document,
+    Options,
+    Passage,
+    Problem,
+    Reading,
+    Removal,
+    Source,
+)
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.text.compose import compose
@@ -19,6 +29,7 @@ class Extraction(Struct):
     selector: str | None = None
     hidden_links: list[str] = []
     problem: Problem | None = None
+    left_out: list[Passage] = []
 
 
 def sha256(data: bytes) -> str:
@@ -56,7 +67,7 @@ def extract_source(source: Source, media_type: str, options: Options) -> Extract
         problem = Problem(
             Reason.EMPTY_MAIN if media_type == formats.HTML else Reason.EMPTY_DOCUMENT, "it shows no text"
         )
-    return Extraction(content, reading.removed, reading.selector, reading.hidden_links, problem)
+    return Extraction(content, reading.removed, reading.selector, reading.hidden_links, problem, reading.left_out)
 
 
 def deliver(document: Document, content: Content, last_modified: str | None = None) -> None:

@@ -1,6 +1,7 @@
 """The review cases that a run leaves open. A URL has at most one."""
 
 from portal_extract.model import Problem
+from portal_extract.publish.lost_prose import large_losses, own_passages
 from portal_extract.publish.reconciliation import Reconciliation
 from portal_extract.publish.removals import HOLDS
 from portal_extract.publish.run import OpenRun
@@ -15,6 +16,7 @@ class CaseList:
     def __init__(self, run: OpenRun, found: Reconciliation) -> None:
         self._run, self._found = run, found
         self._cases: list[Case] = []
+        self._losses = large_losses(run, own_passages(run.pages.values(), run.texts.extraction))
 
     def open_for(self, page: Page, problem: Problem | None, after: Publication | None) -> Problem | None:
         """Open the case that a settled URL needs, if any. A removal that is newly held is given back, for the log."""
@@ -51,7 +53,8 @@ class CaseList:
         if not after.linked:
             state = "it cannot be asked for without a token" if urls.is_masked(page.url) else "it still answers"
             return Problem(Reason.UNLINKED, f"no page leads to it any more; {state}")
-        return self._found.versions.flapping(page.url) or self._found.labels.kept(page.url) or self._gaps(page, after)
+        held = self._found.versions.flapping(page.url) or self._found.labels.kept(page.url)
+        return held or self._losses.get(page.url) or self._gaps(page, after)
 
     def _gaps(self, page: Page, after: Publication) -> Problem | None:
         if after.run != self._run.id and page.url not in self._run.cases_before:  # it had none, and has not changed

@@ -1,15 +1,14 @@
 """Turning an extraction into what the store keeps. This runs in the workers, to spare the crawling process."""
 
-import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 import msgspec
 
 from portal_extract.extraction.cache_key import extractor_version, options_text
 from portal_extract.extraction.extract import extract_source, sha256
-from portal_extract.model import Content, Options, Problem, Removal, Source
+from portal_extract.model import Content, Options, Passage, Problem, Removal, Source
 from portal_extract.store.records import Extracted
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.text.normalize import normalize
@@ -23,7 +22,6 @@ else:
 
 SECTION_BITS = 24
 ZstdError = zstd.ZstdError
-_ASIDE = re.compile(r"\b(?:aside|footer|complementary|contentinfo)\b")
 
 
 class Blob(msgspec.Struct, frozen=True):
@@ -36,6 +34,15 @@ class Packed(msgspec.Struct):
     content: Blob | None = None
     removed: Blob | None = None
     search_texts: list[tuple[str, str]] = []  # one for each section
+
+
+class LeftOut(msgspec.Struct, frozen=True, gc=False):
+    """What the store keeps of a Passage. It has none of the text, so an erasure has nothing more to remove."""
+
+    key: str  # its fingerprint, which a date or a counter in it does not move
+    exact: str  # the start of its hash
+    words: int
+    kind: str
 
 
 class _ElementText(msgspec.Struct, gc=False):
@@ -88,9 +95,16 @@ def search_texts(content: Content) -> list[tuple[str, str]]:
     ]
 
 
-def asides(removed: list[Removal]) -> dict[str, Removal]:
-    """The dropped asides and footers, by a fingerprint that a date or a counter in them does not move."""
-    return {fingerprint(r.text): r for r in removed if r.kind == "furniture" and _ASIDE.search(r.why)}
+@lru_cache(maxsize=1024)  # every page has the site's footer
+def _token(passage: Passage) -> str:
+    text = passage.text
+    return f"{fingerprint(text)}:{sha256(text.encode())[:8]}:{len(text.split())}:{passage.kind}"
+
+
+def left_out_in(asides: str) -> list[LeftOut]:
+    """From `Extracted.asides`. Formats 1 and 2 have bare fingerprints there, which tell too little."""
+    tokens = (token.split(":") for token in asides.split() if ":" in token)
+    return [LeftOut(key, exact, int(words), kind) for key, exact, words, kind in tokens]
 
 
 def pack_failure(key: str, media_type: str, options: Options, problem: Problem) -> Packed:
@@ -135,7 +149,7 @@ def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, 
         removed=removed_blob.sha256 if removed_blob else None,
         hidden_links=tuple(extraction.hidden_links),
         hidden_percent=100 * hidden // (hidden + len(text) or 1),
-        asides=" ".join(asides(extraction.removed)),
+        asides=" ".join(map(_token, extraction.left_out)),
         words=text.count(" ") + len(content.elements),
         gaps=len(content.gaps),
     )

@@ -43,3 +43,8 @@ def wording(text: str) -> set[str]:
 def fingerprint(text: str) -> str:
     """Order and repetition do not count, so months of 28 and of 31 empty days are alike."""
     return hashlib.blake2b(" ".join(sorted(wording(text))).encode(), digest_size=8).hexdigest()
+
+
+def most_copies(pages: int) -> int:
+    """On how many of a site's pages a text may stand and still be their own. A few may share an exception."""
+    return max(1, min(3, pages // 10))

@@ -71,6 +71,8 @@ def test_pasting_the_suggested_rules_settles_the_queue(portal, cli):
     assert all(texts[f"/legacy/{topic}"].endswith(f"Exception: urgent old {topic}.") for topic in TOPICS)
     assert texts["/rules/keys"].endswith("Exception: urgent keys.\nMaster keys stay on site.")
     assert texts["/rules/two"].startswith("On fuel")
+    assert "A proposal about tolls" in cli("review", "/rules/two").out, "the other main is its own prose too"
+    cli("review", "--dismiss", "/rules/two")
     cli("review", "--dismiss", "/app")
     cli("review", "--dismiss", "/rules/badges")
     assert cli("review")[:2] == (0, "")

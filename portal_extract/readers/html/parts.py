@@ -45,6 +45,7 @@ def read_parts(source: Source, options: Options, read_page: Callable[[Source, Op
         whole.gaps += reading.gaps
         whole.unread_share += (reading.unread_share - whole.unread_share) * len(own) / max(len(whole.elements), 1)
         whole.hidden_links += reading.hidden_links
+        whole.left_out += reading.left_out
         if reading.problem and not whole.problem:
             whole.problem = Problem(reading.problem.reason, f"in its part {name}: {reading.problem.message}")
     return whole

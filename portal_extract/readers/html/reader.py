@@ -18,6 +18,7 @@ from portal_extract.readers.html.css.css_path import CssPaths, escaped
 from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom import metadata
 from portal_extract.readers.html.dom.tree import class_names, is_inside, parent_of
+from portal_extract.readers.html.left_out import left_out
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.widgets.declared import DeclaredPanels
@@ -80,6 +81,7 @@ def read_main(page: HtmlPage, *, traced: bool = False) -> Found:
     removed = removals(walker.drops, page.paths)
     reading.removed = [removal for _, removal in removed]
     _describe(reading, page, main)
+    reading.left_out = left_out(page, reading, sources, walker.drops)
     return Found(reading, sources, [node for node, _ in removed], walker.trace)
 
 

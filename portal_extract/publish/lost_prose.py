@@ -1,0 +1,49 @@
+"""A page's own prose that is not delivered: what it leaves out and the site's other pages do not repeat."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+
+from portal_extract.extraction.extract import extract_source
+from portal_extract.model import Options, Passage, Problem
+from portal_extract.publish.run import OpenRun
+from portal_extract.readers import formats
+from portal_extract.reasons import Reason
+from portal_extract.store.database import Database
+from portal_extract.store.packing import LeftOut, left_out_in
+from portal_extract.store.records import Extracted, Page
+from portal_extract.text.fingerprint import fingerprint, most_copies
+
+# A smaller loss is a byline or a caption more often than a clause, so it is only a hint of `review`.
+_FEWEST_LOST_WORDS = 25
+
+
+def own_passages(pages: Iterable[Page], extraction: Callable[[int], Extracted]) -> dict[str, list[LeftOut]]:
+    """By URL, for the pages that lose any. Copies of one page count once."""
+    with_text = (page for page in pages if page.has_text and page.media_type == formats.HTML)
+    read = {page.url: extraction(page.extraction) for page in with_text if page.extraction}
+    distinct = {each.text_sha256: each.asides for each in read.values()}
+    passages_in = cache(left_out_in)  # most pages leave out the same footer and nothing else
+    uses = Counter(key for asides in distinct.values() for key in {each.key for each in passages_in(asides)})
+    most = most_copies(len(distinct))
+    found = {url: [one for one in passages_in(each.asides) if uses[one.key] <= most] for url, each in read.items()}
+    return {url: own for url, own in found.items() if own}
+
+
+def large_losses(run: OpenRun, own: Mapping[str, list[LeftOut]]) -> dict[str, Problem]:
+    """The pages whose main leaves much of their own prose outside."""
+    found = {}
+    for url, passages in own.items():
+        words, page = sum(each.words for each in passages if each.kind == "outside"), run.pages[url]
+        # A platform's preset knows its main, and leaves out comments and the like on purpose.
+        if words >= _FEWEST_LOST_WORDS and not (run.config.preset and page.rule == run.config.preset):
+            message = f"it is delivered without {words:,} words outside its main, which other pages do not repeat"
+            found[url] = Problem(Reason.LOST_PROSE, message)
+    return found
+
+
+def passages_of(store: Database, snapshot: int, options: Options, wanted: Iterable[LeftOut]) -> list[Passage]:
+    """Their text. The store has only its hashes, so the page is read again."""
+    keys = {each.key for each in wanted}
+    extraction = extract_source(store.source(store.snapshot(snapshot)), formats.HTML, options)
+    return [passage for passage in extraction.left_out if fingerprint(passage.text) in keys]

@@ -1,0 +1,96 @@
+"""The prose that a page shows and does not deliver. Other pages tell whether it is the site's or the page's own."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from portal_extract.model import Passage, PassageKind, Reading
+from portal_extract.readers.html.content.removals import WITHIN_WORDS, Drop
+from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.page import HtmlPage
+from portal_extract.readers.html.style import roles
+
+FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
+NO_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select", "iframe", "textarea", "video"))
+INLINE = WITHIN_WORDS | {"br", "button", "img", "label", "o:p"}
+_SEPARATORS = " >›»«‹/|\\:·•-–—,"  # between the steps of a breadcrumb trail, or the links of a bar
+_MOST_PASSAGES = 200  # enough to tell that a page loses its text, and few enough to look each one up in it
+_Run = list[tuple[str, LexborNode]]  # the text between two links of a block, each piece with its element
+
+
+def is_prose(text: str) -> bool:
+    words = text.split(maxsplit=4 * FEWEST_WORDS)
+    return len(words) >= FEWEST_WORDS and sum(any(map(str.isalpha, word)) for word in words) >= FEWEST_WORDS
+
+
+def is_link(node: LexborNode, tag: str) -> bool:
+    return tag == "button" or (tag == "a" and "href" in node.attrs)
+
+
+def trimmed(text: str) -> str:
+    return " ".join(text.split()).strip(_SEPARATORS)
+
+
+def left_out(page: HtmlPage, reading: Reading, read: Sequence[LexborNode], drops: Sequence[Drop]) -> list[Passage]:
+    """`read` are the elements that the reading came from, and `drops` what was taken out of them."""
+    finder, body = _Finder(page, reading, read), page.tree.body
+    if body is not None and not finder.read & {body.mem_id, page.root.mem_id}:
+        finder.search(body, "outside")
+    for drop in drops:
+        is_block = drop.node.is_element_node and drop.label is None and drop.node.tag not in NO_TEXT
+        if is_block and drop.kind in ("rule", "furniture") and drop.node.tag != "option":
+            finder.search(drop.node, "aside")
+    return finder.found
+
+
+class _Finder:
+    def __init__(self, page: HtmlPage, reading: Reading, read: Sequence[LexborNode]) -> None:
+        self.found: list[Passage] = []
+        self.read = {node.mem_id for node in read}
+        self._page, self._reading = page, reading
+
+    def search(self, root: LexborNode, kind: PassageKind) -> None:
+        blocks = [root]
+        while blocks and len(self.found) < _MOST_PASSAGES:
+            runs, inner = self._parts_of(block := blocks.pop())
+            blocks += reversed(inner)
+            # Most blocks are the entries of a menu. Styles cost more than words, so they are looked at last.
+            is_long = any(runs) and is_prose(" ".join([text for run in runs for text, _ in run]))
+            if is_long and is_prose(text := self._undelivered(runs)):
+                # A rule may drop what lies outside the main too, which says that the loss is meant.
+                rule = next(filter(None, (node.attrs.get(roles.DROP) for node in (block, *ancestors(block)))), None)
+                where = rule or self._page.paths.of(block if kind == "outside" else root)
+                self.found.append(Passage("rule" if rule else kind, where, text))
+
+    def _parts_of(self, block: LexborNode) -> tuple[list[_Run], list[LexborNode]]:
+        """Its text outside links, and the blocks in it. There is no recursion, since its depth was never checked."""
+        runs, inner, waiting = [_Run()], [], [(block.first_child, block)]
+        while waiting:
+            node, parent = waiting.pop()
+            while node is not None:
+                if (text := node.text_content) is not None:
+                    if runs[-1] or not text.isspace():
+                        runs[-1].append((text, parent))
+                elif is_link(node, tag := node.tag or "") or tag == "br":
+                    runs.append([])
+                elif tag not in NO_TEXT and node.first_child is not None and node.mem_id not in self.read:
+                    if tag in INLINE:
+                        waiting += [(node.next, parent), (node.first_child, node)]
+                        break
+                    inner.append(node)
+                node = node.next
+        return runs, inner
+
+    def _undelivered(self, runs: list[_Run]) -> str:
+        """A breadcrumb trail or a banner repeats the title, which is delivered from another place."""
+        texts = (trimmed("".join([text for text, element in run if self._is_seen(element)])) for run in runs)
+        return " ".join([text for text in texts if text not in self._delivered])
+
+    def _is_seen(self, element: LexborNode) -> bool:
+        look = self._page.styles.of(element).look
+        return not (look.hidden or look.unseen or look.inherited.struck)
+
+    @cached_property
+    def _delivered(self) -> str:
+        return " ".join([self._reading.title or "", *(element.text for element in self._reading.elements)])
