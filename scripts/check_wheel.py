@@ -6,6 +6,7 @@ import sys
 import tempfile
 import urllib.parse
 import urllib.request
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -13,6 +14,14 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def uv(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
+
+
+def check_attribution(wheel: Path) -> None:
+    """The word list may be passed on only with its credit."""
+    with zipfile.ZipFile(wheel) as archive:
+        (table,) = (name for name in archive.namelist() if name.endswith("/lexicon.npz"))
+        credit = archive.read(table.removesuffix("npz") + "license").decode()
+    assert "Robyn Speer" in credit and "CC BY-SA 4.0" in credit, "the wheel lacks the credit for its word list"
 
 
 def check_serve(program: Path, folder: Path) -> None:
@@ -36,6 +45,7 @@ def main() -> None:
         uv("build", "--wheel", "--python", sys.executable, "--out-dir", folder, ROOT)
         uv("venv", "--python", sys.executable, folder / "env")
         wheel = next(folder.glob("*.whl"))
+        check_attribution(wheel)
         uv("pip", "install", "--python", folder / "env", "--constraint", ROOT / "requirements.lock", wheel)
         program = next((folder / "env").glob("*/portal-extract*"))
         for command in (["demo"], ["verify", "--store", "demo-store"]):

@@ -21,9 +21,9 @@ CARD = Path(__file__).with_name("README.md")
 WEIGHTS = Path(__file__).with_name("network.npz")  # kept, so that the model can be exported again
 
 
-def write_lexicon(folder):
+def lexicon_arrays(languages):
     arrays = {}
-    for language, words in vocabulary.load(folder).items():
+    for language, words in languages.items():
         shares = Counter()
         for word, share in words.items():
             shares[lexicon.checksum(lexicon.fold(word))] += share
@@ -32,14 +32,14 @@ def write_lexicon(folder):
         arrays[f"{name}_steps"] = np.diff(checksums, prepend=0).astype(np.uint32)
         rarities = [min(round(-math.log(shares[checksum]) * lexicon.STEPS_PER_NAT), 255) for checksum in checksums]
         arrays[f"{name}_rarity"] = np.array(rarities, np.uint8)
-    np.savez_compressed(lexicon.TABLE, **arrays)
+    return arrays
 
 
 def main():
     folder = Path(sys.argv[1])
     shutil.copyfile(folder / "network.npz", WEIGHTS)
     export(WEIGHTS, network.MODEL)
-    write_lexicon(folder)
+    np.savez_compressed(lexicon.TABLE, **lexicon_arrays(vocabulary.load(folder) | vocabulary.other_languages()))
     card = CARD.read_text("utf-8")
     for file in (network.MODEL, lexicon.TABLE):
         digest = hashlib.sha256(file.read_bytes()).hexdigest()

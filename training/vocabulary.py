@@ -13,6 +13,7 @@ from pathlib import Path
 
 # How many of wordfreq's words each language keeps. Past these, most of its entries are typing slips.
 GENERAL_WORDS = {"ar": 220_000, "fa": 40_000, "fr": 50_000, "en": 40_000}
+OTHER_LANGUAGES, OTHER_WORDS = ("es", "de", "it", "pt", "nl", "tr", "id", "ur"), 5000
 LAW_SHARE = 0.5  # of a word's frequency comes from the laws, where a language has any
 _ARABIC_WORD = "[ء-غف-يپچژکگیۀ]+(?:\u200c[ء-غف-يپچژکگیۀ]+)*"
 _LATIN_WORD = "[a-zàâçéèêëîïôùû]+"
@@ -51,6 +52,16 @@ def frequencies(language, in_laws):
             shares[word] += LAW_SHARE / (1 - LAW_SHARE) * count / total
     total = shares.total()
     return {word: share / total for word, share in shares.most_common()}
+
+
+def other_languages():
+    """The commonest words of languages that are not read, so that a sound font of theirs is not taken for broken."""
+    import wordfreq
+
+    return {
+        language: {word: wordfreq.word_frequency(word, language) for word in wordfreq.top_n_list(language, OTHER_WORDS)}
+        for language in OTHER_LANGUAGES
+    }
 
 
 def load(folder):

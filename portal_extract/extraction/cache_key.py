@@ -30,7 +30,6 @@ _LIBRARIES: dict[Family, tuple[str, ...]] = {
         "playa-pdf",
         "pypdfium2",
         "fonttools",
-        "wordfreq",
         "python-bidi",
         "pillow",
         "numpy",

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.pdf.characters import TATWEEL
-from portal_extract.readers.pdf.fonts import glyph_shapes, word_list
+from portal_extract.readers.pdf.fonts import glyph_shapes
 from portal_extract.readers.pdf.fonts.census import FontCensus
 from portal_extract.readers.pdf.fonts.font import Font, GlyphId
 from portal_extract.readers.pdf.fonts.font_tables import body_of
 from portal_extract.readers.pdf.fonts.program import Bounds, Contour
-from portal_extract.readers.pdf.fonts.spelling import ARABIC_LETTER, Spelling
+from portal_extract.readers.pdf.fonts.spelling import ARABIC_LETTER, Spelling, are_names
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN
 
 # Evidence is counted like the scores of words: each unit makes a text ten times as likely.
@@ -99,8 +100,9 @@ class GlyphEvidence:
             return False
         readings = self.spelling.readings(word for word in self.words if word[0][0] == key)
         readings = [reading for reading in readings if len(reading) > 3]
-        are_names = len(readings) >= FEWEST_UNKNOWN and word_list.are_names(readings)
-        return not are_names and not word_list.is_in_another_language(readings)
+        if len(readings) >= FEWEST_UNKNOWN and are_names(readings):
+            return False
+        return not lexicon.is_in_another_language(readings)
 
     def _is_in_known_script(self, key: str) -> bool:
         """The glyphs of any other script are left as they are, since nothing here could check them."""
@@ -155,7 +157,7 @@ class GlyphEvidence:
         fits = {text: self.spelling.fit(glyph, text) for text in ["", *self.candidates(glyph)]}
         best, second, *_ = [*sorted(fits, key=lambda text: -fits[text][0]), ""]
         (score, known), (present, known_now) = fits[best], self.spelling.fit(glyph, self.texts[glyph])
-        return WordChoice(best, score - present, score - fits[second][0], known, known - known_now)
+        return WordChoice(best, round(score - present, 2), round(score - fits[second][0], 2), known, known - known_now)
 
     # The outlines
 

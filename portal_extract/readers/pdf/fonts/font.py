@@ -1,5 +1,6 @@
 """What the codes of a font mean, and how wide they are."""
 
+import math
 import re
 import statistics
 import struct
@@ -98,7 +99,6 @@ class Font(dict[bytes, TextPiece]):
         self._cids: dict[int, int] = {}
         self._dots: dict[int, glyph_shapes.Dots | None] = {}
         self._name = name(spec.get("BaseFont")) or self._font.fontname
-        self.family = self._name.rpartition("+")[2]
         self.em = self._type3_em() if isinstance(self._font, Type3Font) else 1.0
         identity_map = name(spec.get("ToUnicode")).startswith("Identity")
         program = (
@@ -136,7 +136,7 @@ class Font(dict[bytes, TextPiece]):
 
     def __missing__(self, token: bytes) -> TextPiece:
         string = _STRING.match(token)
-        shift = -sum(map(float, syntax.NUMBER.findall(token, string.end() if string else 0))) / 1000
+        shift = -math.fsum(map(float, syntax.NUMBER.findall(token, string.end() if string else 0))) / 1000
         text, width, _, length, blanks, glyphs = self._unshifted(string[0] if string else b"()")
         piece = TextPiece(text, width, shift, length, blanks, glyphs)
         if len(self) < _MOST_REMEMBERED:
@@ -158,7 +158,7 @@ class Font(dict[bytes, TextPiece]):
             decoded = self._font.cmap.decode(data)
             glyphs = tuple([self._glyph(int.from_bytes(code), cid, code == b" ") for code, cid in decoded])
         _, texts, widths, blanks, _ = zip(*glyphs, strict=True) if glyphs else ((),) * 5
-        piece = TextPiece("".join(texts), sum(widths), 0, len(glyphs), sum(blanks), glyphs)
+        piece = TextPiece("".join(texts), math.fsum(widths), 0, len(glyphs), sum(blanks), glyphs)
         if len(self) < _MOST_REMEMBERED:
             self[string] = piece
         return piece

@@ -4,6 +4,7 @@ Subsets are often incomplete or damaged while their text is sound, and fontTools
 So a table or a glyph that cannot be read counts as absent.
 """
 
+import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -205,7 +206,7 @@ class FontProgram:
 
 
 def signed_area(contour: Contour) -> float:
-    return sum([x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*contour, contour[0]])]) / 2
+    return math.fsum([x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise([*contour, contour[0]])]) / 2
 
 
 def crossings(contour: Contour, y: float) -> list[tuple[float, int]]:

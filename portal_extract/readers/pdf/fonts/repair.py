@@ -7,14 +7,14 @@ from functools import partial
 from typing import TypeVar
 
 from portal_extract.model import MAX_UNREAD_SHARE, Problem, Reading
+from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.content.page_content import read_page
-from portal_extract.readers.pdf.fonts import word_list
 from portal_extract.readers.pdf.fonts.census import FontCensus, RunFont
 from portal_extract.readers.pdf.fonts.evidence import GlyphEvidence
 from portal_extract.readers.pdf.fonts.font import Font
 from portal_extract.readers.pdf.fonts.solver import GlyphSolver, can_recognise
-from portal_extract.readers.pdf.fonts.spelling import TELLING_LENGTH
+from portal_extract.readers.pdf.fonts.spelling import TELLING_LENGTH, are_names, plain
 from portal_extract.readers.pdf.layout.gaps import UNKNOWN_FONT
 from portal_extract.readers.pdf.parallel import map_pages
 from portal_extract.reasons import Reason
@@ -110,21 +110,21 @@ def _by_glyph(keys: dict[int, set[str]], file: PdfFile, index: int) -> FontCensu
 
 
 def _spells_nothing(found: RunFont) -> bool:
-    if word_list.are_names(list(found.words)):
+    if are_names(list(found.words)):
         return False
-    words = [word_list.plain(word) for word in found.words if len(word) >= TELLING_LENGTH and word.isalpha()]
-    return bool(words) and all(word_list.latin_score(word) <= word_list.KNOWN for word in words)
+    words = [plain(word) for word in found.words if len(word) >= TELLING_LENGTH and word.isalpha()]
+    return bool(words) and not any(map(lexicon.is_known, words))
 
 
 def _pages_in_doubt(file: PdfFile, key: str, found: RunFont) -> set[int]:
     """The pages to read again glyph by glyph, for a font whose text comes in runs."""
     words = {
-        word_list.plain(word): index
+        plain(word): index
         for word, index in found.words.items()
         if len(word) >= TELLING_LENGTH and _LATIN_WORD.fullmatch(word) and _HAS_LETTER.search(word)
     }
-    unknown = [word for word in words if word_list.latin_score(word) <= word_list.KNOWN]
-    if len(unknown) > (1 - _LEAST_KNOWN) * len(words) and word_list.are_names(list(found.words)):
+    unknown = [word for word in words if not lexicon.is_known(word)]
+    if len(unknown) > (1 - _LEAST_KNOWN) * len(words) and are_names(list(found.words)):
         return set(found.odd_pages)
     letters = "".join(found.words)
     if len(_MOJIBAKE.findall(letters)) > max(5, 0.45 * len(letters)):
@@ -135,7 +135,7 @@ def _pages_in_doubt(file: PdfFile, key: str, found: RunFont) -> set[int]:
             return set(found.pages)
         # Code is no language, so a monospace font need not spell words.
         is_telling = len(words) >= _FEWEST_WORDS or len(unknown) == len(words) >= _FEWEST_UNKNOWN
-        if is_telling and not font.monospace and not word_list.is_in_another_language(unknown):
+        if is_telling and not font.monospace and not lexicon.is_in_another_language(unknown):
             return set(found.pages)
         return set(found.odd_pages)
     pages = set(found.odd_pages)

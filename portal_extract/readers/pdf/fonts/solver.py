@@ -1,6 +1,5 @@
 """The text of each uncertain glyph: from its outline and the words that it stands in, and last from the recogniser."""
 
-from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 
@@ -9,7 +8,6 @@ from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.fonts import digit_shapes, glyph_shapes
 from portal_extract.readers.pdf.fonts.evidence import CLEAR_LEAD, SUPPORTING_WORDS, SUSPICIOUS_GAIN, GlyphEvidence
 from portal_extract.readers.pdf.fonts.font import GlyphId, Repair
-from portal_extract.readers.pdf.fonts.program import Bounds
 from portal_extract.readers.pdf.fonts.spelling import ARABIC_LETTER, MOST_WORDS
 from portal_extract.readers.pdf.fonts.weighing import Weighing, give_up
 from portal_extract.readers.pdf.page import UNKNOWN
@@ -44,7 +42,6 @@ class GlyphSolver:
         for _ in range(_ROUNDS):
             if not sum(map(self._mend_by_words, self._unsupported())):
                 break
-        self._copy_from_twins()
         odd_digits, legible = cache(self._digits_are_odd), []
         for glyph in self._unsupported():
             if self._is_legible(glyph):
@@ -116,23 +113,6 @@ class GlyphSolver:
         if is_sign and glyph[0] not in self._evidence.faults and not self._spelling.is_inside_words(glyph, share=0.3):
             return False
         return self._spelling.has_unknown_word(glyph)
-
-    def _copy_from_twins(self) -> None:
-        """A file often holds several subsets of one font. An outline that is settled in one is settled in all."""
-        evidence, fonts = self._evidence, self._evidence.fonts
-        families = Counter(font.family for font in fonts.values())
-        unknown = [g for g in self._unsupported() if UNKNOWN in self._texts[g] and families[fonts[g[0]].family] > 1]
-        wanted = {fonts[key].family for key, _ in unknown}
-        alike: dict[tuple[str, Bounds], GlyphId] = {}
-        for twin in [glyph for glyph in evidence.claims if fonts[glyph[0]].family in wanted]:
-            is_sure = twin not in evidence.uncertain or twin in evidence.settled or evidence.is_supported(twin)
-            if is_sure and (bounds := evidence.bounds(twin)):
-                alike.setdefault((fonts[twin[0]].family, bounds), twin)
-        for glyph in unknown:
-            bounds = evidence.bounds(glyph)
-            found = alike.get((fonts[glyph[0]].family, bounds)) if bounds else None
-            if found and evidence.contours(found) == evidence.contours(glyph):
-                evidence.settle(glyph, self._texts[found])
 
     def _needs_look(self, glyph: GlyphId) -> bool:
         evidence, text, faults = self._evidence, self._texts[glyph], self._evidence.faults[glyph[0]]

@@ -1,17 +1,18 @@
 """Which text for a glyph makes words of the strings that it stands in."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from string import ascii_lowercase
 
+from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.pdf.characters import fold
-from portal_extract.readers.pdf.fonts import word_list
 from portal_extract.readers.pdf.fonts.census import GlyphWord
 from portal_extract.readers.pdf.fonts.font import GlyphId
-from portal_extract.readers.pdf.fonts.word_list import KNOWN, NO_WORD
 from portal_extract.readers.pdf.page import UNKNOWN
-from portal_extract.text.locales import ARABIC_LETTERS
+from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS
 
 ARABIC_LETTER = re.compile(f"[{ARABIC_LETTERS}]")
 LIGATURES = "اً لاً لا لأ لإ لآ لم لج لح لخ لى لي في فى بي تي ني نى ين بر تر ير تم يم نم بم لله ريال".split()  # noqa: SIM905
@@ -21,12 +22,52 @@ LATIN_TEXTS = [*ascii_lowercase, *"àâçéèêëîïôùûœ", "fi", "fl", "ff"
 TELLING_LENGTH = 4  # letters: nearly every shorter string is some Arabic word
 MOST_WORDS = 24  # that one glyph is judged by
 _FEW_WORDS, _SHORTLIST = 4, 8
-_OWN_WORD = -5.5  # the score of a word that the document has elsewhere
+# A word's score is the decimal logarithm of its frequency, to two places.
+NO_WORD = -9.0
+_OWN_WORD = -5.5  # a word that the document has elsewhere
+_COMPOUND = -8.0  # two Persian words with a half-space between them, which draws nothing
+_SHORTEST_PART, _COMMON = 3, -12  # the least length and frequency of each of the two
+_MARKS = re.compile(f"[{ARABIC_MARKS}]")
+_CONSONANT = "[b-df-hj-np-tv-xz]"
+_UNSPEAKABLE = re.compile(rf"{_CONSONANT}{{4}}|^{_CONSONANT}+$|[^\w'][a-z]|\d[a-z]{{3}}|[¡-ÿ]{{3}}|[^\0-\u017f]")
+_SPEAKABLE_SHARE = 0.85
 _PERSIAN_SHARE = 0.03  # of words that have a letter which Arabic lacks
 _PERSIAN_LETTER = re.compile("[پچژگ]")
 _LATIN_LETTERS = re.compile("[a-z]{2}")
 _EDGES = re.compile(rf"^[^\w{UNKNOWN}]+|[^\w{UNKNOWN}]+$|^\d+|\d+$")
 _JOINTS = re.compile(r"[-/.,،:()'’]+")
+
+
+def plain(word: str) -> str:
+    """The word as the lexicon spells it."""
+    return word.lower() if word.isascii() else lexicon.fold(_MARKS.sub("", word))
+
+
+def are_names(words: list[str]) -> bool:
+    """Whether nearly all could be spoken, as names and loan words in Latin letters can and nonsense seldom can."""
+    lettered = [word for word in words if UNKNOWN in word or any(map(str.isalpha, word))]
+    well_cased = [word for word in lettered if word.islower() or word.istitle() or word.isupper()]
+    speakable = [word for word in well_cased if not _UNSPEAKABLE.search(word.lower())]
+    return bool(speakable) and len(speakable) >= _SPEAKABLE_SHARE * len(lettered)
+
+
+@lru_cache(50_000)
+def _score(reading: str, is_persian: bool) -> float:
+    if not reading.isalpha():
+        parts = _JOINTS.split(reading)
+        has_words = len(parts) > 1 and max(map(len, parts)) >= _SHORTEST_PART
+        return min(_score(part, is_persian) for part in parts) if has_words else NO_WORD
+    arabic_script = ("fas",) if is_persian else ("ara",)
+    languages = arabic_script if ARABIC_LETTER.match(reading) else ("eng", "fra")
+    frequency = max([lexicon.frequency(reading, language) for language in languages])
+    if frequency >= lexicon.UNKNOWN:
+        return round(frequency / math.log(10), 2)
+    return _COMPOUND if languages == ("fas",) and _is_persian_compound(reading) else NO_WORD
+
+
+def _is_persian_compound(word: str) -> bool:
+    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
+    return any(all(lexicon.frequency(part, "fas") > _COMMON for part in (word[:cut], word[cut:])) for cut in cuts)
 
 
 class Spelling:
@@ -64,10 +105,10 @@ class Spelling:
     def support(self, words: Iterable[GlyphWord]) -> tuple[int, int]:
         """How many of these are known words, and how many are long enough to tell."""
         telling = [score for length, score in map(self._scored, words) if length >= TELLING_LENGTH]
-        return sum([score > KNOWN for score in telling]), len(telling)
+        return sum([score > NO_WORD for score in telling]), len(telling)
 
     def has_unknown_word(self, glyph: GlyphId) -> bool:
-        return any(length > 1 and score <= KNOWN for length, score in map(self._scored, self.words_of[glyph]))
+        return any(length > 1 and score == NO_WORD for length, score in map(self._scored, self.words_of[glyph]))
 
     def readings(self, words: Iterable[GlyphWord]) -> list[str]:
         return [self._readings[word] for word in words]
@@ -115,30 +156,24 @@ class Spelling:
             if any(self.texts[other][:1].isalpha() for other in word if other != glyph):
                 reading = self._reading(word)
                 is_own = reading in self._sure or (self._own[reading] > 0 and reading != self._readings[word])
-                score = max(self._score(reading), _OWN_WORD if is_own and len(reading) >= TELLING_LENGTH else NO_WORD)
-                total, known = total + score - NO_WORD, known + (score > KNOWN)
+                score = _score(reading, self.is_persian)
+                if is_own and len(reading) >= TELLING_LENGTH:
+                    score = max(score, _OWN_WORD)
+                total, known = total + score - NO_WORD, known + (score > NO_WORD)
         self.texts[glyph] = present
-        return total, known
+        return round(total, 2), known  # so that equal sums are equal, whatever the order of their terms
 
     def _reading(self, word: GlyphWord) -> str:
         texts = [self.texts[glyph] for glyph in word]
         reading = "".join(texts)
         if not reading.isascii() and ARABIC_LETTER.search(reading):
             reading = "".join(reversed(texts))
-        reading = word_list.plain(reading)
+        reading = plain(reading)
         return reading if reading.isalpha() else _EDGES.sub("", _EDGES.sub("", reading))
 
     def _scored(self, word: GlyphWord) -> tuple[int, float]:
         if word not in self._scores:
             reading = self._readings[word]
             has_letters = reading.isalpha() or UNKNOWN in reading or any(map(str.isalpha, reading))
-            self._scores[word] = len(reading) * has_letters, self._score(reading)
+            self._scores[word] = len(reading) * has_letters, _score(reading, self.is_persian)
         return self._scores[word]
-
-    def _score(self, reading: str) -> float:
-        if not reading.isalpha():
-            parts = _JOINTS.split(reading)
-            return min(map(self._score, parts)) if len(parts) > 1 and max(map(len, parts)) > 2 else NO_WORD
-        if reading[0] < "\u0600":
-            return word_list.latin_score(reading)
-        return word_list.score(reading, "fa" if self.is_persian else "ar")

@@ -1,5 +1,6 @@
 """Weighing what the recogniser saw against a glyph's words, its outline and its map."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class _Tally:
         for text, weight in votes.items():
             self._by_shape[_shape(text)] += weight
         self.seen = max(votes, key=lambda text: (self.count(text), votes[text], text), default="")
-        self.weight, self.total = self.count(self.seen), sum(votes.values())
+        self.weight, self.total = self.count(self.seen), math.fsum(votes.values())
         self.is_clear = self.weight > _CLEAR_SHARE * self.total
         self.is_sure = self.weight > _SURE_VOTES and self.weight > _SURE_SHARE * self.total
 

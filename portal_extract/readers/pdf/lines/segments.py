@@ -1,6 +1,7 @@
 """Segments: the stretches of a line between wide gaps or rules. All later layout works on them."""
 
 import re
+import statistics
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -242,7 +243,7 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
         segment.colour = main.colour
     segment.ends_within_word = segment.rtl_letters > 0 and joins_next(letters[0].text)
     if scores := [unit.confidence for unit in letters if unit.confidence is not None]:
-        segment.confidence = sum(scores) / len(scores)
+        segment.confidence = statistics.fmean(scores)
         segment.doubtful = tuple(unit.text for unit in letters if unit.doubtful)
     elif UNKNOWN in text or any(map(attrgetter("doubtful"), letters)):
         segment.doubtful = _doubtful_words(letters, spaces, size, baseline)
