@@ -60,6 +60,7 @@ class Reason(StrEnum):
         _REVIEW,
         "If everyone may read it, open it with `review --accept URL`; else dismiss this.",
     )
+    COPIES_DIFFER = "copies_differ", _REVIEW, "Drop what differs in a [[rule]], so that each audience gets it."
     SAME_TEXT = "same_text", _REVIEW, "If it is no maintenance page, confirm with `crawl --accept-removals`."
     ERROR_PAGE = "error_page", _REVIEW, "If it is no error page, confirm with `review --accept URL`."
     CONTENT_LOST = "content_lost", _REVIEW, "If it was really repealed or replaced, confirm with `review --accept URL`."
@@ -106,6 +107,7 @@ class Reason(StrEnum):
     STYLESHEET = "stylesheet", _SKIPPED, "Kept as a part of the pages that use it."
     SITEMAP = "sitemap", _SKIPPED, "Read for its links."
     NOT_INDEXED = "not_indexed", _SKIPPED, "Read for its links alone. If it is a document, set index = true."
+    OTHER_ACCOUNT = "other_account", _SKIPPED, "The ordinary account's copy is the one that is exported."
     DROPPED = "dropped", _SKIPPED, "An item pipeline of your own raised DropItem."
     ERASED = "erased", _SKIPPED, "To store it again once it is corrected, run `portal-extract erase --lift URL`."
     ONLY_TEASERS = "only_teasers", _SKIPPED, "All of its text quotes restricted documents."

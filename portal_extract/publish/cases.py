@@ -54,7 +54,7 @@ class CaseList:
             state = "it cannot be asked for without a token" if urls.is_masked(page.url) else "it still answers"
             return Problem(Reason.UNLINKED, f"no page leads to it any more; {state}")
         held = self._found.versions.flapping(page.url) or self._found.labels.kept(page.url)
-        return held or self._losses.get(page.url) or self._gaps(page, after)
+        return held or self._run.differing_copies.get(page.url) or self._losses.get(page.url) or self._gaps(page, after)
 
     def _gaps(self, page: Page, after: Publication) -> Problem | None:
         if after.run != self._run.id and page.url not in self._run.cases_before:  # it had none, and has not changed

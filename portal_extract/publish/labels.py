@@ -21,7 +21,7 @@ from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import flat, lines_of
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.reasons import Reason, Status
-from portal_extract.store.records import Page
+from portal_extract.store.records import ORDINARY, Page
 from portal_extract.utils import urls
 
 _HOME_ITSELF = ("?", "index.", "default.")
@@ -60,7 +60,11 @@ class Labels:
         self._open: set[str] = set()  # reached through open pages alone
         self._offered: set[str] = set()  # a start URL, or linked from an open page
         self._labels |= self._remembered
-        if self._labels:
+        self._audiences: dict[str, tuple[str, ...]] = {}
+        self.is_observed = any(page.audiences for page in run.pages.values())
+        if self.is_observed:
+            self._observe()
+        elif self._labels:
             self._spread()
 
     # What the publisher asks.
@@ -76,6 +80,24 @@ class Labels:
 
     def restricted(self, url: str) -> frozenset[str]:
         return self.of(url) - {self.default}
+
+    def audiences(self, url: str) -> tuple[str, ...]:
+        """Every label under which it is exported."""
+        return self._audiences.get(url) or (min(self.of(url)),)
+
+    def may_show(self, url: str, other: str) -> bool:
+        """Whether all who may read `other` may read `url`."""
+        return not self.restricted(url) or (
+            len(self.of(url)) == 1 and {*self.audiences(other)} <= {*self.audiences(url)}
+        )
+
+    def _observe(self) -> None:
+        for url, page in self._pages.items():
+            if page.audiences and (url not in self._named or ORDINARY not in page.audiences):
+                self._labels.pop(url, None)
+                if page.audiences != (ORDINARY,):
+                    self._audiences[url] = page.audiences
+                    self._labels[url] = frozenset(page.audiences[:1])
 
     def is_supported(self, url: str, label: str) -> bool:
         """Whether this run still gives cause for a label, so that it is not merely remembered."""
@@ -103,7 +125,7 @@ class Labels:
         if url not in self._labels and self._misses_restricted_pages:
             why = "no crawl has reached the restricted pages yet, and it may copy or quote one"
             return Problem(Reason.LABEL_CONFLICT, f"{why}; let a crawl run to its end")
-        if url in self._open:
+        if url in self._open or self.is_observed:
             return None
         # This account may be shut out of a page for good. That holds up only the files that no page at all links to.
         waits_for_forbidden = url not in self._labels and self._graph.is_file(url)

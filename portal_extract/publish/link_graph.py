@@ -3,8 +3,41 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from portal_extract.readers import formats
+from portal_extract.reasons import Reason, Status
+from portal_extract.store.database import Database
 from portal_extract.store.records import Navigation, Page
+
+# A page that is skipped for one of these was read, and its links count.
+READ_FOR_LINKS = (Reason.NOT_INDEXED, Reason.DROPPED, Reason.ERASED, Reason.SITEMAP, Reason.OTHER_ACCOUNT)
+
+
+def standing_links(store: Database, held: Collection[str], page: Page) -> Navigation:
+    """The links that a page shows to any account."""
+    own = _links_of_answer(store, held, page)
+    if not page.others:
+        return own
+    answers = [own, *(_links_of_answer(store, held, answer) for answer in page.others.values())]
+    links = [link for answer in answers for link in answer.links + answer.sitemaps]
+    links += [answer.target for answer in page.others.values() if answer.target]
+    shown = {link for answer in answers for link in set(answer.links) - set(answer.hidden)}
+    hidden = [link for answer in answers for link in answer.hidden if link not in shown]
+    return replace(own, links=list(dict.fromkeys(links)), hidden=hidden)
+
+
+def _links_of_answer(store: Database, held: Collection[str], page: Page) -> Navigation:
+    """A page that is held, in review or failing keeps the links of its last good version too."""
+    if page.is_gone and page.reason not in READ_FOR_LINKS and page.url not in held:
+        return Navigation()
+    navigation = store.navigation(page)
+    is_in_doubt = page.url in held or (page.reason is not None and page.reason.status != Status.SKIPPED)
+    if not (is_in_doubt and page.good_navigation):
+        return navigation
+    good = store.navigation(replace(page, navigation=page.good_navigation))
+    links = list(dict.fromkeys(good.links + navigation.links))
+    return replace(navigation, links=links, hidden=good.hidden + navigation.hidden)
 
 
 def follow(moves: Mapping[str, str], url: str) -> str:

@@ -111,18 +111,19 @@ class _Publisher:
         version = before if before and self._is_same_version(before, page) else page
         if not (extraction := self._without_teasers(page, version)):
             return None
-        (label,) = found.labels.of(page.url)
-        linked, referrers = found.is_linked(page.url), self._referrers(page, label)
+        (label,), audiences = found.labels.of(page.url), self._audiences(page.url)
+        linked, referrers = found.is_linked(page.url), self._referrers(page)
         if isinstance(version, Publication):
             fresh = replace(version, stale=False, stale_since=None, stale_reason=None, linked=linked)
-            return self._carried(version, replace(fresh, access_level=label, referrers=referrers), extraction)
+            fresh = replace(fresh, access_level=label, audiences=audiences, referrers=referrers)
+            return self._carried(version, fresh, extraction)
         evidence = (page.snapshot, extraction, page.fetched_at, page.rule)
         after = Publication(self._run.id, page.url, "new", None, *evidence, label, False, linked, referrers=referrers)
         moved_from = before.moved_from if before else self._moved_from.get(page.url)
         earlier = before or self._run.published.get(moved_from or "")
         is_same_text = earlier is not None and self._text_hash(earlier.extraction) == self._text_hash(extraction)
         changed_at = earlier.changed_at or earlier.fetched_at if earlier and is_same_text else page.fetched_at
-        after = replace(after, changed_at=changed_at, moved_from=moved_from)
+        after = replace(after, changed_at=changed_at, moved_from=moved_from, audiences=audiences)
         if before is None:
             return after
         is_same_content = texts.extraction(before.extraction).identity == texts.extraction(extraction).identity
@@ -136,6 +137,8 @@ class _Publisher:
     def _is_same_version(self, before: Publication, page: Page) -> bool:
         """Whether the published record stands. A new rule may alter only its date or selector, which is no change."""
         assert page.extraction
+        if page.audiences and before.labels != self._found.labels.audiences(page.url):
+            return False  # its evidence may be another account's copy
         texts = self._run.texts
         old, new = texts.as_read(before.extraction), texts.extraction(page.extraction)
         if old.identity != new.identity:
@@ -156,11 +159,12 @@ class _Publisher:
         stale = replace(
             before,
             access_level=label,
+            audiences=self._audiences(url),
             linked=found.is_linked(url),
             stale=True,
             stale_since=before.stale_since or (page.fetched_at if page.run == self._run.id else stamp()),
             stale_reason=self._cases.cause_of_staleness(page, problem).reason,
-            referrers=self._without_narrower_pages(before, label),
+            referrers=self._without_narrower_pages(before),
         )
         return self._carried(before, stale, extraction)
 
@@ -183,22 +187,24 @@ class _Publisher:
         rule = labelling_rule(self._run.config, matching_rules(self._run.config, page.url, page.marks))
         return self._found.teasers.without(page.url, version, rule)
 
-    def _may_name(self, url: str, label: str) -> bool:
-        """Whether a record under this label may name another document. Even an address can spell out a title."""
-        return self._found.labels.restricted(url) <= {label}
+    def _audiences(self, url: str) -> str | None:
+        labels = self._found.labels.audiences(url)
+        return msgspec.json.encode(labels).decode() if len(labels) > 1 else None
 
-    def _referrers(self, page: Page, label: str) -> str | None:
-        holders = [url for url in self._found.reach.shown_on.get(page.url, ()) if self._may_name(url, label)]
+    def _referrers(self, page: Page) -> str | None:
+        """A record names no page that its own readers may not read. Even an address can spell out a title."""
+        found = self._found
+        holders = [url for url in found.reach.shown_on.get(page.url, ()) if found.labels.may_show(url, page.url)]
         if not holders:
             before = self._run.published.get(page.url)
             # A file that loses its last link keeps its title, unless that came from a page with a narrower label.
-            kept = before and self._without_narrower_pages(before, label)
+            kept = before and self._without_narrower_pages(before)
             return self._blob(Referrers([], self._store.referrers(before).link_text)) if before and kept else None
         return self._blob(referrers_of(self._run, self._found.addresses, page, holders))
 
-    def _without_narrower_pages(self, before: Publication, label: str) -> str | None:
+    def _without_narrower_pages(self, before: Publication) -> str | None:
         pages = self._store.referrers(before).linked_from
-        allowed = [url for url in pages if self._may_name(url, label)]
+        allowed = [url for url in pages if self._found.labels.may_show(url, before.url)]
         return before.referrers if allowed == pages else self._blob(Referrers(allowed))
 
     def _blob(self, referrers: Referrers) -> str | None:
@@ -207,8 +213,8 @@ class _Publisher:
     def _publish(self, before: Publication | None, after: Publication) -> None:
         self._store.publish(after)
         earlier = before or self._run.published.get(after.moved_from or "")
-        if earlier and earlier.access_level != after.access_level and after.change != "removed":
-            self._report.relabelled.append(LabelChange(after.url, earlier.access_level, after.access_level))
+        if earlier and earlier.labels != after.labels and after.change != "removed":
+            self._report.relabelled.append(LabelChange(after.url, ", ".join(earlier.labels), ", ".join(after.labels)))
         if after.change:
             title = self._run.texts.extraction(after.extraction).title or self._store.referrers(after).link_text
             # The notification must not name a document that has moved into a restricted area.
@@ -251,6 +257,6 @@ class _Publisher:
 
 
 def _flag_changes(before: Publication | None, after: Publication | None) -> list[str]:
-    flags = ("access_level", "linked") if before and after else ()
+    flags = ("access_level", "audiences", "linked") if before and after else ()
     changed = [flag for flag in flags if getattr(before, flag) != getattr(after, flag)]
     return [f"{flag} went from {getattr(before, flag)} to {getattr(after, flag)}" for flag in changed]

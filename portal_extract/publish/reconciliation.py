@@ -14,7 +14,7 @@ from portal_extract.config.rules import matching_rules, own_label
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.labels import Labels
-from portal_extract.publish.link_graph import LinkGraph
+from portal_extract.publish.link_graph import LinkGraph, standing_links
 from portal_extract.publish.listings import quoting_listings
 from portal_extract.publish.numbered_copies import cases_of_copies, numbered_copies
 from portal_extract.publish.reach import Reach
@@ -23,12 +23,9 @@ from portal_extract.publish.run import OpenRun
 from portal_extract.publish.teasers import Teasers
 from portal_extract.publish.versions import Versions
 from portal_extract.readers import formats
-from portal_extract.reasons import Reason, Status
-from portal_extract.store.records import KIND_NAMES, Navigation, Page
+from portal_extract.reasons import Reason
+from portal_extract.store.records import KIND_NAMES, Page
 from portal_extract.utils import urls
-
-# A page that is skipped for one of these was read, and its links count.
-_READ_FOR_LINKS = (Reason.NOT_INDEXED, Reason.DROPPED, Reason.ERASED, Reason.SITEMAP)
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,9 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
     named, withdrawn = _apply_rules(run, versions.held)
     withdrawn |= _listings(run, addresses, withdrawn, versions.held)
     removals = Removals(run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals)
-    graph = LinkGraph(run.pages, addresses.moves, partial(_standing_links, run, removals.held | versions.held.keys()))
+    graph = LinkGraph(
+        run.pages, addresses.moves, partial(standing_links, run.store, removals.held | versions.held.keys())
+    )
     reach = Reach(run, addresses, graph)
     removals.add_hidden(reach.hidden)
 
@@ -175,16 +174,3 @@ def _marks(run: OpenRun, page: Page, *, is_good: bool) -> dict[str, bool]:
     if not is_good and page.reason != Reason.NOT_INDEXED and (before := run.published.get(page.url)):
         marks |= {mark: True for mark, matches in marks_of(before.snapshot, {}).items() if matches}
     return marks
-
-
-def _standing_links(run: OpenRun, held: Collection[str], page: Page) -> Navigation:
-    """A page that is held, in review or failing keeps the links of its last good version too."""
-    if page.is_gone and page.reason not in _READ_FOR_LINKS and page.url not in held:
-        return Navigation()
-    navigation = run.store.navigation(page)
-    is_in_doubt = page.url in held or (page.reason is not None and page.reason.status != Status.SKIPPED)
-    if not (is_in_doubt and page.good_navigation):
-        return navigation
-    good = run.store.navigation(replace(page, navigation=page.good_navigation))
-    links = list(dict.fromkeys(good.links + navigation.links))
-    return replace(navigation, links=links, hidden=good.hidden + navigation.hidden)

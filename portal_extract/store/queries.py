@@ -15,7 +15,7 @@ from portal_extract.reasons import HELD_VERSIONS
 from portal_extract.store import chain
 from portal_extract.store.database import Database, Row
 from portal_extract.store.migration import FORMAT_VERSION
-from portal_extract.store.records import Case, Page, Publication, Referrers, Run
+from portal_extract.store.records import Case, Page, Publication, Referrers, Run, labels_in
 from portal_extract.store.views import Listed, LogEntry, LogFilter, Profile, Version
 from portal_extract.text.locales import ARABIC_BLOCK
 from portal_extract.utils import urls
@@ -24,7 +24,8 @@ from portal_extract.utils import urls
 CURRENT = """(SELECT * FROM publications
     WHERE id IN (SELECT max(id) FROM publications GROUP BY url) AND change IS NOT 'removed') AS p"""
 # Takes the result of `label_list`.
-HAS_LABEL = "(:labels = '[]' OR p.access_level IN (SELECT value FROM json_each(:labels)))"
+HAS_LABEL = """(:labels = '[]' OR p.access_level IN (SELECT value FROM json_each(:labels))
+    OR EXISTS (SELECT 1 FROM json_each(p.audiences) WHERE value IN (SELECT value FROM json_each(:labels))))"""
 
 _LOG = """SELECT seq, run, event, log.url, fetched_at, http_status, s.sha256,
     CASE status WHEN 'ok' THEN text_sha256 END, rule, selector, extractor, status, log.reason,
@@ -95,7 +96,8 @@ class Queries(Database):
         return self.rows(f"SELECT access_level, count(*), sum(stale), sum(NOT linked) FROM {CURRENT} GROUP BY 1")
 
     def labels(self) -> set[str]:
-        return {label for (label,) in self.rows("SELECT DISTINCT access_level FROM publications")}
+        rows = self.rows("SELECT DISTINCT access_level, audiences FROM publications")
+        return {label for row in rows for label in labels_in(*row)}
 
     def listed(self, access: Sequence[str]) -> list[Listed]:
         return self.listed_from(CURRENT, HAS_LABEL, {"labels": label_list(access)})

@@ -30,10 +30,12 @@ class PendingItems:
         item = PageItem(visit.url, visit.fetched_at, visit.snapshot.sha256 if visit.snapshot else None)
         pending = self._by_url[visit.url] = PendingItem(item, visit)
         self._queue.put_nowait(item)
-        try:
-            await pending.done
-        finally:
-            del self._by_url[visit.url]
+        # An item stays known until it has left the pipelines, also if its walk has ended meanwhile.
+        pending.done.add_done_callback(lambda _: self._by_url.pop(visit.url))
+        await asyncio.shield(pending.done)
+
+    async def emptied(self) -> None:
+        await asyncio.gather(*(pending.done for pending in self._by_url.values()))
 
     def close(self) -> None:
         self._queue.put_nowait(None)

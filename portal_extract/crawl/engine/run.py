@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from portal_extract.config.schema import Audience
 from portal_extract.crawl.auth import sign_in
+from portal_extract.crawl.engine.audience_crawl import AudienceVisitor, keep_links_alone, separate_session
 from portal_extract.crawl.engine.client import Fetcher, SpiderClosingError
 from portal_extract.crawl.engine.pending_items import PendingItems
 from portal_extract.crawl.engine.scheduler import Scheduler
@@ -17,8 +19,10 @@ from portal_extract.crawl.engine.visitor import Visitor
 from portal_extract.crawl.items import PageItem
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.crawl.signals import run_finished
-from portal_extract.errors import ConfigError, PortalExtractError, RunError, StoreError, UnreachableError
+from portal_extract.errors import ConfigError, LoginError, PortalExtractError, RunError, StoreError, UnreachableError
 from portal_extract.model import Problem
+from portal_extract.publish.accounts import AccountRun
+from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.link_graph import follow
 from portal_extract.publish.publisher import settle
@@ -31,7 +35,7 @@ from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
 from portal_extract.store.lock import write_lock
-from portal_extract.store.records import Outcome, Page
+from portal_extract.store.records import ORDINARY, Outcome, Page
 from portal_extract.store.writer import Writer
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils import urls
@@ -50,14 +54,43 @@ class CrawlOptions:
     trial: Trial | None = None
 
 
+@dataclass(frozen=True)
+class _Walk:
+    """One account's walk of the portal."""
+
+    fetcher: Fetcher
+    run: OpenRun
+    scheduler: Scheduler
+
+    def start_failures(self) -> list[str]:
+        moves = {url: page.target for url, page in self.run.pages.items() if page.target and page.run == self.run.id}
+        ends = {start.key: follow(moves, start.key) for start in self.fetcher.scope.starts}
+        problems = self.scheduler.problems
+        causes = (start_url_failure(self.fetcher.config, key, end, problems.get(end)) for key, end in ends.items())
+        return [cause for cause in causes if cause]
+
+    def failures(self) -> list[str]:
+        given_up, scope = ThrottleMiddleware.of(self.fetcher.crawler).given_up, self.fetcher.scope
+        return self.start_failures() + [problem.message for url, problem in given_up.items() if scope.is_portal(url)]
+
+
+async def _sign_in(fetcher: Fetcher) -> None:
+    try:
+        await sign_in(fetcher)
+    except UnreachableError as error:  # the run goes on without a request, to mark the documents stale
+        for origin in (*map(urls.origin, fetcher.config.start_urls), *fetcher.scope.upgraded.values()):
+            ThrottleMiddleware.of(fetcher.crawler).give_up(origin, Problem(Reason.NETWORK_ERROR, str(error)))
+
+
 class CrawlRun:
     """When it has ended it has a report, an error, or both."""
 
     # These exist while `is_recording` is true.
-    recorder: OpenRun
+    recorder: OpenRun  # as the account that is crawling sees it
     extractor: ExtractionService
     _fetcher: Fetcher
-    _scheduler: Scheduler
+    _whole: OpenRun
+    _audiences: Audiences | None
     _withholding: Withholding
     _snapshots_before: dict[str, int | None]
 
@@ -67,6 +100,8 @@ class CrawlRun:
         self.error: PortalExtractError | None = None
         self.in_pipelines = PendingItems()
         self.is_recording = False
+        self._walks: list[_Walk] = []
+        self._failed_audiences: list[str] = []
         self.task: asyncio.Task[None] | None = None
 
     def start(self, fetcher: Fetcher) -> None:
@@ -101,22 +136,15 @@ class CrawlRun:
             if not config.start_urls:
                 raise ConfigError("there is nothing to crawl: give a URL, or start_urls in portal.toml")
             with write_lock(folder):
-                await self._sign_in()  # first, so that a rejected password leaves the store as it was
+                await _sign_in(self._fetcher)  # first, so that a rejected password leaves the store as it was
                 with Writer(folder) as store, store.errors():
-                    self.recorder = OpenRun(store, config, "crawl")
+                    self.recorder = self._whole = OpenRun(store, config, "crawl")
+                    self._audiences = Audiences(self._whole) if uses_accounts(self._whole) else None
                     await self._crawl_and_publish()
         except PortalExtractError as error:
             self.error = error
         finally:
             self.in_pipelines.close()
-
-    async def _sign_in(self) -> None:
-        fetcher = self._fetcher
-        try:
-            await sign_in(fetcher)
-        except UnreachableError as error:  # the run goes on without a request, to mark the documents stale
-            for origin in (*map(urls.origin, fetcher.config.start_urls), *fetcher.scope.upgraded.values()):
-                ThrottleMiddleware.of(fetcher.crawler).give_up(origin, Problem(Reason.NETWORK_ERROR, str(error)))
 
     async def _crawl_and_publish(self) -> None:
         try:
@@ -131,21 +159,19 @@ class CrawlRun:
             raise
 
     async def _crawl(self) -> None:
-        fetcher, recorder = self._fetcher, self.recorder
-        visitor = Visitor(fetcher, recorder, conditional=not self.options.full)
-        self.extractor = ExtractionService(recorder.store, fetcher.config, recorder.published, self._page_progress)
-        self._scheduler = Scheduler(fetcher, recorder, visitor, self._submit, self.options.trial)
-        self._withholding = Withholding(recorder.store)
-        self._snapshots_before = {url: page.snapshot for url, page in recorder.pages.items()}
-        if not recorder.pages:  # a refresh may have nothing to extract
+        run = self._whole
+        self.extractor = ExtractionService(run.store, run.config, run.published, self._page_progress)
+        self._withholding = Withholding(run.store)
+        self._snapshots_before = {url: page.snapshot for url, page in run.pages.items()}
+        if not run.pages:  # a refresh may have nothing to extract
             self.extractor.start_page_workers()
-        recorder.store.group_commits()
-        with closing(visitor), closing(self.extractor):
+        run.store.group_commits()
+        with closing(self.extractor):
             self.is_recording = True
-            walk = asyncio.create_task(self._scheduler.walk())
+            walk = asyncio.create_task(self._walk_with_each_account())
             try:
                 while not (await asyncio.wait([walk], timeout=_SECONDS_BETWEEN_COMMITS))[0]:
-                    recorder.store.commit()
+                    run.store.commit()
                 if isinstance(walk.exception(), SpiderClosingError):
                     await asyncio.Future()  # until `stop`, which is told why the spider closes
                 walk.result()
@@ -154,14 +180,49 @@ class CrawlRun:
                 walk.cancel()
                 await asyncio.wait([walk])
 
+    async def _walk_with_each_account(self) -> None:
+        run = AccountRun(self._whole, ORDINARY) if self._audiences else self._whole
+        failures = await self._walk(self._fetcher, run, Visitor(self._fetcher, run, conditional=not self.options.full))
+        if self._audiences and isinstance(run, AccountRun):
+            self._audiences.finish(run, is_complete=not failures)
+            for audience in run.config.audience:
+                await self._walk_as(audience, self._audiences)
+
+    async def _walk_as(self, audience: Audience, audiences: Audiences) -> None:
+        """An account that cannot sign in keeps its answers of the last crawl, and holds up no other."""
+        run = AccountRun(self._whole, audience.access_level)
+        try:
+            async with separate_session(self._fetcher, audience) as fetcher:
+                await _sign_in(fetcher)
+                visitor = AudienceVisitor(fetcher, run, audiences, conditional=not self.options.full)
+                failures = await self._walk(fetcher, run, visitor)
+        except (LoginError, ConfigError) as error:
+            failures = [str(error)]
+            await self.in_pipelines.emptied()  # or its last items would be recorded as the next account's
+        self._failed_audiences += (f"audience {audience.access_level}: {failure}" for failure in failures)
+        audiences.finish(run, is_complete=not failures)
+
+    async def _walk(self, fetcher: Fetcher, run: OpenRun, visitor: Visitor) -> list[str]:
+        """Gives the causes for which the walk is not complete."""
+        walk = _Walk(fetcher, run, Scheduler(fetcher, run, visitor, self._submit, self.options.trial))
+        self.recorder = run
+        self._walks.append(walk)
+        with closing(visitor):
+            await walk.scheduler.walk()
+        if run.not_followed is not None:
+            self._whole.not_followed = run.not_followed | (self._whole.not_followed or {})
+        return walk.failures()
+
     def _publish(self, outcome: Outcome, message: str | None) -> None:
         self.is_recording = False
-        self._finish(settle(self.recorder, outcome, message, accept_removals=self.options.accept_removals))
+        if self._audiences:
+            self._audiences.choose()
+        self._finish(settle(self._whole, outcome, message, accept_removals=self.options.accept_removals))
         self._delete_repeated_bytes()
 
     def _delete_repeated_bytes(self) -> None:
         """A page whose bytes differ on each fetch, as with a view state, would else add its size every night."""
-        store, pages = self.recorder.store, self.recorder.pages
+        store, pages = self._whole.store, self._whole.pages
         refetched = [
             url for url, old in self._snapshots_before.items() if old and url in pages and pages[url].snapshot != old
         ]
@@ -178,16 +239,11 @@ class CrawlRun:
         self._fetcher.crawler.signals.send_catch_log(run_finished, report=report)
 
     def _outcome(self) -> tuple[Outcome, str | None]:
-        fetcher, run, problems = self._fetcher, self.recorder, self._scheduler.problems
-        moves = {url: page.target for url, page in run.pages.items() if page.target and page.run == run.id}
-        ends = {start.key: follow(moves, start.key) for start in fetcher.scope.starts}
-        causes = (start_url_failure(fetcher.config, key, end, problems.get(end)) for key, end in ends.items())
-        failures = [cause for cause in causes if cause]
-        if len(failures) == len(ends):
+        walk = self._walks[0]
+        if len(failures := walk.start_failures()) == len({start.key for start in walk.fetcher.scope.starts}):
             self.error = UnreachableError("\n".join(failures))
-            return "partial" if self._scheduler.answered else "aborted", "; ".join(failures)
-        given_up = ThrottleMiddleware.of(fetcher.crawler).given_up
-        failures += [problem.message for origin, problem in given_up.items() if fetcher.scope.is_portal(origin)]
+            return "partial" if walk.scheduler.answered else "aborted", "; ".join(failures)
+        failures = walk.failures() + self._failed_audiences
         return ("partial", "; ".join(failures)) if failures else ("complete", None)
 
     async def _submit(self, visit: Visit) -> None:
@@ -204,7 +260,7 @@ class CrawlRun:
             return
         run = self.recorder
         page = run.pages.get(visit.url) or Page(visit.url)
-        visit.note_findings(self._fetcher.scope.keys, partial(run.store.navigation, page))
+        visit.note_findings(self._walks[-1].fetcher.scope.keys, partial(run.store.navigation, page))
         if visit.navigation and visit.navigation.kind:  # a listing's wording is no reason to follow more of it
             visit.fingerprint = None
         elif visit.fingerprint is None and visit.data and visit.snapshot and visit.snapshot.media_type == formats.HTML:
@@ -213,6 +269,10 @@ class CrawlRun:
             tree.strip_tags(["script", "style"])
             visit.fingerprint = fingerprint(tree.body.text(separator=" ") if tree.body else "")
         self._withholding.apply(visit)
+        if self._audiences and len(self._walks) > 1 and visit.role == "document":
+            content = partial(self.extractor.content, visit.packed) if visit.packed and not visit.problem else None
+            if self._audiences.is_open_page(visit.url, content):
+                keep_links_alone(visit, run.store)
 
     def item_passed(self, item: object) -> None:
         self._item_left(item, None)
@@ -246,7 +306,7 @@ class CrawlRun:
 
     def _tell(self, news: str) -> None:
         if self.options.progress:
-            done, waiting = self._scheduler.fetched, self._scheduler.frontier.waiting
+            done, waiting = sum(w.scheduler.fetched for w in self._walks), self._walks[-1].scheduler.frontier.waiting
             self.options.progress(f"{done:,} done, {waiting:,} to go; {news}")
 
     def _page_progress(self, name: str) -> Callable[[int, int], None]:

@@ -83,7 +83,8 @@ class Visitor:
         config, known = self._config, self._run.pages.get(address.key)
         rule = rule_for(config, address.key)
         render = visit.role == "document" and rule.render
-        settings = [config.preset, config.languages, config.fetch.obey_noindex, bool(config.auth), render]
+        account = config.auth and [config.auth.kind, config.auth.username]  # another may be shown another text
+        settings = [config.preset, config.languages, config.fetch.obey_noindex, account, render]
         settings += [__version__, extractor_version(formats.HTML), self._scope.is_excluded(address.url)]
         # Other settings need a new download. Other selectors need only a new look at the stored page.
         fetched_under, selectors = (

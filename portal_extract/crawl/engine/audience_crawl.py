@@ -1,0 +1,91 @@
+"""Crawling with an audience's account."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, Self
+
+from msgspec.structs import replace
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+
+from portal_extract.config import Config
+from portal_extract.config.schema import Audience
+from portal_extract.crawl.engine.client import Fetcher
+from portal_extract.crawl.engine.configuration import configure
+from portal_extract.crawl.engine.frontier import QueuedUrl
+from portal_extract.crawl.engine.visitor import Visitor
+from portal_extract.model import Problem
+from portal_extract.publish.audiences import Audiences
+from portal_extract.publish.run import OpenRun
+from portal_extract.publish.visit import Visit
+from portal_extract.reasons import Reason
+from portal_extract.store.database import Database
+
+_OPEN = Problem(Reason.OTHER_ACCOUNT, "the ordinary account reaches it")
+# Items, feeds and limits belong to the run's own crawler.
+_DOWNLOADS_ONLY: dict[str, Any] = {
+    name: {} for name in ("EXTENSIONS", "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PIPELINES_BASE", "FEEDS")
+}
+
+
+class _SessionSpider(Spider):
+    """It keeps a crawler open for as long as its downloader is needed."""
+
+    name = "portal-session"
+    config: Config
+    opened: asyncio.Future[Fetcher]
+    finished: asyncio.Event
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        configure(crawler, spider.config)
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        self.opened.set_result(Fetcher(self.crawler))
+        await self.finished.wait()
+        raise CloseSpider("finished")
+        yield
+
+
+@asynccontextmanager
+async def separate_session(fetcher: Fetcher, audience: Audience) -> AsyncIterator[Fetcher]:
+    """A second crawler with the same settings. It shares no cookie, token, connection or browser with the first."""
+    settings = fetcher.crawler.settings.copy()
+    settings.frozen = False
+    for name, value in _DOWNLOADS_ONLY.items():
+        settings.delete(name, "cmdline")
+        settings.set(name, value, "cmdline")
+    opened, finished = asyncio.Future[Fetcher](), asyncio.Event()
+    config = replace(fetcher.config, auth=audience.auth)
+    crawl = Crawler(_SessionSpider, settings).crawl_async(config=config, opened=opened, finished=finished)
+    running = asyncio.ensure_future(crawl)
+    try:
+        await asyncio.wait([opened, running], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+        if running.done():
+            running.result()
+        yield opened.result()
+    finally:
+        finished.set()
+        await asyncio.wait([running])
+
+
+class AudienceVisitor(Visitor):
+    def __init__(self, fetcher: Fetcher, run: OpenRun, audiences: Audiences, *, conditional: bool) -> None:
+        super().__init__(fetcher, run, conditional=conditional)
+        self._audiences = audiences
+
+    async def visit(self, queued: QueuedUrl) -> Visit:
+        if self._audiences.is_open_file(queued.address.key):
+            return Visit(queued.address.key, queued.role, problem=_OPEN)
+        return await super().visit(queued)
+
+
+def keep_links_alone(visit: Visit, store: Database) -> None:
+    """An audience's copy of an open page may show secrets, and is never exported. So its text is not stored."""
+    visit.problem, visit.packed, visit.cause, visit.data = _OPEN, None, None, None
+    if visit.snapshot and not store.has_blob(visit.snapshot.sha256):
+        visit.snapshot = visit.etag = visit.modified = None

@@ -1,0 +1,112 @@
+"""One account's part of a crawl: its own answers, and what they show that it may read."""
+
+from enum import Enum, auto
+from functools import partial
+
+from msgspec.structs import replace
+
+from portal_extract.model import Content
+from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.link_graph import READ_FOR_LINKS, LinkGraph, standing_links
+from portal_extract.publish.run import OpenRun
+from portal_extract.publish.versions import Versions
+from portal_extract.publish.wording import flat, lines_of
+from portal_extract.reasons import REPEALS, Reason, Status
+from portal_extract.store.records import ORDINARY, Entry, Page
+from portal_extract.utils import urls
+
+_PROMPTS = ("password prompt", "form")
+
+
+class Access(Enum):
+    READS = auto()
+    REFUSED = auto()  # also a redirect, and a page that is not found
+    DOUBTFUL = auto()  # a notice or a login form. It is a refusal if another account gets the document.
+    UNKNOWN = auto()  # a failure, which says nothing
+
+
+def answers_of(page: Page) -> dict[str, Page]:
+    """Each account's latest answer for a URL."""
+    return {page.account: replace(page, others={}), **page.others}
+
+
+class AccountRun(OpenRun):
+    """The run as one account sees it. It shares the store and the log, and has only that account's `pages`."""
+
+    def __init__(self, whole: OpenRun, account: str) -> None:
+        vars(self).update(vars(whole))
+        self.account, self._whole = account, whole
+        known = ((url, answers_of(page).get(account)) for url, page in whole.pages.items())
+        self.pages = {url: answer for url, answer in known if answer}
+
+    def save(self, page: Page) -> None:
+        """Which answer is exported is chosen when all accounts have been heard."""
+        if page.role == "stylesheet":
+            super().save(page)
+            return
+        page = self.pages[page.url] = replace(page, account=self.account)
+        chosen = self._whole.pages.get(page.url, page)
+        if chosen.account == self.account:
+            self._whole.save(replace(page, others=chosen.others))
+        else:
+            self._whole.save(replace(chosen, others=chosen.others | {self.account: page}))
+
+    def log(self, entry: Entry) -> None:
+        if self.account != ORDINARY:
+            entry.message = "; ".join(filter(None, (f"as {self.account}", entry.message)))
+        super().log(entry)
+
+
+class AccountReach:
+    """What an account's answers show, once its crawl has ended."""
+
+    def __init__(self, run: AccountRun, *, is_complete: bool) -> None:
+        self.run = run
+        addresses = Addresses(run)
+        self._held = Versions(run, addresses, confirm_repeals=False).held
+        starts = {urls.masked(url) for url in run.config.start_urls}
+        self.homes = {addresses.end(start).url for start in starts}
+        self._is_outage = all(home in self._held and self._held[home].reason in REPEALS for home in self.homes)
+        self.is_complete = is_complete and not self._is_outage
+        # A notice that refuses a page does not keep the links which that page had.
+        doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}
+        pages = run.pages | {url: replace(run.pages[url], good_navigation=None) for url in doubtful}
+        self.graph = LinkGraph(pages, addresses.moves, partial(standing_links, run.store, self._held))
+        sitemaps = {url for url, page in run.pages.items() if page.role == "sitemap"}
+        self.asked_for = self.graph.reach(starts | sitemaps)
+        self.linked = self.graph.reach(starts | sitemaps, self._offered_by)
+
+    def _offered_by(self, url: str) -> list[str]:
+        """Servers often give a file to anyone who has its address, so only a link that a reader sees counts for one."""
+        shown = set(self.graph.shown_links(url))
+        return [link for link in self.graph.links(url) if link in shown or not self.graph.is_file(link)]
+
+    def access(self, url: str) -> Access:
+        if (page := self.run.pages.get(url)) is None:
+            return Access.REFUSED
+        if (held := self._held.get(url)) and not page.reason:
+            if self._is_outage or held.reason not in REPEALS:
+                return Access.UNKNOWN
+            return Access.READS if self.sees_a_part(url) else Access.DOUBTFUL
+        if page.reason == Reason.NOT_INDEXED and self.run.store.navigation(page).kind in _PROMPTS:
+            return Access.DOUBTFUL
+        if page.reason is None or page.reason in READ_FOR_LINKS:
+            return Access.READS
+        if page.is_gone:
+            return Access.REFUSED
+        is_doubtful = page.reason.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED
+        return Access.DOUBTFUL if is_doubtful else Access.UNKNOWN
+
+    def sees_a_part(self, url: str) -> bool:
+        """Whether its text is shorter than the published one only because that was another account's copy."""
+        run, held = self.run, self._held.get(url)
+        page, before = run.pages[url], run.published.get(url)
+        if not (held and held.reason == Reason.CONTENT_LOST and before and page.extraction):
+            return False
+        own = body_lines(run.texts.content(page.extraction))
+        is_new_reader = run.account not in page.audiences
+        return is_new_reader and bool(own) and own <= body_lines(run.texts.content(before.extraction))
+
+
+def body_lines(content: Content) -> set[str]:
+    return {flat(line.text) for line in lines_of(content) if line.type != "Title"} - {""}

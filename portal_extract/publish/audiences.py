@@ -1,0 +1,150 @@
+"""Who may read what, as the portal showed it to each account, and whose copy of a document is exported.
+
+What the ordinary account reaches is open, and its copy is exported. What only audiences reach has their labels.
+"""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from portal_extract.config.rules import PRIVATE_LABEL, has_ordinary_account
+from portal_extract.model import Content, Problem
+from portal_extract.publish.accounts import Access, AccountReach, AccountRun, answers_of, body_lines
+from portal_extract.publish.run import OpenRun
+from portal_extract.publish.wording import lines_of, word_count
+from portal_extract.reasons import Reason
+from portal_extract.store.records import ORDINARY, Page
+
+_NOTICE_WORDS = 60  # "for members only" and the like, with a line on whom to ask
+
+
+def uses_accounts(run: OpenRun) -> bool:
+    """Also after the audiences have left the config, since the store still holds their answers."""
+    return has_ordinary_account(run.config) or any(page.audiences or page.account for page in run.pages.values())
+
+
+class Audiences:
+    def __init__(self, run: OpenRun) -> None:
+        self._run = run
+        self._accounts = [ORDINARY, *(audience.access_level for audience in run.config.audience)]
+        self._reach: dict[str, AccountReach] = {}
+
+    def finish(self, run: AccountRun, *, is_complete: bool) -> None:
+        self._reach[run.account] = AccountReach(run, is_complete=is_complete)
+
+    def is_open_file(self, url: str) -> bool:
+        """No audience needs to ask for it."""
+        return self._is_open(url) and self._reach[ORDINARY].graph.is_file(url)
+
+    def is_open_page(self, url: str, content: Callable[[], Content] | None) -> bool:
+        """Whether an audience's copy, with this content, is needed for its links alone."""
+        return self._is_open(url) and not (content and self._shows_a_notice(ORDINARY, url, content()))
+
+    def _is_open(self, url: str) -> bool:
+        page = self._run.pages.get(url)
+        return page is not None and ORDINARY in self._reach and self._reaches(ORDINARY, page)
+
+    def _had(self, page: Page) -> tuple[str, ...]:
+        """Before any account was asked, a document with the default label counted as open."""
+        was_open = page.url in self._run.published and not page.labels
+        return page.audiences or ((ORDINARY,) if was_open else ())
+
+    def _reads(self, account: str, page: Page) -> bool:
+        """A failure changes nothing, and a crawl that did not complete gives its account no restricted document."""
+        reach, had = self._reach[account], account in self._had(page)
+        if (access := reach.access(page.url)) is not Access.READS:
+            return had and access is Access.UNKNOWN
+        is_restricted = page.url in self._run.published and ORDINARY not in self._had(page)
+        return had or reach.is_complete or not is_restricted
+
+    def _reaches(self, account: str, page: Page) -> bool:
+        reach = self._reach[account]
+        is_linked = page.url in reach.linked or (not reach.is_complete and account in self._had(page))
+        return is_linked and self._reads(account, page)
+
+    def _shows_a_notice(self, account: str, url: str, other: Content) -> bool:
+        """Whether an account gets a few words where another gets a longer text that has none of those lines."""
+        reach = self._reach[account]
+        page, texts = reach.run.pages[url], self._run.texts
+        if url in reach.homes or not (page.has_text and page.extraction):
+            return False
+        if (texts.as_read(page.extraction).words or 0) > _NOTICE_WORDS:
+            return False
+        own, theirs = body_lines(texts.content(page.extraction)), body_lines(other)
+        return own.isdisjoint(theirs) and sum(map(word_count, own)) < sum(map(word_count, theirs))
+
+    def choose(self) -> None:
+        """Give each URL its audiences, and the answer of one of them. Call it before the run is settled."""
+        for account in self._accounts:
+            if account not in self._reach:  # the run was stopped before its turn
+                self.finish(AccountRun(self._run, account), is_complete=False)
+        with self._run.store.transaction():
+            for page in list(self._run.pages.values()):
+                if (chosen := self._chosen(page)) != page:
+                    self._run.save(chosen)
+
+    def _chosen(self, page: Page) -> Page:
+        answers, readers = answers_of(page), self._readers(page)
+        account, audiences = self._copy_for(page, readers) if readers else self._unread(page)
+        chosen = answers.pop(account)
+        if account not in self._reach:
+            chosen = replace(
+                chosen, reason=Reason.EXCLUDED, message="only an audience that has left the config read it"
+            )
+        elif self._reach[account].sees_a_part(page.url):
+            self._run.accepted.add(page.url)
+        # An account goes on asking for a URL only while its pages lead there, or it is one of the document's readers.
+        asking = {name for name, reach in self._reach.items() if page.url in reach.asked_for or name in audiences}
+        audiences = audiences if has_ordinary_account(self._run.config) or account != ORDINARY else ()
+        others = {name: replace(answer, audiences=audiences) for name, answer in answers.items() if name in asking}
+        return replace(chosen, audiences=audiences, others=others, labels=page.labels, released_from=page.released_from)
+
+    def _readers(self, page: Page) -> list[str]:
+        """The accounts that reach it. If no page leads to it, those of its earlier readers that can still read it."""
+        readers = [account for account in self._accounts if self._reaches(account, page)]
+        if not readers and page.url not in self._run.published and not page.labels:
+            readers = [account for account in self._accounts if self._reads(account, page)]
+        elif not readers:
+            earlier = self._accounts if ORDINARY in page.audiences else page.audiences
+            readers = [account for account in self._accounts if account in earlier and self._reads(account, page)]
+        copies = self._copies(page.url, readers).values()
+        readers = [name for name in readers if not any(self._shows_a_notice(name, page.url, each) for each in copies)]
+        return [ORDINARY] if ORDINARY in readers else readers
+
+    def _copies(self, url: str, accounts: list[str]) -> dict[str, Content]:
+        """The texts that these accounts got, if they differ."""
+        answers = {account: self._reach[account].run.pages[url] for account in accounts}
+        found = {account: page.extraction for account, page in answers.items() if page.has_text and page.extraction}
+        if len(set(found.values())) < 2:
+            return {}
+        return {account: self._run.texts.content(extraction) for account, extraction in found.items()}
+
+    def _copy_for(self, page: Page, readers: list[str]) -> tuple[str, tuple[str, ...]]:
+        """The copy that most of the readers see all of, and those readers. Another's copy could show them a secret."""
+        answers = answers_of(page)
+        if copies := self._copies(page.url, readers):
+            lines = {account: {line.text for line in lines_of(content)} for account, content in copies.items()}
+            seen_by = {name: tuple(other for other in lines if own <= lines[other]) for name, own in lines.items()}
+            account = max(seen_by, key=lambda name: len(seen_by[name]))
+            if left_out := [name for name in lines if name not in seen_by[account]]:
+                message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
+                self._run.differing_copies[page.url] = Problem(Reason.COPIES_DIFFER, message)
+            return account, seen_by[account]
+        fetched = [name for name in readers if answers[name].reason != Reason.OTHER_ACCOUNT]
+        with_text = [name for name in fetched if answers[name].has_text]
+        return next(iter(with_text + fetched), page.account), tuple(readers)
+
+    def _unread(self, page: Page) -> tuple[str, tuple[str, ...]]:
+        """No account gets its text. Whoever had it keeps the old one, unless the portal now turns them away."""
+        access = {account: reach.access(page.url) for account, reach in self._reach.items()}
+        if page.url not in self._run.published:
+            answered = [account for account in self._accounts if access[account] is not Access.REFUSED]
+            return (answered[0], (answered[0],)) if answered else (page.account, page.audiences)
+        answers, had = answers_of(page), self._had(page)
+        shut_out = {name for name in had if name in answers and answers[name].reason == Reason.FORBIDDEN}
+        if not page.audiences and access[ORDINARY] is Access.READS and self._reach[ORDINARY].is_complete:
+            shut_out.add(ORDINARY)  # a more privileged account found it, and no page of this one leads to it
+        left = tuple(name for name in had if name not in shut_out)
+        if had and not left and self._run.config.audience:
+            return page.account, (PRIVATE_LABEL,)
+        return page.account, left or page.audiences
