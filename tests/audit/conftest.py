@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import pytest
 
@@ -71,10 +71,23 @@ def sql(store):
     return execute
 
 
-class Result(NamedTuple):
-    code: int
+@dataclass
+class Result:
+    arguments: tuple
+    exit_code: int
     out: str
-    err: str
+    messages: str
+    is_checked: bool = False
+
+    @property
+    def err(self):
+        self.is_checked = True
+        return self.messages
+
+    @property
+    def code(self):
+        self.is_checked = True
+        return self.exit_code
 
     @property
     def records(self):
@@ -83,8 +96,12 @@ class Result(NamedTuple):
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsysbinary):
-    """Run a command in this process on tmp_path/store, where `store` and `portal` both put theirs."""
+    """Run a command in this process on tmp_path/store, where `store` and `portal` both put theirs.
+
+    A command whose `code` and `err` the test never reads must have run: it exits 0, or 3 for cases to review.
+    """
     monkeypatch.chdir(tmp_path)
+    results = []
 
     def run(*arguments):
         capsysbinary.readouterr()
@@ -93,6 +110,10 @@ def cli(tmp_path, monkeypatch, capsysbinary):
         except SystemExit as stop:
             code = stop.code
         out, err = capsysbinary.readouterr()
-        return Result(code, out.decode(errors="surrogateescape"), err.decode())
+        results.append(Result(arguments, code, out.decode(errors="surrogateescape"), err.decode()))
+        return results[-1]
 
-    return run
+    yield run
+    assert [
+        (each.arguments, each.messages) for each in results if not each.is_checked and each.exit_code not in (0, 3)
+    ] == []

@@ -136,7 +136,7 @@ def test_an_alias_and_a_message_that_quotes_it_go_too(cli, portal):
     portal.crawl()
     portal["/mistake"] = f"<p>{SECRET}</p>"
     portal.crawl()
-    cli("review", "/mistake", "--dismiss", "--note", f"seen {SECRET}")
+    cli("review", "--dismiss", "/mistake", "--note", f"seen {SECRET}")
     cli("erase", "/mistake", "--note", "why", "--yes")
     portal.crawl()
     assert (traces(portal.store), cli("verify").code) == ([], 0)

@@ -75,7 +75,7 @@ def test_pasting_the_suggested_rules_settles_the_queue(portal, cli):
     cli("review", "--dismiss", "/rules/two")
     cli("review", "--dismiss", "/app")
     cli("review", "--dismiss", "/rules/badges")
-    assert cli("review")[:2] == (0, "")
+    assert ((listed := cli("review")).code, listed.out) == (0, "")
 
 
 def test_a_rule_for_a_mixed_folder_spares_the_pages_that_work(portal, cli):
