@@ -1,5 +1,6 @@
 """A document as it stood at some run or time, and the evidence behind it."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -96,13 +97,19 @@ def latest_evidence(store: Queries, given: str, run: int | None) -> Version | Lo
         if fetch := show(store, url, run, None).fetch:
             return fetch
         raise UsageError("no bytes were stored for this address")
-    version = earlier[-1]
-    first = next((each for each in reversed(earlier) if each.change in ("new", "changed")), version)
-    end = next((later.run for later in history[len(earlier) :] if later.change), finished_run(store) + 1)
-    for entry in store.log(LogFilter(url=version.url, status=("ok",)), None, newest_first=True, removed=False):
-        if first.run <= entry.run < end and entry.snapshot and entry.text_sha256 == version.text_sha256:
-            return entry
-    return version
+    return next(fetches_of_text(store, earlier[-1], None), earlier[-1])
+
+
+def fetches_of_text(store: Queries, version: Version, last_seq: int | None) -> Iterator[LogEntry]:
+    """Those that gave a version's text while it was in the export, and whose bytes are kept. Newest first."""
+    changes = [each.run for each in store.history(version.url) if each.change]
+    start = max((run for run in changes if run <= version.run), default=version.run)
+    end = min((run for run in changes if run > version.run), default=finished_run(store) + 1)
+    wanted = LogFilter(url=version.url, status=("ok",), before=last_seq and last_seq + 1)
+    for entry in store.log(wanted, None, newest_first=True, removed=False):
+        is_same_text = start <= entry.run < end and entry.text_sha256 == version.text_sha256
+        if is_same_text and entry.sha256 and store.has_blob(entry.sha256) and store.head_of(entry.run):
+            yield entry
 
 
 def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "Config") -> Evidence:

@@ -7,9 +7,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from portal_extract import Store, UsageError, verify_bundle
+from portal_extract.audit.bundle.format import Proof
+from portal_extract.audit.bundle.page import printable_page
 from portal_extract.store import merkle
 from tests.support.portal import page
 
@@ -49,7 +52,9 @@ def test_a_bundle_verifies_against_its_own_head_and_later_ones(cli, store, story
     assert [(verdict.ok, len(verdict.later_entries)) for verdict in verdicts] == [(True, 1), (True, 0)]
     assert "only against a head that you trust" in cli("verify", "new.zip").out
     old = files_of(Path("old.zip").read_bytes())
-    assert b"Tuesday" in old["text.txt"] and b"Friday" not in old["text.txt"] + old["index.html"]
+    assert b"Tuesday" in old["text.txt"] and b"Friday" not in old["text.txt"]
+    text, dropped = old["index.html"].split(b"<h2>Dropped")
+    assert (b"Friday" in text, b"Friday" in dropped) == (False, True)
     assert b"Friday" in old["removed.json"] and b"Friday" in old["original.html.txt"]
     assert b".old { display: none }" in old.values()
     assert third.encode() in old["index.html"]
@@ -131,3 +136,24 @@ def test_every_leaf_of_any_tree_leads_to_its_root():
         leaves = [merkle.leaf(bytes(32), str(number)) for number in range(size)]
         roots = {merkle.root_from(*pair) for pair in zip(leaves, merkle.paths(leaves, range(size)), strict=True)}
         assert roots == {merkle.root(leaves)} != {merkle.root([*leaves, leaves[-1]])}
+
+
+def test_later_bytes_are_proved_too_and_cannot_stand_for_another_text(portal, tmp_path):
+    for body in ("<p>By Monday</p>", "<p>By Tuesday</p>", "<p>By Tuesday</p><p hidden>By Friday</p>"):
+        portal["/"] = page(body)
+        head = portal.crawl().head
+    files = bundle(portal.store, "/")
+    assert [b"Friday" in files[name] for name in ("original.html.txt", "latest/original.html.txt")] == [False, True]
+    assert verify_bundle(write(tmp_path / "a.zip", files), head).ok
+    assert not any(name.startswith("latest/") for name in bundle(portal.store, "/", run=2))
+    for name in (name for name in files if name.startswith("latest/")):
+        assert not verify_bundle(write(tmp_path / "a.zip", files | {name: files[name] + b" "}), head).ok
+
+    # Each record is genuine here, but the bytes of run 3 did not give the text of run 1.
+    forged, later = bundle(portal.store, "/", run=1), msgspec.json.decode(files["proof.json"], type=Proof)
+    proof = msgspec.json.decode(forged["proof.json"], type=Proof)
+    proof.latest = len(proof.records)
+    proof.records.append(msgspec.structs.replace(later.records[later.latest], seal=2))
+    forged |= {name: data for name, data in files.items() if name.startswith("latest/")}
+    forged |= {"proof.json": msgspec.json.encode(proof), "index.html": printable_page(proof, forged)}
+    assert verify_bundle(write(tmp_path / "a.zip", forged), head).faults == ["the bytes in latest/ gave another text"]

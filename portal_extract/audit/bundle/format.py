@@ -1,4 +1,4 @@
-"""The files of a bundle. docs/proof.md describes them. Every later release must still verify version 1."""
+"""The files of a bundle. docs/proof.md describes them. Every later release must still verify versions 1 and 2."""
 
 import json
 from typing import Annotated, Any, Literal
@@ -15,6 +15,7 @@ REMOVED = "removed.json"
 SNAPSHOT = "records/snapshot.json"
 EXTRACTION = "records/extraction.json"
 ORIGINAL = "original"  # with the suffix of its type
+LATEST = "latest/"  # the folder of later bytes that gave the same text, with their own records and dropped text
 Hash = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 # The columns that a store's digests cover, in order. A later store format may add more after these.
 _SNAPSHOT_COLUMNS = ("url", "sha256", "media_type", "content_type", "last_modified", "sheets")
@@ -39,28 +40,34 @@ class RunSeal(Struct, forbid_unknown_fields=True):
 
 
 class Proof(Struct, forbid_unknown_fields=True):
-    bundle: Literal[1]
+    bundle: Literal[1, 2]
     original: Annotated[str, Meta(pattern=r"\Aoriginal\.[a-z0-9.]{1,12}\Z")]
     sections: list[str]  # the heading paths that the page shows; none for the whole text
     records: Annotated[list[ProvedRecord], Meta(min_length=1)]  # the version's publication, then log entries
     previous_head: Hash  # before the first of `seals`
     seals: Annotated[list[RunSeal], Meta(min_length=1)]  # of each run from there on
+    latest: Annotated[int, Meta(ge=0)] = 0  # the place in `records` of the fetch in LATEST; 0 if there is none
+
+    @property
+    def folders(self) -> dict[str, int]:
+        """Each folder that holds an original, with the place of the record that vouches for it."""
+        return {"": 0, LATEST: self.latest} if self.latest else {"": 0}
 
 
 def sheet_name(digest: str) -> str:
     return f"stylesheets/{digest}.css"
 
 
-def snapshot_in(files: dict[str, bytes]) -> dict[str, Any]:
+def snapshot_in(files: dict[str, bytes], folder: str = "") -> dict[str, Any]:
     """With `sheets` as the hash of each stylesheet, by its URL."""
-    row = dict(zip(_SNAPSHOT_COLUMNS, json.loads(files[SNAPSHOT]), strict=False))
+    row = dict(zip(_SNAPSHOT_COLUMNS, json.loads(files[folder + SNAPSHOT]), strict=False))
     return row | {
         "sheets": {url: sheet["sha256"] for url, sheet in json.loads(row["sheets"]).items() if sheet["sha256"]}
     }
 
 
-def extraction_in(files: dict[str, bytes]) -> dict[str, Any]:
-    return dict(zip(_EXTRACTION_COLUMNS, json.loads(files[EXTRACTION]), strict=False))
+def extraction_in(files: dict[str, bytes], folder: str = "") -> dict[str, Any]:
+    return dict(zip(_EXTRACTION_COLUMNS, json.loads(files[folder + EXTRACTION]), strict=False))
 
 
 def heads_of(proof: Proof) -> list[str]:

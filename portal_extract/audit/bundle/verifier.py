@@ -97,18 +97,26 @@ def _record_faults(proof: Proof, records: list[dict[str, Any]], files: dict[str,
 
 
 def _row_faults(proof: Proof, records: list[dict[str, Any]], files: dict[str, bytes]) -> Iterator[str]:
-    return _altered(files, {bundle.SNAPSHOT: records[0]["snapshot"], bundle.EXTRACTION: records[0]["extraction"]})
+    for folder, place in proof.folders.items():
+        rows = {folder + bundle.SNAPSHOT: "snapshot", folder + bundle.EXTRACTION: "extraction"}
+        yield from _altered(files, {name: records[place][field] for name, field in rows.items()})
 
 
 def _file_faults(proof: Proof, records: list[dict[str, Any]], files: dict[str, bytes]) -> Iterator[str]:
-    snapshot, extraction = bundle.snapshot_in(files), bundle.extraction_in(files)
-    wanted = {proof.original: snapshot["sha256"], bundle.TEXT: extraction["text_sha256"]}
-    wanted[bundle.CONTENT] = extraction["content"]
-    if extraction["removed"] and bundle.REMOVED in files:  # the page says so if it is left out
-        wanted[bundle.REMOVED] = extraction["removed"]
-    wanted |= {bundle.sheet_name(digest): digest for digest in snapshot["sheets"].values()}
+    published = bundle.extraction_in(files)
+    wanted = {bundle.TEXT: published["text_sha256"], bundle.CONTENT: published["content"]}
+    checked = {bundle.PROOF, bundle.PAGE}
+    for folder in proof.folders:
+        snapshot, extraction = bundle.snapshot_in(files, folder), bundle.extraction_in(files, folder)
+        if extraction["text_sha256"] != published["text_sha256"]:
+            yield f"the bytes in {folder} gave another text"
+        wanted[folder + proof.original] = snapshot["sha256"]
+        if extraction["removed"] and folder + bundle.REMOVED in files:  # the page says so if it is left out
+            wanted[folder + bundle.REMOVED] = extraction["removed"]
+        wanted |= {bundle.sheet_name(digest): digest for digest in snapshot["sheets"].values()}
+        checked |= {folder + bundle.SNAPSHOT, folder + bundle.EXTRACTION}
     yield from _altered(files, wanted)
-    for name in sorted(files.keys() - wanted.keys() - {bundle.PROOF, bundle.PAGE, bundle.SNAPSHOT, bundle.EXTRACTION}):
+    for name in sorted(files.keys() - wanted.keys() - checked):
         yield f"{name} was added, and nothing proves it"
 
 

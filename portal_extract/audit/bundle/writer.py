@@ -20,7 +20,7 @@ from portal_extract.readers import formats
 from portal_extract.store import chain, merkle, seals
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Extracted, Snapshot
-from portal_extract.store.views import LogFilter, Version
+from portal_extract.store.views import LogEntry, LogFilter, Version
 from portal_extract.text.normalize import normalize
 from portal_extract.text.sections import SEPARATOR
 
@@ -48,15 +48,23 @@ def make_bundle(store: Queries, given: str, run: int | None, at: str | None, sec
         version, document = shown.version, shown.document
         if version is None or document is None:
             raise UsageError(f"{given} had no delivered text then, or it was erased; `portal-extract show` says which")
-        snapshot, extracted = store.snapshot(version.snapshot), store.extraction(version.extraction)
-        original = bundle.ORIGINAL + _suffix(snapshot.media_type)
-        files = _evidence_files(store, version, original) | {bundle.TEXT: document.text.encode()}
-        if quotes_restricted := any(removal.kind == "teaser" for removal in store.removals(extracted)):
-            del files[bundle.REMOVED]  # it says which documents those are
-        entries = _entries(store, version, shown.latest.seq if shown.latest else None)
-        records, previous_head, run_seals = _prove(store, [_Record("publication", version.id, version.run), *entries])
+        original = bundle.ORIGINAL + _suffix(store.snapshot(version.snapshot).media_type)
+        last_seq = shown.latest.seq if shown.latest else None
+        later = _later_bytes(store, version, last_seq)
+        files = {bundle.TEXT: document.text.encode()}
+        files[bundle.CONTENT] = store.blob(store.extraction(version.extraction).content or "")
+        sources: dict[str, Version | LogEntry] = {"": version, bundle.LATEST: later} if later else {"": version}
+        extractions = [store.extraction(source.extraction or 0) for source in sources.values()]
+        quotes_restricted = any(each.kind == "teaser" for row in extractions for each in store.removals(row))
+        for folder, source in sources.items():
+            files |= _evidence_files(store, source, folder, original)
+            if quotes_restricted:
+                files.pop(folder + bundle.REMOVED, None)  # it says which documents those are
+        wanted = [_Record("publication", version.id, version.run), *_entries(store, version, later, last_seq)]
+        records, previous_head, run_seals = _prove(store, wanted)
         sections = _sections(document.elements, section) if section else []
-        proof = Proof(1, original, sections, records, previous_head, run_seals)
+        place = wanted.index(_Record("entry", later.seq, later.run)) if later else 0
+        proof = Proof(2, original, sections, records, previous_head, run_seals, place)
         files = {bundle.PAGE: printable_page(proof, files), bundle.PROOF: _indented(proof)} | files
         latest = store.last_finished_run()
         if faults := check_files(files, latest.head if latest else None).faults:
@@ -70,17 +78,24 @@ def _suffix(media_type: str) -> str:
     return ".html.txt" if media_type == formats.HTML else guess_extension(media_type) or ".bin"
 
 
-def _evidence_files(store: Queries, version: Version, original: str) -> dict[str, bytes]:
-    snapshot, extracted = store.snapshot(version.snapshot), store.extraction(version.extraction)
-    blobs = {original: snapshot.sha256, bundle.CONTENT: extracted.content, bundle.REMOVED: extracted.removed}
+def _later_bytes(store: Queries, version: Version, last_seq: int | None) -> LogEntry | None:
+    """The last fetch by then that gave the version's text, if from other bytes. Hidden text may have been added."""
+    fetch = next(history.fetches_of_text(store, version, last_seq), None)
+    return fetch if fetch and fetch.snapshot != version.snapshot else None
+
+
+def _evidence_files(store: Queries, source: Version | LogEntry, folder: str, original: str) -> dict[str, bytes]:
+    assert source.snapshot and source.extraction
+    snapshot, extracted = store.snapshot(source.snapshot), store.extraction(source.extraction)
+    blobs = {folder + original: snapshot.sha256, folder + bundle.REMOVED: extracted.removed}
     blobs |= {bundle.sheet_name(sheet.sha256): sheet.sha256 for sheet in snapshot.sheets.values()}
     return {name: store.blob(digest) for name, digest in blobs.items() if digest} | {
-        bundle.SNAPSHOT: chain.as_hashed(store.stored_row(Snapshot, "snapshots", version.snapshot)),
-        bundle.EXTRACTION: chain.as_hashed(store.stored_row(Extracted, "extractions", version.extraction)),
+        folder + bundle.SNAPSHOT: chain.as_hashed(store.stored_row(Snapshot, "snapshots", source.snapshot)),
+        folder + bundle.EXTRACTION: chain.as_hashed(store.stored_row(Extracted, "extractions", source.extraction)),
     }
 
 
-def _entries(store: Queries, version: Version, latest: int | None) -> list[_Record]:
+def _entries(store: Queries, version: Version, later: LogEntry | None, latest: int | None) -> list[_Record]:
     """The fetch that brought the bytes, what was decided about them, and the last word on the URL by the time asked."""
     log = list(
         store.log(LogFilter(url=version.url, before=latest and latest + 1), None, newest_first=False, removed=False)
@@ -89,6 +104,7 @@ def _entries(store: Queries, version: Version, latest: int | None) -> list[_Reco
     fetches = [entry for entry in own if entry.fetched_at == version.fetched_at][:1] or own[:1]
     answers = [entry for entry in log if entry.http_status or entry.status != "skipped"]
     chosen = [*fetches, *(entry for entry in own if entry.run == version.run or entry.event == "accept"), *answers[-1:]]
+    chosen += [later] if later else []
     return sorted({_Record("entry", entry.seq, entry.run) for entry in chosen if store.head_of(entry.run)})
 
 
@@ -145,8 +161,9 @@ def _indented(proof: Proof) -> bytes:
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
+    """With no time of making, so that the same proof is always the same file."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
-            archive.writestr(name, data)
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
