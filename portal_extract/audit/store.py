@@ -124,6 +124,10 @@ class Store:
         """What the export holds, by URL. `matching` is sought in URLs and titles."""
         return _matching(self._db.listed(_listed(access)), matching)[offset:][:limit]
 
+    def is_doubtful(self, document: Listed) -> bool:
+        """Whether a number or word of it should be checked against the page."""
+        return listings.is_doubtful(self._db, document)
+
     def removed_documents(self, matching: str = "") -> list[Listed]:
         """Those that have left the export, by URL."""
         return _matching(listings.removed_documents(self._db), matching)

@@ -21,6 +21,11 @@ def published_in(store: Queries, run: int, change: str) -> list[Listed]:
     return store.listed_from(_ALL, condition, {"run": run})
 
 
+def is_doubtful(store: Queries, document: Listed) -> bool:
+    """Whether any element lists a number or word in doubt. Searching the JSON spares decoding every element."""
+    return document.content is not None and b'"doubtful":["' in store.blob(document.content)
+
+
 def is_extraction_of(store: Queries, extraction: int, snapshot: int, url: str) -> bool:
     """Whether the store pairs the two anywhere. `url` is the snapshot's, under which an index finds the pair."""
     pair = "snapshot = :snapshot AND extraction = :extraction"

@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import msgspec
 
 from portal_extract.model import Removal
 from portal_extract.readers.formats import HTML
-from portal_extract.reasons import HELD_VERSIONS
+from portal_extract.reasons import HELD_VERSIONS, Reason
 from portal_extract.store import chain
 from portal_extract.store.database import Database, Row
 from portal_extract.store.migration import FORMAT_VERSION
 from portal_extract.store.records import Case, Page, Publication, Referrers, Run, labels_in
 from portal_extract.store.views import Listed, LogEntry, LogFilter, Profile, Version
-from portal_extract.text.locales import ARABIC_BLOCK
+from portal_extract.text.normalize import normalize
 from portal_extract.utils import urls
 
 # The documents in the export, as `p`.
@@ -39,7 +39,13 @@ _VERSIONS = """SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, 
 _NOT_HELD = """NOT (event = 'fetch' AND EXISTS (SELECT 1 FROM log later WHERE later.url_key = log.url_key
     AND later.url = log.url AND later.run = log.run AND later.event = 'settle'
     AND later.reason IN (SELECT value FROM json_each(?))))"""
-_LITERAL = re.compile(rf"[A-Za-z0-9.{ARABIC_BLOCK}-]+")
+_LITERAL = re.compile("[a-z0-9]+")
+
+
+def _matches_in_any_spelling(glob: str, url: str) -> bool:
+    """Folded as search folds words, so that الاجازات finds الإجازات and teletravail finds télétravail."""
+    folded = "*".join(normalize(part) for part in unquote(glob).split("*"))
+    return urls.matches((glob,), url) or urls.matches((folded,), normalize(unquote(url)))
 
 
 def label_list(access: Sequence[str]) -> str:
@@ -103,11 +109,24 @@ class Queries(Database):
         return self.listed_from(CURRENT, HAS_LABEL, {"labels": label_list(access)})
 
     def listed_from(self, publications: str, condition: str, parameters: dict[str, object]) -> list[Listed]:
-        sql = f"""SELECT p.id, url, title, access_level, stale, linked, fetched_at, run
+        sql = f"""SELECT p.id, url, title, access_level, stale, linked, fetched_at, run, gaps, e.reason, content
             FROM {publications} JOIN extractions e ON e.id = extraction WHERE {condition} ORDER BY url"""
         return [
-            Listed(url, title or self._link_text(number), label, bool(stale), bool(linked), fetched_at, run)
-            for number, url, title, label, stale, linked, fetched_at, run in self.rows(sql, parameters)
+            Listed(
+                url,
+                title or self._link_text(number),
+                label,
+                bool(stale),
+                bool(linked),
+                fetched_at,
+                run,
+                not gaps,
+                reason == Reason.ERASED,
+                content,
+            )
+            for number, url, title, label, stale, linked, fetched_at, run, gaps, reason, content in self.rows(
+                sql, parameters
+            )
         ]
 
     def _link_text(self, publication: int) -> str | None:
@@ -226,10 +245,10 @@ class Queries(Database):
     def _url_conditions(self, pattern: str) -> list[tuple[str, object]]:
         if self.is_logged(pattern):
             return [("url_key = ?", chain.url_key(pattern)), ("log.url = ?", pattern)]
-        self.connection.create_function("matches", 2, cache(lambda glob, url: urls.matches((glob,), url)))
-        # LIKE rules out most rows before Python sees them. An escape's own % only makes it more lenient.
-        literals = map(quote, _LITERAL.findall(unquote(pattern))[:50])
+        self.connection.create_function("matches", 2, cache(_matches_in_any_spelling))
+        # LIKE rules out most plain addresses before Python sees them. One with escapes may have another spelling.
+        literals = _LITERAL.findall(normalize(unquote(pattern)))[:50]
         return [
-            ("log.url LIKE ?", f"%{'%'.join(literal[:200] for literal in literals)}%"),
+            ("(log.url LIKE ? OR instr(log.url, '%'))", f"%{'%'.join(literal[:200] for literal in literals)}%"),
             ("matches(?, log.url)", pattern),
         ]

@@ -80,6 +80,9 @@ class Listed(Struct, frozen=True, gc=False):
     linked: bool
     fetched_at: str
     run: int
+    complete: bool = True
+    erased: bool = False
+    content: str | None = None  # the hash of its stored elements
 
 
 class Profile(Struct, frozen=True, gc=False):

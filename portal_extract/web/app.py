@@ -1,5 +1,6 @@
 """The Flask application."""
 
+import mimetypes
 import shlex
 
 from flask import Flask, render_template
@@ -20,6 +21,9 @@ _STATUSES = ((UnknownUrlError, 404), (UsageError, 400), (DocumentError, 422), (P
 
 def create_app(site: Site) -> Flask:
     """The application checks no token itself: wrap it in `guard.Gate`."""
+    # Windows' registry may call these text/plain, and a browser then refuses them.
+    for suffix, media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(media_type, suffix)
     app = Flask(__package__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_FORM
     app.extensions["site"] = site

@@ -17,6 +17,7 @@ T = TypeVar("T")
 SNAPSHOT = "<int(max=999999999999):snapshot>"  # in a route
 WORKER_SECONDS = 60
 _KEPT_TRANSCRIPTS = 4
+_KEPT_REFUSALS = 20
 _MOST_DIGITS = 15
 
 
@@ -47,6 +48,7 @@ class Site:
         self.config_path = config_path
         self.workers = workers
         self.transcripts = RecentResults[SourceParts](_KEPT_TRANSCRIPTS)
+        self.refusals = RecentResults[str](_KEPT_REFUSALS)  # kept here, so that an address cannot word one
         self.deciding = threading.Lock()  # one decision at a time, since each takes the store's write lock
 
 

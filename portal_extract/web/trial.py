@@ -17,12 +17,15 @@ from portal_extract.web.context import text_argument
 
 
 class RuleTrial(NamedTuple):
-    """The fields of the form. `drop` and `keep` are selector lists, with commas."""
+    """The fields of the form. `drops` and `keeps` are selector lists, with commas.
+
+    They share an address with what the panes select, where `drop` is the number of a fragment.
+    """
 
     match: str
     main: str
-    drop: str
-    keep: str
+    drops: str
+    keeps: str
 
     @classmethod
     def requested(cls) -> Self | None:
@@ -40,12 +43,12 @@ class RuleTrial(NamedTuple):
         for rule in parse_config(tomllib.loads(suggestion.toml)).rule:
             if urls.matches((rule.match,), url) and (rule.main or rule.drop or rule.keep):
                 drop, keep = ", ".join(rule.drop or ()), ", ".join(rule.keep or ())
-                return RuleTrial(rule.match, rule.main or self.main, drop or self.drop, keep or self.keep)
+                return RuleTrial(rule.match, rule.main or self.main, drop or self.drops, keep or self.keeps)
         return None
 
     @property
     def toml(self) -> str:
-        drop, keep = ((selectors,) if selectors else () for selectors in (self.drop, self.keep))
+        drop, keep = ((selectors,) if selectors else () for selectors in (self.drops, self.keeps))
         return rule_tables([self.match], main=self.main or None, drop=drop, keep=keep)
 
     def options(self, config: Config, url: str) -> Options:
@@ -62,7 +65,7 @@ class RuleTrial(NamedTuple):
         """Whether a config already gives the page these selectors, by a rule that is no narrower than this one."""
         own = self.in_force(config, url)
         is_as_wide = self.match == own.match or any(rule.match in (self.match, "*", "/*") for rule in config.rule)
-        return is_as_wide and (self.main, self.drop, self.keep) == (own.main, own.drop, own.keep)
+        return is_as_wide and (self.main, self.drops, self.keeps) == (own.main, own.drops, own.keeps)
 
     def _rule(self) -> Rule:
         try:

@@ -7,33 +7,18 @@ from urllib.parse import urlsplit
 
 from markupsafe import Markup, escape
 
-from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS, ARABIC_PRESENTATION_FORMS, TATWEEL
+from portal_extract.text.direction import RTL_LETTERS, direction
 from portal_extract.text.sections import SEPARATOR
 from portal_extract.utils import urls
 
-_HEBREW_LETTERS = "\u05d0-\u05ea"
-_RTL_LETTERS = _HEBREW_LETTERS + ARABIC_LETTERS + ARABIC_MARKS + TATWEEL + ARABIC_PRESENTATION_FORMS
-_RTL_WORD = re.compile(f"[{_RTL_LETTERS}]+")
-_OTHER_WORD = re.compile(rf"[^\W\d_{_RTL_LETTERS}]+")
-_RTL_RUN = re.compile(rf"([{_RTL_LETTERS}](?:[{_RTL_LETTERS}\d \u200c\u200d_،؛؟:—…-]*[{_RTL_LETTERS}\d])?)")
+_RTL_RUN = re.compile(rf"([{RTL_LETTERS}](?:[{RTL_LETTERS}\d \u200c\u200d_،؛؟:—…-]*[{RTL_LETTERS}\d])?)")
 _CODE_OR_QUOTE = re.compile(r'(`[^`]+`|"[^"]+")')
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 # Characters that would reorder the text around them, or that no font draws.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-_RTL_LANGUAGES = frozenset({"ar", "fa", "he", "ur", "ps", "ckb", "sd", "ug"})
-_SAMPLE_LENGTH = 2000
 _END_LENGTH = 1500
 _END_WORDS = 20
-
-
-def direction(text: str | None, language: str | None = None) -> str:
-    """By most words, since `dir=auto` goes by the first letter and an Arabic sentence may start with "PDF"."""
-    sample = (text or "")[:_SAMPLE_LENGTH]
-    rightward, leftward = len(_OTHER_WORD.findall(sample)), len(_RTL_WORD.findall(sample))
-    if language in _RTL_LANGUAGES:
-        return "rtl" if leftward or not rightward else "ltr"
-    # Arabic-script text quotes Latin names far more often than the reverse.
-    return "rtl" if leftward and 2 * leftward >= rightward else "ltr"
+_CONTEXT_LENGTH = 300  # characters beside a change: a few lines, so that the change is on the first screen
 
 
 def revealed(text: str) -> str:
@@ -108,14 +93,21 @@ def moment(stamp: str | None) -> Markup:
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(stamp, stamp[:16].replace("T", " "))
 
 
-def abridged(text: str) -> Markup:
+def abridged(text: str, start: int = _END_LENGTH, end: int = _END_LENGTH) -> Markup:
     """A very long passage, such as a whole table, by its two ends and a note of what lies between."""
-    if (between := len(text) - 2 * _END_LENGTH) < _END_LENGTH:
+    if (between := len(text) - start - end) < max(start, end):
         return escape(text)
     note = Markup('<span class="omitted" dir="ltr">{} more, in the evidence</span>').format(
         counted(between, "character")
     )
-    return Markup().join([text[:_END_LENGTH], note, text[-_END_LENGTH:]])
+    return Markup().join([text[:start], note, text[len(text) - end :]])
+
+
+def beside_changes(text: str, is_first: bool, is_last: bool) -> Markup:
+    """Unchanged text, by the ends that touch a change."""
+    if is_first and is_last:
+        return abridged(text)
+    return abridged(text, 0 if is_first else _CONTEXT_LENGTH, 0 if is_last else _CONTEXT_LENGTH)
 
 
 def two_ends(text: str) -> str:
@@ -135,6 +127,7 @@ FILTERS: tuple[Callable[..., object], ...] = (
     abridged,
     address,
     advice,
+    beside_changes,
     code,
     counted,
     direction,

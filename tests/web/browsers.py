@@ -79,6 +79,8 @@ class FirefoxTab(Tab):
         self.client.navigate(address)
 
     def click(self, selector, *, in_source=False, times=1):
+        # Unlike Playwright, Marionette does not wait until a node can take a click.
+        self.wait("document.readyState == 'complete' && !$('[aria-busy]')")
         self.wait(f"!!{'$source' if in_source else '$'}({selector!r})")
         if in_source:
             self.client.switch_to_frame(0)

@@ -9,6 +9,7 @@ from portal_extract.extraction.workers import WorkerPool
 from portal_extract.web.app import create_app
 from portal_extract.web.context import Site
 from portal_extract.web.guard import Gate
+from tests.support.programs import need
 
 
 class Visitor:
@@ -56,3 +57,24 @@ def own_store(demo_store, tmp_path):
 @pytest.fixture(scope="session")
 def site(visit, demo_store):
     return visit(demo_store)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs the extra render")
+    playwright.expect.set_options(timeout=30_000)
+    program = need("chromium", "chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(browser):
+    """A page that must end with no script error and nothing refused by its content policy."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    tab, faults = context.new_page(), []
+    tab.on("pageerror", faults.append)
+    tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    yield tab
+    context.close()
+    assert faults == []

@@ -6,31 +6,10 @@ import sys
 import pytest
 
 from tests.support.portal import command, css, page
-from tests.support.programs import need
 from tests.web.browsers import served
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the extra render")
 expect = playwright.expect
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = need("chromium", "chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def tab(browser):
-    """A page that must end with no script error and nothing refused by its content policy."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    tab, faults = context.new_page(), []
-    tab.on("pageerror", faults.append)
-    tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    yield tab
-    context.close()
-    assert faults == []
 
 
 @pytest.fixture

@@ -193,7 +193,7 @@ def test_a_doubtful_scan_is_shown_beside_its_text_and_can_be_accepted(portal, vi
     form = case.select_one("form[method=post]")
     seen = form.select_one("[name=sha256]")
     sha256, seen["value"] = seen["value"], "0" * 64
-    assert "no longer those" in site.submit(form, "accept").text
+    assert "no longer those" in site.page(site.submit(form, "accept").location).select_one("[role=alert]").text
     seen["value"] = sha256
     assert "accepted by" in site.page(site.submit(form, "accept").location).select_one("[role=status]").text
     assert portal.documents()["/scan"].elements[0].text == case.select_one(".block .text").text

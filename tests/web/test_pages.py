@@ -178,7 +178,7 @@ def test_a_config_that_is_edited_beside_the_site_counts_at_once(visit, own_store
     trial = site.page("evidence", url=LOANS).find("a", string="Try selectors")["href"]
     config.write_text('[[rule]]\ndrop = [".updated"]')
     page = site.page(trial)
-    assert page.select_one("[name=drop]")["value"] == ".updated"
+    assert page.select_one("[name=drops]")["value"] == ".updated"
     assert "Last updated: 3 March 2025" in texts(page, ".drop .text")
     config.write_text("strat_urls = []")
     assert "did you mean 'start_urls'" in site.page("review", 400).text

@@ -165,8 +165,13 @@ function showSelected() {
   noteScroll();
 }
 
+let attachedPage;
+
 function onFrameLoad() {
   const page = source.content();
+  if (page === attachedPage) return; // a page is complete a moment before its frame says that it has loaded
+  attachedPage = page;
+  source.frame().removeAttribute("aria-busy");
   source.prepareFrame();
   page.addEventListener("click", onSourceClick);
   page.addEventListener("keydown", onKey);
@@ -186,6 +191,7 @@ export function attach() {
     return showSelected();
   }
   afterFrameLoad = showSelected;
+  frame.setAttribute("aria-busy", "true"); // it takes no click until its marks can answer one
   frame.addEventListener("load", onFrameLoad);
   const page = frame.contentDocument;
   if (page?.readyState === "complete" && page.URL !== "about:blank") onFrameLoad();

@@ -21,7 +21,7 @@ function choose(selector) {
 function listCandidates() {
   const list = document.querySelector(".candidates");
   const candidates = [...(source.frame()?.contentDocument?.querySelectorAll("[data-pe-selector]") ?? [])];
-  if (!list || !candidates.length || !(trial || document.getElementById("try"))) return;
+  if (!list || !candidates.length || source.frame().hasAttribute("aria-busy") || !(trial || document.getElementById("try"))) return;
   const buttons = candidates.map((candidate) => {
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: candidate.dataset.peSelector });
     button.onclick = () => choose(candidate.dataset.peSelector);

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import groupby
 from mimetypes import guess_extension
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -10,7 +11,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from werkzeug import Response as BaseResponse
 
 from portal_extract.audit.history import Evidence
-from portal_extract.audit.log import LogFilter
+from portal_extract.audit.log import LogEntry, LogFilter
 from portal_extract.errors import PortalExtractError, UsageError
 from portal_extract.readers import formats
 from portal_extract.readers.html.evidence.marked_page import annotate
@@ -52,8 +53,12 @@ def page(snapshot: int) -> str:
     fetches = [entry for entry in entries if entry.snapshot == snapshot and entry.event == "fetch"]
     uses = [entry for entry in entries if (entry.snapshot, entry.extraction) == (snapshot, extraction)]
     versions = [version for version in history if version.text_sha256 == text_sha256 and version.change != "removed"]
-    alike = [entry for entry in entries if entry.snapshot and text_sha256 and entry.text_sha256 == text_sha256]
     linked_run = number_argument("run")
+    linked = next((entry for entry in fetches if entry.run == linked_run), None)
+    alike = _same_text_around(linked or uses[-1], entries) if linked or uses else []
+    # A proof of the last run that saw these bytes holds them, also where an earlier run published their text.
+    last_use = max((entry.run for entry in alike if entry.snapshot == snapshot), default=0)
+    proved = next((version for version in reversed(versions) if version.run <= last_use), next(iter(versions), None))
     return render_template(
         "evidence.html",
         evidence=evidence,
@@ -61,13 +66,19 @@ def page(snapshot: int) -> str:
         current=history[-1] if history and history[-1].change != "removed" else None,
         versions=versions,
         fetches=fetches,
-        linked=next((entry for entry in fetches if entry.run == linked_run), None),
+        linked=linked,
         first_alike=alike[0] if alike and alike[0].snapshot != snapshot else None,
         last_alike=alike[-1] if alike and alike[-1].snapshot != snapshot else None,
-        proved=next(
-            (v for v in reversed(versions) if uses and v.run <= uses[-1].run), versions[0] if versions else None
-        ),
+        proved=proved,
+        proved_run=max(last_use, proved.run) if proved else None,
     )
+
+
+def _same_text_around(middle: LogEntry, entries: list[LogEntry]) -> list[LogEntry]:
+    """The fetches that gave this entry's text, with no other text between them."""
+    with_text = (entry for entry in entries if entry.snapshot and entry.text_sha256)
+    stretches = (list(stretch) for _, stretch in groupby(with_text, lambda entry: entry.text_sha256))
+    return next((stretch for stretch in stretches if middle in stretch), [])
 
 
 @blueprint.get(f"/evidence/{SNAPSHOT}/source")
@@ -147,8 +158,12 @@ def original(snapshot: int) -> Response:
 
 @blueprint.get("/evidence.zip")
 def bundle() -> Response:
+    """The current proof, as `evidence` writes it, if it is of the bytes on screen. Otherwise that of their last run."""
     url, run = text_argument("url"), number_argument("run")
+    now, then = store().show(url), store().show(url, run)
+    is_same_text = now.document and then.document and now.document.text_sha256 == then.document.text_sha256
+    is_current = is_same_text and store().latest_evidence(url).sha256 == text_argument("sha256")
+    run = None if is_current else run
     name = f"evidence-{_file_name(url)}" + (f"-run-{run}.zip" if run else ".zip")
-    return send_file(
-        io.BytesIO(store().bundle(url, run).data), "application/zip", as_attachment=True, download_name=name
-    )
+    proof = store().bundle(url, run)
+    return send_file(io.BytesIO(proof.data), "application/zip", as_attachment=True, download_name=name)

@@ -1,13 +1,16 @@
 """The review queue, one case with its evidence, and a person's decisions."""
 
+import secrets
+
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from portal_extract.audit.decisions import ACCEPTABLE
-from portal_extract.audit.diff import SectionDiff, section_diffs
+from portal_extract.audit.decisions import ACCEPTABLE, digest_of
+from portal_extract.audit.diff import SectionDiff
 from portal_extract.audit.history import Evidence
 from portal_extract.audit.log import LogFilter
 from portal_extract.audit.review import Group
+from portal_extract.errors import RunError, UsageError
 from portal_extract.readers import formats
 from portal_extract.reasons import HELD_VERSIONS, Reason
 from portal_extract.store.records import Case
@@ -15,9 +18,16 @@ from portal_extract.utils import urls
 from portal_extract.web.context import config, number_argument, site, store, text_argument
 from portal_extract.web.panes import stored_panes
 from portal_extract.web.trial import RuleTrial
+from portal_extract.web.views.documents import changes_from
 
 blueprint = Blueprint("review", __name__)
 _FEW, _MANY = 5, 100  # cases listed for a group: among others, and on its own
+
+
+@blueprint.context_processor
+def _shared_values() -> dict[str, object]:
+    key = text_argument("refused")
+    return {"digest_of": digest_of, "refusal": key and site().refusals.get(key, str)}
 
 
 @blueprint.get("/review")
@@ -79,26 +89,32 @@ def page() -> str | Response:
         held_changes=_held_changes(case, evidence),
         can_accept=case.reason in ACCEPTABLE and (has_text or case.reason != Reason.LOW_CONFIDENCE),
         is_stale="*" not in url and any(version.stale for version in store().history(url)[-1:]),
+        may_pass=case.reason in HELD_VERSIONS and case.reason != Reason.CONTENT_LOST,
         can_dismiss=store().can_dismiss(case),
     )
 
 
 def _held_changes(case: Case, evidence: Evidence | None) -> list[SectionDiff]:
     """How a held version differs from the text that is delivered in its place."""
-    if case.reason not in HELD_VERSIONS or not evidence or not (document := store().show(case.url).version):
+    if case.reason not in HELD_VERSIONS or not evidence or not (version := store().show(case.url).version):
         return []
-    delivered = store().evidence(document.snapshot, document.extraction).content
-    return section_diffs(delivered, evidence.content, case.url, evidence.snapshot.media_type)
+    return changes_from(version, evidence)
 
 
 @blueprint.post("/review/decision")
 def decide() -> Response:
     form = request.form
     decision, url, note = form["decision"], form["url"], form.get("note", "")
-    with site().deciding:
-        if decision == "reopen":
-            run = store().reopen(url, note)
-        else:
-            take = {"dismiss": store().dismiss, "accept": store().accept}.get(decision) or abort(400)
-            run = take(url, note, form.get("sha256") or None)
+    try:
+        with site().deciding:
+            if decision == "reopen":
+                run = store().reopen(url, note)
+            else:
+                take = {"dismiss": store().dismiss, "accept": store().accept}.get(decision) or abort(400)
+                run = take(url, note, form.get("sha256") or None)
+    except (UsageError, RunError) as error:
+        key, message = secrets.token_hex(8), f"nothing was decided: {error}"
+        site().refusals.get(key, lambda: message)
+        has_page = any(case.url == url for case in store().cases())
+        return redirect(url_for(".page", url=url, refused=key) if has_page else url_for(".queue", refused=key), 303)
     return redirect(url_for(".queue", decided=run), 303)

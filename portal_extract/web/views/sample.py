@@ -8,6 +8,7 @@ from werkzeug import Response
 from portal_extract.audit.sample import Sample
 from portal_extract.audit.words import DiffSpan, compare
 from portal_extract.errors import UsageError
+from portal_extract.text.cleaning import clean
 from portal_extract.web.context import here, number_argument, store
 
 blueprint = Blueprint("sample", __name__)
@@ -32,7 +33,7 @@ def page() -> str | Response:
 
 def _compared(sample: Sample) -> list[DiffSpan]:
     """The source's words, in which those that the text lacks are `removed` spans."""
-    excerpt = sample.excerpt or ""
+    excerpt = clean(sample.excerpt or "")  # no reader sees a direction mark, so its loss is no difference
     compared = excerpt.removesuffix(" …")  # a long excerpt is cut
     spans = compare(compared, sample.text)[0]
     shown = [span if span.text.strip() else DiffSpan("same", span.text) for span in spans if span.kind != "added"]
