@@ -1,74 +1,35 @@
 """Table elements: `text` shows a merged cell once, `rows` repeats it so that each row keeps its meaning."""
 
-import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 from msgspec import Struct
 
 from portal_extract.errors import over_limit
 from portal_extract.model import Element, Limits
+from portal_extract.text.cells import Cell, unstacked
+from portal_extract.text.table_headers import SAMPLE_ROWS, count_header_rows
 
 # Repeating a merged cell multiplies its text, so this many repeated characters count as one more cell.
 _CHARACTERS_PER_CELL = 20
-_LONGEST_STACKED_LINE = 60
-_FIGURE = re.compile(
-    r"\W{0,3}\d[\d\W]*(?<![.)-])(?<![.)-] )(?: ?[^\W\d]{1,8}\.?)?|[-–—]"
-)  # "1,000", "5 %", "30 days"; not "1. Notice"
-
-
-class Cell(Struct, gc=False):
-    text: str
-    colspan: int = 1
-    rowspan: int = 1
-    lines: Sequence[str] = ()  # its paragraphs and the lines that the author broke, if there are several
-
-
-def lines_of(content: Sequence[Element]) -> Sequence[str]:
-    """The `lines` of a cell that holds these elements."""
-    if any(element.type in ("Gap", "Table") for element in content):
-        return ()
-    lines = [
-        line for element in content if element.type != "Footnote" for line in element.text.split("\n") if line.strip()
-    ]
-    return lines if len(lines) > 1 else ()
 
 
 def build_table(rows: Iterable[Sequence[Cell]], limits: Limits, *, header_rows: int = 0) -> Element:
-    """Lay out cells as HTML does: the input leaves out positions that a span covers."""
+    """Lay out cells as HTML does: the input leaves out positions that a span covers.
+
+    `header_rows` is how many the author marked. More are inferred.
+    """
+    rest = iter(rows)
+    first = list(islice(rest, max(SAMPLE_ROWS, header_rows + 1)))
+    header_rows = count_header_rows(first, header_rows)
     grid = _Grid(limits)
-    for place, cells in enumerate(rows):
-        if place >= header_rows and (stacked := _unstacked(cells)) and not grid.has_hanging_cells:
+    for place, cells in enumerate(chain(first, rest)):
+        if place >= header_rows and (stacked := unstacked(cells)) and not grid.has_hanging_cells:
             for row in stacked:
                 grid.add_row(row)
         else:
             grid.add_row(cells)
     return _element(grid.filled, grid.shown, header_rows)
-
-
-def _unstacked(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """A row whose cells stack as many lines each is read across, line by line: it is several rows."""
-    stacks = [cell.lines for cell in cells if cell.lines]
-    height = len(stacks[0]) if len(stacks) > 1 else 0
-    if height < 2 or any(len(lines) != height for lines in stacks) or any(cell.rowspan > 1 for cell in cells):
-        return []
-    if any(len(line) > _LONGEST_STACKED_LINE for lines in stacks for line in lines):
-        return []  # it wraps, so the lines no longer stand side by side
-    # Two cells of prose can have the same number of lines by chance. A column of figures tells that they are rows.
-    has_figures = any(3 * sum(map(_is_figure, lines)) > 2 * height for lines in stacks)
-    is_full = len(stacks) == sum(bool(cell.text.strip()) for cell in cells)
-    if not has_figures and not (is_full and height > 3 and len(stacks) > 2):
-        return []
-    first = [
-        Cell(cell.lines[0], cell.colspan) if cell.lines else Cell(cell.text, cell.colspan, height) for cell in cells
-    ]
-    return [
-        first,
-        *([Cell(cell.lines[line], cell.colspan) for cell in cells if cell.lines] for line in range(1, height)),
-    ]
-
-
-def _is_figure(line: str) -> bool:
-    return bool(_FIGURE.fullmatch(line.strip()))
 
 
 def plain_table(rows: list[list[str]], *, header_rows: int = 0) -> Element:

@@ -3,9 +3,10 @@ import random
 import pytest
 
 from portal_extract.model import Element, Limits, PageBox
+from portal_extract.text.cells import Cell
 from portal_extract.text.chunks import context_of, split_section
 from portal_extract.text.render import markdown, plain_text
-from portal_extract.text.tables import Cell, build_table, plain_table
+from portal_extract.text.tables import build_table, plain_table
 
 
 def paragraph(text):

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from portal_extract.model import Element, Limits
+from portal_extract.text.cells import Cell
 from portal_extract.text.render import markdown
-from portal_extract.text.tables import Cell, build_table, plain_table
+from portal_extract.text.tables import build_table, plain_table
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 MARKUP = [

@@ -7,7 +7,6 @@ import pytest
 from portal_extract.model import Element, PageBox, TextStyle
 from portal_extract.text.openers import read_opener
 from portal_extract.text.render import plain_text
-from portal_extract.text.tables import plain_table
 from tests.text.documents import composed, content, path_of, paths
 
 RULE = "Every request is made in writing and goes to the head of the department."
@@ -191,16 +190,8 @@ def test_the_lines_of_an_address_are_not_joined():
     assert len(composed(*lines)) == 4
 
 
-def test_points_in_a_table_or_under_their_marker_are_list_items():
-    table = plain_table([["(a)", "the holder leaves;"], ["(b)", "it is lent."]])
-    table.boxes = (PageBox(1, (0, 0, 1, 1)), PageBox(2, (0, 0, 1, 1), 23))
-    found = [(e.type, e.text, e.page) for e in composed(table, "(c)", "it is lost.")]
-    assert found == [
-        ("ListItem", "(a) the holder leaves;", 1),
-        ("ListItem", "(b) it is lent.", 2),
-        ("ListItem", "(c) it is lost.", None),
-    ]
-    assert composed(plain_table([["1.", "250"], ["2.", "400"]]))[0].type == "Table"
+def test_a_point_is_joined_to_its_marker():
+    assert [(e.type, e.text) for e in composed("(c)", "it is lost.")] == [("ListItem", "(c) it is lost.")]
 
 
 def test_an_article_that_starts_in_a_paragraph_is_cited_on_its_own_page():

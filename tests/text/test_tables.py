@@ -2,7 +2,8 @@ import pytest
 
 from portal_extract.errors import LimitError
 from portal_extract.model import Limits
-from portal_extract.text.tables import Cell, build_table, plain_table
+from portal_extract.text.cells import Cell
+from portal_extract.text.tables import build_table, plain_table
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from portal_extract.model import Element, TextStyle
 from portal_extract.text.locales import ZWNJ
+from portal_extract.text.markers import starts_item
 from portal_extract.text.openers import (
     AMENDMENT_MARKS,
     ORNAMENT,
@@ -19,7 +20,7 @@ from portal_extract.text.openers import (
     read_opener_or_citation,
 )
 from portal_extract.text.sentences import ends_sentence, names_exceptions
-from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines, starts_item
+from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
 Series = tuple[DivisionKind, int]  # headings that count up together: a kind, and the depth of a dotted number
 Prominence = tuple[int, bool, bool]  # points above the size of the body text, centred, bold

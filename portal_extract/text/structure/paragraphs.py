@@ -5,17 +5,11 @@ from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
-from portal_extract.model import Element, PageBox, TextStyle
-from portal_extract.text.locales import ARABIC_LETTERS
+from portal_extract.model import Element, TextStyle
+from portal_extract.text.markers import is_marker, starts_item
 from portal_extract.text.openers import may_open, read_opener
 from portal_extract.text.sentences import ends_sentence
 
-_LABEL = rf"(?:\d{{1,3}}[a-z]?|[a-zA-Z]{{1,2}}|[ivx]{{2,6}}|[{ARABIC_LETTERS}]ـ?|الف)"
-MARKER = re.compile(rf"\u200c?(?:\( ?{_LABEL} ?\)|{_LABEL} ?[.)°–-]|[•◦▪●–—-])")
-_LONGEST_MARKER = 8
-_MOST_POINT_COLUMNS = 4  # a marker, its text, and empty cells that indent them
-_STARTS_ITEM = re.compile(rf"{MARKER.pattern}(?: |(?<!\d[.-])$|(?=[{ARABIC_LETTERS}]))|\d{{1,2}}[.-]\d")
-_TWO_WORDS = re.compile(r"[^\W\d]{2}\W+(?:\w+\W+)*?[^\W\d]{2}")
 _NUMBERED_LINE = re.compile(r"\n(?:\d{1,2}[.)-]|[IVX]{1,4}[.)-]|أولا|ثانيا)")
 # Text is wrapped at 60 to 130 characters. A wrapped line falls short of the width by a few words at most.
 _WRAP_WIDTHS = range(60, 131)
@@ -28,56 +22,29 @@ _STYLE_SAMPLE = 100  # elements
 _NO_STYLE = TextStyle()
 
 
-def starts_item(text: str) -> bool:
-    return bool(_STARTS_ITEM.match(text))
-
-
 def restore_paragraphs(elements: list[Element]) -> list[Element]:
     """Join each point to its marker, and each hard-wrapped line to the next."""
     restored: list[Element] = []
-    after_marker = False
+    marker = ""
     for element in elements:
-        if element.rows and len(element.rows[0]) <= _MOST_POINT_COLUMNS and (points := _points(element, element.rows)):
-            restored += points
-        elif after_marker and element.type == "NarrativeText" and not _opens(element.text):
-            marker = restored[-1].text
-            restored[-1] = replace(_joined([restored[-1], element], " "), type="ListItem", level=1, marker=marker)
+        if marker and _is_text_of(restored[-1], element):
+            joined = _joined([restored[-1], element], " ")
+            restored[-1] = replace(joined, type="ListItem", level=joined.level or 1, marker=marker, style=element.style)
         else:
             restored.append(element)
         last = restored[-1]
-        after_marker = len(last.text) <= _LONGEST_MARKER and last.type == "NarrativeText" and _is_marker(last.text)
+        marker = last.text if is_marker(last.text) and last.type in ("NarrativeText", "ListItem") else ""
     return _unwrap(restored)
 
 
-def _is_marker(text: str) -> bool:
-    return bool(MARKER.fullmatch(text)) and not (text[-1] == "." and text[:2].isalpha())  # not "No." or "Dr."
+def _is_text_of(marker: Element, element: Element) -> bool:
+    """On a page, the text stands beside its marker. A number that stands above it may be that of the page."""
+    is_below = marker.box and element.box and (element.box[1] >= marker.box[3] or element.page != marker.page)
+    return element.type == "NarrativeText" and not is_below and not _opens(element.text)
 
 
 def _opens(text: str) -> bool:
     return bool(may_open(text) and (opener := read_opener(text)) and opener.certain)
-
-
-def _points(table: Element, rows: list[list[str]]) -> list[Element]:
-    """The list items of a table that only sets markers, such as (a) and (b), beside their text."""
-    if table.header_rows and not any(map(_is_marker, rows[0])):
-        return []
-    filled = []
-    for row in rows:
-        cells = [cell for cell in row if cell]
-        if len(cells) != 2 or not _is_marker(cells[0]):
-            return []
-        filled.append(cells)
-    if 2 * sum(bool(_TWO_WORDS.search(text)) or ends_sentence(text) for _, text in filled) < len(filled):
-        return []  # a numbered column of figures or names
-    points = []
-    for place, (marker, text) in enumerate(filled):
-        point = replace(table, type="ListItem", text=f"{marker} {text}", level=1, marker=marker)
-        point.rows, point.header_rows = None, 0
-        if place < len(table.boxes):
-            own = table.boxes[place]
-            point.page, point.box, point.boxes = own.page, own.box, (PageBox(own.page, own.box),)
-        points.append(point)
-    return points
 
 
 def _joined(parts: list[Element], separator: str) -> Element:

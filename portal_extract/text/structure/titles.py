@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from portal_extract.text.cleaning import clean_line
+from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind, heading_label, read_opener
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import PLAIN, Heading, Prominence
-from portal_extract.text.structure.paragraphs import Lines, starts_item
+from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
     CONTINUES,
     DATE_LINE,

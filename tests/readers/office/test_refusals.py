@@ -28,8 +28,8 @@ def with_password(data):
 
 
 def spanning(columns):
-    cells = f'<w:tc><w:tcPr><w:gridSpan w:val="{columns}"/></w:tcPr>{paragraph("a")}</w:tc><w:tc/>'
-    return docx(f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>")
+    cells = f'<w:tc><w:tcPr><w:gridSpan w:val="{columns}"/></w:tcPr>{paragraph("a")}</w:tc>'
+    return docx(f"<w:tbl><w:tr>{cells}<w:tc>{paragraph('b')}</w:tc></w:tr></w:tbl>")
 
 
 def nested_files(depth):

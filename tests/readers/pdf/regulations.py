@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from portal_extract.model import Element, Limits
-from portal_extract.text.tables import Cell, build_table
+from portal_extract.text.cells import Cell
+from portal_extract.text.tables import build_table
 
 FIXTURES = Path(__file__).parents[3] / "fixtures" / "pdf"
 LANGUAGES = ("ar", "fa", "fr", "en")

@@ -127,6 +127,10 @@ class Blocks:
         last = self._later_fonts[-1][1]  # a long paragraph may open with a bold label, but it ends as body text
         return TextStyle(False, last.size, last.centred) if last.bold else last
 
+    def is_bold(self) -> bool:
+        """Whether all of the open block is."""
+        return bool(self.runs) and _font_of(self._pieces()).bold
+
     def end_whole(self) -> None:
         text = joined(self.runs)
         self.whole = False

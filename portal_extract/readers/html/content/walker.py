@@ -13,6 +13,7 @@ from portal_extract.readers.html.content.removals import Drop, text_of
 from portal_extract.readers.html.content.tables import Rows
 from portal_extract.readers.html.content.text_nodes import TextNodes
 from portal_extract.readers.html.content.trace import Trace
+from portal_extract.readers.html.css.colours import WHITE
 from portal_extract.readers.html.dom.parsing import nested_too_deep
 from portal_extract.readers.html.dom.tree import children
 from portal_extract.readers.html.page import HtmlPage
@@ -20,7 +21,8 @@ from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.collapsed_columns import collapsed_cells
 from portal_extract.readers.html.style.computed_style import Attributes
 from portal_extract.readers.html.style.style_cache import Style
-from portal_extract.text.tables import Cell
+from portal_extract.text.cells import Cell, all_bold
+from portal_extract.text.table_headers import SAMPLE_ROWS
 
 
 class ContentWalker:
@@ -169,7 +171,7 @@ class ContentWalker:
         if look.display == "inline" and kind in ("hidden", "struck") and " " in node.text():
             self._runs.append(GAP)  # unseen words still take up their room
         if style.role.kind == "cell" and self._rows and look.display != "none":
-            self._rows[-1].add("", node.attributes)
+            self._rows[-1].add(Cell(""), node.attributes)
 
     def _drop_around_exempt(self, node: LexborNode, style: Style, kind: RemovalKind, why: str, room: int) -> None:
         if not room:
@@ -439,7 +441,7 @@ class ContentWalker:
         only = node.first_child
         if style.plain_text and not style.pseudo and only is not None and only.next is None:
             text = only.text_content
-            if text is not None and not attributes:  # the usual cell of a large table
+            if text is not None and not attributes and len(rows) > SAMPLE_ROWS:  # the usual cell of a large table
                 row.cells.append(Cell(text))
                 if blocks.trace:
                     blocks.trace.add(only, text)
@@ -450,12 +452,14 @@ class ContentWalker:
         blocks.elements, blocks.item, self._rows = inside, None, None
         self._content(node, style, room)
         text = joined(runs)
+        cell = Cell(text, blocks=inside)
         if inside or BREAK in text:
             blocks.boundary()
-            text = " ".join([element.text for element in inside])
-            if inside:
-                row.blocks[len(row.cells)] = inside
+            cell.text = " ".join([element.text for element in inside])
+        if len(rows) <= SAMPLE_ROWS:
+            cell.bold = all_bold(inside) if inside else blocks.is_bold()
+            cell.shade = None if (background := style.look.inherited.background) == WHITE else background
         blocks.clear()
-        row.add(text, attributes)
+        row.add(cell, attributes)
         blocks.elements, blocks.item = outer
         blocks.anchor, self._rows = None, rows

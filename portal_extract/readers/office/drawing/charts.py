@@ -7,7 +7,8 @@ from portal_extract.readers.office.number_formats import number_format
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import CX, A, C, Node, all_text, attribute, integer, is_true
 from portal_extract.readers.office.ooxml.package import Part
-from portal_extract.text.tables import Cell, build_table
+from portal_extract.text.cells import Cell
+from portal_extract.text.tables import build_table
 
 Points = dict[int, str]
 

@@ -1,6 +1,5 @@
 """Splitting a sheet into titles, tables and notes, so that each row stays under its own header."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,13 +7,11 @@ from itertools import pairwise
 from portal_extract.model import Element
 from portal_extract.readers.office.excel.grid import SheetGrid, SheetRow
 from portal_extract.readers.office.ooxml.characters import tidy
-from portal_extract.text.tables import Cell, build_table, plain_table
+from portal_extract.text.cells import Cell, is_figure
+from portal_extract.text.table_headers import SAMPLE_ROWS, are_names, count_header_rows
+from portal_extract.text.tables import build_table, plain_table
 
-# A number, amount, percentage, date or time, with a short unit on either side.
-_FIGURE = re.compile(r"[\W_]*(?:[^\W\d]{1,3}\W{1,2})?\d[\d\W]*(?:[^\W\d]{1,4}[\d\W]*)?|[-–—]").fullmatch
-_YEAR = re.compile(r"\d{4}(?:[-/–]\d{2,4})?").fullmatch
 _SAMPLE = 20  # rows that tell what a column holds
-_DEEPEST_HEADER = 5
 _LONGEST_TITLE = 120
 _DEEPEST_TITLE = 6
 _NOTE_WORDS = 4
@@ -93,19 +90,14 @@ def _figures_follow(rows: list[SheetRow], place: int) -> bool:
 
 
 def _could_be_header(row: SheetRow) -> bool:
-    """Whether it holds only words, or years that count up or down."""
-    figures = [text for text in row.cells.values() if _FIGURE(text)]
-    if not all(map(_YEAR, figures)):
-        return False
-    steps = {int(later[:4]) - int(earlier[:4]) for earlier, later in pairwise(figures)}
-    return not figures or steps in ({1}, {-1})
+    return are_names(list(row.cells.values()))
 
 
 def _figure_columns(rows: list[SheetRow]) -> set[int]:
     balance: dict[int, int] = {}
     for row in rows:
         for column, text in row.cells.items():
-            balance[column] = balance.get(column, 0) + (2 if _FIGURE(text) else -1)
+            balance[column] = balance.get(column, 0) + (2 if is_figure(text) else -1)
     return {column for column, votes in balance.items() if votes > 0}
 
 
@@ -178,7 +170,7 @@ def _line(row: SheetRow, grid: SheetGrid, *, may_be_title: bool) -> Element:
     ((column, text),) = row.cells.items()
     text, where = tidy(text), grid.place([row], column, column)
     stands_out = row.is_emphasised or grid.span(row, column).right > column
-    if may_be_title and stands_out and len(text) <= _LONGEST_TITLE and text[-1] not in ".؛;" and not _FIGURE(text):
+    if may_be_title and stands_out and len(text) <= _LONGEST_TITLE and text[-1] not in ".؛;" and not is_figure(text):
         return Element("Title", text, level=2, where=where)
     return Element("NarrativeText", text, where=where)
 
@@ -186,7 +178,9 @@ def _line(row: SheetRow, grid: SheetGrid, *, may_be_title: bool) -> Element:
 def _table(rows: list[SheetRow], grid: SheetGrid) -> Element:
     columns = _columns(rows)
     grid.check_size(len(rows) * len(columns))
-    header_rows = _header_rows(rows, grid)
+    is_named = _could_be_header(first := rows[0]) or first.is_emphasised or first.index in grid.table_starts
+    sample = list(_merged_rows(rows[:SAMPLE_ROWS], columns, grid))
+    header_rows = count_header_rows(sample, int(is_named and len(rows) > 1))
     if not any(row.index in grid.spans for row in rows):
         table = plain_table(
             [[row.cells.get(column, "") for column in columns] for row in rows], header_rows=header_rows
@@ -206,28 +200,10 @@ def _merged_rows(rows: list[SheetRow], columns: list[int], grid: SheetGrid) -> I
         for position, column in enumerate(columns):
             if covered_until[position] >= row.index:
                 continue
-            cells.append(Cell(row.cells.get(column, "")))
+            cells.append(Cell(row.cells.get(column, ""), bold=row.is_emphasised))
             if row.index in grid.spans and column in row.cells:
                 span = grid.span(row, column)
                 end = bisect_right(columns, span.right)
                 cells[-1].colspan, cells[-1].rowspan = end - position, bisect_right(indexes, span.bottom) - place
                 covered_until[position:end] = [span.bottom] * (end - position)
         yield cells
-
-
-def _header_rows(rows: list[SheetRow], grid: SheetGrid) -> int:
-    first = rows[0]
-    if len(rows) < 2 or not (_could_be_header(first) or first.is_emphasised or first.index in grid.table_starts):
-        return 0
-    left = min(min(row.cells) for row in rows[:_SAMPLE])
-    count = 1
-    while count < min(len(rows) - 1, _DEEPEST_HEADER):
-        above, row = rows[count - 1], rows[count]
-        is_under_group = any(grid.span(above, column).right > column for column in above.cells) and len(row.cells) > 1
-        may_be_heading = left not in row.cells or (row.is_emphasised and len(row.cells) > 1)
-        may_be_heading |= len(above.cells) < len(row.cells) and count == 1  # group names, typed without merging
-        is_subheader = _could_be_header(row) and (is_under_group or (may_be_heading and _figures_follow(rows, count)))
-        if not (is_subheader or grid.bottom(first) >= row.index):
-            break
-        count += 1
-    return count

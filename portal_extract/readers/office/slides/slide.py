@@ -15,7 +15,8 @@ from portal_extract.readers.office.slides.scene import Scene, SlideShape
 from portal_extract.readers.office.slides.table_styles import style_fill
 from portal_extract.readers.office.slides.templates import MARGINALS, TITLES, Template, placeholder_type
 from portal_extract.readers.office.transcript import SourceCell, SourceRow, SourceTable
-from portal_extract.text.tables import Cell, build_table
+from portal_extract.text.cells import Cell
+from portal_extract.text.tables import build_table
 
 
 class Slide:

@@ -10,8 +10,9 @@ from portal_extract.readers.office.transcript import SourceCell, SourceRow, Sour
 from portal_extract.readers.office.word.runs import ParagraphContext, WordDocument, unshown
 from portal_extract.readers.office.word.styles import VAL, shading
 from portal_extract.readers.office.word.table_styles import TableStyle
-from portal_extract.text.article_tables import lays_out_articles
-from portal_extract.text.tables import Cell, build_table, lines_of
+from portal_extract.text.cells import Cell, all_bold
+from portal_extract.text.layout_tables import lays_out_text
+from portal_extract.text.tables import build_table
 
 ReadFlow = Callable[[Iterable[Node], ParagraphContext, list[Element]], None]
 _AFTER_THE_TABLE = ("Footnote", "Gap")
@@ -19,16 +20,11 @@ _CELL_MARGINS = 11  # points: Word's default, left and right together
 
 
 def read_table(node: Node, document: WordDocument, outer: ParagraphContext, read_flow: ReadFlow) -> list[Element]:
-    """The table, then the notes that its cells refer to and the gaps in them.
-
-    One of a single column is a frame around ordinary text. So is a single row of headings with their paragraphs, and
-    a regulation with an article to a row.
-    """
+    """The table, then the notes that its cells refer to and the gaps in them. One that lays out text gives that."""
     table = _Table(node, document, outer, read_flow)
     for row in table.members(node, W + "tr"):
         table.add_row(row)
-    is_page_layout = len(table.rows) == 1 and {"Title", "NarrativeText"} <= {item.type for item in table.content}
-    if table.width <= 1 or (is_page_layout and len(table.content) > table.width) or lays_out_articles(table.rows):
+    if table.width <= 1 or lays_out_text(table.rows, has_header=table.header_rows > 0):
         return table.content
     header_rows = table.header_rows or int(table.style.has("firstRow") and len(table.rows) > 1)
     element = build_table(table.rows, document.findings.limits, header_rows=header_rows)
@@ -132,9 +128,9 @@ class _Table:
             self._drop("tracked deletion of a table cell", node)
         else:
             elements: list[Element] = []
-            self._read_flow(node, self._context(node, settings, column), elements)
+            self._read_flow(node, context := self._context(node, settings, column), elements)
             self.content += elements
-            cells.append(Cell(_cell_text(elements), span, lines=lines_of(elements)))
+            cells.append(Cell(_cell_text(elements), span, 1, elements, all_bold(elements), context.fill or None))
             if down is not None:
                 self._above[column] = cells[-1]
 

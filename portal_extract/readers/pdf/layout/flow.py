@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, groupby
 from operator import attrgetter
 
 from portal_extract.readers.pdf.layout.columns import Item, columns_of
 from portal_extract.readers.pdf.layout.gaps import PlacedGap, with_gaps
 from portal_extract.readers.pdf.layout.margin_notes import take_side_headings
-from portal_extract.readers.pdf.layout.parallel_text import are_translations, labelled_points, translated_columns
+from portal_extract.readers.pdf.layout.parallel_text import are_translations, translated_columns
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line, LineRole
 from portal_extract.readers.pdf.lines.rows import Interval, Row, rows_of, runs_right_to_left
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
-from portal_extract.readers.pdf.tables.grids import TableGrid
+from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.unruled import split_tables, tagged_grids
+from portal_extract.text.cells import Cell
+from portal_extract.text.layout_tables import lays_out_text
 
 _Part = Line | JoinedTable
 _SAME_COLUMN = 30  # points by which the two edges of a column may differ between pages, in all
@@ -31,6 +33,8 @@ class Flow:
         self._narrow: list[Interval] = []  # the margins of the last page that had several columns
         # The second language of a bilingual text waits until the first has ended, so that each reads on in one piece.
         self._translation: list[_Part] = []
+        self._last_table: JoinedTable | None = None  # if nothing has come after it
+        self._last_was_layout = False
 
     def __iter__(self) -> Iterator[Line | JoinedTable | PlacedGap]:
         for text in self._pages:
@@ -81,6 +85,7 @@ class Flow:
         rtl = runs_right_to_left(_segments(items), rtl)
         for part in _stack(items, page):
             if not isinstance(part, TableGrid):
+                self._last_table = None
                 for segment in part if headings else ():
                     yield from self._lines(headings.pop(id(segment), []), page, rtl, role="heading")
                 yield _line(part, page, number, margins, rtl, self._profile)
@@ -90,10 +95,24 @@ class Flow:
                     line.has_translation = True
                     yield line
                 self._translation += self._cells(translation, page)
-            elif points := labelled_points(part, runs_right_to_left(part.segments(), rtl)):
-                yield from self._cells(points, page)
             else:
-                yield JoinedTable(part, page, number)
+                yield from self._grid(part, page, number, runs_right_to_left(part.segments(), rtl))
+
+    def _grid(self, grid: TableGrid, page: PdfPage, column: int, rtl: bool) -> Iterator[_Part]:
+        """A table, or the text of one that only lays it out. What goes on from the page before is of the same kind."""
+        filled = sorted((cell for cell in grid.cells if cell.segments), key=attrgetter("column"), reverse=rtl)
+        rows = [list(cells) for _, cells in groupby(sorted(filled, key=attrgetter("row")), attrgetter("row"))]
+        goes_on = self._last_table is not None and self._last_table.continues_in(grid, column)
+        if not (goes_on and self._last_was_layout):
+            texts = [[Cell(_text_of(cell.segments, rtl)) for cell in row] for row in rows]
+            self._last_was_layout = lays_out_text(texts, has_header=True) and not (goes_on and len(rows) < 2)
+        self._last_table = JoinedTable(grid, page, column)
+        if not self._last_was_layout:
+            yield self._last_table
+        elif not grid.ruled and all(len(row[0].segments) == 1 for row in rows if len(row) > 1):
+            yield from self._cells(_hanging_points(rows), page)
+        else:
+            yield from self._cells([rows_of(cell.segments) for row in rows for cell in row], page)
 
     def _cells(self, cells: list[list[Row]], page: PdfPage) -> list[Line]:
         """Cells as one column of text. Each opens a paragraph, except that the first may go on from the page before."""
@@ -115,6 +134,20 @@ class Flow:
         for line in lines:
             line.role = role
         return lines
+
+
+def _hanging_points(rows: list[list[GridCell]]) -> list[list[Row]]:
+    """The lines of each point. With no rules the rows were only guessed, so a point goes on up to the next label."""
+    points: list[list[Segment]] = []
+    for row in rows:
+        if len(row) > 1 or not points:
+            points.append([])
+        points[-1] += [segment for cell in row for segment in cell.segments]
+    return list(map(rows_of, points))
+
+
+def _text_of(segments: list[Segment], rtl: bool) -> str:
+    return " ".join([segment.logical() for row in rows_of(segments) for segment in row[:: -1 if rtl else 1]])
 
 
 def _segments(items: list[Item]) -> list[Segment]:

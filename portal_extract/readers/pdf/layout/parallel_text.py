@@ -1,10 +1,10 @@
-"""Text that is laid out like a table and is none: two languages side by side, and points with a hanging label."""
+"""Text that is laid out like a table and is none: two languages side by side."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
+from portal_extract.readers.pdf.lines.rows import Row, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
@@ -16,7 +16,6 @@ _WORD = re.compile(r"[a-z]+")
 _DOMINANT = 4  # times as many letters or common words as the other language has
 _SENTENCE = 8  # words: the cells of a glossary or a bilingual price list have fewer
 _LINE = 5  # the same where each line may have been taken for a row
-_LONGEST_LABEL = 12  # characters
 
 
 def language_of(segments: Sequence[Segment]) -> str:
@@ -51,28 +50,6 @@ def translated_columns(grid: TableGrid) -> list[list[list[Row]]]:
     if grid.ruled or texts[0][0].tag.row:
         return [[rows_of(cell.segments) for cell in side] for side in sides]
     return [[rows_of(text)] for text in texts]  # its rows were only guessed
-
-
-def labelled_points(grid: TableGrid, right_to_left: bool) -> list[list[Row]]:
-    """The lines of each point, if the grid is unruled and its first column holds only (a), (b) or a word like Vu."""
-    if grid.ruled or len(grid.xs) != 3:
-        return []
-    label_column = int(right_to_left)
-    labels = [s for cell in grid.cells if cell.column == label_column and cell.colspan == 1 for s in cell.segments]
-    texts = [cell for cell in grid.cells if cell.column != label_column and cell.segments]
-    words = Counter(label.text for label in labels if len(label.text) <= _LONGEST_LABEL and label.text.isalpha())
-    repeated = len(labels) > 2 and max(words.values(), default=0) > 0.7 * len(labels)
-    if not texts or not (
-        all(map(is_marker, labels)) or (repeated and sum(map(_words, texts)) > _SENTENCE * len(texts) / 2)
-    ):
-        return []
-    points: list[list[Segment]] = [[]]
-    for row in sorted({cell.row for cell in grid.cells}):
-        cells = [cell for cell in grid.cells if cell.row == row and cell.segments]
-        if points[-1] and any(cell.column == label_column for cell in cells):
-            points.append([])
-        points[-1] += [segment for cell in cells for segment in cell.segments]
-    return list(map(rows_of, points))
 
 
 def _words(cell: GridCell) -> int:

@@ -1,12 +1,12 @@
 """Table elements from grids, joined across pages and columns."""
 
 from collections import defaultdict
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from portal_extract.model import Element, Limits, PageBox
+from portal_extract.model import Box, Element, Limits, PageBox
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines.profile import DocumentProfile
 from portal_extract.readers.pdf.lines.rows import rows_of, runs_right_to_left
@@ -14,7 +14,9 @@ from portal_extract.readers.pdf.lines.segments import Segment, add_confidence, r
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.cell_text import CellReader
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
-from portal_extract.text.tables import Cell, build_table
+from portal_extract.text.cells import Cell
+from portal_extract.text.table_headers import SAMPLE_ROWS
+from portal_extract.text.tables import build_table
 
 
 class _PlacedRow(Struct):
@@ -52,9 +54,10 @@ class JoinedTable:
         segments = [segment for row in rows for cell in row.cells for segment in cell.segments]
         rtl = _runs_right_to_left(segments, profile)
         reader = CellReader(self.parts[0][0], rtl, profile)
+        shades = chain(repeat(self.parts[0][1].shades, SAMPLE_ROWS), repeat([]))
         cells = [
-            [Cell(reader.text(cell), cell.colspan, cell.rowspan) for cell in row.cells[:: -1 if rtl else 1]]
-            for row in rows
+            [_cell(cell, reader.text(cell), behind) for cell in row.cells[:: -1 if rtl else 1]]
+            for row, behind in zip(rows, shades, strict=False)
         ]
         element = build_table(cells, limits, header_rows=headers)
         element.doubtful = tuple(reader.doubtful)
@@ -68,9 +71,9 @@ class JoinedTable:
         return element
 
     def _joined_rows(self) -> tuple[list[_PlacedRow], int]:
-        """The rows of all parts without the repeats of the header, and how many of them are the header."""
+        """The rows of all parts without the repeats of the header, and how many of them were repeated."""
         rows = _placed_rows(*self.parts[0])
-        headers = int(len(rows) > 1 and _is_header(rows[0].cells, rows[1].cells))
+        headers = 0
         for grid, page in self.parts[1:]:
             more = _placed_rows(grid, page)
             pairs = enumerate(zip(rows, more, strict=False))
@@ -86,7 +89,7 @@ class JoinedTable:
                     lowest = max((segment.baseline for segment in upper.segments), default=0)
                     upper.segments = upper.segments + [replace(s, baseline=s.baseline + lowest) for s in lower.segments]
             rows += more
-        return rows, headers and max([headers, *(cell.rowspan for cell in rows[0].cells)])
+        return rows, headers
 
 
 def _placed_rows(grid: TableGrid, page: PdfPage) -> list[_PlacedRow]:
@@ -155,7 +158,9 @@ def _texts(row: list[GridCell]) -> tuple[str, ...]:
     return tuple("".join(segment.text for segment in cell.segments) for cell in row)
 
 
-def _is_header(header: list[GridCell], body: list[GridCell]) -> bool:
-    bold = [all(segment.bold for cell in row for segment in cell.segments) for row in (header, body)]
-    figures = [any(text[:1].isdigit() for text in _texts(row)) for row in (header, body)]
-    return bold == [True, False] or figures == [False, True]
+def _cell(cell: GridCell, text: str, shades: list[Box]) -> Cell:
+    if not cell.segments:
+        return Cell(text, cell.colspan, cell.rowspan)
+    x, y = (cell.segments[0].left + cell.segments[0].right) / 2, cell.segments[0].baseline
+    is_shaded = any(left < x < right and top < y < bottom for left, top, right, bottom in shades)
+    return Cell(text, cell.colspan, cell.rowspan, (), all(s.bold for s in cell.segments), is_shaded or None)

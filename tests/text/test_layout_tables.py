@@ -1,9 +1,10 @@
-"""A regulation that is laid out as a table, in a page and in a Word file."""
+"""A regulation that is laid out as a table, in a page, a Word file and a PDF."""
 
 import pytest
 
 from portal_extract import extract
 from tests.readers.office.files import docx, paragraph
+from tests.readers.pdf.writing import rule, text, write
 
 RULE, EXCEPTION, OTHER = "Tools return by Tuesday.", "Exception: reserved tools by Monday.", "Fines apply after that."
 
@@ -92,3 +93,29 @@ def stacked_docx(rows):
 def test_cells_that_stack_aligned_lines_are_several_rows(saved, stacked, rows):
     (table,) = extract(saved([[["Vehicle"], ["Term"], ["Fee"]], stacked])).elements
     assert table.rows[1:] == rows
+
+
+def as_pdf(rows):
+    edges = [100 + 40 * place for place in range(len(rows) + 1)]
+    rules = [rule(60, y, 540, y) for y in edges] + [rule(x, edges[0], x, edges[-1]) for x in (60, 160, 540)]
+    cells = [
+        text(words, x, y + 24)
+        for row, y in zip(rows, edges, strict=False)
+        for words, x in zip(row, (66, 166), strict=True)
+    ]
+    return write("\n".join(rules + cells))
+
+
+@pytest.mark.parametrize("saved", [as_html, as_docx, as_pdf])
+def test_every_format_has_the_same_sections_and_points(saved):
+    articles = extract(saved([["Article 1", RULE], ["Article 2", OTHER]])).elements
+    assert [(e.text, e.article) for e in articles if e.type != "Title"] == [(RULE, "1"), (OTHER, "2")]
+    points = extract(saved([["(a)", RULE], ["(b)", OTHER]])).elements
+    assert [(e.type, e.text) for e in points] == [("ListItem", f"(a) {RULE}"), ("ListItem", f"(b) {OTHER}")]
+    assert extract(saved([["1.", "250"], ["2.", "400"]])).elements[0].type == "Table"
+
+
+@pytest.mark.parametrize("saved", [lambda rows: as_html([["<p>" + "<p>".join(c) for c in rows[0]]]), stacked_docx])
+def test_one_row_of_paragraphs_is_a_page_in_columns(saved):
+    elements = extract(saved([[["Present: 11", "Absent: 0"], [RULE, EXCEPTION, OTHER]]])).elements
+    assert not any(element.rows for element in elements)

@@ -1,24 +1,34 @@
-"""Telling a regulation that is laid out as a table from a table of data."""
+"""Telling a table that only lays out text from a table of data, for every format."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
+from portal_extract.text.cells import Cell, unstacked
 from portal_extract.text.locales import ARABIC_LETTERS
+from portal_extract.text.markers import is_marker
+from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind, Opener, may_open, read_bare_number, read_opener
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.text.tables import Cell
+from portal_extract.text.structure.title_words import RECITAL
 
 _TEXT_COLUMN = re.compile(r"(?i:texte?|contenu|content|provisions?|dispositions?|wording|(?:ال)?نص|متن)\b")
 _ARABIC_LETTER = re.compile(f"[{ARABIC_LETTERS}]")
 _LATIN_LETTER = re.compile("[A-Za-z]")
+_TWO_WORDS = re.compile(r"[^\W\d]{2}\W+(?:\w+\W+)*?[^\W\d]{2}")
 _SENTENCE_WORDS = 12  # so many make a sentence, even with no full stop
 _SIDE_HEADING_WORDS = 20
+_LONGEST_DATUM = 200  # characters in a cell of data
 _ARTICLES = (DivisionKind.SECTION, DivisionKind.CLAUSE, DivisionKind.ARTICLE)  # a table is made of the last that it has
 
 
-def lays_out_articles(rows: Iterable[Sequence[Cell]]) -> bool:
-    """Whether the table only sets text beside its number, its side heading or its translation."""
+def lays_out_text(rows: Sequence[Sequence[Cell]], *, has_header: bool = False) -> bool:
+    """Whether the table only frames text, or sets it beside its marker, number, side heading or translation.
+
+    Its cells are then read in turn, as ordinary text. `has_header` says that the author marked a cell as a header.
+    """
+    if not (has_header and len(rows) > 1) and _is_frame(rows):
+        return True
     filled = []
     for cells in rows:
         texts = [text for cell in cells if (text := cell.text.strip())]
@@ -26,7 +36,39 @@ def lays_out_articles(rows: Iterable[Sequence[Cell]]) -> bool:
             return False
         if texts:
             filled.append(texts)
-    return _has_number_column(filled) or _has_side_headings(filled) or _has_two_languages(filled)
+    return any(test(filled) for test in (_has_markers, _has_number_column, _has_side_headings, _has_two_languages))
+
+
+def _is_frame(rows: Sequence[Sequence[Cell]]) -> bool:
+    """It has one column of text, or its cells hold the parts of a page: paragraphs, headings and other tables."""
+    if all(sum(bool(cell.text.strip()) for cell in cells) < 2 for cells in rows):
+        return True
+    contents = [
+        [block.type for block in cell.blocks if block.type not in ("Footnote", "Gap")]
+        for cells in rows
+        for cell in cells
+        if cell.blocks
+    ]
+    if len(rows) == 1:
+        return any(types not in ([], ["NarrativeText"]) for types in contents) and not unstacked(rows[0])
+    if len(rows[0]) > 1 and all(cell.bold for cell in rows[0]):
+        return False  # the names of its columns
+    if any("Title" in types and len(types) > 1 for types in contents):
+        return True
+    # A cell of data may hold a small table too.
+    has_passage = any(len(cell.text) > _LONGEST_DATUM for cells in rows for cell in cells)
+    return has_passage and any("Table" in types for types in contents)
+
+
+def _has_markers(rows: list[list[str]]) -> bool:
+    """It sets markers, such as (a) and (b), beside their points, or "Vu" beside each recital.
+
+    A numbered column of figures or names is data.
+    """
+    pairs = [texts for texts in rows if len(texts) == 2]
+    if not pairs or not all(is_marker(label) or RECITAL.fullmatch(normalize(label)) for label, _ in pairs):
+        return False
+    return 2 * sum(bool(_TWO_WORDS.search(text)) or ends_sentence(text) for _, text in pairs) >= len(pairs)
 
 
 def _has_number_column(rows: list[list[str]]) -> bool:

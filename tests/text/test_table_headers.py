@@ -1,0 +1,42 @@
+"""The rows that name a table's columns, where the author marked none or too few."""
+
+import pytest
+
+from portal_extract import extract
+from portal_extract.text.cells import Cell
+from portal_extract.text.table_headers import count_header_rows
+
+GROUPS = [Cell("Breach", rowspan=2), Cell("Penalty", colspan=2)]
+TIMES = [Cell("First time"), Cell("Second time")]
+BODY = [[Cell(name), Cell("Warning"), Cell("Dismissal")] for name in ("Lateness", "Absence", "Fraud")]
+
+
+def row(*texts, **look):
+    return [Cell(text, **look) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("rows", "declared", "count"),
+    [
+        ([GROUPS, TIMES, *BODY], 0, 2),
+        ([GROUPS, TIMES, *BODY], 1, 2),
+        ([[Cell("Penalties", colspan=3)], GROUPS, TIMES, *BODY], 0, 3),
+        ([row("Breach", "First", "Second", bold=True), *BODY], 0, 1),
+        ([row("Breach", "First", "Second", shade="grey"), *BODY], 0, 1),
+        ([row("Breach", "First", "Second", bold=True), [Cell("Minor", colspan=3, bold=True)], *BODY], 0, 1),
+        ([row("Grade", "Fee"), row("A", "100"), row("B", "200")], 0, 1),
+        ([row("Grade", "Fee", ""), row("", "2024", "2025"), row("A", "100", "120")], 1, 2),
+        (BODY, 0, 0),
+        ([row("a", "b", shade="grey"), row("c", "d"), row("e", "f", shade="grey"), row("g", "h")], 0, 0),
+        ([[Cell("Owner", bold=True), Cell("Finance")], [Cell("Version", bold=True), Cell("3")]], 0, 0),
+    ],
+)
+def test_the_depth_of_a_header(rows, declared, count):
+    assert count_header_rows(rows, declared) == count
+
+
+@pytest.mark.parametrize("cell", ["<td><b>{}</b>", "<td><p><strong>{}</strong>", '<td style="background:#ddd">{}'])
+def test_a_pasted_header_is_told_by_its_look(cell):
+    head = "".join(map(cell.format, ["Breach", "Penalty"]))
+    page = f"<!DOCTYPE html><main><table><tr>{head}" + "<tr><td>Lateness<td>Warning" * 12
+    assert [table.header_rows for table in extract(page.encode()).elements] == [1]
