@@ -6,7 +6,6 @@ one site that was saved with its stylesheets, and is served as it is.
 """
 
 import gzip
-import resource
 import shutil
 import tempfile
 from argparse import ArgumentParser
@@ -33,11 +32,8 @@ def cost(command: Command, store: Path, runs: int) -> tuple[float, float]:
     costs = []
     for _ in range(runs):
         shutil.rmtree(store, ignore_errors=True)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = run(command).seconds
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        costs.append((seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
-    return min(clock for clock, _ in costs), min(cpu for _, cpu in costs)
+        costs.append(run(command))
+    return min(cost.seconds for cost in costs), min(cost.cpu_seconds for cost in costs)
 
 
 def main() -> None:

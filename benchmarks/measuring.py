@@ -1,6 +1,7 @@
 """Timing whole processes, and serving a folder with nginx on loopback."""
 
 import os
+import resource
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ Command = Sequence[object]
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float  # of all its processes
     megabytes: float  # the peak of all its processes together, with shared pages counted once
 
 
@@ -31,11 +33,16 @@ def _memory(process: psutil.Process) -> int:
     return total
 
 
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run(command: Command, *, watch_memory: bool = False, output: Path | None = None) -> Cost:
     """Run on two cores. Exit code 3 is ours for a run that is done, with documents to review."""
     cores = sorted(os.sched_getaffinity(0))[:2]
     with open(output or os.devnull, "wb") as out:
-        started, peak = time.perf_counter(), 0
+        started, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
         process = subprocess.Popen(
             list(map(str, command)),
             cwd=ROOT,
@@ -51,16 +58,16 @@ def run(command: Command, *, watch_memory: bool = False, output: Path | None = N
         seconds = time.perf_counter() - started
     if code not in (0, 3):
         raise RuntimeError(f"exit code {code} from {' '.join(map(str, command))}")
-    return Cost(seconds, peak / 2**20)
+    return Cost(seconds, _cpu_of_children() - cpu_before, peak / 2**20)
 
 
-def best(command: Command, before: Callable[[], object] = lambda: None, output: Path | None = None) -> float:
+def best(command: Command, before: Callable[[], object] = lambda: None, output: Path | None = None) -> Cost:
     """The shortest of three runs; a command that takes over 15 seconds runs once."""
-    times: list[float] = []
-    while len(times) < 3 and not (times and times[0] > 15):
+    costs: list[Cost] = []
+    while len(costs) < 3 and not (costs and costs[0].seconds > 15):
         before()
-        times.append(run(command, output=output).seconds)
-    return min(times)
+        costs.append(run(command, output=output))
+    return min(costs)
 
 
 @contextmanager

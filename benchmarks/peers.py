@@ -1,8 +1,15 @@
 """What people use today, each as its own documentation sets it up: `python -m benchmarks.peers NAME ARGUMENT`."""
 
+import logging
+import os
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+TESSERACT_MODELS = {"ar": "ara", "fa": "fas", "fr": "fra", "en": "eng"}
+SCAN_DPI = 300
+A4_PIXELS = 3508  # its long side at that resolution; some scans state a page many times too large
 
 
 def _scrapy(url: str, extract: Callable[[str], str | None]) -> None:
@@ -63,13 +70,55 @@ def resiliparse(folder: str) -> None:
     _each_page(folder, lambda html: extract_plain_text(html, main_content=True))
 
 
+def _each_file(path: str) -> list[Path]:
+    return sorted(Path(path).iterdir()) if Path(path).is_dir() else [Path(path)]
+
+
 def pdfplumber(path: str) -> None:
+    """It also looks for tables, as we do."""
     import pdfplumber
 
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+    for file in _each_file(path):
+        with pdfplumber.open(file) as document:
+            for page in document.pages:
+                print(page.extract_text(), *page.extract_tables())
+                page.close()
+
+
+def pdfplumber_text(path: Path) -> str:
+    """It gives each line as it stands on the page, so right-to-left lines are turned for it."""
+    import pdfplumber
+    from bidi import get_display
+
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
     with pdfplumber.open(path) as document:
-        for page in document.pages:
-            print(page.extract_text(), *page.extract_tables())
-            page.close()
+        return "\n".join(get_display(line) for page in document.pages for line in page.extract_text().split("\n"))
+
+
+def pdftotext_text(path: Path) -> str:
+    return subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, errors="replace").stdout
+
+
+def tesseract_text(path: Path, language: str) -> str:
+    """It is told the language, which we are not. One thread is its faster setting."""
+    import pypdfium2
+    import pytesseract
+    from PIL import Image, ImageSequence
+
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    if path.suffix == ".pdf":
+        document = pypdfium2.PdfDocument(path)
+        pages = (page.render(min(SCAN_DPI / 72, A4_PIXELS / max(page.get_size()))).to_pil() for page in document)
+    else:
+        pages = ImageSequence.Iterator(Image.open(path))
+    return " ".join(pytesseract.image_to_string(page.convert("L"), TESSERACT_MODELS[language]) for page in pages)
+
+
+def tesseract(folder: str) -> None:
+    """Each file's name starts with its language."""
+    for file in _each_file(folder):
+        print(tesseract_text(file, file.name[:2]))
 
 
 def pypdfium2(path: str) -> None:

@@ -10,16 +10,18 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import OURS, PEER, ROOT, Command, best, nginx, run
+from benchmarks.corpus import files as corpus
+from benchmarks.corpus.labels import read_labels
+from benchmarks.measuring import OURS, PEER, ROOT, Command, Cost, best, nginx, run
 from benchmarks.office_inputs import large_docx, large_xlsx
 from tests.support.files import docx, pdf
 from tests.support.portal import page
 
 DOCS = Path("/usr/share/doc")
-Row = tuple[str, float, str, float | None]  # the work, our seconds, the peer, its seconds
+Row = tuple[str, Cost, str, Cost | None]  # the work, our cost, the peer, its cost
 
 
-def _beside(work: str, ours: float, argument: object, *peers: str) -> Iterator[Row]:
+def _beside(work: str, ours: Cost, argument: object, *peers: str) -> Iterator[Row]:
     for peer in peers:
         yield work, ours, peer.replace("_", " + "), best([*PEER, peer, argument])
 
@@ -31,7 +33,7 @@ def _extract(work: str, path: Path, *peers: str) -> Iterator[Row]:
 def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
     config, store = scratch / "portal.toml", scratch / "store"
 
-    def first(command: Command) -> float:
+    def first(command: Command) -> Cost:
         return best(command, before=lambda: shutil.rmtree(store, ignore_errors=True))
 
     with nginx(site, scratch) as url:
@@ -63,6 +65,23 @@ def pdfs(scratch: Path) -> Iterator[Row]:
     yield from _extract("policy.pdf, 193 pages", policy, "pdfplumber", "pypdfium2", "kreuzberg")
 
 
+def _real_files(set_name: str, scratch: Path, peer: str) -> Iterator[Row]:
+    at_hand, labels = corpus.files_by_hash(corpus.FOLDERS), read_labels()
+    for entry in corpus.read_manifest(patterns=[f"{set_name}/*"]):
+        if entry.name in labels and (data := corpus.bytes_of(entry, at_hand)):
+            (scratch / f"{labels[entry.name].language}-{Path(entry.name).name}").write_bytes(data)
+    if count := len(list(scratch.iterdir())):
+        yield from _extract(f"{count} real files of the set {set_name}", scratch, peer)
+
+
+def real_pdfs(scratch: Path) -> Iterator[Row]:
+    return _real_files("pdf", scratch, "pdfplumber")
+
+
+def real_scans(scratch: Path) -> Iterator[Row]:
+    return _real_files("scans", scratch, "tesseract")
+
+
 def office(scratch: Path) -> Iterator[Row]:
     large_docx(document := scratch / "large.docx")
     yield from _extract("DOCX, 9,000 paragraphs", document, "markitdown", "kreuzberg")
@@ -88,14 +107,24 @@ def start_up(scratch: Path) -> Iterator[Row]:
     yield "`extract` of one small page", best([*OURS, "extract", small]), "", None
 
 
+def _times(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s ({cost.cpu_seconds:.2f})"
+
+
+def _ratios(theirs: Cost, ours: Cost) -> str:
+    return f"{theirs.seconds / ours.seconds:.1f}× ({theirs.cpu_seconds / ours.cpu_seconds:.1f}×)"
+
+
 def main() -> None:
-    works = {work.__name__: work for work in (crawl, arabic_crawl, pdfs, office, folders, start_up)}
-    print("| Work | Ours | Beside | Its time | Ratio |\n|---|---|---|---|---|")
+    works = {
+        work.__name__: work for work in (crawl, arabic_crawl, real_pdfs, real_scans, pdfs, office, folders, start_up)
+    }
+    print("| Work | Ours (CPU) | Beside | Its time (CPU) | Ratio (CPU) |\n|---|---|---|---|---|")
     for name in sys.argv[1:] or works:
         with tempfile.TemporaryDirectory() as scratch:
             for work, ours, peer, theirs in works[name](Path(scratch)):
-                beside = f"{peer} | {theirs:.2f} s | {theirs / ours:.1f}×" if theirs else "| |"
-                print(f"| {work} | {ours:.2f} s | {beside} |", flush=True)
+                beside = f"{peer} | {_times(theirs)} | {_ratios(theirs, ours)}" if theirs else "| |"
+                print(f"| {work} | {_times(ours)} | {beside} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,10 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     copy: str = ""  # Git's hash of a copy that serves as well: those pages alone, or a web page without its scripts
     main: str = ""  # the selector of a web page's content
 
+    @property
+    def set_name(self) -> str:
+        return self.name.partition("/")[0]
+
 
 def blob_hash(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
