@@ -46,6 +46,7 @@ _PLAIN = re.compile(r"[ ,.()]*(?:L+|E+|A+)[ ,.()]*")  # one word or number, whic
 _ATOM = re.compile(r"(?:[LS]|E(?:,?E)*|A(?:,?A)*)+%?")
 _MOST_ATOMS = 7  # each doubles the readings to try
 _COMPOUND = re.compile(r"\d+(?:[^\w\s()]\d+)+")
+_CLAUSE_NUMBER = re.compile(r"R[ +,.]*E{1,2}(?:\+E{1,2})+$")  # a line that starts with one such as 3-1
 _ALEF = "\u0627"
 _Island = tuple[int, int]  # the start and end of a stretch that reads from left to right
 
@@ -112,7 +113,10 @@ def to_logical(
         else:
             islands = list(_islands(classes, after_arabic))
             if doubtful is not None:
-                islands = _checked(units, classes, islands, after_arabic, doubtful)
+                # Some producers lay each line out by itself, and some bind a clause's number to the Arabic after it.
+                is_open = after_arabic or (not ordered and _CLAUSE_NUMBER.search(classes))
+                at_start = [after_arabic, not after_arabic] if is_open else [False]
+                islands = _checked(units, classes, islands, at_start, doubtful)
             order = list(_reversed_around(islands, len(classes)))
         ordered.append([(units[index], mirrored) for index, mirrored in order])
         if not line_by_line and (letters := _STRONG.search(classes)):
@@ -124,7 +128,11 @@ def to_logical(
     guess, other = (turned, as_named) if drawn_brackets else (as_named, turned)
     if not _bracket_faults(" ".join(guess)):
         return guess
-    return with_paired_brackets(min(guess, other, key=lambda texts: _bracket_faults(" ".join(texts))))
+    # A line with no right-to-left letter may be a paragraph of its own, as a translation under a term is.
+    as_shown = [
+        text if "R" in classes else "".join(units) for text, (units, classes) in zip(guess, classed, strict=True)
+    ]
+    return with_paired_brackets(min(guess, other, as_shown, key=lambda texts: _bracket_faults(" ".join(texts))))
 
 
 def with_paired_brackets(lines: list[str]) -> list[str]:
@@ -152,16 +160,18 @@ def _paired(lines: list[str]) -> list[str]:
 
 
 def _checked(
-    units: Sequence[str], classes: str, islands: list[_Island], after_arabic: bool, doubtful: list[str]
+    units: Sequence[str], classes: str, islands: list[_Island], at_start: list[bool], doubtful: list[str]
 ) -> list[_Island]:
-    """The islands of a line, corrected wherever the standard would not lay them out as the page does."""
+    """The islands of a line, corrected wherever the standard would not lay them out as the page does.
+
+    `at_start` says whether the start of the line counts as following an Arabic letter, the likelier answer first.
+    """
     sample = ["a" if kind == "L" else _sample(unit) for unit, kind in zip(units, classes, strict=True)]
     for stretch in _BETWEEN_ARABIC.finditer(classes):
         start, end = stretch.span()
         if _PLAIN.fullmatch(stretch[0]):
             continue
-        # Some producers lay each line out by itself, so that the line above does not count.
-        contexts = [True] if end < len(classes) else [True, False] if after_arabic else [False]
+        contexts = [True] if end < len(classes) else at_start
         own = [(first - start, last - start) for first, last in islands if start <= first < end]
         if len(contexts) == 1 and _lays_out(sample[start:end], own, contexts[0]):
             continue

@@ -1,5 +1,8 @@
-"""List and article numbers as displayed, by CSS counter-style name."""
+"""List and article numbers as displayed, by CSS counter-style name, and the terms of formulas."""
 
+import re
+
+_ONE_TERM = re.compile(r"[\w.,٫]*|\([^()]*\)")
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 # The code point of zero in each script.
 _ZEROS = {"decimal": 0x30, "arabic-indic": 0x660, "persian": 0x6F0, "urdu": 0x6F0, "devanagari": 0x966, "thai": 0xE50}
@@ -33,6 +36,11 @@ def format_number(number: int, style: str) -> str:
     if style == "decimal-leading-zero":
         return f"{number:02}"
     return str(number)
+
+
+def as_one_term(text: str) -> str:
+    """In brackets where it needs them, to stand above a fraction's bar or under a root that is written on one line."""
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
 def _alphabetic(number: int, letters: str) -> str:

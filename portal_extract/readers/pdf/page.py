@@ -26,6 +26,7 @@ class Tag(Struct, frozen=True, gc=False):
     spans: tuple[int, int] = (1, 1)  # the rows and columns of its cell
     artifact: bool = False  # marked by the producer as no part of the content
     pagination: bool = False  # an artifact that is marked as a header or footer
+    field: bool = False  # the value of a form's field
 
 
 UNTAGGED = Tag()

@@ -57,7 +57,7 @@ def shaped(line):
     return re.sub(r"\d+", lambda number: number[0][::-1], forms)[::-1]
 
 
-def embedded(*pages, claims=(), tables=(), spoil=None):
+def embedded(*pages, claims=(), tables=(), spoil=None, also=""):
     """Each page is a list of lines. `claims` gives some glyphs, named by their presentation forms, a wrong text."""
     font = _font()[0]
     names, em = font.getBestCmap(), font["head"].unitsPerEm
@@ -82,7 +82,7 @@ def embedded(*pages, claims=(), tables=(), spoil=None):
         x = 60 if forms == line else 540 - sum(map(widths.get, forms)) * 0.011
         return f"BT /E 11 Tf {x:.2f} {700 - 30 * row} Td <{''.join(f'{codes[form]:04X}' for form in forms)}> Tj ET\n"
 
-    contents = ["".join(show(line, row) for row, line in enumerate(lines)) for lines in pages]
+    contents = ["".join(show(line, row) for row, line in enumerate(lines)) + also for lines in pages]
     return write(*contents, fonts="/E 3 0 R", objects=objects)
 
 

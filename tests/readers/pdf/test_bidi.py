@@ -91,3 +91,8 @@ def test_an_address_keeps_its_closing_slash():
 
 def test_brackets_that_two_fonts_name_differently_are_paired():
     assert to_logical(["لاير (200( غلبم"], True) == ["مبلغ (200) ريال"]
+
+
+def test_a_latin_paragraph_under_an_arabic_one_keeps_its_brackets():
+    page = ["ريدم", "(Certified Senior", "Manager)"]
+    assert " ".join(to_logical(page, True, doubtful=[])) == "مدير (Certified Senior Manager)"

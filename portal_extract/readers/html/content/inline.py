@@ -8,11 +8,11 @@ from portal_extract.readers.html.dom.tree import integer
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.computed_style import Attributes
 from portal_extract.readers.html.style.style_cache import Style
+from portal_extract.text.numerals import as_one_term
 
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _SIGNED_NUMBER = re.compile("[-−]?[0-9]+")
 _NOT_TEXT_FIELDS = ("hidden", "password", "submit", "button", "reset", "image", "file", "range", "color")
-_ONE_TERM = re.compile(r"[\w.,٫]*|\([^()]*\)")
 
 
 def raised_number(node: LexborNode, text: str) -> str:
@@ -22,7 +22,7 @@ def raised_number(node: LexborNode, text: str) -> str:
 
 
 def formula(tag: str, terms: list[str]) -> str:
-    return roles.FORMULAS[tag].format(*map(_as_one_term, [*terms, "", "", ""]), all=_as_one_term("".join(terms)))
+    return roles.FORMULAS[tag].format(*map(as_one_term, [*terms, "", "", ""]), all=as_one_term("".join(terms)))
 
 
 def field_value(attributes: Attributes) -> str:
@@ -42,10 +42,6 @@ def chosen_options(select: LexborNode) -> list[LexborNode]:
         return options
     selected = [option for option in options if "selected" in option.attrs]
     return selected[-1:] or [option for option in options if "disabled" not in option.attrs][:1]
-
-
-def _as_one_term(text: str) -> str:
-    return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
 def is_drop_cap(node: LexborNode, style: Style) -> bool:

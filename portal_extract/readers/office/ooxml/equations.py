@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portal_extract.readers.office.ooxml.characters import scripted
 from portal_extract.readers.office.ooxml.findings import STRUCK
 from portal_extract.readers.office.ooxml.markup import M, Node, W, all_text, attribute, is_false, local_name
+from portal_extract.text.numerals import as_one_term
 
 _UNSHOWN = (W + "del", W + "moveFrom")
 _STRIKES = ("strike", "dstrike")
@@ -26,9 +27,9 @@ def equation(node: Node | None) -> str:
         case "r" if _has(node, "vanish", *_STRIKES):
             return ""
         case "f":
-            return f"{_grouped(part('num'))}/{_grouped(part('den'))}"
+            return f"{as_one_term(part('num'))}/{as_one_term(part('den'))}"
         case "sSup" | "sSub" | "sSubSup":
-            return _grouped(part("e")) + _scripts(part("sub"), part("sup"))
+            return as_one_term(part("e")) + _scripts(part("sub"), part("sup"))
         case "sPre":
             return _scripts(part("sub"), part("sup")) + part("e")
         case "limLow":
@@ -36,7 +37,7 @@ def equation(node: Node | None) -> str:
         case "limUpp":
             return part("e") + _scripts("", part("lim"))
         case "rad":
-            return f"{_scripts('', part('deg'))}√{_grouped(part('e'))}"
+            return f"{_scripts('', part('deg'))}√{as_one_term(part('e'))}"
         case "nary":
             return f"{setting('chr', '∫')}{_scripts(part('sub'), part('sup'))} {part('e')}"
         case "d":
@@ -47,7 +48,7 @@ def equation(node: Node | None) -> str:
         case "acc":
             return part("e") + setting("chr", "\u0302")
         case "bar":
-            return _grouped(part("e")) + ("\u0305" if setting("pos", "bot") == "top" else "\u0332")
+            return as_one_term(part("e")) + ("\u0305" if setting("pos", "bot") == "top" else "\u0332")
         case "phant" if is_false(setting("show", "1")):
             return ""
         case "m" | "eqArr" | "oMathPara":
@@ -81,11 +82,6 @@ def _touches_term(before: str, fraction: Node) -> bool:
     following = fraction.getnext()
     start = "" if following is None else "".join(following.itertext())[:1]
     return before[-1:].isalnum() or start.isalnum()
-
-
-def _grouped(text: str) -> str:
-    bracketed = text.startswith("(") and text.find(")") == len(text) - 1
-    return text if bracketed or text.replace(".", "").isalnum() else f"({text})"
 
 
 def _scripts(lower: str, upper: str) -> str:

@@ -8,7 +8,7 @@ from portal_extract.readers.pdf.content.canvas import BLACK, Bar, Ink
 from portal_extract.readers.pdf.content.interpreter import Interpreter
 from portal_extract.readers.pdf.content.objects import Dictionary, array, dictionary, name, number, numbers, string
 from portal_extract.readers.pdf.geometry import IDENTITY, area, multiply, transform
-from portal_extract.readers.pdf.page import Unit
+from portal_extract.readers.pdf.page import Tag, Unit
 
 _DRAWN = frozenset({"Widget", "FreeText", "Stamp", "Watermark", "Square", "Circle", "Polygon", "Ink", "Line"})
 _HIDDEN, _NO_VIEW = 2, 32
@@ -26,6 +26,7 @@ def draw_annotations(page: Dictionary, interpreter: Interpreter) -> list[Removal
         if not shown or int(number(annotation.get("F"))) & (_HIDDEN | _NO_VIEW):
             why = "an annotation that is not shown"
         elif kind in _DRAWN:
+            interpreter.markings[-1].tag = Tag(field=kind == "Widget")
             _draw(annotation, text if kind in ("Widget", "FreeText") else "", interpreter)
             continue
         else:
@@ -80,7 +81,8 @@ def _write(text: str, box: Box, interpreter: Interpreter) -> None:
     left, top, right, bottom = box
     size, canvas = min(_FIELD_SIZE, bottom - top), interpreter.canvas
     baseline = (top + bottom) / 2 + 0.3 * size
-    canvas.units.append(Unit(text, left + 2, baseline - 0.8 * size, right - 2, baseline + 0.2 * size, baseline, size))
+    place = left + 2, baseline - 0.8 * size, right - 2, baseline + 0.2 * size
+    canvas.units.append(Unit(text, *place, baseline, size, tag=interpreter.markings[-1].tag))
     canvas.inks.append(Ink(BLACK, interpreter.state.clip, len(canvas.shapes), 0, "", False))
 
 

@@ -45,7 +45,8 @@ _MOST_LISTED = 1000  # codes of a map that are looked at in advance: a longer ma
 _DOT_SYMBOLS = frozenset(map(chr, range(0xFBB2, 0xFBBA)))
 _LONGEST_LIGATURE = 6  # characters, marks included
 _NARROWEST_LAM_ALEF = 0.3  # in ems
-_NO_WIDTH = 0.02  # in ems
+_NO_WIDTH, _NARROWEST_LETTER = 0.02, 0.15  # in ems
+_ON_BASELINE, _TALLEST_KASHIDA = 0.1, 0.3  # in ems
 
 
 class Meaning(NamedTuple):
@@ -191,8 +192,7 @@ class GlyphMeanings:
         if has_ink and (claim == " " or (is_misplaced and self.has_false_map)):
             return Meaning(UNKNOWN)
         if _is_filler(claim):
-            is_letter_sized = bounds is not None and width > 0.15 and bounds[1] < 0.1 and bounds[3] - bounds[1] > 0.3
-            return Meaning(UNKNOWN) if is_letter_sized else Meaning(claim, True)
+            return Meaning(UNKNOWN) if bounds and _is_letter_shaped(claim, bounds, width) else Meaning(claim, True)
         return Meaning(claim)
 
     def _blank(self, claim: str, width: float, readings: list[str]) -> str:
@@ -335,6 +335,15 @@ class GlyphMeanings:
 def _is_filler(text: str) -> bool:
     """What is no part of the spelling of a word, so that words cannot check it."""
     return text.isspace() or text == TATWEEL or is_mark(text)
+
+
+def _is_letter_shaped(claim: str, bounds: Bounds, width: float) -> bool:
+    """Whether a glyph that claims to be a mark or a kashida takes a letter's room on the baseline."""
+    _, bottom, _, top = bounds
+    if width < _NARROWEST_LETTER or bottom > _ON_BASELINE:
+        return False
+    # A low letter, such as a meem, is no taller than a kashida with its joins. But a mark keeps off the baseline.
+    return top - bottom > _TALLEST_KASHIDA or (is_mark(claim) and top > _ON_BASELINE)
 
 
 def _named(glyph_name: str) -> str:

@@ -252,6 +252,8 @@ class Weighing:
         """A tick or an icon stands alone, and the recogniser takes it for a Latin letter or for nothing."""
         if self._evidence.stands_alone(glyph) and glyph[0] not in self._evidence.broken:
             return tally.count(text) < 0.7 or not text or (text.isascii() and text.isalpha())
+        if text == self._by_code.get(glyph):
+            return False
         return tally.count(text) < _FEWEST_VOTES and known < (1 if text else 2)
 
 

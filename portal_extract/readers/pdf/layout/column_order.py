@@ -17,6 +17,8 @@ from portal_extract.readers.pdf.lines.rows import (
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 
 _NARROWEST_COLUMN = 7  # in ems
+_SHORT_COLUMN = 2  # lines
+_LEVEL = 0.3  # in ems: baselines that differ by less are level
 _WORDS_PER_LABEL = 2.3  # on average: form labels and cells have fewer words to a line, and running text more
 _WIDEST_LEADING = 2.3  # in ems: double spacing. Lines further apart are separate entries.
 
@@ -29,6 +31,8 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if not _stand_side_by_side(min(sides, key=len), max(reversed(sides), key=len), size):
         return False
     blocks = _drawn_blocks(*sides)
+    if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):
+        return False
     if _were_drawn_as_columns(sides[0], blocks, size) or all(_is_list(rows) for rows in sides):
         return True
     alternate = len(blocks) > 3
@@ -42,6 +46,29 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if all(prose):
         return (len(sides[0]) > 2 and len(sides[1]) > 1) or len(sides[0]) > 4
     return not alternate and _is_short_column(sides, prose, size)
+
+
+def are_facing_pages(first: list[Segment], second: list[Segment], size: float) -> bool:
+    """Whether the halves of a sheet are two pages. One of them may hold no more than the title of a chapter."""
+    sides = [rows_of(side) for side in (first, second)]
+    has_prose = any(len(rows) > _SHORT_COLUMN and _is_prose(rows, size) for rows in sides)
+    return has_prose and len(_drawn_blocks(*sides)) in (2, 3) and not _are_labels_and_values(*sides, size)
+
+
+def _are_labels_and_values(labels: list[Row], values: list[Row], size: float) -> bool:
+    """A form is drawn first and filled in later, which is the order in which two columns are drawn too."""
+    if all(segment.tag.field for row in values for segment in row):
+        return True
+    asked = [row[0].baseline for row in labels if any(segment.logical().endswith(":") for segment in row)]
+    answers = [row for row in values if not any(":" in segment.text for segment in row)]
+    answered = sum(any(abs(row[0].baseline - y) < _LEVEL * size for y in asked) for row in answers)
+    return answered > 1 and answered > len(values) / 2
+
+
+def _is_end_of_lines(first: list[Row], second: list[Row], blocks: list[Row], size: float) -> bool:
+    """Whether a line or two on one side were each drawn straight on from the other side, as justified words are."""
+    across = sum(abs(a[-1].baseline - b[0].baseline) < _LEVEL * size for a, b in pairwise(blocks))
+    return len(blocks) > 2 and min(len(first), len(second)) <= min(across, _SHORT_COLUMN)
 
 
 def _is_short_column(sides: list[list[Row]], prose: list[bool], size: float) -> bool:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from portal_extract.readers.pdf.layout.column_order import are_columns
+from portal_extract.readers.pdf.layout.column_order import are_columns, are_facing_pages
 from portal_extract.readers.pdf.lines.rows import Interval, occupied, runs_right_to_left, usual_size
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
@@ -16,6 +16,8 @@ from portal_extract.readers.pdf.tables.grids import TableGrid
 
 Item = Segment | TableGrid
 _Strip = list[Item]  # items that overlap vertically
+_SPREAD = 1.25  # times its height: the least width of a sheet of two pages
+_WRAPPED_LINES = 3
 _MOST_TRIED = 16  # gutters. If none of the tallest separates columns, the page is a table or a drawing.
 
 
@@ -47,14 +49,31 @@ def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Ite
     gutters = _gutters(strips, WIDE_GAP * size)
     for gutter in nlargest(_MOST_TRIED, gutters, key=lambda gutter: sum(map(len, strips[gutter.first : gutter.end]))):
         rtl = runs_right_to_left(_segments(_flat(strips[gutter.first : gutter.end])), right_to_left)
+        if _is_fold(gutter, strips, page):
+            halves = _sides(gutter, items, rtl)
+            if are_facing_pages(_segments(halves[0]), _segments(halves[1]), size):
+                return list(halves)
         _trim(gutter, strips, rtl, size)
         inside = _flat(strips[gutter.first : gutter.end])
-        left, right = [i for i in inside if i.right <= gutter.left], [i for i in inside if i.right > gutter.left]
-        first, second = (right, left) if rtl else (left, right)
+        first, second = _sides(gutter, inside, rtl)
         parted = first and second and are_columns(_segments(first), _segments(second), size)
         if parted and not _is_ruled_across(gutter, inside, page):
             return [_flat(strips[: gutter.first]), first, second, _flat(strips[gutter.end :])]
     return []
+
+
+def _is_fold(gutter: _Gutter, strips: list[_Strip], page: PdfPage) -> bool:
+    """Whether it runs down the middle of a sheet that is wide enough to hold two pages."""
+    is_in_middle = gutter.left < page.width / 2 < gutter.right and page.width > _SPREAD * page.height
+    is_full_height = gutter.end - gutter.first == len(strips)
+    return is_in_middle and is_full_height and not _is_ruled_across(gutter, _flat(strips), page)
+
+
+def _sides(gutter: _Gutter, items: list[Item], rtl: bool) -> tuple[list[Item], list[Item]]:
+    """The side that is read first, and the other."""
+    left = [item for item in items if item.right <= gutter.left]
+    right = [item for item in items if item.right > gutter.left]
+    return (right, left) if rtl else (left, right)
 
 
 def _segments(items: list[Item]) -> list[Segment]:
@@ -130,6 +149,8 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
             gutter.end = above + 1
             return
     tail = [index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1])]
+    if tail and all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
+        tail = []
     if tail and drawn_before(second[-1], second[0]):
         gutter.end = tail[0]
     elif gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
@@ -138,6 +159,17 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
         gutter.first += 1
     while gutter.end - 1 > second[0] and _is_small_print(strips[gutter.end - 1], size) and gutter.end < len(strips):
         gutter.end -= 1  # the first of the footnotes that span the columns
+
+
+def _around(index: int, gutter: _Gutter, strips: list[_Strip], rtl: bool) -> list[list[Item]]:
+    """The side that is read first, above this strip and from it down."""
+    return [_sides(gutter, _flat(part), rtl)[0] for part in (strips[gutter.first : index], strips[index : gutter.end])]
+
+
+def _fill_column(items: list[Item], gutter: _Gutter, size: float) -> bool:
+    """Whether so many lines end at the gutter that they were wrapped there."""
+    reaching = [item for item in items if max(gutter.left - item.right, item.left - gutter.right) < size]
+    return len(reaching) >= _WRAPPED_LINES
 
 
 def _is_small_print(strip: _Strip, size: float) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from portal_extract.model import Gap, Limits, Reading
+from portal_extract.readers.pdf.layout.checks import flag_moved_words, flag_unknown_words
 from portal_extract.readers.pdf.layout.flow import Flow
 from portal_extract.readers.pdf.layout.footnotes import Block, after_their_marks, footnote_lines, note_numbers
 from portal_extract.readers.pdf.layout.furniture import remove_furniture
@@ -17,6 +18,8 @@ from portal_extract.readers.pdf.layout.gaps import (
 )
 from portal_extract.readers.pdf.layout.margin_notes import remove_line_numbers
 from portal_extract.readers.pdf.layout.paragraphs import Paragraph, ParagraphBreaker, assign_levels, to_element
+from portal_extract.readers.pdf.lines.fractions import with_fractions
+from portal_extract.readers.pdf.lines.numbers import settle_numbers
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
 from portal_extract.readers.pdf.lines.segments import find_segments, slanted_segments
 from portal_extract.readers.pdf.page import PdfPage
@@ -31,7 +34,7 @@ def condense(page: PdfPage) -> PageText:
     """All that needs only one page. The result is small, so that a long document's pages fit in memory."""
     rules = merge_rules(page.rules)
     separate_touching_columns(page.units, rules)
-    segments = find_segments(page.units, rules)
+    segments = find_segments(with_fractions(page.units, page.rules), rules)
     for angle, units in page.slanted.items():
         segments += slanted_segments(units, angle)
     grids, segments = find_grids(rules, segments, page.height)
@@ -46,9 +49,14 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
     remove_calligraphic_letterheads(pages)
     for text in pages:
         remove_unreadable_lines(text)
+    if profile.right_to_left:
+        settle_numbers([text.all_segments() for text in pages])
+    flag_unknown_words([segment for text in pages for segment in text.all_segments()])
+    flow = list(Flow(pages, profile))
+    flag_moved_words([item for item in flow if isinstance(item, Line)])
     reading = Reading()
     first_lines = []
-    blocks = after_their_marks(list(_blocks(list(Flow(pages, profile)), profile)))
+    blocks = after_their_marks(list(_blocks(flow, profile)))
     notes = note_numbers(blocks)
     for block in blocks:
         if isinstance(block, PlacedGap):

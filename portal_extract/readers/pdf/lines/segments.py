@@ -51,6 +51,7 @@ class Segment(Struct, gc=False):
     raised: tuple[int, ...] = ()  # numbers that may refer to notes
     ends_within_word: bool = False  # its last Arabic letter has the shape that joins the next
     colour: tuple[float, ...] = ()  # empty if it is unknown, or if its ends and its middle differ
+    font: str = ""  # of most of its glyphs; empty if it was recognised
 
     def logical(self) -> str:
         """Its text when read by itself."""
@@ -236,6 +237,7 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
         *direction_counts(glyphs),
         main.order,
     )
+    segment.font = main.font
     if len(letters) > 1 and any(unit.size < size for unit in letters):
         raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
         segment.raised = tuple(map(int, re.findall(r"\d{1,4}", raised)))
