@@ -15,6 +15,7 @@ def run(args: Namespace) -> int:
     from portal_extract.config import with_start_urls
     from portal_extract.diagnose.checks import Check
     from portal_extract.diagnose.machine import check_machine
+    from portal_extract.diagnose.readers import check_audiences
     from portal_extract.diagnose.route import check_route
 
     config = with_start_urls(config_of(args), args.urls)
@@ -30,6 +31,8 @@ def run(args: Namespace) -> int:
 
     if config.start_urls:
         check_route(config, report)
+        for check in () if failed else check_audiences(config):
+            report(check)
     else:
         report(Check("portal", "warning", "not checked: give a URL, or write a config with `portal-extract init URL`"))
     for check in check_machine(config, Path(args.store)):

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +9,11 @@ from portal_extract.cli.common import say
 
 if TYPE_CHECKING:
     from portal_extract.diagnose.findings import PortalFindings
+    from portal_extract.diagnose.readers import Readers
 
 EXAMPLE = """portal-extract init https://intranet.example/regulations/
-portal-extract init https://wiki.example/ --username reader --ca-file corporate-ca.pem --label '/hr/*=HR'"""
-_QUESTION = "Which pages may only some staff read?"
+portal-extract init https://intranet.example/ --username reader --audience HR=hr-reader
+portal-extract init https://wiki.example/ --username service --ca-file corporate-ca.pem --label '/hr/*=HR'"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,13 +22,22 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--ca-file", metavar="FILE", type=Path, help="your own certificate authority")
     parser.add_argument("--client-cert", metavar="FILE", type=Path, help="a client certificate, with its key")
     parser.add_argument("--proxy", metavar="URL", help="default: the environment's")
+    parser.add_argument("--ordinary-account", action="store_true", help="it reads only what all staff may read")
+    parser.add_argument(
+        "--audience",
+        metavar="LABEL=USER",
+        type=_audience,
+        action="append",
+        default=[],
+        help="one more account; what only it reaches gets the label; repeatable",
+    )
     parser.add_argument(
         "--label",
         metavar="PATTERN=LABEL",
         type=_label,
         action="append",
         default=[],
-        help="restrict an area; repeatable",
+        help="restrict an area, for an account that reads more than staff; repeatable",
     )
     parser.add_argument("--preview", metavar="N", type=int, default=50, help="pages of the trial crawl; 0 for none")
     parser.add_argument("--force", action="store_true", help="replace an existing config, and keep it as FILE.bak")
@@ -39,19 +50,41 @@ def _label(text: str) -> tuple[str, str]:
     return pattern, label
 
 
-def _ask_for_labels() -> dict[str, str]:
-    say(f"{_QUESTION} Type a pattern and a label, such as /regulations/hr/*=HR. An empty line ends the list.")
-    labels: dict[str, str] = {}
+def _audience(text: str) -> tuple[str, str]:
+    label, _, user = map(str.strip, text.partition("="))
+    if not (label and user) or label.startswith("/") or label == "internal":
+        raise ArgumentTypeError(f"{text!r} is not a restricted label and a user name, such as HR=hr-reader")
+    return label, user
+
+
+def _ask_for_readers(*, is_signed_in: bool) -> "Readers":
+    from portal_extract.diagnose.readers import Readers
+
+    if is_signed_in:
+        say("Is this an ordinary account, which reads only what all staff may read? Type yes or no.")
+        if (answer := sys.stdin.readline().strip().lower()) in ("no", "n"):
+            say("Which pages may only some staff read? Type a pattern and a label, such as /regulations/hr/*=HR.")
+            return Readers(labels=_ask_for_list(_label))
+        if answer not in ("yes", "y"):
+            return Readers()
+    say("Do some people read more? For each such audience, type a label and its user name, such as HR=hr-reader.")
+    return Readers(is_signed_in, _ask_for_list(_audience))
+
+
+def _ask_for_list(parse: Callable[[str], tuple[str, str]]) -> dict[str, str]:
+    say("An empty line ends the list.")
+    found: dict[str, str] = {}
     while answer := sys.stdin.readline().strip().strip("'\""):
         try:
-            labels.update([_label(answer)])
+            found.update([parse(answer)])
         except ArgumentTypeError as error:
             say(str(error))
-    return labels
+    return found
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.diagnose.draft import draft
+    from portal_extract.diagnose.draft import draft, notes_on
+    from portal_extract.diagnose.readers import Readers
     from portal_extract.diagnose.survey import survey
     from portal_extract.errors import UsageError
 
@@ -65,25 +98,28 @@ def run(args: Namespace) -> int:
     if args.proxy is not None:
         fetch["proxy"] = args.proxy
     found = survey(args.url if "://" in args.url else f"https://{args.url}", args.username, fetch, say)
-    asks = not args.label and sys.stdin.isatty() and sys.stderr.isatty()
-    labels = _ask_for_labels() if asks else dict(args.label)
+    found.preset = found.preset or (found.scheme and found.scheme.preset)
+    readers = Readers(args.ordinary_account, dict(args.audience), dict(args.label))
+    if not readers and sys.stdin.isatty() and sys.stderr.isatty():
+        readers = _ask_for_readers(is_signed_in=found.scheme is not None)
+    found.notes += notes_on(readers, found)
 
     path.parent.mkdir(parents=True, exist_ok=True)
     if args.force and path.exists():
         say(f"The old config is now {path.replace(_unused_backup(path))}.")
     with path.open("x", encoding="utf-8") as file:
-        file.write(draft(found, labels))
+        file.write(draft(found, readers))
     _summarise(found)
     if args.preview > 0 and found.pages and not found.is_slow:
+        from msgspec.structs import replace
+
         from portal_extract.config import load_config
         from portal_extract.diagnose.preview import preview
 
-        for line in preview(load_config(path), args.preview):
+        for line in preview(replace(load_config(path), audience=()), args.preview):
             say(line)
     for note in found.notes:
         say(f"To do: {note}.")
-    if not (labels or asks):
-        say(f"{_QUESTION} Give them a label in the config before the first export.")
     say(f"Wrote {path}. Read it through, check it with `portal-extract doctor`, then run `portal-extract crawl`.")
     return 0
 

@@ -2,23 +2,50 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from portal_extract.diagnose.findings import PortalFindings
+from portal_extract.diagnose.readers import Readers
 from portal_extract.presets import preset_names
 from portal_extract.utils import urls
 
 _WIDTH = 100
+_UNREVIEWED = "unreviewed"  # the default label while nobody has said what the account may read
 
 
-def draft(found: PortalFindings, labels: Mapping[str, str] | None = None) -> str:
-    """`labels` has the access label of each restricted URL pattern."""
-    restrictions = partial(_restrictions, labels or {})
-    parts = (_head, _scope, _preset, _labels, _stylesheets, _fetch, _auth, restrictions, _rules, _expectation)
+def draft(found: PortalFindings, readers: Readers) -> str:
+    labels, auth, audiences, restrictions = (
+        partial(part, readers) for part in (_labels, _auth, _audiences, _restrictions)
+    )
+    parts = (_head, _scope, _preset, labels, _stylesheets, _fetch, auth, audiences, restrictions, _rules, _expectation)
     return "\n\n".join("\n".join(part(found)) for part in parts) + "\n"
+
+
+def notes_on(readers: Readers, found: PortalFindings) -> Iterator[str]:
+    """What is left for the user to do about accounts."""
+    if found.scheme and not readers:
+        yield (
+            f'say who may read what; until then every document is labelled "{_UNREVIEWED}". If the account reads only '
+            'what all staff may, set ordinary_account = true under [auth] and access_level = "internal". Else use such '
+            "an account, and add this one as an [[audience]]"
+        )
+    for number, label in enumerate(readers.audiences, 1):
+        keys = _account(found, readers, label, number)
+        place = keys.get("password_env") or keys.get("token_env") or keys["cookies_file"]
+        yield f"put the secret of the account for {label} in {place}"
+
+
+def _account(found: PortalFindings, readers: Readers, label: str, number: int) -> dict[str, str]:
+    """It signs in as the first account does, with a secret of its own."""
+    keys = dict(found.auth or {"kind": "form", "username": "", "password_env": "PORTAL_PASSWORD"})
+    is_plain = label.isascii() and label.isalnum() and [*map(str.upper, readers.audiences)].count(label.upper()) == 1
+    suffix = label.upper() if is_plain else f"AUDIENCE_{number}"
+    own = {key: f"{value}_{suffix}" for key, value in keys.items() if key.endswith("_env")}
+    own |= {"username": readers.audiences[label], "cookies_file": f"cookies-{suffix.lower()}.txt"}
+    return {key: own.get(key, value) for key, value in keys.items()}
 
 
 def _comment(text: str) -> str:
@@ -57,9 +84,9 @@ def _preset(found: PortalFindings) -> Iterator[str]:
         yield _example("preset", "mediawiki")
 
 
-def _labels(found: PortalFindings) -> Iterator[str]:
+def _labels(readers: Readers, found: PortalFindings) -> Iterator[str]:
     yield _comment("The label of documents that no rule labels, and the languages for OCR and Accept-Language.")
-    yield _line("access_level", "internal")
+    yield _line("access_level", _UNREVIEWED if found.scheme and not readers else "internal")
     yield _example("languages", ["ar", "fa", "fr", "en"])
 
 
@@ -81,7 +108,7 @@ def _fetch(found: PortalFindings) -> Iterator[str]:
     yield _example("obey_robots", True)
 
 
-def _auth(found: PortalFindings) -> Iterator[str]:
+def _auth(readers: Readers, found: PortalFindings) -> Iterator[str]:
     scheme = found.scheme
     if scheme is None:
         yield _comment("The start page is open to all. To read what only the signed-in see:")
@@ -91,7 +118,9 @@ def _auth(found: PortalFindings) -> Iterator[str]:
     yield _comment(f"Chosen because {scheme.evidence}. The secret itself never goes in this file.")
     yield "[auth]"
     yield from (_line(key, value) for key, value in found.auth.items())
-    if scheme.service:
+    yield _comment("True if this account reads only what all staff may read.")
+    yield (_line if readers.is_ordinary or readers.audiences else _example)("ordinary_account", True)
+    if scheme.service and scheme.preset != "sharepoint":
         yield _comment(
             'If that service asks for a name and password on one page, use kind = "form" with username, '
             "password_env and this line:"
@@ -101,11 +130,21 @@ def _auth(found: PortalFindings) -> Iterator[str]:
         yield _comment('To sign in with the Kerberos ticket of the current user, keep only kind = "negotiate".')
 
 
-def _restrictions(labels: Mapping[str, str], found: PortalFindings) -> Iterator[str]:
+def _audiences(readers: Readers, found: PortalFindings) -> Iterator[str]:
     yield _comment(
-        "Which pages may only some staff read? Give each such area a label. Its files and copies follow, and "
-        "`export --access internal` leaves them out."
+        "One account for each audience that reads more than all staff. What only it reaches gets its label, and "
+        "`export --access internal` leaves that out."
     )
+    shown = readers if readers.audiences else Readers(audiences={"HR": "hr-reader"})
+    for number, label in enumerate(shown.audiences, 1):
+        keys = ", ".join(_line(key, value) for key, value in _account(found, shown, label, number).items())
+        lines = ("[[audience]]", _line("access_level", label), f"auth = {{ {keys} }}")
+        yield from (line if readers.audiences else f"# {line}" for line in lines)
+
+
+def _restrictions(readers: Readers, found: PortalFindings) -> Iterator[str]:
+    labels = readers.labels
+    yield _comment("A rule restricts an area whatever the portal allows.")
     for pattern, label in labels.items():
         yield from ("[[rule]]", _line("match", pattern), _line("access_level", label))
     if not labels:

@@ -26,6 +26,7 @@ class Scheme(NamedTuple):
     kind: Kind
     evidence: str
     service: str | None = None  # the origin that signs people in, if it is not the portal's
+    preset: str | None = None  # of the platform that asks in this way
 
 
 async def visit(fetcher: Fetcher, url: str) -> LoginResponse:
@@ -35,6 +36,16 @@ async def visit(fetcher: Fetcher, url: str) -> LoginResponse:
 
 def scheme_of(logged_out: LoginResponse) -> Scheme | None:
     """How the portal asked a logged-out visitor to sign in, if it did."""
+    scheme = _scheme_of(logged_out)
+    if not any(map(login_detection.is_sharepoint_sign_in, logged_out.targets)):
+        return scheme
+    if scheme and scheme.kind != "cookies":
+        return scheme._replace(preset="sharepoint")
+    evidence = f"SharePoint shows no password form ({login_detection.SHAREPOINT_ADVICE})"
+    return Scheme("cookies", evidence, scheme and scheme.service, "sharepoint")
+
+
+def _scheme_of(logged_out: LoginResponse) -> Scheme | None:
     end = logged_out.end
     if target := redirect_target(end):
         if _is_sign_in_service(logged_out.url, target):

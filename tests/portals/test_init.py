@@ -1,3 +1,4 @@
+import io
 import re
 import ssl
 import tomllib
@@ -138,9 +139,51 @@ def test_a_long_crawl_delay_is_announced(portal, cli):
     assert "1,440 requests an hour" in shown
 
 
-def test_it_asks_about_labels_and_writes_those_that_are_given(portal, cli):
+@pytest.fixture
+def accounts(portal, monkeypatch):
+    """Only the user hr is shown /pay."""
+
+    def answer(request):
+        if not request.authorization or request.authorization.password != "tuesday-not-friday":
+            return challenge("Basic")
+        is_hr = request.authorization.username == "hr"
+        pages = {"/": page("Thirty days.", *["/pay"] * is_hr), "/pay": page("Pay bands.") if is_hr else 403}
+        return pages.get(request.path, 404)
+
+    portal["*"] = answer
+    monkeypatch.setenv("PORTAL_PASSWORD_HR", "tuesday-not-friday")
+    return portal
+
+
+def labelled(cli):
+    cli("crawl")
+    return {each["text"]: each["access_level"] for each in json_lines(cli("export").out)}
+
+
+def test_with_no_answer_nothing_of_a_signed_in_account_is_internal(accounts, cli):
+    assert "ordinary_account = true" in cli("init", accounts.origin, "--username", "hr", "--preview", "0").err
+    assert set(labelled(cli).values()) == {"unreviewed"}
+
+
+def test_audiences_are_written_from_options_or_answers_and_checked(accounts, cli, monkeypatch):
+    init = ("init", accounts.origin, "--username", "reader", "--preview", "0", "--force")
+    cli(*init, "--audience", "HR=hr")
+    written = load_config("portal.toml")
+    assert labelled(cli) == {"Thirty days.": "internal", "Pay bands.": "HR"}
+    assert "the same pages" not in cli("doctor").out
+    monkeypatch.setattr("sys.stdin", terminal := io.StringIO("yes\nHR\nHR=hr\n\n"))
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    cli(*init)
+    assert load_config("portal.toml") == written
+    cli(*init, "--audience", "HR=clerk")
+    assert "[auth] and HR reach exactly the same pages" in cli("doctor").out
+    monkeypatch.setenv("PORTAL_PASSWORD_HR", "wrong")
+    assert "HR: the password of clerk was rejected" in cli("doctor", code=1).out
+
+
+def test_labels_that_are_given_are_written(portal, cli):
     portal["/"], portal["/hr/pay"] = page("Thirty days.", "/hr/pay"), page("Pay bands.")
-    assert "only some staff" in cli("init", portal.origin, "--preview", "0").err
     cli("init", portal.origin, "--preview", "0", "--force", "--label", "/hr/*=HR")
     cli("crawl")
     assert [each["text"] for each in json_lines(cli("export", "--access", "HR").out)] == ["Pay bands."]

@@ -146,6 +146,15 @@ def test_a_modern_page_whose_content_fails_keeps_its_text(sharepoint):
     assert "thirty days" in page.text
 
 
+def test_a_markdown_web_part_is_delivered_once(sharepoint):
+    source = '<div data-sp-prop-name="code" data-sp-searchableplaintext="true">Pay is **monthly**.</div>'
+    shown = '<div data-sp-prop-name="html" data-sp-htmlstring="true"><p>Pay is <b>monthly</b>.</p></div>'
+    canvas = CANVAS.replace('<a href="/hr/annex.txt"></a>', source + shown)
+    sharepoint[CONTENT] = as_json({"d": {"Title": "A", "CanvasContent1": canvas}})
+    sharepoint.crawl(preset="sharepoint")
+    assert sharepoint.documents()["/hr/SitePages/L'an.aspx"].text.endswith("thirty days.\nPay is monthly.")
+
+
 def test_a_web_part_that_only_a_script_draws_is_a_case(sharepoint):
     sharepoint[CONTENT] = as_json(
         {"d": {"Title": "A", "CanvasContent1": CANVAS.replace('<a href="/hr/annex.txt"></a>', "")}}

@@ -122,6 +122,10 @@ class Authenticator:
         ]
         if offered and self.auth.kind not in (scheme.lower() for scheme in offered):
             remedy += f", and kind under [auth] (the server offers {', '.join(offered)!r})"
+        elif login_detection.is_sharepoint_sign_in(response.url) and self.auth.kind in _CHALLENGED_KINDS:
+            return LoginError(
+                f'{masked(response.url)} takes no "{self.auth.kind}": {login_detection.SHAREPOINT_ADVICE}'
+            )
         elif response.status == 403 or (target and self.auth.kind != "form"):
             remedy += "; if this page is closed to the account, set check_url under [auth] to one that it can read"
         notice = self._notice(response)

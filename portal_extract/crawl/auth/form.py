@@ -62,6 +62,8 @@ class FormLogin:
                 form = self._form_in(page)
         if form is not None:
             return page, form
+        if login_detection.is_sharepoint_sign_in(page.url):
+            raise LoginError(f"no login form at {masked(page.url)}: {login_detection.SHAREPOINT_ADVICE}")
         if target := redirect_target(page):
             raise LoginError(
                 f"{masked(page.url)} leads to {origin(target)}; if the login form is there, add "

@@ -24,6 +24,8 @@ LOGOUT_CONTROL = ",".join(
 PASSWORD_INPUT = 'input[type="password" i]'
 _MAIN = "main, [role=main]"
 SAML_REQUEST = 'form input[name="SAMLRequest"]'  # to a single sign-on service
+SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
+_SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
 
 _SIGN_IN = (
     r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
@@ -90,6 +92,16 @@ def is_login_url(url: str) -> bool:
     last = unquote(parts.path).partition(";")[0].rstrip("/").removesuffix("/index.php").rpartition("/")[2]
     actions = (value for key, value in parse_qsl(parts.query) if key.lower() in ("do", "action", "title", "view"))
     return any(_LOGIN_NAME.fullmatch(name) for name in (last, *actions)) and not formats.named_like_a_file(url)
+
+
+def is_sharepoint_sign_in(url: str) -> bool:
+    return bool(_SHAREPOINT_SIGN_IN.search(urlsplit(url).path))
+
+
+def claims_login_url(response: Response) -> str:
+    """SharePoint answers a client that is no browser with 403, and names its login page in a header (MS-OFBA)."""
+    named = header(response, "X-Forms_Based_Auth_Required") if response.status == 403 else ""
+    return named and resolve(response.url, named)
 
 
 def turns_away(response: Response) -> bool:

@@ -50,10 +50,15 @@ class LoginMiddleware(SharedMiddleware):
         if self._monitor and request.meta.get("purpose") != "login":
             await self._monitor.wait()
         request.meta[EPOCH] = self.session.epoch
+        auth = self.session.scope.config.auth
+        if auth and auth.kind in ("ntlm", "negotiate") and self.session.may_receive_secret(request.url):
+            request.headers["X-FORMS_BASED_AUTH_ACCEPTED"] = "f"  # or SharePoint offers its form, and no challenge
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         check_certificate_was_taken(response)
         purpose = request.meta.get("purpose")
+        if purpose == "login" and (login_url := login_detection.claims_login_url(response)):
+            return response.replace(status=302, headers={"Location": login_url}, body=b"")  # as a browser gets it
         if purpose in ("login", "robots"):
             return response
         if self._monitor and self.session.trusts(request.url):
