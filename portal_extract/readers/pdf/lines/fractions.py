@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from portal_extract.readers.pdf.characters import WORD_GAP
 from portal_extract.readers.pdf.lines.rows import rows_of
 from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import NO_CODE, RulingLine, Unit
@@ -65,7 +66,8 @@ def _fraction(bar: RulingLine, sign: Unit, lines: list[Unit]) -> tuple[Unit, lis
     text = "/".join(as_one_term(" ".join(segment.logical() for row in rows for segment in row)) for rows in terms)
     is_doubtful = any(len(rows) > 1 for rows in terms) or any(unit.doubtful for unit in above + below)
     fraction = replace(sign, text=text, left=bar.start, right=bar.end, code=NO_CODE, is_run=False, doubtful=is_doubtful)
-    if sign.right <= bar.start and sign.text[-1].isdecimal():  # or 1 and 1/2 would read as 11/2
+    touches = abs(bar.start - sign.right) <= WORD_GAP * sign.size
+    if touches and sign.text[-1].isdecimal():  # or 1 and 1/2 would read as 11/2
         fraction.text = f" {text}"
     return fraction, above + below
 
