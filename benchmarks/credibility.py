@@ -17,13 +17,11 @@ from pathlib import Path
 from portal_extract.extraction.extract import extract_source
 from portal_extract.model import Content, Element, Options, Source
 from portal_extract.publish.credibility import TextChange, first_doubt
-from portal_extract.publish.volatile import SeenPage, differs_only_by_itself
 from portal_extract.readers.formats import HTML
 from portal_extract.text.render import plain_text
 
 _SHORT, _LONG = range(15, 60), range(300, 3000)  # words
 _LINK = re.compile(r"\[([^]]*)]\([^)]*\)")
-_FETCHED = "2030-01-01T00:00:00Z"
 
 
 def git(repository: Path, *arguments: str) -> str:
@@ -75,9 +73,8 @@ def main() -> None:
         tally: Counter[str] = Counter()
         for name, old, new in amendments(repository, args.most):
             texts.append(old)
-            is_volatile = differs_only_by_itself(SeenPage(old, _FETCHED, list), SeenPage(new, _FETCHED, list))
             doubt = TextChange(old, new).doubt()
-            verdict = "volatile" if is_volatile else doubt.reason if doubt else "published"
+            verdict = doubt.reason if doubt else "published"
             tally[str(verdict)] += 1
             tally["held if new"] += bool(first_doubt(old))
             if args.list and verdict != "published":

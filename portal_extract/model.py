@@ -7,8 +7,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from portal_extract.reasons import Reason, Status
 
 ElementType = Literal["Title", "NarrativeText", "ListItem", "Table", "CodeSnippet", "Footnote", "Gap"]
-RemovalKind = Literal["hidden", "furniture", "rule", "struck", "ornament", "teaser"]
-PassageKind = Literal["outside", "aside", "rule"]  # outside the main, in furniture, or dropped by a rule
+RemovalKind = Literal["hidden", "furniture", "rule", "struck", "ornament", "teaser", "volatile"]
+# Prose outside the main, in furniture, or dropped by a rule; a few words in either of the first two; an unread picture.
+PassageKind = Literal["outside", "aside", "rule", "label", "picture"]
 # Left, top, right, bottom, in points from the top left corner of the page as displayed.
 Box = tuple[float, float, float, float]
 Positive = Annotated[int, Meta(gt=0)]

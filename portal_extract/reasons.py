@@ -74,7 +74,8 @@ class Reason(StrEnum):
     HAS_GAPS = "has_gaps", _REVIEW, "Publish those parts as text, or dismiss this. The rest is delivered."
     LOST_PROSE = "lost_prose", _REVIEW, "If it belongs to the document, widen the main; else drop it in a [[rule]]."
     NOT_FOLLOWED = "not_followed", _REVIEW, "If they are documents, add them to allow or start_urls; else dismiss this."
-    UNLINKED = "unlinked", _REVIEW, "If it is superseded, remove it from the portal or exclude it."
+    UNLINKED = "unlinked", _REVIEW, "If it is still in force, link to it; else the next crawl removes it."
+    NEW_NOTICE = "new_notice", _REVIEW, "If it repeals or amends the text, keep it in a [[rule]]; else dismiss this."
 
     CORRUPT = "corrupt", _FAILED, "Replace the file on the portal."
     TRUNCATED = "truncated", _FAILED, "Upload the whole file again."
@@ -112,10 +113,12 @@ class Reason(StrEnum):
     ERASED = "erased", _SKIPPED, "To store it again once it is corrected, run `portal-extract erase --lift URL`."
     ONLY_TEASERS = "only_teasers", _SKIPPED, "All of its text quotes restricted documents."
     HIDDEN_LINK = "hidden_link", _SKIPPED, "Only hidden content links to this file."
+    NO_LONGER_LINKED = "no_longer_linked", _SKIPPED, "If it is still in force, link to it or add it to start_urls."
     REMOVAL_HELD = "removal_held", _SKIPPED, "If they are really gone, confirm with `crawl --accept-removals`."
 
     # Hints of `review` about delivered pages. They are logged only when someone dismisses one.
     MUCH_HIDDEN = "much_hidden", _SKIPPED, "Check with `show --explain`; if readers can open that text, keep it."
+    VOLATILE_LINES = "volatile_lines", _SKIPPED, "If a line belongs to the regulation, keep it in a [[rule]]."
     UNIQUE_ASIDE = "unique_aside", _SKIPPED, "If it is part of the regulation, such as an exception, keep it."
 
 

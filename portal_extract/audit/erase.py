@@ -123,6 +123,7 @@ def _without_text(store: Writer, page: Page) -> Page:
     """What the page knows of labels stays, so that lifting the erasure loosens no restriction."""
     links = store.add_bytes(msgspec.json.encode(links_alone(store.navigation(page)))) if page.navigation else None
     page = replace(page, reason=Reason.ERASED, logged=Reason.ERASED, message=None, navigation=links, canonical=None)
+    page = replace(page, watched=None, margins=None)
     return replace(
         page, snapshot=None, extraction=None, fingerprint=None, good_navigation=None, etag=None, modified=None
     )

@@ -8,6 +8,7 @@ from portal_extract.store.packing import LeftOut
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.store.views import Profile
+from portal_extract.text.cleaning import quoted
 
 _MUCH_HIDDEN = 30  # percent
 
@@ -18,7 +19,8 @@ class Hints(NamedTuple):
 
 
 def page_hints(store: Queries, profiles: list[Profile]) -> Hints:
-    lost = own_passages(store.pages().values(), store.extraction)
+    pages = store.pages()
+    lost = own_passages(pages.values(), store.extraction)
     dismissed, cases = store.dismissed(), []
     reported = {case.url for case in store.cases() if case.reason == Reason.LOST_PROSE}
 
@@ -32,4 +34,7 @@ def page_hints(store: Queries, profiles: list[Profile]) -> Hints:
         if profile.url in lost and profile.url not in reported:
             words = sum(each.words for each in lost[profile.url])
             add(profile, Reason.UNIQUE_ASIDE, f"it is delivered without {words:,} words that other pages do not repeat")
+        watched = pages[profile.url].watched if profile.url in pages else None
+        if learned := [quoted(line.text) for line in (watched.lines if watched else ()) if line.rest is not None]:
+            add(profile, Reason.VOLATILE_LINES, f"left out, since they change by themselves: {', '.join(learned)}")
     return Hints(cases, lost)

@@ -100,6 +100,7 @@ def examine_again(
             visit.snapshot = examiner.under_current_config(store.snapshot(page.snapshot))
             visit.navigation, visit.fingerprint = store.navigation(page), page.fingerprint
             visit.etag, visit.modified, visit.read_under = page.etag, page.modified, page.read_under
+            visit.known = page
             await examiner.examine(visit)
             visit.note_findings(scope.keys, partial(store.navigation, page))
             on_examined(page, visit)

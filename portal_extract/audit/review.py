@@ -17,7 +17,7 @@ from portal_extract.store.views import Profile
 from portal_extract.utils import urls
 
 _NEED_A_SELECTOR = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
-_HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE)
+_HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES)
 _SETTLED_BY_SELECTORS = (*_NEED_A_SELECTOR, *_HINTS, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED)
 _SEARCHES = 8  # for a selector, in one call
 _BOILERPLATE_SEARCHES = 2

@@ -28,7 +28,11 @@ def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> s
     if with_cases:
         lines += [f"  {report.message}"] if report.message else []
         lines += [*_amendments(report), *_relabelled(report), *_cases(report.urgent_cases), *_coverage(report)]
-        if older := len(report.cases) - len(report.urgent_cases):
+        if pages := len(report.with_new_volatile_lines):
+            lines += [f"\nPages with lines that move by themselves, left out from now on: {pages:,} (see `review`)."]
+        if waiting := sum(case.url in report.waiting for case in report.cases):
+            lines += [f"\nFailed or unlinked for the first time, and left to the next crawl: {waiting:,}."]
+        if older := len(report.cases) - len(report.urgent_cases) - waiting:
             lines += [f"\nOlder cases that hold nothing back: {older:,} (`portal-extract review`)."]
         lines += [
             f'warning: the rule for "{match}" matches no URL, or a narrower rule wins, so it labels none'

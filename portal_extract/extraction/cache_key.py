@@ -1,4 +1,4 @@
-"""The key under which an extraction is stored: a digest of all that can change its result, and of nothing else."""
+"""The key under which an extraction is stored: a digest of all that decides its result, and of nothing else."""
 
 import hashlib
 import re
@@ -24,6 +24,7 @@ Family = Literal["markup", "pages", "office"]
 _SHARED_CODE = ("model.py", "extraction/extract.py", "text")  # and the modules at the top of readers/
 # An Office file may hold scans and web pages.
 _READERS: dict[Family, tuple[str, ...]] = {"markup": ("html",), "pages": ("pdf", "ocr"), "office": ("office",)}
+# NumPy, Pillow, OpenCV and ONNX Runtime only compute, so an upgrade of them is not worth recognising every scan again.
 _LIBRARIES: dict[Family, tuple[str, ...]] = {
     "markup": ("selectolax", "tinycss2", "ada-url", "w3lib", "hijridate", "jdatetime"),
     "pages": (
@@ -31,10 +32,6 @@ _LIBRARIES: dict[Family, tuple[str, ...]] = {
         "pypdfium2",
         "fonttools",
         "python-bidi",
-        "pillow",
-        "numpy",
-        "opencv-python-headless",
-        "onnxruntime",
         "tesserocr",
         "hijridate",
         "jdatetime",

@@ -51,7 +51,8 @@ def describe(config: Config, outcome: RunReport | PortalExtractError) -> Message
     portal = urlsplit(config.start_urls[0]).netloc if config.start_urls else "the portal"
     if isinstance(outcome, PortalExtractError):
         return Message("failure", f"portal-extract: the crawl of {portal} failed", str(outcome))
-    groups = {name: [_amended(a) for a in outcome.amendments if a.change == change] for change, name in _GROUPS.items()}
+    amendments = [each for each in outcome.amendments if not each.is_minor]
+    groups = {name: [_amended(a) for a in amendments if a.change == change] for change, name in _GROUPS.items()}
     default = default_label(config)
     groups["Relabelled"] = [_relabelled(change, default) for change in outcome.relabelled]
     groups["To review"] = list(_new_cases(outcome, default))
@@ -85,7 +86,7 @@ def _relabelled(change: LabelChange, default: str) -> _MessageLine:
 
 def _new_cases(report: RunReport, default: str) -> Iterator[_MessageLine]:
     for case in report.cases:
-        if case.since_run == report.run:
+        if case.url not in report.waiting and (case.since_run == report.run or case.url in report.failed_again):
             # The reason alone: a case's message may quote the document.
             yield _MessageLine(report.restricted.get(case.url, default), f"{_address(case.url)} ({case.reason})")
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from portal_extract.publish.link_graph import follow
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.spellings import other_spellings
+from portal_extract.reasons import Reason
 from portal_extract.store.records import Page
-from portal_extract.utils import urls
 
 TEMPORARY_REDIRECTS = (302, 303, 307)
+_REFUSALS = (Reason.ACTION_LINK, Reason.EXCLUDED, Reason.ROBOTS, Reason.OTHER_ORIGIN)
 
 
 class Addresses:
@@ -17,7 +18,7 @@ class Addresses:
         redirects = {url: page.target for url, page in run.pages.items() if page.target}
         aliases = _aliases(run, redirects)
         # These are forgotten once nothing links to them, since a portal may make new ones every night.
-        self.passing_names = _renewed_tokens(run, redirects | aliases)
+        self.passing_names = {url: page.renews for url, page in run.pages.items() if page.renews}
         self.passing_names |= other_spellings(run, redirects | aliases | self.passing_names)
         self.moves = redirects | aliases | self.passing_names  # each URL that leads on, with the next one
 
@@ -28,6 +29,12 @@ class Addresses:
 
     def is_loop(self, url: str) -> bool:
         return follow(self.moves, url) in self.moves
+
+    def is_diverted(self, url: str) -> bool:
+        """Whether a temporary redirect leads to an address that is not fetched, which says nothing of the document."""
+        end = self.end(url)
+        # No state is kept for most refused addresses.
+        return end.url != url and (end.url not in self._pages or end.reason in _REFUSALS) and self.is_temporary(url)
 
     def is_temporary(self, url: str) -> bool:
         """Whether any redirect on the way from a URL is a temporary one."""
@@ -55,18 +62,3 @@ def _aliases(run: OpenRun, redirects: Mapping[str, str]) -> dict[str, str]:
         if version and run.texts.is_same(version, page):
             aliases[url] = target
     return aliases
-
-
-def _renewed_tokens(run: OpenRun, moves: Mapping[str, str]) -> dict[str, str]:
-    """URLs that differ from a document's in their token alone, and give its text."""
-    first: dict[tuple[str, str | None], str] = {}
-    renewed = {}
-    with_tokens = [url for url in run.pages if urls.is_masked(url) and url not in moves]
-    for url in sorted(with_tokens, key=lambda url: (url not in run.published, url)):
-        page = run.pages[url]
-        if page.has_text and page.extraction:
-            text = run.texts.extraction(page.extraction).text_sha256
-            document = first.setdefault((urls.without_digests(url), text), url)
-            if document != url and document in run.published:
-                renewed[url] = document
-    return renewed

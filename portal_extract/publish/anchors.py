@@ -20,7 +20,6 @@ class Anchor(NamedTuple):
     target: str  # as the store names it
     text: str
     is_in_content: bool  # and not in a menu, a sidebar or a footer
-    container_names: str  # the ids and classes of the elements around it, inside the content
 
 
 def anchors_of(data: bytes, content_type: str, url: str, selector: str | None, limits: Limits) -> list[Anchor]:
@@ -35,7 +34,7 @@ def anchors_of(data: bytes, content_type: str, url: str, selector: str | None, l
         with suppress(ValueError):  # no browser could follow it either
             if target := links.absolute(node.attrs.sget("href")):
                 text = " ".join(node.text().split())
-                found.append(Anchor(urls.masked(urls.canonical(target)), text, *_place(node, mains)))
+                found.append(Anchor(urls.masked(urls.canonical(target)), text, _is_in_content(node, mains)))
     return found
 
 
@@ -46,12 +45,10 @@ def _mains(tree: LexborHTMLParser, selector: str | None) -> set[int]:
     return {node.mem_id for node in tree.css(_MAIN) or tree.css("body")}
 
 
-def _place(link: LexborNode, mains: set[int]) -> tuple[bool, str]:
-    names: list[str] = []
+def _is_in_content(link: LexborNode, mains: set[int]) -> bool:
     node: LexborNode | None = link
     while node is not None and node.is_element_node and node.tag not in _FURNITURE:
         if node.mem_id in mains:
-            return True, " ".join(names)
-        names += [node.attrs.sget("id"), node.attrs.sget("class")]
+            return True
         node = node.parent
-    return False, ""
+    return False

@@ -25,6 +25,8 @@ class CaseList:
         if problem is None:
             if after and (note := self._about_delivered(page, after)):
                 self._open(page, note)
+        elif earlier and page.url in self._found.failures.waiting:
+            self._cases.append(earlier)  # or it would be news again when the page is back
         elif problem.reason.status == Status.FAILED and is_exported and earlier and earlier.reason in HOLDS:
             self._cases.append(earlier)  # a failure confirms nothing, so the hold stands
         elif is_exported:
@@ -51,9 +53,9 @@ class CaseList:
 
     def _about_delivered(self, page: Page, after: Publication) -> Problem | None:
         if not after.linked:
-            state = "it cannot be asked for without a token" if urls.is_masked(page.url) else "it still answers"
-            return Problem(Reason.UNLINKED, f"no page leads to it any more; {state}")
+            return Problem(Reason.UNLINKED, "no page leads to it any more, although it still answers")
         held = self._found.versions.flapping(page.url) or self._found.labels.kept(page.url)
+        held = held or self._found.notices.case(page)
         return held or self._run.differing_copies.get(page.url) or self._losses.get(page.url) or self._gaps(page, after)
 
     def _gaps(self, page: Page, after: Publication) -> Problem | None:
@@ -69,7 +71,7 @@ class CaseList:
     def _open(self, page: Page, problem: Problem) -> None:
         earlier = self._run.cases_before.get(page.url)
         is_same = earlier is not None and earlier.reason == problem.reason
-        if earlier and problem.reason == Reason.HAS_GAPS:  # other gaps are news
+        if earlier and problem.reason in (Reason.HAS_GAPS, Reason.NEW_NOTICE):  # other ones are news
             is_same = is_same and earlier.message == problem.message
         since = earlier.since_run if earlier and is_same else self._run.id
         shown = self._run.pages.get(self._found.addresses.end(page.url).url, page)

@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from portal_extract.model import Content, Problem
 from portal_extract.publish import error_pages
-from portal_extract.publish.wording import TextLine, flat, is_article_heading, lines_of, word_count
+from portal_extract.publish.wording import TextLine, flat, lines_of, word_count
 from portal_extract.reasons import Reason
+from portal_extract.text.cleaning import quoted
+from portal_extract.text.openers import is_article_heading
 
 # Sizes are in words.
 _SENTENCE = 12  # a smaller loss says nothing: one clause of a two-clause notice may be repealed
@@ -66,7 +68,7 @@ class TextChange:
         text = " ".join(self._new_body)
         is_few_words = old >= _SHORT_RULE and new < min(old, _SENTENCE)
         if is_few_words and not (self._keeps_subject(text) or any(map(str.isdigit, text))):
-            return Problem(Reason.CONTENT_LOST, f"a few words on another subject have taken its place: {_quoted(text)}")
+            return Problem(Reason.CONTENT_LOST, f"a few words on another subject have taken its place: {quoted(text)}")
         return None
 
     def _message(self) -> str | None:
@@ -88,9 +90,9 @@ class TextChange:
             is_news = error_pages.signs(flat(text)) - known
             if error_pages.message_words([text]):
                 if self.is_replaced or self.lost >= _SENTENCE or (is_news and not self._edits_a_line(text)):
-                    return _quoted(text)
+                    return quoted(text)
             elif is_news and self.is_replaced and not self._is_rewritten_rule(text):
-                return _quoted(text)
+                return quoted(text)
         return None
 
     def _edits_a_line(self, text: str) -> bool:
@@ -140,7 +142,7 @@ def first_doubt(content: Content) -> Problem | None:
     is_mostly_message = error_pages.message_words(lines) >= word_count(text) * _MESSAGE_SHARE
     if not (is_mostly_message or (is_suspect and len(signs) >= _SIGNS)):
         return None
-    return Problem(Reason.ERROR_PAGE, f"it reads like an error or a login page: {_quoted(' '.join(lines))}")
+    return Problem(Reason.ERROR_PAGE, f"it reads like an error or a login page: {quoted(' '.join(lines))}")
 
 
 def _body(lines: list[TextLine]) -> list[str]:
@@ -149,7 +151,3 @@ def _body(lines: list[TextLine]) -> list[str]:
 
 def _stems(words: list[str]) -> set[str]:
     return {word.removeprefix("ال")[:_STEM] for word in words if len(word) >= _STEM}
-
-
-def _quoted(text: str, most: int = 80) -> str:
-    return f'"{text[:most]}{"…" * (len(text) > most)}"'

@@ -1,4 +1,4 @@
-"""Knowing an error message, a login prompt or a loading screen by its words.
+"""Knowing an error message, a login prompt or a loading screen by its words. The crawl has no other list of them.
 
 A regulation may speak of errors, passwords or maintenance too. So a phrase counts only where it makes up much of its
 sentence, and a single word only where little else is left of the page.
@@ -8,9 +8,38 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from portal_extract.publish.wording import phrases, sentences, word_count
+from portal_extract.publish.wording import flat, phrases, sentences, word_count
 
+_NOT_FOUND = (
+    "(?:(?:was |is )?not found|(?:could not|couldn t|cannot|can t|can not) be found|(?:does not|doesn t) exist"
+    "|no longer exists|(?:est )?introuvable|non trouvée?|inexistante?|n existe (?:pas|plus)|n a pas été trouvée?"
+    "|غير موجودة?|(?:یافت|پیدا) نشد|وجود ندارد)"
+)
+_PAGE = (
+    "(?:(?:the|this|that|la|le|cette|ce|هذه|این) )?(?:requested )?"
+    "(?:page|topic|document|file|fichier|content|contenu|الصفحة|صفحة|المستند|الملف|صفحه|صفحهای|سند)"
+    "(?: (?:you requested|you are looking for|demandée?|المطلوبة?|مورد ?نظر(?: شما)?|درخواستی))?"
+)
+_PAGE_NOT_FOUND = f"{_PAGE} {_NOT_FOUND}|(?:لم يتم|تعذر) العثور على {_PAGE}"
+_APOLOGY = "sorry|oops|désolée?s?|oups|عذرا|عفوا|متاسفانه"
+_PREFACE = f"(?:(?:404|http|error|erreur|خطأ|خطای|{_APOLOGY}) ?)*"
+_SIGN_IN = (
+    "(?:(?:log|sign) ?(?:in|on)|connexion|se connecter|authentification|identification"
+    "|(?:تسجيل )?(?:ال)?دخول(?: المستخدم)?|ورود(?: به (?:سامانه|سیستم))?)"
+)
+_LOGIN_REQUIRED = (
+    f"(?:{_SIGN_IN}|authentication) (?:is )?(?:required|requise|nécessaire|obligatoire|مطلوب|(?:لازم|الزامی) است)"
+    "|(?:your )?session (?:has |a )?(?:expired|timed out|expirée?)|انتهت (?:صلاحية )?(?:الجلسة|جلستك)"
+    "|نشست (?:شما )?منقضی"
+)
+# The last part of an address, as in /_layouts/15/Throttle.htm. A page that refuses access is not among them.
+_ERROR_NAME = re.compile(
+    r"/(?:(?:generic|custom|server|app)[_-]?)?(?:errors?(?:page)?|erreur|throttle|50[0234]"
+    r"|(?:under[_-]?)?maintenance|(?:service[_-]?)?unavailable|indisponible|offline)(?:\.(?:\w?html?|aspx?|php|jsp)|/)?$",
+    re.I,
+)
 # What a program says when it fails. No regulation has a sentence that is mostly one of these.
 _FAILURE = r"""
     (?:an? )?(?:\w+ )?(?:error|problem|exception) (?:has )?(?:occurr?ed|was encountered)(?: (?:while|during) \w+)?
@@ -59,42 +88,38 @@ _REFUSAL = r"""
     you (?:are (?:currently )?not|aren t) (?:authori[sz]ed|allowed|permitted|logged in|signed in)(?: to \w+)?
     you (?:do not|don t) have (?:\w+ ){0,2}(?:permissions?|access|rights|privileges)(?: to \w+)?
     (?:please|you (?:must|need to|have to)(?: be)?) (?:log(?:ged)?|sign(?:ed)?) ?(?:in|on)(?: to \w+)?
-    (?:log|sign) ?in (?:is )?(?:required|to (?:continue|view|see|read|access))|authentication required
-    (?:your )?session (?:has )?(?:expired|timed out)|(?:is )?password protected
-    (?:please )?enter (?:your|the) password
-    (?:page|file|document|content) (?:was |could )?not (?:be )?found|(?:page|topic) does not exist|too many requests
+    (?:log|sign) ?in to (?:continue|view|see|read|access)|(?:is )?password protected
+    (?:please )?enter (?:your|the) password|too many requests
     (?:enable|turn on|requires?) javascript|javascript (?:is )?(?:required|disabled)|please wait|just a moment
     checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human
     request(?:ed url)? (?:was |has been )?(?:rejected|blocked)
     acces (?:refuse|interdit|non autorise|restreint|reserve)|vous n etes pas (?:autorise|connecte|identifie)e?
     autorisation refusee|vous n avez pas (?:\w+ ){0,2}(?:acces|droits?|autorisations?|permissions?)
     (?:veuillez|vous devez) (?:vous (?:re)?connecter|vous (?:identifier|authentifier)|etre connectee?)|connectez vous
-    connexion (?:requise|necessaire)
-    session (?:a )?expiree?|protegee? par (?:un )?mot de passe|saisi\w+ (?:votre|le) mot de passe
-    page (?:introuvable|non trouvee)|chargement en cours|active[rz] (?:le )?javascript
+    protegee? par (?:un )?mot de passe|saisi\w+ (?:votre|le) mot de passe
+    chargement en cours|active[rz] (?:le )?javascript
     (?:وصول|دخول) (?:مرفوض|ممنوع|محظور)|(?:تم )?رفض (?:الوصول|الطلب)|(?:غير|ليس) (?:مصرح|مسموح|مخول)ا? لك
     (?:ليست?|لا توجد) لديك (?:ال)?(?:صلاحية|صلاحيات|إذن)
     لا تملك (?:ال)?(?:صلاحية|صلاحيات|إذن)|(?:يرجى|الرجاء|يجب|عليك) (?:عليك )?تسجيل الدخول
-    انتهت (?:صلاحية )?(?:الجلسة|جلستك)
-    محمية? بكلمة (?:ال)?(?:مرور|سر)|(?:أدخل|إدخال) كلمة (?:المرور|السر)|صفحة (?:المطلوبة )?غير موجودة
+    محمية? بكلمة (?:ال)?(?:مرور|سر)|(?:أدخل|إدخال) كلمة (?:المرور|السر)
     جاري? (?:التحميل|تحميل)|يرجى الانتظار
     دسترسی (?:غیرمجاز|غیر مجاز|ممنوع|محدود|ندارید|مجاز نیست)|(?:اجازه|مجوز)ی? (?:\w+ ){0,5}ندارید
     مجاز به (?:\w+ ){0,4}نیستید
-    وارد (?:\w+ ){0,3}شوید|نشست (?:شما )?منقضی|با (?:رمز|گذرواژه) (?:عبور )?محافظت
+    وارد (?:\w+ ){0,3}شوید|با (?:رمز|گذرواژه) (?:عبور )?محافظت
     (?:رمز|رمز عبور|گذرواژه) (?:خود )?را (?:\w+ ){0,2}وارد
     صفحه (?:\w+ ){0,3}(?:یافت|پیدا) نشد|در حال بارگذاری|لطفا (?:صبر کنید|منتظر بمانید)
     zugriff verweigert|acceso denegado|acesso negado|accesso negato
 """
 _HINT = r"""
-    forbidden|errors?|sorry|oops|apologi[sz]e|unavailable|maintenance|offline|outage|loading|denied|timed? ?out|failed
-    password|username|log ?in|sign ?in|javascript|captcha|not found|back soon|try again|inconvenience|50[0234]|40[134]
-    erreur|desoles?|excuses?|indisponible|panne|chargement|mot de passe|identifiant|connexion|introuvable|reessayer
-    خطأ|عذرا|عفوا|نعتذر|نأسف|صيانة|عطل|تعذر|غير متاحة?|كلمة (?:المرور|السر)|تسجيل الدخول|اسم المستخدم
-    خطایی|خطای|پوزش|متاسفانه|متاسفیم|اختلال|بارگذاری|رمز عبور|گذرواژه|نام کاربری|در دسترس نیست|ورود به (?:سامانه|سیستم)
-    server|browser|cookies?|proxy|gateway|(?:this|requested) page|(?:does not|doesn t) exist|webmaster|database
-    serveur|navigateur|cette page|page demandee|n existe pas|non trouvee?|base de donnees
-    خادم|خادوم|متصفح|هذه الصفحة|الصفحة المطلوبة|غير موجودة?|قاعدة البيانات|(?:سجل|مسجل) الدخول|فشل
-    سرور|مرورگر|این صفحه|یافت نشد|پیدا نشد|پایگاه داده|شرمنده|مشکلات? فنی
+    forbidden|errors?|apologi[sz]e|unavailable|maintenance|offline|outage|loading|denied|timed? ?out|failed
+    password|username|log ?in|sign ?in|javascript|captcha|back soon|try again|inconvenience|50[0234]|40[134]
+    erreur|excuses?|indisponible|panne|chargement|mot de passe|identifiant|connexion|reessayer
+    خطأ|نعتذر|نأسف|صيانة|عطل|تعذر|غير متاحة?|كلمة (?:المرور|السر)|تسجيل الدخول|اسم المستخدم
+    خطایی|خطای|پوزش|متاسفیم|اختلال|بارگذاری|رمز عبور|گذرواژه|نام کاربری|در دسترس نیست|ورود به (?:سامانه|سیستم)
+    server|browser|cookies?|proxy|gateway|(?:this|requested) page|webmaster|database
+    serveur|navigateur|cette page|page demandee|base de donnees
+    خادم|خادوم|متصفح|هذه الصفحة|الصفحة المطلوبة|قاعدة البيانات|(?:سجل|مسجل) الدخول|فشل
+    سرور|مرورگر|این صفحه|پایگاه داده|شرمنده|مشکلات? فنی
     fehler|wartung\w*|passwort|anmelden|nicht verfugbar|mantenimiento|contrasena|lo sentimos|no disponible
     errore|manutenzione|erro|manutencao|indisponivel|onderhoud|bakım\w*|hata|ошибка
 """
@@ -106,6 +131,7 @@ _RULE = r"""
 # A phrase makes a sentence a message if the sentence has at most this many words for each word of the phrase.
 # "The content could not be loaded" has 6 for 4. "Staff whose badge failed to load must see the guard" has 10 for 3.
 _WORDS_PER_PHRASE_WORD = 2.5
+_LONGEST_HEADING = 120  # characters
 
 
 class _Patterns(NamedTuple):
@@ -117,7 +143,39 @@ class _Patterns(NamedTuple):
 
 @cache
 def _patterns() -> _Patterns:
-    return _Patterns(*map(phrases, (_FAILURE, _FAILURE + _REFUSAL, _FAILURE + _REFUSAL + _HINT, _RULE)))
+    message = "\n".join((_FAILURE, _REFUSAL, _PAGE_NOT_FOUND, _LOGIN_REQUIRED))
+    return _Patterns(*map(phrases, (_FAILURE, message, "\n".join((message, _HINT, _NOT_FOUND, _APOLOGY)), _RULE)))
+
+
+_pattern = cache(phrases)
+
+
+def _is_all(listed: str, text: str) -> bool:
+    return len(text) < _LONGEST_HEADING and _pattern(listed).fullmatch(flat(text)) is not None
+
+
+def is_not_found_notice(text: str) -> bool:
+    return _is_all(f"{_PREFACE}(?:{_PAGE_NOT_FOUND}|not found) ?{_PREFACE}", text)
+
+
+def has_not_found_notice(text: str) -> bool:
+    return _pattern(f"{_PAGE_NOT_FOUND}|not found").search(flat(text)) is not None
+
+
+def hints_at_not_found(text: str) -> bool:
+    return _pattern(f"{_NOT_FOUND}|404|no such|(?:not|t) find|العثور|لا توجد|لا يوجد").search(flat(text)) is not None
+
+
+def is_sign_in_label(text: str) -> bool:
+    return _is_all(f"(?:please )?{_SIGN_IN}", text)
+
+
+def is_login_notice(text: str) -> bool:
+    return _is_all(_LOGIN_REQUIRED, text)
+
+
+def is_error_address(url: str) -> bool:
+    return _ERROR_NAME.search(urlsplit(url).path) is not None
 
 
 def failure_words(lines: Iterable[str]) -> int:

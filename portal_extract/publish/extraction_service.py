@@ -14,7 +14,10 @@ from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.extraction.workers import Progress, WorkerPool, cores
 from portal_extract.model import Content, Options, Problem, Sheet
 from portal_extract.publish.expectations import misses
+from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
+from portal_extract.publish.volatile import Watch, plain_lines
+from portal_extract.publish.volatile_filter import VolatileFilter
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason
 from portal_extract.store import chain, packing
@@ -52,6 +55,7 @@ class ExtractionService:
         self._page_workers = WorkerPool(min(cores(), 8))
         self._file_workers = WorkerPool(min(cores(), 4))
         self._under_way: dict[str, asyncio.Future[Packed]] = {}
+        self._volatile = VolatileFilter(store, Texts(store, config.limits), published, self._extract, self.content)
 
     def start_page_workers(self) -> None:
         """A worker takes a fifth of a second to start, which can pass while the first page is fetched."""
@@ -82,9 +86,10 @@ class ExtractionService:
             and Decision("accept", visit.url, visit.snapshot.sha256, visit.problem.reason) in self._decisions
         ):
             visit.problem = None
-        visit.problem = visit.problem or self._unmet_expectation(visit.url, packed)
+        watch = await self._volatile.apply(visit, rule.options)
+        visit.problem = visit.problem or self._unmet_expectation(visit.url, visit.packed)
         if not visit.problem and (before := self._published.get(visit.url)):
-            visit.cause = await self._cause(before, visit.snapshot, packed, rule.options)
+            visit.cause = await self._cause(before, visit, watch, rule.options)
 
     def _marks(self, visit: Visit, snapshot: Snapshot) -> Marks | None:
         """They are kept with the page's links, so that a page which answers 304 is not parsed again."""
@@ -146,15 +151,22 @@ class ExtractionService:
         found = "; ".join(misses(expectations, self.content(packed).elements)) if expectations else ""
         return Problem(Reason.EXPECTATION_FAILED, found) if found else None
 
-    async def _cause(self, before: Publication, snapshot: Snapshot, packed: Packed, options: Options) -> Cause | None:
+    async def _cause(self, before: Publication, visit: Visit, watch: Watch | None, options: Options) -> Cause | None:
         """Why the content differs. If the old bytes, read as they are today, give it too, the portal did not change."""
-        old, new = self._store.extraction(before.extraction), packed.record
+        assert visit.packed
+        old, new = self._store.extraction(before.extraction), visit.packed.record
         if old.identity == new.identity:
             return None
-        old_snapshot = self.under_current_config(self._store.snapshot(before.snapshot))
-        other_bytes = extraction_key(old_snapshot, options) != new.key
-        if other_bytes and (await self._extract(old_snapshot, None, options)).record.identity != new.identity:
+        if watch and watch.has_released:
             return "portal"
+        if visit.watched and visit.watched.is_all_that_changed:
+            return "rule"
+        old_snapshot = self.under_current_config(self._store.snapshot(before.snapshot))
+        if extraction_key(old_snapshot, options) != new.key:
+            today = await self._extract(old_snapshot, None, options)
+            is_noise = watch and watch.left_out and watch.is_all_that_differs(plain_lines(self.content(today)))
+            if today.record.identity != new.identity and not is_noise:
+                return "portal"
         return "extractor" if old.extractor != new.extractor and old.options == new.options else "rule"
 
     def under_current_config(self, snapshot: Snapshot) -> Snapshot:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.wording import TextLine, flat, is_article_heading, lines_of, sentences
+from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
 from portal_extract.readers import formats
 from portal_extract.readers.html.links.page_content import MIN_SENTENCE_WORDS, READ_MORE, is_sentence, without_details
 from portal_extract.readers.html.links.page_kinds import RULE_WORDS
 from portal_extract.store.records import Page
+from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
 
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list

@@ -23,11 +23,15 @@ def own_passages(pages: Iterable[Page], extraction: Callable[[int], Extracted]) 
     with_text = (page for page in pages if page.has_text and page.media_type == formats.HTML)
     read = {page.url: extraction(page.extraction) for page in with_text if page.extraction}
     distinct = {each.text_sha256: each.asides for each in read.values()}
-    passages_in = cache(left_out_in)  # most pages leave out the same footer and nothing else
+    passages_in = cache(_prose_in)  # most pages leave out the same footer and nothing else
     uses = Counter(key for asides in distinct.values() for key in {each.key for each in passages_in(asides)})
     most = most_copies(len(distinct))
     found = {url: [one for one in passages_in(each.asides) if uses[one.key] <= most] for url, each in read.items()}
     return {url: own for url, own in found.items() if own}
+
+
+def _prose_in(asides: str) -> list[LeftOut]:
+    return [each for each in left_out_in(asides) if each.kind not in ("label", "picture")]
 
 
 def large_losses(run: OpenRun, own: Mapping[str, list[LeftOut]]) -> dict[str, Problem]:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from portal_extract.config.rules import labelling_rule, matching_rules
 from portal_extract.model import Problem
+from portal_extract.publish import volatile
 from portal_extract.publish.cases import CaseList
 from portal_extract.publish.reconciliation import Reconciliation, reconcile
 from portal_extract.publish.referrers import referrers_of
@@ -12,7 +13,7 @@ from portal_extract.publish.removals import HOLDS
 from portal_extract.publish.report import Amendment, LabelChange, RunReport, outcome_of
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import Reason, Status
-from portal_extract.store.records import Change, Counts, Entry, Outcome, Page, Publication, Referrers
+from portal_extract.store.records import Case, Change, Counts, Entry, Outcome, Page, Publication, Referrers
 from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
 
@@ -29,6 +30,8 @@ def settle(
         found = reconcile(run, is_complete=last_crawl == "complete", accept_removals=accept_removals)
         _Publisher(run, found, report).publish_all()
         report.cases, report.skipped = run.store.open_cases(), dict(run.skipped)
+        report.waiting = {case.url for case in report.cases if _may_wait(case, found)}
+        report.failed_again = found.failures.second_time
         _count(run, report)
         report.head = run.store.finish_run(run.id, outcome, message, report.counts)
     report.restricted = {
@@ -37,6 +40,11 @@ def settle(
     report.outcomes = run.outcomes
     report.idle_labels = _idle_labels(run)
     return report
+
+
+def _may_wait(case: Case, found: Reconciliation) -> bool:
+    is_first_failure = case.url in found.failures.waiting and case.reason.status == Status.FAILED
+    return is_first_failure or case.reason == Reason.UNLINKED
 
 
 def _count(run: OpenRun, report: RunReport) -> None:
@@ -50,6 +58,7 @@ def _count(run: OpenRun, report: RunReport) -> None:
             counts.needs_review += 1
         elif case.reason.status == Status.FAILED:
             counts.failed += 1
+    counts.failed += sum(case.url in report.waiting and case.reason.status == Status.FAILED for case in report.cases)
     counts.skipped, counts.relabelled = run.skipped.total(), len(report.relabelled)
 
 
@@ -66,6 +75,7 @@ class _Publisher:
     def __init__(self, run: OpenRun, found: Reconciliation, report: RunReport) -> None:
         self._run, self._store, self._found, self._report = run, run.store, found, report
         self._cases = CaseList(run, found)
+        self._volatile_elsewhere = volatile.known_elsewhere(run.pages.values())
         self._moved_from = {new: old for old, new in found.removals.moved.items()}
 
     def publish_all(self) -> None:
@@ -142,7 +152,7 @@ class _Publisher:
         texts = self._run.texts
         old, new = texts.as_read(before.extraction), texts.extraction(page.extraction)
         if old.identity != new.identity:
-            return page.cause not in ("rule", "extractor") and texts.is_only_volatile(before, page)
+            return False
         is_reread = (old.options, old.extractor) != (new.options, new.extractor)
         return not is_reread or (old.content, old.selector) == (new.content, new.selector)
 
@@ -215,12 +225,25 @@ class _Publisher:
         earlier = before or self._run.published.get(after.moved_from or "")
         if earlier and earlier.labels != after.labels and after.change != "removed":
             self._report.relabelled.append(LabelChange(after.url, ", ".join(earlier.labels), ", ".join(after.labels)))
-        if after.change:
+        page = self._run.pages[after.url]
+        if after.change == "changed" and page.has_text and page.watched and page.watched.is_all_that_changed:
+            self._report.counts.unchanged += 1
+            self._report.with_new_volatile_lines.append(after.url)
+        elif after.change:
             title = self._run.texts.extraction(after.extraction).title or self._store.referrers(after).link_text
             # The notification must not name a document that has moved into a restricted area.
             successor = self._found.removals.moved.get(after.url)
             label = min(self._found.labels.restricted(successor or ""), default=after.access_level)
-            self._report.amendments.append(Amendment(after.url, after.change, after.cause, title, label, successor))
+            is_minor = after.change == "changed" and self._has_only_known_lines(page, before)
+            amendment = Amendment(after.url, after.change, after.cause, title, label, successor, is_minor)
+            self._report.amendments.append(amendment)
+
+    def _has_only_known_lines(self, page: Page, before: Publication | None) -> bool:
+        """Whether all that changed is like a line that moves by itself on many other pages, as a new page's counter."""
+        if not (before and page.watched and page.extraction and page.has_text):
+            return False
+        old, new = (self._run.texts.content(each) for each in (before.extraction, page.extraction))
+        return volatile.differ_only_in(old, new, self._volatile_elsewhere)
 
     def _log_verdict(
         self, page: Page, problem: Problem | None, before: Publication | None, after: Publication | None

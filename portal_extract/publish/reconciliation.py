@@ -13,9 +13,11 @@ from portal_extract.config.marks import find_marks
 from portal_extract.config.rules import matching_rules, own_label
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.failures import Failures
 from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph, standing_links
 from portal_extract.publish.listings import quoting_listings
+from portal_extract.publish.notices import Notices
 from portal_extract.publish.numbered_copies import cases_of_copies, numbered_copies
 from portal_extract.publish.reach import Reach
 from portal_extract.publish.removals import Removals
@@ -23,9 +25,11 @@ from portal_extract.publish.run import OpenRun
 from portal_extract.publish.teasers import Teasers
 from portal_extract.publish.versions import Versions
 from portal_extract.readers import formats
-from portal_extract.reasons import Reason
+from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import KIND_NAMES, Page
 from portal_extract.utils import urls
+
+_UNLINKED_CRAWLS = 2  # a link may be missing for one night, while a page is edited
 
 
 @dataclass(frozen=True)
@@ -40,20 +44,28 @@ class Reconciliation:
     teasers: Teasers
     withdrawn: Mapping[str, Problem]  # the documents that the config takes out, and listings
     in_doubt: bool  # the run may have met an outage
+    unlinked: Mapping[str, int]  # the new value of Page.unlinked
+    failures: Failures
+    notices: Notices
 
     def verdict(self, page: Page) -> Problem | None:
         """Why this URL gives no new text."""
         url = page.url
-        if problem := self.withdrawn.get(url) or self.versions.held.get(url):
+        if problem := self.withdrawn.get(url):
             return problem
+        if self.unlinked.get(url) == _UNLINKED_CRAWLS and not page.is_gone and url not in self.addresses.moves:
+            return Problem(Reason.NO_LONGER_LINKED, "nothing on the portal leads to it any more")
+        if problem := self.versions.held.get(url):
+            return problem
+        if url in self.run.published and self.addresses.is_diverted(url):
+            end = urls.readable(self.addresses.end(url).url)
+            return Problem(Reason.HTTP_ERROR, f"it redirects for the time being to {end}, which is not fetched")
         if page.reason == Reason.REDIRECT and self.addresses.is_loop(url):
             return Problem(Reason.REDIRECT_LOOP, "its redirects lead round in a circle")
         if url in self.reach.hidden and not page.is_gone:
             return Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
-        if page.reason:
+        if page.reason and not page.renews:  # else the document that it renews has the problem
             return Problem(page.reason, page.message or "")
-        if successor := self.removals.moved.get(url) if url not in self.addresses.moves else None:
-            return Problem(Reason.REDIRECT, f"to {successor}, which has its new version")
         if url in self.addresses.moves:
             return Problem(Reason.ALIAS, f"of {self.addresses.moves[url]}")
         return self.labels.conflict(url)
@@ -71,10 +83,11 @@ class Reconciliation:
             labels=self.labels.to_remember(page),
             released_from=self.labels.released_from(page),
             is_hidden=url in self.reach.hidden if self.graph.is_file(url) else page.is_hidden,
+            margins=self.notices.margins.get(url, page.margins),
+            unlinked=self.unlinked.get(url, 0),
+            failures=self.failures.in_a_row.get(url, 0),
             recent_texts=self.versions.recent_texts.get(url, page.recent_texts),
         )
-        if page.has_text and url in self.removals.moved and url not in self.addresses.moves:
-            page = replace(page, reason=Reason.REDIRECT, target=self.removals.moved[url])  # it cannot be fetched again
         # An error page or a cut answer may carry the ETag of the whole page, and 304s would then keep it for ever.
         return replace(page, etag=None, modified=None) if url in self.versions.held else page
 
@@ -90,7 +103,11 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
         run.pages, addresses.moves, partial(standing_links, run.store, removals.held | versions.held.keys())
     )
     reach = Reach(run, addresses, graph)
-    removals.add_hidden(reach.hidden)
+    removals.add_unreached(reach.hidden)
+    in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
+    unlinked = _unlinked(run, reach, counts=run.kind == "crawl" and not in_doubt)
+    removals.add_unreached(url for url, crawls in unlinked.items() if crawls >= _UNLINKED_CRAWLS)
+    failures = Failures(run, reach.wanted, partial(_is_failing, run, addresses))
 
     def text_of(url: str) -> int | None:
         """The extraction that a URL would export: its new one, or its last good one."""
@@ -110,9 +127,41 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
         text_of=text_of,
         is_complete=is_complete,
     )
+    notices = Notices(
+        run, [page for url, page in run.pages.items() if page.has_text and text_of(url) == page.extraction]
+    )
     teasers = Teasers(run, addresses, graph, labels, text_of)
-    in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
-    return Reconciliation(run, addresses, versions, removals, graph, reach, labels, teasers, withdrawn, in_doubt)
+    return Reconciliation(
+        run,
+        addresses,
+        versions,
+        removals,
+        graph,
+        reach,
+        labels,
+        teasers,
+        withdrawn,
+        in_doubt,
+        unlinked,
+        failures,
+        notices,
+    )
+
+
+def _unlinked(run: OpenRun, reach: Reach, *, counts: bool) -> dict[str, int]:
+    """For each URL that nothing leads to, in how many complete crawls in a row. `counts` is whether this is one."""
+    found = {url: page.unlinked for url, page in run.pages.items() if url not in reach.linked}
+    for url in found if counts else ():
+        # Without its token it cannot be asked for, so a second crawl could tell no more.
+        found[url] += _UNLINKED_CRAWLS if urls.is_masked(url) or run.pages[url].is_renewed else 1
+    return {url: min(crawls, _UNLINKED_CRAWLS) for url, crawls in found.items()}
+
+
+def _is_failing(run: OpenRun, addresses: Addresses, url: str) -> bool:
+    reason = None if run.pages[url].renews else addresses.end(url).reason
+    return (reason is not None and reason.status == Status.FAILED) or (
+        url in run.published and addresses.is_diverted(url)
+    )
 
 
 def _apply_rules(run: OpenRun, held: Collection[str]) -> tuple[dict[str, str], dict[str, Problem]]:

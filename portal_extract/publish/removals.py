@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.failures import is_mass
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.versions import Versions
 from portal_extract.publish.wording import flat
@@ -16,9 +17,6 @@ from portal_extract.utils import urls
 
 HOLDS = (Reason.REMOVAL_HELD, *REPEALS)  # the cases that `crawl --accept-removals` confirms
 
-# More removals than both of these look like an outage.
-_FEW_REMOVALS = 5
-_REMOVED_SHARE = 0.1
 _SAME_WORDS = 0.6  # the share that a page keeps when it is amended and moved in one night
 _MOST_NAMESAKES = 5  # a title or file name that more new pages share identifies none of them
 
@@ -40,15 +38,15 @@ class Removals:
         self._in_doubt = not is_complete or versions.shows_outage
         left = {url for url in run.published if url not in withdrawn and self._has_left(url)}
         # The new URL of each document that lives on under one.
-        self.moved = self._successors(left | (self._with_expired_token() if is_complete else set()))
-        left |= self.moved.keys()
+        self.moved = self._successors(left)
         self.lost = {url for url in left if url not in self.moved and not self._has_same_text_at_end(url)}
         self._left = left
         self.held = self._to_hold(self.lost)
 
-    def add_hidden(self, hidden: Iterable[str]) -> None:
-        """Count files that only hidden content links to as lost. The link graph finds them, and needs `held` first."""
-        self.lost |= {url for url in hidden if url in self._run.published and url not in self._withdrawn}
+    def add_unreached(self, unreached: Iterable[str]) -> None:
+        """Count as lost what no link that a reader sees leads to. The link graph finds it, and needs `held` first."""
+        published = {url for url in unreached if url in self._run.published}
+        self.lost |= published - self._withdrawn.keys() - self._left
         self.held |= self._to_hold(self.lost)
 
     def is_removed(self, url: str) -> bool:
@@ -56,17 +54,10 @@ class Removals:
 
     def _has_left(self, url: str) -> bool:
         """Whether a URL is no document any more. One that fails, or that leads to a failure, may still be one."""
-        if url in self._versions.held or self._addresses.is_loop(url):
+        if url in self._versions.held or self._addresses.is_loop(url) or self._addresses.is_diverted(url):
             return False
         end = self._addresses.end(url)
         return end.is_gone or (end.url != url and not end.reason)
-
-    def _with_expired_token(self) -> set[str]:
-        """Documents that only a token names, and that this crawl got no token for. Amended, they come under another."""
-        run = self._run
-        masked = filter(urls.is_masked, run.published.keys() - self._withdrawn.keys()) if run.kind == "crawl" else ()
-        renewed = set(self._addresses.moves.values())
-        return {url for url in masked if run.pages[url].run != run.id and url not in renewed}
 
     def _has_same_text_at_end(self, url: str) -> bool:
         end = self._addresses.end(url)
@@ -116,7 +107,7 @@ class Removals:
         if self._accept_removals:
             return {url for url in losses if self._in_doubt and not self._had_case(url, *HOLDS)}
         documents = len(self._run.published.keys() - self._withdrawn.keys())
-        is_mass_removal = len(losses) == documents or len(losses) > max(_FEW_REMOVALS, _REMOVED_SHARE * documents)
+        is_mass_removal = is_mass(len(losses), documents)
         # A held removal stays held on later runs, however few are left, until a person confirms it.
         held_before = {url for url in losses if self._had_case(url, Reason.REMOVAL_HELD)}
         held = losses if self._in_doubt or is_mass_removal else held_before | set(filter(self._is_shut, losses))

@@ -10,7 +10,7 @@ from portal_extract.reasons import Reason
 from portal_extract.store.records import KIND_NAMES, Case, Cause, Change, Counts, Outcome
 
 # The export is right and safe with these cases open, so only the run that opens one asks for a person.
-ADVISORY = (Reason.HAS_GAPS, Reason.LOST_PROSE, Reason.LABEL_KEPT, Reason.COPIES_DIFFER)
+ADVISORY = (Reason.HAS_GAPS, Reason.NEW_NOTICE, Reason.LOST_PROSE, Reason.LABEL_KEPT, Reason.COPIES_DIFFER)
 DELIVERED = "delivered"
 NOT_TRIED = "not tried"  # starts the message of a URL that a trial crawl did not fetch
 
@@ -34,6 +34,7 @@ class Amendment(Struct, frozen=True):
     title: str | None
     access_level: str
     moved_to: str | None = None  # of a removal: the URL under which the document lives on
+    is_minor: bool = False  # only a line changed that moves by itself on many other pages, so nobody is told
 
 
 class LabelChange(Struct, frozen=True):
@@ -55,6 +56,9 @@ class RunReport(Struct):
     relabelled: list[LabelChange] = []
     with_teasers: list[str] = []  # the pages from which quotations of restricted documents were dropped
     restricted: dict[str, str] = {}  # the label of each case that has a restricted one
+    with_new_volatile_lines: list[str] = []  # the pages whose text changed only by leaving these out
+    waiting: set[str] = set()  # the URLs whose case asks for nobody, since the next crawl may settle it
+    failed_again: set[str] = set()  # the URLs whose case waited in the last crawl
     outcomes: dict[str, str] = {}  # of every address that was found: see `outcome_of`
 
     @property
@@ -64,8 +68,9 @@ class RunReport(Struct):
 
     @property
     def urgent_cases(self) -> list[Case]:
-        """The open cases, without the advisory ones that an earlier run has reported."""
-        return [case for case in self.cases if case.reason not in ADVISORY or case.since_run == self.run]
+        """The open cases, without the advisory ones that an earlier run has reported, and those that wait."""
+        cases = (case for case in self.cases if case.url not in self.waiting)
+        return [case for case in cases if case.reason not in ADVISORY or case.since_run == self.run]
 
     @property
     def needs_a_person(self) -> bool:

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.volatile import is_volatile
-from portal_extract.publish.wording import flat, is_article_heading, lines_of, sentences, word_count
+from portal_extract.publish.wording import flat, lines_of, sentences, word_count
+from portal_extract.text.openers import is_article_heading
 
 SHORTEST_SENTENCE = 3  # words; a shorter one, such as "Article 5", belongs to no document in particular
 _OPENING_WORDS = 4  # by which a sentence is found when a teaser cuts it short
@@ -62,7 +62,7 @@ class RestrictedText:
     def _body(self, extraction: int) -> dict[str, int]:
         """The sentences outside headings, in order, each with its number of words."""
         lines = (line.text for line in lines_of(self._texts.content(extraction)) if line.type not in ("Title", "Gap"))
-        found = (sentence for text in lines if not is_volatile(text) for sentence in passages_of(text))
+        found = (sentence for text in lines for sentence in passages_of(text))
         return {sentence: size for sentence in found if (size := word_count(sentence)) >= SHORTEST_SENTENCE}
 
     def _heading(self, extraction: int) -> str:

@@ -6,6 +6,7 @@ import msgspec
 
 from portal_extract.config import Config
 from portal_extract.model import Problem
+from portal_extract.publish import validators
 from portal_extract.publish.report import RunReport, outcome_of
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
@@ -39,6 +40,8 @@ class OpenRun:
         self.store, self.config, self.kind = store, config, kind
         self.id = store.begin_run(kind, recorded_config(config))
         self.pages = store.pages()
+        self.known_before = set(self.pages)
+        self.due = validators.mark_due(self.pages.values()) if kind == "crawl" else set()
         self.sheets = store.pages(stylesheets=True)
         self.published = {publication.url: publication for publication in store.published()}
         self.cases_before = {case.url: case for case in store.cases()}
@@ -60,8 +63,6 @@ class OpenRun:
         known = self.sheets if visit.role == "stylesheet" else self.pages
         before = known.get(visit.url)
         page = self._page_after(visit, before or Page(visit.url))
-        if page.cause == "portal" and not page.reason and self.texts.is_only_volatile(self.published[page.url], page):
-            page.cause = None
         change = None if page.reason else self._change(page)
         page.logged = page.reason
         if before and before.logged in _SETTLED and change and self._same_content(before, visit):
@@ -81,7 +82,7 @@ class OpenRun:
         if is_document and page.reason:
             self.outcomes[page.url] = outcome_of(Problem(page.reason, page.message or ""))
         # No state is kept for a link that was refused without a request, or outside links would fill the table.
-        if before or visit.http_status or status != Status.SKIPPED:
+        if before or visit.http_status or visit.target or status != Status.SKIPPED:
             self.save(page)
 
     def log(self, entry: Entry) -> None:
@@ -105,6 +106,13 @@ class OpenRun:
             page.snapshot = self.store.add_snapshot(visit.snapshot, visit.data)
             page.extraction = self.store.add_extraction(visit.packed) if visit.packed else None
             page.media_type, page.rule, page.fingerprint = visit.snapshot.media_type, visit.rule, visit.fingerprint
+            page.watched = visit.watched
+            if page.watched and not page.watched.extraction:
+                page.watched.extraction = page.extraction
+            if self.kind == "crawl" and visit.role == "document":
+                page.not_modified = before.not_modified + 1 if visit.http_status == 304 else 0
+                is_amended = visit.cause == "portal" and visit.http_status != 304 and before.has_text
+                page.has_stuck_validators |= is_amended and validators.are_stuck(before, page)
         if visit.navigation is not None:
             page.canonical, page.marks = visit.navigation.canonical, visit.navigation.marks
             page.navigation = self.store.add_bytes(msgspec.json.encode(visit.navigation))

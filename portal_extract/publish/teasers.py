@@ -20,10 +20,11 @@ from portal_extract.publish.link_graph import LinkGraph
 from portal_extract.publish.restricted_text import RestrictedVersion, passages_of
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import DERIVED
-from portal_extract.publish.wording import TextLine, flat, is_article_heading, lines_of, word_count
+from portal_extract.publish.wording import TextLine, flat, lines_of, word_count
 from portal_extract.readers import formats
 from portal_extract.store import chain, packing
 from portal_extract.store.records import Page, Publication
+from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
 from portal_extract.text.sections import SEPARATOR
 from portal_extract.utils import urls

@@ -1,9 +1,8 @@
 """The stored texts that a run compares, each read once."""
 
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 from portal_extract.model import Content, Limits
-from portal_extract.publish import volatile
 from portal_extract.publish.anchors import Anchor, anchors_of
 from portal_extract.readers import formats
 from portal_extract.store.database import Database
@@ -42,17 +41,5 @@ class Texts:
         return anchors_of(data, snapshot.content_type, snapshot.url, selector, self._limits)
 
     def is_same(self, old: Page | Publication, new: Page) -> bool:
-        """Whether two versions read the same, apart from counters, clocks and rotating links."""
         assert old.extraction and new.extraction
-        if self.as_read(old.extraction).text_sha256 == self.as_read(new.extraction).text_sha256:
-            return True
-        return self.is_only_volatile(old, new)
-
-    def is_only_volatile(self, old: Page | Publication, new: Page) -> bool:
-        """Whether two versions differ, and only in counters, clocks and rotating links. Files have none of those."""
-        return new.media_type == formats.HTML and volatile.differs_only_by_itself(self._seen(old), self._seen(new))
-
-    def _seen(self, version: Page | Publication) -> volatile.SeenPage:
-        assert version.snapshot and version.extraction
-        anchors = partial(self.anchors, version.snapshot, version.extraction)
-        return volatile.SeenPage(self.content(version.extraction), version.fetched_at, anchors)
+        return self.as_read(old.extraction).text_sha256 == self.as_read(new.extraction).text_sha256

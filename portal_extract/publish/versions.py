@@ -22,7 +22,7 @@ from portal_extract.utils import urls
 
 _MANY_PAGES = 3
 _SENTENCE = 5  # words; in a shorter text, an address is content and not a part of a notice
-_ERROR_ADDRESS = re.compile(r"error|erreur|maintenance|unavailable|indisponible|offline|denied|/50[023]\b", re.I)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")  # in a name such as AccessDenied.aspx
 _HEX_GROUP = re.compile(r"\b[0-9a-f]{4,}\b")  # of a request's id; it may happen to have no digit
 _CRAWLS_REMEMBERED = 6
 _HASH_DIGITS = 8  # enough to tell a page's few recent texts apart
@@ -108,7 +108,8 @@ class Versions:
         if problem := self._lost_stylesheet(before, old, new, change):
             return problem
         is_page = new.media_type in (formats.HTML, formats.TEXT)
-        is_sent_to_error = self._addresses.is_temporary(url) and _ERROR_ADDRESS.search(urlsplit(page.url).path)
+        name = flat(_WORD_START.sub(" ", urlsplit(page.url).path))
+        is_sent_to_error = self._addresses.is_temporary(url) and error_pages.signs(name)
         if is_page and is_sent_to_error and is_short(self._texts.content(page.extraction)):
             return Problem(Reason.ERROR_PAGE, f"it redirects to a short page at {urls.readable(page.url)}")
         return change.doubt(is_other_type=is_page and new.media_type != old.media_type)

@@ -1,11 +1,11 @@
 """The item that goes through the pipelines."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
 from portal_extract.model import Problem
 from portal_extract.store.packing import Packed
-from portal_extract.store.records import Cause, Navigation, Role, Snapshot
+from portal_extract.store.records import Cause, Navigation, Page, Role, Snapshot, Watched
 from portal_extract.utils.clock import stamp
 
 
@@ -26,10 +26,13 @@ class Visit:
     etag: str | None = None
     modified: str | None = None
     read_under: str | None = None
+    known: Page | None = None  # as the last run left it
+    again: "Callable[[], Awaitable[Visit]] | None" = None  # fetches it once more; a replay cannot
     # Set by the extraction pipeline:
     rule: str | None = None
     packed: Packed | None = None
     cause: Cause | None = None
+    watched: Watched | None = None
 
     def note_findings(self, keys: Callable[[Iterable[str]], list[str]], before: Callable[[], Navigation]) -> None:
         """Keep what publishing and the trap filter need of the extraction: its fingerprint, and the hidden links."""

@@ -1,272 +1,186 @@
-"""Parts of a page that change by themselves: counters, today's date, "7 minutes ago" and rotating links.
+"""Lines that were seen to move by themselves, such as counters, clocks and rotating links. No wording is known ahead.
 
-A part counts only if every word in it is known to belong to such a line. One other word, such as "fee" or "deadline",
-makes a change in it an amendment.
+A line is watched from the crawl in which it changes. It is learned once it has changed in three crawls in a row, or
+between the fetches of one crawl. From then on its moving part is left out, until it has stood still for a week.
 """
 
-import re
-from collections import Counter
-from collections.abc import Callable
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 
-from portal_extract.model import Content
-from portal_extract.publish.anchors import Anchor
-from portal_extract.publish.wording import TextLine, flat, lines_of, phrases, vocabulary
-from portal_extract.text.dates import parse_date
-from portal_extract.text.fingerprint import MONTHS, wording
+from msgspec.structs import replace
 
-_VIEWS = vocabulary(
-    """views view viewed viewers hits reads accessed pageviews likes comments vues vue vu lu lue affichages clics
-    commentaires مشاهدة مشاهدات المشاهدات المشاهدة شوهد شوهدت تعليقات التعليقات بازدید بازدیدها
-    aufrufe visualizaciones visualizzazioni visualizações görüntülenme просмотров"""
-)
-_VIEWS_SIGN = "👁"
-_USERS_ONLINE = phrases("(?:users?|members?|visitors?|guests?) online")
-# These can also name a fee or an allowance, so their number must behave as a counter does.
-_VISITS = vocabulary(
-    """visits visitors visitor visited downloads downloaded read visites visiteurs visiteur consultations consulté
-    consultée téléchargements téléchargé زيارة زيارات الزيارات الزوار زائر تحميل التحميل التحميلات التنزيلات
-    shares lectures قراءة قراءات القراءات دانلود دانلودها بازدیدکنندگان بازدیدکننده"""
-)
-_COUNTER_FILLER = vocabulary(
-    """this page article post has been times time number of no total count users so far you are
-    cette cet a été fois nombre de nb عدد مرات مرة إجمالي هذه الصفحة رقم تعداد بار این صفحه کل شده است"""
-)
-_AGO = vocabulary("ago منذ پیش")
-_BEFORE = vocabulary("قبل")  # "ago", but also "before", as in a deadline
-_SHORT_UNITS = vocabulary(
-    """second seconds sec secs minute minutes min mins moment moments seconde secondes instant instants
-    ثانية ثوان ثواني دقيقة دقيقتين دقائق لحظات لحظاتی"""
-)
-_LONG_UNITS = vocabulary(
-    """hour hours hr hrs day days week weeks month months year years heure heures jour jours semaine semaines mois an
-    ans ساعة ساعتين ساعات يوم يوما يومين أيام أسبوع أسبوعين أسابيع شهر شهرا شهرين أشهر شهور سنة سنتين سنوات عام عامين
-    ساعت روز هفته ماه سال"""
-)
-_AMOUNTS = vocabulary(
-    """a an one two three few about less than over almost and un une deux trois quelques environ moins plus d et
-    واحد واحدة حوالي بضع و چند حدود یک دو سه"""
-)
-_JUST_NOW = phrases("just now|yesterday|today|a l instant|hier|aujourd hui|الآن|أمس|اليوم|همین الان|دیروز|امروز")
-_EDITED = vocabulary(
-    """updated update modified edited posted published created reviewed changed added checked refreshed synced
-    modifié modifiée modification publié publiée créé actualisé تحديث التحديث تعديل التعديل عدل نشر نشرت النشر
-    بروزرسانی بهروزرسانی رسانی ویرایش انتشار منتشر ارسال"""
-)
-_EDITED_PHRASE = phrases("mise? a jour")
-_NOW = vocabulary(
-    """today current now generated printed rendered server aujourd hui sommes généré générée imprimé imprimée actuelle
-    اليوم الآن الحالي الطباعة طبع امروز اکنون چاپ"""
-)
-_NOW_PHRASE = phrases("date du jour")
-_STAMP_FILLER = vocabulary(
-    """last this page was is it s on at the of date time am pm utc gmt st nd rd th local
-    dernière dernier cette est nous le à h er heure آخر تم في بتاريخ تاريخ الوقت الساعة الموافق هو ه م ص
-    آخرین در شده است ساعت زمان"""
-)
-_AUTHOR = re.compile(r"\b(?:by|par|بواسطه|توسط)(?: [^\W\d]+){1,3}?(?= \d| il y a| منذ| قبل| an? | about |$)")
-# A date on the line after one of these is that label's value.
-_DEADLINE = phrases(
-    """deadline|due|until|before|effective|expires?|closing|closes|valid|delai|limite|echeance|vigueur|avant|cloture
-    موعد|أجل|مهلة|سريان|نفاذ|حتى|انتهاء|مهلت|سررسید|اجرا|لغایت"""
-)
-_RELATED = phrases(
-    r"""related|see also|read (?:also|next|more)|also read|you (?:may|might) (?:also )?(?:like|be interested)|similar
-    most (?:read|viewed|popular|visited)|popular|trending|recommended|suggested|random|recently viewed|more from
-    (?:latest|recent|other|more) (?:news|posts|articles|pages|stories|topics)
-    (?:voir|lire) (?:aussi|egalement)
-    (?:articles|pages|contenus|liens|sujets) (?:lie|associe|connexe|similaire|recent)e?s
-    meme (?:sujet|theme|rubrique)|les plus (?:lus|consultes)|dernier(?:e)?s (?:articles|actualites)
-    ذات (?:ال)?(?:صلة|علاقة)|(?:اقرأ|انظر|شاهد) أيضا|أكثر (?:قراءة|مشاهدة|زيارة)|(?:آخر|أحدث) (?:الأخبار|المقالات)
-    مشابهة|قد (?:يعجبك|يهمك)
-    مرتبط|مشابه|پربازدید\w*|بیشتر بخوانید|همچنین ببینید|آخرین (?:اخبار|مطالب)|پیشنهادی"""
-)
-# The other words that the heading of such a box may have. "Recommended suppliers" is a rule.
-_RELATED_FILLER = vocabulary(
-    """articles article posts post pages page links link news stories topics content items documents regulations
-    policies reading this the our site week month today for you in on of to
-    liens contenus sujets actualités textes règlements les le la de du des sur ce cette semaine à a
-    مواضيع موضوعات مقالات المقالات أخبار الأخبار روابط صفحات لوائح اللوائح وثائق مواد مطالب اخبار مقالات صفحات ها های"""
-)
-_RELATED_NAME = re.compile(r"related|see-?also|popular|trending|recommend|most-?(?:read|viewed)|random|rotat", re.I)
-_SEPARATOR = re.compile(r"\s[–—-]\s|[|·•]")  # between the items of a byline
-_PUNCTUATION = re.compile(r"[()]|(?<=[.;،,])\s")
-_AMOUNT_SIGN = re.compile(r"[%٪$€£¥﷼]")
-_CLOCK = re.compile(r"\d\d?:\d\d")
-_CLOCK_WITH_SECONDS = re.compile(r"\d\d?:\d\d:\d\d")
-_MOST_LINES = 60  # that differ; more than this is no widget
-_LONGEST_LINE = 100  # characters of a counter or a relative time
-_LONGEST_LABEL = 8  # words
-_SMALLEST_COUNT = 100  # of visits or downloads; an allowance is smaller
-_TIME_ZONES = timedelta(hours=-12), timedelta(hours=14)
+from portal_extract.model import Content, Element, Removal
+from portal_extract.publish.line_pairs import Line, pair_lines
+from portal_extract.publish.moving_parts import FEWEST_WORDINGS, moving_spans, shape, without
+from portal_extract.publish.wording import flat, lines_of
+from portal_extract.store.records import MovingLine, Page
+from portal_extract.text.sections import SEPARATOR
+
+_CHANGES_IN_A_ROW = 3
+# A fee that was corrected on three nights in a row is learned too. It must not stay out for ever.
+_STILL_CRAWLS = 7
+_WORDINGS_KEPT = 8
+_MANY_PAGES = 3
+_WHY = "it was seen to change by itself"
 
 
-class SeenPage(NamedTuple):
-    content: Content
-    fetched_at: str
-    anchors: Callable[[], list[Anchor]]  # it parses the page, so it is called last
+def plain_lines(content: Content) -> list[Line]:
+    return [Line(line.type, line.text) for line in lines_of(content)]
 
 
-class _Masked(NamedTuple):
-    lines: list[tuple[TextLine, str]]  # each with its text less the volatile parts; none is empty
-    counts: list[int]  # the visits and downloads that were taken out
+def as_fetched(delivered: Content, watched: Iterable[MovingLine]) -> list[Line]:
+    """The lines of a text before anything was left out of it."""
+    lines = plain_lines(delivered)
+    for line in sorted(watched, key=lambda line: line.number):
+        if line.rest is not None:
+            lines[line.number : line.number + bool(line.rest)] = [Line(line.type, line.text)]
+    return lines
 
 
-def differs_only_by_itself(old: SeenPage, new: SeenPage) -> bool:
-    """Whether the two texts differ, and only in volatile parts."""
-    old_lines, new_lines = lines_of(old.content), lines_of(new.content)
-    before, after = Counter(line.text for line in old_lines), Counter(line.text for line in new_lines)
-    differing = {*(before - after), *(after - before)}
-    if old.content.title != new.content.title or len(differing) > _MOST_LINES or _texts(old_lines) == _texts(new_lines):
-        return False
-    was, now = _masked(old, old_lines, differing), _masked(new, new_lines, differing)
-    if len(was.counts) != len(now.counts) or not all(map(_is_counting, was.counts, now.counts)):
-        return False
-    if [text for _, text in was.lines] == [text for _, text in now.lines]:
-        return True
-    (kept_before, links_before), (kept, links) = _without_related_links(old, was), _without_related_links(new, now)
-    gone, come = links_before - links, links - links_before
-    return kept_before == kept and not any(_is_reworded(one, other, old, new) for one in gone for other in come)
+class Watch:
+    """Follows the watched lines of one page from its last text to a new one."""
 
+    def __init__(self, old: Sequence[Line], watched: Iterable[MovingLine], new: Sequence[Line], *, ages: bool) -> None:
+        """`ages` is false for a replay, which sees the same bytes again and learns nothing about time."""
+        self._new, self._ages = new, ages
+        self.lines: dict[int, MovingLine] = {}  # by their numbers in the new text
+        self.has_released = False  # a line has stood still for so long that it is delivered again
+        known, pairs = {line.number: line for line in watched}, pair_lines(old, new)
+        for before, number in pairs.successors.items():
+            line = known.get(before)
+            if old[before].text == new[number].text:
+                self._stood_still(line, number)
+            elif new[number].type != "Gap":
+                self._moved(line or MovingLine(before, *old[before], [old[before].text]), number)
+        for before, numbers in pairs.candidates.items():
+            if (line := known.get(before)) and line.is_learned:
+                # Text was added beside it. All are delivered, and the next crawl shows which of them moves.
+                for number in (each for each in numbers if new[each].type == line.type):
+                    self.lines[number] = replace(line, number=number, text=new[number].text, still=0, rest=None)
 
-def _is_reworded(before: str, after: str, old: SeenPage, new: SeenPage) -> bool:
-    """Whether a link has a new figure, or a new remark such as "repealed". That is no rotation."""
-    if wording(before) == wording(after):
-        return True
-    was = {anchor.target for anchor in old.anchors() if flat(anchor.text) == before}
-    is_same_target = any(anchor.target in was for anchor in new.anchors() if flat(anchor.text) == after)
-    return is_same_target and not set(before.split()).isdisjoint(after.split())
-
-
-def is_volatile(text: str) -> bool:
-    """Whether a line is a counter or a relative time, whenever it was fetched."""
-    return len(text) < _LONGEST_LINE and _kind(text, None, is_value=False) is not None
-
-
-def _texts(lines: list[TextLine]) -> list[str]:
-    return [line.text for line in lines]
-
-
-def _is_counting(old: int, new: int) -> bool:
-    """A counter only rises. Two round numbers are a fee."""
-    return new == old or (new > old >= _SMALLEST_COUNT and bool(old % 5 or new % 5))
-
-
-def _masked(page: SeenPage, lines: list[TextLine], differing: set[str]) -> _Masked:
-    masked = _Masked([], [])
-    for previous, line in zip([None, *lines], lines, strict=False):
-        text = line.text
-        if text in differing and not (previous and _is_deadline_label(previous.text)):
-            is_value = line.type in ("ListItem", "Table") or (_is_label(previous) and not _AGO & {*flat(text).split()})
-            parts = _parts(text, page.fetched_at, is_value=is_value)
-            masked.counts.extend(_number(part) for part, kind in parts if kind == "visits")
-            if any(kind for _, kind in parts):
-                text = " ".join(part.strip() for part, kind in parts if not kind).strip()
-        if text:
-            masked.lines.append((line, text))
-    return masked
-
-
-def _parts(text: str, fetched_at: str, *, is_value: bool) -> list[tuple[str, str | None]]:
-    """The items of a line, each with what makes it volatile. A part of a sentence is never volatile by itself."""
-    if (kind := _kind(text, fetched_at, is_value=is_value)) or "\t" in text:
-        return [(text, kind)]
-    items = _SEPARATOR.split(text)
-    is_value = is_value or any(len(item.split()) > _LONGEST_LABEL for item in items) or ":" in items[0][-2:]
-    parts: list[tuple[str, str | None]] = []
-    for item in items:
-        clauses = [
-            (each, _kind(each, fetched_at, is_value=is_value)) for each in _PUNCTUATION.split(item) if flat(each)
-        ]
-        is_all_volatile = clauses and all(kind for _, kind in clauses)
-        parts += clauses if is_all_volatile else [(item, _kind(item, fetched_at, is_value=is_value))]
-    return parts
-
-
-def _is_label(line: TextLine | None) -> bool:
-    """Whether a line names the value below it, as "Exam day" does. The page's title and "Updated:" do not."""
-    if line is None or not (line.text.endswith(":") or (line.type == "Title" and line.element > 0)):
-        return False
-    return not {*flat(line.text).split()} <= _STAMP_FILLER | _EDITED | _NOW
-
-
-def _is_deadline_label(text: str) -> bool:
-    return len(text.split()) <= _LONGEST_LABEL and not text.endswith(".") and bool(_DEADLINE.search(flat(text)))
-
-
-def _number(text: str) -> int:
-    return int("".join(word for word in flat(text).split() if word.isdecimal())[:15] or 0)
-
-
-def _kind(text: str, fetched_at: str | None, *, is_value: bool) -> str | None:
-    """What makes this text volatile. Where it may be a rule's value, as in a table, a time needs a label of its own."""
-    plain = _USERS_ONLINE.sub("viewers", flat(text.replace(_VIEWS_SIGN, " views ").replace("\ufe0f", "")))
-    if _AMOUNT_SIGN.search(text) or not plain:
-        return None
-    has_number = any(character.isdigit() for character in plain)
-    words = {word for word in plain.split() if not word[0].isdigit()}
-    if has_number and words <= _VIEWS | _VISITS | _COUNTER_FILLER and not words <= _COUNTER_FILLER:
-        return "views" if words & _VIEWS else "visits"
-
-    plain, labels = _EDITED_PHRASE.subn("", plain)
-    is_edit = bool(labels or words & _EDITED)
-    is_labelled = is_edit or bool(words & _NOW)
-    plain = _AUTHOR.sub("", plain) if is_labelled else plain
-    plain, says_today = _NOW_PHRASE.subn("", plain.replace("il y a", "ago"))
-    words = {word for word in plain.split() if not word[0].isdigit()}
-    if is_value and not is_labelled:
-        return None
-    if _is_relative_time(plain, words, is_labelled=is_edit):
-        return "relative time"
-    other_words = wording(" ".join(words)) - _STAMP_FILLER - _EDITED - _NOW
-    if "generated" in words and other_words <= _SHORT_UNITS | {"in", "ms"} and has_number:
-        return "clock"
-    if other_words or not has_number:
-        return None
-    is_moment = bool(_CLOCK.search(text) or words & MONTHS or parse_date(text, "fr"))
-    if is_moment and (says_today or words & _NOW or (not words and _CLOCK_WITH_SECONDS.fullmatch(text.strip()))):
-        return "clock"
-    return "clock" if fetched_at and _is_day_of(text, fetched_at) else None
-
-
-def _is_relative_time(plain: str, words: set[str], *, is_labelled: bool) -> bool:
-    labels = _STAMP_FILLER | _EDITED | _NOW
-    if is_labelled and _JUST_NOW.search(plain):
-        return all(word in labels for word in _JUST_NOW.sub("", plain).split() if word.isalpha() or len(word) > 2)
-    if not words <= labels | _AGO | _BEFORE | _SHORT_UNITS | _LONG_UNITS | _AMOUNTS:
-        return False
-    says_ago = words & _AGO or (words & _BEFORE and (is_labelled or words & _SHORT_UNITS))
-    return bool(says_ago and words & (_SHORT_UNITS | _LONG_UNITS))
-
-
-def _is_day_of(text: str, fetched_at: str) -> bool:
-    """Whether the text gives the day of the fetch, in any time zone and in either order of day and month."""
-    moment = datetime.fromisoformat(fetched_at)
-    days = {(moment + offset).date().isoformat() for offset in (timedelta(), *_TIME_ZONES)}
-    month_first = re.sub(r"\b(\d\d?)/(\d\d?)/(?=\d{4})", r"\2/\1/", text)
-    return any((parse_date(spelling, "fr") or "")[:10] in days for spelling in (text, month_first))
-
-
-def _without_related_links(page: SeenPage, masked: _Masked) -> tuple[list[str], set[str]]:
-    """The lines, and apart from them those that are only a link in a box such as "Related" or "Most read"."""
-    anchors = page.anchors()
-    link_texts = {flat(anchor.text) for anchor in anchors}
-    boxed = {flat(anchor.text) for anchor in anchors if _RELATED_NAME.search(anchor.container_names)}
-    kept, links, is_in_box = [], set(), False
-    for line, text in masked.lines:
-        plain = flat(text.removeprefix(page.content.elements[line.element].marker))
-        label, colon, rest = text.partition(":")
-        if plain in boxed or (is_in_box and plain in link_texts):
-            links.add(plain)
-        elif colon and _is_related_label(label) and flat(rest) in link_texts - {""}:
-            links.add(flat(rest))
+    def _stood_still(self, line: MovingLine | None, number: int) -> None:
+        if line is None or (self._ages and line.rest is None):
+            return
+        if line.still + 1 >= _STILL_CRAWLS and self._ages:
+            self.has_released = True
         else:
-            kept.append(text)
-            is_in_box = _is_related_label(text)
-    return kept, links
+            self.lines[number] = replace(line, number=number, still=line.still + 1 if self._ages else line.still)
+
+    def _moved(self, line: MovingLine, number: int) -> None:
+        text, seen, is_learned = self._new[number].text, line.seen, line.is_learned
+        if not is_learned:
+            seen = [*seen[-_CHANGES_IN_A_ROW:], text]
+            is_learned = len(seen) > _CHANGES_IN_A_ROW and bool(moving_spans(seen, text, line.text))
+        spans = moving_spans(seen, text, line.text) if is_learned else []
+        if line.is_learned and line.rest is None and _is_edit(line, text):
+            return  # a rule took the line's place, and was then amended
+        if line.is_learned and not spans and shape(text) != shape(line.text):
+            seen = [*seen[-_WORDINGS_KEPT:], text]  # it is delivered this time, and may show that more of it moves
+        rest = without(text, spans) if spans else None
+        self.lines[number] = MovingLine(number, self._new[number].type, text, seen, is_learned, rest=rest)
+
+    @property
+    def has_unexplained(self) -> bool:
+        """Whether a line has changed that is not left out. Another fetch may show that it moves."""
+        return any(line.rest is None for line in self.lines.values())
+
+    def differs_from(self, again: Sequence[Line]) -> bool:
+        """Whether such a line reads otherwise in another fetch."""
+        texts = {line.text for line in again}
+        return any(line.rest is None and line.text not in texts for line in self.lines.values())
+
+    def learn_from(self, *fetches: Sequence[Line]) -> None:
+        """Learn the lines that have another wording in each of these fetches of the same crawl."""
+        wordings = {number: [line.text] for number, line in enumerate(self._new) if line.type != "Gap"}
+        for again in fetches:
+            for number, other in pair_lines(self._new, again).successors.items():
+                wordings.get(number, []).append(again[other].text)
+        for number, seen in wordings.items():
+            known = self.lines.get(number)
+            is_left_out = known is not None and known.rest is not None
+            if not is_left_out and len(set(seen)) >= FEWEST_WORDINGS and (spans := moving_spans(seen, *seen[:2])):
+                self.lines[number] = MovingLine(number, *self._new[number], seen, True, rest=without(seen[0], spans))
+
+    def spare(self, is_kept: Callable[[MovingLine], bool]) -> None:
+        self.lines = {number: line for number, line in self.lines.items() if not is_kept(line)}
+
+    @property
+    def left_out(self) -> dict[int, str]:
+        """What is delivered of each line that is not delivered whole."""
+        return {number: line.rest for number, line in self.lines.items() if line.rest is not None}
+
+    def is_all_that_differs(self, other: Sequence[Line]) -> bool:
+        """Whether another text differs from the new one only in what is left out."""
+        left_out, successors = self.left_out, pair_lines(other, self._new).successors
+        theirs = []
+        for before, (kind, text) in enumerate(other):
+            line = self.lines[successors[before]] if successors.get(before) in left_out else None
+            spans = moving_spans(line.seen, text, line.text) if line else []
+            theirs.append((kind, without(text, spans) if spans else text))
+        ours = [(kind, left_out.get(number, text)) for number, (kind, text) in enumerate(self._new)]
+        return [line for line in theirs if line[1]] == [line for line in ours if line[1]]
 
 
-def _is_related_label(text: str) -> bool:
-    rest, found = _RELATED.subn("", flat(text)) if len(text.split()) <= _LONGEST_LABEL else ("", 0)
-    return bool(found) and {*rest.split()} <= _RELATED_FILLER
+def _is_edit(line: MovingLine, text: str) -> bool:
+    """Whether a text keeps most words of the line, although its earlier wordings had none in common."""
+    old, new = set(flat(line.text).split()), set(flat(text).split())
+    always = old.intersection(*(flat(each).split() for each in line.seen))
+    return len((old & new) - always) * 2 > len(old)
+
+
+def cut(content: Content, left_out: dict[int, str]) -> tuple[Content, list[Removal]]:
+    """The content with only the rest of these lines, and the removals that log them."""
+    lines, headings, removals = lines_of(content), {}, []
+    texts: defaultdict[int, list[str]] = defaultdict(list)
+    for number, line in enumerate(lines):
+        texts[line.element].append(left_out.get(number, line.text))
+        if number in left_out:
+            removals.append(Removal("volatile", content.elements[line.element].section, _WHY, line.text))
+            if line.type == "Title":
+                headings[flat(line.text)] = left_out[number]
+
+    def renamed(path: str) -> str:
+        return SEPARATOR.join(filter(None, (headings.get(flat(name), name) for name in path.split(SEPARATOR))))
+
+    elements = [_with_lines(each, texts[index]) for index, each in enumerate(content.elements) if any(texts[index])]
+    if headings:
+        elements = [replace(each, section=renamed(each.section)) for each in elements]
+        keys = {renamed(path): key for path, key in content.section_keys.items() if renamed(path) == path}
+        content = replace(content, title=renamed(content.title or "") or None, section_keys=keys)
+    return replace(content, elements=elements), removals
+
+
+def _with_lines(element: Element, lines: list[str]) -> Element:
+    """A table has one line of text for each row."""
+    old, rows = element.text.split("\n"), element.rows
+    if lines == old:
+        return element
+    if rows:
+        rows = [_cells(row, was, now) for row, was, now in zip(rows, old, lines, strict=False) if now]
+    return replace(element, text="\n".join(filter(None, lines)), rows=rows)
+
+
+def _cells(row: list[str], old_line: str, new_line: str) -> list[str]:
+    """A row also has the text of merged cells, which its line does not repeat."""
+    cells = zip_longest(row, old_line.split("\t"), new_line.split("\t"), fillvalue="")
+    return [cell if old == new else new for cell, old, new in cells]
+
+
+def known_elsewhere(pages: Iterable[Page]) -> set[Line]:
+    """The shapes of the lines that many pages have learned, such as the site's counter."""
+    shapes: Counter[Line] = Counter()
+    for watched in filter(None, (page.watched for page in pages)):
+        shapes.update({Line(line.type, shape(line.text)) for line in watched.lines if line.rest is not None})
+    return {each for each, count in shapes.items() if count >= _MANY_PAGES}
+
+
+def differ_only_in(old: Content, new: Content, shapes: set[Line]) -> bool:
+    """Whether two texts differ in nothing but the figures of lines that have these shapes."""
+    before, after = plain_lines(old), plain_lines(new)
+    if not shapes or len(before) != len(after) or before == after:
+        return False
+    changed = [(one, other) for one, other in zip(before, after, strict=True) if one != other]
+    return all(
+        shape(one.text) == shape(other.text) and Line(one.type, shape(one.text)) in shapes for one, other in changed
+    )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from portal_extract.model import Content, ElementType
 from portal_extract.text.fingerprint import fold, words
 from portal_extract.text.normalize import ascii_digits
+from portal_extract.text.sentences import SENTENCE_END
 
-# A full stop between two digits or letters, as in 2.5 or example.org, ends no sentence.
-_SENTENCE_END = re.compile(r"[.!?؟؛;:](?:\s+|$)|…|[\t|«»“”\"]|\s[—–-]\s")
+_BREAK = re.compile(rf"{SENTENCE_END.pattern}|…|[\t|«»“”\"]|\s[—–-]\s")
 _ARABIC_PREFIX = "(?:[وف]?[بل]?(?:ال|ل)?)"
 
 
@@ -35,7 +35,7 @@ def flat(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Each as `flat` gives it. A colon or a quotation mark ends one too, so a quoted sentence stands alone."""
-    return [sentence for part in _SENTENCE_END.split(text) if (sentence := flat(part))]
+    return [sentence for part in _BREAK.split(text) if (sentence := flat(part))]
 
 
 def word_count(flat_text: str) -> int:
@@ -50,11 +50,3 @@ def phrases(listed: str) -> re.Pattern[str]:
     """A pattern for `flat` text, from one regular expression on each line. Arabic words may have a prefix."""
     alternatives = "|".join(fold(line.strip()) for line in listed.splitlines() if line.strip())
     return re.compile(rf"\b{_ARABIC_PREFIX}(?:{alternatives})\b")
-
-
-_ARTICLE = phrases(r"(?:article|art|section|clause|مادة|فصل|بند) (?:\d+|[ivx]+|premier|one|ال\w+|اول|واحده)")
-
-
-def is_article_heading(text: str) -> bool:
-    """Whether a line starts as an article does, as in "Article 5" or "المادة الخامسة"."""
-    return _ARTICLE.match(flat(text[:40])) is not None

@@ -75,7 +75,7 @@ def _json_blob(value: object) -> Blob:
     return Blob(sha256(data), compress(data))
 
 
-def _identity(content: Content) -> str:
+def identity(content: Content) -> str:
     # Generated anchors and metadata dates can differ on every request.
     seen = [(e.type, e.text, e.page, e.section, e.level, e.rows) for e in content.elements]
     return sha256(msgspec.json.encode([content.title, seen]))
@@ -95,10 +95,14 @@ def search_texts(content: Content) -> list[tuple[str, str]]:
     ]
 
 
+def exact_hash(text: str) -> str:
+    return sha256(text.encode())[:8]
+
+
 @lru_cache(maxsize=1024)  # every page has the site's footer
 def _token(passage: Passage) -> str:
     text = passage.text
-    return f"{fingerprint(text)}:{sha256(text.encode())[:8]}:{len(text.split())}:{passage.kind}"
+    return f"{fingerprint(text)}:{exact_hash(text)}:{len(text.split())}:{passage.kind}"
 
 
 def left_out_in(asides: str) -> list[LeftOut]:
@@ -143,7 +147,7 @@ def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, 
         selector=extraction.selector,
         title=content.title,
         text_sha256=sha256(text.encode()) if content_blob else None,
-        identity=_identity(content) if content_blob else None,
+        identity=identity(content) if content_blob else None,
         fingerprint=fingerprint(text) if content_blob else None,
         content=content_blob.sha256 if content_blob else None,
         removed=removed_blob.sha256 if removed_blob else None,

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field, json
 
-from portal_extract.model import Problem, Sheet
+from portal_extract.model import ElementType, Problem, Sheet
 from portal_extract.reasons import Reason, Status
 
 Change = Literal["new", "changed", "unchanged", "removed"]
@@ -188,6 +188,33 @@ class Navigation(Struct, omit_defaults=True):
     parts: list[str] = []  # the later pages of its text, which its snapshot includes
 
 
+class MovingLine(Struct, omit_defaults=True):
+    """A line of a page that has changed lately; see publish/volatile.py."""
+
+    number: int  # among the lines of the page's latest text, with nothing left out
+    type: ElementType
+    text: str
+    seen: list[str]  # the wordings that show what moves in it
+    is_learned: bool = False
+    still: int = 0  # crawls since it last changed
+    rest: str | None = None  # what is delivered of it, unless that is all of it
+
+
+class Watched(Struct, omit_defaults=True):
+    lines: list[MovingLine]
+    extraction: int | None = None  # of the text that they are lines of; set when it is recorded
+    is_all_that_changed: bool = False  # the text differs from the published one only by what is now left out
+
+
+class Margins(Struct, omit_defaults=True):
+    """What a page shows beside its delivered text; see publish/notices.py. Passages are given by their hashes."""
+
+    extraction: int  # the last one whose passages were compared
+    reported: list[str] = []
+    latest: list[str] = []  # those that came with the last change
+    changes: int = 0  # crawls in a row in which those gave way to others
+
+
 class Page(Struct, omit_defaults=True, gc=False):
     """The latest state of a URL, published or not. A failed attempt keeps what the last answer gave."""
 
@@ -218,6 +245,17 @@ class Page(Struct, omit_defaults=True, gc=False):
     released_from: tuple[str, ...] = ()  # the restricted URLs whose label a person has ruled not to pass to it
     recent_texts: tuple[str, ...] = ()  # the start of its text's hash in the last few crawls, if they differ
     is_hidden: bool = False  # only hidden content last led to it
+    watched: Watched | None = None
+    margins: Margins | None = None  # None while they are those of its published version
+    failures: int = 0  # crawls in a row; see publish/failures.py
+    unlinked: int = 0  # complete crawls in a row in which nothing led to it
+    not_modified: int = 0  # crawls since it was last downloaded in full
+    has_stuck_validators: bool = False  # its text has changed under the same ETag or date
+    # Of an address with a token; see publish/renewed_links.py:
+    renews: str | None = None  # the address under which its document is published
+    renewals: int = 0  # the crawls in which it has done so
+    is_renewed: bool = False  # its document now comes from such an address, so it is not asked for
+    link_label: str | None = None
     # With an ordinary account; see publish/audiences.py:
     audiences: tuple[str, ...] = ()  # the accounts that may read it
     account: str = ORDINARY  # the one that got this answer

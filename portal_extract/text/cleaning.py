@@ -57,3 +57,8 @@ def _clean_element(element: Element) -> None:
     else:
         element.text = _SPACES.sub(" ", clean(element.text)).strip()
         element.marker = clean(element.marker).strip()
+
+
+def quoted(text: str, most: int = 80) -> str:
+    """The start of a text, for a message."""
+    return f'"{text[:most]}…"' if len(text) > most else f'"{text}"'

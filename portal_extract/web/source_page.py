@@ -13,14 +13,15 @@ from portal_extract.readers.html.evidence.marked_page import annotate
 
 _START_TAG = re.compile(r"<[^<>]* data-pe=[^<>]*>")  # in a marked page, no text or value holds a bare < or >
 _MARK = re.compile(r' data-pe="(\w+)" data-pe-(element|removal)="(\d+)"')
+_CUT_LATER = ("teaser", "volatile")
 _NO_REMOVAL = -1  # the attribute must stay, since it makes the dropped text visible
 
 
 def marked_page(source: Source, options: Options, evidence: Evidence) -> str:
-    """The reader numbers its marks by today's reading. The stored one differs if teasers were cut from it later, or if
+    """The reader numbers its marks by today's reading. The stored one differs if lines were cut from it later, or if
     another release made it. Each mark then gets the number of the same stored text, or none."""
     page, extracted = annotate(source, options), evidence.extracted
-    teasers = {removal.text: index for index, removal in enumerate(evidence.removed) if removal.kind == "teaser"}
+    teasers = {removal.text: index for index, removal in enumerate(evidence.removed) if removal.kind in _CUT_LATER}
     if not extracted or (not teasers and extracted.extractor == extractor_version(evidence.snapshot.media_type)):
         return page
     today = extract_source(source, formats.HTML, options)

@@ -51,3 +51,8 @@ def test_each_format_is_keyed_on_what_can_change_its_result(tmp_path):
     (library := tmp_path / "playa_pdf-99.dist-info").mkdir()
     (library / "METADATA").write_text("Name: playa-pdf\nVersion: 99")
     assert changed_by(library / "METADATA", ".1") == [False, True, True]
+    before = versions()
+    for name in ("numpy", "pillow"):
+        (library := tmp_path / f"{name}-99.dist-info").mkdir()
+        (library / "METADATA").write_text(f"Name: {name}\nVersion: 99")
+    assert versions() == before

@@ -194,3 +194,31 @@ def test_an_amendment_under_a_new_token_replaces_the_old_text(portal):
         portal["/"], portal["/share"] = page("Home", f"/share?token={token}"), pdf(f"Staff get {days} days of leave.")
         assert not portal.crawl().cases
         assert [each.text for each in portal.documents().values()] == ["Home", f"Staff get {days} days of leave."]
+
+
+def test_a_server_whose_304_has_no_date_is_asked_once_for_each_page(portal):
+    def answer(request):
+        if not request.if_modified_since:
+            return Answer(page(request.path, *paths), headers={"Last-Modified": "Wed, 01 Jan 2020 00:00:00 GMT"})
+        return 304
+
+    paths = [f"/{name}" for name in ("leave", "loans", "keys", "meals")]
+    portal.etags, portal.pages = False, dict.fromkeys(["/", *paths], answer)
+    portal.crawl()
+    assert portal.crawl().counts.unchanged == 5
+    assert [portal.paths.count(path) for path in paths] == [1] * 4
+
+
+def test_a_share_is_downloaded_each_night_and_an_etag_that_missed_a_change_is_trusted_no_more(portal):
+    def answer(request):
+        body = page(f"<p>{request.path}</p><p>Leave is {days} days.</p>", *paths)
+        return 304 if request.if_none_match else Answer(body, headers={"ETag": '"rev-4"'})
+
+    paths, days = [f"/{'x' * number}" for number in range(1, 14)], 30
+    portal.etags, portal.pages = False, dict.fromkeys(["/", *paths], answer)
+    portal.crawl()
+    days = 25
+    changed = [portal.crawl().counts.changed for _ in range(7)]
+    assert (sum(changed), max(changed) <= 3) == (14, True)
+    days = 21
+    assert portal.crawl().counts.changed == 14

@@ -1,15 +1,11 @@
 """A good version yields only to a credible one, and a real amendment at once."""
 
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
 from portal_extract import Store, UsageError
 from portal_extract.extraction.extract import extract_source
-from portal_extract.model import Limits, Options, Source
-from portal_extract.publish.anchors import anchors_of
+from portal_extract.model import Options, Source
 from portal_extract.publish.credibility import TextChange, first_doubt
-from portal_extract.publish.volatile import SeenPage, differs_only_by_itself
 from portal_extract.readers.formats import HTML
 from portal_extract.store.views import LogFilter
 from tests.support.portal import page
@@ -111,86 +107,6 @@ def test_a_script_that_dies_in_the_middle_of_a_figure_is_known_although_the_foot
     assert verdict(LONG, LONG.partition("8 days")[0] + error) == "error_page"
 
 
-TODAY = datetime(2027, 3, 4, 11, tzinfo=UTC)
-
-
-def is_volatile(template, old, new):
-    def seen(value, days_ago):
-        main = LONG + template.format(value)
-        anchors = anchors_of(page(main).encode(), "text/html; charset=utf-8", URL, "main", Limits())
-        return SeenPage(content(main), (TODAY - timedelta(days_ago)).isoformat(), lambda: anchors)
-
-    return differs_only_by_itself(seen(old, 1), seen(new, 0))
-
-
-@pytest.mark.parametrize(
-    ("template", "old", "new"),
-    [
-        ("<p>Views: {}</p>", "1,041", "1,107"),
-        ("<p>Published 3 May 2020 | {} views</p>", "7", "9"),
-        ("<p>This page has been accessed {} times.</p>", "1041", "1042"),
-        ("<p>👁 {}</p>", "311", "318"),
-        ("<p>Updated 7 minutes ago, {} views</p>", "311", "318"),
-        ("<p>{} users online</p>", "7", "3"),
-        ("<p>Consulté {} fois</p>", "311", "318"),
-        ("<ul><li>عدد المشاهدات: {}</li></ul>", "١٠٤١", "١٠٥٠"),
-        ("<p>عدد الزيارات: {}</p>", "1041", "1050"),
-        ("<p>تعداد بازدید: {}</p>", "۱۰۴۱", "۱۰۵۰"),
-        ("<p>Today is {}</p>", "Monday, 3 May 2021", "Tuesday, 4 May 2021"),
-        ("<p>Nous sommes le {}</p>", "3 mai 2021", "4 mai 2021"),
-        ("<p>امروز: {}</p>", "۱۲ اسفند ۱۴۰۵", "۱۳ اسفند ۱۴۰۵"),
-        ("<p>{}</p>", "الأربعاء 3 مارس 2027", "الخميس 4 مارس 2027"),
-        ("<p>{}</p>", "2027-03-03 10:41", "2027-03-04 10:42"),
-        ("<p>Updated {}</p>", "7 minutes ago", "yesterday"),
-        ("<p>Posted by Sara Ali {} ago</p>", "an hour", "2 days"),
-        ("<p>Mis à jour il y a {}</p>", "7 minutes", "2 jours"),
-        ("<p>آخر تحديث: {}</p>", "منذ 7 دقائق", "قبل يومين"),
-        ("<p>{} پیش</p>", "۷ دقیقه", "۲ روز"),
-        ("<p>Page generated in {} seconds.</p>", "0.031", "0.4"),
-        ('<h3>See also</h3><ul><li><a href="/x">{}</a></li></ul>', "Loans", "Travel"),
-        ('<h3>مواضيع ذات صلة</h3><ul><li><a href="/x">{}</a></li></ul>', "القروض", "السفر"),
-        ('<div class="most-read"><a href="/x">{}</a></div>', "Loans", "Travel"),
-    ],
-)
-def test_what_changes_by_itself_is_no_amendment(template, old, new):
-    assert is_volatile(template, old, new)
-
-
-@pytest.mark.parametrize(
-    ("template", "old", "new"),
-    [
-        ("<p>Deadline: {} March 2027</p>", "3", "4"),
-        ("<h3>Date limite</h3><p>{} mars 2027</p>", "3", "4"),
-        ("<p>{} March 2028</p>", "3", "4"),
-        ("<p>Fee: {}</p>", "1041", "1042"),
-        ("<p>Visits: {}</p>", "3", "4"),
-        ("<p>Consultations : {}</p>", "150", "200"),
-        ("<p>Consultations : {} €</p>", "151", "162"),
-        ("<p>The fee is {} dinars. Views: 12</p>", "15", "16"),
-        ("<p>Staff who were hired {} months ago may apply.</p>", "6", "9"),
-        ("<p>قبل {} أيام</p>", "7", "5"),
-        ("<table><tr><td>الإشعار</td><td>قبل {} دقيقة</td></tr></table>", "30", "15"),
-        ("<ul><li>منذ {} سنوات</li></ul>", "3", "5"),
-        ("<p>اليوم {}</p>", "3", "5"),
-        ("<p>Office hours end at {}</p>", "16:00", "17:00"),
-        ('<h3>Annexes</h3><ul><li><a href="/x">{}</a></li></ul>', "Old form", "New table"),
-        ('<h3>Related</h3><ul><li><a href="/x">Fee of {} dinars</a></li></ul>', "15", "20"),
-        ("<h3>Related</h3><p>{}</p>", "Loans are free.", "Travel is not."),
-    ],
-)
-def test_a_changed_deadline_or_fee_always_is_one(template, old, new):
-    assert not is_volatile(template, old, new)
-
-
-def test_a_counter_is_no_change_in_the_log_and_hides_no_amendment(portal):
-    for views, days, changed in ((1, 30, 0), (2, 30, 0), (3, 21, 1)):
-        portal["/"] = page(f"<p>Leave is {days} days.</p><p>Views: {views}</p>")
-        assert portal.crawl().counts.changed == changed
-    assert portal.log(2)["/"]["change"] == "unchanged"
-    portal.crawl(rule=[{"drop": ["p + p"]}])
-    assert portal.documents()["/"].text == "Leave is 21 days."
-
-
 def test_a_held_text_is_stale_says_why_and_goes_through_once_accepted(portal):
     portal["/"], portal["/leave"] = page("Home", "/leave"), page(LONG)
     portal.crawl()
@@ -274,26 +190,6 @@ def test_a_first_crawl_during_an_outage_publishes_none_of_it(portal):
     portal.pages |= {f"/{name}": page(f"<h1>{name}</h1><p>Our server is having a bad day.</p>") for name in names}
     assert portal.crawl().counts.needs_review == 3
     assert set(portal.documents()) == {"/", "/help"}
-
-
-@pytest.mark.parametrize(
-    ("template", "old", "new"),
-    [
-        ("<table><tr><td>Online</td><td>{}</td></tr><tr><td>At the desk</td><td>30</td></tr></table>", "20", "25"),
-        ("<p>Number of shares: {}</p>", "500", "1000"),
-        ("<p>Lectures: {}</p>", "12", "14"),
-        ("<p>Applications close on Monday, {} March 2027</p>", "3", "4"),
-        ("<p>The deadline has been moved. It is now {} March 2027.</p>", "15", "30"),
-        ("<h3>Exam day</h3><p>{} March 2027</p>", "3", "4"),
-        ("<h3>Cut-off</h3><p>{}:00:00</p>", "17", "15"),
-        ("<h3>الحضور للامتحان</h3><p>قبل {} دقيقة</p>", "30", "15"),
-        ("<ul><li>Medical record, updated less than {} months ago</li></ul>", "3", "6"),
-        ('<h3>Recommended suppliers</h3><ul><li><a href="/x">{}</a></li></ul>', "Acme", "Globex"),
-        ('<h3>Related regulations</h3><ul><li><a href="/x">Pay decree ({})</a></li></ul>', "in force", "repealed"),
-    ],
-)
-def test_a_value_in_the_words_of_a_counter_or_a_clock_is_an_amendment(template, old, new):
-    assert not is_volatile(template, old, new)
 
 
 def test_the_log_lists_a_held_text_as_a_change_only_once_it_is_accepted(portal):

@@ -6,6 +6,8 @@ import pytest
 from werkzeug import Response
 
 from portal_extract import Store, UnreachableError
+from portal_extract.config import Config
+from portal_extract.operate.notify import describe
 from tests.support.files import pdf
 from tests.support.portal import Answer, page, redirect
 
@@ -100,16 +102,57 @@ def test_a_maintenance_page_is_held(crawled, by_redirect):
     assert (report.amendments, report.cases) == ([], [])
 
 
-def test_a_superseded_file_that_still_answers_is_unlinked_and_listed(portal):
+def test_a_file_that_nothing_has_led_to_in_two_crawls_leaves_and_may_return(portal):
     portal["/"], portal["/2025.pdf"], portal["/2026.pdf"] = page("Home", "/2025.pdf"), pdf("Old"), pdf("New")
     portal.crawl()
     portal["/"] = page("Home", "/2026.pdf")
-    (case,) = portal.crawl().cases
-    assert (portal.path(case.url), case.reason) == ("/2025.pdf", "unlinked")
-    assert "/2025.pdf" in portal.paths
+    report = portal.crawl()
+    assert ([case.reason for case in report.cases], report.needs_a_person) == (["unlinked"], False)
     assert {path for path, document in portal.documents().items() if not document.linked} == {"/2025.pdf"}
-    del portal["/2025.pdf"]
-    assert portal.crawl().counts.removed == 1
+    for removed in (1, 0):
+        report = portal.crawl()
+        assert (report.counts.removed, report.cases, set(portal.documents())) == (removed, [], {"/", "/2026.pdf"})
+    portal["/"] = page("Home", "/2025.pdf", "/2026.pdf")
+    assert portal.crawl().counts.new == 1
+
+
+def test_a_lost_menu_is_a_mass_removal(crawled):
+    crawled["/"] = page("Home", *PATHS[:2])
+    assert [crawled.crawl().counts.held_removals for _ in range(3)] == [0, 10, 10]
+    assert crawled.crawl(accept_removals=True).counts.removed == 10
+
+
+@pytest.mark.parametrize(
+    "target", ["/_layouts/15/Throttle.htm#17", "/_layouts/15/error.aspx?Text=Busy", "/private/wait"]
+)
+def test_a_temporary_redirect_to_an_error_or_a_refused_address_removes_nothing(crawled, target):
+    crawled["/leave"] = redirect(target, 302)
+    assert [crawled.crawl(exclude=["/private/*"]).needs_a_person for _ in range(2)] == [False, True]
+    assert stale(crawled) == {"/leave"}
+    crawled["/leave"] = redirect("/private/leave", 301)
+    assert crawled.crawl(exclude=["/private/*"]).counts.removed == 1
+
+
+def test_a_throttled_request_is_sent_again_and_then_fails(portal):
+    answers = iter([redirect("/_layouts/15/Throttle.htm", 302)] * 3)
+    portal["/"], portal["/a"] = page("Home", "/a"), lambda request: next(answers, page("A"))
+    assert portal.crawl(fetch={"retries": 1}).counts.failed == 1
+    assert portal.crawl(fetch={"retries": 1}).counts.new == 1
+
+
+def test_a_few_failures_ask_on_the_second_night_and_many_or_new_ones_at_once(crawled):
+    def asks(failing):
+        crawled.pages = healthy | dict.fromkeys(failing, 503)
+        report = crawled.crawl()
+        return report.needs_a_person, describe(Config(), report) is not None
+
+    healthy = dict(crawled.pages)
+    assert asks(PATHS[:2]) == (False, False)
+    assert stale(crawled) == set(PATHS[:2])
+    assert [asks(PATHS[1:3]), asks(PATHS[1:2]), asks([])] == [(True, True), (True, False), (False, False)]
+    assert asks(PATHS[:6]) == (True, True)
+    healthy["/"] = page("Home", *PATHS, "/new")
+    assert asks(["/new"]) == (True, True)
 
 
 def test_a_maintenance_page_that_quotes_the_address_is_held_until_confirmed(crawled):

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import header, redirect_target
+from portal_extract.publish.error_pages import is_login_notice, is_sign_in_label
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.links import resolve
 from portal_extract.readers.html.dom.tree import ancestors
@@ -27,17 +28,8 @@ SAML_REQUEST = 'form input[name="SAMLRequest"]'  # to a single sign-on service
 SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
 _SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
 
-_SIGN_IN = (
-    r"(?:log|sign)[ _-]?(?:in|on)|connexion|se[ _-]connecter|authentification|identification"
-    r"|(?:تسجيل[ _-])?(?:ال)?دخول(?:[ _]المستخدم)?|ورود(?:[ _-]به[ _-](?:سامانه|سیستم))?"
-)
-_LOGIN_NAME = re.compile(rf"(?:\w+:|wp-|do)?(?:user_?)?(?:{_SIGN_IN})(?:\.\w{{2,6}})?", re.I)
-_LOGIN_HEADING = re.compile(rf"(?:please )?(?:{_SIGN_IN})", re.I)
-_LOGIN_REQUIRED = re.compile(
-    rf"(?:{_SIGN_IN}|authentication) (?:is )?(?:required|requise|nécessaire|obligatoire|مطلوب|(?:لازم|الزامی) است)"
-    r"|session (?:expired|expirée)|انتهت (?:صلاحية )?الجلسة",
-    re.I,
-)
+# Around the word, as in Special:UserLogin and wp-login.php.
+_PAGE_NAME = re.compile(r"(?:\w+:|wp-|do)?(?:user_?)?(.*?)(?:\.\w{2,6})?", re.I | re.S)
 _CHROME = frozenset(("nav", "aside", "header", "footer", "dialog", "template"))
 _CHROME_ROLES = frozenset(("navigation", "complementary", "banner", "contentinfo", "dialog"))
 _CHROME_NAMES = re.compile(r"(?:^|[\s_-])(?:side-?bar|modal|dropdown|widget|navbar)(?:$|\s)", re.I)
@@ -91,7 +83,8 @@ def is_login_url(url: str) -> bool:
     parts = urlsplit(url)
     last = unquote(parts.path).partition(";")[0].rstrip("/").removesuffix("/index.php").rpartition("/")[2]
     actions = (value for key, value in parse_qsl(parts.query) if key.lower() in ("do", "action", "title", "view"))
-    return any(_LOGIN_NAME.fullmatch(name) for name in (last, *actions)) and not formats.named_like_a_file(url)
+    names = (match[1] for name in (last, *actions) if (match := _PAGE_NAME.fullmatch(name)))
+    return any(map(is_sign_in_label, names)) and not formats.named_like_a_file(url)
 
 
 def is_sharepoint_sign_in(url: str) -> bool:
@@ -117,11 +110,11 @@ def is_login_page(response: Response) -> bool:
     if b"SAMLRequest" in response.body[:_SMALL_PAGE] and tree.css_first(SAML_REQUEST):
         return len(_prose(tree.body)) <= _NOTICE_LENGTH
     form, heading = login_form(tree), tree.css_first("h1") or tree.css_first("title")
-    words = heading.text().strip(" \t\r\n.!:") if heading else ""
-    if form is None and not _LOGIN_REQUIRED.fullmatch(words):
+    words = heading.text().strip() if heading else ""
+    if form is None and not is_login_notice(words):
         return False
     main = tree.css_first(_MAIN)
-    if form is None or (_LOGIN_HEADING.fullmatch(words) and not _is_beside_content(form, main)):
+    if form is None or (is_sign_in_label(words) and not _is_beside_content(form, main)):
         return len(_prose(main or tree.body)) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
     return not _is_beside_content(form, main) and len(_prose(main or tree.body)) <= _NOTICE_LENGTH
 
@@ -143,7 +136,7 @@ def login_link(response: Response) -> str:
     """The page's link to a login page; empty if it has none."""
     for link in tree_of(response).css("a[href]") if is_page(response) else ():
         target = resolve(response.url, link.attrs.sget("href"))
-        if target and (is_login_url(target) or _LOGIN_HEADING.fullmatch(link.text().strip())):
+        if target and (is_login_url(target) or is_sign_in_label(link.text().strip())):
             return target
     return ""
 

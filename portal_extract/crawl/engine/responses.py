@@ -12,6 +12,9 @@ from scrapy.http import Response
 from portal_extract.crawl.settings import BOT_NAME
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Problem
+from portal_extract.publish.addresses import TEMPORARY_REDIRECTS
+from portal_extract.publish.error_pages import is_error_address
+from portal_extract.publish.validators import may_revalidate
 from portal_extract.readers.html.dom.links import resolve
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Page, Snapshot
@@ -33,6 +36,12 @@ def redirect_target(response: Response) -> str:
     location = response.headers.get("Location") if response.status in REDIRECTS else None
     # Servers send Arabic paths as raw bytes, in any encoding. Escaped as they are, they mean the same to that server.
     return resolve(response.url, quote(location, safe=_ASCII)) if location else ""
+
+
+def error_redirect(response: Response) -> str:
+    """Where a temporary redirect leads, if that address is named like an error page; else empty."""
+    target = redirect_target(response) if response.status in TEMPORARY_REDIRECTS else ""
+    return target if target and is_error_address(target) and not is_error_address(response.url) else ""
 
 
 def file_name(response: Response) -> str:
@@ -117,6 +126,8 @@ def validators(response: Response) -> tuple[str | None, str | None]:
 def conditions(page: Page | None, read_under: str | None) -> dict[str, str]:
     """The headers that ask for a known URL only if it has changed."""
     if page is None or page.snapshot is None or (page.read_under or "").partition(" ")[0] != read_under:
+        return {}
+    if not may_revalidate(page):
         return {}
     if page.etag:  # it is the stronger of the two, and some servers wrongly let the date overrule it
         return {"If-None-Match": page.etag}

@@ -1,6 +1,7 @@
 """Two ways in which an answer of 304 Not Modified could keep a wrong text for ever."""
 
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 
 from scrapy import Request
 from scrapy.http import Response
@@ -10,26 +11,54 @@ from portal_extract.crawl.engine.responses import moment
 from portal_extract.errors import DocumentError
 from portal_extract.publish.truncation import lacks_end_tag
 from portal_extract.readers import formats
+from portal_extract.utils import urls
 
 
-async def has_other_date(fetcher: Fetcher, request: Request, not_modified: Response) -> bool:
-    """Whether a file that answered 304 to If-Modified-Since may have been replaced by one with an older date.
+class Revalidator:
+    """Sends conditional requests, and notices a file that was replaced by one with an older date.
 
-    That answer says only that the file is not newer (RFC 9110, section 13.1.3). If it gives no date, HEAD does.
+    A 304 to If-Modified-Since says only that the file is not newer (RFC 9110, section 13.1.3), so its date is compared.
+    A server whose 304 gives no date is asked with HEAD instead, which keeps a refresh at one request for each URL.
     """
-    if not (asked := request.headers.get("If-Modified-Since")):
-        return False
-    dated = not_modified
-    if moment(dated, "Last-Modified") is None:
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._with_undated_304: set[str] = set()  # origins
+        self._without_head: set[str] = set()
+
+    async def get(self, request: Request, *, follow: bool) -> Response:
+        """The answer, which has the status 304 if the document is unchanged."""
+        if not (asked := request.headers.get("If-Modified-Since")):
+            return await self._fetcher.get(request, follow=follow)
+        origin, in_full = urls.origin(request.url), request.copy()
+        del in_full.headers["If-Modified-Since"]
+        dated: Response | None = None
+        if origin not in self._with_undated_304:
+            dated = await self._fetcher.get(request, follow=follow)
+            if dated.status != HTTPStatus.NOT_MODIFIED:
+                return dated
+            if moment(dated, "Last-Modified") is None:
+                self._with_undated_304.add(origin)
+                dated = None
+        dated = dated or await self._head(request)
+        date = moment(dated, "Last-Modified") if dated else None
+        if dated and date and date.replace(tzinfo=None) == parsedate_to_datetime(asked.decode()).replace(tzinfo=None):
+            return dated.replace(status=HTTPStatus.NOT_MODIFIED)
+        return await self._fetcher.get(in_full, follow=follow)
+
+    async def _head(self, request: Request) -> Response | None:
+        if (origin := urls.origin(request.url)) in self._without_head:
+            return None
         # As a document, an answer with no body would look logged out. Its Content-Length is no download either.
         purpose = "stylesheet" if request.meta["purpose"] == "stylesheet" else "probe"
-        head = request_for(not_modified.url, purpose, download_maxsize=0).replace(method="HEAD")
+        head = request_for(request.url, purpose, download_maxsize=0).replace(method="HEAD")
         try:
-            dated = await fetcher.get(head, follow=False)
+            response = await self._fetcher.get(head, follow=False)
         except DocumentError:
-            return True
-    date = moment(dated, "Last-Modified")
-    return date is None or date.replace(tzinfo=None) != parsedate_to_datetime(asked.decode()).replace(tzinfo=None)
+            return None
+        if response.status in (HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED):
+            self._without_head.add(origin)
+        return response if response.status == HTTPStatus.OK else None
 
 
 def may_be_cut(response: Response, media_type: str) -> bool:

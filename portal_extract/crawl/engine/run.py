@@ -26,6 +26,7 @@ from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.link_graph import follow
 from portal_extract.publish.publisher import settle
+from portal_extract.publish.renewed_links import record_renewals
 from portal_extract.publish.report import RunReport
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
@@ -209,6 +210,7 @@ class CrawlRun:
         self._walks.append(walk)
         with closing(visitor):
             await walk.scheduler.walk()
+        record_renewals(run)
         if run.not_followed is not None:
             self._whole.not_followed = run.not_followed | (self._whole.not_followed or {})
         return walk.failures()

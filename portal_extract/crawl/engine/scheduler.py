@@ -70,7 +70,8 @@ class Scheduler:
         await self._drain()
         indexes = [url for url, page in self._run.pages.items() if page.role == "sitemap"]
         self._follow([url for url in indexes if not self._visitor.api.is_collection(url)], "sitemap")
-        self._follow([url for url, page in self._run.pages.items() if page.role != "sitemap" and not is_member(url)])
+        lasting = (page for page in self._run.pages.values() if not (page.renews or page.is_renewed))
+        self._follow([page.url for page in lasting if page.role != "sitemap" and not is_member(page.url)])
         await self._finish_links()
         while links := self._languages.release():
             self._to_ask_again = []
@@ -115,10 +116,10 @@ class Scheduler:
     async def _choose_versions(self) -> None:
         """Fetch the newest of each set of numbered versions, unless the address without a number gave a document."""
         while decided := list(self._versions.decide(self._page_at)):
-            for key, why in decided:
+            for key, why, current in decided:
                 if why and self.frontier.claim(key):
-                    self._refused.append(Visit(key, problem=Problem(Reason.ACTION_LINK, why)))
-            self._follow([key for key, why in decided if not why], is_decided=True)
+                    self._refused.append(Visit(key, problem=Problem(Reason.ACTION_LINK, why), target=current))
+            self._follow([key for key, why, _ in decided if not why], is_decided=True)
             await self._drain()
 
     def _page_at(self, key: str) -> Page | None:

@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, request_for
-from portal_extract.crawl.engine.revalidation import has_other_date
+from portal_extract.crawl.engine.revalidation import Revalidator
 from portal_extract.errors import DocumentError
 from portal_extract.model import MEGABYTE, Problem, Sheet
 from portal_extract.publish.run import OpenRun
@@ -32,7 +32,7 @@ class Stylesheets:
     def __init__(self, fetcher: Fetcher, run: OpenRun | None = None, *, conditional: bool = False) -> None:
         """With no `run`, nothing is stored or recalled."""
         self._fetcher, self._config, self._run = fetcher, fetcher.config, run
-        self._conditional = conditional
+        self._conditional, self._revalidator = conditional, Revalidator(fetcher)
         self._sheets: dict[str, asyncio.Task[Sheet]] = {}
         self._last: tuple[list[str], dict[str, Sheet]] = [], {}
         self._data: dict[str, bytes] = {}  # by hash: some portals give one sheet a new URL on every page
@@ -74,9 +74,7 @@ class Stylesheets:
         limit = self._config.limits.stylesheet_mb * MEGABYTE
         try:
             request = request_for(url, "stylesheet", conditions, download_maxsize=limit)
-            response = await self._fetcher.get(request)
-            if response.status == 304 and await has_other_date(self._fetcher, request, response):
-                response = await self._fetcher.get(request_for(url, "stylesheet", download_maxsize=limit))
+            response = await self._revalidator.get(request, follow=True)
         except DocumentError as error:
             problem: Problem | None = error.problem
         else:

@@ -19,7 +19,7 @@ from portal_extract.crawl.engine.missing_pages import MissingPages
 from portal_extract.crawl.engine.navigation import add_parts, links_of, navigation_of
 from portal_extract.crawl.engine.pagination import later_parts
 from portal_extract.crawl.engine.platform_api import PlatformApi
-from portal_extract.crawl.engine.revalidation import has_other_date, may_be_cut
+from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.crawl.engine.stylesheets import Stylesheets
 from portal_extract.crawl.filters.platforms import Platform, platform_of
@@ -44,7 +44,7 @@ class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._conditional = conditional
-        self._missing = MissingPages(fetcher)
+        self._missing, self._revalidator = MissingPages(fetcher), Revalidator(fetcher)
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
         self._downloads = asyncio.Semaphore(self._config.fetch.concurrency)
         self._sheets = Stylesheets(fetcher, run, conditional=conditional)
@@ -59,7 +59,8 @@ class Visitor:
 
     async def visit(self, queued: QueuedUrl) -> Visit:
         """One hop: a redirect comes back with its `target`."""
-        visit = Visit(queued.address.key, queued.role)
+        visit = Visit(queued.address.key, queued.role, again=partial(self.visit, queued))
+        visit.known = self._run.pages.get(visit.url)
         try:
             if "#" in visit.url:
                 await self._archives.read_member(visit, self._run.pages)
@@ -94,10 +95,7 @@ class Visitor:
         conditions = responses.conditions(known, fetched_under) if self._conditional else {}
         async with self._downloads:
             request = request_for(address.url, visit.role, conditions, render=render)
-            response = await self._fetcher.get(request, follow=visit.role == "sitemap")
-            if response.status == 304 and await has_other_date(self._fetcher, request, response):
-                request = request_for(address.url, visit.role, render=render)
-                response = await self._fetcher.get(request, follow=visit.role == "sitemap")
+            response = await self._revalidator.get(request, follow=visit.role == "sitemap")
         visit.http_status = response.status
         if response.status == 304 and conditions and known:
             self._recall(visit, known)

@@ -7,25 +7,11 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from portal_extract.text.fingerprint import fold, wording, words
+from portal_extract.publish.error_pages import has_not_found_notice, hints_at_not_found, is_not_found_notice
+from portal_extract.text.fingerprint import wording, words
 
 _PROBE = "portal-extract-no-such-page"
 _SHORT = 60  # words: a notice, where a page about such notices is longer
-_NOT_FOUND = fold(
-    "(?:was |is )?not found|(?:could not|couldn t|cannot|can t|can not) be found|(?:does not|doesn t) exist"
-    "|no longer exists|(?:est )?introuvable|non trouvée?|inexistante?|n existe (?:pas|plus)|n a pas été trouvée?"
-    "|غير موجودة?|(?:یافت|پیدا) نشد|وجود ندارد"
-)
-_PAGE = fold(
-    "(?:(?:the|this|that|la|le|cette|ce|هذه|این) )?(?:requested )?"
-    "(?:page|document|file|fichier|content|contenu|الصفحة|صفحة|المستند|الملف|صفحه|صفحهای|سند)"
-    "(?: (?:you requested|you are looking for|demandée?|المطلوبة?|مورد ?نظر(?: شما)?|درخواستی))?"
-)
-_PREFACE = fold("(?:(?:404|۴۰۴|٤٠٤|http|error|erreur|خطأ|خطای|sorry|oops|désolée?|oups|عذرا|عفوا|متاسفانه) ?)*")
-_NOTICE = re.compile(
-    f"{_PREFACE}(?:(?:{_PAGE}) (?:{_NOT_FOUND})|not found|{fold('(?:لم يتم|تعذر) العثور على')} (?:{_PAGE})) ?{_PREFACE}"
-)
-_HINT = re.compile(rf"\b(?:{_NOT_FOUND}|404|no such|(?:not|t) find|{fold('العثور|لا توجد|لا يوجد')})\b")
 _TITLE_PARTS = re.compile(r"\s[-–—·»:]+\s|\|")
 _HOME = re.compile(
     r"/(?:[a-z]{2}/?)?(?:(?:index|home|default|welcome|main|start|portal|accueil|الرئيسية|خانه)(?:\.\w+|/)?)?", re.I
@@ -90,9 +76,7 @@ class Soft404Detector:
         if status != 200 or tree is None or tree.css_first("input[type=password]"):
             return
         summary = self._summary(url, tree)
-        found = words(summary.text)
-        says_so = _HINT.search(" ".join(words(_title(tree)) + found))
-        is_notice = bool(says_so) and len(found) <= 3 * _SHORT
+        is_notice = len(words(summary.text)) <= 3 * _SHORT and hints_at_not_found(f"{_title(tree)} {summary.text}")
         self._probes[urlsplit(url).netloc] = _ProbeResult(summary, wording(_title(tree)), is_notice)
 
     def is_missing(self, url: str, tree: LexborHTMLParser) -> bool:
@@ -112,14 +96,14 @@ class Soft404Detector:
 
     def _is_titled_missing(self, url: str, tree: LexborHTMLParser) -> bool:
         headings = [heading.text(separator=" ") for heading in tree.css("h1")]
-        if not any(map(_is_notice, [*_TITLE_PARTS.split(_title(tree)), *headings])):
+        if not any(map(is_not_found_notice, [*_TITLE_PARTS.split(_title(tree)), *headings])):
             return False
-        if _NOTICE.search(" ".join(words(unquote(urlsplit(url).path)))):  # a page that is named for the notice
+        if has_not_found_notice(unquote(urlsplit(url).path)):  # a page that is named for the notice
             return False
         summary = self._summary(url, tree)
         if summary.headings > 1:  # the notice is one state of a template, and a stylesheet may hide it
             return False
-        is_shown = _is_notice(summary.text.partition("\n")[0]) or bool(_HINT.search(" ".join(words(summary.text))))
+        is_shown = hints_at_not_found(summary.text)
         return is_shown and len(words(summary.text)) <= _SHORT and not summary.embeds
 
     def _summary(self, url: str, tree: LexborHTMLParser) -> _PageSummary:
@@ -134,10 +118,6 @@ class Soft404Detector:
 def _title(tree: LexborHTMLParser) -> str:
     title = tree.css_first("title")
     return title.text() if title else ""
-
-
-def _is_notice(text: str) -> bool:
-    return len(text) < 120 and bool(_NOTICE.fullmatch(" ".join(words(text))))
 
 
 def _shown(root: LexborNode) -> Iterator[LexborNode]:

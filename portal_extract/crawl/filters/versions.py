@@ -29,6 +29,12 @@ class _Version(NamedTuple):
     in_path: bool  # /page/3 may as well be item 3 of a list
 
 
+class Choice(NamedTuple):
+    url: str
+    why_not: str | None = None  # None if it is to be fetched
+    current: str | None = None  # the document that a link to it counts for
+
+
 def _version_of(url: str, *, from_stream: bool) -> _Version | None:
     """Activity streams link to each edit, and some wikis number those in the path."""
     if "/+" in url and _VIEW_IN_PATH.search(url) and not named_like_a_file(url):
@@ -51,6 +57,7 @@ class VersionFilter:
     def __init__(self, ever_published: set[str]) -> None:
         self._ever_published = ever_published
         self._waiting: dict[str, _Version] = {}
+        self._tried: set[str] = set()  # plain addresses that were fetched with no link to them
         self._newest: defaultdict[str, tuple[int, ...]] = defaultdict(tuple)
 
     def holds_back(self, url: str, *, from_stream: bool = False) -> bool:
@@ -59,8 +66,8 @@ class VersionFilter:
             self._newest[version.plain] = max(self._newest[version.plain], version.number)
         return version is not None
 
-    def decide(self, page_at: Callable[[str], Page | None]) -> Iterator[tuple[str, str | None]]:
-        """Each URL that was held back, and why it is not fetched. `page_at` gives the page that a URL led to."""
+    def decide(self, page_at: Callable[[str], Page | None]) -> Iterator[Choice]:
+        """What to do with each URL that was held back. `page_at` gives the page that a URL led to."""
         waiting, self._waiting = self._waiting, {}
         for url, version in waiting.items():
             page = page_at(version.plain) or page_at(f"{version.plain}/")
@@ -68,11 +75,22 @@ class VersionFilter:
             is_document = page is not None and (page.reason is None or page.reason.status != Status.SKIPPED)
             is_page = is_document or (page is not None and page.reason == Reason.NOT_INDEXED)
             if not version.number:
-                yield url, OTHER_FORMAT if is_page else None
+                yield Choice(url, OTHER_FORMAT if is_page else None)
             elif version.in_path:
-                yield url, OLD_REVISION if is_document else None
+                yield Choice(url, OLD_REVISION if is_document else None)
+            elif page is None and _OF_ANY.search(url) and version.plain not in self._tried:
+                # Nothing links to the plain address, but it may show a later version than any that is linked.
+                self._waiting[url] = version
+                yield Choice(version.plain)
             else:
-                # The revisions of a withdrawn document may still answer.
-                was_document = version.plain in self._ever_published
-                is_old = is_document or was_document or version.number < self._newest[version.plain]
-                yield url, OLD_REVISION if is_old else None
+                yield self._numbered(url, version, page if is_document else None)
+        self._tried.update(version.plain for version in self._waiting.values())
+
+    def _numbered(self, url: str, version: _Version, plain: Page | None) -> Choice:
+        # The revisions of a withdrawn document may still answer.
+        was_document = version.plain in self._ever_published
+        # Without a number an address may be no document's at all, so its failure says nothing.
+        is_unproven = plain and plain.reason and plain.reason.status == Status.FAILED and version.plain in self._tried
+        if plain and (was_document or not is_unproven):
+            return Choice(url, OLD_REVISION, plain.url)
+        return Choice(url, OLD_REVISION if was_document or version.number < self._newest[version.plain] else None)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from time import monotonic
@@ -21,7 +21,7 @@ from scrapy.http import Response
 
 from portal_extract.config.schema import Fetch
 from portal_extract.crawl.engine.configuration import scope_of
-from portal_extract.crawl.engine.responses import header, moment
+from portal_extract.crawl.engine.responses import error_redirect, header, moment
 from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.errors import refusal
 from portal_extract.model import Problem
@@ -32,6 +32,7 @@ LONGEST_PAUSE = 600  # seconds
 _QUOTA_RESERVE = 10  # units of a RateLimit quota, for the requests that are in flight
 _FIRST_BACKOFF = 0.25
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
+_RETRIED_PURPOSES = ("document", "sitemap", "stylesheet")
 _TRANSIENT_ERRORS = (
     CannotResolveHostError,
     DownloadConnectionRefusedError,
@@ -49,14 +50,14 @@ class _HostThrottle:
 
 
 class ThrottleMiddleware(SharedMiddleware):
-    def __init__(self, fetch: Fetch) -> None:
-        self._retries = fetch.retries
+    def __init__(self, fetch: Fetch, admits: Callable[[str], bool]) -> None:
+        self._retries, self._admits = fetch.retries, admits
         self._hosts: defaultdict[str, _HostThrottle] = defaultdict(lambda: _HostThrottle(fetch.delay))
         self._given_up: dict[str, Problem] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(scope_of(crawler).config.fetch)
+        return cls(scope_of(crawler).config.fetch, scope_of(crawler).admits)
 
     @property
     def given_up(self) -> Mapping[str, Problem]:
@@ -87,6 +88,8 @@ class ThrottleMiddleware(SharedMiddleware):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         response.request = request  # the engine sets it too late for the middlewares after this one
         place = origin(request.url)
+        if request.meta.get("purpose") in _RETRIED_PURPOSES and (target := error_redirect(response)):
+            return await self._after_error_redirect(request, target) or response
         if response.status not in _TRANSIENT_STATUSES:
             if pause := _quota_pause(response):
                 self._hosts[place].not_before = max(self._hosts[place].not_before, monotonic() + pause)
@@ -100,6 +103,14 @@ class ThrottleMiddleware(SharedMiddleware):
         host.not_before = max(host.not_before, monotonic() + pause)
         # Being told when to come back is no failure, so it may happen more often.
         return await self._retry(request, self._retries + (3 if pause else 0)) or response
+
+    async def _after_error_redirect(self, request: Request, target: str) -> Request | None:
+        """SharePoint throttles a browser, and reports a fault, with a redirect. It is as good as HTTP 503."""
+        if again := await self._retry(request, self._retries):
+            return again
+        if "/_layouts/" in target or not self._admits(target):
+            raise refusal(Reason.HTTP_ERROR, f"it redirects to the error page {target.partition('?')[0]}")
+        return None  # the address may be a document's after all, and its text will tell
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         return await self._retry(request, self._retries) if isinstance(exception, _TRANSIENT_ERRORS) else None

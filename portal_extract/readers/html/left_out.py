@@ -1,11 +1,14 @@
 """The prose that a page shows and does not deliver. Other pages tell whether it is the site's or the page's own."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from hashlib import sha256
 
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Passage, PassageKind, Reading
+from portal_extract.readers.html.content.pictures import LARGE_PICTURE, picture_address
 from portal_extract.readers.html.content.removals import WITHIN_WORDS, Drop
 from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.page import HtmlPage
@@ -15,6 +18,7 @@ FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
 NO_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select", "iframe", "textarea", "video"))
 INLINE = WITHIN_WORDS | {"br", "button", "img", "label", "o:p"}
 _SEPARATORS = " >›»«‹/|\\:·•-–—,"  # between the steps of a breadcrumb trail, or the links of a bar
+_CACHE_QUERY = re.compile(r"(?:(?<=\.(?:png|jpg|gif|svg))|(?<=\.(?:jpeg|webp)))\?.*", re.I)
 _MOST_PASSAGES = 200  # enough to tell that a page loses its text, and few enough to look each one up in it
 _Run = list[tuple[str, LexborNode]]  # the text between two links of a block, each piece with its element
 
@@ -22,6 +26,11 @@ _Run = list[tuple[str, LexborNode]]  # the text between two links of a block, ea
 def is_prose(text: str) -> bool:
     words = text.split(maxsplit=4 * FEWEST_WORDS)
     return len(words) >= FEWEST_WORDS and sum(any(map(str.isalpha, word)) for word in words) >= FEWEST_WORDS
+
+
+def _says_something(text: str) -> bool:
+    """A few words may be a status, such as "Repealed". With a figure they are a date or a counter."""
+    return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text)))
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
@@ -41,7 +50,19 @@ def left_out(page: HtmlPage, reading: Reading, read: Sequence[LexborNode], drops
         is_block = drop.node.is_element_node and drop.label is None and drop.node.tag not in NO_TEXT
         if is_block and drop.kind in ("rule", "furniture") and drop.node.tag != "option":
             finder.search(drop.node, "aside")
-    return finder.found
+    return finder.found + _unread_pictures(page, reading, read[0], drops)
+
+
+def _unread_pictures(page: HtmlPage, reading: Reading, main: LexborNode, drops: Sequence[Drop]) -> list[Passage]:
+    """Each by its address, so that a new picture of a table is noticed. A query after a file's name is for caches."""
+    places = {gap.where for gap in reading.gaps} | {page.paths.of(d.node) for d in drops if d.why == LARGE_PICTURE}
+    found = []
+    for node in main.css("img") if places else ():
+        if (where := page.paths.of(node)) in places:
+            address = picture_address(node)
+            address = sha256(address.encode()).hexdigest()[:12] if address.startswith("data:") else address
+            found.append(Passage("picture", where, _CACHE_QUERY.sub("", address)))
+    return found
 
 
 class _Finder:
@@ -56,12 +77,15 @@ class _Finder:
             runs, inner = self._parts_of(block := blocks.pop())
             blocks += reversed(inner)
             # Most blocks are the entries of a menu. Styles cost more than words, so they are looked at last.
-            is_long = any(runs) and is_prose(" ".join([text for run in runs for text, _ in run]))
-            if is_long and is_prose(text := self._undelivered(runs)):
+            may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
+            if may_count and _says_something(text := self._undelivered(runs)):
                 # A rule may drop what lies outside the main too, which says that the loss is meant.
                 rule = next(filter(None, (node.attrs.get(roles.DROP) for node in (block, *ancestors(block)))), None)
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
-                self.found.append(Passage("rule" if rule else kind, where, text))
+                if is_prose(text):
+                    self.found.append(Passage("rule" if rule else kind, where, text))
+                elif not rule:
+                    self.found.append(Passage("label", where, text))
 
     def _parts_of(self, block: LexborNode) -> tuple[list[_Run], list[LexborNode]]:
         """Its text outside links, and the blocks in it. There is no recursion, since its depth was never checked."""

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element, Options, Problem, Reading, Source
 from portal_extract.readers.html import main_selection
-from portal_extract.readers.html.content.covers import mark_covered
+from portal_extract.readers.html.content.covers import mark_covered, patch_over_text
 from portal_extract.readers.html.content.footnotes import find_notes, with_notes_placed
 from portal_extract.readers.html.content.furniture import exception_in_aside
 from portal_extract.readers.html.content.hidden_links import hidden_links
@@ -25,12 +25,12 @@ from portal_extract.readers.html.widgets.declared import DeclaredPanels
 from portal_extract.readers.html.widgets.inferred import InferredPanels
 from portal_extract.readers.html.widgets.opening import apply_rules
 from portal_extract.reasons import Reason
+from portal_extract.text.cleaning import quoted
 from portal_extract.text.symbols import UNKNOWN
 
 _FEWEST_GARBLED = 4
 _MOST_READINGS = 12  # one for each level of panels inside panels that only their signs open
 _BLOCKS_PER_GAP = 3  # a picture among three paragraphs is taken for a tenth of the content
-_QUOTED = 60  # characters
 
 
 class Found(NamedTuple):
@@ -53,6 +53,7 @@ def read_main(page: HtmlPage, *, traced: bool = False) -> Found:
     problem = (
         page.sheet_problem
         or _layout_problem(page, main, elements)
+        or _patch_problem(page, main, walker.covers)
         or _panel_problem(page, doubts, elements)
         or _aside_problem(page, walker.drops)
         or _picture_problem(page, walker.drops, elements)
@@ -173,12 +174,19 @@ def _layout_problem(page: HtmlPage, main: LexborNode, elements: list[Element]) -
     return Problem(Reason.VISIBILITY_UNKNOWN, f"whether `{page.paths.of(node)}` is shown depends on layout, by {query}")
 
 
+def _patch_problem(page: HtmlPage, main: LexborNode, covers: list[LexborNode]) -> Problem | None:
+    if (patch := patch_over_text(covers, main, page.styles, page.states)) is None:
+        return None
+    message = f"the opaque box `{page.paths.of(patch)}` may cover text; drop that text, or keep the box, in a [[rule]]"
+    return Problem(Reason.VISIBILITY_UNKNOWN, message)
+
+
 def _panel_problem(page: HtmlPage, doubts: list[LexborNode], elements: list[Element]) -> Problem | None:
     shown = _words(elements) if doubts else ""
     for node in doubts:
         if "".join((text := text_of(node)).split()) not in shown:  # not a copy for another size of screen
             message = (
-                f"`{_selector_for_all(page, node, doubts)}` is hidden, and a script may open it: {_quoted(text)}; "
+                f"`{_selector_for_all(page, node, doubts)}` is hidden, and a script may open it: {quoted(text)}; "
                 "keep it or drop it in a [[rule]], or set render = true"
             )
             return Problem(Reason.VISIBILITY_UNKNOWN, message)
@@ -199,7 +207,7 @@ def _aside_problem(page: HtmlPage, drops: list[Drop]) -> Problem | None:
     if (drop := exception_in_aside(drops)) is None:
         return None
     message = (
-        f"`{page.paths.of(drop.node)}` would be dropped, but it opens like an exception: {_quoted(text_of(drop.node))}"
+        f"`{page.paths.of(drop.node)}` would be dropped, but it opens like an exception: {quoted(text_of(drop.node))}"
     )
     return Problem(Reason.EXCEPTION_IN_ASIDE, message)
 
@@ -212,10 +220,6 @@ def _picture_problem(page: HtmlPage, drops: list[Drop], elements: list[Element])
     if picture is None:
         return None
     return Problem(Reason.UNREADABLE_CONTENT, f"it shows the picture `{page.paths.of(picture)}` and no text")
-
-
-def _quoted(text: str) -> str:
-    return f'"{text[:_QUOTED]}{"…" * (len(text) > _QUOTED)}"'
 
 
 def _encoding_problem(page: HtmlPage, elements: list[Element]) -> Problem | None:

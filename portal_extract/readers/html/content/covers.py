@@ -1,16 +1,22 @@
-"""Text under an opaque box, where that is certain without layout: the box fills the element that holds both."""
+"""Text under an opaque box. Without layout that is certain only if the box fills the element that holds both."""
 
 import re
+from math import inf
 
 from selectolax.lexbor import LexborNode
 
+from portal_extract.readers.html.css.colours import Colour
 from portal_extract.readers.html.css.computed import ComputedStyle
+from portal_extract.readers.html.css.lengths import WIDTH
 from portal_extract.readers.html.css.states import StateRules
 from portal_extract.readers.html.dom.tree import ancestors, children, is_inside
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.style_cache import StyleCache
 
 _TEMPORARY = re.compile(r"load|spinner|splash|skeleton|placeholder|reveal|curtain|hover", re.I)
+_WHITE, _BLACK = 0.97, 0.08  # of each channel
+_SMALLEST_PATCH = {"width": 16, "height": 10}  # pixels: two digits of small print
+_PICTURES = ("img", "picture", "video")
 _CONTAINING = ("transform", "translate", "scale", "rotate", "filter", "contain", "container-type")
 _STACKING = (*_CONTAINING, "clip-path", "mix-blend-mode", "mask-image")
 
@@ -20,8 +26,8 @@ def mark_covered(covers: list[LexborNode], main: LexborNode, styles: StyleCache,
     topmost: dict[int, tuple[_Cover, LexborNode]] = {}  # for each container
     for node in covers:
         style = styles.of(node)
-        if _TEMPORARY.search(f"{node.id} {node.attrs.get('class')}") or states.is_animated(node):
-            continue  # it goes away by itself, or under the pointer
+        if _is_temporary(node, states):
+            continue
         for name, look in (("", style.look), *style.pseudo.items()):
             around = (node, *ancestors(node)) if name else ancestors(node)
             container = next((each for each in around if _holds_positioned(styles.of(each).look)), None)
@@ -36,6 +42,40 @@ def mark_covered(covers: list[LexborNode], main: LexborNode, styles: StyleCache,
     if new:
         styles.forget()
     return bool(new)
+
+
+def patch_over_text(
+    covers: list[LexborNode], main: LexborNode, styles: StyleCache, states: StateRules
+) -> LexborNode | None:
+    """A blank box of a set size that may lie over text, as one that blacks out or corrects a figure does."""
+    for node in covers:
+        look = styles.of(node).look
+        if look.is_opaque_cover() or not _is_patch(look) or _is_temporary(node, states) or node.mem_id == main.mem_id:
+            continue
+        holder = next((each for each in ancestors(node) if _holds_positioned(styles.of(each).look)), main)
+        holder = holder if is_inside(holder, main) else main
+        # Over a picture it is a caption. A rule that names anything here shows that a person has looked.
+        is_settled = any(each.tag in _PICTURES or {roles.KEEP, roles.DROP} & {*each.attrs} for each in holder.css("*"))
+        if not is_settled and _Cover(node, "", look, styles).covered_in(holder):
+            return node
+    return None
+
+
+def _is_patch(look: ComputedStyle) -> bool:
+    """Badges, cards and menus are coloured, unsized or outside their container. A patch is none of these."""
+    box, colour = look.box, look.value("background-color")
+    if not look.is_opaque_layer() or not isinstance(colour, Colour):
+        return False
+    channels = colour.red, colour.green, colour.blue
+    is_blank = _WHITE <= min(channels) <= 1 or max(channels) <= _BLACK
+    is_sized = all(least <= box.size(axis, WIDTH) < inf for axis, least in _SMALLEST_PATCH.items())
+    is_inside_it = all(0 <= box.length(edge, WIDTH, 0) < WIDTH for edge in ("top", "right", "bottom", "left"))
+    return is_blank and is_sized and is_inside_it
+
+
+def _is_temporary(node: LexborNode, states: StateRules) -> bool:
+    """Whether it goes away by itself, or under the pointer."""
+    return bool(_TEMPORARY.search(f"{node.id} {node.attrs.get('class')}")) or states.is_animated(node)
 
 
 def _holds_positioned(look: ComputedStyle) -> bool:

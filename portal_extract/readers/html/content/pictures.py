@@ -90,16 +90,16 @@ class Pictures:
         link = next((each for each in ancestors(node) if each.tag == "a"), None)
         if link is not None and (href := link.attrs.sget("href")) and not _PICTURE_FILE.search(href):
             return True  # it is the label of a link
-        return node.attrs.get("aria-hidden") == "true" or self._uses[_address(node)] > _MOST_USES
+        return node.attrs.get("aria-hidden") == "true" or self._uses[picture_address(node)] > _MOST_USES
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        return Counter(filter(None, map(_address, self._main.css("img"))))
+        return Counter(filter(None, map(picture_address, self._main.css("img"))))
 
     def _embedded(self, node: LexborNode) -> PictureUse | None:
         if node.tag in ("meter", "progress"):
             return None
-        written = _address(node) or node.attrs.sget("data")
+        written = picture_address(node) or node.attrs.sget("data")
         address, title = self._links.absolute(written) if written else "", node.attrs.sget("title")
         if node.tag in ("video", "audio") or _PLAYERS.search(address.lower()):
             return PictureUse("ornament", "a player, a map or a social widget", title)
@@ -126,14 +126,14 @@ def _size(node: LexborNode, look: ComputedStyle, axis: str) -> float:
     return min(look.box.size(axis), float("inf") if stated is None else stated)
 
 
-def _address(node: LexborNode) -> str:
+def picture_address(node: LexborNode) -> str:
     """Pages that load pictures late keep the address in another attribute."""
     attributes = node.attrs
     return attributes.get("data-src") or attributes.get("data-lazy-src") or attributes.get("src") or ""
 
 
 def _file_name(node: LexborNode) -> str:
-    address = _address(node)
+    address = picture_address(node)
     name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
     return name.replace("_", " ").replace("-", " ")
 

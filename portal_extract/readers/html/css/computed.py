@@ -112,12 +112,15 @@ class ComputedStyle(Struct, eq=False):
 
     def is_opaque_cover(self) -> bool:
         """Whether it fills its containing block with a plain colour, in front of what is not positioned."""
+        return self.is_opaque_layer() and self.box.fills_container()
+
+    def is_opaque_layer(self) -> bool:
         if self.box.position != "absolute" or self.hidden or self.value("z-index", 0) < 0:
             return False
         colour = self.value("background-color")
         if not isinstance(colour, Colour) or colour.alpha < 1 or self.box.length("opacity", 1, 1) < 1:
             return False
-        return not any(map(self.value, _MAY_UNCOVER)) and self.box.fills_container()
+        return not any(map(self.value, _MAY_UNCOVER))
 
 
 def compute(parent: Inherited, declared: Declared, tag: str, override: Override, cascade: Cascade) -> ComputedStyle:

@@ -44,7 +44,7 @@ class Appearance(Struct, eq=False):
     plain_text: bool  # its own text is seen, with spaces collapsed
     verbatim_text: bool  # its own text is seen, with its line breaks
     counts: bool  # it may change or show a counter
-    covers: bool  # it, or a pseudo-element of it, is an opaque box that fills its containing block
+    covers: bool  # it is an opaque positioned box, or has such a pseudo-element that fills its containing block
     font: TextStyle
 
 
@@ -93,7 +93,7 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
     )
     verbatim = state.white_space == "preserve"
     counts = pseudo or said.role.kind == "list" or look.display == "list-item"
-    covers = look.is_opaque_cover() or (bool(pseudo) and any(own.is_opaque_cover() for own in pseudo.values()))
+    covers = look.is_opaque_layer() or (bool(pseudo) and any(own.is_opaque_cover() for own in pseudo.values()))
     return Appearance(
         look=look,
         pseudo=pseudo,

@@ -1,0 +1,131 @@
+"""What is new on a page and not in its delivered text: a banner, an aside, a footer or a picture that cannot be read.
+
+It may say that the regulation is repealed, so it is news unless the whole site has it, or it changes by itself.
+"""
+
+from collections import Counter
+from functools import cache, cached_property
+from statistics import median_low
+from typing import NamedTuple
+
+from portal_extract.config import rule_for
+from portal_extract.extraction.extract import extract_source
+from portal_extract.model import Passage, Problem
+from portal_extract.publish.run import OpenRun
+from portal_extract.readers import formats
+from portal_extract.reasons import Reason
+from portal_extract.store import packing
+from portal_extract.store.packing import LeftOut
+from portal_extract.store.records import Margins, Page
+from portal_extract.text.cleaning import quoted
+from portal_extract.text.fingerprint import most_copies
+
+_CHANGES_IN_A_ROW = 3  # as for a line of the text
+_FEWEST_WITNESSES = 3  # pages that show what the whole site does
+_QUOTED = 2  # passages in a message
+
+
+class _Change(NamedTuple):
+    come: set[str]  # the hashes of passages
+    gone: set[str]
+
+
+class Notices:
+    def __init__(self, run: OpenRun, pages: list[Page]) -> None:
+        """`pages` are those whose latest text is exported."""
+        self._run = run
+        self._pages = [page for page in pages if page.media_type == formats.HTML]
+        self._parsed = cache(packing.left_out_in)  # most pages leave out the same footer and nothing else
+        self.margins: dict[str, Margins | None] = {}  # the new value of Page.margins
+        self._news: dict[str, set[str]] = {}
+        changes = {page.url: change for page in self._pages if (change := self._change(page))}
+        swaps = [min(map(len, changes.get(page.url, ((), ())))) for page in self._pages]
+        swaps_everywhere = median_low(swaps) if len(swaps) >= _FEWEST_WITNESSES else 0
+        for page in self._pages:
+            if change := changes.get(page.url):
+                self._note(page, change, swaps_everywhere)
+            elif page.margins and page.margins.changes < _CHANGES_IN_A_ROW and run.kind == "crawl":
+                self.margins[page.url] = Margins(page.margins.extraction, page.margins.reported)
+
+    def case(self, page: Page) -> Problem | None:
+        """It stays open while the page shows what was reported."""
+        if news := self._news.get(page.url):
+            assert page.snapshot
+            found = (each for each in self._read(page, page.snapshot) if packing.exact_hash(each.text) in news)
+            named = [f"the picture {each.text}" if each.kind == "picture" else quoted(each.text) for each in found]
+            return Problem(Reason.NEW_NOTICE, f"it now shows, outside its text: {'; '.join(named[:_QUOTED])}")
+        margins, earlier = self.margins.get(page.url, page.margins), self._run.cases_before.get(page.url)
+        if margins and margins.reported and earlier and earlier.reason == Reason.NEW_NOTICE:
+            return Problem(earlier.reason, earlier.message)
+        return None
+
+    def _passages(self, extraction: int | None) -> list[LeftOut]:
+        """What a rule drops was left out on purpose."""
+        found = self._parsed(self._run.texts.extraction(extraction).asides) if extraction else []
+        return [each for each in found if each.kind != "rule"]
+
+    def _read(self, page: Page, snapshot: int) -> list[Passage]:
+        """The store has only the hashes of passages."""
+        store, options = self._run.store, rule_for(self._run.config, page.url, page.marks).options
+        return extract_source(store.source(store.snapshot(snapshot)), formats.HTML, options).left_out
+
+    def _change(self, page: Page) -> _Change | None:
+        """What is not the site's among the passages that have come, and all that have gone."""
+        run, before = self._run, self._run.published.get(page.url)
+        if before is None or page.extraction is None or page.snapshot is None:
+            return None
+        last = page.margins.extraction if page.margins else before.extraction
+        old, new = run.texts.extraction(last), run.texts.extraction(page.extraction)
+        if old.asides == new.asides:
+            return None
+        earlier, passages = self._passages(last), self._passages(page.extraction)
+        had, had_keys = {each.exact for each in earlier}, {each.key for each in earlier}
+        come = {each.exact for each in passages if each.exact not in had and self._is_own(each, had_keys)}
+        if come and (old.extractor, old.options) != (new.extractor, new.options):
+            # Another rule or release leaves out other passages, so the published bytes are read as they are today.
+            is_same_page = run.store.snapshot(before.snapshot).sha256 == run.store.snapshot(page.snapshot).sha256
+            come -= come if is_same_page else {packing.exact_hash(p.text) for p in self._read(page, before.snapshot)}
+        gone = {each.exact for each in earlier if self._is_own(each, {one.key for one in passages})}
+        return _Change(come, gone - {each.exact for each in passages})
+
+    def _is_own(self, passage: LeftOut, other_keys: set[str]) -> bool:
+        """`other_keys` are those of the page at the other time. With one of them, only the figures have changed."""
+        uses, pages = self._uses[0][_name(passage)], len(self._pages)
+        if passage.kind != "picture" and passage.key in other_keys:
+            return uses <= most_copies(pages)
+        # A page's ETag may not follow the site's frame. A new frame then shows only on this crawl's full downloads.
+        due_uses, due = self._uses[1][_name(passage)], self._due
+        return not (uses > max(1, pages / 2) or (due >= _FEWEST_WITNESSES and due_uses > due / 2))
+
+    @cached_property
+    def _due(self) -> int:
+        return sum(page.url in self._run.due for page in self._pages)
+
+    @cached_property
+    def _uses(self) -> tuple[Counter[str], Counter[str]]:
+        """On how many pages each passage stands: of all, and of those that were due for a full download."""
+        everywhere, on_due = Counter[str](), Counter[str]()
+        for page in self._pages:
+            names = set(map(_name, self._passages(page.extraction)))
+            everywhere.update(names)
+            on_due.update(names if page.url in self._run.due else ())
+        return everywhere, on_due
+
+    def _note(self, page: Page, change: _Change, swaps_everywhere: int) -> None:
+        assert page.extraction
+        earlier = page.margins or Margins(page.extraction)
+        moved_again = change.gone.intersection(earlier.latest)
+        changes = earlier.changes + 1 if moved_again else 1
+        by_itself = max(
+            len(moved_again) if changes >= _CHANGES_IN_A_ROW else 0, min(swaps_everywhere, len(change.gone))
+        )
+        if len(change.come) > by_itself:
+            self._news[page.url] = change.come
+        shown = {each.exact for each in self._passages(page.extraction)}
+        reported = shown.intersection(earlier.reported) | self._news.get(page.url, set())
+        self.margins[page.url] = Margins(page.extraction, sorted(reported), sorted(change.come), changes)
+
+
+def _name(passage: LeftOut) -> str:
+    """Pictures are often told apart by a number alone, to which a key is blind."""
+    return passage.exact if passage.kind == "picture" else passage.key

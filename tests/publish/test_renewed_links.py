@@ -1,0 +1,69 @@
+"""A file whose link gets a new token stays one document."""
+
+from hashlib import sha256
+
+import pytest
+
+from portal_extract import Store
+from tests.support.files import pdf
+from tests.support.portal import page, redirect
+
+SIGNED = "/files/{topic}.pdf?X-Amz-Date=2027010{night}T020000Z&Expires=180000000{night}&X-Amz-Signature={token}"
+LINKS = [SIGNED, "/dl/{token}/{topic}.pdf", "/Download.ashx?q={token}", "/get/{topic}"]
+
+
+def serve(portal, link, night, days):
+    portal.pages, items = {"*": 403}, ""
+    for topic, number in days.items():
+        parts = {"topic": topic, "night": night, "token": sha256(f"{night}{topic}".encode()).hexdigest()[:32]}
+        items += f'<li><a href="{link.format(**parts)}">On {topic}</a></li>'
+        file = pdf(f"Ask the {topic} desk {number} days ahead.") if number else 503
+        if link == "/get/{topic}":
+            portal[link.format(**parts)] = redirect(SIGNED.format(**parts), 302)
+        portal[(SIGNED if link == "/get/{topic}" else link).format(**parts)] = file
+    portal["/"] = page(f"<h1>Circulars</h1><ul>{items}</ul>")
+
+
+def night(portal, *arguments):
+    serve(portal, *arguments)
+    report = portal.crawl()
+    return report.counts.new, report.counts.changed, report.counts.removed, report.needs_a_person
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_only_an_amendment_and_a_withdrawal_are_news(portal, link):
+    days = {"leave": 3, "loans": 4, "keys": 5, "meals": 6}
+    assert night(portal, link, 1, days) == (4, 0, 0, False)
+    sources = set(portal.documents())
+    assert night(portal, link, 2, days | {"keys": None}) == (0, 0, 0, False)
+    assert set(portal.documents()) == sources
+    assert night(portal, link, 3, {"leave": 45, "loans": 4, "keys": 5}) == (0, 1, 1, False)
+    documents = portal.documents()
+    assert sources.isdisjoint(portal.paths)
+    assert sorted(each.text.split()[4] for each in documents.values()) == ["4", "45", "5"]
+    assert not any(each.stale or not each.linked for each in documents.values())
+    with Store(portal.store) as store:
+        assert not store.verify().faults
+        for each in documents.values():
+            store.bundle(each.source)
+
+
+def test_a_failing_page_of_links_removes_no_file_whose_link_has_expired(portal):
+    for number in (1, 2, 3):
+        serve(portal, LINKS[1], number, {"leave": 3, "loans": 4, "keys": 5})
+        portal["/list"], portal["/"] = 503 if number == 3 else portal.pages["/"], page("Home", "/list")
+        assert portal.crawl().counts.removed == 0
+    assert len(portal.documents()) == 4
+
+
+def test_a_lasting_address_that_looks_like_a_token_is_the_source_of_an_amended_file(portal):
+    night(portal, LINKS[1], 1, {"leave": 3})
+    night(portal, LINKS[1], 2, {"leave": 45})
+    assert set(portal.documents()) <= set(portal.pages)
+
+
+def test_a_document_moves_to_a_new_address_that_lasts(portal, monkeypatch):
+    monkeypatch.setattr("portal_extract.publish.renewed_links._LASTING", 2)
+    news = [night(portal, LINKS[1], number, {"leave": 3, "keys": 5})[:3] for number in (1, 2, 2, 2, 2)]
+    assert news[1:] == [(0, 0, 0), (0, 0, 0), (2, 0, 2), (0, 0, 0)]
+    assert {path for path, each in portal.documents().items() if each.moved_from} == portal.pages.keys() - {"/", "*"}

@@ -1,0 +1,147 @@
+"""A changed line is published, unless it was seen to move by itself."""
+
+from itertools import count
+
+import pytest
+
+from portal_extract import Store
+from portal_extract.model import Content, Element
+from portal_extract.publish import volatile
+from portal_extract.store.views import LogFilter
+from tests.support.portal import page
+
+RULE = "<h1>Leave</h1><h2>Article 1</h2><p>Staff get {} days of leave in a year.</p>"
+
+
+def nights(*texts):
+    """What is delivered of each text. A line that starts with a dash is a list item."""
+    delivered, watched, last = [], [], None
+    for text in texts:
+        lines = ["The rule stands.", *text.split("\n")]
+        content = Content([Element("ListItem" if each[:1] == "-" else "NarrativeText", each) for each in lines if each])
+        old = volatile.as_fetched(last or content, watched)
+        watch = volatile.Watch(old, watched, volatile.plain_lines(content), ages=True)
+        last, watched = volatile.cut(content, watch.left_out)[0], list(watch.lines.values())
+        delivered.append("\n".join(each.text for each in last.elements[1:]))
+    return delivered
+
+
+@pytest.mark.parametrize(
+    ("template", "values", "rest"),
+    [
+        ("Views: {}", ["998", "999", "1,041", "1,107", "1,200"], ""),
+        ("Katselukerrat {}", ["1", "2", "3", "4", "5"], ""),
+        ("تعداد بازدید: {}", ["۱۰۴۱", "۱۰۵۰", "۱۰۵۱", "۱۰۶۰", "۱۱۰۰"], ""),
+        ("Today is {}", ["Sunday, 28 March", "Monday, 29 March", "Tuesday, 30 March", "31 March", "1 April"], ""),
+        ("آخر تحديث: منذ {}", ["7 دقائق", "يوم", "يومين", "3 أيام", "أسبوع"], ""),
+        ("{}", ["Be kind.", "Drink water. Walk.", "Lock your screen.", "Save paper.", "Take the stairs."], ""),
+        ("Published 3 May 2020 | {} views", ["1", "2", "3", "4", "5"], "Published 3 May 2020"),
+        ("The fee is 15 dinars. Views: {}", ["1", "2", "3", "4", "5"], "The fee is 15 dinars."),
+        ("Apply by 15 March ({} days left).", ["9", "8", "7", "6", "5"], "Apply by 15 March."),
+        ("Form A\t{}\t15 dinars", ["1", "2", "3", "4", "5"], "Form A\t\t15 dinars"),
+        (
+            "As of {} May the fine is 15 dinars a day for each late book",
+            ["1", "2", "3", "4", "5"],
+            "As of … the fine is 15 dinars a day for each late book",
+        ),
+    ],
+)
+def test_what_changed_three_times_in_a_row_is_left_out_and_the_rest_of_its_line_stays(template, values, rest):
+    texts = [template.format(value) for value in values]
+    assert nights(*texts) == [*texts[:3], rest, rest]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Fee 20", "Fee 30", "Fee 20", "Fee 30", "Fee 20", "Fee 30"],
+        ["Fee 10", "Fee 20", "Fee 30", "Fee 30", "Fee 40", "Fee 50"],
+        ["1 a 1 b 1", "2 a 1 b 1", "2 a 2 b 1", "2 a 2 b 2", "3 a 2 b 2"],
+        ["A 1\nB 1\nC 1", "A 2\nB 1\nC 1", "A 2\nB 2\nC 1", "A 2\nB 2\nC 2"],
+        ["- a", "- b\n- a", "- c\n- b\n- a", "- d\n- c\n- b\n- a", "- e\n- d\n- c\n- b\n- a"],
+        ["Ali: fee 15 by cash", "Bob: fee 15 by card", "Eve: fee 15 by post", "Max: fee 15 by hand"],
+    ],
+)
+def test_nothing_else_is(texts):
+    assert nights(*texts) == texts
+
+
+COUNTED = [f"Fee: 15 | Views: {views}" for views in range(4)]
+
+
+def test_an_amendment_in_a_learned_line_beside_it_or_in_its_place_is_delivered():
+    assert nights(*COUNTED, "Fee: 20 | Views: 5", "Fee: 20 | Views: 6")[-2:] == ["Fee: 20 | Views: 5", "Fee: 20"]
+    assert nights(*COUNTED, "Repealed.\nFee: 15 | Views: 5\nViews: 9")[-1] == "Repealed.\nFee: 15\nViews: 9"
+    in_its_place = ["The fine is 15 dinars.", "The fine is 16 dinars.", "The fine is 17 dinars."]
+    assert nights(*COUNTED, *in_its_place)[-3:] == in_its_place
+
+
+def test_a_rule_that_is_added_beside_a_changing_tip_is_delivered_and_the_tip_is_found_again():
+    tips = ["Be kind", "Drink water", "Lock screens", "Save paper"]
+    delivered = nights(*tips, "Fines are 15 dinars.\nWalk more", "Fines are 16 dinars.\nSleep well")
+    assert delivered[-2:] == ["Fines are 15 dinars.\nWalk more", "Fines are 16 dinars."]
+
+
+def test_links_that_rotate_through_a_list_are_left_out_and_a_fixed_item_is_still_compared():
+    lists = [f"- Fee {15 + night // 5}\n- {'abcdefg'[night]}\n- {'abcdefg'[night + 1]}" for night in range(6)]
+    assert nights(*lists)[3:] == ["- Fee 15", "- Fee 15", "- Fee 16"]
+
+
+def test_a_learned_line_that_stands_still_for_a_week_is_delivered_again():
+    assert nights("Fee 1", "Fee 2", "Fee 3", *["Fee 4"] * 8)[-2:] == ["", "Fee 4"]
+
+
+def test_a_counter_of_requests_is_learned_in_one_crawl_logged_listed_and_overruled_by_keep(portal):
+    views, days = count(1000), [30]
+    portal["/"] = lambda request: page(f"{RULE.format(*days)}<p class=hits>Views: {next(views)}</p>")
+    portal.crawl()
+    assert not portal.crawl().amendments
+    assert portal.documents()["/"].text == "Leave\nArticle 1\nStaff get 30 days of leave in a year."
+    assert (portal.crawl().amendments, portal.paths.count("/"), portal.log()["/"]["change"]) == ([], 1, "unchanged")
+    days[0] = 21
+    assert [each.cause for each in portal.crawl().amendments] == ["portal"]
+    with Store(portal.store) as store:
+        assert {each.kind for entry in store.log(LogFilter(run=3)) for each in entry.removed} == {"volatile"}
+        (group,) = (each for each in store.review() if each.reason == "volatile_lines")
+        assert (group.hint, "Views: " in group.cases[0].message) == (True, True)
+        assert not store.replay().changes
+        assert not store.verify().faults
+    portal.crawl(rule=[{"keep": [".hits"]}])
+    assert "Views: " in portal.documents()["/"].text
+
+
+def test_two_servers_that_disagree_are_held_and_never_left_out(portal):
+    requests = count()
+    portal["/"] = lambda request: page(RULE.format((30, 20)[next(requests) % 2]))
+    reports = [portal.crawl() for _ in range(4)]
+    assert [case.reason for case in reports[-1].cases] == ["flapping"]
+    assert "days of leave" in portal.documents()["/"].text
+
+
+def test_error_pages_in_a_rule_s_place_teach_nothing(portal):
+    for text in ("Staff get 30 days.", "An error occurred.", "Something went wrong.", "Staff get 21 days."):
+        portal["/"] = page(f"<h1>Leave</h1><p>{text}</p><p>Ask us.</p>")
+        portal.crawl()
+    assert "21 days" in portal.documents()["/"].text
+
+
+def test_a_table_keeps_its_rows_and_a_heading_its_section_without_their_counters(portal):
+    views = count(1000)
+    table = "<table><tr><th>Form</th><th>Hits</th><th>Fee</th></tr><tr><td>A</td><td>{0}</td><td>15</td></tr></table>"
+    portal["/"] = lambda request: page(f"<h1>Forms ({{0}} views)</h1>{table}".format(next(views)))
+    portal.crawl()
+    portal.crawl()
+    document = portal.documents()["/"]
+    assert (document.title, document.elements[1].section) == ("Forms", "Forms")
+    assert document.elements[1].rows == [["Form", "Hits", "Fee"], ["A", "", "15"]]
+    assert not portal.crawl().amendments
+
+
+def test_a_figure_that_rises_once_on_every_page_is_an_amendment(portal):
+    paths = [f"/{name}" for name in ("leave", "loans", "travel", "gifts")]
+    for fee in (1041, 1107):
+        portal.pages = {"/": page("Home", *paths)} | {
+            path: page(f"<p>{path}</p><p>Visits: {fee}</p>") for path in paths
+        }
+        report = portal.crawl()
+    assert [each.is_minor for each in report.amendments] == [False] * 4
