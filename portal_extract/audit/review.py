@@ -4,23 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.audit.arguments import find_url, recorded_config, stored_url
 from portal_extract.audit.hints import page_hints
 from portal_extract.audit.patterns import split_by_folder
+from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.suggestions import Advisor, Suggestion
-from portal_extract.config import Config, rule_for
+from portal_extract.audit.words import quoted
+from portal_extract.config import Config
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
-from portal_extract.store.views import Profile
 from portal_extract.utils import urls
 
 _NEED_A_SELECTOR = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 _HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES)
-_SETTLED_BY_SELECTORS = (*_NEED_A_SELECTOR, *_HINTS, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED)
+_LOSSES = (Reason.LOST_PROSE, Reason.UNIQUE_ASIDE)
+_SETTLED_BY_SELECTORS = {*_NEED_A_SELECTOR, *_HINTS, *_LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
 _SEARCHES = 8  # for a selector, in one call
 _BOILERPLATE_SEARCHES = 2
+_QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those pages
+_NOTICE = (
+    "They show a notice in place of a document, as during maintenance, so they need no rule. Any earlier text stays "
+    "exported. Crawl again when the portal is back."
+)
 
 
 class Group(Struct):
@@ -32,6 +40,7 @@ class Group(Struct):
     hint: bool  # its pages are delivered, and merely worth a look
     suggestion: Suggestion | None = None
     awaits_replay: bool = False  # the config has new selectors for its pages
+    is_notice: bool = False  # its pages show a message in place of their text
 
 
 def review(store: Queries, config: Config, given: str | None, *, suggest: bool) -> list[Group]:
@@ -39,43 +48,59 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
     with store.reading():
         profiles, cases = store.profiles(), store.open_cases()
         hints = page_hints(store, profiles)
-    advisor, cases = Advisor(store, config, profiles, hints.lost), cases + hints.cases
+    stored, cases = StoredPages(store, config), cases + hints.cases
+    advisor, delivered = Advisor(stored, hints.lost), [profile.url for profile in profiles]
     url = given and find_url(store, given)
     if given and not url:
         if "*" not in given and not store.case(given):
             stored_url(store, given)  # raises, and names the nearest URL
         cases = [case for case in cases if case.url == given or urls.matches((given,), case.url)]
-    groups = sorted(_grouped(cases, advisor), key=lambda group: (group.hint, -len(group.cases), group.pattern))
+    groups = sorted(_grouped(cases, stored, delivered), key=lambda each: (each.hint, -len(each.cases), each.pattern))
     groups = [group for group in groups if not url or any(case.url == url for case in group.cases)]
-    _note_new_rules(groups, recorded_config(store), config)
+    _note_new_rules(groups, StoredPages(store, recorded_config(store)), stored)
     if suggest:
-        _add_suggestions([group for group in groups if not group.awaits_replay], advisor)
-        groups += () if given else _boilerplate(profiles, advisor)
-    return groups
+        groups = [part for group in groups for part in _without_notices(group, advisor, stored)]
+        _add_suggestions([group for group in groups if not group.awaits_replay and not group.is_notice], advisor)
+        groups += () if given else _boilerplate(delivered, advisor, stored)
+    return [group for group in groups if not url or any(case.url == url for case in group.cases)]
 
 
-def _grouped(cases: list[Case], advisor: Advisor) -> Iterable[Group]:
+def _grouped(cases: list[Case], stored: StoredPages, delivered: list[str]) -> Iterable[Group]:
     by_reason: defaultdict[Reason, dict[str, Case]] = defaultdict(dict)
     for case in cases:
         by_reason[case.reason][case.url] = case
     for reason, by_url in by_reason.items():
         # A rule for a main must spare the pages that are delivered; elsewhere the pattern only names the group.
-        for addresses in split_by_folder(list(by_url), advisor.delivered_urls if reason in _NEED_A_SELECTOR else ()):
+        for addresses in split_by_folder(list(by_url), delivered if reason in _NEED_A_SELECTOR else ()):
             members = [by_url[url] for url in addresses]
-            yield Group(reason, str(reason), advisor.glob(addresses), reason.advice, members, reason in _HINTS)
+            yield Group(reason, str(reason), stored.glob(addresses), reason.advice, members, reason in _HINTS)
 
 
-def _note_new_rules(groups: list[Group], recorded: Config, config: Config) -> None:
-    def selectors(rules: Config, url: str) -> tuple[object, ...]:
-        options = rule_for(rules, url).options
-        return options.main, options.drop, options.keep
+def _note_new_rules(groups: list[Group], recorded: StoredPages, current: StoredPages) -> None:
+    def selectors(stored: StoredPages, url: str) -> tuple[object, ...]:
+        options = stored.options(url)
+        return options.main, options.drop, options.keep, options.title
 
-    for group in groups if (recorded.rule, recorded.preset) != (config.rule, config.preset) else ():
+    is_edited = (recorded.config.rule, recorded.config.preset) != (current.config.rule, current.config.preset)
+    for group in groups if is_edited else ():
         if group.reason in _SETTLED_BY_SELECTORS and all(
-            selectors(recorded, c.url) != selectors(config, c.url) for c in group.cases
+            selectors(recorded, case.url) != selectors(current, case.url) for case in group.cases
         ):
             group.awaits_replay = True
             group.advice = "The config has a new rule for these pages. Only `portal-extract replay --apply` is missing."
+
+
+def _without_notices(group: Group, advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
+    """The group, and another for those of its pages that show a notice, which needs no rule."""
+    needs_rule = group.reason in _NEED_A_SELECTOR and not group.awaits_replay
+    notices = advisor.page_rules.notices([case.url for case in group.cases]) if needs_rule else set()
+    if not notices:
+        yield group
+        return
+    if cases := [case for case in group.cases if case.url not in notices]:
+        yield replace(group, cases=cases, pattern=stored.glob([case.url for case in cases]))
+    cases = [case for case in group.cases if case.url in notices]
+    yield replace(group, cases=cases, pattern=stored.glob(sorted(notices)), advice=_NOTICE, is_notice=True)
 
 
 def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
@@ -86,15 +111,23 @@ def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
             group.advice = "For a selector, run `portal-extract review` with this group's pattern."
         else:
             group.suggestion = advisor.suggest(group.cases)
+        if group.reason in _LOSSES:
+            group.cases[:_QUOTED_PAGES] = [_with_lost_text(case, advisor) for case in group.cases[:_QUOTED_PAGES]]
 
 
-def _boilerplate(profiles: list[Profile], advisor: Advisor) -> Iterable[Group]:
-    by_options = defaultdict(list)
-    for profile in profiles:
-        by_options[profile.options].append(profile)
-    for alike in sorted(by_options.values(), key=len, reverse=True)[:_BOILERPLATE_SEARCHES]:
-        if len(alike) > 2 and (suggestion := advisor.boilerplate(alike)):
+def _with_lost_text(case: Case, advisor: Advisor) -> Case:
+    longest = sorted(advisor.lost_passages(case.url), key=lambda passage: -len(passage.text))[:_QUOTED_PASSAGES]
+    return replace(
+        case, message="; ".join([case.message, *(f"`{each.where}`: {quoted(each.text)}" for each in longest)])
+    )
+
+
+def _boilerplate(delivered: list[str], advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
+    by_rule = defaultdict(list)
+    for url in delivered:
+        if url in stored.pages and url not in advisor.changed:  # one suggestion for a page at a time
+            by_rule[stored.rule_that_sets("drop", url) or urls.origin(url)].append(url)
+    for rule, alike in sorted(by_rule.items(), key=lambda item: -len(item[1]))[:_BOILERPLATE_SEARCHES]:
+        if len(alike) > 2 and (suggestion := advisor.boilerplate(alike, None if isinstance(rule, str) else rule)):
             advice = "If this text is no part of the regulations, drop it."
-            yield Group(
-                None, "boilerplate", advisor.glob([profile.url for profile in alike]), advice, [], True, suggestion
-            )
+            yield Group(None, "boilerplate", stored.glob(alike), advice, [], True, suggestion)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from portal_extract.audit.diff import SectionDiff, section_diffs
 from portal_extract.audit.history import source_of
 from portal_extract.audit.replay import is_replayable
-from portal_extract.config import Config, rule_for
+from portal_extract.audit.stored_pages import StoredPages
+from portal_extract.config import Config
 from portal_extract.extraction.extract import Extraction
 from portal_extract.model import Options, Problem, Source
 from portal_extract.publish.expectations import misses
@@ -34,7 +35,8 @@ class PageEffect(Struct):
 class RulePreview:
     def __init__(self, store: Queries, before: Config, after: Config, pattern: str) -> None:
         self._store = store
-        self._config = after
+        self._config, self._after = after, StoredPages(store, after)
+        earlier = StoredPages(store, before)
         matching = (page for url, page in sorted(store.pages().items()) if urls.matches((pattern,), url))
         # Those for which the two configs give different selectors.
         self.pages = [
@@ -42,16 +44,13 @@ class RulePreview:
             for page in matching
             if page.media_type == formats.HTML
             and page.reason != Reason.NOT_INDEXED
-            and self._options(before, page) != self._options(after, page)
             and is_replayable(store, page)
+            and earlier.options(page.url) != self._after.options(page.url)
         ]
-
-    def _options(self, config: Config, page: Page) -> Options:
-        return rule_for(config, page.url, page.marks).options
 
     def effects(self, pages: list[Page], extract: Extract) -> list[PageEffect]:
         """`extract` reads several pages, so that the caller can choose the processes that do it."""
-        inputs = [(source_of(self._store, page.snapshot or 0), self._options(self._config, page)) for page in pages]
+        inputs = [(source_of(self._store, page.snapshot or 0), self._after.options(page.url)) for page in pages]
         open_urls = {case.url for case in self._store.open_cases()}
         return [
             self._effect(page, reading, page.url in open_urls)

@@ -1,32 +1,40 @@
-"""The lines of portal.toml that would settle a group of cases. Each selector is tried on stored pages first."""
+"""The lines of portal.toml that would settle a group of cases. Each selector is tried on the stored pages first."""
 
 import json
 import re
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from portal_extract.audit.patterns import common_folder, glob_for, spread, under
+from portal_extract.audit.patterns import spread
+from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.words import quoted
-from portal_extract.config import Config, rule_for
+from portal_extract.config.editing import Place
 from portal_extract.config.schema import Rule
-from portal_extract.model import Source
+from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import passages_of
 from portal_extract.reasons import Reason
-from portal_extract.store import packing
-from portal_extract.store.queries import Queries
+from portal_extract.store.packing import LeftOut
 from portal_extract.store.records import Case
-from portal_extract.store.views import Profile
 from portal_extract.utils import urls
 
-_SAMPLE = 6
-_BOILERPLATE_SAMPLE = 10
+if TYPE_CHECKING:
+    from portal_extract.audit.page_rules import PageRules
+
 _FEW = 5  # so many pages may get a rule each
-_OPENING_SELECTOR = re.compile("`([^`]+)` (?:is hidden|would be dropped)")
-_DEFAULT_MAIN = "main, [role=main]"
-_FIRST = "Paste it above your other [[rule]] tables, then run `portal-extract replay --apply`."
-_TOP = "It goes above the first [table] and replaces any such line; then run `portal-extract crawl`."
+_MOST_READ_AGAIN = 200  # pages of one group
+_SOME = 0.2  # of the pages of a rule: if no more lose prose, they get rules of their own
+_NAMED_SELECTORS = re.compile("`([^`]+)` (?:is hidden|would be dropped)")
+_NOTES: dict[Place, str] = {
+    "above": "Paste it above your other [[rule]] tables, then run `portal-extract replay --apply`.",
+    "below": "Paste it below your other [[rule]] tables, then run `portal-extract replay --apply`.",
+    "own": "Put these keys in place of that rule's own, then run `portal-extract replay --apply`.",
+    "top": "It goes above the first [table] and replaces any such line; then run `portal-extract crawl`.",
+}
 
 
 class Suggestion(Struct):
@@ -35,6 +43,7 @@ class Suggestion(Struct):
     main: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    place: Place | None = None  # None if a person must fill it in first
 
 
 def _line(key: str, value: object) -> str:
@@ -43,8 +52,22 @@ def _line(key: str, value: object) -> str:
 
 
 def rule_tables(patterns: Iterable[str], **keys: object) -> str:
-    lines = [_line(key, value) for key, value in keys.items() if value not in ((), None)]
-    return "\n\n".join("\n".join(["[[rule]]", _line("match", pattern), *lines]) for pattern in patterns)
+    return _tables({"match": each, **{key: value for key, value in keys.items() if value != ()}} for each in patterns)
+
+
+def _tables(rules: Iterable[Mapping[str, object]]) -> str:
+    tables = (["[[rule]]", *(_line(key, value) for key, value in rule.items() if value is not None)] for rule in rules)
+    return "\n\n".join(map("\n".join, tables))
+
+
+def _offer(rules: Sequence[Rule], note: str, place: Place = "above") -> Suggestion:
+    last, keep = rules[-1], _merged(*(rule.keep or () for rule in rules))
+    toml = _tables(map(asdict, rules))
+    return Suggestion(toml, f"{note} {_NOTES[place]}", last.main, last.drop or (), keep, place)
+
+
+def _top_line(key: str, value: object, note: str) -> Suggestion:
+    return Suggestion(_line(key, value), f"{note} {_NOTES['top']}", place="top")
 
 
 def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
@@ -52,148 +75,147 @@ def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
 
 
 class Advisor:
-    def __init__(
-        self, store: Queries, config: Config, delivered: list[Profile], lost: dict[str, list[packing.LeftOut]]
-    ) -> None:
-        self._store, self._config, self._lost = store, config, lost
-        self._delivered = {profile.url: profile.snapshot for profile in delivered}
-        self.delivered_urls = list(self._delivered)
-        self._origins = {urls.origin(url) for url in config.start_urls}
-        self._source = cache(self._load)
+    def __init__(self, stored: StoredPages, lost: Mapping[str, list[LeftOut]]) -> None:
+        self._stored, self._config, self._lost = stored, stored.config, lost
+        self._passages: dict[str, list[Passage]] = {}
+        self.changed: set[str] = set()  # the delivered pages that a suggestion would read differently
 
-    def _load(self, snapshot: int) -> Source:
-        return self._store.source(self._store.snapshot(snapshot))
+    @cached_property
+    def page_rules(self) -> "PageRules":
+        from portal_extract.audit.page_rules import PageRules
 
-    def glob(self, addresses: Sequence[str]) -> str:
-        return glob_for(addresses, with_origin=len(self._origins) > 1)
+        return PageRules(self._stored)
 
-    def _exact(self, addresses: Iterable[str]) -> list[str]:
-        return [self.glob([url]) for url in addresses]
-
-    def _covering(self, addresses: list[str]) -> list[str]:
-        """One glob, unless that would take in a delivered page."""
-        has_neighbours = under(common_folder(addresses), self.delivered_urls)
-        return self._exact(addresses) if has_neighbours else [self.glob(addresses)]
-
-    def _main_of(self, url: str) -> str:
-        return rule_for(self._config, url).options.main or _DEFAULT_MAIN
-
-    def _rule_that_sets(self, key: str, url: str) -> Rule:
-        """A new rule shadows this one's list, so it must repeat it."""
-        rules = (rule for rule in self._config.rule if getattr(rule, key) and urls.matches((rule.match,), url))
-        return next(rules, Rule())
+    def lost_passages(self, url: str) -> list[Passage]:
+        if url not in self._passages and url in self._stored.pages:
+            snapshot, options = self._stored.pages[url].snapshot or 0, self._stored.options(url)
+            self._passages[url] = passages_of(self._stored.store, snapshot, options, self._lost.get(url, ()))
+        return self._passages.get(url, [])
 
     def suggest(self, cases: list[Case]) -> Suggestion | None:
+        addresses = [case.url for case in cases]
         match cases[0].reason:
             case Reason.NO_MAIN | Reason.MULTIPLE_MAIN | Reason.EMPTY_MAIN:
                 return self._main(cases)
             case Reason.STYLESHEET_UNAVAILABLE:
                 return self._stylesheet_origins(cases)
-            case Reason.UNIQUE_ASIDE:
-                return self._keep(cases)
+            case Reason.LOST_PROSE | Reason.UNIQUE_ASIDE:
+                left = [url for url in addresses if url in self._lost and url not in self.changed]
+                return self._fewer_drops(left) or self._wider_main(left) or self._keep_asides(left)
             case Reason.EXCEPTION_IN_ASIDE | Reason.VISIBILITY_UNKNOWN:
-                return self._keep_named(cases)
+                note = "Look at the page in a browser first. If that text is no part of it, write drop for keep."
+                return self._keep({case.url: _NAMED_SELECTORS.findall(case.message) for case in cases}, note)
             case Reason.UNLINKED:
-                exclude = _merged(self._config.exclude, self._exact(case.url for case in cases))
-                return Suggestion(_line("exclude", exclude), f"This takes them out of the export. {_TOP}")
+                exclude = _merged(self._config.exclude, (self._stored.glob([url]) for url in addresses))
+                return _top_line("exclude", exclude, "This takes them out of the export.")
             case Reason.LABEL_CONFLICT:
-                tables = [rule_tables(self._exact([c.url]), access_level=_first_label(c)) for c in cases]
-                return Suggestion("\n\n".join(tables), f"Put in the label that is right for each. {_FIRST}")
+                tables = [rule_tables([self._stored.glob([c.url])], access_level=_first_label(c)) for c in cases]
+                return Suggestion("\n\n".join(tables), f"Put in the label that is right for each. {_NOTES['above']}")
             case _:
                 return None
 
+    def for_only(self, addresses: list[str], keys: Rule, note: str) -> Suggestion:
+        wanted = set(addresses)
+        return _offer(
+            self.page_rules.covering(addresses, [u for u in self._stored.pages if u not in wanted], keys), note
+        )
+
     def _stylesheet_origins(self, cases: list[Case]) -> Suggestion | None:
-        snapshots = [self._store.snapshot(case.snapshot) for case in spread(cases, 200) if case.snapshot]
+        snapshots = [self._stored.store.snapshot(c.snapshot) for c in spread(cases, _MOST_READ_AGAIN) if c.snapshot]
         sheets = [sheet for snapshot in snapshots for sheet in snapshot.sheets.values() if sheet.problem]
         origins = {urls.origin(sheet.url) for sheet in sheets if sheet.url.startswith(("http://", "https://"))}
-        if not (unlisted := sorted(origins - self._origins - set(self._config.stylesheet_origins))):
+        if not (unlisted := sorted(origins - self._stored.origins - set(self._config.stylesheet_origins))):
             return None
-        line = _line("stylesheet_origins", _merged(self._config.stylesheet_origins, unlisted))
-        return Suggestion(line, f"The crawl will then contact {', '.join(unlisted)}, for CSS alone. {_TOP}")
-
-    def _keep(self, cases: list[Case]) -> Suggestion:
-        found = {}
-        for case in spread(cases, _SAMPLE):
-            options = rule_for(self._config, case.url).options
-            found[case.url] = passages_of(self._store, case.snapshot or 0, options, self._lost[case.url])
-        keeps = {
-            url: _merged(self._rule_that_sets("keep", url).keep or (), (a.where for a in found[url])) for url in found
-        }
-        keep = _merged(*keeps.values())
-        if len(cases) > _FEW:
-            toml = rule_tables([self.glob([case.url for case in cases])], keep=keep)
-        else:
-            toml = "\n\n".join(rule_tables(self._exact([url]), keep=own) for url, own in keeps.items())
-        texts = "; ".join(quoted(aside.text) for asides in found.values() for aside in asides[:1])
-        return Suggestion(toml, f"This would deliver {texts}. {_FIRST}", keep=keep)
+        note = f"The crawl will then contact {', '.join(unlisted)}, for CSS alone."
+        return _top_line("stylesheet_origins", _merged(self._config.stylesheet_origins, unlisted), note)
 
     def _main(self, cases: list[Case]) -> Suggestion | None:
-        from portal_extract.audit.selectors import suggest_rule
+        from portal_extract.readers.html.dom.landmarks import MAINS
         from portal_extract.readers.html.main_selection import RENDER_HINT
 
-        addresses, tried = [case.url for case in cases], spread(cases, _SAMPLE)
-        if all(RENDER_HINT in case.message for case in tried):
-            note = "Scripts seem to build the text. Paste it above your other [[rule]] tables, then crawl."
-            return Suggestion(rule_tables(self._covering(addresses), render=True), note)
-        if not (sources := [self._source(case.snapshot) for case in tried if case.snapshot]):
+        addresses = [case.url for case in cases if case.url in self._stored.pages]
+        if not addresses:
             return None
-        among = self._main_of(addresses[0]) if cases[0].reason == Reason.MULTIPLE_MAIN else None
-        siblings = [self._source(self._delivered[url]) for url in spread(self.delivered_urls, _SAMPLE - len(sources))]
-        if (best := suggest_rule(sources, self._config, siblings, among)) is None:
-            note = f"No content was found; with this rule their links are still followed. {_FIRST}"
-            return None if among else Suggestion(rule_tables(self._covering(addresses), index=False), note)
-        main, drop, title = best.rule
-        patterns = [self.glob(addresses)]
-        if neighbours := under(common_folder(addresses), self.delivered_urls) if len(cases) > 1 else []:
-            # The rule must leave the delivered pages under the same pattern as they are.
-            shared = self._main_for_all(main, drop, sources, neighbours) if len(cases) > _FEW else None
-            main, patterns, title = (shared, patterns, None) if shared else (main, self._exact(addresses), title)
-        all_drops = drop and _merged(self._rule_that_sets("drop", addresses[0]).drop or (), drop)
-        caution = " Check that the other mains hold nothing of the regulation." if among else ""
-        note = f"It settles {best.settled} of the {len(sources)} tried; the first would read {quoted(best.sample)}."
-        toml = rule_tables(patterns, main=main, drop=all_drops, title=title)
-        return Suggestion(toml, f"{note}{caution} {_FIRST}", main, drop)
+        if all(RENDER_HINT in case.message for case in cases):
+            offer = self.for_only(addresses, Rule(render=True), "")
+            return replace(
+                offer, note="Scripts seem to build the text. Paste it above your other [[rule]] tables, then crawl."
+            )
+        has_several = cases[0].reason == Reason.MULTIPLE_MAIN
+        among = (self._stored.options(addresses[0]).main or MAINS) if has_several else None
+        if (found := self.page_rules.mains(addresses, among=among)) is None:
+            note = "No content was found; with this rule their links are still followed."
+            return None if among else self.for_only(addresses, Rule(index=False), note)
+        note = f"It settles {found.settled:,} of the {found.tried:,} tried; one would read {quoted(found.sample)}."
+        if among:
+            note += " Check that the other mains hold nothing of the regulation."
+        if found.guess:
+            note += f" A guess by trafilatura, never delivered: `{found.guess.main}`, {quoted(found.guess.text)}."
+        return _offer(found.rules, note)
 
-    def _main_for_all(
-        self, main: str, drop: tuple[str, ...], sources: list[Source], neighbours: Sequence[str]
-    ) -> str | None:
-        from portal_extract.audit.selectors import text_under
+    def _losing(self, addresses: list[str], kind: str) -> list[str]:
+        return [url for url in addresses if any(each.kind == kind for each in self._lost[url])]
 
-        config, delivered = self._config, [self._source(self._delivered[url]) for url in spread(neighbours, _SAMPLE)]
-        expected = [(source, text_under(source, config)) for source in delivered]
-        expected += [(source, text_under(source, config, main, drop)) for source in sources]
-        either = ", ".join([*_merged(self._main_of(source.url) for source in delivered), main])
-        return either if all(text_under(source, config, either, drop) == text for source, text in expected) else None
-
-    def boilerplate(self, alike: list[Profile]) -> Suggestion | None:
-        """For delivered pages that were read with the same options."""
-        from portal_extract.audit.selectors import suggest_drops
-
-        sources = [self._source(profile.snapshot) for profile in spread(alike, _BOILERPLATE_SAMPLE)]
-        if not (found := suggest_drops(sources, self._config, self._main_of(alike[0].url))):
+    def _fewer_drops(self, addresses: list[str]) -> Suggestion | None:
+        """Takes the selectors that drop a page's own prose out of one rule."""
+        harmful: defaultdict[Rule, set[str]] = defaultdict(set)
+        for url in spread(self._losing(addresses, "rule"), _MOST_READ_AGAIN):
+            if rule := self._stored.rule_that_sets("drop", url):
+                harmful[rule] |= {each.where for each in self.lost_passages(url)} & set(rule.drop or ())
+        if (rule := next(filter(harmful.get, harmful), None)) is None:
             return None
-        rule = self._rule_that_sets("drop", alike[0].url)
-        pattern = rule.match if rule.drop else self.glob([profile.url for profile in alike])
-        place = (
-            "Put this drop in place of that rule's own" if rule.drop else "Paste it below your other [[rule]] tables"
+        self.changed.update(url for url in self._stored.pages if self._stored.rule_that_sets("drop", url) == rule)
+        drop = tuple(each for each in rule.drop or () if each not in harmful[rule])
+        note = f"That text goes with {', '.join(f'`{each}`' for each in sorted(harmful[rule]))}."
+        return _offer([Rule(match=rule.match, when=rule.when, drop=drop)], note, "own")
+
+    def _wider_main(self, addresses: list[str]) -> Suggestion | None:
+        stored = self._stored
+        if not (losing := self._losing(addresses, "outside")):
+            return None
+        rule = stored.rule_that_sets("main", losing[0])
+        alike = [
+            url for url, page in stored.pages.items() if page.has_text and stored.rule_that_sets("main", url) == rule
+        ]
+        losing = self._losing([url for url in alike if url in self._lost], "outside")
+        is_whole_rule = len(losing) > max(_FEW, _SOME * len(alike))
+        keys = {each.key for url in losing for each in self._lost[url] if each.kind == "outside"}
+        found = self.page_rules.mains(members := alike if is_whole_rule else losing, lost=keys)
+        if found is None or all(each.main == stored.options(losing[0]).main and not each.title for each in found.rules):
+            return None
+        self.changed.update(members)
+        return _offer(
+            found.rules, f"This delivers it; tried on {found.tried:,}, one would read {quoted(found.sample)}."
         )
-        texts = "; ".join(f"{selector}: {quoted(text)}" for selector, text in found.items())
-        where = f"Found on one or more of the {len(sources)} pages tried"
-        note = f"{where}: {texts}. {place}, then check with `portal-extract replay`."
-        return Suggestion(rule_tables([pattern], drop=_merged(rule.drop or (), found)), note, drop=tuple(found))
 
-    def _keep_named(self, cases: list[Case]) -> Suggestion | None:
-        """The message of each case starts with the selector of what it doubts."""
-        named = {case.url: match[1] for case in cases if (match := _OPENING_SELECTOR.match(case.message))}
-        if not named:
+    def _keep_asides(self, addresses: list[str]) -> Suggestion | None:
+        read = spread(self._losing(addresses, "aside"), _MOST_READ_AGAIN)
+        asides = {url: [each.where for each in self.lost_passages(url) if each.kind == "aside"] for url in read}
+        return self._keep(asides, "This would deliver that text.")
+
+    def _keep(self, selectors: Mapping[str, list[str]], note: str) -> Suggestion | None:
+        """A new rule shadows the list of the one below it, so it repeats that list."""
+        alike = defaultdict(list)
+        for url in filter(selectors.get, selectors):
+            alike[_merged(self._stored.options(url).keep, selectors[url])].append(url)
+        rules = []
+        for keep, addresses in alike.items():
+            groups = [addresses] if len(addresses) > _FEW and len(alike) == 1 else [[url] for url in addresses]
+            rules += [Rule(match=self._stored.glob(group), keep=keep) for group in groups]
+        return _offer(rules, note) if rules else None
+
+    def boilerplate(self, addresses: list[str], rule: Rule | None) -> Suggestion | None:
+        """For the delivered pages that take their drops from this rule, or from none."""
+        found, tried = self.page_rules.drops(addresses)
+        if not found:
             return None
-        keeps = {url: _merged(self._rule_that_sets("keep", url).keep or (), [name]) for url, name in named.items()}
-        if len(named) > _FEW and len(set(keeps.values())) == 1:
-            toml = rule_tables([self.glob(list(named))], keep=next(iter(keeps.values())))
+        texts = "; ".join(f"{selector}: {quoted(text)}" for selector, text in found.items())
+        note = f"These repeat across the {tried:,} pages tried, hold links, and hold no page's own text: {texts}."
+        if rule is None:
+            offer = _offer([Rule(match=self._stored.glob(addresses), drop=tuple(found))], note, "below")
         else:
-            toml = "\n\n".join(rule_tables(self._exact([url]), keep=keeps[url]) for url in spread(list(keeps), _SAMPLE))
-        note = f"Look at the page in a browser first. If that text is no part of it, write drop for keep. {_FIRST}"
-        return Suggestion(toml, note, keep=_merged(named.values()))
+            offer = _offer([Rule(match=rule.match, when=rule.when, drop=_merged(rule.drop or (), found))], note, "own")
+        return replace(offer, drop=tuple(found))
 
 
 def _first_label(case: Case) -> str:

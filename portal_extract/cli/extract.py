@@ -2,8 +2,11 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, NamedTuple
 
 from portal_extract.cli.common import NEEDS_A_PERSON, config_of, describe_removals, json_line, printable, say
+from portal_extract.cli.layout import indented
 
 if TYPE_CHECKING:
+    from portal_extract.config import Config
+    from portal_extract.extraction.inputs import Input
     from portal_extract.model import Document, Removal
 
 EXAMPLE = """portal-extract extract rules.pdf
@@ -15,6 +18,7 @@ class Output(NamedTuple):
     ok: bool
     data: bytes
     message: str
+    without_main: "Document | None" = None  # for --explain, which then adds a guess
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,6 +32,8 @@ def present(form: str, explain: bool, several: bool, document: "Document", remov
     from msgspec.structs import asdict
 
     ok = document.status == "ok"
+    if explain and document.reason == "no_main":
+        return Output(ok, b"", "", document)
     notes = [] if ok else [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
     if form == "jsonl":
         return Output(ok, json_line(asdict(document) | {"removed": removed} if explain else document), "".join(notes))
@@ -41,8 +47,29 @@ def present(form: str, explain: bool, several: bool, document: "Document", remov
     return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))
 
 
+def _with_guess(form: str, document: "Document", item: "Input", config: "Config") -> Output:
+    """A page with no main, and what trafilatura would read of it. That goes where no reader takes it for the text."""
+    from msgspec.structs import asdict
+
+    from portal_extract.config import rule_for
+    from portal_extract.readers.html.page import HtmlPage
+    from portal_extract.readers.html.suggestion.advice import guess_and_candidates
+
+    guess, candidates = guess_and_candidates(HtmlPage(item.source, rule_for(config, item.source.url).options))
+    notes = [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
+    if form == "jsonl":
+        more = {"removed": [], "candidates": candidates, "guess": guess and guess._asdict()}
+        return Output(False, json_line(asdict(document) | more), notes[0])
+    if guess:
+        notes.append(f"candidates, with trafilatura's choice: {', '.join(f'`{main}`' for main in candidates)}")
+        notes.append(f"A guess by trafilatura, from `{guess.main}`. It is NOT delivered, and may hold hidden text:")
+        notes.append(indented(guess.text))
+    return Output(False, b"", "\n".join(notes))
+
+
 def run(args: Namespace) -> int:
     import sys
+    from collections import deque
     from functools import partial
 
     from portal_extract.cli.progress import ProgressLine
@@ -50,7 +77,8 @@ def run(args: Namespace) -> int:
     from portal_extract.crawl.engine.sources import load
     from portal_extract.errors import UsageError
     from portal_extract.extraction.batch import extract_all, stop_workers
-    from portal_extract.extraction.inputs import walk
+    from portal_extract.extraction.inputs import Input, walk
+    from portal_extract.model import Document
 
     config = with_main(config_of(args), args.main)
     names = [name for given in args.inputs for name in walk(given)]
@@ -58,8 +86,17 @@ def run(args: Namespace) -> int:
         raise UsageError(f"no documents in {', '.join(args.inputs)}")
     line, code = ProgressLine(), 0
     presenter = partial(present, args.format, args.explain, len(names) > 1)
+    waiting: deque[Input | Document] = deque()  # the inputs whose outputs are still to come
+
+    def noted(item: Input | Document) -> Input | Document:
+        waiting.append(item)
+        return item
+
     try:
-        for output in extract_all(load(names, config), config, presenter, line.pages_of):
+        for read in extract_all(map(noted, load(names, config)), config, presenter, line.pages_of):
+            output, item = read, waiting.popleft()
+            if read.without_main and isinstance(item, Input):
+                output = _with_guess(args.format, read.without_main, item, config)
             line.clear()
             sys.stdout.buffer.write(output.data)
             if output.message:

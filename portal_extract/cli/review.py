@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import NEEDS_A_PERSON, say, show, write_jsonl
+from portal_extract.cli.common import NEEDS_A_PERSON, config_path, say, show, write_jsonl
 from portal_extract.cli.layout import counted, indented, one_line, styled
 from portal_extract.cli.options import add_format, given_config, open_store
+from portal_extract.errors import UsageError
 from portal_extract.store.views import LogFilter
 from portal_extract.utils import urls
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 EXAMPLE = """portal-extract review
 portal-extract review '/regulations/hr/*' --all
+portal-extract review --write no_main
 portal-extract review --accept /files/decree-12.pdf --note 'compared with the paper copy'"""
 
 _LISTED = 5
@@ -26,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         "--accept", metavar="URL", help="let its held text, removal or wider label through; or a pattern"
     )
     action.add_argument("--reopen", metavar="URL", help="undo a dismissal")
+    parser.add_argument("--write", metavar="GROUP", help="put what it suggests for these groups into portal.toml")
     parser.add_argument("--note", default="", help="why; it goes into the log with the decision")
     parser.add_argument("--sha256", metavar="HASH", help="decide only if these are still its bytes")
     parser.add_argument("--all", action="store_true", help=f"list every URL of a group, not the first {_LISTED}")
@@ -46,6 +49,8 @@ def _describe(group: "Group", *, in_full: bool) -> None:
         show(f"  {group.advice} {one_line(group.suggestion.note) if group.suggestion else ''}".rstrip())
     if group.suggestion:
         show(f"\n{indented(group.suggestion.toml)}")
+    if group.suggestion and group.suggestion.place:
+        show(f"\n  `portal-extract review --write {group.title}` puts it there.")
     show()
 
 
@@ -69,10 +74,38 @@ def _decide(store: "Store", args: Namespace) -> int:
     return 0
 
 
+def _write(store: "Store", args: Namespace) -> int:
+    from portal_extract.audit.output import write_file
+    from portal_extract.config.editing import with_lines
+    from portal_extract.text.decoding import decode
+
+    if (path := config_path(args)) is None:
+        raise UsageError("there is no portal.toml here to write to; name it with --config")
+    groups = [group for group in store.review(given_config(args), args.url) if group.title == args.write]
+    if not (offers := [group.suggestion for group in groups if group.suggestion and group.suggestion.place]):
+        why = groups[0].advice if groups else "`portal-extract review` lists the groups, each under its name."
+        raise UsageError(f"there is nothing to write for {args.write}. {why}")
+    original = decode(path.read_bytes())
+    text, addresses = original.replace("\r\n", "\n"), [each.url for group in groups for each in group.cases]
+    addresses += [document.url for document in store.documents()]
+    for offer in offers:
+        text = with_lines(text, offer.toml, offer.place or "above", addresses)
+        show(f"{indented(offer.toml)}\n")
+    write_file(path, [(text.replace("\n", "\r\n") if "\r\n" in original else text).encode()])
+    needs_crawl = any(offer.place == "top" or "render = " in offer.toml for offer in offers)
+    step = "run `portal-extract crawl`" if needs_crawl else "check it with `portal-extract replay`, then add `--apply`"
+    say(f"Wrote this to {path}. Now {step}.")
+    return 0
+
+
 def run(args: Namespace) -> int:
     with open_store(args) as store:
         if args.accept or args.dismiss or args.reopen:
+            if args.write:
+                raise UsageError("--write cannot go with a decision on a case")
             return _decide(store, args)
+        if args.write:
+            return _write(store, args)
         groups = store.review(given_config(args), args.url)
     if args.format == "jsonl":
         write_jsonl(groups)

@@ -41,6 +41,11 @@ def preview(config: Config, pages: int) -> Iterator[str]:
     yield f"\nPreview, from {whole} that the start URL leads to:"
     for name in filter(groups.__contains__, _GROUPS[:-1]):
         yield from _table(name, groups[name], run.report.outcomes if name == _GROUPS[2] else {})
+    if losing := [case.url for case in run.report.cases if case.reason == Reason.LOST_PROSE]:
+        yield (
+            f"Warning: {len(losing):,} of them would lose prose that no other page repeats, such as "
+            f"{_path(losing[0])}. After a crawl, `portal-extract review` shows it and suggests a better rule."
+        )
     if left_out := (+causes).most_common():
         yield f"{_GROUPS[-1]}: {', '.join(f'{count:,} {cause}' for cause, count in left_out)}"
     yield "To keep only some patterns, or to leave some out, add them to include or exclude.\n"

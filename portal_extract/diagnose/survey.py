@@ -35,7 +35,8 @@ from portal_extract.reasons import Reason
 from portal_extract.utils import urls
 
 PASSWORD_VARIABLE = "PORTAL_PASSWORD"
-_LINKS_FOLLOWED = 6
+_LINKS_FOLLOWED = 20  # enough to see what the site repeats
+_LINKS_IF_SLOW = 6
 _LONG_DELAY = 2  # seconds between requests
 _NO_SINGLE_MAIN = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 
@@ -140,7 +141,7 @@ def _links_to_follow(found: PortalFindings, start: Source) -> list[str]:
     views = views_of_page(start.url, page.related)
     links = dict.fromkeys(scope.address(link).url for link in page.links if scope.is_portal(link) and link not in views)
     pages = [link for link in links if link != start.url and scope.admits(link) and not formats.named_like_a_file(link)]
-    return spread(pages, _LINKS_FOLLOWED)
+    return spread(pages, _LINKS_IF_SLOW if found.is_slow else _LINKS_FOLLOWED)
 
 
 async def _note_outside_sheet(found: PortalFindings, fetcher: Fetcher, url: str) -> None:

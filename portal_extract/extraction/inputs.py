@@ -11,7 +11,7 @@ from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import find_marks
 from portal_extract.errors import over_limit, refusal
 from portal_extract.extraction.extract import deliver, extract_source, sha256
-from portal_extract.model import MEGABYTE, Document, Problem, Removal, Sheet, Source
+from portal_extract.model import MEGABYTE, Document, Options, Problem, Removal, Sheet, Source
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.utils import urls
@@ -139,7 +139,7 @@ def extract_input(item: Input, config: Config) -> tuple[Document, list[Removal]]
     rule = rule_for(config, source.url, marks)
     extraction = extract_source(source, item.media_type, rule.options)
     if extraction.problem:
-        document = refused(item.name, extraction.problem)
+        document = refused(item.name, _with_advice(extraction.problem, source, rule.options))
     else:
         document = Document(item.name, Status.OK, fetched_at=stamp())
         deliver(document, extraction.content, item.last_modified)
@@ -147,6 +147,16 @@ def extract_input(item: Input, config: Config) -> tuple[Document, list[Removal]]
     document.rule, document.selector = rule.name, extraction.selector
     document.access_level = rule.access_level or config.access_level
     return document, extraction.removed
+
+
+def _with_advice(problem: Problem, source: Source, options: Options) -> Problem:
+    """A crawl leaves this to `review`, which has the other pages too."""
+    if problem.reason not in (Reason.NO_MAIN, Reason.MULTIPLE_MAIN) or "render = true" in problem.message:
+        return problem
+    from portal_extract.readers.html.suggestion.advice import advice
+
+    more = advice(source, options, has_several=problem.reason == Reason.MULTIPLE_MAIN)
+    return Problem(problem.reason, problem.message + more)
 
 
 def unlisted_origin(url: str) -> str:

@@ -7,16 +7,13 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 import portal_extract
 from portal_extract.audit.patterns import glob_for, split_by_folder
-from portal_extract.audit.selectors import suggest_drops, suggest_rule
 from portal_extract.cli import main
-from portal_extract.config import Config
-from portal_extract.model import Source
 from tests.support.portal import page
 from tests.support.programs import need
 
 TOPICS = ["parking", "uniforms", "badges", "visitors", "keys", "lockers", "printers"]
 BANNER = '<div id="top"><p>The staff portal of the Harbour Authority</p><a href="/">Home</a></div>'
-RATING = '<div class="rating">Was this page helpful to you?</div>'
+RATING = '<div class="rating">Was this page helpful to you? <p><a href=/yes>Yes</a></div>'
 
 
 def clauses(topic):
@@ -160,22 +157,15 @@ def test_an_accepted_scan_is_delivered_while_its_bytes_stand(portal, cli):
     assert cli("verify").code == 0
 
 
-def sources(pages):
-    return [Source("https://intranet.example/", html.encode()) for html in pages]
-
-
-def rule_of(pages, siblings=()):
-    return suggest_rule(sources(pages), Config(), sources(siblings)).rule
-
-
 def test_extract_init_and_review_suggest_one_rule(portal, cli):
-    comments = '<div id="comments"><p>A colleague writes that this rule is too strict.</p></div>'
-    portal["/"] = legacy("parking", '<div id="notice">The canteen is closed.</div><div id="text">', f"{comments}</div>")
-    expected = {"main": "#text", "drop": ["#comments"]}
-    with pytest.raises(portal_extract.NoMainError, match=r'suggested rule: main = "#text", drop = \["#comments"\]'):
+    portal["/"] = legacy("parking", '<div id="notice">The canteen is closed.</div><div id="text">')
+    expected = {"main": "#text"}
+    with pytest.raises(portal_extract.NoMainError, match=r'suggested rule: main = "#text"'):
         portal_extract.extract(portal.origin)
     portal.crawl()
     [group] = groups_of(cli).values()
+    assert "suggested" not in group["cases"][0]["message"], "a case has one suggestion"
+    assert "A guess by trafilatura, never delivered" in group["suggestion"]["note"]
     assert tomllib.loads(group["suggestion"]["toml"])["rule"] == [{"match": "/", **expected}]
     main(["init", portal.origin, "--config", "new.toml"])
     assert tomllib.loads(Path("new.toml").read_text())["rule"] == [{"match": "*", **expected}]
@@ -194,58 +184,6 @@ def test_the_rule_for_a_doubt_keeps_what_it_names(portal, cli):
     assert "grade 2" in portal.documents()["/panels"].text
 
 
-def test_sections_that_are_named_like_furniture_are_kept():
-    prose = "<p>" + "Each employee is insured from the first day of service. " * 5
-    sections = "".join(f"<section id={name}>{prose}</section>" for name in ("scope", "social-security", "related"))
-    assert rule_of([f"{BANNER}<div id=text>{sections}</div>"]) == ("#text", (), None)
-
-
-def test_a_short_last_article_is_not_cut_off():
-    long = "<div class=a><p>Article 1. " + "Tools are returned by Tuesday. " * 60 + "</div>"
-    assert rule_of([f"{BANNER}<div id=text>{long}<div class=b>Article 2. It applies now.</div></div>"]).main == "#text"
-
-
-def test_two_templates_get_one_rule_and_an_outside_title_is_named():
-    pages = [
-        f"{BANNER}<h1>On {topic}</h1><div class={name}><p>Requests about {topic} go to the office.</div>"
-        for topic, name in zip(TOPICS, ("old", "old", "new"), strict=False)
-    ]
-    assert rule_of(pages) == ("div.old, div.new", (), "h1")
-
-
-@pytest.mark.parametrize(
-    ("opening", "closing", "expected"),
-    [
-        ('<div id="wrap"><div id="content">', "</div></div>", "#content"),
-        ('<article id="post-{number}" class="post">', "</article>", "article.post"),
-        ('<div class="row"><a href=/a>Menu</a></div><div id="page"><div class="row">', "</div></div>", "#page"),
-        ('<div id="ctl00:body">', "</div>", "#ctl00\\:body"),
-    ],
-)
-@pytest.mark.parametrize("count", [1, 3])
-def test_the_content_is_found_with_or_without_siblings(opening, closing, expected, count):
-    pages = [legacy(topic, opening.format(number=100 + n), closing) for n, topic in enumerate(TOPICS[:count])]
-    assert rule_of(pages).main == expected
-
-
-def test_siblings_tell_a_menu_from_the_content_in_a_layout_table():
-    first, *others = (legacy(t, "<table><td><a href=/a>Menu</a><td>", "</table>") for t in TOPICS[:3])
-    assert rule_of([first], others).main == "html > body > table > tbody > tr > td:nth-of-type(2)"
-
-
-def test_repeated_labels_and_numbers_are_no_boilerplate():
-    def body(n, topic):
-        return (
-            f'<h2 class="part">What this rule is about</h2><p class="label">Exception:</p>{clauses(topic)}'
-            f'<p class="deadline">Apply within {n} days of the event.</p>{RATING}'
-            f'<a id="note1" href="#n1">1</a><div class="url">→ <a href="/{topic}">{topic}.example</a></div>'
-            f'<ul class="pager"><li><a href="/x"><b>Next</b> {topic}</a></ul>'
-        )
-
-    pages = sources(page(body(n, topic)) for n, topic in enumerate(TOPICS))
-    assert set(suggest_drops(pages, Config(), "main")) == {"div.rating", "ul.pager"}
-
-
 @pytest.mark.parametrize(
     ("cases", "delivered", "patterns"),
     [
@@ -258,32 +196,3 @@ def test_repeated_labels_and_numbers_are_no_boilerplate():
 def test_groups_follow_origins_and_folders(cases, delivered, patterns):
     cases, delivered, patterns = ([f"https://{name}" for name in names] for names in (cases, delivered, patterns))
     assert [glob_for(group, with_origin=True) for group in split_by_folder(cases, delivered)] == patterns
-
-
-def rule_for_pages(*bodies):
-    return suggest_rule([Source(f"http://portal.test/{n}", body.encode()) for n, body in enumerate(bodies)], Config())
-
-
-def test_a_block_that_says_it_is_no_content_is_dropped_and_related_documents_are_not():
-    text = "<p>Requests go to the office, which answers within ten working days.</p>" * 9
-    boxes = (
-        "<div class=extra><h3>À lire aussi</h3><p>The canteen serves soup on every day of this week.</p></div>"
-        "<div class=annexes><h3>Related documents</h3><p>The form of request is a part of these rules.</p></div>"
-    )
-    best = rule_for_pages(f"{BANNER}<div id=text><h1>Leave</h1><h2 id=social-security>Social cover</h2>{text}{boxes}")
-    assert (best.rule.main, best.rule.drop) == ("#text", ("div.extra",))
-
-
-def test_articles_with_linked_headings_are_no_teasers():
-    articles = "".join(
-        f"<div class=art><h2><a href=/a/{n}>Article {n}</a></h2><p>Clause {n} holds for all staff.</p></div>"
-        for n in range(1, 5)
-    )
-    preamble = "<p>The board has heard the staff council and has decided as follows.</p>" * 9
-    best = rule_for_pages(f"{BANNER}<div id=text><div class=lead>{preamble}</div><div class=all>{articles}</div></div>")
-    assert "Clause 4" in best.sample
-
-
-def test_a_class_for_spacing_is_never_suggested_as_a_drop():
-    bar = "<div class=gap-3><a href=/a>Book a room</a> <a href=/b>Call us</a></div>"
-    assert rule_for_pages(*(legacy(topic, closing=f"{bar}</div>") for topic in TOPICS)).rule.drop == ()

@@ -1,9 +1,5 @@
 """Choosing the one visible main."""
 
-import json
-from itertools import islice
-from typing import TYPE_CHECKING
-
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.errors import refusal
@@ -16,11 +12,7 @@ from portal_extract.readers.html.widgets.inferred import waiting_for_load
 from portal_extract.readers.html.widgets.opening import open_panel
 from portal_extract.reasons import Reason
 
-if TYPE_CHECKING:
-    from portal_extract.readers.html.suggestion.rule import SuggestedRule
-
 RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
-_MOST_SUGGESTED = 3
 _MOST_NAMED = 8
 _SHELL_TEXT = 200  # characters: a "Loading…" or a menu, not a document
 
@@ -28,14 +20,11 @@ _SHELL_TEXT = 200  # characters: a "Loading…" or a menu, not a document
 def candidates(page: HtmlPage) -> list[LexborNode]:
     """What a person may choose from for a page in review. Never read unasked."""
     found = select(page.tree, page.options.main or MAINS) or select(page.tree, MAINS)
-    return found[:_MOST_NAMED] or [node for rule in _suggested(page) for node in select(page.tree, rule.main)[:1]]
+    if found:
+        return found[:_MOST_NAMED]
+    from portal_extract.readers.html.suggestion.advice import guess_and_candidates
 
-
-def _suggested(page: HtmlPage, among: str | None = None) -> "list[SuggestedRule]":
-    from portal_extract.readers.html.suggestion.rule import suggested_rules
-    from portal_extract.readers.html.suggestion.weights import WeighedPage
-
-    return list(islice(suggested_rules([WeighedPage(page)], among=among), _MOST_SUGGESTED))
+    return [node for main in guess_and_candidates(page)[1] for node in select(page.tree, main)[:1]]
 
 
 def _no_candidate(page: HtmlPage) -> str:
@@ -43,17 +32,7 @@ def _no_candidate(page: HtmlPage) -> str:
     message = f"nothing matches the rule's main, `{selector}`" if selector else "it has no <main> or role=main"
     if not tree.raw_html.strip():
         return "it is empty"
-    if is_script_shell(tree, tree.body):
-        return f"{message}; {RENDER_HINT}"
-    if not (rules := _suggested(page)):
-        return message
-    return f"{message}; candidates: {', '.join(f'`{rule.main}`' for rule in rules)}{_advice(rules)}"
-
-
-def _advice(rules: "list[SuggestedRule]") -> str:
-    keys = rules[0]._asdict() if rules else {}
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items() if value]
-    return f"; suggested rule: {', '.join(lines)}" if lines else ""
+    return f"{message}; {RENDER_HINT}" if is_script_shell(tree, tree.body) else message
 
 
 def choose(page: HtmlPage) -> tuple[LexborNode, str]:
@@ -73,8 +52,7 @@ def choose(page: HtmlPage) -> tuple[LexborNode, str]:
     if page.sheet_problem:  # the missing sheet may be what shows or hides a candidate
         raise refusal(page.sheet_problem.reason, page.sheet_problem.message)
     if visible:
-        advice = _advice(_suggested(page, named or MAINS))
-        raise refusal(Reason.MULTIPLE_MAIN, f"it has {len(visible)} visible mains: {_named(tree, visible)}{advice}")
+        raise refusal(Reason.MULTIPLE_MAIN, f"it has {len(visible)} visible mains: {_named(tree, visible)}")
     hint = "; if a script shows it, set render = true in a [[rule]]" if _has_scripts(tree) else ""
     raise refusal(Reason.NO_MAIN, f"{_named(tree, found)} is hidden by {page.styles.of(found[0]).look.hidden}{hint}")
 

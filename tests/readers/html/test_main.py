@@ -28,7 +28,7 @@ def test_the_one_visible_main_is_read(body, selector):
 @pytest.mark.parametrize(
     ("body", "reason", "told"),
     [
-        ('<div id="content">Tuesday</div>', Reason.NO_MAIN, "candidates: `#content`"),
+        ('<div id="content">Tuesday</div>', Reason.NO_MAIN, "no <main>"),
         ('<main id="a">x</main><main class="b">y</main>', Reason.MULTIPLE_MAIN, "`#a`, `main.b`"),
         ("<style>body{display:none}</style><main>x</main>", Reason.NO_MAIN, "display: none, from `body`"),
         (" ", Reason.NO_MAIN, "it is empty"),

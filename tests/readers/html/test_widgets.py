@@ -2,6 +2,7 @@
 
 import pytest
 
+import portal_extract
 from portal_extract.reasons import Reason
 from tests.readers.html.pages import lines, page, read
 
@@ -244,4 +245,5 @@ def test_an_archive_or_a_dialog_after_a_control_needs_a_decision(main):
 def test_a_page_that_hides_itself_from_frames_is_read():
     guard = "<style id=guard>body{display:none!important}</style><script>if (self === top) guard.remove()</script>"
     assert text("", head=guard) == "Loans end on Tuesday."
-    assert 'main = "#text"' in read(f"{guard}<div id=text><p>{NEW * 9}</div>").problem.message
+    with pytest.raises(portal_extract.NoMainError, match='main = "#text"'):
+        portal_extract.extract(f"{guard}<div id=text><p>{NEW * 9}</div>".encode())

@@ -19,6 +19,7 @@ _SHARING = re.compile(
     r"share|sharing|partage|diffuse|facebook|twitter|linkedin|whatsapp|telegram|instagram|youtube|pinterest|//x\.com"
     r"|mailto:\?|شارك|مشاركة|اشتراک|هم.?رسانی"
 )
+_INVITATION = re.compile(r"share (?:this|on|via)\b|partage[rz] (?:cet|sur)|شارك هذ|هم.?رسانی|اشتراک.?گذاری", re.I)
 _CONSENT = re.compile(r"cookie|traceur|تعريف الارتباط|کوکی|كوكيز")
 _WHY = {"breadcrumb": "a breadcrumb trail", "share": "a bar of sharing links", "consent": "a cookie notice"}
 _ASIDES = ("<aside>", 'role="complementary"', "<footer>", 'role="contentinfo"')
@@ -47,7 +48,8 @@ def _is_bar_of_links(node: LexborNode, purpose: str) -> bool:
     if purpose == "breadcrumb":
         has_sentence = any(each.text().rstrip().endswith(".") and not each.css_first("a") for each in node.css("p"))
         return node.css_first("h2,h3") is None and not has_sentence
-    if any(_SITE_PAGE.fullmatch(each.attrs.sget("href")) and len(text_of(each).split()) > 1 for each in controls):
+    names_pages = any(_SITE_PAGE.fullmatch(c.attrs.sget("href")) and len(text_of(c).split()) > 1 for c in controls)
+    if names_pages and not _INVITATION.match(text):
         return False  # it lists pages about shares or social benefits
     said = " ".join(control.html or "" for control in controls)
     return _SHARING.search(f"{text} {said}".lower()) is not None and not re.search(r"\.(?:pdf|docx?|xlsx?)\b", said)

@@ -1,70 +1,139 @@
-"""The blocks inside a main that are no part of its content."""
+"""The blocks inside a main that the site's pages repeat and that hold links. No name counts, and no own text goes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from math import inf
 
-from portal_extract.readers.html.suggestion.names import STYLING, fragility, is_styling, own_selectors
-from portal_extract.readers.html.suggestion.weights import HEADINGS, MOST_PAGES, Branch, WeighedPage, names_surrounding
+from portal_extract.readers.formats import named_like_a_file
+from portal_extract.readers.html.css.rule_selectors import select
+from portal_extract.readers.html.dom.landmarks import MAINS
+from portal_extract.readers.html.dom.tree import is_inside
+from portal_extract.readers.html.left_out import is_prose
+from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
+from portal_extract.readers.html.suggestion.names import block_selectors
+from portal_extract.readers.html.suggestion.weights import Site
+from portal_extract.text.sentences import ends_sentence
 
-_LETTERS = re.compile(r"[^\W\d]{2}")
-_FEWEST_PAGES = 3  # on which a block must repeat
-_LONGEST_REPEATED = 1000  # characters
+_LETTERS = re.compile(r"[^\W\d]{2}")  # not a number, nor an arrow
 _MOST_DROPS = 12
-_LINKS_IN_A_BAR = 0.8  # of its characters
-_PROSE_IN_TEASERS = 0.1  # of their characters, at most
-_LONGEST_LABEL = 3  # words
+_FEWEST_TEASERS = 3
+_MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that no other page has
+_Use = tuple[BlockPage, Branch]
 
 
-def drops_within(pages: Sequence[WeighedPage], main: str) -> dict[str, str]:
-    """Selectors of blocks in the main that are named as no content or that most pages repeat, each with its text."""
-    roots = [(page, page.branches.get(node.mem_id)) for page in pages for node in page.visible(main)[:1]]
-    uses: dict[str, list[tuple[WeighedPage, Branch]]] = defaultdict(list)
-    for page, root in roots:
-        for branch in root.descendants() if root else ():
-            for name in own_selectors(branch.node)[: None if branch.node.tag in ("header", "form") else -1]:
-                uses[name].append((page, branch))
-    chosen: dict[str, str] = {}
-    dropped: set[Branch] = set()
-    for name, found in uses.items():  # outer blocks come first
-        branches = [branch for _, branch in found]
-        if dropped.issuperset(branches) or is_styling(name):
-            continue  # a class for margins or columns is on other things on other pages
-        is_named = names_surrounding(name.partition(".")[2] or name) or name == "[role=banner]"
-        is_named = is_named and all(each.is_surrounding or each in dropped for each in branches)
-        is_on_most = len({page for page, _ in found}) >= max(_FEWEST_PAGES, len(pages) * MOST_PAGES)
-        is_teasers = fragility(name) < STYLING and _are_teasers(branches)
-        says_so = fragility(name) < STYLING and all(each.says_surrounding and not each.content for each in branches)
-        if is_named or is_teasers or says_so or (is_on_most and _repeats(branches)):
-            chosen[name] = " ".join(branches[0].node.text(separator=" ").split())
-            dropped.update(inner for branch in branches for inner in (branch, *branch.descendants()))
-    return dict(sorted(chosen.items(), key=lambda item: -len(item[1]))[:_MOST_DROPS])
+def drops_within(pages: Sequence[BlockPage], main: str | None, site: Site) -> dict[str, str]:
+    """Their selectors, each with its text. Each is tried on all that it matches in all the pages.
+
+    With no `main`, each page has that of its own options.
+    """
+    found = (
+        (page, page.branches.get(node.mem_id))
+        for page in pages
+        for node in page.visible(main or page.options.main or MAINS)[:1]
+    )
+    mains = [(page, root) for page, root in found if root is not None]
+    chosen: dict[str, list[_Use]] = {}
+    tried, dropped = set[str](), set[Branch]()
+    for page, root in mains:
+        for branch in root.blocks():  # outer blocks come first
+            if branch is root or branch in dropped or not branch.has_link or not _may_go(page, branch, site):
+                continue
+            for name in (name for name in block_selectors(branch.node) if name not in tried):
+                tried.add(name)
+                if (uses := _matches(mains, name)) and _is_furniture(uses, len(mains), site):
+                    chosen[name] = uses
+                    dropped.update(inner for _, each in uses for inner in each.blocks())
+                    break
+    # A block that one page has alone may lie in a larger one on the others.
+    shown = {
+        name: [each for page, each in uses if each.parent not in dropped and page.is_shown(each)]
+        for name, uses in chosen.items()
+    }
+    largest = sorted(filter(shown.get, shown), key=lambda name: -sum(each.size for each in shown[name]))
+    return {
+        name: " ".join(" ".join(each.text for each in shown[name][0].blocks()).split())
+        for name in largest[:_MOST_DROPS]
+    }
 
 
-def _are_teasers(branches: list[Branch]) -> bool:
-    """A block of teasers beside content. On a page that is all teasers, they are the content."""
-    for branch in branches:
-        root = branch
-        while root.parent is not None:
-            root = root.parent
-        is_series = branch.linked_headings > 1 or any(each.series for each in (branch, *branch.descendants()))
-        if not is_series or branch.content > _PROSE_IN_TEASERS * branch.size or root.content < branch.size:
-            return False
-    return True
+def _matches(mains: list[_Use], selector: str) -> list[_Use]:
+    """Those that hold text. None at all if one is a part of a line, since that text was never weighed."""
+    uses = []
+    for page, root in mains:
+        for node in (node for node in select(page.tree, selector) if node == root.node or is_inside(node, root.node)):
+            if branch := page.branches.get(node.mem_id):
+                uses += [(page, branch)] if branch.size else []
+            elif node.parent is not None and node.parent.mem_id in page.branches and node.tag not in ("nav", "footer"):
+                return []
+    return uses
 
 
-def _labels(branch: Branch) -> list[str]:
-    return [" ".join(node.text().split()) for node in branch.node.traverse(include_text=True) if node.is_text_node]
-
-
-def _repeats(branches: list[Branch]) -> bool:
-    """Either it is the same sentence everywhere, or it is a bar of links with the same labels."""
-    if any(each.size > _LONGEST_REPEATED or each.has_title or each.node.tag in HEADINGS for each in branches):
+def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
+    """What one page tells of a block."""
+    if branch.has_own_prose or branch.has_title or branch.node.tag in HEADINGS or branch.parent is None:
         return False
-    blocks = [[each.block.text for each in (branch, *branch.descendants()) if each.block] for branch in branches]
-    if all(branch.linked >= _LINKS_IN_A_BAR * branch.size for branch in branches):
-        is_one_sign = len({tuple(texts) for texts in blocks}) == 1 and not re.search(r"\w", "".join(blocks[0]))
-        labels = [set(filter(_LETTERS.search, _labels(branch))) for branch in branches]  # not numbers, nor arrows
-        return is_one_sign or bool(set.intersection(*labels))
-    # A short label such as "Exception:" repeats too, and belongs to what follows it.
-    return len({tuple(texts) for texts in blocks}) == 1 and len(" ".join(blocks[0]).split()) > _LONGEST_LABEL
+    if any(block.opens_article() for block in branch.blocks() if block.runs):
+        return False
+    statements = (run for run in _runs(page, branch) if is_prose(run) and not run.endswith(tuple("?؟!")))
+    if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
+        return True
+    # A repeated sentence in the flow of the text is the enacting formula, even with a button beside it.
+    siblings = () if branch.parent is page.body else branch.parent.children
+    is_beside_prose = any(site.is_own_prose(page, other) for other in siblings)
+    return branch.position not in page.text_span and not is_beside_prose
+
+
+def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
+    """What all the pages tell of the blocks that one selector matches."""
+    texts: defaultdict[BlockPage, set[str]] = defaultdict(set)
+    for page, branch in uses:
+        texts[page].update(text for block in branch.blocks() for text in (*block.runs, *block.labels))
+    if len(texts) < min(2, pages):
+        return False
+    in_language = Counter(page.language for page in texts)
+    # A table of contents is on every page too, but no word of it is.
+    copies = Counter((page.language, text) for page in texts for text in texts[page] if _LETTERS.search(text))
+    if not any(
+        2 * count >= in_language[language] and count >= min(2, pages) for (language, _), count in copies.items()
+    ):
+        return False
+    linked = {branch for _, branch in uses if branch.has_link}
+    for page, branch in uses:
+        runs = _runs(page, branch)
+        # "In force" on most pages and "Repealed" on a few is no furniture, though both repeat.
+        is_constant = all(not site.is_rare(run) and 2 * site.uses[run] >= in_language[page.language] for run in runs)
+        # A notice that only some documents carry may have a link too. A list of teasers has one for each.
+        is_notice = 2 * len(texts) < pages and any(map(is_prose, runs)) and len(_links(branch)) < _FEWEST_TEASERS
+        if is_notice or not is_constant or not _may_go(page, branch, site):
+            return False
+        if runs and not branch.has_link and not _continues_furniture(page, branch, linked):
+            return False
+    return _new_labels(uses, site) <= _MOST_NEW_LABELS * sum(branch.size for _, branch in uses)
+
+
+def _continues_furniture(page: BlockPage, branch: Branch, furniture: set[Branch]) -> bool:
+    """Opening hours or an address, with no sentence, after the text has ended and the site's links have begun."""
+    before = (each for each in branch.parent.children if each.position < branch.position) if branch.parent else ()
+    has_sentence = any(ends_sentence(block.text) for block in branch.blocks())
+    return not has_sentence and any(each in furniture and each.position > page.text_span.stop for each in before)
+
+
+def _new_labels(uses: list[_Use], site: Site) -> float:
+    """The characters of the links that no other page names. A document's own annex outweighs everything."""
+    size = 0
+    for block in (block for _, branch in uses for block in branch.blocks()):
+        new = [label for label in block.labels if site.mentions[label] < 2]
+        if new and any(map(named_like_a_file, _links(block))):
+            return inf
+        if len(new) == len(block.labels):  # "Next" stands before another title on each page
+            size += sum(map(len, new))
+    return size
+
+
+def _links(branch: Branch) -> list[str]:
+    return [link.attrs.sget("href") for link in branch.node.css("a[href]")]
+
+
+def _runs(page: BlockPage, branch: Branch) -> list[str]:
+    return [run for block in branch.blocks() for run in block.runs if not page.repeats_title(block, run)]

@@ -1,29 +1,27 @@
-"""The narrowest stable selector that holds the content of some pages, and the drops that go with it."""
+"""A rule for each template of a site: the selector that holds its pages' own text, and the drops that go with it."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from portal_extract.readers.html.css.css_path import CssPaths
-from portal_extract.readers.html.dom.tree import ancestors, class_names, is_inside
+from portal_extract.readers.html.css.rule_selectors import select
+from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch
+from portal_extract.readers.html.suggestion.content import content_of, widest_without_links
 from portal_extract.readers.html.suggestion.drops import drops_within
-from portal_extract.readers.html.suggestion.names import fragility, own_selectors
-from portal_extract.readers.html.suggestion.weights import Branch, WeighedPage, names_surrounding, weigh_together
+from portal_extract.readers.html.suggestion.names import child_selectors, fragility, own_selectors
+from portal_extract.readers.html.suggestion.weights import Site
 
-_LEAST_SHARE = 0.85  # of its parent's content, for a child to be taken in its place
-_LEAST_NAMED_SHARE = 0.5  # the same, for an element with one of these names
-_BODY_NAME = re.compile(
-    r"(?:entry|post|article|blog|story|node|news)[-_]*(?:content|body|text)|rich-?text|markdown|field--name-body", re.I
-)
-_LEAST_PART = 0.5  # of the content of the page, that its main must hold
-_HEAD = 500  # characters between the title and the text, such as a number, a date and a summary
-_NOT_CONTAINERS = frozenset(
-    ("p", "ul", "ol", "dl", "li", "pre", "blockquote", "tbody", "tr", "h1", "h2", "h3", "figure")
-)
-_SAME_CONTENT = 1.05  # a wrapper with no more than this much of the content adds only a label or a date
-_WRAPPER_PENALTY = 0.0001  # it only breaks ties
-_MOST_COMBINED = 4
-_MOST_TRIED = 72  # selectors
+_MOST_TRIED = 24  # selectors
+_MOST_CANDIDATES = 3
+_MOST_TEMPLATES = 8
+_MOST_EXCEPTIONS = 0.2  # of the pages that have a selector, the share that may need another rule
+_LEAST_MERIT = 0.1  # of a selector that takes in the whole site, and at least loses nothing
+_SOME_FURNITURE = 200  # characters; a page with less around its text does not tell selectors apart
+_COST_OF_FRAGILITY = 5  # so a path must suit two thirds more pages than an id, to be preferred
+_LOSES = -1.0
+_Merits = dict[str, dict[BlockPage, float]]  # by selector
 
 
 class SuggestedRule(NamedTuple):
@@ -32,167 +30,94 @@ class SuggestedRule(NamedTuple):
     title: str | None = None
 
 
-def suggested_rules(
-    pages: Sequence[WeighedPage], siblings: Sequence[WeighedPage] = (), among: str | None = None
-) -> Iterator[SuggestedRule]:
-    """The best first. `siblings` are other pages of the site, and `among` names the only candidates."""
-    weigh_together([*pages, *siblings])
-    wanted = {page: branch for page in pages if (branch := content_of(page, among))}
-    rivals = [page.branches.get(node.mem_id) for page in pages[:1] for node in (page.visible(among) if among else ())]
-    names = dict.fromkeys(name for branch in (*wanted.values(), *rivals) if branch for name in _selectors_near(branch))
-    merits = {name: [_merit(page, name, wanted.get(page)) for page in pages] for name in list(names)[:_MOST_TRIED]}
-    merits |= _for_two_templates(merits, pages)
-    seen = set()
-    for main in sorted(merits, key=lambda name: -round(_total(name, merits[name]), 6)):
-        matches = tuple(node.mem_id for page in pages for node in page.visible(main))
-        if any(merits[main]) and matches not in seen:
-            seen.add(matches)
-            yield SuggestedRule(main, tuple(drops_within(pages, main)), _title(pages, main))
+class Template(NamedTuple):
+    rule: SuggestedRule
+    pages: list[BlockPage]
 
 
-def _total(selector: str, merits: list[float]) -> float:
-    return sum(merits) - sum(map(fragility, selector.split(", "))) * len(merits)
-
-
-def content_of(page: WeighedPage, among: str | None = None) -> Branch | None:
-    """The element that holds the page's content, and as little else as it can."""
-    if among:
-        rivals = filter(None, (page.branches.get(node.mem_id) for node in page.visible(among)))
-        return max(rivals, key=lambda branch: _score(branch) + _HEAD * branch.has_title, default=None)
-    large = (branch for branch in page.branches.values() if branch.content >= _LEAST_PART * page.body.content)
-    candidates = [branch for branch in large if branch.node.tag not in _NOT_CONTAINERS]
-    best = max((branch for branch in candidates if not _is_in_surrounding(branch)), key=_score, default=page.body)
-    if not best.content:
-        return best if best.size else page.body if page.body.size else None
-    whole = best.content
-    while (inner := _main_child(best)) is not None and inner.content >= _LEAST_NAMED_SHARE * whole:
-        best = inner
-    return _with_title(best)
-
-
-def _score(branch: Branch) -> float:
-    return branch.content - branch.noise
-
-
-def _is_in_surrounding(branch: Branch | None) -> bool:
-    while branch is not None and not branch.is_surrounding:
-        branch = branch.parent
-    return branch is not None
-
-
-def _main_child(branch: Branch) -> Branch | None:
-    """The container inside that holds nearly all of the content, unless it is one of a series of sections."""
-    inner = branch
-    while inner.children:
-        child = max(inner.children, key=lambda each: each.content)
-        if _continues_beside(child, inner):
-            return None
-        # What comes before the title is the site's, unless it is most of the page.
-        before = inner.children[: inner.children.index(child)] if child.has_title else []
-        banner = sum(each.content for each in before)
-        if child.content < _LEAST_SHARE * (branch.content - banner * (banner < child.content)):
-            return _named_body(child, _LEAST_NAMED_SHARE * branch.content)
-        if child.node.tag not in _NOT_CONTAINERS:
-            return child
-        inner = child
-    return None
-
-
-def _named_body(branch: Branch, least: float) -> Branch | None:
-    """The element at or under this one that a CMS names as the text of its page."""
-    while branch.content >= least:
-        if _BODY_NAME.search(f"{branch.node.id} {branch.node.attrs.get('class')} {branch.node.attrs.get('itemprop')}"):
-            return branch
-        child = max(branch.children, key=lambda each: each.content, default=None)
-        if child is None or _continues_beside(child, branch):
-            break
-        branch = child
-    return None
-
-
-def _continues_beside(child: Branch, parent: Branch) -> bool:
-    """Whether its siblings are of its own kind, or are bare paragraphs and headings of the same text."""
-    kind = (child.node.tag, class_names(child.node.attrs.sget("class"))[:1])
-    for other in parent.children:
-        if other is not child and other.content > other.noise:
-            classes = class_names(other.node.attrs.sget("class"))[:1]
-            is_alike = (other.node.tag, classes) == kind and bool(classes or other.node.tag == "section")
-            is_text = other.node.tag in ("p", "h2", "h3", "ol", "ul", "table") and parent.node.tag != "body"
-            if is_alike or is_text or other.opens_article():
-                return True
-    return False
-
-
-def _with_title(branch: Branch) -> Branch:
-    """A regulation's number and date stand between its title and its text, so a near title is taken in."""
-    outer: Branch | None = branch
-    while outer is not None and not outer.has_title:
-        outer = outer.parent
-    if outer is None or outer.parent is None:
-        return branch
-    added = outer.content + outer.noise - branch.content - branch.noise
-    return outer if added <= min(_HEAD, branch.content / 2 + 100) else branch
-
-
-def _selectors_near(branch: Branch) -> Iterator[str]:
-    """For the element, and for the wrappers around it that add no content."""
-    outer: Branch | None = branch
-    while outer is not None and outer.content <= branch.content * _SAME_CONTENT:
-        yield from own_selectors(outer.node)
-        outer = outer.parent
-    node, parent = branch.node, branch.node.parent
-    if parent is not None and node.tag != "body":
-        own = own_selectors(node)
-        yield from (f"{above} > {name}" for above in own_selectors(parent)[:2] for name in (own[0], own[-1]))
-        yield CssPaths(None, by_id=False).of(node)
-
-
-def _merit(page: WeighedPage, selector: str, wanted: Branch | None) -> float:
-    """0 unless it matches one element; 2 if that holds the page's content and nothing else.
-
-    Matching at all counts for much: a list of links has no content to speak of, and still needs a main.
-    """
-    found = page.visible(selector)
-    if len(found) != 1:
-        return 0
-    branch = page.branches.get(found[0].mem_id)
-    if branch is None or wanted is None or not wanted.content:
-        return 1
-    if branch is wanted or is_inside(wanted.node, branch.node):
-        extra = branch.content + branch.noise - wanted.content - wanted.noise
-        return 1 + wanted.content / (wanted.content + extra) - _WRAPPER_PENALTY * (branch is not wanted)
-    # To lose a part of a regulation is worse than to take in a part of the site.
-    return 1 + (branch.content / wanted.content) ** 4 if is_inside(branch.node, wanted.node) else 0.1
-
-
-def _for_two_templates(merits: dict[str, list[float]], pages: Sequence[WeighedPage]) -> dict[str, list[float]]:
-    """The best selectors that miss some pages, each with a second one for those that leaves the others as they are."""
-    found = {}
-    partial = [name for name in merits if any(merits[name]) and not all(merits[name])]
-    for main in sorted(partial, key=lambda name: -_total(name, merits[name]))[:_MOST_COMBINED]:
-        missed = [index for index, merit in enumerate(merits[main]) if not merit]
-        others = [name for name in partial if ":nth" not in name and any(merits[name][index] for index in missed)]
-        for other in sorted(others, key=lambda name: -_total(name, [merits[name][n] for n in missed]))[:_MOST_COMBINED]:
-            both = f"{main}, {other}"
-            if all(page.visible(both) == page.visible(main) for n, page in enumerate(pages) if n not in missed):
-                found[both] = [own or its for own, its in zip(merits[main], merits[other], strict=True)]
-                break
+def templates(
+    pages: Sequence[BlockPage], site: Site, among: str | None = None, guessed: Sequence[str] = ()
+) -> list[Template]:
+    """The commonest first. A page that no selector suits is in none. `guessed` selectors are tried too."""
+    merits, found, left = _merits(pages, site, among, guessed), list[Template](), list(pages)
+    while left and len(found) < _MOST_TEMPLATES and (ranked := _ranked(merits, left)):
+        main = ranked[0]
+        members = [page for page in left if merits[main][page] > 0]
+        rule = SuggestedRule(main, tuple(drops_within(members, main, site)), _title(members, main))
+        found.append(Template(rule, members))
+        left = [page for page in left if merits[main][page] <= 0]
     return found
 
 
-def _title(pages: Sequence[WeighedPage], main: str) -> str | None:
-    """A selector for the title, where most pages have theirs outside the main."""
-    found = []
-    for page in pages:
-        titles = [each for each in page.branches.values() if each.node.tag == "h1" and each.has_title]
-        roots = page.visible(main)
-        if len(titles) == 1 and roots and not is_inside(titles[0].node, roots[0]):
-            found.append((titles[0].node, " ".join(titles[0].node.text().split())))
-    is_name_of_site = len(found) > 1 and len({text for _, text in found}) == 1
-    if len(found) * 2 <= len(pages) or is_name_of_site or names_surrounding(found[0][0].attrs.sget("class")):
-        return None
-    if len(pages) == 1 and any(
-        each.tag == "header" and each.parent == pages[0].body.node for each in ancestors(found[0][0])
-    ):
-        return None
-    return "h1" if all(len(page.tree.tags("h1")) < 2 for page in pages) else own_selectors(found[0][0])[0]
+def candidate_mains(page: BlockPage, guessed: Sequence[str] = ()) -> list[str]:
+    """Selectors of different elements of one page, the best first, and then the `guessed` ones."""
+    by_element: dict[int, str] = {}
+    for name in _ranked(_merits([page], Site([page]), None, guessed), [page]):
+        by_element.setdefault(page.visible(name)[0].mem_id, name)
+    best = dict(islice(by_element.items(), _MOST_CANDIDATES))
+    return [*best.values(), *(name for name in guessed if any(each.mem_id not in best for each in page.visible(name)))]
+
+
+def _merits(pages: Sequence[BlockPage], site: Site, among: str | None, guessed: Sequence[str]) -> _Merits:
+    wanted = {page: content_of(page, site, among) for page in pages}
+    votes = Counter(name for branch in wanted.values() if branch for name in _selectors_for(branch, alone=bool(among)))
+    # The pages of a rare template have few votes, so some pages name their own first choice.
+    firsts = [own_selectors(branch.node)[0] for branch in wanted.values() if branch]
+    names = [name for counts in (votes, Counter(firsts)) for name, _ in counts.most_common(_MOST_TRIED)]
+    names += [*guessed, "body"] if votes and not among else []
+    return {name: {page: _merit(page, name, wanted[page]) for page in pages} for name in dict.fromkeys(names)}
+
+
+def _selectors_for(branch: Branch, *, alone: bool) -> Iterator[str]:
+    """For the element and, unless it must be taken `alone`, for those around it."""
+    for each in [branch] if alone else branch.lineage():
+        yield from own_selectors(each.node)
+    if branch.parent is not None:
+        yield from child_selectors(branch.node)
+        yield CssPaths(None, by_id=False).of(branch.node)
+
+
+def _merit(page: BlockPage, selector: str, wanted: Branch | None) -> float:
+    """0 unless it matches one element; 1 if that holds the page's content and none of the site's links."""
+    found = page.visible(selector)
+    if len(found) != 1:
+        return 0
+    if wanted is None:  # a list of links has no content to speak of, and still needs a main
+        return _LEAST_MERIT
+    branch = page.branches.get(found[0].mem_id)
+    if branch is None or not wanted.is_within(branch):
+        return _LOSES
+    ideal = widest_without_links(wanted)
+    merit = 1 - abs(branch.size - ideal.size) / (page.body.size - wanted.size + _SOME_FURNITURE)
+    return max(_LEAST_MERIT, merit)
+
+
+def _ranked(merits: _Merits, pages: Sequence[BlockPage]) -> list[str]:
+    totals = {}
+    for name, by_page in merits.items():
+        suited = [by_page[page] for page in pages if by_page[page] > 0]
+        losing = sum(by_page[page] == _LOSES for page in pages)
+        if suited and losing <= _MOST_EXCEPTIONS * (len(suited) + losing):
+            totals[name] = sum(suited) * (1 - _COST_OF_FRAGILITY * fragility(name))
+    return sorted(totals, key=lambda name: -totals[name])
+
+
+def _title(pages: Sequence[BlockPage], main: str) -> str | None:
+    """A selector for the titles that lie outside the main. It must find nothing else there, on any page."""
+    roots = {page: root for page in pages if (root := page.branches.get(page.visible(main)[0].mem_id))}
+    outside = {page: page.title for page, root in roots.items() if page.title and not root.has_title}
+    first = next(iter(outside.values()), None)
+    names = [*own_selectors(first.node), *child_selectors(first.node)] if first else []
+    for name in sorted(names, key=lambda name: name != "h1"):
+        found = {page: _first_outside(page, name, root) for page, root in roots.items()}
+        right = sum(branch is outside.get(page) for page, branch in found.items() if branch)
+        # Where a page has its title in the main, a heading of the site must not take its place.
+        is_harmless = all(branch is None or not roots[page].has_title for page, branch in found.items())
+        if is_harmless and 2 * right > len(outside):
+            return name
+    return None
+
+
+def _first_outside(page: BlockPage, selector: str, root: Branch) -> Branch | None:
+    branches = filter(None, (page.branches.get(node.mem_id) for node in select(page.tree, selector)))
+    return next((each for each in branches if not each.is_within(root) and page.is_shown(each)), None)

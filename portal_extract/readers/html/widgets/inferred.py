@@ -6,12 +6,14 @@ stays hidden, as a superseded clause does. With one sign, a person must decide.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.content.removals import Drop, text_of
+from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.css.states import CHECKED, TARGET
 from portal_extract.readers.html.dom.tree import (
     ancestors,
@@ -33,6 +35,7 @@ from portal_extract.readers.html.widgets.signs import (
     REVEAL_NAMES,
     Access,
     Signs,
+    elements_after,
     elements_before,
     lasting_classes,
     names_of,
@@ -75,9 +78,12 @@ class InferredPanels:
         """Open those of the dropped elements that a reader can open. Tell whether there was any."""
         hidden = [(drop.node, hiding) for drop in drops if (hiding := _hiding_property(drop))]
         self._sets, self._paired = PanelSets(self._signs), set()
-        self._signs.start_reading([node for node, _ in hidden])
+        # A rule that settles one panel must not make the others look like single hidden clauses.
+        self._signs.start_reading([*(node for node, _ in hidden), *(self._settled if hidden else ())])
         verdicts = [(node, self._judge(node, hiding)) for node, hiding in hidden]
-        self.doubts = [node for node, verdict in verdicts if verdict is Access.DOUBT and _has_wording(node)]
+        unsure = [node for node, verdict in verdicts if verdict is Access.DOUBT and _has_wording(node)]
+        shut = {node.mem_id for node, verdict in verdicts if verdict is Access.HIDDEN}
+        self.doubts = [each for node in unsure for each in (node, *self._rest_of_panel(node, shut))]
         opened = [node for node, verdict in verdicts if verdict is Access.OPEN]
         if opened:
             label_tabs(self._sets.pairs, self._page)
@@ -85,6 +91,18 @@ class InferredPanels:
                 open_panel(node)
             self._styles.forget()
         return bool(opened)
+
+    @cached_property
+    def _settled(self) -> list[LexborNode]:
+        """The elements that a rule keeps, and the hidden ones that it drops."""
+        tree, options = self._page.tree, self._page.options
+        dropped = (node for each in options.drop for node in select(tree, each) if self._styles.of(node).look.hidden)
+        return [*(node for each in options.keep for node in select(tree, each)), *dropped]
+
+    def _rest_of_panel(self, first: LexborNode, shut: set[int]) -> Iterator[LexborNode]:
+        """The blocks that follow one in doubt and are hidden as it is. What opens it may open them too."""
+        cause = self._signs.cause(first)
+        return takewhile(lambda each: each.mem_id in shut and self._signs.cause(each) == cause, elements_after(first))
 
     def is_shown_after_loading(self, node: LexborNode) -> bool:
         """For an element around the main: whether it is hidden only until the page has loaded."""

@@ -118,9 +118,14 @@ class Scripts:
     def may_set(self, state: str) -> bool:
         return self.has_external or state in self._names
 
+    @cached_property
+    def _selected_by_data(self) -> set[int]:
+        return self._found_by([match for match in self._look_ups if "[data-" in (match[2] or match[3])])
+
     def selects(self, node: LexborNode) -> bool:
-        """Whether a script looks up its id or one of its classes."""
-        return not self._selected_names.isdisjoint((node.id, *class_names(node.attrs.sget("class"))))
+        """Whether a script looks up its id, one of its classes, or a data attribute that it has."""
+        names = (node.id, *class_names(node.attrs.sget("class")))
+        return not self._selected_names.isdisjoint(names) or node.mem_id in self._selected_by_data
 
     def watches_scroll(self) -> bool:
         return any(map(_WATCHES_SCROLL.search, self._code))

@@ -1,0 +1,151 @@
+"""The rules that `review` derives from stored pages: a main for each template, and drops.
+
+Each is tried on every page that it will match, and its patterns spare all the others.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from portal_extract.audit.patterns import common_folder, split_by_folder, spread, under
+from portal_extract.audit.selectors import block_page, mark_of, read_under
+from portal_extract.audit.stored_pages import StoredPages
+from portal_extract.config import Config
+from portal_extract.config.schema import Rule
+from portal_extract.errors import DocumentError
+from portal_extract.model import MEGABYTE, Source
+from portal_extract.presets import load_preset
+from portal_extract.publish.credibility import TextChange, first_doubt, is_short
+from portal_extract.readers.html.dom.landmarks import MAINS
+from portal_extract.readers.html.dom.parsing import parse
+from portal_extract.readers.html.suggestion.blocks import BlockPage
+from portal_extract.readers.html.suggestion.drops import drops_within
+from portal_extract.readers.html.suggestion.guess import Guess, guess_content
+from portal_extract.readers.html.suggestion.rule import SuggestedRule, templates
+from portal_extract.readers.html.suggestion.weights import Site
+from portal_extract.text.render import plain_text
+
+# The pages are all in memory at once, at about twenty times their size. The check for lost prose covers the rest.
+_MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
+_ENOUGH_TO_COMPARE = 20  # pages, to see what a site repeats
+_MOST_PATTERNS = 2  # for one template, before a `when` is tried
+_LONGEST_NOTICE = 300  # words, with the site's menus
+_MANY_PAGES = 3  # that show one and the same text, as during maintenance
+
+
+class Derived(NamedTuple):
+    rules: list[Rule]  # in their order in the config: exceptions first
+    tried: int  # pages
+    settled: int
+    sample: str  # the text of one of them
+    guess: Guess | None = None
+
+
+class PageRules:
+    def __init__(self, stored: StoredPages) -> None:
+        self._stored = stored
+
+    def _read(self, addresses: Sequence[str], *, keeps_drops: bool = True) -> dict[str, BlockPage]:
+        """Past the limit on memory, a sample from all along them."""
+        stored, found, room = self._stored, {}, _MOST_BYTES
+        for url in dict.fromkeys([*spread(addresses, _ENOUGH_TO_COMPARE), *spread(addresses, _MOST_PAGES)]):
+            if room < 0 or url not in stored.pages:
+                continue
+            source, options = stored.source(url), stored.options(url)
+            room -= len(source.data)
+            drop = options.drop if keeps_drops else load_preset(stored.config.preset).drop
+            if page := block_page(source, replace(options, drop=drop)):
+                found[url] = page
+        return found
+
+    def notices(self, addresses: Sequence[str]) -> set[str]:
+        """The pages that show a message in place of a document. A rule for them would deliver the message."""
+        stored, found, texts = self._stored, set(), {}
+        for url in (url for url in addresses if url in stored.pages):
+            if _words_in(source := stored.source(url), stored.config) > _LONGEST_NOTICE:
+                continue
+            content = read_under(source, stored.options(url), SuggestedRule("body")).content
+            versions = list(stored.store.publications_of(url).values())[-1:]
+            old = [
+                stored.store.content(stored.store.extraction(v.extraction)) for v in versions if v.change != "removed"
+            ]
+            if content.elements and (first_doubt(content) or any(TextChange(each, content).doubt() for each in old)):
+                found.add(url)
+            elif content.elements and old and is_short(content):
+                texts[url] = plain_text(content.elements)
+        copies = Counter(texts.values())
+        return found | {url for url, text in texts.items() if copies[text] >= _MANY_PAGES}
+
+    def mains(
+        self, addresses: Sequence[str], *, among: str | None = None, lost: Collection[str] = ()
+    ) -> Derived | None:
+        """`among` names the only candidates. `lost` are fingerprints of prose that their present main leaves out."""
+        stored, wanted = self._stored, set(addresses)
+        others = [url for url in stored.pages if url not in wanted]
+        # The drops of a rule whose main these pages lack were made for another template.
+        dropping = stored.rule_that_sets("drop", addresses[0])
+        inherited = (dropping.drop or ()) if dropping and (lost or among or not dropping.main) else ()
+        pages = self._read(addresses, keeps_drops=bool(inherited))
+        nearest = under(common_folder(addresses), others) or others
+        siblings = self._read(spread(nearest, _ENOUGH_TO_COMPARE)) if len(pages) < _MOST_PAGES // 10 else {}
+        site, url_of = Site([*pages.values(), *siblings.values()], lost), {page: url for url, page in pages.items()}
+        guess = guess_content(next(iter(pages.values()))) if pages and not (lost or among) else None
+        if not (found := templates(list(pages.values()), site, among, [guess.main] if guess else [])):
+            return None
+        rules: list[Rule] = []
+        for (main, drop, title), members in found:
+            own = [url_of[page] for page in members] + ([] if rules else [url for url in addresses if url not in pages])
+            hides_drops = dropping is not None or any(rule.drop for rule in rules)
+            keys = Rule(main=main, drop=(*inherited, *drop) or (() if hides_drops else None), title=title)
+            rules[:0] = self._for_only(sorted(own), others, keys, pages | siblings, [rule.main or "" for rule in rules])
+            others = sorted([*others, *own])  # the rules of rarer templates come first, and must spare these
+        first = max(found[0].pages[:_ENOUGH_TO_COMPARE], key=lambda page: page.body.content)
+        reading = read_under(stored.source(url_of[first]), first.options, found[0].rule)
+        settled = sum(len(template.pages) for template in found)
+        return Derived(rules, len(pages), settled, plain_text(reading.content.elements), guess)
+
+    def _for_only(
+        self, own: list[str], others: list[str], keys: Rule, read: dict[str, BlockPage], rivals: list[str]
+    ) -> list[Rule]:
+        """Rules with these keys that match the `own` pages and none of the sorted `others`."""
+        stored = self._stored
+        exact = self.covering(own, others, keys)
+        if len(exact) > _MOST_PATTERNS:
+            near = under(common_folder(own), others)
+            read = read | self._read([url for url in near if url not in read])
+            members, spared = ([read[url] for url in group if url in read] for group in (own, near))
+            mains = [*rivals, *(page.options.main or MAINS for page in spared)]
+            if mark := mark_of(members, spared, keys.main or "", mains):
+                return [replace(keys, match=stored.glob(own), when=mark)]
+        return exact
+
+    def covering(self, own: list[str], others: list[str], keys: Rule) -> list[Rule]:
+        """The same by patterns alone: one for each folder that holds none of the others, else one for each page."""
+        groups = split_by_folder(own, others)
+        groups = [
+            part
+            for group in groups
+            for part in ([[url] for url in group] if under(common_folder(group), others) else [group])
+        ]
+        return [replace(keys, match=self._stored.glob(group)) for group in groups]
+
+    def drops(self, addresses: Sequence[str]) -> tuple[dict[str, str], int]:
+        """For delivered pages: the selectors of what else they should drop, and the number of pages tried."""
+        for some in (spread(addresses, _ENOUGH_TO_COMPARE), addresses):  # most calls find nothing, and end early
+            pages = list(self._read(some).values())
+            found = drops_within(pages, None, Site(pages))
+            if not found or len(some) == len(addresses):
+                break
+        return found, len(pages)
+
+
+def _words_in(source: Source, config: Config) -> int:
+    """A quick count, which spares the long pages a second reading."""
+    try:
+        tree = parse(source.data, source.content_type, config.limits)
+    except DocumentError:
+        return 0
+    tree.strip_tags(["script", "style"])
+    return len(tree.text(separator=" ").split())

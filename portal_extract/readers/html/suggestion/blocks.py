@@ -1,0 +1,168 @@
+"""A page as a tree of its blocks of text, with what each says outside its links and inside them."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from portal_extract.readers.html.content.furniture import why_furniture
+from portal_extract.readers.html.css.rule_selectors import select
+from portal_extract.readers.html.dom.metadata import window_title
+from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.left_out import INLINE, NO_TEXT, is_link, is_prose, trimmed
+from portal_extract.readers.html.page import HtmlPage
+from portal_extract.readers.html.style.roles import FURNITURE_ROLES, FURNITURE_TAGS
+from portal_extract.readers.html.widgets.inferred import waiting_for_load
+from portal_extract.text.openers import read_opener
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_UNREAD = NO_TEXT | {*FURNITURE_TAGS, "dialog"}
+_FIELDS = ("input", "select", "textarea")
+_TO_ITS_OWN_PAGE = re.compile(r"#[\w%]")  # the mark of a note, or the anchor of a heading
+_CLAUSE_END = tuple(".,;،؛")
+_OPENING = 120  # characters that are enough to tell how a block opens
+
+
+class Branch(Struct, eq=False):
+    """An element that holds text."""
+
+    node: LexborNode
+    parent: "Branch | None"
+    position: int  # in document order
+    children: "list[Branch]" = []
+    # The text that is in no block inside it: all of it, its runs between links, and the pieces in links.
+    text: str = ""
+    runs: list[str] = []
+    labels: list[str] = []
+    # Totals of all that is under it:
+    size: int = 0  # characters
+    linked: int = 0
+    has_link: bool = False  # a link, a button or a field that is no part of a sentence
+    has_title: bool = False
+    has_own_prose: bool = False
+    content: float = 0  # characters that are taken for the page's own
+    noise: float = 0
+
+    def opens_article(self) -> bool:
+        branch = self
+        while not branch.text and branch.children:
+            branch = branch.children[0]
+        opener = read_opener(branch.text[:_OPENING])
+        return opener is not None and opener.certain
+
+    def blocks(self) -> "Iterator[Branch]":
+        """Itself and all that is under it, in document order."""
+        waiting = [self]
+        while waiting:
+            yield (current := waiting.pop())
+            waiting += current.children[::-1]
+
+    def lineage(self) -> "Iterator[Branch]":
+        """Itself and all that is around it."""
+        branch: Branch | None = self
+        while branch is not None:
+            yield branch
+            branch = branch.parent
+
+    def is_within(self, outer: "Branch") -> bool:
+        return any(each is outer for each in self.lineage())
+
+
+class _Line(Struct):
+    """The text of one block while it is gathered."""
+
+    pieces: list[str] = []
+    runs: list[str] = []
+    labels: list[str] = []
+    has_link: bool = False
+
+
+class BlockPage:
+    """What the page's options drop is left out. Hidden text is not, since a reader may be able to open it."""
+
+    def __init__(self, page: HtmlPage) -> None:
+        self.tree, self.options = page.tree, page.options
+        self.language = page.root.attrs.sget("lang").lower()
+        self.branches: dict[int, Branch] = {}  # by the identity of their nodes, inner ones first
+        self.title: Branch | None = None  # its own first heading
+        self.text_span = range(0)  # the positions from its title to the last of its own prose
+        self._page, self._count = page, 0
+        self._dropped = {node.mem_id for selector in page.options.drop for node in select(page.tree, selector)}
+        self.body = Branch(page.tree.body or page.root, None, 0)
+        self._fill(self.body, page.options.limits.nesting, linked=False)
+
+    @cached_property
+    def runs(self) -> frozenset[str]:
+        return frozenset(run for branch in self.branches.values() for run in branch.runs)
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return self.runs.union(label for branch in self.branches.values() for label in branch.labels)
+
+    @cached_property
+    def window_title(self) -> str:
+        return " ".join((window_title(self.tree) or "").split())
+
+    @cached_property
+    def _headings(self) -> str:
+        headings = (node.text() for node in self.tree.css(",".join(HEADINGS[:3])))
+        return " ".join(" ".join([self.window_title, *headings]).split())
+
+    def repeats_title(self, branch: Branch, run: str) -> bool:
+        """As the last step of a breadcrumb trail does."""
+        return branch.node.tag not in HEADINGS and run in self._headings
+
+    def is_shown(self, branch: Branch) -> bool:
+        """Whether the reader would deliver it, if it lay in the main."""
+        styles = self._page.styles
+        around = ((each.node, styles.of(each.node)) for each in branch.lineage())
+        is_furniture = any(style.role.purpose and why_furniture(node, style) for node, style in around)
+        return not (is_furniture or styles.of(branch.node).look.hidden)
+
+    def visible(self, selector: str) -> list[LexborNode]:
+        """The matches that would count as mains: those that are shown, and lie in no other."""
+        found = select(self.tree, selector)
+        nodes = {node.mem_id: node for node in found if not self._page.styles.of(node).look.hidden}
+        if not nodes and len(found) == 1 and waiting_for_load(self._page, found[0]) is not None:
+            return found
+        return [node for node in nodes.values() if not any(above.mem_id in nodes for above in ancestors(node))]
+
+    def _fill(self, branch: Branch, room: int, *, linked: bool) -> None:
+        line = _Line(runs=[""])
+        self._gather(branch.node, branch, line, room, linked=linked)
+        branch.text = " ".join("".join(line.pieces).split())
+        branch.runs, branch.labels = (list(filter(None, map(trimmed, texts))) for texts in (line.runs, line.labels))
+        # "Having regard to <a>Law 12 of 2020</a>," is a sentence, although its link is most of it.
+        is_clause = bool(branch.runs) and branch.text.endswith(_CLAUSE_END) and is_prose(branch.text)
+        branch.has_link |= line.has_link and not is_clause and not any(map(is_prose, branch.runs))
+        branch.size = len(branch.text) + sum(child.size for child in branch.children)
+        branch.linked = sum(map(len, branch.labels)) + sum(child.linked for child in branch.children)
+        self.branches[branch.node.mem_id] = branch
+
+    def _gather(self, parent: LexborNode, branch: Branch, line: _Line, room: int, *, linked: bool) -> None:
+        for node in parent.iter(include_text=True) if room else ():
+            if (text := node.text_content) is not None:
+                line.pieces.append(text)
+                if linked:
+                    line.labels.append(text)
+                else:
+                    line.runs[-1] += text
+            elif (tag := node.tag or "") in _FIELDS:
+                line.has_link |= node.attrs.get("type") != "hidden"
+            elif tag in _UNREAD or not node.is_element_node or node.mem_id in self._dropped:
+                continue
+            elif tag in INLINE or parent.tag == "p":
+                if (opens_link := is_link(node, tag)) or tag == "br":
+                    line.runs.append("")
+                line.pieces.append(" " if tag == "br" else "")
+                line.has_link |= opens_link and not _TO_ITS_OWN_PAGE.match(node.attrs.sget("href"))
+                self._gather(node, branch, line, room - 1, linked=linked or opens_link)
+            elif node.attrs.get("role") not in FURNITURE_ROLES:
+                self._count += 1
+                child = Branch(node, branch, self._count)
+                self._fill(child, room - 1, linked=linked)
+                branch.has_link |= child.has_link
+                if child.size:
+                    branch.children.append(child)

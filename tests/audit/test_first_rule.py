@@ -1,0 +1,152 @@
+"""From a first crawl to a config that loses nothing, with `review` alone."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from portal_extract.cli import main
+from portal_extract.config.editing import with_lines
+from portal_extract.errors import ConfigError
+from tests.audit.test_review import BANNER, TOPICS, clauses, groups_of, legacy
+from tests.support.portal import page
+
+LEAD = "This circular on {} replaces all earlier ones, and binds each member of staff from the first day of the month "
+LEAD += "that follows the day on which it is posted."
+
+
+def crawl_with(portal, config):
+    Path("portal.toml").write_text(config)
+    return portal.crawl(**tomllib.loads(config))
+
+
+def test_prose_outside_the_main_opens_a_case_and_the_written_rule_delivers_it(portal, cli):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = legacy(
+            topic, f'<div id=act><p>{LEAD.format(topic)}</p><div class="body">', "</div></div>"
+        )
+    portal["/"] = f"{BANNER}<div id=act><div class=body>{''.join(f'<a href=/{t}>{t}</a>' for t in TOPICS)}</div></div>"
+    config = '# Ours.\n[[rule]]\nmatch = "*"\nmain = "div.body"  # chosen in May\n'
+    assert [case.reason for case in crawl_with(portal, config).cases] == ["lost_prose"] * len(TOPICS)
+    assert not crawl_with(portal, config).needs_a_person, "it is reported once"
+    shown = cli("review").out
+    assert "This circular on keys" in shown
+    assert "Harbour Authority" not in shown
+    assert cli("review", "--write", "lost_prose").code == 0
+    assert Path("portal.toml").read_text() == config.replace("div.body", "#act")
+    cli("replay", "--apply")
+    assert portal.documents()["/keys"].text.startswith("This circular on keys")
+    assert cli("review").out == ""
+
+
+def test_only_visible_prose_that_is_a_pages_own_counts_as_lost(portal, cli):
+    for number, topic in enumerate(TOPICS):
+        beside = (
+            f"<div><a href=/>Home</a> › All that staff must know of {topic}</div>"
+            f"<p>Last changed on {number + 1} May 2026</p>"
+            f"<p hidden>{LEAD.format(topic)}</p><p><a href=/>{LEAD.format(topic)}</a></p>"
+        )
+        portal[f"/{topic}"] = f"{beside}<main><h1>All that staff must know of {topic}</h1>{clauses(topic)}</main>"
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+    assert cli("review").out == ""
+
+
+def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
+    for topic in TOPICS:
+        note = f"<div class=sidebar>Night staff may use {topic} without a permit.</div>"
+        portal[f"/{topic}"] = page(f"{clauses(topic)}{note}<div class=ad>Try the soup of the day.</div>")
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, '[[rule]]\ndrop = ["div.sidebar", "div.ad"]\n')
+    assert '`div.sidebar`: "Night staff may use keys' in cli("review", "--all").out
+    cli("review", "--write", "unique_aside")
+    assert Path("portal.toml").read_text() == '[[rule]]\ndrop = ["div.ad"]\n'
+
+
+def test_each_template_in_one_folder_gets_its_own_rule(portal, cli):
+    bar = "<div class=tools><a href=/print>Print</a></div>"
+    for topic in TOPICS:
+        portal[f"/new-{topic}"] = legacy(f"new {topic}", "<div id=new>", f"{bar}</div>")
+    for topic in TOPICS[:3]:
+        own = f"<div class=tools>Tools for {topic} are lent by the workshop.</div>"
+        portal[f"/old-{topic}"] = legacy(f"old {topic}", "<div id=old>", f"{own}</div>")
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    cli("review", "--write", "no_main")
+    assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [
+        {"match": "/*", "when": "#old", "main": "#old", "drop": []},
+        {"match": "/*", "when": "#new", "main": "#new", "drop": ["div.tools"]},
+    ]
+    assert "replay --apply` is missing" in cli("review").out
+    assert "10 new, 0 changed, 0 removed" in cli("replay", "--apply").err
+    assert portal.documents()["/old-badges"].text.endswith("lent by the workshop.")
+
+
+def test_a_maintenance_notice_gets_no_rule(portal, cli):
+    portal["/"], portal["/keys"] = page("Contents", "/keys"), page(clauses("keys") * 4)
+    crawl_with(portal, "")
+    portal["/keys"] = "<div id=box><h1>Maintenance</h1><p>The portal is down for maintenance. Try again later.</div>"
+    portal.crawl()
+    [group] = groups_of(cli).values()
+    assert (group["suggestion"], group["is_notice"]) == (None, True)
+    assert "Crawl again" in cli("review", "--write", "no_main").err
+    assert portal.documents()["/keys"].text.startswith("On keys")
+
+
+def test_explain_shows_a_guess_and_delivers_none(tmp_path, capsys):
+    (path := tmp_path / "keys.html").write_text(legacy("keys"))
+    assert main(["extract", "--explain", str(path)]) == 3
+    shown = capsys.readouterr()
+    assert shown.out == ""
+    assert "Requests about keys" in shown.err.partition("NOT delivered")[2]
+    assert main(["extract", "--explain", "--format", "jsonl", str(path)]) == 3
+    record = json.loads(capsys.readouterr().out)
+    assert (record["text"], "ten working days" in record["guess"]["text"]) == ("", True)
+    assert "div.body" in record["candidates"]
+
+
+def test_the_preview_warns_of_lost_prose(portal, tmp_path, capsys):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = f"<p>{LEAD.format(topic)}</p><main>{clauses(topic)}</main>"
+    portal["/"] = page("Contents", *portal.pages)
+    assert main(["init", portal.origin, "--config", str(tmp_path / "new.toml")]) == 0
+    assert "7 of them would lose prose" in capsys.readouterr().err
+
+
+CONFIG = """start_urls = ["https://portal.test/"]  # the intranet
+
+# Staff only.
+[[rule]]
+match = "/hr/*"
+access_level = "HR"
+
+# Chosen by init.
+[[rule]]
+match = "*"
+main = "#content"
+
+# The deadline.
+[[expect]]
+match = "/loans"
+"""
+
+
+def test_a_new_rule_goes_above_the_first_that_would_hide_it_and_its_comment():
+    table = '[[rule]]\nmatch = "/old/*"\nmain = "#old"\n'
+    written = with_lines(CONFIG, table, "above", ["https://portal.test/old/a"])
+    assert written == CONFIG.replace("# Chosen by init.", f"{table}\n# Chosen by init.")
+
+
+def test_a_drop_joins_the_rule_for_the_same_pages_and_a_list_goes_above_the_tables():
+    written = with_lines(CONFIG, '[[rule]]\nmatch = "/*"\ndrop = [".bar"]', "below", ["https://portal.test/a"])
+    written = with_lines(written, 'exclude = ["/b"]', "top", [])
+    config = tomllib.loads(written)
+    assert (config["exclude"], config["rule"][1]) == (["/b"], {"match": "*", "main": "#content", "drop": [".bar"]})
+    assert "\n# Staff only.\n[[rule]]" in written
+    assert "\n# The deadline.\n[[expect]]" in written
+
+
+def test_rules_in_an_inline_list_are_left_alone():
+    with pytest.raises(ConfigError, match="by hand"):
+        with_lines('rule = [{main = "#a"}]', '[[rule]]\nmatch = "/x"\nmain = "#b"', "above", ["https://portal.test/x"])

@@ -1,0 +1,117 @@
+"""The suggested rule, from pages alone."""
+
+import pytest
+
+from portal_extract.audit.selectors import suggest_rule
+from portal_extract.config import Config
+from portal_extract.model import Source
+
+TOPICS = ["parking", "uniforms", "badges", "visitors", "keys", "lockers", "printers"]
+BANNER = '<div id="top"><p>The staff portal of the Harbour Authority</p><a href="/">Home</a></div>'
+FORMULA = "The board, having heard the staff council, decides as follows."
+
+
+def text(topic):
+    return f"<p>Requests about {topic} go to the office, which answers within ten working days.</p>"
+
+
+def suggested(pages):
+    return suggest_rule([Source(f"http://portal.test/{n}", html.encode()) for n, html in enumerate(pages)], Config())
+
+
+def site(inside, outside=""):
+    """`inside` is added to each page's content, with its topic in place of {}."""
+    pages = (
+        f"<title>On {t}</title>{BANNER}{outside.format(t)}<div id=text><h1>On {t}</h1>{text(t)}{inside.format(t)}</div>"
+        for t in TOPICS
+    )
+    return suggested(pages)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "expected"),
+    [
+        ('<div id="wrap"><div id="content">', "</div></div>", "#content"),
+        ('<article id="post-{number}" class="post">', "</article>", "article.post"),
+        ('<div class="row"><a href=/a>Menu</a></div><div id="page"><div class="row">', "</div></div>", "#page"),
+        ('<div id="ctl00:body">', "</div>", "#ctl00\\:body"),
+        ("<table><td><a href=/a>Menu</a><td>", "</table>", "html > body > table > tbody > tr > td:nth-of-type(2)"),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_content_is_found_with_or_without_siblings(opening, closing, expected, count):
+    pages = [
+        f"{BANNER}{opening.format(number=100 + n)}<h1>On {topic}</h1>{text(topic)}{closing}<p>All rights reserved</p>"
+        for n, topic in enumerate(TOPICS[:count])
+    ]
+    assert suggested(pages).rule.main == expected
+
+
+def test_a_short_last_article_is_not_cut_off():
+    long = "<div class=a><p>Article 1. " + "Tools are returned by Tuesday. " * 60 + "</div>"
+    html = f"{BANNER}<div id=text>{long}<div class=b>Article 2. It applies now.</div></div>"
+    assert suggested([html]).rule.main == "#text"
+
+
+def test_a_line_of_its_own_above_the_content_widens_the_main():
+    best = site("", "<div class=lead>It replaces every earlier circular on {}.</div>")
+    assert best.rule == ("body", ("#top",), None)
+    assert best.sample.startswith("It replaces every earlier circular")
+
+
+def test_the_enacting_formula_is_inside_the_main_although_every_page_has_it():
+    pages = (
+        f"{BANNER}<div id=act><h1>On {t}</h1><div class=enact>{FORMULA}</div><div id=body>{text(t) * 30}</div></div>"
+        for t in TOPICS
+    )
+    assert suggested(pages).rule == ("#act", (), None)
+
+
+@pytest.mark.parametrize("title", ["<h1>On {}</h1>", "<div class=heading>On {}</div>"])
+def test_a_title_outside_the_main_is_named(title):
+    pages = (
+        f"<title>On {t}</title>{title.format(t)}<div><a href=/>Home</a></div><div id=text>{text(t)}</div>"
+        for t in TOPICS
+    )
+    assert suggested(pages).sample.startswith("On parking\nRequests")
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<ul class=x><li><a href=/x><b>Next</b> {0}</a></ul>",
+        "<div class=x><p>Was this page helpful to you?</p><div><button>Yes</button></div></div>",
+        "<div class=x><h3>Our services</h3><a href=/a>Book a room</a> <a href=/b>Call us</a></div>",
+    ],
+)
+def test_what_repeats_and_holds_links_is_dropped(block):
+    assert [drop.partition(".")[2] for drop in site(f"<div class=end>{block}<p>Filed under {{0}}</div>").rule.drop] == [
+        "x"
+    ]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<div class=sidebar><a href=/>Note</a><p>Night staff may use {} without a permit.</p></div>",
+        f"<div class=footer>{FORMULA}</div>",
+        f"<div class=end><p>{FORMULA}</p><p><a href=/law>Having regard to the law</a> on harbours,</p></div>",
+        "<p class=visa>Vu <a href=/law>la loi du 12 mars sur les ports maritimes</a>,</p>",
+        "<div class=url>→ <a href=/{0}>{0}.example</a></div>",
+        "<ul class=files><li><a href=/{0}.pdf><b>Download</b> the form for {0}</a></ul>",
+        "<div class=gap-3><a href=/a>Book a room</a> <a href=/b>Call us</a></div>",
+    ],
+)
+def test_own_text_and_repeated_sentences_are_never_dropped(block):
+    assert site(block).rule == ("#text", (), None)
+
+
+def test_a_drop_is_tried_on_every_page():
+    def with_status(last):
+        statuses = ["In force"] * (len(TOPICS) - 1) + [last]
+        return suggested(
+            f"{BANNER}<div id=text><h1>On {topic}</h1>{text(topic)}<div class=meta>{status} <a href=/p>Print</a></div>"
+            for topic, status in zip(TOPICS, statuses, strict=True)
+        )
+
+    assert [with_status(last).rule.drop for last in ("In force", "Repealed")] == [("div.meta",), ()]
