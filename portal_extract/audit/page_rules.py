@@ -25,6 +25,7 @@ from portal_extract.readers.html.suggestion.drops import drops_within
 from portal_extract.readers.html.suggestion.guess import Guess, guess_content
 from portal_extract.readers.html.suggestion.rule import SuggestedRule, templates
 from portal_extract.readers.html.suggestion.weights import Site
+from portal_extract.reasons import Reason
 from portal_extract.text.render import plain_text
 
 # The pages are all in memory at once, at about twenty times their size. The check for lost prose covers the rest.
@@ -106,29 +107,26 @@ class PageRules:
         settled = sum(len(template.pages) for template in found)
         return Derived(rules, len(pages), settled, plain_text(reading.content.elements), guess)
 
+    def for_only(self, addresses: list[str], keys: Rule) -> list[Rule]:
+        """Rules with these keys that match these pages and no other."""
+        others = {url for url, page in self._stored.pages.items() if page.logged != Reason.NOT_INDEXED}
+        return self._for_only(addresses, sorted(others - set(addresses)), keys, {}, [])
+
     def _for_only(
         self, own: list[str], others: list[str], keys: Rule, read: dict[str, BlockPage], rivals: list[str]
     ) -> list[Rule]:
-        """Rules with these keys that match the `own` pages and none of the sorted `others`."""
-        stored = self._stored
-        exact = self.covering(own, others, keys)
-        if len(exact) > _MOST_PATTERNS:
+        """A pattern for each folder with none of the sorted `others`; else a `when`; else a rule for each page."""
+        groups: list[list[str]] = []
+        for group in split_by_folder(own, others):
+            groups += [[url] for url in group] if under(common_folder(group), others) else [group]
+        # A rendered page is not the one that is stored, so no mark can be tried on it.
+        if len(groups) > _MOST_PATTERNS and not keys.render:
             near = under(common_folder(own), others)
-            read = read | self._read([url for url in near if url not in read])
+            read = read | self._read([url for url in (*own, *near) if url not in read])
             members, spared = ([read[url] for url in group if url in read] for group in (own, near))
             mains = [*rivals, *(page.options.main or MAINS for page in spared)]
-            if mark := mark_of(members, spared, keys.main or "", mains):
-                return [replace(keys, match=stored.glob(own), when=mark)]
-        return exact
-
-    def covering(self, own: list[str], others: list[str], keys: Rule) -> list[Rule]:
-        """The same by patterns alone: one for each folder that holds none of the others, else one for each page."""
-        groups = split_by_folder(own, others)
-        groups = [
-            part
-            for group in groups
-            for part in ([[url] for url in group] if under(common_folder(group), others) else [group])
-        ]
+            if members and (mark := mark_of(members, spared, keys.main, mains)):
+                return [replace(keys, match=self._stored.glob(own), when=mark)]
         return [replace(keys, match=self._stored.glob(group)) for group in groups]
 
     def drops(self, addresses: Sequence[str]) -> tuple[dict[str, str], int]:

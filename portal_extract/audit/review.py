@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from portal_extract.audit.arguments import find_url, recorded_config, stored_url
 from portal_extract.audit.hints import page_hints
+from portal_extract.audit.listings import probable_listings
 from portal_extract.audit.patterns import split_by_folder
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.suggestions import Advisor, Suggestion
 from portal_extract.audit.words import quoted
 from portal_extract.config import Config
+from portal_extract.config.schema import Rule
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
@@ -32,7 +34,7 @@ _NOTICE = (
 
 
 class Group(Struct):
-    reason: Reason | None  # None for boilerplate
+    reason: Reason | None  # None for boilerplate and listings
     title: str
     pattern: str
     advice: str
@@ -61,7 +63,7 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
     if suggest:
         groups = [part for group in groups for part in _without_notices(group, advisor, stored)]
         _add_suggestions([group for group in groups if not group.awaits_replay and not group.is_notice], advisor)
-        groups += () if given else _boilerplate(delivered, advisor, stored)
+        groups += () if given else [*_boilerplate(delivered, advisor, stored), *_listings(delivered, advisor, stored)]
     return [group for group in groups if not url or any(case.url == url for case in group.cases)]
 
 
@@ -131,3 +133,13 @@ def _boilerplate(delivered: list[str], advisor: Advisor, stored: StoredPages) ->
         if len(alike) > 2 and (suggestion := advisor.boilerplate(alike, None if isinstance(rule, str) else rule)):
             advice = "If this text is no part of the regulations, drop it."
             yield Group(None, "boilerplate", stored.glob(alike), advice, [], True, suggestion)
+
+
+def _listings(delivered: list[str], advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
+    if found := probable_listings(stored, delivered):
+        advice = "These only name and sum up other documents. If no one should find them, leave them out."
+        named = ", ".join(stored.glob([url]) for url in found[:_QUOTED_PAGES])
+        note = f"There are {len(found):,}: {named}. Their links are still followed."
+        yield Group(
+            None, "listings", stored.glob(found), advice, [], True, advisor.for_only(found, Rule(index=False), note)
+        )

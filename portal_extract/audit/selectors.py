@@ -1,6 +1,6 @@
 """Stored or fetched pages as the material of a suggested rule."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from portal_extract.errors import DocumentError
 from portal_extract.extraction.extract import Extraction, extract_source
 from portal_extract.model import Options, Source
 from portal_extract.readers.formats import HTML
+from portal_extract.readers.html.css.css_path import escaped
 from portal_extract.readers.html.css.rule_selectors import select
+from portal_extract.readers.html.dom.tree import class_names
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.suggestion.blocks import BlockPage
 from portal_extract.readers.html.suggestion.rule import SuggestedRule, templates
@@ -51,10 +53,11 @@ def suggest_rule(sources: Sequence[Source], config: Config) -> TriedRule | None:
 
 
 def mark_of(
-    members: Collection[BlockPage], others: Collection[BlockPage], main: str, rivals: Iterable[str]
+    members: Sequence[BlockPage], others: Sequence[BlockPage], main: str | None, rivals: Iterable[str]
 ) -> str | None:
     """A selector for `when`, that all the members match and none of the others. `rivals` are the others' mains."""
-    for mark in (main, f"body:not(:has({', '.join(dict.fromkeys(rivals))}))"):
+    by_class = [f"body.{escaped(name)}" for name in class_names(members[0].body.node.attrs.sget("class"))]
+    for mark in [main, *by_class, f"body:not(:has({', '.join(dict.fromkeys(rivals))}))"] if main else by_class:
         if all(select(page.tree, mark) for page in members) and not any(select(page.tree, mark) for page in others):
             return mark
     return None

@@ -115,10 +115,7 @@ class Advisor:
                 return None
 
     def for_only(self, addresses: list[str], keys: Rule, note: str) -> Suggestion:
-        wanted = set(addresses)
-        return _offer(
-            self.page_rules.covering(addresses, [u for u in self._stored.pages if u not in wanted], keys), note
-        )
+        return _offer(self.page_rules.for_only(addresses, keys), note)
 
     def _stylesheet_origins(self, cases: list[Case]) -> Suggestion | None:
         snapshots = [self._stored.store.snapshot(c.snapshot) for c in spread(cases, _MOST_READ_AGAIN) if c.snapshot]

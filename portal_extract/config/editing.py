@@ -28,12 +28,15 @@ def with_lines(text: str, lines: str, place: Place, addresses: Sequence[str]) ->
         return _checked(
             _updated(text, 0, first.start() if first else len(text), suggested), tomllib.loads(text) | suggested
         )
+    following = None
     for rule in reversed(suggested["rule"]):  # so that each exception lands above the rule that it is one to
-        text = _with_rule(text, rule, place, [url for url in addresses if urls.matches((rule["match"],), url)])
+        matched = [url for url in addresses if urls.matches((rule["match"],), url)]
+        text, following = _with_rule(text, rule, place, matched, following)
     return text
 
 
-def _with_rule(text: str, rule: Table, place: Place, matched: Sequence[str]) -> str:
+def _with_rule(text: str, rule: Table, place: Place, matched: Sequence[str], following: int | None) -> tuple[str, int]:
+    """Also gives the rule's number. It will be no later than `following`."""
     import tomlkit
 
     config = tomllib.loads(text)
@@ -45,16 +48,17 @@ def _with_rule(text: str, rule: Table, place: Place, matched: Sequence[str]) -> 
         raise _cannot_write()
     rivals = [number for number, other in enumerate(rules) if _sets_any(other, keys, matched)]
     position = rivals[0] if rivals and place != "below" else len(rules)
+    position = position if following is None else min(position, following)
     for number in (number for number, other in enumerate(rules) if _scope(other) == _scope(rule)):
         # A rule for the same pages takes the keys, if they have the same effect there.
         is_in_place = {"above": number <= position, "own": number in rivals, "below": number > max(rivals, default=-1)}
         if is_in_place[place]:
             rules[number] |= keys
-            return _checked(_updated(text, *spans[number], keys), config)
+            return _checked(_updated(text, *spans[number], keys), config), number
     rules.insert(position, rule)
     start = spans[position][0] if position < len(spans) else len(text)
     parts = (text[:start].rstrip(), tomlkit.dumps({"rule": [rule]}).strip(), text[start:].rstrip())
-    return _checked("\n\n".join(filter(None, parts)) + "\n", config)
+    return _checked("\n\n".join(filter(None, parts)) + "\n", config), position
 
 
 def _scope(rule: Table) -> tuple[str, str | None]:

@@ -2,13 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.run import OpenRun
+from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
 from portal_extract.readers import formats
-from portal_extract.readers.html.links.page_content import MIN_SENTENCE_WORDS, READ_MORE, is_sentence, without_details
+from portal_extract.readers.html.links.page_content import (
+    MIN_ENTRIES,
+    MIN_SENTENCE_WORDS,
+    READ_MORE,
+    is_sentence,
+    without_details,
+)
 from portal_extract.readers.html.links.page_kinds import RULE_WORDS
 from portal_extract.store.records import Page
 from portal_extract.text.openers import is_article_heading
@@ -17,19 +24,37 @@ from portal_extract.text.render import plain_text
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list
 _MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
 _MAX_TITLE_WORDS = 10
+_LONGEST_ENTRY = 80  # words, on average
 _ELLIPSIS = re.compile(r"…|\.\.\.")
 
 
 def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str], int | None]) -> set[str]:
     """`text_of` gives the extraction that a URL would export."""
-    pages = (page for page in run.pages.values() if page.has_text and page.media_type == formats.HTML)
-    doubtful = {page.url for page in pages if run.store.navigation(page).may_be_listing and text_of(page.url)}
-    # A page in doubt vouches for no other, or two that quote each other would both be left out.
+    pages = [p for p in run.pages.values() if p.has_text and p.media_type == formats.HTML and text_of(p.url)]
+    navigation = {page.url: run.store.navigation(page) for page in pages}
+    # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
+    doubtful = set(with_many_links(pages, {url: each.links for url, each in navigation.items()}, run.texts))
+    doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
+    quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of)}
+    # One of these vouches for no other, or two that quote each other would both be left out.
     return {
         url
-        for url in doubtful
-        if _only_quotes(run, addresses, run.pages[url], lambda source: None if source in doubtful else text_of(source))
+        for url in quoting
+        if _only_quotes(run, addresses, run.pages[url], lambda source: None if source in quoting else text_of(source))
     }
+
+
+def with_many_links(pages: Sequence[Page], links: Mapping[str, list[str]], texts: Texts) -> list[str]:
+    """The pages with the fewest words for each link that most others lack, in that order. It reads no text."""
+    holders = Counter(link for each in links.values() for link in set(each))
+    words_per_link = {}
+    for page in pages:
+        own = sum(2 * holders[link] <= len(pages) for link in set(links[page.url]))
+        if own >= MIN_ENTRIES and page.extraction:
+            words_per_link[page.url] = (texts.extraction(page.extraction).words or 0) / own
+    return [
+        url for url in sorted(words_per_link, key=words_per_link.__getitem__) if words_per_link[url] <= _LONGEST_ENTRY
+    ]
 
 
 def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callable[[str], int | None]) -> bool:

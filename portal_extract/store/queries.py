@@ -135,7 +135,7 @@ class Queries(Database):
         return self.referrers(found).link_text if found.referrers and self.has_blob(found.referrers) else None
 
     def profiles(self) -> list[Profile]:
-        sql = f"""SELECT p.url, run, snapshot, extraction, options, hidden_percent, asides
+        sql = f"""SELECT p.url, run, snapshot, extraction, options, hidden_percent
             FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN snapshots s ON s.id = snapshot
             WHERE media_type = ? AND NOT stale ORDER BY p.url"""
         return [Profile(*row) for row in self.rows(sql, [HTML])]

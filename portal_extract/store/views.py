@@ -94,4 +94,3 @@ class Profile(Struct, frozen=True, gc=False):
     extraction: int
     options: str
     hidden_percent: int
-    asides: str

@@ -150,3 +150,28 @@ def test_a_drop_joins_the_rule_for_the_same_pages_and_a_list_goes_above_the_tabl
 def test_rules_in_an_inline_list_are_left_alone():
     with pytest.raises(ConfigError, match="by hand"):
         with_lines('rule = [{main = "#a"}]', '[[rule]]\nmatch = "/x"\nmain = "#b"', "above", ["https://portal.test/x"])
+
+
+def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(portal, cli):
+    def listing(entry, topics):
+        cards = "".join(f"<div><h2><a href=/{t}>On {t}</a></h2><p>{entry.format(t)}</p></div>" for t in topics)
+        return f"<body class=archive><main><p hidden>Your session will end in five minutes.</p><h1>Rules</h1>{cards}"
+
+    for topic in TOPICS + [f"old-{topic}" for topic in TOPICS]:
+        portal[f"/{topic}"] = page(clauses(topic))
+    portal["/quotes"] = listing(
+        "Requests about {} go to the office, which answers within ten working days.", TOPICS[:3]
+    )
+    for number in range(3):
+        portal[f"/list-{number}"] = listing("All that a newcomer asks about {}.", TOPICS[number : number + 4])
+    portal["/steps"] = page(
+        "You must read these before you start." + listing("Then see to {}.", TOPICS[3:]).partition("</h1>")[2]
+    )
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    assert {"/quotes", "/list-0"} & set(portal.documents()) == {"/list-0"}
+    cli("review", "--write", "listings")
+    assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [
+        {"match": "/*", "when": "body.archive", "index": False}
+    ]
+    assert "0 new, 0 changed, 3 removed" in cli("replay", "--apply").err

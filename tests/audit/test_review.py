@@ -196,3 +196,19 @@ def test_the_rule_for_a_doubt_keeps_what_it_names(portal, cli):
 def test_groups_follow_origins_and_folders(cases, delivered, patterns):
     cases, delivered, patterns = ([f"https://{name}" for name in names] for names in (cases, delivered, patterns))
     assert [glob_for(group, with_origin=True) for group in split_by_folder(cases, delivered)] == patterns
+
+
+def test_a_rule_for_hidden_text_covers_all_that_is_in_doubt(portal, cli):
+    def part(number):
+        clause = "<p hidden>Staff of grade {} get a key from the office.</p>"
+        return f"<h2>Part {number}</h2>{clause.format(number)}"
+
+    portal["/"] = page("".join(map(part, (1, 2, 3))) + "<script src=/site.js></script>")
+    assert [case.reason for case in portal.crawl(rule=[{"keep": ["main > p:nth-of-type(-n+2)"]}]).cases] == [
+        "visibility_unknown"
+    ], "a rule for two panels leaves the third in doubt"
+    portal.crawl()
+    Path("portal.toml").write_text("")
+    assert cli("review", "--write", "visibility_unknown").code == 0
+    cli("replay", "--apply")
+    assert portal.documents()["/"].text.count("get a key") == 3

@@ -84,7 +84,7 @@ class _Finder:
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
                 if is_prose(text):
                     self.found.append(Passage("rule" if rule else kind, where, text))
-                elif not rule:
+                elif not rule and len(self.found) < _MOST_PASSAGES / 2:  # labels must leave room for prose
                     self.found.append(Passage("label", where, text))
 
     def _parts_of(self, block: LexborNode) -> tuple[list[_Run], list[LexborNode]]:

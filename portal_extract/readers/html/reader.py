@@ -30,6 +30,7 @@ from portal_extract.text.symbols import UNKNOWN
 
 _FEWEST_GARBLED = 4
 _MOST_READINGS = 12  # one for each level of panels inside panels that only their signs open
+_MOST_DOUBTS_NAMED = 100
 _BLOCKS_PER_GAP = 3  # a picture among three paragraphs is taken for a tenth of the content
 
 
@@ -183,14 +184,17 @@ def _patch_problem(page: HtmlPage, main: LexborNode, covers: list[LexborNode]) -
 
 def _panel_problem(page: HtmlPage, doubts: list[LexborNode], elements: list[Element]) -> Problem | None:
     shown = _words(elements) if doubts else ""
-    for node in doubts:
-        if "".join((text := text_of(node)).split()) not in shown:  # not a copy for another size of screen
-            message = (
-                f"`{_selector_for_all(page, node, doubts)}` is hidden, and a script may open it: {quoted(text)}; "
-                "keep it or drop it in a [[rule]], or set render = true"
-            )
-            return Problem(Reason.VISIBILITY_UNKNOWN, message)
-    return None
+    unread = [node for node in doubts if "".join(text_of(node).split()) not in shown]  # not copies for other screens
+    if not unread:
+        return None
+    # The case names them all, or a rule for the first would close it and leave the others out.
+    selectors = dict.fromkeys(_selector_for_all(page, node, doubts) for node in unread[:_MOST_DOUBTS_NAMED])
+    message = (
+        f"`{', '.join(selectors)}` is hidden, and a script may open it: {quoted(text_of(unread[0]))}, "
+        f"{sum(len(text_of(node).split()) for node in unread):,} words in all; "
+        "keep it or drop it in a [[rule]], or set render = true"
+    )
+    return Problem(Reason.VISIBILITY_UNKNOWN, message)
 
 
 def _selector_for_all(page: HtmlPage, node: LexborNode, doubts: list[LexborNode]) -> str:
