@@ -136,13 +136,17 @@ class Options(Struct, frozen=True):
 
 
 class Sheet(Struct, frozen=True):
-    """A stylesheet as fetched. With no data and no problem it is skipped, as a browser skips a missing one."""
+    """A page's stylesheet or picture, as fetched. With no data and no problem it is skipped, as a missing one is."""
 
     url: str  # after redirects: the base of its imports
     data: bytes | None = None
     content_type: str = ""
     sha256: str = ""
     problem: str | None = None  # why it cannot be read, with the config line that would mend it
+
+    @property
+    def is_picture(self) -> bool:
+        return self.content_type.startswith("image/")
 
 
 class Source(Struct, frozen=True):

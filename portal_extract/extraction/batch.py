@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import cache
 from typing import TypeVar
+from urllib.parse import quote
 
 from portal_extract.config import Config
 from portal_extract.errors import DocumentError
+from portal_extract.extraction.attachments import attachments_of, may_have_attachments, member_type
 from portal_extract.extraction.inputs import Input, extract_input, refused
 from portal_extract.extraction.workers import Progress, WorkerPool, cores, interruptible_result
-from portal_extract.model import MEGABYTE, Document, Removal
+from portal_extract.model import MEGABYTE, Document, Removal, Source
 from portal_extract.readers import formats
 
 T = TypeVar("T")
@@ -32,6 +34,29 @@ def stop_workers() -> None:
 
 def _extract_and_present(item: Input, config: Config, present: Present[T]) -> T:
     return present(*extract_input(item, config))
+
+
+def with_attachments(items: Iterator[Input | Document], config: Config, level: int = 0) -> Iterator[Input | Document]:
+    """Each item, followed by the documents inside it. A portfolio gives only those."""
+    for item in items:
+        if isinstance(item, Document) or not may_have_attachments(item.source.data, item.media_type):
+            yield item
+            continue
+        try:
+            task = (attachments_of, item.source.data, item.media_type, config.limits, level)
+            found = interruptible_result(_pool(os.getpid()).submit(*task, seconds=config.limits.seconds))
+        except DocumentError as error:
+            yield refused(item.name, error.problem)
+            continue
+        mark = "/" if level else "#"
+        members = [
+            Input(f"{item.name}{mark}{name}", Source(f"file:///{quote(name)}", data), member_type(data, name))
+            for name, data in found.files.items()
+            if formats.named_like_a_document(name) or member_type(data, name) != formats.OTHER
+        ]
+        if not (found.is_portfolio and members):
+            yield item
+        yield from with_attachments(iter(members), config, level + 1)
 
 
 def extract_all(
@@ -57,7 +82,9 @@ def extract_all(
         if isinstance(item, Document):
             future.set_result(present(item, []))
         elif (
-            item.media_type in (formats.HTML, formats.TEXT) and (quick_bytes := quick_bytes - len(item.source.data)) > 0
+            item.media_type in (formats.HTML, formats.TEXT)
+            and not any(sheet.is_picture for sheet in item.source.sheets.values())
+            and (quick_bytes := quick_bytes - len(item.source.data)) > 0
         ):
             future.set_result(_extract_and_present(item, config, present))
         else:

@@ -50,6 +50,8 @@ def extraction_key(snapshot: "Snapshot", options: Options) -> str:
     if snapshot.media_type in (formats.HTML, formats.TEXT, containers.WORD_HTML):  # the header names their encoding
         sheets = [(url, s.url, s.sha256, s.content_type, s.problem) for url, s in sorted(snapshot.sheets.items())]
         inputs += [snapshot.url, snapshot.content_type, sheets]
+    if snapshot.has_pictures:
+        inputs += [_digest("pages"), options.languages]
     return hashlib.sha256(msgspec.json.encode([*inputs, options_text(snapshot.media_type, options)])).hexdigest()
 
 
@@ -67,7 +69,7 @@ def extractor_version(media_type: str) -> str:
 def _family(media_type: str) -> Family:
     if media_type == formats.HTML:
         return "markup"
-    return "pages" if media_type in (formats.PDF, formats.TIFF) else "office"
+    return "pages" if media_type in (formats.PDF, *formats.IMAGES) else "office"
 
 
 @cache

@@ -40,7 +40,7 @@ def unreadable_type(url: str, content_type: str = "") -> Problem:
     """Why bytes of no known type give no text."""
     if formats.named_like_a_file(url, content_type):
         return Problem(Reason.CORRUPT, "it is named like a PDF or Office file, but its bytes are neither")
-    return Problem(Reason.UNSUPPORTED_FORMAT, "it is not HTML, PDF, TIFF, plain text or an Office file")
+    return Problem(Reason.UNSUPPORTED_FORMAT, "it is not HTML, PDF, a picture, plain text, an e-mail or an Office file")
 
 
 def _read(source: Source, media_type: str, options: Options) -> Reading:

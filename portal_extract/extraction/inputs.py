@@ -11,8 +11,9 @@ from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import find_marks
 from portal_extract.errors import over_limit, refusal
 from portal_extract.extraction.extract import deliver, extract_source, sha256
-from portal_extract.model import MEGABYTE, Document, Options, Problem, Removal, Sheet, Source
+from portal_extract.model import MEGABYTE, Document, Limits, Options, Problem, Removal, Sheet, Source
 from portal_extract.readers import formats
+from portal_extract.readers.pictures import may_show_print
 from portal_extract.reasons import Reason, Status
 from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
@@ -32,7 +33,7 @@ def is_url(name: str) -> bool:
 
 
 def walk(name: str) -> Iterator[str]:
-    """The name itself, or the documents under a folder. Images, stylesheets and hidden files are passed over."""
+    """The name itself, or the documents under a folder. Photographs, stylesheets and hidden files are passed over."""
     if is_url(name) or not os.path.isdir(name):
         yield name
         return
@@ -54,7 +55,10 @@ def _may_be_document(path: str) -> bool:
             data = head + file.read() if head.startswith(formats.CONTAINER_SIGNATURES) else head
     except OSError:
         return True  # so that it gets its line, with the reason
-    return formats.is_document(formats.media_type(data, url=url))
+    if (media_type := formats.media_type(data, url=url)) in formats.PICTURES:
+        is_part_of_a_page = Path(path).parent.name.endswith(("_files", "_fichiers"))  # as browsers save them
+        return not is_part_of_a_page and may_show_print(Path(path).read_bytes(), Limits())
+    return formats.is_document(media_type)
 
 
 def from_path(name: str, config: Config, fetch_remote: SheetFetch) -> Input:
@@ -89,9 +93,17 @@ def _with_sheets(name: str, source: Source, config: Config, fetch: SheetFetch) -
     if media_type == formats.HTML:
         from portal_extract.readers.html.dom.parsing import parse
         from portal_extract.readers.html.links.discovery import outline
+        from portal_extract.readers.html.links.pictures import content_pictures
 
-        named = outline(parse(source.data, source.content_type, config.limits), source.url).sheets
-        source = Source(source.url, source.data, source.content_type, gather_sheets(named, config, fetch))
+        tree = parse(source.data, source.content_type, config.limits)
+        sheets = gather_sheets(outline(tree, source.url).sheets, config, fetch)
+        for url in content_pictures(tree, source.url, rule_for(config, source.url).options.main):
+            # Like a sheet, a picture is read from beside the page, or from what was given with it.
+            if not url.startswith("http") or source.url.startswith("http"):
+                data = fetch(url).data or b""
+                if (kind := formats.media_type(data)) in formats.PICTURES:
+                    sheets[urls.masked(url)] = Sheet(url, data, kind, sha256(data))
+        source = Source(source.url, source.data, source.content_type, sheets)
     return Input(name, source, media_type)
 
 

@@ -108,7 +108,8 @@ class ExtractionService:
         if known and known.reason not in _TRANSIENT:
             return Packed(known)
         if key not in self._under_way:
-            workers = self._page_workers if snapshot.media_type in (formats.HTML, formats.TEXT) else self._file_workers
+            is_quick = snapshot.media_type in (formats.HTML, formats.TEXT) and not snapshot.has_pictures
+            workers = self._page_workers if is_quick else self._file_workers
             task = (
                 key,
                 extractor_version(snapshot.media_type),
@@ -179,5 +180,6 @@ class ExtractionService:
                 snapshot.sheets.get(url) or Sheet(url, problem="it was not stored; crawl again")
             )
 
-        sheets = gather_sheets(list(snapshot.sheets), self._config, stored)
-        return replace(snapshot, sheets={url: replace(sheet, data=None) for url, sheet in sheets.items()})
+        pictures = {url: sheet for url, sheet in snapshot.sheets.items() if sheet.is_picture}
+        sheets = gather_sheets([url for url in snapshot.sheets if url not in pictures], self._config, stored)
+        return replace(snapshot, sheets={url: replace(sheet, data=None) for url, sheet in sheets.items()} | pictures)

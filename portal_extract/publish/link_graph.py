@@ -64,7 +64,7 @@ class LinkGraph:
             self._links[url] = [*links, target] if (target := moves.get(url, "")) in pages else links
             if navigation.hidden:
                 self._hidden[url] = set(navigation.hidden)
-            if page.media_type not in (None, formats.HTML) or navigation.kind == "archive":
+            if page.media_type not in (None, formats.HTML) or navigation.kind in ("archive", "portfolio"):
                 self._files.add(url)
 
     def is_file(self, url: str) -> bool:

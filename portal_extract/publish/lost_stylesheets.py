@@ -12,7 +12,7 @@ def newly_broken(store: Database, old: Mapping[str, Sheet], new: Mapping[str, Sh
     if not _replaced(store, old, new):
         return []
     was_broken = {url for url, sheet in old.items() if not _works(store, sheet)}
-    return [url for url, sheet in new.items() if url not in was_broken and not _works(store, sheet)]
+    return [url for url, sheet in new.items() if not (url in was_broken or sheet.is_picture or _works(store, sheet))]
 
 
 def gone(store: Database, old: Mapping[str, Sheet], new: Mapping[str, Sheet]) -> list[str]:
@@ -33,4 +33,4 @@ def _replaced(store: Database, old: Mapping[str, Sheet], new: Mapping[str, Sheet
 
 
 def _works(store: Database, sheet: Sheet) -> bool:
-    return bool((store.with_data(sheet).data or b"").strip())
+    return not sheet.is_picture and bool((store.with_data(sheet).data or b"").strip())

@@ -1,7 +1,9 @@
 """Bytes in, elements and removals out. No network, store or Scrapy."""
 
+from copy import deepcopy
+
 from portal_extract.model import Options, Reading, Source
-from portal_extract.readers import formats
+from portal_extract.readers import containers, formats
 
 
 def read(source: Source, media_type: str, options: Options) -> Reading:
@@ -19,6 +21,14 @@ def read(source: Source, media_type: str, options: Options) -> Reading:
             from portal_extract.readers.pdf import read_tiff
 
             return read_tiff(source, options)
+        case picture if picture in formats.PICTURES:
+            from portal_extract.readers.pictures import read_picture_file
+
+            return deepcopy(read_picture_file(source.data, options.languages, options.limits))
+        case containers.MAIL:
+            from portal_extract.readers.office.mail import read_mail
+
+            return read_mail(source, options)
         case formats.TEXT:
             from portal_extract.readers.office.plain import read_plain
 

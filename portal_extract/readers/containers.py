@@ -23,6 +23,7 @@ VISIO = "application/vnd.visio"
 WORD_XML = "application/vnd.ms-wordml"  # Word 2003 XML, or the flat XML of later versions
 MHTML = "application/x-mimearchive"
 WORD_HTML = "application/x-msword-html"  # a page that Word wrote, published as a .doc file
+MAIL = "message/rfc822"
 WEB_DOCUMENTS = (MHTML, WORD_HTML)
 # Office files whose kind cannot be told, being damaged or encrypted.
 SOME_OOXML = "application/x-ooxml"
@@ -58,14 +59,20 @@ _WORD_XML = re.compile(
 )
 _MIME_HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
 _ARCHIVE_TYPE = re.compile(rb"^content-type:\s*(?:multipart/related|text/html)", re.I | re.M)
+# A browser's web archive has a From too, but it was never sent.
+_MAIL_HEADERS = (rb"(?im)^from:", rb"(?im)^(?:to|cc|message-id):", rb"(?im)^(?:mime-version|received|message-id):")
 _WRITTEN_BY_WORD = re.compile(rb"urn:schemas-microsoft-com:office:word|content=.?Word\.Document", re.I)
 
 
 def text_document_type(start: bytes, *, is_named_doc: bool) -> str | None:
-    """The type of a Word document that is stored as text. `start` is its first bytes, after any XML prologue."""
+    """The type of an e-mail, or of a Word document stored as text. `start` is its first bytes, past any prologue."""
     if _WORD_XML.match(start):
         return WORD_XML
-    if (headers := _MIME_HEADERS.match(start)) and b"mime-version:" in headers[0].lower():
+    headers = _MIME_HEADERS.match(start)
+    # The stamps of mail servers may fill more than the first bytes.
+    if headers and (all(re.search(each, headers[0]) for each in _MAIL_HEADERS) or headers[0].count(b"\nReceived:") > 1):
+        return MAIL
+    if headers and b"mime-version:" in headers[0].lower():
         return MHTML if _ARCHIVE_TYPE.search(headers[0]) else None
     # Other HTML under such a name is usually the portal's login or error page.
     return WORD_HTML if is_named_doc and _WRITTEN_BY_WORD.search(start, 0, 2048) else None

@@ -9,6 +9,14 @@ from portal_extract.readers.containers import container_type, text_document_type
 HTML = "text/html"
 PDF = "application/pdf"
 TIFF = "image/tiff"
+_PICTURE_SIGNATURES = {
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/png": re.compile(rb"\x89PNG\r\n"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.S),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+}
+PICTURES = tuple(_PICTURE_SIGNATURES)  # each is a document only if it shows print
+IMAGES = (TIFF, *PICTURES)
 TEXT = "text/plain"
 XML = "application/xml"
 OTHER = "application/octet-stream"
@@ -27,14 +35,19 @@ _HTML_TYPES = (HTML, "application/xhtml+xml")
 _PROGRAM_SUFFIXES = re.compile(r"\.(css|m?js|json|map|py|sh|php|java|c|h|sql|ya?ml|toml|ini|svg|ics|vcf|pem|asc)$")
 _FILE_SUFFIX = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?)$", re.I)
 # The names of files that may be documents or hold some.
-DOWNLOAD_SUFFIXES = "pdf|do[ct][xm]?|xls[xmb]?|pp[ts]x?|od[tsp]|rtf|txt|tiff?|zip"
+DOWNLOAD_SUFFIXES = "pdf|do[ct][xm]?|xls[xmb]?|pp[ts]x?|od[tsp]|rtf|txt|tiff?|zip|eml"
 DOWNLOAD_SUFFIX = re.compile(rf"\.(?:{DOWNLOAD_SUFFIXES})$", re.I)
+PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|webp|gif)(?:[?#]|$)", re.I)
 _FILE_TYPE = re.compile(r"pdf|ms-?word|ms-excel|ms-powerpoint|officedocument|opendocument", re.I)
 
 
 def named_like_a_file(url: str, content_type: str = "") -> bool:
     """Whether the name or header promises a PDF or Office file. A hint only: the bytes decide."""
     return bool(_FILE_SUFFIX.search(urlsplit(url).path) or _FILE_TYPE.search(content_type))
+
+
+def named_like_a_document(name: str) -> bool:
+    return bool(DOWNLOAD_SUFFIX.search(name) or PICTURE_SUFFIX.search(name))
 
 
 def is_document(media_type: str) -> bool:
@@ -47,6 +60,8 @@ def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
         return container_type(data) or OTHER
     if data.startswith(_TIFF_SIGNATURES):
         return TIFF
+    if picture := next((kind for kind, signature in _PICTURE_SIGNATURES.items() if signature.match(data)), None):
+        return picture
     head = data[:16384]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         head = head.decode("utf-16", "replace").encode()

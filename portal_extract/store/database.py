@@ -193,7 +193,10 @@ class Database:
         return Source(snapshot.url, self.blob(snapshot.sha256) if data is None else data, snapshot.content_type, sheets)
 
     def with_data(self, sheet: Sheet) -> Sheet:
-        return msgspec.structs.replace(sheet, data=self._sheet_data(sheet.sha256)) if sheet.sha256 else sheet
+        if sheet.data is not None or not sheet.sha256:
+            return sheet
+        read = self.blob if sheet.is_picture else self._sheet_data
+        return msgspec.structs.replace(sheet, data=read(sheet.sha256))
 
     def extraction(self, extraction_id: int) -> Extracted:
         return self._by_id(Extracted, "extractions", extraction_id)

@@ -50,9 +50,10 @@ def _needed_blobs(store: Database, erased: dict[str, Erasure], erased_snapshots:
     """Every hash that a row which stays holds. The others are erased ones, and the links of earlier fetches."""
     execute = store.connection.execute
     for snapshot, sha256, sheets in execute("SELECT id, sha256, sheets FROM snapshots"):
-        yield from _SHA256.findall(sheets)
-        if snapshot not in erased_snapshots:
-            yield sha256
+        if snapshot in erased_snapshots:  # its pictures go with it
+            yield from (sheet.sha256 for sheet in store.snapshot(snapshot).sheets.values() if not sheet.is_picture)
+        else:
+            yield from (sha256, *_SHA256.findall(sheets))
     for row in execute(f"SELECT {columns(Extracted)} FROM extractions WHERE reason IS NOT 'erased'"):
         record = dict(zip(Extracted.__struct_fields__, row, strict=True))
         del record["text_sha256"]  # that of a plain text file is the hash of its bytes too

@@ -18,6 +18,7 @@ from portal_extract.store.search_index import Progress
 
 _LISTED_FAULTS = 100
 _ENTRIES_PER_REPORT = 1000  # of progress
+_PICTURE = "the picture"
 _SOURCE = "its source"
 
 
@@ -153,6 +154,8 @@ class _Check:
             for blob, what in _blobs_of(values):
                 if blob in self._sound_blobs or (what == _SOURCE and self._may_lack_bytes(row_id, values)):
                     continue
+                if what.startswith(_PICTURE) and row_id in self._erased.snapshots:
+                    continue
                 self._cited_blobs.add(blob)
                 fate = "were altered" if blob in self._bad_blobs else "are missing"
                 found.flaws[row_id] = f"the bytes of {what} ({blob}) {fate}"
@@ -265,10 +268,13 @@ def _blobs_of(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
     names = {"sha256": _SOURCE, "content": "its text", "removed": "its dropped fragments"}
     yield from ((str(row[column]), what) for column, what in names.items() if row.get(column))
     try:
-        sheets = [(sheet["sha256"], url) for url, sheet in json.loads(row.get("sheets", "{}")).items()]
+        sheets = [
+            (sheet["sha256"], f"{_PICTURE if sheet['content_type'].startswith('image/') else 'the stylesheet'} {url}")
+            for url, sheet in json.loads(row.get("sheets", "{}")).items()
+        ]
     except (ValueError, TypeError, KeyError, AttributeError):  # a forged row, whose digest breaks the chain
         return
-    yield from ((str(blob), f"the stylesheet {url}") for blob, url in sheets if blob)
+    yield from ((str(blob), what) for blob, what in sheets if blob)
 
 
 def _from_hex(text: Any) -> bytes | None:

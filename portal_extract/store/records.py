@@ -49,7 +49,11 @@ class Snapshot(Struct, frozen=True):
     media_type: str
     content_type: str
     last_modified: str | None
-    sheets: dict[str, Sheet]  # without their data
+    sheets: dict[str, Sheet]  # stylesheets and pictures; the store keeps their data apart
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(sheet.is_picture for sheet in self.sheets.values())
 
 
 class Extracted(Struct, frozen=True, gc=False):
@@ -165,6 +169,7 @@ KIND_NAMES = {
     "password prompt": "a password prompt",
     "file page": "a page about a file",
     "archive": "a ZIP archive",
+    "portfolio": "a PDF portfolio",
 }
 
 
@@ -186,6 +191,8 @@ class Navigation(Struct, omit_defaults=True):
     titled_actions: list[str] = []  # those of `links` that are refused as actions, but labelled like documents
     may_be_listing: bool = False  # it is one if the documents that it links to have all its text
     parts: list[str] = []  # the later pages of its text, which its snapshot includes
+    pictures: list[str] = []  # those that may be a part of its text
+    posts: bool = False  # its form was posted, for the later pages of a list or for files
 
 
 class MovingLine(Struct, omit_defaults=True):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from portal_extract.extraction.extract import sha256
 from portal_extract.reasons import Reason
@@ -133,7 +133,11 @@ class Writer(Database):
         """`data` may be None when the bytes are stored already."""
         if data is not None:
             self.add_bytes(data, snapshot.sha256)
-        return self._insert_once("snapshots", snapshot)
+        for picture in snapshot.sheets.values():
+            if picture.data is not None:
+                self.add_bytes(picture.data, picture.sha256)
+        sheets = {url: replace(sheet, data=None) for url, sheet in snapshot.sheets.items()}
+        return self._insert_once("snapshots", replace(snapshot, sheets=sheets))
 
     def add_extraction(self, packed: packing.Packed) -> int:
         for blob in (packed.content, packed.removed):

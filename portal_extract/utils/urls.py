@@ -49,7 +49,7 @@ def _punycode(host: str) -> str:
     return URL(f"http://{host}/").hostname
 
 
-def _normal_escapes(text: str) -> str:
+def normal_escapes(text: str) -> str:
     def normal(escape: re.Match[str]) -> str:
         character = chr(int(escape[1], 16))
         return character if character in _UNRESERVED else escape[0].upper()
@@ -62,8 +62,8 @@ def canonical(url: str) -> str:
     if _PLAIN.fullmatch(url):
         return url
     parts = urlsplit(url.strip())
-    query = f"?{_normal_escapes(parts.query)}" if parts.query else ""
-    return f"{origin(url.strip())}{_normal_escapes(parts.path) or '/'}{query}"
+    query = f"?{normal_escapes(parts.query)}" if parts.query else ""
+    return f"{origin(url.strip())}{normal_escapes(parts.path) or '/'}{query}"
 
 
 def route_of(url: str) -> str:
@@ -137,4 +137,9 @@ def matches(patterns: tuple[str, ...], url: str) -> bool:
         return False
     parts = urlsplit(url)
     whole, local = _as_seen(url), _as_seen(urlunsplit(("", "", parts.path, parts.query, "")))
+    if route := route_of(url):  # it is matched with its route, and as the page that it is a part of
+        bare = url.partition("#")[0]
+        return matches(patterns, bare) or any(
+            _glob(p).fullmatch(whole if "://" in p else local + _as_seen(route)) for p in patterns
+        )
     return any(_glob(p).fullmatch(whole if p.startswith(("http://", "https://")) else local) for p in patterns)

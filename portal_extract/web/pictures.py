@@ -1,4 +1,4 @@
-"""Pages of a PDF or a TIFF as pictures. This runs in the workers."""
+"""Pages of a PDF or an image file as pictures. This runs in the workers."""
 
 import io
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +11,7 @@ from portal_extract.reasons import Reason
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DRAWN_TYPES = (formats.PDF, formats.TIFF)
+DRAWN_TYPES = (formats.PDF, *formats.IMAGES)
 _LONGEST_SIDE = 2000  # pixels
 _MARGIN = 18  # points around a clipping
 _OUTLINE = "#17704b"

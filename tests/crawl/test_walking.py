@@ -195,16 +195,16 @@ def test_noindex_is_obeyed_only_on_request(portal, obey, expected):
     assert set(portal.documents()) == expected
 
 
-def test_downloads_past_the_limit_are_refused_but_a_large_picture_is_merely_skipped(portal):
+def test_downloads_past_the_limit_are_refused_but_a_large_film_is_merely_skipped(portal):
     big = b"%PDF-1.4\n" + bytes(3_000_000)
-    portal["/"] = page("Home", "/big", "/chunked", "/bomb", "/picture")
-    portal["/big"], portal["/picture"] = big, PNG
+    portal["/"] = page("Home", "/big", "/chunked", "/bomb", "/film")
+    portal["/big"], portal["/film"] = big, b"OggS\0" + bytes(3_000_000)
     portal["/chunked"] = lambda request: Response(iter([big]))
     portal["/bomb"] = Answer(gzip.compress(big), headers={"Content-Encoding": "gzip"})
     report = portal.crawl(limits={"download_mb": 1})
     assert {portal.path(case.url) for case in report.cases} == {"/big", "/chunked", "/bomb"}
     assert all(case.reason == "limit_exceeded" and "download_mb" in case.message for case in report.cases)
-    assert portal.log()["/picture"]["reason"] == "not_a_document"
+    assert portal.log()["/film"]["reason"] == "not_a_document"
 
 
 def test_an_answer_that_is_cut_short_is_no_document(portal):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from scrapy.http import Response
 
 from portal_extract.config import Config, rule_for, with_start_urls
@@ -10,6 +11,7 @@ from portal_extract.crawl.auth import sign_in
 from portal_extract.crawl.engine import platform_api, redirects, responses
 from portal_extract.crawl.engine.client import Fetcher, request_for
 from portal_extract.crawl.engine.navigation import links_of
+from portal_extract.crawl.engine.pictures import Pictures
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.start_urls import cause_of
 from portal_extract.crawl.engine.stylesheets import Stylesheets
@@ -18,6 +20,9 @@ from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.inputs import Input
 from portal_extract.model import Problem, Sheet, Source
 from portal_extract.readers import formats
+from portal_extract.readers.html.dom.parsing import parse
+from portal_extract.readers.html.links.pictures import content_pictures
+from portal_extract.readers.pictures import may_show_print
 from portal_extract.utils import urls
 
 
@@ -27,11 +32,18 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
     async def fetch_all(fetcher: Fetcher) -> dict[str, Input | Problem]:
         await sign_in(fetcher)
         sheets, turn = Stylesheets(fetcher), asyncio.Semaphore(config.fetch.concurrency)
+        pictures = Pictures(fetcher, lambda data: asyncio.to_thread(may_show_print, data, config.limits), turn)
 
         async def fetch(name: str) -> Input | Problem:
             try:
                 async with turn:
-                    return await fetch_input(fetcher, sheets, name)
+                    item = await fetch_input(fetcher, sheets, name)
+                if item.media_type == formats.HTML:
+                    page = item.source
+                    tree = parse(page.data, page.content_type, config.limits)
+                    named = content_pictures(tree, page.url, rule_for(config, page.url).options.main)
+                    item.source = replace(page, sheets=page.sheets | await pictures.of_page(list(named), {}))
+                return item
             except DocumentError as error:
                 return Problem(error.reason, cause_of(config, name, error.problem))
 

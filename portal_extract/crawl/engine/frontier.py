@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.model import MEGABYTE
-from portal_extract.readers.formats import named_like_a_file
+from portal_extract.readers.formats import PICTURE_SUFFIX, named_like_a_file
 from portal_extract.store.records import Role
+from portal_extract.utils.urls import is_member
 
 # Enough to keep the workers busy. More would only hold downloaded bytes in memory.
 _FILES_WAITING = 12
@@ -46,7 +47,9 @@ class Frontier:
         return is_new
 
     def add(self, queued: QueuedUrl) -> None:
-        (self._files if named_like_a_file(queued.address.url) else self._pages).append(queued)
+        url = queued.address.url
+        is_file = named_like_a_file(url) or is_member(url) or PICTURE_SUFFIX.search(url)
+        (self._files if is_file else self._pages).append(queued)
 
     def take(self) -> QueuedUrl | None:
         """The next URL, if there is one and room for it."""

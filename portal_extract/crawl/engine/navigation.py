@@ -1,12 +1,12 @@
 """From a fetched page to its Navigation: the links to follow, those to leave, and whether it is a document."""
 
 import re
-from collections.abc import Sequence
 from urllib.parse import unquote
 
 from scrapy.http import Response
 
 from portal_extract.config import rule_for
+from portal_extract.config.rules import AppliedRule
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.scope import Scope
@@ -23,9 +23,10 @@ from portal_extract.crawl.filters.platforms import Platform
 from portal_extract.crawl.filters.versions import is_version
 from portal_extract.crawl.platforms.base import Connector
 from portal_extract.readers.html.dom.links import Links
-from portal_extract.readers.html.links.discovery import PageLinks, labelled_links, outline
+from portal_extract.readers.html.links.discovery import PageLinks, has_empty_table, labelled_links, outline
 from portal_extract.readers.html.links.old_revisions import has_numbered_address
 from portal_extract.readers.html.links.page_kinds import PageKind, page_kind
+from portal_extract.readers.html.links.pictures import content_pictures
 from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.store.records import Navigation
 
@@ -63,7 +64,14 @@ def navigation_of(
         controls += ["versions"] * any(scope.admits(link) and not is_version(link) for link in versions)
     elif kind == "old revision" and rule.index is None and not has_numbered_address(url):
         controls.append("old notice")
-    links = scope.register([*(link for link in found.links if link not in passed_over), *filter(None, extra.links)])
+    controls += _left_to_scripts(response, found, scope, rule)
+    is_read = rule.index or (kind is None and rule.index is None)
+    pictures = content_pictures(tree, url, rule.options.main) if is_read else {}
+    # The full size of a thumbnail is read in its place, so it is no document of its own.
+    in_place = {picture for picture, is_in_main in pictures.items() if is_in_main}
+    followed = (link for link in found.links if link not in passed_over and link not in in_place)
+    links = scope.register([*followed, *found.routes, *filter(None, extra.links)])
+    canonical = found.canonical or (url.partition("#")[0] if "#" in url else None)  # "#/home" may be "/" again
     logouts = scope.register(scope.links.logout_links(tree, url)) if config.auth else []
     # Each page of a blog names a feed of its comments, so only those of a start page count.
     feeds = [feed for feed in found.feeds if scope.is_portal(feed)] if scope.is_start_target(key) else []
@@ -78,11 +86,23 @@ def navigation_of(
         titled_actions=_titled_actions(response, links, scope),
         sitemaps=scope.register([*(feed for feed in feeds if _is_readable(feed, scope, platform)), *indexes]),
         sheets=found.sheets,
-        canonical=next(iter(scope.register([found.canonical] if found.canonical else [])), None),
+        canonical=next(iter(scope.register([canonical] if canonical else [])), None),
         unindexed=kind is not None or noindex or scope.is_excluded(key),
         kind=kind,
         may_be_listing=may_be_listing,
+        pictures=list(pictures),
     )
+
+
+def _left_to_scripts(response: Response, found: PageLinks, scope: Scope, rule: AppliedRule) -> list[str]:
+    """The signs that the page leads to documents which only a browser would find."""
+    unrendered = [
+        route for route in found.routes if scope.is_portal(route) and not rule_for(scope.config, route).render
+    ]
+    signs = ["routes"] if len(unrendered) > 1 else []  # a lone #!top is no application
+    if not rule.render and has_empty_table(tree_of(response), rule.options.main):
+        signs.append("empty table")
+    return signs
 
 
 def _passed_over(response: Response, found: PageLinks, kind: PageKind | None) -> dict[str, str]:
@@ -111,13 +131,8 @@ def _is_readable(feed: str, scope: Scope, platform: Platform) -> bool:
     return not scope.is_action(feed) and not platform.actions([feed])
 
 
-def add_parts(first: Navigation, parts: Sequence[tuple[str, Navigation]]) -> None:
-    """Make the first page of a paginated text stand for all its pages."""
-    first.parts = [key for key, _ in parts]
-    for _, part in parts:
-        first.links = list(dict.fromkeys(first.links + part.links))
-        first.frames = list(dict.fromkeys(first.frames + part.frames))
-        first.sheets = list(dict.fromkeys(first.sheets + part.sheets))
-        first.controls = list(dict.fromkeys(first.controls + part.controls))
-        first.titled_actions += part.titled_actions
-        first.actions = first.actions | part.actions
+def add_part(first: Navigation, part: Navigation) -> None:
+    """Make the first page of a paginated text or list stand for a later one too."""
+    for name in ("links", "frames", "sheets", "controls", "titled_actions", "pictures"):
+        setattr(first, name, list(dict.fromkeys(getattr(first, name) + getattr(part, name))))
+    first.actions = first.actions | part.actions

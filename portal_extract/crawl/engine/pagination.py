@@ -20,19 +20,17 @@ from portal_extract.utils import urls
 _MAX_PARTS = 200  # more than any one text has; further pages are documents of their own
 
 
-async def later_parts(
-    fetcher: Fetcher, first: Response, found: PageLinks, turn: asyncio.Semaphore
-) -> list[tuple[Response, PageLinks]]:
+async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks, turn: asyncio.Semaphore) -> list[Response]:
     """The pages that continue this one, in order. Raises DocumentError if one fails: half a text is no version."""
     series = series_of(first.url)
     offered = later_pages(found.related, series)
     if not offered:
         return []
     rule, title = rule_for(fetcher.config, first.url), title_without_page(tree_of(first))
-    texts, size = {_wording(first, rule.options.main)}, len(first.body)
+    texts, size = {fingerprint(main_text(first, rule.options.main))}, len(first.body)
     own = page_number(first.url)
     number = own.number if own and own.first == series else -1
-    parts: list[tuple[Response, PageLinks]] = []
+    parts: list[Response] = []
     while len(parts) < _MAX_PARTS and (number := min((n for n in offered if n > number), default=-1)) >= 0:
         url = fetcher.scope.address(offered[number]).url
         # A part under another rule may have another label, so it stays a document of its own.
@@ -42,12 +40,12 @@ async def later_parts(
             part = await _fetch(fetcher, url, render=rule.render)
         if part is None or title_without_page(tree_of(part)) != title:
             break
-        text, size = _wording(part, rule.options.main), size + len(part.body)
+        text, size = fingerprint(main_text(part, rule.options.main)), size + len(part.body)
         if text in texts or size > fetcher.config.limits.html_mb * MEGABYTE:  # the same again: an endless pager
             break
         texts.add(text)
-        parts.append((part, outline(tree_of(part), part.url)))
-        offered |= later_pages(parts[-1][1].related, series)
+        parts.append(part)
+        offered |= later_pages(outline(tree_of(part), part.url).related, series)
     return parts
 
 
@@ -64,6 +62,6 @@ async def _fetch(fetcher: Fetcher, url: str, *, render: bool) -> Response | None
     return response if is_page and page_number(response.url) == page_number(url) else None
 
 
-def _wording(page: Response, main: str | None) -> str:
+def main_text(page: Response, main: str | None) -> str:
     root = tree_of(page).css_first(main or MAINS) or tree_of(page).body
-    return fingerprint(root.text(separator=" ") if root else "")
+    return root.text(separator=" ") if root else ""

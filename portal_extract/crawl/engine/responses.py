@@ -125,7 +125,9 @@ def validators(response: Response) -> tuple[str | None, str | None]:
 
 def conditions(page: Page | None, read_under: str | None) -> dict[str, str]:
     """The headers that ask for a known URL only if it has changed."""
-    if page is None or page.snapshot is None or (page.read_under or "").partition(" ")[0] != read_under:
+    if page is None or (page.read_under or "").partition(" ")[0] != read_under:
+        return {}
+    if page.snapshot is None and page.reason not in (Reason.NOT_A_DOCUMENT, Reason.PICTURE):  # these need none
         return {}
     if not may_revalidate(page):
         return {}

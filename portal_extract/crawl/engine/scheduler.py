@@ -10,7 +10,7 @@ from portal_extract.crawl.engine.frontier import Frontier, QueuedUrl
 from portal_extract.crawl.engine.outages import OutageMonitor
 from portal_extract.crawl.engine.series import SeriesLimiter
 from portal_extract.crawl.engine.trial import Trial, TrialBudget
-from portal_extract.crawl.engine.visitor import Visitor
+from portal_extract.crawl.engine.visitor import NO_FILE, Visitor
 from portal_extract.crawl.filters.languages import LanguageLinks
 from portal_extract.crawl.filters.not_followed import NotFollowed
 from portal_extract.crawl.filters.versions import VersionFilter
@@ -46,6 +46,8 @@ class Scheduler:
         self._run, self._visitor, self._submit = run, visitor, submit
         self._robots, self._throttle = RobotsTxtMiddleware.of(fetcher.crawler), ThrottleMiddleware.of(fetcher.crawler)
         self._trial = TrialBudget(trial) if trial else None
+        if trial:
+            visitor.spare_the_portal()
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
         self._series, self._outages = SeriesLimiter(self._scope, run, self._not_followed), OutageMonitor(fetcher)
         self._languages, self._language_cookies = LanguageLinks(), LanguageCookieMiddleware.of(fetcher.crawler)
@@ -283,6 +285,8 @@ class Scheduler:
         for key in filter(self._scope.is_included, navigation.titled_actions):
             if action := self._scope.refusal(key):
                 self._not_followed.note_titled_action(key, action.message)
+        if visit.problem == NO_FILE:
+            self._not_followed.note_controls(visit.url.partition("#")[0], ["download"])
         self._languages.note_page(visit.url, navigation.links)
         self._passed_over |= navigation.passed_over
         self._follow([key for key in navigation.passed_over if urls.matches(self._config.allow, key)])

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from portal_extract.config import Config
+from portal_extract.config import Config, rule_for
 from portal_extract.crawl.filters.link_policy import STATE_CHANGING, LinkPolicy, without_cache_buster
 from portal_extract.model import Problem
 from portal_extract.presets import load_preset
+from portal_extract.readers.html.links.postbacks import BUTTON_MARK
 from portal_extract.reasons import Reason
 from portal_extract.utils import urls
 
@@ -29,6 +30,7 @@ class Scope:
         self.starts = [Address(urls.masked(url), url) for url in dict.fromkeys(config.start_urls)]
         self._tokens = dict(self.starts)  # the URL to ask for, where it is not the key
         self.actions: dict[str, str] = {}  # known by their label, or by the platform of their page
+        self._buttons: dict[str, str] = {}
         self.upgraded: dict[str, str] = {}  # http origins, and the https ones that their start URLs led to
         self._origins = {urls.origin(url) for url in config.start_urls}
         self._start_keys = {start.key for start in self.starts}
@@ -36,10 +38,12 @@ class Scope:
 
     def _address(self, url: str) -> Address:
         """Raises ValueError for a malformed URL."""
-        url = urls.canonical(url)
+        route, url = urls.route_of(url), urls.canonical(url)
         if not self.is_portal(url):
             return Address(self._masked(url), url)
         url = self.links.clean(url)
+        if route and rule_for(self.config, routed := f"{url}#{urls.normal_escapes(route[1:])}").render:
+            return Address(self._masked(routed), routed)
         # The request keeps a cache-buster, or a cache might answer with an old file.
         return Address(self._masked(without_cache_buster(url)), url)
 
@@ -55,7 +59,13 @@ class Scope:
 
     def keys(self, links: Iterable[str]) -> list[str]:
         """The names under which these links are stored, each once."""
-        return list(self._addresses(links))
+        links = list(links)
+        buttons = [self._buttons[link] for link in links if link in self._buttons]
+        return [*self._addresses(link for link in links if BUTTON_MARK not in link), *buttons]
+
+    def name_button(self, link: str, key: str) -> None:
+        """The reader of a page knows a download button by its control, and the store by its row."""
+        self._buttons[link] = key
 
     def register(self, links: Iterable[str]) -> list[str]:
         """The keys of links that may be fetched later. The tokens that a key masks are remembered for `address_of`."""
@@ -104,6 +114,8 @@ class Scope:
     def _action(self, url: str) -> str | None:
         if urls.matches(self.config.allow, url):
             return None
+        if route := urls.route_of(url):  # an application has its #/logout too
+            return self._kind_of_action(f"{urls.origin(url)}/{route.lstrip('#!/')}") or self._kind_of_action(url)
         return self.actions.get(urls.masked(url)) or self._kind_of_action(url)
 
     def origin_refusal(self, url: str) -> Problem | None:

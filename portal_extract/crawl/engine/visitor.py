@@ -13,57 +13,61 @@ from portal_extract.crawl.auth.login_detection import is_login_url
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.redaction import redacted
 from portal_extract.crawl.engine import archives, responses, sitemaps
-from portal_extract.crawl.engine.client import Fetcher, release_tree, request_for, tree_of
+from portal_extract.crawl.engine.client import Fetcher, request_for
+from portal_extract.crawl.engine.files import Files
 from portal_extract.crawl.engine.frontier import QueuedUrl
-from portal_extract.crawl.engine.missing_pages import MissingPages
-from portal_extract.crawl.engine.navigation import add_parts, links_of, navigation_of
-from portal_extract.crawl.engine.pagination import later_parts
+from portal_extract.crawl.engine.page_reader import PageReader
+from portal_extract.crawl.engine.pictures import Pictures
 from portal_extract.crawl.engine.platform_api import PlatformApi
 from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.crawl.engine.stylesheets import Stylesheets
-from portal_extract.crawl.filters.platforms import Platform, platform_of
 from portal_extract.crawl.platforms import connector_for
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extractor_version
 from portal_extract.extraction.extract import sha256, unreadable_type
-from portal_extract.model import Problem
+from portal_extract.model import Problem, Sheet
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
-from portal_extract.readers.html.links.consent import is_consent_page
-from portal_extract.readers.html.links.discovery import PageLinks
-from portal_extract.readers.html.parts import join_parts
+from portal_extract.readers.pictures import NO_PRINT
 from portal_extract.reasons import Reason
 from portal_extract.store import chain
 from portal_extract.store.records import Navigation, Page
 from portal_extract.utils import urls
 
+NO_FILE = Problem(Reason.NOT_A_DOCUMENT, "its button gives a page, and no file")
+
 
 class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
-        self._conditional = conditional
-        self._missing, self._revalidator = MissingPages(fetcher), Revalidator(fetcher)
+        self._conditional, self._revalidator = conditional, Revalidator(fetcher)
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
         self._downloads = asyncio.Semaphore(self._config.fetch.concurrency)
         self._sheets = Stylesheets(fetcher, run, conditional=conditional)
         self._connector = connector_for(self._config.preset)
         self.api = PlatformApi(fetcher, self._connector)
-        self._archives = archives.Archives(self._config.limits)
+        self._files = Files(self._config.limits)
+        self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads)
+        self._pictures = Pictures(fetcher, self._files.shows_print, self._downloads, run, conditional=conditional)
+        self._reads_pictures = True
+
+    def spare_the_portal(self) -> None:
+        """For a trial: no pictures, and only the start of a long list."""
+        self._reads_pictures, self._pages.most_grid_pages = False, 1
 
     def close(self) -> None:
-        self._archives.close()
-        self._sheets.close()
-        self._missing.close()
+        for each in (self._files, self._sheets, self._pictures, self._pages):
+            each.close()
 
     async def visit(self, queued: QueuedUrl) -> Visit:
         """One hop: a redirect comes back with its `target`."""
         visit = Visit(queued.address.key, queued.role, again=partial(self.visit, queued))
         visit.known = self._run.pages.get(visit.url)
         try:
-            if "#" in visit.url:
-                await self._archives.read_member(visit, self._run.pages)
+            if urls.is_member(visit.url):
+                await self._read_member(visit)
             elif visit.role == "sitemap" and self.api.is_collection(visit.url):
                 await self._read_collection(visit, queued.address.url)
             else:
@@ -89,7 +93,7 @@ class Visitor:
         settings += [__version__, extractor_version(formats.HTML), self._scope.is_excluded(address.url)]
         # Other settings need a new download. Other selectors need only a new look at the stored page.
         fetched_under, selectors = (
-            chain.digest(each)[:12] for each in (settings, [rule.options.main, rule.options.drop])
+            chain.digest(each)[:12] for each in (settings, [rule.options.main, rule.options.drop, rule.index])
         )
         visit.read_under = f"{fetched_under} {selectors}"
         conditions = responses.conditions(known, fetched_under) if self._conditional else {}
@@ -97,7 +101,9 @@ class Visitor:
             request = request_for(address.url, visit.role, conditions, render=render)
             response = await self._revalidator.get(request, follow=visit.role == "sitemap")
         visit.http_status = response.status
-        if response.status == 304 and conditions and known:
+        if response.status == 304 and conditions and known and known.reason == Reason.NOT_A_DOCUMENT:
+            visit.problem, visit.etag, visit.modified = NO_PRINT, known.etag, known.modified
+        elif response.status == 304 and conditions and known:
             self._recall(visit, known)
             if known.read_under != visit.read_under:
                 self._judge_again(visit, address.url)
@@ -108,8 +114,31 @@ class Visitor:
         else:
             await self._read(visit, response, render=render)
         if visit.snapshot and visit.navigation and not visit.problem:
-            sheets = await self._sheets.of_page(visit.navigation.sheets)
-            visit.snapshot = replace(visit.snapshot, sheets={url: replace(s, data=None) for url, s in sheets.items()})
+            visit.snapshot = replace(visit.snapshot, sheets=await self._resources(visit.navigation, known))
+
+    async def _resources(self, navigation: Navigation, known: Page | None) -> dict[str, Sheet]:
+        """A page's stylesheets, which are stored already, and its pictures, which are stored with it."""
+        sheets = {url: replace(s, data=None) for url, s in (await self._sheets.of_page(navigation.sheets)).items()}
+        if not (navigation.pictures and self._reads_pictures):
+            return sheets
+        before = self._run.store.snapshot(known.snapshot).sheets if known and known.snapshot else {}
+        return sheets | await self._pictures.of_page(navigation.pictures, before)
+
+    async def _read_member(self, visit: Visit) -> None:
+        answer = await self._files.members.read(visit.url, self._run.pages)
+        if isinstance(answer, bytes):
+            visit.http_status = 200
+            await self._files.read_member(visit, answer, visit.url.partition("#")[2])
+            return
+        visit.http_status = answer.status
+        if target := responses.redirect_target(answer):
+            self._redirect(visit, target)
+        elif problem := responses.status_problem(answer):
+            visit.problem = problem
+        elif formats.media_type(answer.body, responses.header(answer, "Content-Type")) == formats.HTML:
+            visit.problem = NO_FILE
+        else:
+            await self._read(visit, answer, render=False)
 
     def _recall(self, visit: Visit, known: Page) -> None:
         assert known.snapshot
@@ -128,8 +157,7 @@ class Visitor:
             return
         data = self._run.store.source(snapshot).data
         page = Response(url, headers={"Content-Type": snapshot.content_type}, body=data)
-        platform = platform_of(tree_of(page), self._config.preset)
-        visit.navigation = navigation_of(page, visit.url, links_of(page), self._scope, platform, self._connector)
+        visit.navigation = self._pages.navigation(visit.url, page)
         visit.navigation.unindexed |= before.unindexed and before.kind is None  # by a header, which is not stored
 
     def _redirect(self, visit: Visit, target: str) -> None:
@@ -144,31 +172,32 @@ class Visitor:
         media_type = formats.media_type(response.body, content_type, name)
         if visit.role == "sitemap" or not formats.is_document(media_type):
             problem = unreadable_type(name, content_type)
-            is_file = visit.role == "document" and problem.reason == Reason.CORRUPT
-            if visit.role == "document" and not is_file and archives.is_archive(response.body):
-                self._archives.read_archive(visit, response.body)
+            is_damaged = visit.role == "document" and problem.reason == Reason.CORRUPT
+            if visit.role == "document" and not is_damaged and archives.is_archive(response.body):
+                self._files.read_archive(visit, response.body)
                 return
             if not self._read_sitemap(visit, response):
-                visit.problem = problem if is_file else Problem(Reason.NOT_A_DOCUMENT, "")
+                visit.problem = problem if is_damaged else Problem(Reason.NOT_A_DOCUMENT, "")
                 return
             media_type = formats.XML
         if media_type == formats.HTML and not render:
             async with self._downloads:
                 response = await self.api.with_content(response)
-        visit.snapshot = replace(responses.snapshot_of(response, media_type), url=visit.url)
-        visit.data = response.body
-        if media_type == formats.HTML:
-            await self._missing.probe(visit.url)
-            try:
-                await self._read_page(visit, response)
-            finally:
-                release_tree(response)
-        elif visit.role == "document" and self._config.fetch.obey_noindex and responses.says_noindex(response):
+        is_file = media_type not in (formats.HTML, formats.XML)
+        is_unindexed = is_file and self._config.fetch.obey_noindex and responses.says_noindex(response)
+        if is_file and not is_unindexed:
+            await self._files.look_inside(visit, media_type, response.body)
+        if not (is_file and visit.problem):
+            visit.snapshot = replace(responses.snapshot_of(response, media_type), url=visit.url)
+            visit.data = response.body
+        if is_unindexed:
             visit.navigation = Navigation(unindexed=True)
             return
+        if media_type == formats.HTML and (target := await self._pages.read(visit, response)):
+            self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
         is_uncertain |= self._connector.needs_token and self._scope.is_start_target(visit.url)
-        if not is_uncertain and (visit.problem is None or visit.role == "sitemap"):
+        if not is_uncertain and (visit.problem in (None, NO_PRINT) or visit.role == "sitemap"):
             visit.etag, visit.modified = responses.validators(response)
 
     def _read_sitemap(self, visit: Visit, response: Response) -> bool:
@@ -188,44 +217,10 @@ class Visitor:
         visit.http_status = 200
         self._note_index(visit, found.links, found.indexes, found.unread)
 
-    async def _read_page(self, visit: Visit, response: Response) -> None:
-        tree, found = tree_of(response), links_of(response)
-        if found.refresh and self._scope.address(found.refresh).key != visit.url:
-            self._redirect(visit, found.refresh)
-            return
-        platform = platform_of(tree, self._config.preset)
-        if platform.is_missing(tree) or self._missing.detector.is_missing(visit.url, tree):
-            visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
-            return
-        rule = rule_for(self._config, visit.url)
-        if not rule.index and is_consent_page(tree, rule.options.main, len(found.links)):
-            remedy = 'accept in a browser, and give its cookies with kind = "cookies" under [auth]'
-            visit.problem = Problem(Reason.CONSENT_REQUIRED, f"the page only asks for consent: {remedy}")
-            return
-        navigation = navigation_of(response, visit.url, found, self._scope, platform, self._connector)
-        self._scope.actions.update(navigation.actions)  # before any part is asked for
-        if found.related and not navigation.unindexed:
-            await self._join_parts(visit, response, found, navigation, platform)
-        visit.navigation = navigation
-
-    async def _join_parts(
-        self, visit: Visit, first: Response, found: PageLinks, navigation: Navigation, platform: Platform
-    ) -> None:
-        snapshot = visit.snapshot
-        assert snapshot
-        visit.snapshot = visit.data = None  # if a part fails, the first page alone is no version
-        parts = await later_parts(self._fetcher, first, found, self._downloads)
-        visit.snapshot, visit.data = snapshot, first.body
-        if parts:
-            keys = [self._scope.address(part.url).key for part, _ in parts]
-            read = partial(navigation_of, scope=self._scope, platform=platform, connector=self._connector)
-            add_parts(
-                navigation, [(key, read(part, key, links)) for key, (part, links) in zip(keys, parts, strict=True)]
-            )
-            visit.data = join_parts(first.body, [(key, part.body) for key, (part, _) in zip(keys, parts, strict=True)])
-            visit.snapshot = replace(snapshot, sha256=sha256(visit.data))
-
 
 def _must_be_read_again(navigation: Navigation | None) -> bool:
-    """The store does not keep a link's token, and a first page's validators say nothing of its later parts."""
-    return navigation is not None and (bool(navigation.parts) or any(map(urls.is_masked, navigation.links)))
+    """The store does not keep a link's token or a form's state, and a first page says nothing of its later parts."""
+    if navigation is None:
+        return False
+    is_passing = any(urls.is_masked(link) or urls.is_member(link) for link in navigation.links)
+    return is_passing or navigation.posts or bool(navigation.parts)

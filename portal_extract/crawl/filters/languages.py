@@ -63,7 +63,7 @@ class LanguageLinks:
 
     def left_uncrawled(self, pages: Mapping[str, Page], set_a_cookie: set[str]) -> list[str]:
         """The links to a language whose pages have no addresses of their own."""
-        found = []
+        found: list[str] = []
         for language, keys in self._followed.items():
             # Such a link sends the reader back to a plain address, or shows one page that links to plain ones.
             targets = {key: pages[key].target for key in keys if key in pages}

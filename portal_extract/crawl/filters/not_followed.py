@@ -15,6 +15,8 @@ CAUSES = {
     "download": "the page has a download button that has no address",
     "postback": "the page has links that post a form and have no address",
     "web part": "the page has a web part whose content only a script can draw",
+    "empty table": "the page has an empty table, which a script may fill; if so, set render = true in a [[rule]]",
+    "routes": "the page links to routes after a #, which only a browser can open; set render = true in a [[rule]]",
     "script": "the page has links whose address only a script knows",
     "versions": "the page links to other versions of itself, which were taken for old revisions",
     "old notice": "the page is left out, since it says that it is an old version; if it is current, set index = true",

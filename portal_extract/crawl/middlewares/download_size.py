@@ -1,4 +1,4 @@
-"""The limit on downloads. Pictures, films and the like are left after their first bytes, whatever their size."""
+"""The limit on downloads. Films and the like are left after their first bytes, whatever their size."""
 
 import re
 from typing import Self
@@ -13,7 +13,7 @@ from portal_extract.errors import DocumentError, over_limit
 from portal_extract.model import Limits
 
 _MEDIA = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\2-\4]"
+    rb"RIFF....(?:WAVE|AVI )|\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\2-\4]"
     rb"|0&\xb2u\x8ef|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|MZ.\0|\x7fELF",
     re.S,
 )

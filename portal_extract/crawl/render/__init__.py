@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request, signals
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from portal_extract.crawl.render.browser import Browser
 
 BROWSER_VARIABLE = "PORTAL_EXTRACT_BROWSER"
+RENDERING = "rendering"  # request.meta
 _BROWSERS = (
     "chromium-headless-shell",  # twice as fast, having no windows
     "chromium",
@@ -30,6 +32,16 @@ _BROWSERS = (
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
 )
+
+
+@dataclass
+class Rendering:
+    """What the browser found besides the page itself."""
+
+    shell: Response  # as the server sent it
+    later_pages: list[str] = field(default_factory=list)  # as its pagers show them
+    has_paged: bool = False
+    is_cut: bool = False  # a pager goes on
 
 
 def find_browser() -> str | None:

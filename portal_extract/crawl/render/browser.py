@@ -15,6 +15,7 @@ from portal_extract.crawl.render.supply import Supply
 from portal_extract.crawl.render.tab import Tab
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.workers import cores
+from portal_extract.model import MEGABYTE
 from portal_extract.reasons import Reason
 from portal_extract.utils.urls import masked
 
@@ -71,8 +72,10 @@ class Browser:
         context.set_default_timeout(0)
         seconds = self._config.limits.seconds
         try:
-            async with asyncio.timeout(seconds):
-                return await Tab(context, relay).render()
+            async with asyncio.timeout(seconds) as limit:
+                clock = asyncio.get_running_loop().time
+                tab = Tab(context, relay, lambda: limit.reschedule(clock() + seconds))
+                return await tab.render(self._config.limits.html_mb * MEGABYTE)
         except TimeoutError:
             raise relay.overdue(seconds) from None
         finally:

@@ -29,5 +29,9 @@
     return scrollY > before;
   }
 
-  Object.defineProperty(window, "__portalExtract", { value: { shadowRoots, editedSheets, frame, scrollOn } });
+  // It differs from one page of a list to the next.
+  const listState = () => `${document.body.innerText} ${[...document.links]}`;
+
+  const value = { shadowRoots, editedSheets, frame, scrollOn, listState };
+  Object.defineProperty(window, "__portalExtract", { value });
 })();

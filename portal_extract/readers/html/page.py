@@ -22,7 +22,7 @@ class HtmlPage:
     def __init__(self, source: Source, options: Options) -> None:
         # The walks recurse for each level of the tree. They are pure Python, so no native stack is used up.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS_PER_LEVEL * options.limits.nesting + _OTHER_CALLS))
-        self.options = options
+        self.source, self.options = source, options
         self.tree = parse(source.data, source.content_type, options.limits)
         self.root = root_of(self.tree)
         self.landmarks = Landmarks(self.root)

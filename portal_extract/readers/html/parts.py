@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -38,7 +39,7 @@ def read_parts(source: Source, options: Options, read_page: Callable[[Source, Op
     frame = list(whole.elements)
     for part in later:
         reading, name = read_page(part, options), readable(part.url)
-        own, repeated = _without_frame(reading.elements, frame)
+        own, repeated = _without_frame(reading.elements, frame, is_grid="#" in part.url)
         whole.elements += (replace(element, anchor=None) for element in own)  # its anchors are not on the first page
         whole.removed += (replace(removal, where=f"{removal.where} in {name}") for removal in reading.removed)
         whole.removed += (Removal("furniture", name, "repeated from the first part", each.text) for each in repeated)
@@ -51,11 +52,18 @@ def read_parts(source: Source, options: Options, read_page: Callable[[Source, Op
     return whole
 
 
-def _without_frame(elements: list[Element], first: list[Element]) -> tuple[list[Element], list[Element]]:
-    """A later part's own elements, and those that repeat the start of the first part, such as its title."""
-    count = 0
-    for mine, theirs in zip(elements, first, strict=False):
-        if (mine.type, mine.text) != (theirs.type, theirs.text):
-            break
-        count += 1
-    return elements[count:], elements[:count]
+def _without_frame(
+    elements: list[Element], first: list[Element], *, is_grid: bool
+) -> tuple[list[Element], list[Element]]:
+    """A later part's own elements, and those that repeat the start of the first part, such as its title.
+
+    A grid's pages have no address, and the text after the grid is the same on each.
+    """
+    start = _shared(elements, first)
+    end = len(elements) - (_shared(elements[start:][::-1], first[::-1]) if is_grid else 0)
+    return elements[start:end], elements[:start] + elements[end:]
+
+
+def _shared(ours: list[Element], theirs: list[Element]) -> int:
+    pairs = zip(ours, theirs, strict=False)
+    return len(list(takewhile(lambda pair: (pair[0].type, pair[0].text) == (pair[1].type, pair[1].text), pairs)))

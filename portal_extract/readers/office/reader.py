@@ -88,7 +88,7 @@ def _read_merged(part: Part, options: Options, budget: Budget) -> Reading | None
         from portal_extract.readers.office.plain import read_plain
 
         return read_plain(source, options)
-    if media_type in (formats.PDF, formats.TIFF) or not formats.is_document(media_type):
+    if media_type in (formats.PDF, containers.MAIL, *formats.IMAGES) or not formats.is_document(media_type):
         return None
     with budget.inside():
         try:

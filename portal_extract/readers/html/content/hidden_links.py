@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.content.removals import Drop
 from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.links.postbacks import BUTTON_MARK, web_form
 from portal_extract.readers.html.links.targets import (
     LINKING_OR_SCRIPTED,
     LINKING_TAGS,
@@ -24,10 +25,21 @@ def hidden_links(page: HtmlPage, drops: list[Drop]) -> list[str]:
     hidden = {link.mem_id: all_targets(link) for link in _hidden_links(page, drops)}
     found = web_urls(page.links, chain(*hidden.values()))
     if not found:
-        return []
+        return _hidden_buttons(page, drops)
     shown = (link for link in page.tree.css(LINKING_OR_SCRIPTED) if link.mem_id not in hidden)
     others = set(web_urls(page.links, chain(*map(all_targets, shown))))
-    return [url for url in found if url not in others]
+    return [url for url in found if url not in others] + _hidden_buttons(page, drops)
+
+
+def _hidden_buttons(page: HtmlPage, drops: list[Drop]) -> list[str]:
+    if not drops or (form := web_form(page.tree, page.source.url)) is None:
+        return []
+    hidden = {drop.node.mem_id for drop in drops if drop.kind == "hidden"}
+    return [
+        f"{page.source.url}{BUTTON_MARK}{control.id}"
+        for control in form.downloads
+        if any(node.mem_id in hidden for node in (control.node, *ancestors(control.node)))
+    ]
 
 
 def _hidden_links(page: HtmlPage, drops: list[Drop]) -> Iterator[LexborNode]:

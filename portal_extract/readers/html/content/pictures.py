@@ -1,4 +1,4 @@
-"""What a page shows that is no text: whether it is an ornament, or content that cannot be read."""
+"""What a page shows that is no text: an ornament, print to recognise, or content that cannot be read."""
 
 import re
 from collections import Counter
@@ -7,23 +7,25 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
+from w3lib.url import parse_data_uri
 
-from portal_extract.model import Element
+from portal_extract.errors import DocumentError
+from portal_extract.model import Element, Reading, Sheet
+from portal_extract.readers import formats
 from portal_extract.readers.html.css.computed import ComputedStyle
-from portal_extract.readers.html.dom.links import Links
 from portal_extract.readers.html.dom.tree import ancestors, integer
+from portal_extract.readers.html.links.pictures import DECORATION, address_to_read, picture_address
+from portal_extract.readers.html.page import HtmlPage
+from portal_extract.readers.pictures import NO_PRINT, SMALLEST_PICTURE, read_picture_file
+from portal_extract.reasons import Reason
+from portal_extract.utils.urls import masked
 
 LARGE_PICTURE = "a picture that nothing marks as a part of the text"
 _ICON = 48  # pixels: a picture no larger than this on both sides is not even logged
-_SMALLEST_FIGURE = (200, 40)  # pixels: narrower or lower, it cannot hold a table or a clause
 _MOST_USES = 2  # a picture that recurs more often is a rule or a badge
 _LEAD_IN = 120  # characters before a picture in which the text may announce it
 _ARTICLE_REACH = 12  # elements between an article's opening and a picture that is taken to be a part of it
-_ORNAMENT = re.compile(
-    r"logo|icon|avatar|banner|banni[eè]re|bandeau|badge|hero|thumb|portrait|photo|emoji|spacer|divider|separator|bullet"
-    r"|signature|stamp|seal|cachet|tampon|basmala|bismillah|besm|emblem|crest|flag|drapeau|featured|wp-post-image"
-    r"|شعار|ختم|توقيع|بسم|لوگو|آرم|امضا|مهر"
-)
+_ORNAMENT = re.compile(f"{DECORATION}|thumb|photo|featured|wp-post-image")
 _FORMULA = re.compile(r"(?<![a-z])(?:math|latex|tex|equation|équation|formula|formule)(?![a-z])|فرمول|معادلة")
 _FIGURE = re.compile(
     r"(?<![a-zé])(?:table(?:au)?|chart|flowchart|diagram(?:me)?|sch[eé]ma|organigram(?:me)?|schedule|bar[eè]me|grille"
@@ -45,15 +47,15 @@ _PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp)(?:[?#]|$)", re.I)
 
 
 class PictureUse(NamedTuple):
-    kind: Literal["gap", "ornament", "furniture"]
+    kind: Literal["gap", "ornament", "furniture", "text"]
     why: str
     label: str = ""
+    reading: Reading | None = None
 
 
 class Pictures:
-    def __init__(self, main: LexborNode, links: Links) -> None:
-        self._main = main
-        self._links = links
+    def __init__(self, main: LexborNode, page: HtmlPage) -> None:
+        self._main, self._page, self._links = main, page, page.links
 
     def judge(self, node: LexborNode, look: ComputedStyle, before: list[Element], lead: str) -> PictureUse | None:
         """None for an icon. `before` are the elements so far, and `lead` is the text of the open block."""
@@ -67,7 +69,9 @@ class Pictures:
             return PictureUse("gap", "a formula that is a picture")
         if max(width, height) <= _ICON:
             return None
-        is_large = width >= _SMALLEST_FIGURE[0] and height >= _SMALLEST_FIGURE[1]
+        is_large = width >= SMALLEST_PICTURE[0] and height >= SMALLEST_PICTURE[1]
+        if node.tag == "img" and (recognised := self._recognise(node, is_large=is_large)):
+            return recognised
         if is_large and not look.box.out_of_flow and not self._is_decoration(node, f"{words} {label[:40].lower()}"):
             stands_alone = not lead.strip()
             lead = before[-1].text if stands_alone and before else lead.strip()
@@ -83,6 +87,30 @@ class Pictures:
                 )
             return PictureUse("ornament", LARGE_PICTURE, label)
         return PictureUse("ornament", "a picture", label)
+
+    def _recognise(self, node: LexborNode, *, is_large: bool) -> PictureUse | None:
+        """None for a picture that shows no print, or that was not fetched."""
+        written = address_to_read(node)
+        if (
+            not written
+            or not (is_large or written != picture_address(node))
+            or self._uses[picture_address(node)] > _MOST_USES
+        ):
+            return None
+        picture = _inline(written) or self._page.source.sheets.get(masked(self._links.absolute(written)))
+        if picture and picture.is_picture and picture.problem:
+            return PictureUse("gap", "a picture that could not be fetched")
+        if not (picture and picture.data and formats.media_type(picture.data) in formats.PICTURES):
+            return None
+        try:
+            reading = read_picture_file(picture.data, self._page.options.languages, self._page.options.limits)
+        except DocumentError as error:
+            if error.reason == Reason.OCR_UNAVAILABLE:
+                return None  # it is judged by its markup
+            return PictureUse("gap", "a picture that is damaged or too large")
+        if reading.problem:
+            return None if reading.problem == NO_PRINT else PictureUse("gap", "a picture whose print is illegible")
+        return PictureUse("text", "", reading=reading)
 
     def _is_decoration(self, node: LexborNode, words: str) -> bool:
         if _ORNAMENT.search(words) or node.attrs.get("role") in ("presentation", "none") or "onclick" in node.attrs:
@@ -126,10 +154,14 @@ def _size(node: LexborNode, look: ComputedStyle, axis: str) -> float:
     return min(look.box.size(axis), float("inf") if stated is None else stated)
 
 
-def picture_address(node: LexborNode) -> str:
-    """Pages that load pictures late keep the address in another attribute."""
-    attributes = node.attrs
-    return attributes.get("data-src") or attributes.get("data-lazy-src") or attributes.get("src") or ""
+def _inline(address: str) -> Sheet | None:
+    """An editor keeps a pasted picture in its address."""
+    if not address.startswith("data:"):
+        return None
+    try:
+        return Sheet("", parse_data_uri(address).data)
+    except ValueError:
+        return None
 
 
 def _file_name(node: LexborNode) -> str:

@@ -1,8 +1,9 @@
 """The walk through the main, which parts what a reader sees from what is dropped."""
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from portal_extract.model import Element, ElementType, Gap, RemovalKind
+from portal_extract.model import Element, ElementType, Gap, Reading, RemovalKind
 from portal_extract.readers.html.content.blocks import BREAK, EDGE, GAP, Blocks, Item, joined
 from portal_extract.readers.html.content.drop_causes import DropCauses
 from portal_extract.readers.html.content.footnotes import NoteMark, bare_mark
@@ -39,7 +40,7 @@ class ContentWalker:
         self._styles = page.styles
         self._limits = page.options.limits
         self._numbering = GeneratedContent(page.root, page.styles)
-        self._pictures = Pictures(main, page.links)
+        self._pictures = Pictures(main, page)
         self._blocks = Blocks(trace)
         self._runs = self._blocks.runs
         self._text_nodes = TextNodes(page.styles, self._blocks, self.drops)
@@ -250,7 +251,9 @@ class ContentWalker:
             blocks.boundary()
         self._runs.append(GAP)
         use = self._pictures.judge(node, style.look, self._elements, joined(self._runs[-8:]))
-        if use and use.kind == "gap" and not blocks.whole:
+        if use and use.reading:
+            self._recognised(node, use.reading)
+        elif use and use.kind == "gap" and not blocks.whole:
             self._gap(node, use.why)
         elif use:
             kind: RemovalKind = "furniture" if use.kind == "furniture" else "ornament"
@@ -258,6 +261,21 @@ class ContentWalker:
         for child in node.iter(include_text=True):
             if not child.is_comment_node:
                 self.drops.append(Drop(child, "hidden", f"the fallback content of <{node.tag}> is not shown"))
+
+    def _recognised(self, node: LexborNode, reading: Reading) -> None:
+        """A picture's text stands in its place."""
+        where = self._page.paths.of(node)
+        self.drops += (
+            Drop(node, each.kind, f"in its picture: {each.why}", each.text) for each in reading.removed if each.text
+        )
+        for element in reading.elements:
+            if element.type == "Gap":
+                self._gap(node, "a part of a picture")
+                continue
+            self._blocks.add_element(replace(element, page=None, box=None, boxes=(), where=where))
+            if self._blocks.trace:
+                self._blocks.trace.add(node, element.text)
+                self._blocks.clear()
 
     def _gap(self, node: LexborNode, reason: str) -> None:
         self.gaps.append(gap := Gap(reason, where=self._page.paths.of(node)))

@@ -8,14 +8,18 @@ from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.errors import DocumentError
-from portal_extract.readers.html.dom.landmarks import Landmarks
+from portal_extract.readers.html.dom.landmarks import MAINS, Landmarks
 from portal_extract.readers.html.dom.links import Links
 from portal_extract.readers.html.dom.parsing import root_of, shadow_roots
+from portal_extract.readers.html.dom.tree import ancestors, is_inside
 from portal_extract.readers.html.links.pagers import page_number
+from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.readers.html.links.scripted import SCRIPTED, ControlKind, control_kind, scripted_targets
 from portal_extract.readers.html.links.targets import LINKING, target_of, web_urls
+from portal_extract.readers.html.links.viewers import from_fragment
 from portal_extract.readers.html.style.sheet_list import needed, owners
+from portal_extract.utils.urls import route_of
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _EXTENSION = re.compile(r"\.(?:s?html?|aspx?|php|jsp)$", re.I)
@@ -31,6 +35,8 @@ class PageLinks(Struct, omit_defaults=True):
     feeds: list[str] = []  # RSS and Atom, as the head names them
     related: dict[str, str] = {}  # the labels of the links whose address repeats the page's own name
     controls: list[ControlKind] = []  # the kinds of its controls that may lead to documents, and have no address
+    routes: list[str] = []  # its links that end in a route, such as #/rules/1, with the route
+    form: WebForm | None = None
 
 
 def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
@@ -43,7 +49,10 @@ def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
         frames=web_urls(links, [target_of(node) for node in nodes if node.tag not in ("a", "area")]),
         related=_related(nodes, hrefs, links, url),
     )
-    for node in [node for root in roots for node in root.css(SCRIPTED)]:
+    found.routes, found.form = _routes(hrefs, links), web_form(tree, url)
+    posted = found.form.posted if found.form else ()
+    found.controls = ["postback"] if found.form and found.form.has_unknown_column else []
+    for node in [node for root in roots for node in root.css(SCRIPTED) if node.mem_id not in posted]:
         if targets := scripted_targets(node):
             hrefs += targets
         elif (kind := control_kind(node)) and kind not in found.controls:
@@ -73,6 +82,30 @@ def labelled_links(tree: LexborHTMLParser, url: str, selector: str = "a[href]") 
     links = Links(tree, url)
     pairs = ((web_urls(links, [target_of(node)]), node) for node in tree.css(selector))
     return [(targets[0], _label(node)) for targets, node in pairs if targets]
+
+
+def _routes(hrefs: list[str], links: Links) -> list[str]:
+    routed = [
+        href for href in hrefs if "#" in href and any(map(str.isalnum, route_of(href))) and from_fragment(href) == href
+    ]
+    pages = (links.absolute(href.partition("#")[0] or links.base) for href in routed)
+    return list(dict.fromkeys(page + route_of(href) for page, href in zip(pages, routed, strict=True) if page))
+
+
+def has_empty_table(tree: LexborHTMLParser, main: str | None) -> bool:
+    """Whether the content holds a table with no cells, which a script of the page may fill."""
+    tables = tree.css("table:not(:has(td))") if b"<table" in tree.raw_html else []
+    if not tables or tree.css_first("script") is None:
+        return False
+    root = tree.css_first(main or MAINS)
+    waiting = (each for each in tables if each.id or each.css_first("th") is not None)
+    return any(
+        (root is None or is_inside(table, root)) and not any(map(_is_dialog, ancestors(table))) for table in waiting
+    )
+
+
+def _is_dialog(node: LexborNode) -> bool:
+    return node.tag == "dialog" or "modal" in node.attrs.sget("class") or node.attrs.sget("role") == "dialog"
 
 
 def _label(link: LexborNode) -> str:

@@ -51,7 +51,9 @@ def refusing_damage(part: str) -> Iterator[None]:
 
 
 class PdfFile:
-    def __init__(self, data: bytes, limits: Limits, repairs: Repairs | None = None) -> None:
+    def __init__(
+        self, data: bytes, limits: Limits, repairs: Repairs | None = None, *, for_its_pages: bool = True
+    ) -> None:
         self.data = data
         self.limits = limits
         self.repairs = repairs or {}
@@ -64,13 +66,17 @@ class PdfFile:
             self.document = Document(_without_nul_spaces(data))
             self.catalog = self.document.catalog
             self.pages = list(self._walk_pages())
+        if for_its_pages:
+            self._check_pages()
+
+    def _check_pages(self) -> None:
         if not self.pages:
             raise refusal(Reason.CORRUPT, "the PDF has no pages")
         # The pages of these only ask for another viewer.
         if resolve1(self.catalog.get("NeedsRendering")) is True:
             raise refusal(Reason.UNREADABLE_CONTENT, "it is an XFA form, which only some viewers draw; print it to PDF")
         if "Collection" in self.catalog:
-            raise refusal(Reason.UNREADABLE_CONTENT, "it is a portfolio of attached files; publish each by itself")
+            raise refusal(Reason.UNREADABLE_CONTENT, "it is a portfolio, whose own pages only stand for its files")
 
     def _walk_pages(self) -> Iterator[Dictionary]:
         pending: list[tuple[Any, Dictionary]] = [(self.catalog.get("Pages"), {})]

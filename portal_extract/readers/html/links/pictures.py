@@ -1,0 +1,59 @@
+"""Which of a page's pictures may be a part of its text, as far as the markup tells. Those are fetched and looked at."""
+
+import re
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from portal_extract.readers.formats import PICTURE_SUFFIX
+from portal_extract.readers.html.dom.landmarks import MAINS
+from portal_extract.readers.html.dom.links import Links
+from portal_extract.readers.html.dom.tree import ancestors, integer
+from portal_extract.readers.pictures import SMALLEST_PICTURE
+
+# Not "photo" or "thumb": a circular that came through a messenger is photo_2026-03-01.jpg.
+DECORATION = (
+    r"logo|icon|avatar|banner|banni[eè]re|bandeau|badge|hero|portrait|emoji|spacer|divider|separator|bullet"
+    r"|signature|stamp|seal|cachet|tampon|basmala|bismillah|besm|emblem|crest|flag|drapeau"
+    r"|شعار|ختم|توقيع|بسم|لوگو|آرم|امضا|مهر"
+)
+_DECORATION = re.compile(rf"(?<![^\W\d_])(?:{DECORATION})s?(?![^\W\d_])|\.svg$|captcha")
+_MOST_PICTURES = 200  # of one page; any further one is judged by its markup alone
+_FURNITURE = ("nav", "header", "footer", "aside")
+
+
+def content_pictures(tree: LexborHTMLParser, url: str, main: str | None) -> dict[str, bool]:
+    """Their URLs, each with whether it surely stands in the page's main."""
+    mains = tree.css(main or MAINS)
+    nodes = [node for root in mains for node in root.css("img")]
+    if not mains:
+        nodes = [node for node in tree.css("img") if all(each.tag not in _FURNITURE for each in ancestors(node))]
+    hrefs = list(filter(None, map(address_to_read, nodes)))
+    found = filter(None, map(Links(tree, url).absolute, hrefs)) if hrefs else ()
+    return dict.fromkeys(list(dict.fromkeys(found))[:_MOST_PICTURES], bool(mains))
+
+
+def picture_address(node: LexborNode) -> str:
+    """Pages that load pictures late keep the address in another attribute."""
+    attributes = node.attrs
+    return attributes.get("data-src") or attributes.get("data-lazy-src") or attributes.get("src") or ""
+
+
+def address_to_read(node: LexborNode) -> str:
+    """As written: that of the picture, or of its full size if it is a thumbnail. Empty for a plain decoration."""
+    address, attributes = picture_address(node).strip(), node.attrs
+    link = next((each.attrs.sget("href") for each in ancestors(node) if each.tag == "a"), "").strip()
+    name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
+    if _DECORATION.search(f"{attributes.sget('class')} {name}".lower()):
+        return ""
+    if PICTURE_SUFFIX.search(link) and ":" not in link.rpartition("/")[2]:  # a wiki's File:A.jpg is a page
+        return link
+    if link and not link.startswith(("#", "javascript:")) and not PICTURE_SUFFIX.search(link):
+        return ""  # it is the label of a link
+    stated = (attributes.sget(axis) for axis in ("width", "height"))
+    sizes = (None if written.endswith("%") else integer(written) for written in stated)
+    return (
+        ""
+        if any(size is not None and size < least for size, least in zip(sizes, SMALLEST_PICTURE, strict=True))
+        else address
+    )

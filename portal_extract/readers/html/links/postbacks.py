@@ -1,0 +1,259 @@
+"""The pagers and download buttons of an ASP.NET Web Forms page, which post its one form and have no address.
+
+No other control is ever posted, so a control must show plainly that it is one of the two.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlencode
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from portal_extract.readers.formats import DOWNLOAD_SUFFIX
+from portal_extract.readers.html.dom.links import Links
+from portal_extract.readers.html.dom.parsing import encoding_of
+from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.links.pagers import NEXT_PAGE
+from portal_extract.text.fingerprint import fold, words
+
+BUTTON_MARK = "#button="  # between a page's URL and a control's id, to name the control as a link would be named
+_CONTROLS = 'a[href^="javascript:" i],a[onclick],button,input:is([type=submit],[type=image],[type=button])'
+# Both take the control's name and an argument. The fifth of the options is another page to post to.
+_CALL = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*(['"])(.*?)\1\s*,\s*(['"])(.*?)\3""")
+_POSTS_ELSEWHERE = re.compile(r'WebForm_PostBackOptions\((?:[^,]*,){4}\s*"[^"]')
+_ROW_NUMBER = re.compile(r"(?<=[$:])(?:_?ctr?l)?\d+(?=[$:]|$)")  # gv$ctl02$lnkFile, or the argument Download$2
+_MASTER_PAGES = re.compile(r"^(?:_?ctl\d+[$:])+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+# In a control's name, label, icon or handler, any of these rules it out.
+_DOES_SOMETHING = re.compile(
+    fold(
+        r"delete|remove|trash|upload|confirm|approve|reject|export|wizard|calendar|log ?(?:in|out|off)"
+        r"|\b(?:del|edit|update|save|send|mail|email|add|insert|new|cancel|sign|print|sort|step|rating|times|xmark)\b"
+        r"|supprim|modifier|envoyer|enregistrer|imprimer|حذف|تعديل|رفع|إرسال|حفظ|طباعة|ویرایش|بارگذاری|آپلود|چاپ"
+    )
+)
+_DOWNLOAD_WORDS = frozenset(words("download télécharger téléchargement تحميل تنزيل دانلود دریافت pdf doc docx word"))
+_FILE_WORDS = frozenset(words("file attachment document fichier الملف ملف المرفق مرفق فایل پیوست"))
+_VIEW_WORDS = frozenset(words("view open show voir ouvrir consulter afficher عرض فتح مشاهده نمایش"))
+_LINKING_WORDS = frozenset(words("the le la en click here to ici هنا اضغط kb mb ko mo"))
+_FILE_ICON = re.compile(r"download|pdf|\bdocx?\b|\bword\b|attach|paperclip")
+_PAGER_NAME = re.compile(r"pager|paging|paginat|(?:lnk|btn|lb|rg|next)_?page|page[-_]?(?:next|num|link|item)", re.I)
+_DATA_GRID_PAGER = re.compile(r"[$:]_?ctl\d+[$:]_?ctl\d+$")  # DataGrid names none of its pager's links
+_NEXT = re.compile(rf"\W*(?:{NEXT_PAGE})\W*|[>›]")
+_PAGER_DEPTH = 5  # elements above a control that may name the pager
+_LONGEST_NAME = 120  # characters of a row's text in a file's `source`
+
+
+class Control(NamedTuple):
+    node: LexborNode
+    target: str
+    argument: str
+    label: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.target}${self.argument}" if self.argument else self.target
+
+    @property
+    def own_name(self) -> str:
+        """The words of its argument and of the last part of its name: "lnk file" of gv$ctl02$lnkFile."""
+        return " ".join(words(_CAMEL.sub(" ", f"{re.split('[$:]', self.target)[-1]} {self.argument}")))
+
+    @property
+    def icons(self) -> str:
+        pictured = (self.node, *self.node.css("img,i,span,svg"))
+        names = (f"{node.attrs.sget('src').rpartition('/')[2]} {node.attrs.sget('class')}" for node in pictured)
+        return " ".join(words(_CAMEL.sub(" ", " ".join(names))))
+
+    @property
+    def is_in_grid(self) -> bool:
+        return bool(_ROW_NUMBER.search(_MASTER_PAGES.sub("", self.id)))
+
+    @property
+    def page(self) -> str:
+        """What a pager's control leads to. GridView says so in the argument: Page$3, Page$Next."""
+        return self.argument.removeprefix("Page$") if self.argument.startswith("Page$") else self.label
+
+
+class Download(NamedTuple):
+    control: str  # its id, which changes as rows come and go
+    names: tuple[str, ...]  # which do not: the plainest first
+    fields: list[tuple[str, str]]
+
+
+class WebForm:
+    def __init__(self, tree: LexborHTMLParser, form: LexborNode, action: str) -> None:
+        self.action, self._form, self._encoding = action, form, encoding_of(tree)
+        self.pagers: defaultdict[str, list[Control]] = defaultdict(list)  # by the grid that they turn
+        self.downloads: list[Control] = []
+        unknown: Counter[str] = Counter()
+        for control in filter(None, map(_control, form.css(_CONTROLS))):
+            if _does_something(control):
+                continue
+            if grid := _paged_grid(control):
+                self.pagers[grid].append(control)
+            elif _is_download(control):
+                self.downloads.append(control)
+            elif control.is_in_grid and any(parent.tag == "tr" for parent in ancestors(control.node)):
+                unknown[_ROW_NUMBER.sub("", control.id)] += 1
+        # DataGrid's sorting links have no names either, but each stands once in its row.
+        self.has_unknown_column = any(count > 1 and not name.endswith("$$") for name, count in unknown.items())
+        self.posted = {each.node.mem_id for controls in (self.downloads, *self.pagers.values()) for each in controls}
+
+    def next_page(self, grid: str, current: int) -> list[tuple[str, str]] | None:
+        """The fields that turn a grid from this page to the next. None on its last page."""
+        controls = self.pagers.get(grid, [])
+        numbered = [each for each in controls if each.page.isdecimal() and int(each.page) == current + 1]
+        steps = numbered or [each for each in controls if _is_next(each)]
+        if not steps and controls and controls[-1].label in ("...", "…"):  # it leads to the next block of numbers
+            steps = controls[-1:]
+        return _click(steps[0]) if steps else None
+
+    def files(self) -> list[Download]:
+        return [Download(control.id, _names(control), _click(control)) for control in self.downloads]
+
+    def state(self) -> "FormState":
+        fields = [field for node in self._form.css("input[name],select[name],textarea[name]") for field in _sent(node)]
+        return FormState(self.action, fields, self._encoding)
+
+
+class FormState(NamedTuple):
+    """What the form would send as the server wrote it. It outlives the page's tree."""
+
+    action: str
+    fields: list[tuple[str, str]]
+    encoding: str
+
+    def body(self, click: list[tuple[str, str]]) -> bytes:
+        clicked = dict.fromkeys(("__EVENTTARGET", "__EVENTARGUMENT"), "") | dict(click)
+        fields = [*clicked.items(), *(field for field in self.fields if field[0] not in clicked)]
+        return urlencode(fields, encoding=self.encoding, errors="xmlcharrefreplace").encode()
+
+
+def web_form(tree: LexborHTMLParser, url: str) -> WebForm | None:
+    """The page's server form, if it has one that posts back to the page's own path."""
+    state = tree.css_first("form input[name=__VIEWSTATE]") if b"__VIEWSTATE" in tree.raw_html else None
+    form = next(each for each in ancestors(state) if each.tag == "form") if state is not None else None
+    if form is None or form.attrs.sget("method").lower() != "post":
+        return None
+    url = url.partition("#")[0]
+    action = Links(tree, url).absolute(written) if (written := form.attrs.sget("action")) else url
+    path, own_path = (unquote(each.partition("?")[0]).lower() for each in (action, url))
+    # The form of /rules/ names /rules/default.aspx.
+    is_own = path == own_path or path.removesuffix("default.aspx").rstrip("/") == own_path.rstrip("/")
+    return WebForm(tree, form, action) if is_own else None
+
+
+def _script(node: LexborNode) -> str:
+    return f"{node.attrs.sget('onclick')};{unquote(node.attrs.sget('href'))}"
+
+
+def _control(node: LexborNode) -> Control | None:
+    attributes, script = node.attrs, _script(node)
+    if "disabled" in attributes or _POSTS_ELSEWHERE.search(script):
+        return None
+    if call := _CALL.search(script):
+        target, argument = call[2], call[4]
+    elif node.tag != "a" and attributes.sget("type").lower() not in ("button", "reset"):
+        target, argument = attributes.sget("name"), ""
+    else:
+        return None
+    picture = node.css_first("[alt]")
+    alt = picture.attrs.sget("alt") if picture is not None else ""
+    labels = (node.text(), attributes.sget("value"), alt, attributes.sget("title"), attributes.sget("aria-label"))
+    label = next(filter(None, (" ".join(each.split()) for each in labels)), "")
+    return Control(node, target, argument, label) if target else None
+
+
+def _click(control: Control) -> list[tuple[str, str]]:
+    """A button sends its own name, as in any form, unless a script posts for it."""
+    node, kind = control.node, control.node.attrs.sget("type").lower()
+    if node.tag == "a" or kind == "button" or "__doPostBack" in _script(node):
+        return [("__EVENTTARGET", control.target), ("__EVENTARGUMENT", control.argument)]
+    if kind == "image":
+        return [(f"{control.target}.x", "1"), (f"{control.target}.y", "1")]
+    return [(control.target, node.attrs.sget("value"))]
+
+
+def _sent(field: LexborNode) -> Iterator[tuple[str, str]]:
+    """A field's part of the entry list (HTML Standard, 4.10.22.4). No password is ever sent."""
+    attributes, name, kind = field.attrs, field.attrs.sget("name"), field.attrs.sget("type").lower()
+    if "disabled" in attributes or kind in ("submit", "image", "button", "reset", "file", "password"):
+        return
+    if field.tag == "select":
+        chosen = field.css("option[selected]") or ([] if "multiple" in attributes else field.css("option")[:1])
+        yield from ((name, each.attrs.sget("value") if "value" in each.attrs else each.text()) for each in chosen)
+    elif field.tag == "textarea":
+        yield name, field.text()
+    elif kind not in ("checkbox", "radio"):
+        yield name, attributes.sget("value")
+    elif "checked" in attributes:
+        yield name, attributes.sget("value") or "on"
+
+
+def _does_something(control: Control) -> bool:
+    # A longer label is a document's title, which may hold any word.
+    is_title = len(control.label.split()) > 3 or DOWNLOAD_SUFFIX.search(control.label)
+    signs = f"{control.own_name} {'' if is_title else fold(control.label)} {control.icons}"
+    is_in_wizard = re.search("wizard|calendar", control.target, re.I) and not control.argument.startswith("Page$")
+    return bool(_DOES_SOMETHING.search(signs) or is_in_wizard or "confirm" in _script(control.node).lower())
+
+
+def _paged_grid(control: Control) -> str:
+    """A name that all the controls of one pager share on every page; empty if this is none of them."""
+    if control.argument.startswith("Page$"):
+        return control.target
+    if not (control.label.isdecimal() or control.label in ("...", "…") or _is_next(control)):
+        return ""
+    around = [control.node, *islice(ancestors(control.node), _PAGER_DEPTH)]
+    names = " ".join([control.target, *(each.attrs.sget("class") + " " + each.attrs.sget("id") for each in around)])
+    is_data_grid = _DATA_GRID_PAGER.search(control.target) and "colspan" in around[1].attrs
+    if not (_PAGER_NAME.search(names) or is_data_grid) or "wizard" in names.lower():
+        return ""
+    owner = re.sub(r"[$:][^$:]*$", "", control.target) if not control.argument else control.target
+    return _ROW_NUMBER.sub("", owner) if re.search("[$:]", control.id) else "page"
+
+
+def _is_next(control: Control) -> bool:
+    return bool(_NEXT.fullmatch(fold(control.page))) or "next" in f"{control.own_name} {control.icons}".split()
+
+
+def _is_download(control: Control) -> bool:
+    said, named = set(filter(str.isalpha, words(control.label))), set(control.own_name.split())
+    # Arabic has one word for download and upload.
+    if any(each.css_first("input[type=file]") is not None for each in islice(ancestors(control.node), 2)):
+        return False
+    if "download" in control.own_name.replace("down load", "download") or DOWNLOAD_SUFFIX.search(control.label):
+        return True
+    if not said <= _DOWNLOAD_WORDS | _FILE_WORDS | _VIEW_WORDS | _LINKING_WORDS:
+        return False
+    views_a_file = bool(said & _VIEW_WORDS) and bool((said | named) & (_FILE_WORDS | _DOWNLOAD_WORDS))
+    return bool(said & _DOWNLOAD_WORDS) or views_a_file or bool(_FILE_ICON.search(control.icons))
+
+
+def _names(control: Control) -> tuple[str, ...]:
+    """In a grid a file is known by its row. A bare number comes last, as it may count the downloads."""
+    own = re.split("[$:]", _ROW_NUMBER.sub("", control.id).strip("$:"))[-1]
+    row = next((each for each in ancestors(control.node) if _is_row(each, control)), None)
+    if not control.is_in_grid or row is None:
+        return own, _MASTER_PAGES.sub("", control.id)
+    commands = {each.node.mem_id for each in map(_control, row.css(_CONTROLS)) if each and _does_something(each)}
+    nodes = (node for node in row.traverse(include_text=True) if node.is_text_node)
+    texts = [
+        " ".join(node.text().split()) for node in nodes if commands.isdisjoint(up.mem_id for up in ancestors(node))
+    ]
+    texts = [text for text in texts if not set(words(text)) <= _DOWNLOAD_WORDS | _FILE_WORDS | _VIEW_WORDS]
+    title = max(texts, key=lambda text: sum(map(str.isalpha, text)), default=own)[:_LONGEST_NAME]
+    others = [text for text in texts if not text.startswith(title)]
+    details = (" ".join(text for text in others if not text.isdecimal()), " ".join(others))
+    return title, f"{title} {own}", *(f"{title} {detail[:_LONGEST_NAME]} {own}" for detail in details)
+
+
+def _is_row(node: LexborNode, control: Control) -> bool:
+    if node.tag in ("tr", "li"):
+        return True
+    return node.tag == "div" and len(node.text().split()) > len(control.node.text().split())
