@@ -8,9 +8,10 @@ from hashlib import sha256
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Passage, PassageKind, Reading
-from portal_extract.readers.html.content.pictures import LARGE_PICTURE, picture_address
+from portal_extract.readers.html.content.pictures import LARGE_PICTURE
 from portal_extract.readers.html.content.removals import WITHIN_WORDS, Drop
 from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
 
