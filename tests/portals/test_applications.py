@@ -22,9 +22,11 @@ LIST = """<h1>Rules</h1><table id=t><thead><tr><th>Title</th></tr></thead><tbody
 })</script>"""
 MORE = """<ul id=u><li><a href=/rule/sent>sent</a><li>a<li>b</ul><button id=m>Load more</button><script>
 u.firstChild.remove();
-m.onclick = () => { u.insertAdjacentHTML("beforeend", "<li><a href=/rule/more>more</a>"); m.hidden = true; };</script>"""
+m.onclick = () => { u.insertAdjacentHTML("beforeend", "<li><a href=/rule/more>more</a>"); m.hidden = true; };
+</script>"""
 APP = """<!doctype html><main></main><a href="#/home">Home</a><a href="#!/rules/1">One</a><a href="#/logout">Out</a>
-<script>document.querySelector("main").innerHTML = `<p>${location.hash.includes("1") ? "Rule one" : "Welcome"}.`</script>"""
+<script>document.querySelector("main").innerHTML = `<p>${location.hash.includes("1") ? "Rule one" : "Welcome"}.`
+</script>"""
 
 
 @pytest.fixture
