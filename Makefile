@@ -8,7 +8,7 @@ install = $(BIN)/uv pip install --python $(BIN)/python $(LOCKED) --editable $(1)
 # The tests start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint check-wheel corpus bench lock programs
+.PHONY: demo test lint check-wheel corpus figures bench lock programs
 
 demo: .venv/product
 	$(BIN)/portal-extract demo
@@ -27,6 +27,10 @@ check-wheel: .venv/development
 
 corpus: .venv/development
 	$(BIN)/python -m benchmarks.corpus $(ARGS)
+
+figures: .venv/development
+	$(call install,'.[bench]')
+	$(BIN)/python -m benchmarks.real_files --peers $(ARGS)
 
 bench: .venv/development
 	$(call install,'.[bench]')

@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import unicodedata
 from collections import Counter
-from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,11 +20,11 @@ import pypdfium2
 from bidi import get_display
 from selectolax.lexbor import LexborHTMLParser
 
+from benchmarks.words import accuracy, words
 from portal_extract.extraction.extract import extract_source
 from portal_extract.model import Element, Options, Source
 from portal_extract.readers.formats import PDF
 from portal_extract.text.bidi import RIGHT_TO_LEFT
-from portal_extract.text.normalize import normalize
 from tests.readers.pdf.regulations import LANGUAGES, Author, Regulation
 from tests.readers.pdf.typesetting import TABLE_STYLES, Style, print_with_chromium, print_with_libreoffice
 
@@ -110,10 +109,6 @@ def with_pypdfium2(path: Path) -> list[Element]:
         return [Element("NarrativeText", page.get_textpage().get_text_range()) for page in pdf]
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", normalize(text))
-
-
 def exactly(element: Element) -> tuple[str, str]:
     """The mark that opens a footnote may be raised or not, and a PDF does not record which kind a space is."""
     text = unicodedata.normalize("NFKC" if element.type == "Footnote" else "NFC", element.text)
@@ -130,9 +125,7 @@ def without_notes(truth: list[Element], found: list[Element]) -> tuple[list[str]
 
 
 def word_accuracy(truth: list[Element], found: list[Element]) -> float:
-    wanted, got = without_notes(truth, found)
-    changes = SequenceMatcher(None, wanted, got, autojunk=False).get_opcodes()
-    return max(0, 1 - sum(max(j - i, m - k) for tag, i, j, k, m in changes if tag != "equal") / len(wanted))
+    return accuracy(*without_notes(truth, found))
 
 
 def cell_accuracy(truth: list[Element], found: list[Element]) -> float:
