@@ -8,9 +8,9 @@ from typing import Any
 from portal_extract.config import Config, load_config, parse_config, with_main
 from portal_extract.crawl.engine.sources import load
 from portal_extract.errors import refusal
-from portal_extract.extraction.batch import extract_all
+from portal_extract.extraction.batch import document_alone, extract_all
 from portal_extract.extraction.inputs import Input, from_bytes
-from portal_extract.model import Document, Removal, Source
+from portal_extract.model import Document, Source
 from portal_extract.publish.report import RunReport
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str]
@@ -20,10 +20,6 @@ def _config(source: ConfigSource) -> Config:
     if isinstance(source, Config):
         return source
     return parse_config(dict(source)) if isinstance(source, Mapping) else load_config(Path(source))
-
-
-def _document_alone(document: Document, removed: list[Removal]) -> Document:
-    return document
 
 
 def extract(
@@ -45,7 +41,7 @@ def extract(
         items = iter([from_bytes(Source(url, bytes(source), content_type), settings, stylesheets or {})])
     else:
         items = load([os.fspath(source)], settings)
-    (document,) = extract_all(items, settings, _document_alone)
+    (document,) = extract_all(items, settings, document_alone)
     if document.reason:
         raise refusal(document.reason, document.message or document.reason)
     return document

@@ -13,9 +13,9 @@ import msgspec
 import pypdfium2
 
 from portal_extract.config import Config, with_main
-from portal_extract.extraction.batch import extract_all
+from portal_extract.extraction.batch import document_alone, extract_all
 from portal_extract.extraction.inputs import from_bytes
-from portal_extract.model import Document, Removal, Source
+from portal_extract.model import Document, Source
 
 ROOT = Path(__file__).resolve().parents[2]
 MANIFEST = ROOT / "corpus" / "manifest.jsonl"
@@ -83,14 +83,10 @@ def download(entry: Entry, folder: Path, host: str = GITHUB) -> Path:
     return path
 
 
-def _document_alone(document: Document, removed: list[Removal]) -> Document:
-    return document
-
-
 def read_all(files: dict[Entry, bytes]) -> Iterator[tuple[Entry, Document]]:
     """As `extract` reads each, with no config but its `main`, and with no stylesheet."""
     for main in sorted({entry.main for entry in files}):
         config = msgspec.structs.replace(with_main(Config(), main or None), ignore_stylesheets=("*",))
         entries = [entry for entry in files if entry.main == main]
         inputs = (from_bytes(Source(f"file:///{entry.name}", files[entry]), config, {}) for entry in entries)
-        yield from zip(entries, extract_all(inputs, config, _document_alone), strict=True)
+        yield from zip(entries, extract_all(inputs, config, document_alone), strict=True)

@@ -32,6 +32,10 @@ def stop_workers() -> None:
     _pool.cache_clear()
 
 
+def document_alone(document: Document, removed: list[Removal]) -> Document:
+    return document
+
+
 def _extract_and_present(item: Input, config: Config, present: Present[T]) -> T:
     return present(*extract_input(item, config))
 

@@ -1,9 +1,10 @@
+import os
 import socket
 from pathlib import Path
 
 import pytest
 
-from tests.support.portal import Answer, json_lines, page
+from tests.support.portal import Answer, command, json_lines, page
 
 BASIC = 'auth = { kind = "basic", username = "reader", password_env = "%s" }'
 
@@ -92,3 +93,14 @@ def test_a_foreign_file_in_place_of_the_store_fails(doctor):
     Path("portal-store").mkdir()
     Path("portal-store/portal.sqlite").write_text("These are somebody's notes, and no database." * 20)
     assert doctor()[1] == ["store"]
+
+
+def test_a_program_that_is_there_but_does_not_work_is_found_out(tmp_path):
+    (tmp_path / "cv2.py").write_text("raise ImportError('numpy.core.multiarray failed to import')")
+    (tmp_path / "soffice").write_text("#!/bin/sh\nexit 1")
+    (tmp_path / "soffice").chmod(0o755)
+    broken = os.environ | {"PYTHONPATH": str(tmp_path), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = command("doctor", "--format", "jsonl", cwd=tmp_path, env=broken)
+    checks = {check["step"]: check for check in json_lines(done.stdout)}
+    assert (done.returncode, checks["OCR"]["status"], checks["LibreOffice"]["status"]) == (1, "failed", "warning")
+    assert "multiarray" in checks["OCR"]["detail"] and "did not convert" in checks["LibreOffice"]["detail"]
