@@ -60,6 +60,8 @@ class Reason(StrEnum):
         _REVIEW,
         "If everyone may read it, open it with `review --accept URL`; else dismiss this.",
     )
+    UNCLEAR_QUOTATION = "unclear_quotation", _REVIEW, "If its readers may see that line, run `review --accept URL`."
+    OWN_PERMISSIONS = "own_permissions", _REVIEW, "Label them in a [[rule]], or crawl with an ordinary account."
     COPIES_DIFFER = "copies_differ", _REVIEW, "Drop what differs in a [[rule]], so that each audience gets it."
     SAME_TEXT = "same_text", _REVIEW, "If it is no maintenance page, confirm with `crawl --accept-removals`."
     ERROR_PAGE = "error_page", _REVIEW, "If it is no error page, confirm with `review --accept URL`."

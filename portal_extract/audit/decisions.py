@@ -21,7 +21,7 @@ from portal_extract.store.writer import Writer
 from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
 
-_LABEL_CASES = (Reason.LABEL_KEPT, Reason.LABEL_CONFLICT)
+_LABEL_CASES = (Reason.LABEL_KEPT, Reason.LABEL_CONFLICT, Reason.UNCLEAR_QUOTATION)
 _HELD = (*HELD_VERSIONS, Reason.REMOVAL_HELD)
 ACCEPTABLE = (Reason.LOW_CONFIDENCE, *_HELD, *_LABEL_CASES)
 

@@ -1,17 +1,23 @@
 """Erasing a document that was published by mistake, and letting its URL in again."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from portal_extract.audit.arguments import stored_url
+from portal_extract.audit.arguments import recorded_config, stored_url
 from portal_extract.audit.decisions import signed
 from portal_extract.audit.quotations import Quotation, quotations
 from portal_extract.audit.rows import PublishedVersion
 from portal_extract.errors import UsageError
-from portal_extract.publish.withholding import links_alone
+from portal_extract.publish.publisher import settle
+from portal_extract.publish.run import OpenRun
+from portal_extract.publish.withholding import body_hashes, is_near_copy, links_alone
 from portal_extract.reasons import Reason, Status
 from portal_extract.store import chain, erasure, retention
+from portal_extract.store.database import Database
 from portal_extract.store.lock import write_lock
 from portal_extract.store.migration import LATEST
 from portal_extract.store.queries import Queries
@@ -21,14 +27,18 @@ from portal_extract.store.views import LogFilter
 from portal_extract.store.writer import Writer
 from portal_extract.utils.clock import stamp
 
+_STANDARD = 4  # a sentence that so many other documents have is a standard clause
+
 
 class ErasureReport(Struct):
     urls: list[str]  # the document, then its former addresses, aliases, later pages and archive members
     versions: int
     snapshots: int
-    copies: list[str]  # other URLs with the very same bytes or text, which stay stored for them
+    copies: list[str]  # other URLs with the same or nearly the same text; they leave the export, and stay stored
     quoted_by: list[Quotation]
     kept_messages: list[int]  # log entries of format 1, whose hashes cover their messages
+    files: list[str] = []  # that only it links to; they too leave the export, and stay stored
+    feeds: list[str] = []  # that quote it; their stored bytes go with it
     run: int | None = None  # None in a preview
     head: str | None = None
 
@@ -36,7 +46,9 @@ class ErasureReport(Struct):
 def preview(store: Queries, given: str, progress: Progress) -> ErasureReport:
     with store.reading():
         names = _names(store, stored_url(store, given))
-        copies = retention.copies(store, names)
+        copies = sorted({*retention.copies(store, names), *_near_copies(store, names)})
+        quoted_by = quotations(store, set(names), copies, progress)
+        feeds = [each.url for each in quoted_by if (page := store.page(each.url)) and page.role == "sitemap"]
         entries = [
             entry for url in names for entry in store.log(LogFilter(url=url), None, newest_first=False, removed=False)
         ]
@@ -45,7 +57,9 @@ def preview(store: Queries, given: str, progress: Progress) -> ErasureReport:
             versions=sum(version.change in ("new", "changed") for url in names for version in store.versions(url)),
             snapshots=len({snapshot for url, snapshot, _ in store.stored_evidence() if url in names}),
             copies=copies,
-            quoted_by=quotations(store, set(names), copies, progress),
+            quoted_by=[each for each in quoted_by if each.url not in feeds],
+            files=_own_files(store, names),
+            feeds=feeds,
             kept_messages=store.format_1_messages([entry.seq for entry in entries]),
         )
 
@@ -60,7 +74,9 @@ def erase(store: Queries, given: str, note: str, progress: Progress, seen: Erasu
         report = seen or preview(store, given, progress)
         with Writer(store.folder) as writer:
             progress("erasing", 0, 0)
-            run, head = _erase(writer, names, signed("erased", note))
+            run, head = _erase(writer, names + report.feeds, signed("erased", note))
+            if (report.copies or report.quoted_by or report.files) and not store.unsettled_work(("fetch", "replay")):
+                head = settle(OpenRun(writer, recorded_config(store), "replay")).head  # they leave the export now
             erasure.scrub(writer)
     return replace(report, run=run, head=head)
 
@@ -76,6 +92,7 @@ def lift(store: Queries, given: str, note: str) -> int:
         with writer.transaction(durable=True):
             for name in sorted(name for name in withheld if erased[name].run == erased[url].run):
                 writer.append(Entry(run, "lift", name, stamp(), None, Status.SKIPPED, None, signed("lifted", note)))
+                erasure.forget_sentences(writer, name)
             writer.finish_run(run, "complete", None, Counts())
     return run
 
@@ -89,17 +106,54 @@ def _names(store: Queries, url: str) -> list[str]:
     return list(names | dict.fromkeys(sorted(name for name in stored if name.partition("#")[0] in names)))
 
 
+def _texts_of(store: Database, url: str) -> list[dict[int, int]]:
+    """The sentences of each of its versions, as hashes."""
+    extractions = {each.extraction for each in store.publications_of(url).values()}
+    return [body_hashes(store.content(store.extraction(extraction))) for extraction in sorted(extractions)]
+
+
+def _exported_texts(store: Database, names: list[str]) -> Iterator[tuple[str, dict[int, int]]]:
+    others = [each for each in store.published() if each.url not in names]
+    return ((each.url, body_hashes(store.content(store.extraction(each.extraction)))) for each in others)
+
+
+def _near_copies(store: Database, names: list[str]) -> Iterator[str]:
+    own = [text for texts in _particular_texts(store, names).values() for text in texts]
+    return (url for url, text in _exported_texts(store, names) if any(is_near_copy(text, each) for each in own))
+
+
+def _particular_texts(store: Database, names: list[str]) -> dict[str, list[dict[int, int]]]:
+    """Without the standard clauses, or every document of the same template would pass for a copy."""
+    texts = {url: _texts_of(store, url) for url in names}
+    own, holders = {sentence for each in texts.values() for text in each for sentence in text}, Counter[int]()
+    for _, other in _exported_texts(store, names) if own else ():
+        holders.update(own.intersection(other))
+
+    def particular(text: dict[int, int]) -> dict[int, int]:
+        return {sentence: size for sentence, size in text.items() if holders[sentence] < _STANDARD}
+
+    return {url: list(map(particular, each)) for url, each in texts.items()}
+
+
+def _own_files(store: Database, names: list[str]) -> list[str]:
+    linking = ((each.url, store.referrers(each).linked_from) for each in list(store.published()))
+    return [url for url, pages in linking if pages and url not in names and set(pages) <= set(names)]
+
+
 def _erase(store: Writer, names: list[str], message: str) -> tuple[int, str]:
     whole = {url: retention.Erasure(url, LATEST, LATEST) for url in names}
     evidence = retention.erased_evidence(store, retention.erasures(store) | whole)
     # The digests of erased extractions can no longer be checked, so the run vouches for what stays of them.
     blanks = sorted({chain.digest(erasure.blank_row(store.extraction(row))) for row in evidence.extractions})
-    run, counts, pages = store.begin_run("review", {"erased_extractions": blanks}), Counts(), store.pages()
+    referrers = erasure.referrers_named_by(store, names)
+    run = store.begin_run("review", {"erased_extractions": blanks, "erased_referrers": referrers})
+    counts, pages, sentences = Counts(), store.pages(), _particular_texts(store, names)
     published = {publication.url: publication for publication in store.published()}
     with store.transaction(durable=True):
         for url in names:
             entry = Entry(run, "erase", url, stamp(), None, Status.SKIPPED, Reason.ERASED, message)
             _keep_row_ids(store, url)
+            erasure.keep_sentences(store, url, sentences[url])
             if url in published:
                 store.publish(replace(published[url], run=run, change="removed", cause=None, referrers=None))
                 entry.change, counts.removed = "removed", counts.removed + 1
@@ -108,7 +162,7 @@ def _erase(store: Writer, names: list[str], message: str) -> tuple[int, str]:
                 store.save_page(_without_text(store, pages[url]))
         kept = (case for case in store.cases() if case.url not in names and case.snapshot not in evidence.snapshots)
         store.replace_cases(list(kept))
-        erasure.destroy(store, retention.erasures(store), evidence)
+        erasure.destroy(store, retention.erasures(store), evidence, referrers)
         return run, store.finish_run(run, "complete", None, counts)
 
 
@@ -124,6 +178,7 @@ def _without_text(store: Writer, page: Page) -> Page:
     links = store.add_bytes(msgspec.json.encode(links_alone(store.navigation(page)))) if page.navigation else None
     page = replace(page, reason=Reason.ERASED, logged=Reason.ERASED, message=None, navigation=links, canonical=None)
     page = replace(page, watched=None, margins=None)
+    page.others = {account: _without_text(store, answer) for account, answer in page.others.items()}
     return replace(
         page, snapshot=None, extraction=None, fingerprint=None, good_navigation=None, etag=None, modified=None
     )

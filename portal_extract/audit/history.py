@@ -12,6 +12,7 @@ from portal_extract.errors import StoreError, UsageError
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Content, Options, Removal, Source
 from portal_extract.publish.documents import StoredDocument, document_of
+from portal_extract.reasons import Reason
 from portal_extract.store import retention
 from portal_extract.store.listings import is_extraction_of
 from portal_extract.store.queries import Queries
@@ -122,6 +123,8 @@ def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "
         extracted = store.extraction(extraction)
         if not is_extraction_of(store, extraction, snapshot, stored.url):
             raise UsageError(f"extraction {extraction} was not made from snapshot {snapshot}")
+        if retention.erased_by(store, snapshot):  # a copy at another URL may keep the very same row
+            extracted = replace(extracted, reason=Reason.ERASED, title=None, content=None, removed=None)
         # The stored options leave out those that come from the config as a whole.
         shared = rule_for(config, stored.url).options
         options = replace(

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from portal_extract.errors import DocumentError
 from portal_extract.model import Limits
+from portal_extract.publish.quoting import runs_of
+from portal_extract.publish.wording import flat
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.store.queries import Queries
@@ -21,7 +23,6 @@ _LONG_NUMBER = re.compile(r"\d{7,}")  # identity, account and telephone numbers;
 _GROUPED_NUMBERS = [re.compile(rf"(?<!\d)\d+(?:[{separator}]\d+)+") for separator in " ./-"]
 _DIGITS_IN_GROUPS = 9  # a date has at most eight
 _MAX_HOLDERS = 20  # a phrase that more documents have is a formula of the portal, and quotes nothing
-_WORD = re.compile(r"\w+")
 _WORDED_ATTRIBUTES = ("title", "alt", "content", "value", "aria-label")
 Phrase = tuple[str, ...]  # one long number, or several words
 
@@ -55,15 +56,15 @@ def _phrases(text: str, lengths: Iterable[int]) -> Iterator[Phrase]:
     grouped = (number for pattern in _GROUPED_NUMBERS for number in pattern.findall(folded))
     joined = ("".join(filter(str.isdecimal, number)) for number in grouped)
     yield from ((number,) for number in joined if len(number) >= _DIGITS_IN_GROUPS)
-    words = _WORD.findall(folded)
+    words = flat(folded).split()
     for length in lengths:
-        yield from zip(*(words[start:] for start in range(length)), strict=False)
+        yield from runs_of(words, length)
 
 
 def _own_phrases(store: Queries, urls: Collection[str]) -> Iterator[Phrase]:
     for name in _names_of(store, urls):
         yield from _phrases(name, [_WORDS_IN_A_QUOTATION])
-        if _WORDS_IN_A_NAME <= len(words := _WORD.findall(normalize(name))) < _WORDS_IN_A_QUOTATION:
+        if _WORDS_IN_A_NAME <= len(words := flat(normalize(name)).split()) < _WORDS_IN_A_QUOTATION:
             yield tuple(words)
     for url, snapshot, extraction in store.stored_evidence():
         if url in urls:
@@ -90,7 +91,9 @@ def _other_texts(store: Queries, own_urls: Collection[str], progress: Progress) 
     for done, (url, snapshot, extraction) in enumerate(others):
         progress("other documents", done, len(others))
         yield url, f"{_extracted_text(store, extraction)}\n{_markup_text(store, snapshot)}"
-    link_texts = ((url, referrers.link_text or "") for url, referrers in store.stored_referrers())
+    # A link text that the erased page gave to a file is destroyed with it.
+    kept = ((url, each) for url, each in store.stored_referrers() if {*each.linked_from}.isdisjoint(own_urls))
+    link_texts = ((url, referrers.link_text or "") for url, referrers in kept)
     yield from (each for each in (*link_texts, *store.stored_messages()) if each[0] not in own_urls)
 
 

@@ -28,12 +28,16 @@ def _describe(report: "ErasureReport") -> None:
     say(f"{counted(report.versions, 'version')} and {counted(report.snapshots, 'snapshot')} of:")
     for url in report.urls:
         say(f"  {one_line(urls.readable(url))}")
-    if report.copies:
-        say("The same bytes or text stay stored under these URLs, until you erase them too:")
-        for url in report.copies:
-            say(f"  {one_line(urls.readable(url))}")
+    groups = {
+        "These feeds quote it, so their stored bytes go too:": report.feeds,
+        "These copies leave the export, and stay stored until you erase them too:": report.copies,
+        "Only it links to these files. They leave the export, and stay stored until you erase them too:": report.files,
+    }
+    for heading, listed in groups.items():
+        if listed:
+            say("\n  ".join([heading, *(one_line(urls.readable(url)) for url in listed)]))
     if report.quoted_by:
-        say("These documents quote it, in this or an earlier version. They are not erased:")
+        say("These documents quote it, or once did. Their teasers leave the export, and they stay stored:")
         for quotation in report.quoted_by[:_LISTED_QUOTATIONS]:
             say(one_line(f'- {urls.readable(quotation.url)}: "{quotation.shared}"'))
         if more := len(report.quoted_by[_LISTED_QUOTATIONS:]):
@@ -69,4 +73,4 @@ def run(args: Namespace) -> int:
         write_jsonl([report])
     say(f"Erased by run {report.run}. Head: {report.head}")
     say("Apply the next `export --since` to your index. Backups, earlier exports and bundles still hold the text.")
-    return NEEDS_A_PERSON if report.copies else 0
+    return NEEDS_A_PERSON if report.copies or report.files or report.quoted_by else 0

@@ -1,8 +1,10 @@
 """Marks in a page: the `when` selectors of rules, and a platform's own mark of a private page."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import quote_plus
 
 from portal_extract.config.schema import Config
 from portal_extract.errors import DocumentError
@@ -14,17 +16,21 @@ if TYPE_CHECKING:
 
 Marks = Mapping[str, bool]  # by selector: whether the page matches it
 PRIVATE = ":private"  # the key of the platform's mark; it is no valid selector, so no rule can use it
+_ALSO_AT = ":at "  # starts the key that holds a page's address in its space
+_PAGE_PATH = re.compile(r"/(?:display|spaces|pages)/.*|/?(?:\?.*)?$")  # all after the platform's own folder
 
 
 def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[bytes, str]]) -> dict[str, bool]:
     """The marks of an HTML page. `read` gives its bytes and Content-Type, and is called only if `known` lacks one."""
-    wanted = [PRIVATE, *(rule.when for rule in config.rule if rule.when and urls.matches((rule.match,), url))]
-    if all(mark in known for mark in wanted):
-        return {mark: known[mark] for mark in wanted}
+    has_spaces = load_preset(config.preset).space is not None
+    whens = (rule.when for rule in config.rule if rule.when and (has_spaces or urls.matches((rule.match,), url)))
+    wanted, names = [PRIVATE, *whens], [mark for mark in known if mark.startswith(_ALSO_AT)]
+    if all(mark in known for mark in wanted) and (names or not has_spaces):
+        return {mark: known[mark] for mark in wanted + names}
     data, content_type = read()
     # Few pages hold any of a preset's words, so this spares most of them a second parse.
     presets = {name: preset for name, preset in _with_private_mark().items() if _has_private_word(preset, data)}
-    if len(wanted) == 1 and not presets:
+    if len(wanted) == 1 and not (presets or has_spaces):
         return {PRIVATE: False}
 
     from portal_extract.readers.html.css.rule_selectors import select
@@ -35,7 +41,24 @@ def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[
     except DocumentError:  # the reader refuses the page for the same cause, so it gives no text
         return dict.fromkeys(wanted, False)
     is_private = any(_is_private(tree, preset, is_named=name == config.preset) for name, preset in presets.items())
-    return {PRIVATE: is_private} | {selector: bool(select(tree, selector)) for selector in wanted[1:]}
+    marks = {PRIVATE: is_private} | {selector: bool(select(tree, selector)) for selector in wanted[1:]}
+    name = address_in_space(config, tree, url)
+    return marks | ({_ALSO_AT + name: bool(name)} if has_spaces else {})
+
+
+def address_in_space(config: Config, tree: "LexborHTMLParser", url: str) -> str:
+    """Confluence addresses a page with a non-Latin title by its id. This is the address that a Latin one would have."""
+    preset = load_preset(config.preset)
+    space = tree.css_first(preset.space) if preset.space else None
+    if space is None or not (key := space.attrs.sget("content")):
+        return ""
+    title = tree.css_first(preset.title or "title")
+    root = urls.origin(url) + _PAGE_PATH.sub("", url.removeprefix(urls.origin(url)), count=1)
+    return f"{root}/display/{quote_plus(key, safe='~')}/{quote_plus(title.text().strip() if title else '')}"
+
+
+def other_addresses(marks: Marks | None) -> list[str]:
+    return [mark.removeprefix(_ALSO_AT) for mark, holds in (marks or {}).items() if holds and mark.startswith(_ALSO_AT)]
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from portal_extract.config.marks import PRIVATE, Marks
+from portal_extract.config.marks import PRIVATE, Marks, other_addresses
 from portal_extract.config.schema import Config, Rule
 from portal_extract.model import Options
 from portal_extract.presets import load_preset
@@ -23,10 +23,12 @@ class AppliedRule(Struct, frozen=True):
 
 def matching_rules(config: Config, url: str, marks: Marks | None = None) -> list[Rule]:
     """Without the page's `marks`, a rule that has `when` does not match."""
+    addresses = [url, *other_addresses(marks)]
     return [
         rule
         for rule in config.rule
-        if (rule.when is None or (marks and marks.get(rule.when))) and urls.matches((rule.match,), url)
+        if (rule.when is None or (marks and marks.get(rule.when)))
+        and any(urls.matches((rule.match,), address) for address in addresses)
     ]
 
 

@@ -22,6 +22,8 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     listing: str | None = None  # matches on generated pages that only lead to documents
     private: str | None = None  # matches on pages that only some accounts may read
     private_words: tuple[str, ...] = ()  # `private` is tried only on a page whose source holds one of these
+    space: str | None = None  # the meta tag with the key of a page's space; the page is also /display/KEY/Title
+    by_id: tuple[str, ...] = ()  # globs of addresses that name no space, so that only the page can meet `include`
     titles_in_paths: bool = False  # a path that ends in /Edit or /Search names a page
     strip: tuple[str, ...] = ()  # query parameters that never identify a document
     rewrite: tuple[tuple[str, str], ...] = ()  # pattern and replacement, on the encoded URL

@@ -49,6 +49,8 @@ class CaseList:
     def finish(self) -> list[Case]:
         self._open_unmatched_expectations()
         self._open_not_followed()
+        for pattern, problem in self._found.permissions.cases.items():
+            self._open(Page(pattern), problem)
         return self._cases
 
     def _about_delivered(self, page: Page, after: Publication) -> Problem | None:

@@ -32,6 +32,8 @@ def _links_of_answer(store: Database, held: Collection[str], page: Page) -> Navi
     if page.is_gone and page.reason not in READ_FOR_LINKS and page.url not in held:
         return Navigation()
     navigation = store.navigation(page)
+    if page.reason == Reason.ERASED and page.role == "document":  # so a file that it alone offers leaves the export
+        return replace(navigation, hidden=navigation.links)
     is_in_doubt = page.url in held or (page.reason is not None and page.reason.status != Status.SKIPPED)
     if not (is_in_doubt and page.good_navigation):
         return navigation

@@ -119,7 +119,7 @@ class _Publisher:
         assert page.snapshot and page.extraction
         found, texts = self._found, self._run.texts
         version = before if before and self._is_same_version(before, page) else page
-        if not (extraction := self._without_teasers(page, version)):
+        if not (extraction := found.teasers.without(page.url, version)):
             return None
         (label,), audiences = found.labels.of(page.url), self._audiences(page.url)
         linked, referrers = found.is_linked(page.url), self._referrers(page)
@@ -164,7 +164,7 @@ class _Publisher:
         is_label_certain = len(labels) == 1 or found.labels.is_supported(url, before.access_level)
         label = min(labels) if len(labels) == 1 or not is_label_certain else before.access_level
         stays = is_label_certain and problem is not _ONLY_TEASERS and not found.removals.is_removed(url)
-        if not (stays and (extraction := self._without_teasers(page, before))):
+        if not (stays and (extraction := found.teasers.without(page.url, before))):
             return replace(before, run=self._run.id, change="removed", cause=None, access_level=label)
         stale = replace(
             before,
@@ -192,10 +192,6 @@ class _Publisher:
 
     def _text_hash(self, extraction: int) -> str | None:
         return self._run.texts.extraction(extraction).text_sha256
-
-    def _without_teasers(self, page: Page, version: Page | Publication) -> int | None:
-        rule = labelling_rule(self._run.config, matching_rules(self._run.config, page.url, page.marks))
-        return self._found.teasers.without(page.url, version, rule)
 
     def _audiences(self, url: str) -> str | None:
         labels = self._found.labels.audiences(url)

@@ -19,11 +19,13 @@ from portal_extract.publish.link_graph import LinkGraph, standing_links
 from portal_extract.publish.listings import quoting_listings
 from portal_extract.publish.notices import Notices
 from portal_extract.publish.numbered_copies import cases_of_copies, numbered_copies
+from portal_extract.publish.permissions import Permissions
 from portal_extract.publish.reach import Reach
 from portal_extract.publish.removals import Removals
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.teasers import Teasers
 from portal_extract.publish.versions import Versions
+from portal_extract.publish.withholding import erased_elsewhere
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import KIND_NAMES, Page
@@ -42,6 +44,7 @@ class Reconciliation:
     reach: Reach
     labels: Labels
     teasers: Teasers
+    permissions: Permissions
     withdrawn: Mapping[str, Problem]  # the documents that the config takes out, and listings
     in_doubt: bool  # the run may have met an outage
     unlinked: Mapping[str, int]  # the new value of Page.unlinked
@@ -68,7 +71,7 @@ class Reconciliation:
             return Problem(page.reason, page.message or "")
         if url in self.addresses.moves:
             return Problem(Reason.ALIAS, f"of {self.addresses.moves[url]}")
-        return self.labels.conflict(url)
+        return self.labels.conflict(url) or self.teasers.doubt(url)
 
     def is_linked(self, url: str) -> bool:
         """No document becomes unlinked during a possible outage."""
@@ -97,6 +100,9 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
     addresses = Addresses(run)
     versions = Versions(run, addresses, confirm_repeals=accept_removals)
     named, withdrawn = _apply_rules(run, versions.held)
+    permissions = Permissions(run)
+    named |= permissions.labels
+    withdrawn = erased_elsewhere(run, addresses) | permissions.drafts | withdrawn
     withdrawn |= _listings(run, addresses, withdrawn, versions.held)
     removals = Removals(run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals)
     graph = LinkGraph(
@@ -140,6 +146,7 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
         reach,
         labels,
         teasers,
+        permissions,
         withdrawn,
         in_doubt,
         unlinked,

@@ -10,7 +10,14 @@ from portal_extract.reasons import Reason
 from portal_extract.store.records import KIND_NAMES, Case, Cause, Change, Counts, Outcome
 
 # The export is right and safe with these cases open, so only the run that opens one asks for a person.
-ADVISORY = (Reason.HAS_GAPS, Reason.NEW_NOTICE, Reason.LOST_PROSE, Reason.LABEL_KEPT, Reason.COPIES_DIFFER)
+ADVISORY = (
+    Reason.HAS_GAPS,
+    Reason.NEW_NOTICE,
+    Reason.LOST_PROSE,
+    Reason.LABEL_KEPT,
+    Reason.COPIES_DIFFER,
+    Reason.OWN_PERMISSIONS,
+)
 DELIVERED = "delivered"
 NOT_TRIED = "not tried"  # starts the message of a URL that a trial crawl did not fetch
 

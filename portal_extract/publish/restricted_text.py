@@ -1,69 +1,70 @@
-"""The sentences of the restricted documents, so that their copies and quotations can be found."""
+"""The wording of the restricted documents, and the documents that share it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
+from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.link_places import LinkPlaces, Place
+from portal_extract.publish.quoting import Run, Wording
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.wording import flat, lines_of, sentences, word_count
+from portal_extract.publish.wording import flat, lines_of
 from portal_extract.text.openers import is_article_heading
+from portal_extract.utils import urls
 
-SHORTEST_SENTENCE = 3  # words; a shorter one, such as "Article 5", belongs to no document in particular
-_OPENING_WORDS = 4  # by which a sentence is found when a teaser cuts it short
-# Regulations that follow one template share up to about half of their sentences. A copy or a revision shares more.
+# Regulations that follow one template share up to about half of their wording. A copy or a revision shares more.
 _COPY_SHARE = 0.7
-_SAME_WORDING = 0.6  # the share of its word pairs that an amended copy keeps
-_SHORTEST_START = 5  # words of a sentence's start that make an excerpt
-_MOST_OPENINGS = 50  # more sentences that start alike follow a template
-_FEW_DOCUMENTS = 3  # a sentence that more restricted documents have is a standard clause
-_CACHED = 4096
+_AMENDED_SHARE = 0.5  # of a text that has the document's heading too
+_FEW_DOCUMENTS = 3  # a sentence or a heading that more documents have is a standard one
+_MOST_HOLDERS = 20  # of one sentence in the index, so that a standard clause costs no more than any other
+_CACHED = 512
 
 
-class RestrictedVersion(NamedTuple):
+class Version(NamedTuple):
     url: str
     extraction: int
 
 
 class RestrictedText:
-    def __init__(self, run: OpenRun) -> None:
-        self._run, self._texts = run, run.texts
-        self._added: set[RestrictedVersion] = set()
+    def __init__(self, run: OpenRun, addresses: Addresses, open_text_of: Callable[[str], int | None]) -> None:
+        """`open_text_of` gives the extraction of a URL, unless a rule or a mark restricts it."""
+        self._run, self._texts, self._addresses, self._open_text_of = run, run.texts, addresses, open_text_of
+        self.homes = {addresses.end(urls.masked(url)).url for url in run.config.start_urls}
+        self._by_url: defaultdict[str, set[Version]] = defaultdict(set)
         self._by_hash: defaultdict[str | None, set[str]] = defaultdict(set)
-        self._by_sentence: defaultdict[str, set[RestrictedVersion]] = defaultdict(set)
-        self._by_opening: defaultdict[str, set[str]] = defaultdict(set)  # the sentences that start so
-        self._by_heading: defaultdict[str, set[RestrictedVersion]] = defaultdict(set)
-        self._by_url: defaultdict[str, list[RestrictedVersion]] = defaultdict(list)
-        self.is_standard = lru_cache(_CACHED)(self._is_standard)
-        self.body = lru_cache(_CACHED)(self._body)
-        self.flat_text = lru_cache(_CACHED)(self._flat_text)
+        self._by_opening: dict[int, list[Version]] = {}  # by hash, since there is one for each sentence
+        self._by_heading: defaultdict[str, list[Version]] = defaultdict(list)
+        self._family: dict[Version, int] = {}  # copies and revisions of one text share their longest sentence
+        self.wording = lru_cache(_CACHED)(self._wording)
+        self.own_wording = lru_cache(_CACHED)(self._own_wording)
+        self.places = lru_cache(_CACHED)(self._places)
+
+    def add(self, url: str, extractions: Iterable[int]) -> None:
+        """Index these versions of a restricted document."""
+        for version in sorted({Version(url, extraction) for extraction in extractions} - self._by_url[url]):
+            wording = self.wording(version.extraction)
+            self._by_url[url].add(version)
+            self._by_hash[self._texts.as_read(version.extraction).text_sha256].add(url)
+            self._by_heading[self._heading(version.extraction)].append(version)
+            self._family[version] = hash(tuple(max(wording.passages, key=len, default=())))
+            for opening in wording.openings():
+                holders = self._by_opening.setdefault(hash(opening), [])
+                if len(holders) < _MOST_HOLDERS:
+                    holders.append(version)
+
+    def __contains__(self, url: str) -> bool:
+        return url in self._by_url
 
     def __bool__(self) -> bool:
-        return bool(self._added)
+        return bool(self._by_url)
 
-    def add(self, url: str, extractions: Iterable[int]) -> bool:
-        """Index these versions of a restricted document, and say whether any of them was new."""
-        versions = {RestrictedVersion(url, extraction) for extraction in extractions} - self._added
-        for version in versions:
-            self._by_hash[self._texts.as_read(version.extraction).text_sha256].add(url)
-            self._by_url[url].append(version)
-            if heading := self._heading(version.extraction):
-                self._by_heading[heading].add(version)
-            for sentence in self.body(version.extraction):
-                self._by_sentence[sentence].add(version)
-                if word_count(sentence) > _OPENING_WORDS:
-                    self._by_opening[_opening(sentence)].add(sentence)
-        self._added |= versions
-        if versions:
-            self.is_standard.cache_clear()
-        return bool(versions)
+    def versions_of(self, url: str) -> list[Version]:
+        return sorted(self._by_url.get(url, ()))
 
-    def _body(self, extraction: int) -> dict[str, int]:
-        """The sentences outside headings, in order, each with its number of words."""
-        lines = (line.text for line in lines_of(self._texts.content(extraction)) if line.type not in ("Title", "Gap"))
-        found = (sentence for text in lines for sentence in passages_of(text))
-        return {sentence: size for sentence in found if (size := word_count(sentence)) >= SHORTEST_SENTENCE}
+    def _wording(self, extraction: int) -> Wording:
+        lines = lines_of(self._texts.content(extraction))
+        return Wording(line.text for line in lines if line.type not in ("Title", "Gap"))
 
     def _heading(self, extraction: int) -> str:
         """The first heading, without a remark such as "(2027)" or "(print)"."""
@@ -71,79 +72,65 @@ class RestrictedText:
         is_heading = first is not None and first.type == "Title" and not is_article_heading(first.text)
         return flat(first.text.partition("(")[0]) if first and is_heading else ""
 
-    def _word_pairs(self, extraction: int) -> set[tuple[str, str]]:
-        return set(pairwise(" ".join(self.body(extraction)).split(" ")))
+    def _places(self, version: Version) -> LinkPlaces:
+        """The links are those of the URL's latest bytes, unless this version is the published one."""
+        page, before = self._run.pages[version.url], self._run.published.get(version.url)
+        is_published = before and before.extraction == version.extraction != page.extraction
+        snapshot = before.snapshot if before and is_published else page.snapshot
+        anchors = self._texts.anchors(snapshot, version.extraction) if snapshot else []
+        links = ((self._addresses.end(each.target).url, each.text) for each in anchors if each.is_in_content)
+        return LinkPlaces(lines_of(self._texts.content(version.extraction)), links)
 
-    def amended_by(self, extraction: int) -> set[str]:
-        """The restricted documents that have this text's heading and most of its wording, if in no whole sentence."""
-        namesakes = self._by_heading.get(self._heading(extraction), set())
-        if not 0 < len({version.url for version in namesakes}) <= _FEW_DOCUMENTS:
-            return set()
-        pairs = self._word_pairs(extraction)
-        least = max(1, _SAME_WORDING * len(pairs))
-        return {version.url for version in namesakes if len(pairs & self._word_pairs(version.extraction)) >= least}
+    def credit(self, version: Version, other: str, line: Wording) -> Place:
+        """How plainly a document shows some wording as another's. A link up to a listing or home credits nothing."""
+        if other in self.homes or version.url.startswith(other.rstrip("/") + "/"):
+            return Place.APART
+        places = self.places(version)
+        near = places.near(other).items()
+        return max((p for n, p in near if line.share_in(Wording([places.lines[n].text]))), default=Place.APART)
 
-    def _flat_text(self, extraction: int) -> str:
-        lines = lines_of(self._texts.content(extraction))
-        return " ".join(sentence for line in lines for sentence in sentences(line.text))
-
-    def versions_of(self, url: str) -> list[RestrictedVersion]:
-        return self._by_url.get(url, [])
+    def _own_wording(self, version: Version) -> Wording:
+        """A document's wording, without what it quotes from the open pages that it links to."""
+        places, borrowed = self.places(version), set[Run]()
+        for target in places.names:
+            if target == version.url or not (extraction := self._open_text_of(target)):
+                continue
+            for number in places.near(target):
+                line, theirs = Wording([places.lines[number].text]), self.wording(extraction)
+                other = Version(target, extraction)
+                if line.share_in(theirs) and self.credit(version, target, line) > self.credit(other, version.url, line):
+                    borrowed |= line.runs & theirs.runs
+        return self.wording(version.extraction).without(borrowed)
 
     def with_same_text(self, extraction: int) -> set[str]:
         return self._by_hash.get(self._texts.as_read(extraction).text_sha256, set())
 
-    def copied_by(self, extraction: int) -> set[str]:
+    def quoted_in(self, wording: Wording) -> Counter[Version]:
+        """The versions that have a sentence which begins in this text and is no standard clause, with how many."""
+        found = Counter[Version]()
+        for run in wording.runs:
+            holders = self._by_opening.get(hash(run), ())
+            if holders and len({self._family[version] for version in holders}) <= _FEW_DOCUMENTS:
+                found.update(holders)
+        return found
+
+    def copied_by(self, extraction: int) -> Iterator[str]:
         """The restricted documents that make up most of this text."""
-        body = self.body(extraction)
-        known = [sentence for sentence in body if sentence in self._by_sentence]
-        least = _COPY_SHARE * sum(body.values())
-        if sum(body[sentence] for sentence in known) < least:
-            return set()
-        shared: Counter[RestrictedVersion] = Counter()
-        for sentence in known:
-            shared.update(dict.fromkeys(self._by_sentence[sentence], body[sentence]))
-        return {version.url for version, size in shared.items() if size >= least}
+        wording, heading = self.wording(extraction), self._heading(extraction)
+        namesakes = self._by_heading.get(heading, []) if heading else []
+        if len(namesakes) > _MOST_HOLDERS or len({version.url for version in namesakes}) > _FEW_DOCUMENTS:
+            namesakes = []
+        for version in {*namesakes, *dict(self.quoted_in(wording).most_common(_MOST_HOLDERS))}:
+            least = _AMENDED_SHARE if version in namesakes else _COPY_SHARE
+            # The first test spares most documents the parse that the second needs.
+            if wording.share_in(self.wording(version.extraction)) < least:
+                continue
+            if wording.share_in(self.own_wording(version)) >= least:
+                yield version.url
 
-    def with_sentence(self, sentence: str) -> set[RestrictedVersion]:
-        return self._by_sentence.get(sentence, set())
-
-    def _is_standard(self, sentence: str) -> bool:
-        """Whether many different restricted documents have a sentence. Copies and revisions of one count once."""
-        documents = set()
-        for version in self.with_sentence(sentence):
-            documents.add(max(self.body(version.extraction), key=len))  # copies share their longest sentence
-            if len(documents) > _FEW_DOCUMENTS:
-                return True
-        return False
-
-    def with_start(self, passage: str) -> set[RestrictedVersion]:
-        """The versions in which a sentence starts with this passage."""
-        started = (each for each in self._by_opening.get(_opening(passage), ()) if each.startswith(passage))
-        return {version for sentence in started for version in self._by_sentence[sentence]}
-
-    def begun_in(self, passage: str) -> Iterator[tuple[str, bool]]:
-        """The sentences that begin anywhere in a passage, each with whether all of it is there."""
-        words = passage.split(" ")
-        for start in range(len(words) - _SHORTEST_START + 1):
-            candidates = self._by_opening.get(" ".join(words[start : start + _OPENING_WORDS]), ())
-            if 0 < len(candidates) <= _MOST_OPENINGS:
-                begun, rest = (" ".join(words[start:end]) + " " for end in (start + _SHORTEST_START, None))
-                yield from ((each, rest.startswith(f"{each} ")) for each in candidates if f"{each} ".startswith(begun))
-
-    def was_open_first(self, url: str, source: str, passages: Iterable[str]) -> bool:
-        """Whether a document had all of these passages in the export before the restricted `source` was first seen."""
+    def was_open_first(self, url: str, source: str, wording: Wording) -> bool:
+        """Whether a document had all of this wording in the export before the restricted `source` was first seen."""
         store = self._run.store
         source_since = store.first_run_with(source) or self._run.id
         earlier = [each for each in store.publications_of(url).values() if each.run < source_since]
-        return bool(earlier) and all(passage in self.flat_text(earlier[-1].extraction) for passage in passages)
-
-
-def passages_of(line: str) -> list[str]:
-    """Its sentences. A line of short parts only, such as a table's row or "Bonus: 9000", counts as one."""
-    parts = sentences(line)
-    return parts if len(parts) < 2 or max(map(word_count, parts)) >= SHORTEST_SENTENCE else [" ".join(parts)]
-
-
-def _opening(sentence: str) -> str:
-    return " ".join(sentence.split(" ", _OPENING_WORDS)[:_OPENING_WORDS])
+        return bool(earlier) and wording.runs <= self.wording(earlier[-1].extraction).runs

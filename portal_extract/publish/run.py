@@ -22,6 +22,7 @@ _SETTLED = (
     Reason.HIDDEN_LINK,
     Reason.LABEL_CONFLICT,
     Reason.ONLY_TEASERS,
+    Reason.UNCLEAR_QUOTATION,
     Reason.NOT_INDEXED,
 )
 

@@ -1,49 +1,55 @@
-"""Dropping the lines in which a page quotes a document that has a narrower label.
+"""Lines in which a page shows the text of a document that the page's own readers may not read.
 
-Open regulations share standard clauses with restricted ones, and must keep them. So shared wording alone is not
-enough: a teaser stands beside a link to its document, or is particular to that document on a page without articles.
+A teaser stands beside a link to its document, and is dropped. Other shared wording may be the page's own, so it is
+never cut: a standard clause stays, and for the rest the page is held until a person has looked.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
-from portal_extract.config.schema import Rule
-from portal_extract.model import Content, Element, Removal
+from portal_extract.config.rules import labelling_rule, matching_rules, names_one_url
+from portal_extract.model import Content, Element, Problem, Removal
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph
-from portal_extract.publish.restricted_text import RestrictedVersion, passages_of
+from portal_extract.publish.link_places import LinkPlaces, Place
+from portal_extract.publish.quoting import RUN, Wording
+from portal_extract.publish.restricted_text import Version
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import DERIVED
-from portal_extract.publish.wording import TextLine, flat, lines_of, word_count
+from portal_extract.publish.withholding import ErasedText
+from portal_extract.publish.wording import flat, lines_of, word_count
 from portal_extract.readers import formats
+from portal_extract.reasons import Reason
 from portal_extract.store import chain, packing
 from portal_extract.store.records import Page, Publication
 from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
 from portal_extract.text.sections import SEPARATOR
+from portal_extract.text.sentences import ends_sentence
 from portal_extract.utils import urls
 
-_NEAR = 3  # lines between a teaser and its link: a date and an author may stand there
-_SHORTEST_EXCERPT = 4  # words of a passage that is not a whole sentence
-_PARTICULAR = 6  # words; a shorter sentence, such as "See the annex", may be in two documents by chance
-_LARGE_SHARE = 0.25  # of a short document; such a sentence is particular to it at any length
-_MANY_OPEN = 3  # a sentence that so many open documents have is a standard clause
-_EMBEDDED = 8  # words; a shorter sentence may be a part of another by chance
+_QUOTED_SHARE = 0.5  # of a line's words; a line with fewer quoted words is the page's own
+_PARTICULAR = 8  # words; two documents may share fewer by chance, unless they are a whole line
+_LONG_LINE = 12  # words; a date, an author and a category take fewer
+_MANY_OPEN = 3  # a line that so many open pages have is a standard one
 _WHOLE_SHARE = 0.9  # a page with so much of a document's text shows that document, as a printed book does
 _ELLIPSIS = re.compile(r"…|\.\.\.")
 
 
-class _Quote(NamedTuple):
-    line: int
-    passage: str
-    is_elided: bool  # its line has an ellipsis, which marks an excerpt
-    is_loose: bool = False  # only a few words agree, so it counts only beside a link
+@dataclass
+class _Findings:
+    """Lines by number, each with the document that it shows."""
+
+    dropped: dict[int, str] = field(default_factory=dict)
+    unclear: dict[int, str] = field(default_factory=dict)
+    shared: dict[int, str] = field(default_factory=dict)  # unclear, unless many open pages have them
+    erased_names: set[str] = field(default_factory=set)  # the texts of links to erased documents
 
 
 class Teasers:
@@ -56,186 +62,204 @@ class Teasers:
         text_of: Callable[[str], int | None],
     ) -> None:
         self._run, self._addresses, self._graph, self._text_of = run, addresses, graph, text_of
-        self._labels, self._text = labels, labels.text
+        self._labels, self._text, self._erased = labels, labels.text, ErasedText(run.store)
+        has_rules = any(rule.access_level for rule in run.config.rule)
+        self._is_needed = bool(has_rules or self._text or self._erased.urls)
+        self._findings = cache(self._find)
+        self._verdicts: dict[tuple[str, tuple[str, ...]], bool] = {}  # menus repeat their links on every page
 
-    def without(self, url: str, version: Page | Publication, rule: Rule | None) -> int | None:
-        """The extraction to publish for a version: the whole text, or one without teasers. None if nothing is left.
+    def doubt(self, url: str) -> Problem | None:
+        """Why a page waits for a person."""
+        extraction = self._text_of(url)
+        if not (extraction and (unclear := self._unclear(Version(url, extraction)))):
+            return None
+        number, source = min(unclear.items())
+        line = lines_of(self._run.texts.content(extraction))[number].text
+        shown = "one of its lines" if source in self._erased.urls else f'"{" ".join(line.split()[:_LONG_LINE])}"'
+        return Problem(Reason.UNCLEAR_QUOTATION, f"{shown} may be its own text, or that of {urls.readable(source)}")
 
-        `rule` is the one that labels the page. If it names this page alone, a person has chosen to show all of it.
-        """
+    def without(self, url: str, version: Page | Publication) -> int | None:
+        """The extraction to publish for a version: the whole text, or one without teasers. None if there is none."""
         assert version.extraction
-        texts = self._run.texts
+        texts, shown = self._run.texts, Version(url, version.extraction)
+        if self._unclear(shown):
+            return None
         whole = texts.as_read(version.extraction)
-        is_chosen = rule is not None and "*" not in rule.match
-        found = self._find(url, version, is_named=rule is not None) if self._text and not is_chosen else {}
-        if not found:
+        found, names = self._findings(shown).dropped, sorted(self._findings(shown).erased_names)
+        if not (found or names):
             is_derived = texts.is_derived(version.extraction)
             return self._run.store.add_extraction(packing.Packed(whole)) if is_derived else version.extraction
-        content, dropped = _cut(texts.content(version.extraction), found)
+        content, dropped = _cut(texts.content(version.extraction), found, self._erased.urls)
         if not content.elements:
             return None
-        key = f"{whole.key}{DERIVED}{chain.digest(sorted(found.items()))[:16]}"
+        content = _without_names(content, names)
+        key = f"{whole.key}{DERIVED}{chain.digest([*sorted(found.items()), *names])[:16]}"
         removed = [*self._run.store.removals(whole), *dropped]
         return self._run.store.add_extraction(packing.repack(replace(whole, key=key), content, removed))
 
-    def _find(self, url: str, version: Page | Publication, *, is_named: bool) -> dict[int, str]:
-        """The lines to drop, by number, each with the document that it quotes."""
-        assert version.snapshot and version.extraction
-        page = self._run.pages[url]
-        if page.media_type != formats.HTML:
+    def _unclear(self, version: Version) -> dict[int, str]:
+        found = self._findings(version)
+        if not (found.unclear or found.shared):
             return {}
-        content = self._run.texts.content(version.extraction)
-        lines, own = lines_of(content), self._labels.restricted(url)
-        ends = (self._addresses.end(link).url for link in self._graph.links(url))
-        linked = set(filter(self._text.versions_of, ends))  # the restricted documents that it links to
-        exempt = {url, *self._labels.released_from(page)}
-        if is_named:  # a whole copy has the label that a rule gives it
-            exempt |= self._text.with_same_text(version.extraction) | (
-                self._text.copied_by(version.extraction) - linked
-            )
-        found = self._under_unread(url, version, lines, (linked & self._unread) - exempt)
-        for source, quotes in sorted(self._quotes(lines, linked).items()):
-            if source.url in exempt or self._labels.restricted(source.url) <= own:
-                continue
-            anchors = self._run.texts.anchors(version.snapshot, version.extraction) if source.url in linked else []
-            names = {
-                flat(a.text) for a in anchors if a.is_in_content and self._addresses.end(a.target).url == source.url
-            }
-            chosen = self._beside_link(content, lines, source, quotes, names - {""})
-            if names or not self._cites(source.url, url):  # else it is the restricted document that quotes this one
-                chosen |= self._particular(url, content, lines, source, quotes)
-            found |= dict.fromkeys(self._with_headings(lines, source, chosen, quotes), source.url)
-        return found
+        lines = lines_of(self._run.texts.content(version.extraction))
+        unclear = {n: source for n, source in found.shared.items() if self._uses[flat(lines[n].text)] < _MANY_OPEN}
+        unclear = {n: source for n, source in (unclear | found.unclear).items() if n not in found.dropped}
+        for source in unclear.values():
+            self._labels.note_quotation(version.url, source)
+        released = self._labels.released_from(self._run.pages[version.url])
+        return {number: source for number, source in unclear.items() if source not in released}
 
     @cached_property
-    def _unread(self) -> set[str]:
-        """The restricted documents whose latest text this run could not read."""
-        run = self._run
-        restricted = (url for url in run.published if self._labels.restricted(url) and self._text_of(url))
-        return {url for url in restricted if run.pages[url].reason or self._text_of(url) != run.pages[url].extraction}
-
-    def _under_unread(
-        self, url: str, version: Page | Publication, lines: list[TextLine], unread: set[str]
-    ) -> dict[int, str]:
-        """New paragraphs under a heading that links to such a document. They may quote a text that is not known yet."""
-        assert version.snapshot
-        own, store, before = self._labels.restricted(url), self._run.store, self._run.published.get(url)
-        if not (narrower := {source for source in unread if not self._labels.restricted(source) <= own}):
-            return {}
-        anchors = (each for each in self._run.texts.anchors(version.snapshot, version.extraction) if each.is_in_content)
-        sources = {each.text: end for each in anchors if (end := self._addresses.end(each.target).url) in narrower}
-        exported = store.content(self._run.texts.extraction(before.extraction)) if before else Content([])
-        known, found, source = {line.text for line in lines_of(exported)}, {}, None
-        for number, line in enumerate(lines):
-            if line.type != "NarrativeText":
-                source = sources.get(line.text) if line.type == "Title" else None
-            elif source and line.text not in known:
-                found[number] = source
-        return found
-
-    def _quotes(self, lines: list[TextLine], linked: set[str]) -> dict[RestrictedVersion, list[_Quote]]:
-        quotes: defaultdict[RestrictedVersion, list[_Quote]] = defaultdict(list)
-        for number, line in enumerate(lines):
-            passages = passages_of(line.text)
-            is_elided = bool(_ELLIPSIS.search(line.text))
-            for place, passage in enumerate(passages, 1):
-                sources = self._text.with_sentence(passage)
-                if sources and self._text.is_standard(passage):
-                    continue
-                if not sources and word_count(passage) >= _SHORTEST_EXCERPT:
-                    if is_elided or (place == len(passages) and line.text[-1].isalnum()):
-                        sources = self._text.with_start(passage)
-                    if is_elided and not sources:  # an excerpt may start anywhere, and run over headings
-                        versions = (version for url in linked for version in self._text.versions_of(url))
-                        sources = {each for each in versions if passage in self._text.flat_text(each.extraction)}
-                for source in sources:
-                    quotes[source].append(_Quote(number, passage, is_elided))
-                # A title, a date or "read more" may be joined to a teaser, with no punctuation between them.
-                for sentence, is_whole in () if sources else self._text.begun_in(passage):
-                    is_loose = not is_whole or word_count(sentence) < _EMBEDDED
-                    for source in () if self._text.is_standard(sentence) else self._text.with_sentence(sentence):
-                        if source.url in linked or not is_loose:
-                            quotes[source].append(_Quote(number, sentence, is_elided, is_loose))
-        return quotes
-
-    def _beside_link(
-        self, content: Content, lines: list[TextLine], source: RestrictedVersion, quotes: list[_Quote], names: set[str]
-    ) -> set[int]:
-        """A link at the start or end of a line introduces a teaser. One inside a sentence is a citation."""
-        opening = next(iter(self._text.body(source.extraction)), "")
-        chosen = set()
-        for quote in quotes if names else ():
-            near = (f" {flat(line.text)} " for line in lines[max(0, quote.line - _NEAR) : quote.line + _NEAR + 1])
-            has_link = any(text.startswith(f" {n} ") or text.endswith(f" {n} ") for text in near for n in names)
-            is_opening = not quote.is_loose and (opening.startswith(quote.passage) or opening in quote.passage)
-            if has_link and (is_opening or not _is_in_article(content.elements[lines[quote.line].element])):
-                chosen.add(quote.line)
-        return chosen
-
-    def _cites(self, source: str, url: str) -> bool:
-        """Whether a document's text links to a page. A link back to a listing or the home page is no citation."""
-        page = self._run.pages[source]
-        if not page.snapshot or url in self._labels.homes or source.startswith(url.rstrip("/") + "/"):
-            return False
-        anchors = self._run.texts.anchors(page.snapshot, page.extraction)
-        return any(each.is_in_content and self._addresses.end(each.target).url == url for each in anchors)
-
-    def _particular(
-        self, url: str, content: Content, lines: list[TextLine], source: RestrictedVersion, quotes: list[_Quote]
-    ) -> set[int]:
-        quoted = {lines[quote.line].element for quote in quotes}
-        own = (each for index, each in enumerate(content.elements) if index not in quoted and each.type != "Title")
-        body, quotes = self._text.body(source.extraction), [quote for quote in quotes if not quote.is_loose]
-        size, shown = sum(body.values()), {quote.passage for quote in quotes} & body.keys()
-        is_whole = len(shown) > 1 and sum(map(body.__getitem__, shown)) >= _WHOLE_SHARE * size
-        if not is_whole and any(map(_is_in_article, own)):
-            return set()
-        return {
-            quote.line
-            for quote in quotes
-            if (quote.is_elided or word_count(quote.passage) >= min(_PARTICULAR, size * _LARGE_SHARE))
-            and self._open_uses[quote.passage] < _MANY_OPEN
-            and not self._text.was_open_first(url, source.url, [quote.passage])
-        }
-
-    @cached_property
-    def _open_uses(self) -> Counter[str]:
-        """How many open documents have each restricted sentence. Those that link to its document may be listings."""
-        uses: Counter[str] = Counter()
+    def _uses(self) -> Counter[str]:
+        """How many pages have each line that is shared with a restricted document."""
+        uses = Counter[str]()
         for url in self._run.pages:
-            if (extraction := self._text_of(url)) and not self._labels.restricted(url):
-                known = filter(self._text.with_sentence, self._text.body(extraction))
-                shared = [sentence for sentence in known if not self._text.is_standard(sentence)]
-                page = self._run.pages[url]
-                anchors = self._run.texts.anchors(page.snapshot, extraction) if shared and page.snapshot else []
-                cited = {self._addresses.end(anchor.target).url for anchor in anchors if anchor.is_in_content}
-                uses.update(s for s in shared if cited.isdisjoint(each.url for each in self._text.with_sentence(s)))
+            if (extraction := self._text_of(url)) and (shared := self._findings(Version(url, extraction)).shared):
+                lines = lines_of(self._run.texts.content(extraction))
+                uses.update({flat(lines[number].text) for number in shared})
         return uses
 
-    def _with_headings(
-        self, lines: list[TextLine], source: RestrictedVersion, chosen: set[int], quotes: list[_Quote]
-    ) -> set[int]:
-        """Extend each teaser over the neighbouring lines that are also the document's: its headings and later text."""
-        if not chosen:
-            return chosen
-        theirs = {flat(line.text) for line in lines_of(self._run.texts.content(source.extraction))}
-        quoted = {quote.line for quote in quotes if not quote.is_loose}
-        stack, extended = list(chosen), set(chosen)
+    def _is_closed(self, source: str, url: str) -> bool:
+        """Whether some readers of a page may not read `source`. The ordinary account's copy shows what they may."""
+        labels = self._labels
+        if source in self._erased.urls:
+            return True
+        if source == url or (labels.is_observed and not labels.is_wide(url)):
+            return False
+        if (key := (source, labels.audiences(url))) not in self._verdicts:
+            self._verdicts[key] = urls.origin(source) in self._origins and not labels.may_show(source, url)
+        return self._verdicts[key]
+
+    @cached_property
+    def _origins(self) -> set[str]:
+        return {urls.origin(url) for url in self._text.homes}
+
+    def _is_chosen(self, url: str) -> bool:
+        """A rule that names this page alone says that its readers may see all of it."""
+        config = self._run.config
+        rule = labelling_rule(config, matching_rules(config, url, self._run.pages[url].marks))
+        return rule is not None and names_one_url(rule) and not self._labels.is_wide(url)
+
+    def _find(self, version: Version) -> _Findings:
+        url, found = version.url, _Findings()
+        page = self._run.pages[url]
+        if not self._is_needed or page.media_type != formats.HTML:
+            return found
+        links = {*self._graph.links(url), *self._run.store.navigation(page).links}
+        closed = {end for link in links if self._is_closed(end := self._addresses.end(link).url, url)}
+        is_chosen = self._is_chosen(url)
+        for source in sorted(closed & self._erased.urls if is_chosen else closed):
+            self._beside_link(version, source, found)
+        if not is_chosen:
+            self._apart_from_links(version, closed, found)
+        content = self._run.texts.content(version.extraction) if self._erased.urls else Content([])
+        for number, line in enumerate(lines_of(content)):
+            if (source := self._erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
+                found.unclear[number] = source
+        return found
+
+    def _versions_of(self, source: str) -> list[Version]:
+        current = self._text_of(source) if source in self._run.pages else None
+        return self._text.versions_of(source) or ([Version(source, current)] if current else [])
+
+    def _beside_link(self, version: Version, source: str, found: _Findings) -> None:
+        places = self._text.places(version)
+        near = places.near(source)
+        teaser: set[int] = set()
+        for theirs in self._versions_of(source) if near else ():
+            quoted = {n for n, place in near.items() if self._judge(version, n, place, theirs, found)}
+            teaser |= self._with_headings(places, quoted, theirs)
+        if source in self._erased.urls:
+            teaser |= {number for number, target in places.link_lines.items() if target == source}
+            found.erased_names.update(name for name in places.names.get(source, ()) if " " in name)
+        found.dropped |= dict.fromkeys(teaser, source)
+        if teaser & near.keys():
+            return
+        # No wording is shared, so the address decides. Its text may be unknown, or this may be a summary of it.
+        page = self._run.pages.get(source)
+        if page and self._run.store.navigation(page).kind == "listing":
+            return
+        is_unknown = page is None or not self._text_of(source)
+        least = Place.FOLLOWING if is_unknown else Place.HEADED
+        prose = [n for n in sorted(near) if near[n] >= least and self._is_prose(version, places, n)]
+        if prose and is_unknown and near[prose[0]] is Place.HEADED:
+            found.dropped[prose.pop(0)] = source
+        found.unclear |= dict.fromkeys(prose, source)
+
+    def _is_prose(self, version: Version, places: LinkPlaces, number: int) -> bool:
+        """Whether a line is a sentence that stands outside the page's articles."""
+        line = places.lines[number]
+        size = word_count(flat(line.text))
+        is_sentence = size >= _LONG_LINE or (size > 2 and ends_sentence(line.text))
+        return is_sentence and not _is_in_article(self._run.texts.content(version.extraction).elements[line.element])
+
+    def _judge(self, version: Version, number: int, place: Place, theirs: Version, found: _Findings) -> bool:
+        """Whether a line beside a link is a teaser. Of two pages with a line, the one that credits the other quotes."""
+        places = self._text.places(version)
+        line, wording = Wording([places.lines[number].text]), self._text.wording(theirs.extraction)
+        if not (shared := line.words_in(wording)):
+            return False
+        is_opening = tuple(wording.passages[0][:RUN]) in line.runs
+        element = self._run.texts.content(version.extraction).elements[places.lines[number].element]
+        if _is_in_article(element) and not (is_opening and place >= Place.FOLLOWING):
+            return False
+        credit = self._text.credit(theirs, version.url, line)
+        is_excerpt = shared >= _QUOTED_SHARE * line.size() or (place is Place.HEADED and is_opening)
+        if place > credit and is_excerpt:
+            return True
+        if place >= credit and (is_excerpt or shared >= _PARTICULAR):
+            found.unclear[number] = theirs.url
+        return False
+
+    def _with_headings(self, places: LinkPlaces, teaser: set[int], theirs: Version) -> set[int]:
+        """Extend a teaser over the neighbouring lines that the document has too: its headings and later text."""
+        if not teaser:
+            return teaser
+        known = {flat(line.text) for line in lines_of(self._run.texts.content(theirs.extraction))}
+        stack, extended = list(teaser), set(teaser)
         while stack:
             number = stack.pop()
             for near in (number - 1, number + 1):
-                is_new = 0 <= near < len(lines) and near not in extended
-                if is_new and (near in quoted or flat(lines[near].text) in theirs):
+                if 0 <= near < len(places.lines) and near not in extended and flat(places.lines[near].text) in known:
                     extended.add(near)
                     stack.append(near)
         return extended
+
+    def _apart_from_links(self, version: Version, linked: set[str], found: _Findings) -> None:
+        content = self._run.texts.content(version.extraction)
+        lines = lines_of(content)
+        if not self._text or not (sources := set(self._quoted_by(version, linked))):
+            return
+        wordings = {n: Wording([line.text]) for n, line in enumerate(lines) if n not in found.dropped}
+        whole = self._text.wording(version.extraction)
+        for theirs in sorted(sources):
+            wording = self._text.own_wording(theirs)
+            shows_all = len(wording.passages) > 1 and wording.share_in(whole) >= _WHOLE_SHARE
+            for number, line in wordings.items():
+                shared = line.words_in(wording) if not line.runs.isdisjoint(wording.runs) else 0
+                is_particular = shared >= _PARTICULAR or (shared >= RUN and shared == line.size())
+                if shared >= max(RUN, _QUOTED_SHARE * line.size()) and _ELLIPSIS.search(lines[number].text):
+                    found.dropped[number] = theirs.url  # it says itself that it is an excerpt
+                elif not is_particular or self._text.was_open_first(version.url, theirs.url, line):
+                    continue
+                elif shows_all or not _is_in_article(content.elements[lines[number].element]):
+                    found.shared[number] = theirs.url
+
+    def _quoted_by(self, version: Version, linked: set[str]) -> Iterator[Version]:
+        """An excerpt may start inside a sentence, where the index does not look. A search page links to its source."""
+        texts = [line.text for line in lines_of(self._run.texts.content(version.extraction))]
+        wording = Wording(texts)
+        yield from (each for each in self._text.quoted_in(wording) if self._is_closed(each.url, version.url))
+        if excerpts := Wording(filter(_ELLIPSIS.search, texts)).runs:
+            versions = (each for source in linked for each in self._versions_of(source))
+            yield from (each for each in versions if not excerpts.isdisjoint(self._text.wording(each.extraction).runs))
 
 
 def _is_in_article(element: Element) -> bool:
     return any(map(is_article_heading, element.section.split(SEPARATOR)))
 
 
-def _cut(content: Content, found: dict[int, str]) -> tuple[Content, list[Removal]]:
+def _cut(content: Content, found: dict[int, str], erased: set[str]) -> tuple[Content, list[Removal]]:
     """The content without these lines, and the removals that log them."""
     lines = lines_of(content)
     kept: defaultdict[int, list[bool]] = defaultdict(list)
@@ -248,10 +272,24 @@ def _cut(content: Content, found: dict[int, str]) -> tuple[Content, list[Removal
     removals = []
     for number, source in sorted(found.items()):
         element = content.elements[lines[number].element]
-        why = f"it quotes {urls.readable(source)}, which has a narrower label"
-        removals.append(Removal("teaser", element.where or element.section, why, lines[number].text))
+        state, text = ("was erased", "") if source in erased else ("has a narrower label", lines[number].text)
+        why = f"it quotes {urls.readable(source)}, which {state}"
+        removals.append(Removal("teaser", element.where or element.section, why, text))
     title = None if flat(content.title or "") in dropped else content.title
     return replace(content, elements=elements if plain_text(elements).strip() else [], title=title), removals
+
+
+def _without_names(content: Content, names: list[str]) -> Content:
+    """A link's text is often the title of its document. One word, such as "Annex", names none in particular."""
+
+    def masked(text: str) -> str:
+        return re.sub("|".join(map(re.escape, sorted(names, key=len, reverse=True))), "[erased]", text)
+
+    def without(element: Element) -> Element:
+        rows = element.rows and [list(map(masked, row)) for row in element.rows]
+        return replace(element, text=masked(element.text), rows=rows, section=masked(element.section))
+
+    return replace(content, elements=list(map(without, content.elements))) if names else content
 
 
 def _with_lines(element: Element, kept: list[bool], dropped: set[str]) -> Element:

@@ -214,8 +214,9 @@ class Database:
         return msgspec.json.decode(self.blob(page.navigation), type=Navigation) if page.navigation else Navigation()
 
     def referrers(self, publication: Publication) -> Referrers:
-        blob = publication.referrers
-        return msgspec.json.decode(self.blob(blob), type=Referrers) if blob else Referrers()
+        blob = publication.referrers or ""
+        is_kept = blob and self.has_blob(blob)  # an erased page takes its link texts with it
+        return msgspec.json.decode(self.blob(blob), type=Referrers) if is_kept else Referrers()
 
     def runs(self, limit: int = -1) -> list[Run]:
         """Newest first."""

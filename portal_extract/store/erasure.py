@@ -1,13 +1,16 @@
 """Destroying the bytes and texts of erased URLs, so that no file of the store holds them."""
 
+import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+
+import msgspec
 
 from portal_extract.errors import StoreError
 from portal_extract.reasons import Reason
 from portal_extract.store import chain, search_index
 from portal_extract.store.database import Database, columns
-from portal_extract.store.records import Extracted
+from portal_extract.store.records import Extracted, Referrers
 from portal_extract.store.retention import ErasedEvidence, Erasure
 from portal_extract.store.writer import Writer, to_row
 
@@ -21,8 +24,8 @@ def blank_row(record: Extracted) -> list[object]:
     return list((row | {"text_sha256": record.text_sha256, "identity": record.identity}).values())
 
 
-def destroy(store: Writer, erased: dict[str, Erasure], evidence: ErasedEvidence) -> None:
-    """Call it inside the transaction that logs the erasure, and `scrub` after it."""
+def destroy(store: Writer, erased: dict[str, Erasure], evidence: ErasedEvidence, referrers: Collection[str]) -> None:
+    """Call it inside the transaction that logs the erasure, and `scrub` after it. `referrers` are blobs that go too."""
     store.connection.execute("PRAGMA secure_delete = ON")
     for extraction in evidence.extractions:
         store.rewrite_extraction(extraction, blank_row(store.extraction(extraction)))
@@ -31,7 +34,7 @@ def destroy(store: Writer, erased: dict[str, Erasure], evidence: ErasedEvidence)
     store.connection.execute(f"DELETE FROM extractions WHERE id NOT IN ({cited})")
     for erasure in erased.values():
         _hash_messages(store, erasure)
-    needed = set(_needed_blobs(store, erased, evidence.snapshots))
+    needed = set(_needed_blobs(store, erased, evidence.snapshots)).difference(referrers)
     stored = [sha256 for (sha256,) in store.connection.execute("SELECT sha256 FROM blobs")]
     store.delete_blobs(sha256 for sha256 in stored if sha256 not in needed)
     search_index.refill(store)
@@ -63,6 +66,23 @@ def _needed_blobs(store: Database, erased: dict[str, Erasure], erased_snapshots:
             yield referrers
     for (state,) in execute("SELECT state FROM pages"):
         yield from _SHA256.findall(state)
+
+
+def keep_sentences(store: Writer, url: str, texts: Iterable[dict[int, int]]) -> None:
+    """For each version, the hashes by which a near copy is known."""
+    rows = [(url, json.dumps(sorted(text.items()))) for text in texts if text]
+    store.connection.executemany("INSERT OR IGNORE INTO erased_sentences VALUES (?, ?)", rows)
+
+
+def forget_sentences(store: Writer, url: str) -> None:
+    store.connection.execute("DELETE FROM erased_sentences WHERE url = ?", (url,))
+
+
+def referrers_named_by(store: Database, urls: Collection[str]) -> list[str]:
+    """The blobs of Referrers whose link text one of these pages may have given."""
+    sql = "SELECT DISTINCT referrers FROM publications JOIN blobs ON sha256 = referrers"
+    stored = {blob: msgspec.json.decode(store.blob(blob), type=Referrers) for (blob,) in store.connection.execute(sql)}
+    return sorted(blob for blob, each in stored.items() if each.link_text and not {*each.linked_from}.isdisjoint(urls))
 
 
 def scrub(store: Writer) -> None:

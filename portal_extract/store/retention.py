@@ -4,6 +4,7 @@ Erased: all that was stored for a URL before its `erase` entry, unless another U
 Thinned: the bytes of a fetch that lies between two other fetches of the same version.
 """
 
+import json
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -58,13 +59,26 @@ def withheld_urls(store: Database) -> set[str]:
 
 
 def erased_hashes(store: Database, url: str) -> set[str]:
-    """Of the bytes and texts that were destroyed with a URL, but not of error pages, which any URL may show next."""
-    sql = """SELECT sha256, text_sha256, e.reason, log.reason FROM log JOIN snapshots s ON s.id = snapshot
+    """Of the bytes and texts of an erased URL, but not of error pages, which any URL may show next."""
+    sql = """SELECT sha256, text_sha256, log.reason FROM log JOIN snapshots s ON s.id = snapshot
         LEFT JOIN extractions e ON e.id = extraction WHERE url_key = ? AND log.url = ?"""
     rows = set(store.connection.execute(sql, (chain.url_key(url), url)))
-    texts = {text for _, text, state, _ in rows if text and state == Reason.ERASED}
-    sources = {sha256 for sha256, *_ in rows if not store.has_blob(sha256)}
-    return (texts | sources) - {digest for *digests, _, logged in rows if logged in _NOTICES for digest in digests}
+    notices = {digest for *digests, logged in rows if logged in _NOTICES for digest in digests}
+    return {digest for *digests, _ in rows for digest in digests if digest} - notices
+
+
+def erased_sentences(store: Database) -> list[tuple[str, dict[int, int]]]:
+    """Each version of each withheld URL, as the hashes of its sentences with their numbers of words."""
+    return [(url, dict(json.loads(text))) for url, text in store.connection.execute("SELECT * FROM erased_sentences")]
+
+
+def erased_by(store: Database, snapshot_id: int) -> int | None:
+    """The run that erased a snapshot. Its bytes may still be stored, for another URL that has the same."""
+    url = store.snapshot(snapshot_id).url
+    if (erasure := erasure_of(store, url)) is None:
+        return None
+    sql = "SELECT 1 FROM log WHERE url_key = ? AND url = ? AND snapshot = ? AND seq > ?"
+    return None if store.value(sql, chain.url_key(url), url, snapshot_id, erasure.seq) else erasure.run
 
 
 def copies(store: Database, urls: Collection[str]) -> list[str]:
@@ -136,9 +150,10 @@ def dispensable_bytes(store: Database, urls: Iterable[str]) -> Iterator[str]:
 def why_missing(store: Database, snapshot_id: int) -> str | None:
     """Why a snapshot's bytes are rightly gone, in words for an auditor. None if they are there, or should be."""
     snapshot = store.snapshot(snapshot_id)
+    if run := erased_by(store, snapshot_id):
+        return f"it was erased by run {run}; only its hashes are kept"
     if store.has_blob(snapshot.sha256):
         return None
     if snapshot_id in repeated_snapshots(store, snapshot.url):
         return "only the hash of these bytes is kept: the fetches before and after them gave the same text"
-    erasure = erasure_of(store, snapshot.url)
-    return f"it was erased by run {erasure.run}; only its hashes are kept" if erasure else None
+    return None

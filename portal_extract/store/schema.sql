@@ -128,6 +128,9 @@ CREATE TABLE decisions (
 -- The ids that the rows of an erased version had in an export, as a JSON array for each unit.
 CREATE TABLE erased_rows (publication INTEGER NOT NULL, unit TEXT NOT NULL, ids TEXT NOT NULL, UNIQUE (publication, unit));
 
+-- For each version of a withheld URL, a JSON array of its sentences: [CRC-32, number of words].
+CREATE TABLE erased_sentences (url TEXT NOT NULL, sentences TEXT NOT NULL, UNIQUE (url, sentences));
+
 -- The rest is working state, which a crawl can rebuild.
 
 CREATE TABLE pages (url TEXT NOT NULL, stylesheet INTEGER NOT NULL, state TEXT NOT NULL, UNIQUE (url, stylesheet));

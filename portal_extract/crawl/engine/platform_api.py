@@ -2,6 +2,7 @@
 
 from scrapy.http import Response
 
+from portal_extract.config.marks import address_in_space
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, request_for, tree_of
 from portal_extract.crawl.platforms.base import Connector, Discovered, json_object, text_at
@@ -19,6 +20,8 @@ class PlatformApi:
         self._fetcher, self._connector = fetcher, connector
         self._named_by_api: set[str] = set()
         self.is_collection = connector.is_index
+        # The spaces that the crawl keeps to. None among them is a start outside any space, which takes in all.
+        self._spaces = {connector.space_of(url) for url in fetcher.config.start_urls or ("",)}
 
     async def read_collection(self, url: str, *, has_listed: bool) -> Discovered:
         """All pages of a collection, or a DocumentError. Half a list would make documents look unlinked.
@@ -55,7 +58,9 @@ class PlatformApi:
                     raise
                 raise refusal(Reason.HTTP_ERROR, f"page {len(asked)} of the results: {error}") from None
             whole.links += filter(None, found.links)
-            whole.indexes += found.indexes
+            whole.indexes += filter(self._is_in_start_spaces, found.indexes)
+            whole.own_permissions += found.own_permissions
+            whole.drafts += found.drafts
             whole.unread += [kind for kind in found.unread if kind not in whole.unread]
             # Behind a proxy, a server may spell its next link with its own inner name.
             following = found.next_url and f"{urls.origin(url)}/{found.next_url.split('/', 3)[-1]}"
@@ -69,6 +74,8 @@ class PlatformApi:
 
     async def with_content(self, response: Response) -> Response:
         """A page that is an empty shell, with its content from the API. Any other page comes back as it is."""
+        if name := address_in_space(self._fetcher.config, tree_of(response), response.url):
+            self._check_space(response.url, name)
         url = self._connector.content_url(tree_of(response), response.url)
         if url is None or self._fetcher.scope.is_excluded(url):
             return response
@@ -85,6 +92,23 @@ class PlatformApi:
         # The shell's validators say nothing of the content, so they are left out.
         headers = {"Content-Type": f"{formats.HTML}; charset=utf-8"}
         return Response(response.url, headers=headers, body=page, request=response.request)
+
+    def _is_in_start_spaces(self, url: str) -> bool:
+        space = self._connector.space_of(url)
+        return bool(self._fetcher.config.include) or None in (space, *self._spaces) or space in self._spaces
+
+    def _check_space(self, url: str, name: str) -> None:
+        """A page's address may name no space, so only the page itself shows whether it belongs to the crawl."""
+        scope, include = self._fetcher.scope, self._fetcher.config.include
+        if scope.is_start_target(urls.masked(url)):
+            if len(scope.starts) == 1 and urls.origin(url) + "/" != scope.starts[0].url:
+                self._spaces = {self._connector.space_of(name)}
+        elif scope.is_excluded(name):
+            raise refusal(Reason.EXCLUDED, f"exclude matches it as {urls.readable(name)}")
+        elif include and not (urls.matches(include, url) or urls.matches(include, name)):
+            raise refusal(Reason.EXCLUDED, f"include does not match it as {urls.readable(name)}")
+        elif not self._is_in_start_spaces(name):
+            raise refusal(Reason.EXCLUDED, "it is in another space than the start URLs; name the spaces in include")
 
     async def _get(self, url: str) -> Response:
         response = await self._fetcher.get(request_for(url, "sitemap", self._connector.headers(url)))

@@ -162,7 +162,7 @@ class CrawlRun:
     async def _crawl(self) -> None:
         run = self._whole
         self.extractor = ExtractionService(run.store, run.config, run.published, self._page_progress)
-        self._withholding = Withholding(run.store)
+        self._withholding = Withholding(run)
         self._snapshots_before = {url: page.snapshot for url, page in run.pages.items()}
         if not run.pages:  # a refresh may have nothing to extract
             self.extractor.start_page_workers()

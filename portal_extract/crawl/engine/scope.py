@@ -136,7 +136,7 @@ class Scope:
             return None
         if self.is_excluded(url):
             return Problem(Reason.EXCLUDED, "exclude matches it")
-        if config.include and not urls.matches(config.include, url):
+        if config.include and not urls.matches(config.include + load_preset(config.preset).by_id, url):
             return Problem(Reason.EXCLUDED, "include does not match it")
         return None
 

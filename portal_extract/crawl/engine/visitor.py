@@ -216,6 +216,9 @@ class Visitor:
             found = await self.api.read_collection(url, has_listed=bool(before.links or before.sitemaps))
         visit.http_status = 200
         self._note_index(visit, found.links, found.indexes, found.unread)
+        assert visit.navigation
+        visit.navigation.own_permissions = self._scope.keys(found.own_permissions)
+        visit.navigation.drafts = self._scope.keys(found.drafts)
 
 
 def _must_be_read_again(navigation: Navigation | None) -> bool:

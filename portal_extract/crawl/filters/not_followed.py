@@ -22,7 +22,7 @@ CAUSES = {
     "old notice": "the page is left out, since it says that it is an old version; if it is current, set index = true",
     "language": "the portal keeps its language in a cookie, so one language was crawled; to get another, crawl into a "
     "second store with such a link as the start URL",
-    "drafts": "the account sees drafts that readers cannot, and gets them where a page links to them; use a reader's",
+    "drafts": "the account sees drafts that readers cannot, so those documents are left out; use a reader's",
 }
 
 

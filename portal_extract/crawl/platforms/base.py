@@ -16,6 +16,8 @@ class Discovered:
     next_url: str | None = None  # of the same collection
     is_listing: bool = False
     unread: list[str] = field(default_factory=list)  # what may hide documents: keys of not_followed.CAUSES
+    own_permissions: list[str] = field(default_factory=list)  # documents, indexes, and folders with a final slash
+    drafts: list[str] = field(default_factory=list)  # documents that readers cannot open in this state
 
 
 class Connector:
@@ -34,6 +36,10 @@ class Connector:
 
     def read_index(self, url: str, body: bytes) -> Discovered:
         return Discovered()
+
+    def space_of(self, url: str) -> str | None:
+        """The space that the address of a page or an index names, on a platform that has spaces."""
+        return None
 
     def older_call(self, url: str) -> str | None:
         """The collection to ask for where the platform's version lacks this one."""

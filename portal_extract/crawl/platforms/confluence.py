@@ -1,7 +1,7 @@
 """Confluence Server and Data Center: the page tree, and the REST API's spaces and pages."""
 
 import re
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -13,6 +13,7 @@ from portal_extract.utils.urls import origin
 _TREE = "/plugins/pagetree/naturalchildren.action"
 _TREE_OPTIONS = "decorator=none&excerpt=false&sort=position&reverse=false&disableLinks=false&expandCurrent=false"
 _API = "/rest/api/space"
+_SPACE = re.compile(r"(?:/display/|/spaces/|/rest/api/space/|[?&]spaceKey=)([\w~%-]+)(?:[/?&]|$)")
 _LIMIT = 100  # the server may give fewer; only the absence of a next link ends a collection
 _ALL_LEVELS = 999  # as the tree's own "expand all" asks
 _CLOSED_BRANCH = "a.plugin_pagetree_childtoggle[data-page-id]:is(.icon-section-closed,.aui-iconfont-chevron-right)"
@@ -29,6 +30,10 @@ class Confluence(Connector):
 
     def is_index(self, url: str) -> bool:
         return _API in url or _TREE in url
+
+    def space_of(self, url: str) -> str | None:
+        named = _SPACE.search(url)
+        return unquote(named[1]).upper() if named else None
 
     def headers(self, url: str) -> dict[str, str]:
         return {"Accept": "text/html"} if _TREE in url else super().headers(url)

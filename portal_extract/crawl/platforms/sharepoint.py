@@ -21,13 +21,15 @@ _DOCUMENT = re.compile(rf"\.(?:{DOWNLOAD_SUFFIXES}|csv|aspx|html?)$", re.I)
 _NO_DOCUMENTS = re.compile(r"/SitePages/Templates/|/Forms/[^/]+$", re.I)
 _CONTENT = "[id$=DeltaPlaceHolderMain], #MSO_ContentTable, #spPageCanvasContent"
 
-_LISTS = "/_api/web/lists?$select=Id,BaseType,Hidden,IsCatalog,DraftVersionVisibility"
+_OWN = "HasUniqueRoleAssignments"  # of a site, a library, a folder or a file that does not inherit its permissions
+_LISTS = f"/_api/web/lists?$select=Id,BaseType,BaseTemplate,Hidden,IsCatalog,DraftVersionVisibility,{_OWN}"
 # /_api/web/webs refuses an account that cannot read every subsite. Microsoft documents this call for Online only.
 _SUBSITES = "/_api/web/getsubwebsfilteredforcurrentuser(nwebtemplatefilter=-1,nconfigurationfilter=-1)"
 # With no $filter or $orderby, since those fail in a library past the list view threshold of 5,000 items.
-_ITEMS = "/_api/web/lists(guid'{}')/items?$top=1000&$select=FileRef,FileSystemObjectType"
+_ITEMS = "/_api/web/lists(guid'{}')/items?$top=1000&$select=FileRef,FileSystemObjectType," + _OWN
 _DRAFT_FIELDS = ",OData__ModerationStatus,OData__UIVersionString"  # asked for where readers may not see drafts
 _LIBRARY = _FOLDER = 1  # values of BaseType and FileSystemObjectType
+_PRESERVATION_HOLD = 1310  # the BaseTemplate of the library that keeps deleted and earlier files
 _GUID = re.compile(r"[\da-f-]{36}", re.I)
 # The divider, the spacer and the title area show no content of their own.
 _EMPTY_WEB_PARTS = ("2161a1c6-db61-4731-b97c", "8654b779-4886-46d4-8ffb", "cbe7b0a9-3504-44dd-a3a3")
@@ -62,20 +64,15 @@ class SharePoint(Connector):
         following = (text_at(verbose, "__next"), *(text_at(answer, f"{at}odata.nextLink") for at in ("", "@")))
         found = Discovered(next_url=next(filter(None, following), None))
         for row in rows:
-            if path := text_at(row, "FileRef"):
-                is_document = _DOCUMENT.search(path) and not _NO_DOCUMENTS.search(path)
-                if not is_document or row.get("FileSystemObjectType") == _FOLDER:
-                    continue
-                if _is_draft(row):
-                    found.unread = ["drafts"]
-                else:
-                    found.links.append(_url_of(url, path))
+            if text_at(row, "FileRef"):
+                _add_item(found, row, url)
             elif site := text_at(row, "ServerRelativeUrl"):
                 found.indexes += _site_indexes(url, site)
-            elif row.get("BaseType") == _LIBRARY and not row.get("Hidden") and not row.get("IsCatalog"):
-                guid = _GUID.fullmatch(text_at(row, "Id"))
+                found.own_permissions += [f"{_url_of(url, site).rstrip('/')}/"] if row.get(_OWN) else []
+            elif _is_open_library(row):
                 items = _ITEMS + (_DRAFT_FIELDS if row.get("DraftVersionVisibility") else "")  # 0 is "any reader"
-                found.indexes += [url.partition("/_api/")[0] + items.format(guid[0])] if guid else []
+                found.indexes.append(url.partition("/_api/")[0] + items.format(row["Id"]))
+                found.own_permissions += found.indexes[-1:] if row.get(_OWN) else []
         return found
 
     def older_call(self, url: str) -> str | None:
@@ -111,6 +108,25 @@ class SharePoint(Connector):
         ).encode(errors="replace")
 
 
+def _add_item(found: Discovered, item: dict[str, Any], url: str) -> None:
+    path = text_at(item, "FileRef")
+    address, is_folder = _url_of(url, path), item.get("FileSystemObjectType") == _FOLDER
+    if item.get(_OWN):
+        found.own_permissions.append(f"{address}/" if is_folder else address)
+    if is_folder or not _DOCUMENT.search(path) or _NO_DOCUMENTS.search(path):
+        return
+    if _is_draft(item):
+        found.drafts.append(address)
+        found.unread = ["drafts"]
+    else:
+        found.links.append(address)
+
+
+def _is_open_library(row: dict[str, Any]) -> bool:
+    is_internal = row.get("Hidden") or row.get("IsCatalog") or row.get("BaseTemplate") == _PRESERVATION_HOLD
+    return row.get("BaseType") == _LIBRARY and not is_internal and bool(_GUID.fullmatch(text_at(row, "Id")))
+
+
 def _is_draft(item: dict[str, Any]) -> bool:
     """Whether it is not approved, or is a minor version such as 1.2."""
     minor = text_at(item, "OData__UIVersionString").partition(".")[2]
@@ -133,7 +149,7 @@ def _url_of(page: str, path: str) -> str:
 
 def _site_indexes(page: str, site: str) -> list[str]:
     root = _url_of(page, site).rstrip("/")
-    return [root + _LISTS, f"{root}{_SUBSITES}?$select=ServerRelativeUrl"]
+    return [root + _LISTS, f"{root}{_SUBSITES}?$select=ServerRelativeUrl,{_OWN}"]
 
 
 def _list_links(data: dict[str, Any], url: str) -> Iterator[str]:
