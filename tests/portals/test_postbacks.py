@@ -36,6 +36,11 @@ def read(body, **keys):
             f"<table><tr><td colspan=2><span>1</span>{link('dg$ctl14$ctl01', '...')}</table>",
             ("__EVENTTARGET", "ctl00$Main$dg$ctl14$ctl01"),
         ),
+        (f"<span id=Main_dp>{link('dp$ctl01$ctl01', '2')}</span>", ("__EVENTTARGET", "ctl00$Main$dp$ctl01$ctl01")),
+        (
+            '<table><tr><td colspan=2><table><tr><td><input type=image name="gv$ctl07$ctl01" alt="&amp;gt;">',
+            ("gv$ctl07$ctl01.x", "1"),
+        ),
         (f"<ul class=pagination><li>{link('lb', 'التالي')}</ul>", ("__EVENTTARGET", "ctl00$Main$lb")),
         ('<input type=submit name="rg$ctl03$ctl28" value=" " class=rgPageNext>', ("rg$ctl03$ctl28", " ")),
         ('<p class=pager><input type=image name="p$ImageButtonNext" alt="Next page">', ("p$ImageButtonNext.x", "1")),

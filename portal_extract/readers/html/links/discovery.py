@@ -50,9 +50,9 @@ def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
         related=_related(nodes, hrefs, links, url),
     )
     found.routes, found.form = _routes(hrefs, links), web_form(tree, url)
-    posted = found.form.posted if found.form else ()
+    known = found.form.posted | found.form.calendar if found.form else ()
     found.controls = ["postback"] if found.form and found.form.has_unknown_column else []
-    for node in [node for root in roots for node in root.css(SCRIPTED) if node.mem_id not in posted]:
+    for node in [node for root in roots for node in root.css(SCRIPTED) if node.mem_id not in known]:
         if targets := scripted_targets(node):
             hrefs += targets
         elif (kind := control_kind(node)) and kind not in found.controls:

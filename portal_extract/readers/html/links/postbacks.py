@@ -6,6 +6,7 @@ No other control is ever posted, so a control must show plainly that it is one o
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from html import unescape
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlencode
@@ -42,7 +43,8 @@ _VIEW_WORDS = frozenset(words("view open show voir ouvrir consulter afficher ع�
 _LINKING_WORDS = frozenset(words("the le la en click here to ici هنا اضغط kb mb ko mo"))
 _FILE_ICON = re.compile(r"download|pdf|\bdocx?\b|\bword\b|attach|paperclip")
 _PAGER_NAME = re.compile(r"pager|paging|paginat|(?:lnk|btn|lb|rg|next)_?page|page[-_]?(?:next|num|link|item)", re.I)
-_DATA_GRID_PAGER = re.compile(r"[$:]_?ctl\d+[$:]_?ctl\d+$")  # DataGrid names none of its pager's links
+_UNNAMED = re.compile(r"(\w+)[$:]_?ctl\d+[$:]_?ctl\d+$")  # as the controls of ASP.NET's own pagers are
+_CALENDAR_DAY = re.compile(r"[VR]?\d{4,6}")  # the argument of a Calendar's links: the days since 2000
 _NEXT = re.compile(rf"\W*(?:{NEXT_PAGE})\W*|[>›]")
 _PAGER_DEPTH = 5  # elements above a control that may name the pager
 _LONGEST_NAME = 120  # characters of a row's text in a file's `source`
@@ -91,10 +93,13 @@ class WebForm:
         self.pagers: defaultdict[str, list[Control]] = defaultdict(list)  # by the grid that they turn
         self.downloads: list[Control] = []
         unknown: Counter[str] = Counter()
+        self.calendar: set[int] = set()  # its numbered links are no pager
         for control in filter(None, map(_control, form.css(_CONTROLS))):
             if _does_something(control):
                 continue
-            if grid := _paged_grid(control):
+            if _CALENDAR_DAY.fullmatch(control.argument) and (control.label.isdecimal() or len(control.label) < 4):
+                self.calendar.add(control.node.mem_id)
+            elif grid := _paged_grid(control):
                 self.pagers[grid].append(control)
             elif _is_download(control):
                 self.downloads.append(control)
@@ -165,7 +170,7 @@ def _control(node: LexborNode) -> Control | None:
     picture = node.css_first("[alt]")
     alt = picture.attrs.sget("alt") if picture is not None else ""
     labels = (node.text(), attributes.sget("value"), alt, attributes.sget("title"), attributes.sget("aria-label"))
-    label = next(filter(None, (" ".join(each.split()) for each in labels)), "")
+    label = next(filter(None, (" ".join(unescape(each).split()) for each in labels)), "")
     return Control(node, target, argument, label) if target else None
 
 
@@ -211,8 +216,11 @@ def _paged_grid(control: Control) -> str:
         return ""
     around = [control.node, *islice(ancestors(control.node), _PAGER_DEPTH)]
     names = " ".join([control.target, *(each.attrs.sget("class") + " " + each.attrs.sget("id") for each in around)])
-    is_data_grid = _DATA_GRID_PAGER.search(control.target) and "colspan" in around[1].attrs
-    if not (_PAGER_NAME.search(names) or is_data_grid) or "wizard" in names.lower():
+    # A grid's pager fills a cell that spans the table. A DataPager is a span that has its name.
+    unnamed, holder = _UNNAMED.search(control.target), around[1]
+    is_data_pager = unnamed and holder.tag == "span" and holder.attrs.sget("id").endswith(unnamed[1])
+    is_pager_row = unnamed and any("colspan" in each.attrs and each.css_first("th") is None for each in around)
+    if not (_PAGER_NAME.search(names) or is_data_pager or is_pager_row) or "wizard" in names.lower():
         return ""
     owner = re.sub(r"[$:][^$:]*$", "", control.target) if not control.argument else control.target
     return _ROW_NUMBER.sub("", owner) if re.search("[$:]", control.id) else "page"
