@@ -1,7 +1,9 @@
 """Why a URL gave no text, and what an operator can do about it."""
 
 from enum import StrEnum
-from typing import Self
+from typing import Literal, Self
+
+Obsolete = Literal["repealed", "superseded"]  # why a text is no longer in force
 
 
 class Status(StrEnum):
@@ -75,6 +77,8 @@ class Reason(StrEnum):
     )
     HAS_GAPS = "has_gaps", _REVIEW, "Publish those parts as text, or dismiss this. The rest is delivered."
     LOST_PROSE = "lost_prose", _REVIEW, "If it belongs to the document, widen the main; else drop it in a [[rule]]."
+    OBSOLETE = "obsolete", _REVIEW, "If it is still in force, set obsolete = false in a [[rule]]; else dismiss this."
+    OUTDATED_COPY = "outdated_copy", _REVIEW, "Bring the page and its file into line on the portal, or exclude one."
     NOT_FOLLOWED = "not_followed", _REVIEW, "If they are documents, add them to allow or start_urls; else dismiss this."
     UNLINKED = "unlinked", _REVIEW, "If it is still in force, link to it; else the next crawl removes it."
     NEW_NOTICE = "new_notice", _REVIEW, "If it repeals or amends the text, keep it in a [[rule]]; else dismiss this."

@@ -8,12 +8,14 @@ from msgspec import UNSET, Struct, UnsetType
 
 from portal_extract.audit.arguments import finished_run
 from portal_extract.audit.change_times import ChangeTimes, Times
+from portal_extract.audit.chunk_size import ChunkSize
 from portal_extract.audit.cursor import cursor_of, run_of
-from portal_extract.audit.duplicates import Families, Form, OriginalRows, is_same_document
-from portal_extract.audit.passages import DEFAULT_MAX_CHARS, SMALLEST_MAX_CHARS, Passage, RowUnit
+from portal_extract.audit.duplicates import OriginalRows
+from portal_extract.audit.passages import Passage, RowUnit
 from portal_extract.audit.rows import PublishedVersion, SectionRow
 from portal_extract.errors import UsageError
 from portal_extract.publish.documents import StoredDocument
+from portal_extract.publish.forms import Families, Form, is_same_document
 from portal_extract.store.queries import Queries
 from portal_extract.store.search_index import Progress
 
@@ -48,17 +50,15 @@ class Export:
         access: Sequence[str],
         progress: Progress,
         *,
-        max_chars: int | None = None,
+        size: ChunkSize | None = None,
         complete: bool = False,
         run: int | None = None,
     ) -> None:
         """`run` is given for a temporary copy, whose own last run must not be the start of the next delta."""
         if by not in ("document", "section", "chunk", "element"):
             raise UsageError(f"cannot export by {by!r}; choose document, section, chunk or element")
-        if max_chars is not None and by != "chunk":
+        if size is not None and by != "chunk":
             raise UsageError("--max-chars is the size of a chunk; add --by chunk")
-        if max_chars is not None and max_chars < SMALLEST_MAX_CHARS:
-            raise UsageError(f"--max-chars must be {SMALLEST_MAX_CHARS} or more, to leave room beside the headings")
         self.by, self.since = by, None if since is None else run_of(store, since)
         self._latest = finished_run(store)
         self.run = run or self._latest
@@ -66,7 +66,7 @@ class Export:
         self._is_upgrade = self.since is not None and store.is_of_earlier_format(self.since)
         self.cursor = cursor_of(store, self.run)
         self._store, self._access, self._progress = store, access, progress
-        self._max_chars, self._complete = max_chars or DEFAULT_MAX_CHARS, complete
+        self._size, self._complete = size or ChunkSize(), complete
         self._open = lru_cache(_OPEN_VERSIONS)(lambda number: PublishedVersion(store, store.publication(number)))
         self._passages = lru_cache(_OPEN_VERSIONS)(self._cut)
 
@@ -88,7 +88,7 @@ class Export:
         form = families.form(url, run)
         if form is None or form.is_removed or (self._access and set(form.labels).isdisjoint(self._access)):
             return None
-        return _State(form, families.originals(form, run))
+        return _State(form, tuple(each.publication for each in families.originals(form, run)))
 
     def _delta(self, url: str, since: int, families: Families) -> Iterator[Record]:
         """What differs from any state since that run, so that deltas may overlap or be applied twice."""
@@ -141,17 +141,19 @@ class Export:
         return records
 
     def _original_rows(self, version: PublishedVersion, originals: tuple[int, ...]) -> OriginalRows:
-        """Only a form that this export holds can be an original."""
+        """Only a form that this export holds can be an original, and a repealed text is none of a text in force."""
         rows = OriginalRows()
         for number in originals:
             original = self._open(number)
-            if (original.document.complete or not self._complete) and is_same_document(version, original):
+            is_exported = original.document.complete or not self._complete
+            is_as_valid = original.publication.obsolete == version.publication.obsolete
+            if is_exported and is_as_valid and is_same_document(version.document, original.document):
                 rows.add(self._passages(number))
         return rows
 
     def _cut(self, publication: int) -> list[Passage]:
         unit: RowUnit = "section" if self.by == "document" else self.by
-        return self._open(publication).passages(unit, self._max_chars)
+        return self._open(publication).passages(unit, self._size)
 
     def _change_times(self, url: str) -> ChangeTimes:
         return ChangeTimes([] if self.by == "document" else self._store.history(url), self._texts)

@@ -15,7 +15,7 @@ from portal_extract.publish.documents import StoredDocument
 
 _FRONT_MATTER = (
     *("source", "title", "language", "updated_at", "access_level", "audiences", "stale", "linked"),
-    *("complete", "changed_at", "stale_since", "stale_reason", "linked_from"),
+    *("complete", "changed_at", "stale_since", "stale_reason", "linked_from", "obsolete"),
     *("media_type", "fetched_at", "sha256", "text_sha256"),
 )
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|-(?=--)")

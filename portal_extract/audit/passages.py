@@ -10,15 +10,18 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from portal_extract.model import Document, Element
+from portal_extract.audit.chunk_size import SMALLEST_ROOM, ChunkSize
+from portal_extract.model import Content, Element
+from portal_extract.reasons import Obsolete
+from portal_extract.store.records import Publication, superseded_sections
 from portal_extract.text.chunks import context_of, split_section
 from portal_extract.text.openers import REPEALED, read_opener
 from portal_extract.text.render import plain_text
-from portal_extract.text.sections import SEPARATOR, split_sections
+from portal_extract.text.repeal import is_repealed_article
+from portal_extract.text.sections import SEPARATOR, article_of, split_sections
 
 RowUnit = Literal["section", "chunk", "element"]
-DEFAULT_MAX_CHARS = 1500
-SMALLEST_MAX_CHARS = 200
+_SHRINK = 0.9  # each new try at a size, when a measure finds the chunks too long
 _LONGEST_NAME = 120  # characters: a heading this long is a paragraph in a heading style
 _SENTENCE = re.compile(r"\w\W+\w+\W+\w+\W+\w+[.!؛;]$")
 _WORD = re.compile(r"[^\W_]")
@@ -33,12 +36,27 @@ class Passage(Struct, gc=False):
     elements: list[Element]
     text: str
     complete: bool
-    context: str = ""  # of a chunk: the title and the path
+    article: str | None
+    obsolete: Obsolete | None
+    context: str = ""  # of a chunk: its mark if it is obsolete, the title and the path
     whole: str = ""  # of a chunk that is a part of its section: all of the section's text
 
     @property
     def heading(self) -> str:
         return self.section.rpartition(SEPARATOR)[2]
+
+    @property
+    def last_page(self) -> int | None:
+        pages = [piece.page for element in self.elements for piece in element.boxes or [element] if piece.page]
+        return max(pages, default=None)
+
+    @property
+    def doubtful(self) -> list[str]:
+        return [word for element in self.elements for word in element.doubtful]
+
+    @property
+    def embedding_text(self) -> str:
+        return f"{self.context}\n{self.text}" if self.context else self.text
 
 
 class _Ids:
@@ -50,18 +68,42 @@ class _Ids:
 
     def next(self, name: str) -> str:
         self._seen[name] += 1
-        return hashlib.sha256(f"{self._parent}\0{self._seen[name]}\0{name}".encode()).hexdigest()[:32]
+        return _row_id(self._parent, self._seen[name], name)
 
 
-def sections_of(document: Document, keys: dict[str, str]) -> list[Passage]:
-    """`keys` has what the id of each path is made from: see `Content`."""
-    ids, sections = _Ids(document.source), []
-    for elements in split_sections(document.elements):
-        path = elements[0].section
-        own = ids.next(keys.get(path, path))
-        complete = document.complete or all(element.type != "Gap" for element in elements)
-        sections.append(Passage(own, own, path, elements, plain_text(elements), complete))
-    return sections
+def _row_id(parent: str, repeat: int, name: str) -> str:
+    return hashlib.sha256(f"{parent}\0{repeat}\0{name}".encode()).hexdigest()[:32]
+
+
+class Sections:
+    """The sections of a version. Each is made when it is asked for, since a search needs few of them."""
+
+    def __init__(self, publication: Publication, content: Content) -> None:
+        self._publication, self._content = publication, content
+        self._elements = split_sections(content.elements)
+        self._superseded = superseded_sections(publication.superseded)
+        seen: Counter[str] = Counter()
+        self._names = []  # what each id is made from, and which repeat of it this is
+        for elements in self._elements:
+            name = content.section_keys.get(elements[0].section, elements[0].section)
+            seen[name] += 1
+            self._names.append((seen[name], name))
+
+    def __len__(self) -> int:
+        return len(self._elements)
+
+    def __getitem__(self, number: int) -> Passage:
+        elements, own = self._elements[number], _row_id(self._publication.url, *self._names[number])
+        complete = not self._content.gaps or all(element.type != "Gap" for element in elements)
+        obsolete = "superseded" if number in self._superseded else self._publication.obsolete
+        if obsolete is None and is_repealed_article(elements):
+            obsolete = "repealed"
+        first = elements[0]
+        return Passage(own, own, first.section, elements, plain_text(elements), complete, article_of(first), obsolete)
+
+    def first_element(self, number: int) -> int:
+        """Its place among the elements of the document."""
+        return sum(map(len, self._elements[:number]))
 
 
 def elements_of(sections: list[Passage]) -> Iterator[Passage]:
@@ -71,21 +113,39 @@ def elements_of(sections: list[Passage]) -> Iterator[Passage]:
             yield replace(section, id=ids.next(element.text), elements=[element], text=element.text)
 
 
-def chunks_of(sections: list[Passage], title: str | None, max_chars: int) -> Iterator[Passage]:
+def chunks_of(sections: list[Passage], title: str | None, size: ChunkSize) -> Iterator[Passage]:
     for section in _with_text(sections):
-        context = context_of(title, section.section, max_chars // 2 - 1)
-        ids = _Ids(section.id)
-        parts = split_section(section.elements, max_chars - len(context) - bool(context))
-        whole = plain_text(section.elements) if len(parts) > 1 else ""
-        for part in parts:
-            yield replace(section, id=ids.next(""), elements=part, text=plain_text(part), context=context, whole=whole)
+        yield from _chunks(section, title, size.most) if size.length is len else _measured(section, title, size)
+
+
+def _chunks(section: Passage, title: str | None, max_chars: int) -> list[Passage]:
+    mark = f"[{section.obsolete}] " if section.obsolete else ""
+    context = (mark + context_of(title, section.section, max_chars // 2 - 1 - len(mark))).rstrip()
+    ids = _Ids(section.id)
+    parts = split_section(section.elements, max_chars - len(context) - bool(context))
+    cut = replace(section, context=context, whole=plain_text(section.elements) if len(parts) > 1 else "")
+    return [replace(cut, id=ids.next(""), elements=part, text=plain_text(part)) for part in parts]
+
+
+def _measured(section: Passage, title: str | None, size: ChunkSize) -> list[Passage]:
+    """Cut by characters, and again with fewer until the measure finds every chunk short enough."""
+    max_chars = 2 * (len(plain_text(section.elements)) + len(section.section) + len(title or "") + SMALLEST_ROOM)
+    while True:
+        chunks = _chunks(section, title, max_chars)
+        too_long = [
+            (text, length) for each in chunks if (length := size.length(text := each.embedding_text)) > size.most
+        ]
+        if not too_long or max_chars == 2 * SMALLEST_ROOM:
+            return chunks
+        would_fit = min(len(text) * size.most // length for text, length in too_long)
+        max_chars = max(min(would_fit, int(max_chars * _SHRINK)), 2 * SMALLEST_ROOM)
 
 
 def possible_chunk_ids(sections: list[Passage]) -> Iterator[str]:
     """The ids that chunks of any size can have."""
     for section in sections:
         # A larger size can move the cuts, but never doubles their number.
-        ids, most = _Ids(section.id), 2 * len(split_section(section.elements, SMALLEST_MAX_CHARS // 2)) + 2
+        ids, most = _Ids(section.id), 2 * len(split_section(section.elements, SMALLEST_ROOM)) + 2
         yield from (ids.next("") for _ in range(most))
 
 

@@ -1,15 +1,18 @@
 """A document as rows for an index: one for each section, chunk or element."""
 
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from portal_extract.audit.passages import Passage, RowUnit, chunks_of, elements_of, possible_chunk_ids, sections_of
+from portal_extract.audit.chunk_size import ChunkSize
+from portal_extract.audit.passages import Passage, RowUnit, Sections, chunks_of, elements_of, possible_chunk_ids
 from portal_extract.model import Box, Element, ElementType
-from portal_extract.publish.documents import document_of
+from portal_extract.publish.documents import StoredDocument, document_of
 from portal_extract.readers import formats
-from portal_extract.reasons import Reason
+from portal_extract.reasons import Obsolete, Reason
 from portal_extract.store.database import Database
 from portal_extract.store.records import Publication
 from portal_extract.text.normalize import normalize
@@ -35,6 +38,16 @@ class Citation(Struct, gc=False):
     stale_since: str | None
     stale_reason: Reason | None
     linked_from: list[str]
+    article: str | None  # its number in plain digits
+    last_page: int | None
+    obsolete: Obsolete | None
+
+
+class Excerpt(Citation, gc=False):
+    """A passage, for someone who reads it."""
+
+    text: str
+    doubtful: list[str]  # its numbers and words that may have been misread
 
 
 class SectionRow(Citation, gc=False):
@@ -64,25 +77,33 @@ class PublishedVersion:
     """One version of a document, opened to be cut into rows."""
 
     def __init__(self, store: Database, publication: Publication) -> None:
-        content = store.content(store.extraction(publication.extraction))
-        self.publication = publication
-        self.document = document_of(store, publication, content)
-        self._section_keys = content.section_keys
+        self.publication, self._store = publication, store
+        self._content = store.content(store.extraction(publication.extraction))
+        # A citation needs no text, and rendering that of a long law would take most of a search's time.
+        self._cited = document_of(store, publication, replace(self._content, elements=[]))
+
+    @cached_property
+    def document(self) -> StoredDocument:
+        return document_of(self._store, self.publication, self._content)
+
+    @cached_property
+    def numbered(self) -> Sections:
+        return Sections(self.publication, self._content)
 
     def sections(self) -> list[Passage]:
-        return sections_of(self.document, self._section_keys)
+        return [self.numbered[number] for number in range(len(self.numbered))]
 
-    def passages(self, by: RowUnit, max_chars: int) -> list[Passage]:
+    def passages(self, by: RowUnit, size: ChunkSize) -> list[Passage]:
         sections = self.sections()
         if by == "chunk":
-            return list(chunks_of(sections, self.document.title, max_chars))
+            return list(chunks_of(sections, self._cited.title, size))
         return sections if by == "section" else list(elements_of(sections))
 
     def row_ids(self) -> dict[str, list[str]]:
         """Every id that an index can hold of this version, by unit and whatever the size of its chunks."""
         sections = self.sections()
         return {
-            "document": [self.document.source],
+            "document": [self.publication.url],
             "section": [section.id for section in sections],
             "chunk": list(possible_chunk_ids(sections)),
             "element": [element.id for element in elements_of(sections)],
@@ -90,7 +111,7 @@ class PublishedVersion:
 
     def cite(self, passage: Passage, place: Element) -> dict[str, Any]:
         """The fields of a Citation."""
-        document = self.document
+        document = self._cited
         return {
             "id": passage.id,
             "source": document.source,
@@ -108,7 +129,13 @@ class PublishedVersion:
             "stale_since": document.stale_since,
             "stale_reason": document.stale_reason,
             "linked_from": document.linked_from,
+            "article": passage.article,
+            "last_page": passage.last_page,
+            "obsolete": passage.obsolete,
         }
+
+    def excerpt(self, passage: Passage) -> Excerpt:
+        return Excerpt(**self.cite(passage, passage.elements[0]), text=passage.text, doubtful=passage.doubtful)
 
     def row(self, by: RowUnit, passage: Passage, **relations: str | None) -> SectionRow:
         """`relations` are the fields that depend on other rows: `previous`, `changed_at` and `duplicate_of`."""
@@ -118,8 +145,7 @@ class PublishedVersion:
         if by == "section":
             return SectionRow(**fields)
         if by == "chunk":
-            embedded = f"{passage.context}\n{text}" if passage.context else text
-            return ChunkRow(**fields, section_id=passage.section_id, embedding_text=embedded)
+            return ChunkRow(**fields, section_id=passage.section_id, embedding_text=passage.embedding_text)
         own = {name: getattr(first, name) for name in ("type", "anchor", "rows", "box", "confidence")}
         return ElementRow(**fields, section_id=passage.section_id, **own)
 

@@ -1,10 +1,12 @@
 """The one library layer under the command line, the Python API and the audit site."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from portal_extract.audit import arguments, history, log, status
+from portal_extract.audit.chunk_size import Measure, chunk_size
 from portal_extract.audit.export import Export, Unit
 from portal_extract.audit.history import Day, Evidence, ShownDocument
 from portal_extract.errors import RunError, UsageError
@@ -22,9 +24,11 @@ if TYPE_CHECKING:
     from portal_extract.audit.bundle.writer import Bundle
     from portal_extract.audit.diff import Diff
     from portal_extract.audit.erase import ErasureReport
+    from portal_extract.audit.reading import Changes
     from portal_extract.audit.replay import Replay
     from portal_extract.audit.restrictions import RestrictedCopy
     from portal_extract.audit.review import Group
+    from portal_extract.audit.rows import Excerpt
     from portal_extract.audit.rule_preview import RulePreview
     from portal_extract.audit.sample import Sample
     from portal_extract.audit.search import Hit
@@ -51,9 +55,14 @@ class Store:
     the rules recorded with the latest crawl or replay apply.
     """
 
-    def __init__(self, folder: str | Path = "portal-store", config: "Config | None" = None) -> None:
-        """The new restrictions of `config` hold for exports. The default is the portal.toml beside `folder`."""
-        self._config = config
+    def __init__(
+        self, folder: str | Path = "portal-store", config: "Config | None" = None, *, read_only: bool = False
+    ) -> None:
+        """The new restrictions of `config` hold for exports. The default is the portal.toml beside `folder`.
+
+        With `read_only` they are never written to the store.
+        """
+        self._config, self._is_read_only = config, read_only
         self._readers = [Queries(folder)]
         self._copy: RestrictedCopy | None = None
         self.folder = self._db.folder
@@ -92,14 +101,14 @@ class Store:
         copy, self._copy = self._copy, None
         if config is None or not has_new_restrictions(self._db, config):
             return None
-        try:
-            return apply_restrictions(self._db, config)
-        except RunError:
-            if not copy or copy.copied_run != arguments.finished_run(self._db) or has_new_restrictions(copy, config):
-                copy = RestrictedCopy(self._db, config)
-                self._readers.insert(0, copy)  # it stays open, for exports under way
-            self._copy = copy
-            return None
+        if not self._is_read_only:
+            with suppress(RunError):
+                return apply_restrictions(self._db, config)
+        if not copy or copy.copied_run != arguments.finished_run(self._db) or has_new_restrictions(copy, config):
+            copy = RestrictedCopy(self._db, config)
+            self._readers.insert(0, copy)  # it stays open, for exports under way
+        self._copy = copy
+        return None
 
     def _restricted(self) -> Queries:
         self.apply_restrictions()
@@ -117,6 +126,12 @@ class Store:
     def labels(self) -> set[str]:
         """Every access label that a document has or had."""
         return (self._copy or self._db).labels()
+
+    def default_label(self) -> str:
+        """The label of a document that nothing restricts."""
+        from portal_extract.config.rules import default_label
+
+        return default_label(arguments.recorded_config(self._restricted()))
 
     def documents(
         self, access: Sequence[str] = (), matching: str = "", offset: int = 0, limit: int | None = None
@@ -145,15 +160,19 @@ class Store:
         *,
         max_chars: int | None = None,
         complete: bool = False,
+        max_length: int | None = None,
+        length: Measure | None = None,
     ) -> Export:
         """The current records. With `since`, those that changed after that cursor or run, and tombstones.
 
-        `max_chars` is the size of a chunk. `complete` leaves out the documents that have a gap.
+        `max_chars` is the size of a chunk; or give `max_length`, and a function `length` that measures a text.
+        `complete` leaves out the documents that have a gap.
         """
         store = self._restricted()
         self.check_labels(access)
         run = self._copy.copied_run if self._copy else None
-        return Export(store, by, since, _listed(access), progress, max_chars=max_chars, complete=complete, run=run)
+        size = chunk_size(max_chars, max_length, length)
+        return Export(store, by, since, _listed(access), progress, size=size, complete=complete, run=run)
 
     def log(
         self,
@@ -207,17 +226,32 @@ class Store:
         return diffs_since(self._db, since, until)
 
     def search(self, query: str, access: Sequence[str] = (), limit: int = 20, offset: int = 0) -> "list[Hit]":
-        """Sections that hold every word, the best first. Quotes make a phrase, and a final * a prefix."""
+        """The best sections for a question or keywords. Quotes make a phrase, and a final * a prefix."""
         from portal_extract.audit.search import search
 
         return search(self._restricted(), query, _listed(access), limit, offset)
+
+    def read(
+        self, url: str, article: str | None = None, access: Sequence[str] = (), *, max_chars: int | None = None
+    ) -> "list[Excerpt]":
+        """A current document or one article, by section or in chunks. Another label's document counts as missing."""
+        from portal_extract.audit.reading import read
+
+        return read(self._restricted(), url, article, _listed(access), chunk_size(max_chars, None, None))
+
+    def changes(self, since: int | str, access: Sequence[str] = ()) -> "Changes":
+        """The sections that are new, amended, obsolete or gone: after a cursor or a run, or from a date on."""
+        from portal_extract.audit.reading import changes
+
+        store = self._restricted()
+        return changes(store, since, _listed(access), self._copy.copied_run if self._copy else None)
 
     def reindex(self, progress: Progress = no_progress) -> None:
         from portal_extract.store.lock import write_lock
         from portal_extract.store.writer import Writer
 
-        with write_lock(self.folder), Writer(self.folder) as writer:
-            search_index.rebuild(writer, progress)
+        with write_lock(self.folder), Writer(self.folder) as writer, writer.transaction(durable=True):
+            search_index.refill(writer, progress)
 
     def sample(
         self, count: int = 5, seed: int | None = None, access: Sequence[str] = (), run: int | None = None

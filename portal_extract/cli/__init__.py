@@ -39,6 +39,7 @@ COMMANDS = {
     "erase": Command("destroy every stored version of a document that was published by mistake"),
     "replay": Command("extract the stored snapshots again under the current rules"),
     "serve": Command("open the local audit site"),
+    "mcp": Command("let an assistant search and read the store, as an MCP server"),
     "normalize": Command("fold text as the search index does", False, False),
 }
 

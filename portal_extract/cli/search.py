@@ -9,12 +9,13 @@ from portal_extract.utils import urls
 if TYPE_CHECKING:
     from portal_extract.audit.search import Hit
 
-EXAMPLE = """portal-extract search إشعار الاستقالة
+EXAMPLE = """portal-extract search كم مدة إشعار الاستقالة؟
+portal-extract search article 12 of the leave regulation
 portal-extract search '"reserved tools" return*' --access internal"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("query", nargs="*", metavar="QUERY", help='words that must all occur; "a phrase"; a prefix*')
+    parser.add_argument("query", nargs="*", metavar="QUERY", help='a question or keywords; "a phrase"; a prefix*')
     add_access(parser)
     parser.add_argument("--limit", type=number, default=20, metavar="N", help="default: 20")
     parser.add_argument("--reindex", action="store_true", help="first rebuild the index from the stored texts")
@@ -22,7 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _describe(hit: "Hit") -> None:
-    flags = ", ".join([hit.access_level or "", *["stale"] * hit.stale, *["no longer linked"] * (not hit.linked)])
+    notes = [hit.access_level, hit.obsolete, hit.stale and "stale", not hit.linked and "no longer linked"]
+    flags = ", ".join(note for note in notes if note)
     show(f"{urls.readable(hit.link)}  [{flags}]\n  {place(hit.section, hit.page)}")
     parts, position = [], 0
     for start, end in hit.marks:
@@ -46,7 +48,7 @@ def run(args: Namespace) -> int:
         for hit in hits[: args.limit]:
             _describe(hit)
     if not hits:
-        say("no section holds all of these words")
+        say("no section holds any of these words, or each phrase in quotes")
     elif len(hits) > args.limit:
         say(f"these are the best {args.limit}; --limit gives more")
     return 0

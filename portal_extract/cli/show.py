@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 EXAMPLE = """portal-extract show /regulations/loans --at 2026-03-03
 portal-extract show https://intranet.example/regulations/loans --explain
+portal-extract show /regulations/leave --article 12
 portal-extract show /files/leave.pdf --run 12 --original --output leave.pdf"""
 
 
@@ -24,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     when.add_argument("--run", dest="run_number", type=number, metavar="RUN", help="as it stood after this run")
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--explain", action="store_true", help="also each dropped fragment, and any text held for review")
+    what.add_argument("--article", metavar="N", help="only this article, such as 12 or '5 bis'")
     what.add_argument("--history", action="store_true", help="list its versions instead")
     what.add_argument("--original", action="store_true", help="write the bytes that the text came from instead")
     what.add_argument("--fetched", action="store_true", help="as --original, but the latest bytes, delivered or not")
@@ -65,6 +67,7 @@ def _describe(shown: "ShownDocument", form: str) -> None:
     version, document = shown.version, shown.document
     if version and document:
         flags = ["in the export", *["stale"] * document.stale, *["no longer linked"] * (not document.linked)]
+        flags += [document.obsolete] if document.obsolete else []
         state = f"{', '.join(flags)}; published by run {version.run} at {version.published_at}"
     elif shown.erased_by:
         state = f"erased by run {shown.erased_by}; only its log entries and hashes are kept"
@@ -124,6 +127,9 @@ def _record(store: "Store", shown: "ShownDocument", *, explain: bool) -> dict[st
 
 
 def run(args: Namespace) -> int:
+    from msgspec.structs import replace
+
+    from portal_extract.audit.reading import only_article
     from portal_extract.errors import UsageError
 
     if args.output and not (args.original or args.fetched):
@@ -136,6 +142,8 @@ def run(args: Namespace) -> int:
         if args.original or args.fetched:
             _write_bytes(store, shown, args)
             return 0
+        if args.article is not None and shown.document:
+            shown = replace(shown, document=only_article(shown.document, args.article))
         if args.format == "jsonl":
             write_jsonl([_record(store, shown, explain=args.explain)])
         else:

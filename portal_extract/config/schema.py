@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 from portal_extract.config.access import Auth, Connection
 from portal_extract.config.schedule import Notify, Schedule
 from portal_extract.model import Limits
+from portal_extract.reasons import Obsolete
 
 _PUBLIC = ("public", "publique", "everyone", "anonymous", "عام", "عمومی")
 
@@ -37,6 +38,7 @@ class Rule(ConfigTable, frozen=True):
     access_level: str | None = None
     index: bool | None = None
     render: bool | None = None
+    obsolete: Obsolete | bool | None = None  # false overrules a notice
 
 
 class Expect(ConfigTable, frozen=True):

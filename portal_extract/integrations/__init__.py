@@ -1,1 +1,1 @@
-"""Loaders for RAG frameworks. Each needs its extra: portal-extract[langchain] or portal-extract[llamaindex]."""
+"""Loaders for RAG frameworks, and the MCP server. Each needs its extra: langchain, llamaindex or mcp."""

@@ -23,5 +23,6 @@ class PortalReader(ChunkSource, BaseReader):
                 metadata=metadata,
                 # LlamaIndex would put the metadata before the text, which has its title and path already.
                 excluded_embed_metadata_keys=list(metadata),
-                excluded_llm_metadata_keys=[name for name in metadata if name not in ("link", "updated_at")],
+                # It counts what it shows the model against a node's size, and an Arabic link has hundreds of tokens.
+                excluded_llm_metadata_keys=[name for name in metadata if name != "updated_at"],
             )

@@ -60,10 +60,14 @@ class LinkGraph:
         self._links: dict[str, list[str]] = {}
         self._hidden: dict[str, set[str]] = {}
         self._files: set[str] = set()
+        self.obsolete_links: list[tuple[str, str, str]] = []  # the page, where its link leads, and the link's label
         for url, page in pages.items():
             navigation = links_of(page)
             links = [pages[link].url for link in navigation.links + navigation.sitemaps if link in pages]
             self._links[url] = [*links, target] if (target := moves.get(url, "")) in pages else links
+            for link, label in navigation.obsolete_links.items():
+                if link not in navigation.hidden and (end := follow(moves, link)) != url:
+                    self.obsolete_links.append((url, end, label))
             if navigation.hidden:
                 self._hidden[url] = set(navigation.hidden)
             if page.media_type not in (None, formats.HTML) or navigation.kind in ("archive", "portfolio"):

@@ -7,6 +7,7 @@ from portal_extract.config.rules import labelling_rule, matching_rules
 from portal_extract.model import Problem
 from portal_extract.publish import volatile
 from portal_extract.publish.cases import CaseList
+from portal_extract.publish.obsolete import mark_obsolete
 from portal_extract.publish.reconciliation import Reconciliation, reconcile
 from portal_extract.publish.referrers import referrers_of
 from portal_extract.publish.removals import HOLDS
@@ -84,7 +85,7 @@ class _Publisher:
                 self._forget(page)
             elif page.role == "document" or url in self._run.published:
                 self._settle(page)
-        self._store.replace_cases(self._cases.finish())
+        self._store.replace_cases(mark_obsolete(self._run, self._found.graph, self._cases.finish()))
 
     def _forget(self, page: Page) -> None:
         """Drop a URL that was never published and that nothing leads to any more. A restriction is not forgotten."""

@@ -13,6 +13,8 @@ from portal_extract.store.records import KIND_NAMES, Case, Cause, Change, Counts
 ADVISORY = (
     Reason.HAS_GAPS,
     Reason.NEW_NOTICE,
+    Reason.OBSOLETE,
+    Reason.OUTDATED_COPY,
     Reason.LOST_PROSE,
     Reason.LABEL_KEPT,
     Reason.COPIES_DIFFER,

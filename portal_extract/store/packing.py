@@ -13,7 +13,9 @@ from portal_extract.store.records import Extracted
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.text.normalize import normalize
 from portal_extract.text.render import plain_text
-from portal_extract.text.sections import SEPARATOR, split_sections
+from portal_extract.text.repeal import is_repealed_article, notice_of
+from portal_extract.text.sections import SEPARATOR, article_of, split_sections
+from portal_extract.text.stems import WORD, stem
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -21,6 +23,9 @@ else:
     from backports import zstd
 
 SECTION_BITS = 24
+REPEALED_KEY = "_repealed"
+# Of a section: its words; those of their stems that differ from them; and its title, its headings and its keys.
+SearchTexts = tuple[str, str, str]
 ZstdError = zstd.ZstdError
 
 
@@ -33,7 +38,7 @@ class Packed(msgspec.Struct):
     record: Extracted
     content: Blob | None = None
     removed: Blob | None = None
-    search_texts: list[tuple[str, str]] = []  # one for each section
+    search_texts: list[SearchTexts] = []  # one for each section
 
 
 class LeftOut(msgspec.Struct, frozen=True, gc=False):
@@ -81,18 +86,31 @@ def identity(content: Content) -> str:
     return sha256(msgspec.json.encode([content.title, seen]))
 
 
-def search_texts(content: Content) -> list[tuple[str, str]]:
-    """Each section's text and its context: the title, and the headings above it."""
+def article_key(number: str) -> str:
+    """A token for the index. No word of a text has an underscore."""
+    return "_".join(["", *WORD.findall(normalize(number))])
 
+
+def search_texts(content: Content) -> list[SearchTexts]:
     @cache
-    def context(above: str) -> str:
-        title = content.title or ""
-        return normalize(above if above.startswith(title) else f"{title} {above}")
+    def with_stems(headings: str) -> str:
+        return " ".join(_words_and_stems(headings))
 
-    return [
-        (normalize(plain_text(section)), context(section[0].section.rpartition(SEPARATOR)[0]))
-        for section in split_sections(content.elements)
-    ]
+    title, rows = content.title or "", []
+    for section in split_sections(content.elements):
+        above, _, heading = section[0].section.rpartition(SEPARATOR)
+        context = [with_stems(title), with_stems(above.removeprefix(title)), with_stems(heading.removeprefix(title))]
+        if article := article_of(section[0]):
+            context.append(article_key(article))
+        if is_repealed_article(section):
+            context.append(REPEALED_KEY)
+        rows.append((*_words_and_stems(plain_text(section)), " ".join(context)))
+    return rows
+
+
+def _words_and_stems(text: str) -> tuple[str, str]:
+    words = WORD.findall(normalize(text))
+    return " ".join(words), " ".join([each for word in words if (each := stem(word)) != word])
 
 
 def exact_hash(text: str) -> str:
@@ -156,5 +174,6 @@ def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, 
         asides=" ".join(map(_token, extraction.left_out)),
         words=text.count(" ") + len(content.elements),
         gaps=len(content.gaps),
+        obsolete=notice[0] if (notice := notice_of(content)) else None,
     )
     return Packed(record, content_blob, removed_blob, search_texts(content))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from portal_extract.store.queries import Queries
+from portal_extract.store.database import Database
 
 
 class ListedPublication(NamedTuple):
@@ -17,9 +17,10 @@ class ListedPublication(NamedTuple):
     audiences: str | None
 
 
-def publications_up_to(store: Queries, run: int) -> list[ListedPublication]:
+def publications_up_to(store: Database, run: int) -> list[ListedPublication]:
     """In the order in which they were made."""
     sql = """SELECT p.id, run, p.url, change, access_level, media_type, title, referrers, audiences
         FROM publications p JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction
         WHERE run <= ? ORDER BY p.id"""
-    return list(map(ListedPublication._make, store.rows(sql, [run])))
+    with store.errors():
+        return list(map(ListedPublication._make, store.connection.execute(sql, [run])))

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, field, json
 
 from portal_extract.model import ElementType, Problem, Sheet
-from portal_extract.reasons import Reason, Status
+from portal_extract.reasons import Obsolete, Reason, Status
 
 Change = Literal["new", "changed", "unchanged", "removed"]
 Cause = Literal["portal", "rule", "extractor"]
@@ -77,6 +77,7 @@ class Extracted(Struct, frozen=True, gc=False):
     # These spare a run the reading of every text. They are NULL in rows of format 1, which have no gaps.
     words: int | None = None
     gaps: int | None = None
+    obsolete: Obsolete | None = None  # what a notice in it says
 
     @property
     def problem(self) -> Problem | None:
@@ -122,6 +123,8 @@ class Publication(Struct, frozen=True, gc=False):
     moved_from: str | None = None
     referrers: str | None = None  # blob of Referrers
     audiences: str | None = None  # JSON of its labels, if it has more than `access_level`
+    obsolete: Obsolete | None = None  # of all its text
+    superseded: str | None = None  # the numbers of the sections whose original was amended, parted by spaces
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -131,6 +134,10 @@ class Publication(Struct, frozen=True, gc=False):
 def labels_in(access_level: str, audiences: str | None) -> tuple[str, ...]:
     """The labels that these two columns of a publication hold."""
     return tuple(json.decode(audiences)) if audiences else (access_level,)
+
+
+def superseded_sections(column: str | None) -> set[int]:
+    return set(map(int, (column or "").split()))
 
 
 class Referrers(Struct, omit_defaults=True):
@@ -189,6 +196,7 @@ class Navigation(Struct, omit_defaults=True):
     passed_over: dict[str, str] = {}  # links that are not followed from this page, each with why
     controls: list[str] = []  # the kinds of its controls that may lead to documents, and have no address
     titled_actions: list[str] = []  # those of `links` that are refused as actions, but labelled like documents
+    obsolete_links: dict[str, str] = {}  # those of `links` whose label calls them repealed or replaced, each with it
     may_be_listing: bool = False  # it is one if the documents that it links to have all its text
     own_permissions: list[str] = []  # of an API's list: see crawl/platforms/base.py
     drafts: list[str] = []

@@ -58,7 +58,8 @@ CREATE TABLE extractions (
     hidden_percent INTEGER NOT NULL,
     asides TEXT NOT NULL,
     words INTEGER,
-    gaps INTEGER
+    gaps INTEGER,
+    obsolete TEXT
 );
 CREATE INDEX extractions_by_key ON extractions (key);
 
@@ -112,7 +113,9 @@ CREATE TABLE publications (
     stale_reason TEXT,
     moved_from TEXT,
     referrers TEXT,
-    audiences TEXT
+    audiences TEXT,
+    obsolete TEXT,
+    superseded TEXT
 );
 CREATE INDEX publications_by_url ON publications (url, id);
 CREATE INDEX publications_by_run ON publications (run);
@@ -144,5 +147,7 @@ CREATE TABLE cases (
     extraction INTEGER
 );
 
--- The normalised sections of every version, each with its title and heading path as context; see packing.search_rowid.
-CREATE VIRTUAL TABLE search USING fts5 (text, context, content = '', tokenize = 'unicode61 remove_diacritics 0');
+-- The normalised sections of every version, with their stems and headings; see packing.search_texts.
+CREATE VIRTUAL TABLE search USING fts5 (
+    text, stems, context, content = '', tokenize = "unicode61 remove_diacritics 0 tokenchars '_'"
+);

@@ -1,24 +1,15 @@
-"""The full-text index. It holds no text: a hit is a section number in a stored version."""
+"""Writing and checking the full-text index. It holds no text: a row is a section number in a stored version."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from portal_extract.model import Content
 from portal_extract.store import packing
 from portal_extract.store.database import Database
-from portal_extract.store.migration import FORMAT_VERSION, SEARCH_TABLE, as_temporary, current_schema
-from portal_extract.store.queries import CURRENT, HAS_LABEL, Queries, label_list
-
-if TYPE_CHECKING:
-    from portal_extract.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
-_CONTEXT_WEIGHT = 0.3  # of a word in the title or in a heading above, against one in the section
 _INDEXED = "SELECT id, sha256 FROM blobs WHERE sha256 IN (SELECT content FROM extractions) ORDER BY id"
 
 
@@ -26,45 +17,10 @@ def no_progress(stage: str, done: int, total: int) -> None:
     pass
 
 
-def best_sections(
-    store: Queries, expression_for: Callable[[str | None], str], access: Sequence[str], limit: int
-) -> Iterator[tuple[int, int]]:
-    """The publication id and section number of the best current matches.
-
-    `expression_for` gives the FTS5 expression for the files that have this link text as their title, or for the rest.
-    """
-    _index_an_earlier_format(store)
-    # By expression, then by content: documents with the same content share their place in the index.
-    holders: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    current = f"""SELECT b.id, p.id, title IS NULL AND referrers NOT NULL FROM {CURRENT}
-        JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content WHERE {HAS_LABEL}"""
-    for blob, publication, is_untitled in store.rows(current, {"labels": label_list(access)}):
-        link_text = store.referrers(store.publication(publication)).link_text if is_untitled else None
-        holders[expression_for(link_text)][blob].append(publication)
-    matches = f"""SELECT bm25(search, 1, {_CONTEXT_WEIGHT}), rowid FROM search WHERE search MATCH ?
-        AND rowid >> {packing.SECTION_BITS} IN (SELECT value FROM json_each(?)) ORDER BY 1, 2 LIMIT ?"""
-    found = [
-        (rank, rowid, expression)
-        for expression, blobs in holders.items()
-        for rank, rowid in store.rows(matches, [expression, json.dumps(list(blobs)), limit])
-    ]
-    for _, rowid, expression in sorted(found):
-        blob, section = divmod(rowid, 1 << packing.SECTION_BITS)
-        yield from ((publication, section) for publication in holders[expression][blob])
-
-
-def add(store: Database, table: str, blob: int, texts: list[tuple[str, str]]) -> None:
+def add(store: Database, table: str, blob: int, texts: list[packing.SearchTexts]) -> None:
     """Index the `search_texts` of the content in this blob."""
     rows = ((packing.search_rowid(blob, number), *columns) for number, columns in enumerate(texts))
-    store.connection.executemany(f"INSERT INTO {table} (rowid, text, context) VALUES (?, ?, ?)", rows)
-
-
-def _index_an_earlier_format(store: Database) -> None:
-    """Its own index folds words in another way, and a reader never writes to the file."""
-    if store.format < FORMAT_VERSION and not store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = 'search'"):
-        with store.errors(), store.temporary_tables():
-            store.connection.execute(as_temporary(current_schema()[SEARCH_TABLE].sql))
-            fill(store, SEARCH_TABLE)
+    store.connection.executemany(f"INSERT INTO {table} (rowid, text, stems, context) VALUES (?, ?, ?, ?)", rows)
 
 
 def fill(store: Database, table: str, progress: Progress = no_progress) -> None:
@@ -74,12 +30,8 @@ def fill(store: Database, table: str, progress: Progress = no_progress) -> None:
         add(store, table, blob, packing.search_texts(msgspec.json.decode(store.blob(sha256), type=Content)))
 
 
-def rebuild(store: "Writer", progress: Progress) -> None:
-    with store.transaction(durable=True):
-        refill(store, progress)
-
-
-def refill(store: "Writer", progress: Progress = no_progress) -> None:
+def refill(store: Database, progress: Progress = no_progress) -> None:
+    """Call it on a Writer, inside a transaction."""
     store.connection.execute("INSERT INTO search (search) VALUES ('delete-all')")
     fill(store, "search", progress)
 

@@ -180,6 +180,11 @@ class Writer(Database):
     def publish(self, publication: Publication) -> None:
         self._insert("publications", columns(Publication), astuple(publication))
 
+    def mark_publication(self, marked: Publication) -> None:
+        """Only for one that the open run has published, before it is sealed."""
+        sql = "UPDATE publications SET obsolete = ?, superseded = ? WHERE url = ? AND run = ?"
+        self.connection.execute(sql, (marked.obsolete, marked.superseded, marked.url, marked.run))
+
     def replace_cases(self, cases: Iterable[Case]) -> None:
         self.connection.execute("DELETE FROM cases")
         self.connection.executemany("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?)", map(astuple, cases))

@@ -119,7 +119,7 @@ class _Packer:
             if header:
                 self._put(header)
             end, following = _cut(text, start, self._left)
-            part = located(element, offset + start)
+            part = _part(element, offset + start, offset + end)
             part.text, part.rows, part.header_rows = text[start:end], None, 0
             if element.rows or (start and element.type in ("ListItem", "Title")):
                 part.type, part.marker, part.level = "NarrativeText", "", 0
@@ -141,19 +141,27 @@ class _Packer:
             is_continued = row > heads and len(set(rows[row])) > 1 and starts[heads] + len(filled) <= self._left
             first = filled if is_continued else lines[row]
             budget = self._left - starts[heads] - len(first)
-            part = located(table, starts[row] if row > heads else 0)
+            end = row + 1 if budget < 0 else bisect_right(starts, starts[row + 1] + budget) - 1
+            part = _part(table, starts[row] if row > heads else 0, starts[end] - 1)
             part.header_rows = heads
             if budget < 0:
                 part.text, part.rows = "\n".join(lines[:heads]), rows[:heads]
                 self._add_text(table, lines[row], starts[row], part if heads else None)
                 row += 1
             else:
-                end = bisect_right(starts, starts[row + 1] + budget) - 1
                 part.text = "\n".join([*lines[:heads], first, *lines[row + 1 : end]])
                 part.rows, row = rows[:heads] + rows[row:end], end
                 self._put(part)
             if row < len(rows):
                 self._start_chunk()
+
+
+def _part(element: Element, start: int, end: int) -> Element:
+    """A copy that stands where these characters of its text do."""
+    part = located(element, start)
+    first, last = part.page or 0, located(element, end - 1).page or 0
+    part.boxes = tuple(piece for piece in element.boxes if first <= piece.page <= last)
+    return part
 
 
 def _looks_like_header(rows: list[list[str]]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import url_for
 
 from portal_extract.audit.history import Evidence
-from portal_extract.audit.search import SearchQuery
+from portal_extract.audit.query import SearchQuery
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extractor_version
 from portal_extract.model import Content, Element, Problem, Removal

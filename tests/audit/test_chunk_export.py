@@ -58,7 +58,8 @@ def test_chunks_fit_name_their_place_and_join_no_articles(portal, cli):
     sections = {row["id"]: row["section"] for row in cli("export", "--by", "section").records}
     for chunk in chunks:
         assert len(chunk["embedding_text"]) <= 300
-        assert chunk["embedding_text"] == f"{chunk['section']}\n{chunk['text']}"
+        mark = "[repealed] " if chunk["article"] == "3" else ""
+        assert chunk["embedding_text"] == f"{mark}{chunk['section']}\n{chunk['text']}"
         assert re.fullmatch(r"Staff rules > Chapter 1 > Article \d.*", sections[chunk["section_id"]])
     assert "\n".join(chunk["text"] for chunk in chunks) == "\n".join(lines()[2:])
     assert any("30 days" in chunk["text"] and "probation" in chunk["text"] for chunk in chunks)
@@ -146,10 +147,9 @@ def test_deltas_follow_duplicates_when_only_the_original_changes(portal):
             delta = export(portal, since=since, max_chars=400)
             assert all(applied(state, delta) == full for state in states[since:])
         assert all(row.duplicate_of in (None, *full) for row in full.values())
-        duplicates.append(sum(bool(row.duplicate_of) for row in full.values()))
+        duplicates.append({row.article for row in full.values() if row.duplicate_of and not row.obsolete})
         states.append(full)
-    assert duplicates == [0, duplicates[1], duplicates[1] - 1, 0, duplicates[1]]
-    assert duplicates[1] > 3
+    assert duplicates == [set(), {"1", "2"}, {"2"}, set(), {"1", "2"}]
 
 
 def test_a_gap_marks_its_own_section_and_complete_leaves_its_document_out(portal):
@@ -190,7 +190,31 @@ def test_the_documented_qdrant_index_follows_an_amendment_and_a_removal(portal, 
     text, sources = refreshed()
     assert (text.count("Notice is 45"), sources) == (1, {"/", "/rules.docx"})
     assert refreshed() == (text, sources)
+    assert [each.metadata["article"] for each in names["find_article"](index, "notice", "2")] == ["2"]
     index.client.close()
+
+
+def test_a_caller_may_measure_chunks_in_its_own_way(portal):
+    portal["/"] = as_page(lines())
+    portal.crawl()
+    rows = export(portal, max_length=45, length=lambda text: len(text.split()))
+    assert 30 < max(len(row.embedding_text.split()) for row in rows) <= 45
+    assert all(any(clause in row.text for row in rows) for clause in CLAUSES)
+    assert export(portal, max_length=10_000, length=lambda text: 1) == export(portal, max_chars=10_000)
+    with pytest.raises(UsageError, match="max_length together with"):
+        export(portal, length=len)
+
+
+def test_llamaindex_keeps_an_arabic_chunk_whole_however_long_its_link(portal):
+    from llama_index.core.node_parser import SentenceSplitter
+
+    from portal_extract.integrations.llamaindex import PortalReader
+
+    path = "/" + "-".join(["اللائحة-التنفيذية-للموارد-البشرية"] * 4)
+    portal["/"], portal[path] = page("Home", path), page("يستحق الموظف إجازة سنوية مدتها ثلاثون يوماً.")
+    portal.crawl()
+    documents = PortalReader(portal.store).load_data()
+    assert len(SentenceSplitter(chunk_size=256, chunk_overlap=0).get_nodes_from_documents(documents)) == len(documents)
 
 
 def test_llamaindex_embeds_the_embedding_text_alone(story):

@@ -8,7 +8,7 @@ from portal_extract import Store, UsageError
 from tests.readers.pdf.test_tables import grid, row
 from tests.readers.pdf.writing import write
 from tests.support.files import pdf
-from tests.support.portal import Portal, page
+from tests.support.portal import Portal, command, page
 
 
 def found(story, query, **options):
@@ -34,11 +34,12 @@ def found(story, query, **options):
         ("Tuesday", []),  # an earlier version
         ("typewriters", []),  # removed
         ("parking", []),  # in review
-        ("monday OR dinars", []),
+        ('"tool"', []),  # quotes ask for the word as it is
+        ('dinars "tools reserved"', []),
     ],
 )
-def test_what_is_found(story, query, links):
-    assert found(story, query) == links
+def test_what_is_found_first(story, query, links):
+    assert found(story, query)[:1] == links
 
 
 def test_access_limit_and_offset(story):
@@ -134,13 +135,67 @@ def workshop(tmp_path_factory):
         ("tax employee", ["/en#a"]),
         ("بازرس ایمنی", ["/fa#a"]),  # a word of the title
         ("abroad taxes", ["/en#a"]),  # a word of a heading above
-        ("ایمنی", ["/fa"]),  # but alone, it finds only the title
         ("harbour mooring", ["/17.pdf#page=1"]),  # the text of the link is the title
-        ("harbour taxes", []),
+        ("what does a mooring cost?", ["/17.pdf#page=1"]),
+        ("workers on a trip", ["/en#a"]),  # synonyms
     ],
 )
 def test_ordinary_queries_find_other_forms_of_their_words(workshop, query, links):
-    assert found(workshop, query) == links
+    assert found(workshop, query)[:1] == links
+
+
+def test_a_word_of_the_title_does_not_bring_up_every_section(workshop):
+    assert found(workshop, "ایمنی") == ["/fa"]
+
+
+@pytest.fixture(scope="module")
+def laws(tmp_path_factory):
+    def law(title, *articles):
+        return page(
+            f"<h1>{title}</h1>" + "".join(f"<h2 id={n}>{h}</h2><p>{p}</p>" for n, (h, p) in enumerate(articles, 1))
+        )
+
+    portal = Portal(tmp_path_factory.mktemp("laws") / "store")
+    portal["/"] = page("Home", "/leave", "/travel", "/ar", "/fa")
+    portal["/leave"] = law(
+        "Leave regulation",
+        ("Article 1", "Notice of leave is given under article 2 of the travel regulation."),
+        ("Article 2", "Unused leave is carried over for nine days. " + "Each unit keeps a list of its staff. " * 30),
+        ("Article 2 bis", "Unused, unused, unused desks are sold."),
+    )
+    portal["/travel"] = law("Travel regulation", ("Article 1", "Book early."), ("Article 2", "Staff go by train."))
+    portal["/ar"] = law(
+        "لائحة السكن", ("المادة الأولى", "يمنح الموظف بدل سكن."), ("المادة الثانية", "يصرف البدل شهرياً.")
+    )
+    portal["/fa"] = law("آیین\u200cنامه وام", ("ماده ۱", "سقف وام ده میلیون است."), ("ماده ۲", "اقساط ماهانه است."))
+    portal.crawl()
+    portal.close()
+    return portal
+
+
+@pytest.mark.parametrize(
+    ("query", "link"),
+    [
+        ("How many days of my leave can I carry over?", "/leave#2"),
+        ("unused list", "/leave#2"),  # it has every word, though another section repeats one
+        ("What does article 2 of the travel regulation say?", "/travel#2"),
+        ("leave regulation, art. two", "/leave#2"),
+        ("article 2 bis", "/leave#3"),
+        ("article 9 on trains", "/travel#2"),  # no document has that number
+        ("ما نص المادة 2 من لائحة السكن؟", "/ar#2"),
+        ("ماده دوم آیین نامه وام", "/fa#2"),
+        ("متى يصرف البدل؟", "/ar#2"),
+    ],
+)
+def test_questions_and_articles_by_number(laws, query, link):
+    assert found(laws, query)[0] == link
+
+
+def test_show_prints_one_article(laws):
+    shown = command("show", "/ar", "--article", "الثانية", "--store", laws.store)
+    assert (shown.returncode, shown.stdout.split("\n\n")[-1]) == (0, "المادة الثانية\nيصرف البدل شهرياً.\n")
+    missing = command("show", "/leave", "--article", "7", "--store", laws.store)
+    assert (missing.returncode, "no article 7; its first is 1 and its last 2 bis" in missing.stderr) == (2, True)
 
 
 def test_a_hit_names_its_element_and_row_and_marks_the_words(workshop):
@@ -161,7 +216,9 @@ def test_a_hit_in_a_long_table_is_cited_on_the_page_of_its_row(portal):
     portal["/"], portal["/fees.pdf"] = page("Home", "/fees.pdf"), write(*pages)
     portal.crawl()
     with Store(portal.store) as store:
-        (hit,) = store.search("Course 77")
+        hit = store.search("Course 77")[0]
         chunks = [each for each in store.export("chunk", max_chars=200) if "Course 85\t" in each.text]
+        first = next(each for each in store.export("chunk", max_chars=200) if "Course 1\t" in each.text)
         (table,) = [each for each in store.export("element") if each.rows]
     assert (table.page, hit.page, hit.link[-7:], [chunk.page for chunk in chunks]) == (1, 3, "#page=3", [3])
+    assert (table.last_page, chunks[0].last_page, first.page, first.last_page) == (3, 3, 1, 1)

@@ -29,6 +29,7 @@ from portal_extract.readers.html.links.page_kinds import PageKind, page_kind
 from portal_extract.readers.html.links.pictures import content_pictures
 from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.store.records import Navigation
+from portal_extract.text.repeal import in_name, may_be_notice
 
 _PLAIN_SEGMENT = re.compile(r"[\w%.-]+")  # it needs no escapes in a selector
 
@@ -83,6 +84,7 @@ def navigation_of(
         actions=platform.actions(filter(scope.is_portal, links)) | dict.fromkeys(logouts, LOGOUT),
         passed_over={name: why for link, why in passed_over.items() for name in scope.register([link])},
         controls=controls,
+        obsolete_links=_obsolete_links(response, scope),
         titled_actions=_titled_actions(response, links, scope),
         sitemaps=scope.register([*(feed for feed in feeds if _is_readable(feed, scope, platform)), *indexes]),
         sheets=found.sheets,
@@ -127,12 +129,24 @@ def _titled_actions(response: Response, links: list[str], scope: Scope) -> list[
     return [key for key in scope.keys(link for link, label in labelled if is_document_title(label)) if key in refused]
 
 
+def _obsolete_links(response: Response, scope: Scope) -> dict[str, str]:
+    """A link to a part of a page says nothing of the whole, and a hidden badge says nothing at all."""
+    tree = tree_of(response)
+    if not any(map(in_name, filter(may_be_notice, [link.text(separator=" ") for link in tree.css("a[href]")]))):
+        return {}
+    labelled = labelled_links(tree, response.url, 'a[href]:not([href*="#"]):not(:has([hidden], [style*="none"]))')
+    return {
+        key: " ".join(label.split()) for link, label in labelled if in_name(label) for key in scope.register([link])
+    }
+
+
 def _is_readable(feed: str, scope: Scope, platform: Platform) -> bool:
     return not scope.is_action(feed) and not platform.actions([feed])
 
 
 def add_part(first: Navigation, part: Navigation) -> None:
     """Make the first page of a paginated text or list stand for a later one too."""
+    first.obsolete_links = first.obsolete_links | part.obsolete_links
     for name in ("links", "frames", "sheets", "controls", "titled_actions", "pictures"):
         setattr(first, name, list(dict.fromkeys(getattr(first, name) + getattr(part, name))))
     first.actions = first.actions | part.actions

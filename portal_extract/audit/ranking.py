@@ -1,0 +1,163 @@
+"""Which sections answer a query, and in what order."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from portal_extract.audit.query import SearchQuery, Term, Words
+from portal_extract.store.packing import REPEALED_KEY, SECTION_BITS, article_key
+from portal_extract.store.records import superseded_sections
+from portal_extract.store.search_reader import Holder, SearchReader, any_of
+
+_RELATED_WEIGHT = 0.7  # of a synonym, against the word itself
+_LINK_TEXT_FREQUENCY = 0.6  # about what BM25 gives a word that is only in the title
+# Words are taken from the rarest on. Past this many sections, common words only reorder those that were found.
+_MOST_CANDIDATES = 1500
+# A hit under this share of the best score is left out, or the obsolete hits would come after hundreds of them.
+_WEAKEST_SHARE = 0.35
+_FEWEST_KEPT = 5  # of the hits in force, however weak
+# What a word counts for in naming a document, by where the document has it. In the title or a heading it counts 1.
+_IN_OPENING, _ELSEWHERE = 0.7, 0.25
+_OPENING_SECTIONS = 2
+_WEAKEST_NAME = 0.8  # of the best: a document that is named less well is another document
+
+
+class Match(NamedTuple):
+    publication: int
+    section: int
+
+
+def ranked(index: SearchReader, query: SearchQuery) -> list[Match]:
+    """The article that was asked for; then what is in force, the best first; then what is obsolete."""
+    ranking = _Ranking(index)
+    return list(dict.fromkeys(ranking.articles(query) + ranking.sections(query)))
+
+
+class _Ranking:
+    def __init__(self, index: SearchReader) -> None:
+        self._index = index
+        self._repealed = index.matching(any_of([REPEALED_KEY]))
+        self._link_texts = {
+            blob: Words(holder.link_text)
+            for blob, holders in index.holders.items()
+            for holder in holders
+            if holder.link_text
+        }
+
+    def sections(self, query: SearchQuery) -> list[Match]:
+        scores, complete = self._scores(query.terms, None)
+        # A word of the title counts, but cannot bring up each section of its document by itself.
+        forms = {form for term in query.terms for form in term.forms | term.related}
+        found = self._index.matching(any_of(forms, "text stems"), scores) if scores else set()
+        first = complete if query.is_keywords else set()
+        weakest = _WEAKEST_SHARE * max((scores[rowid] for rowid in found), default=0)
+        in_force: list[Match] = []
+        obsolete: list[Match] = []
+        for rowid in sorted(found, key=lambda rowid: (rowid not in first, -scores[rowid], rowid)):
+            is_strong = rowid in first or scores[rowid] >= weakest
+            if not is_strong and len(in_force) >= _FEWEST_KEPT:
+                break
+            for match, is_obsolete in self._matches(rowid):
+                if not is_obsolete:
+                    in_force.append(match)
+                elif is_strong:
+                    obsolete.append(match)
+        return in_force + obsolete
+
+    def articles(self, query: SearchQuery) -> list[Match]:
+        """The articles with the number that was asked for, in the documents that the other words name best."""
+        if query.article is None:
+            return []
+        found = self._index.matching(any_of([article_key(query.article)]))
+        scores, _ = self._scores(query.naming_terms, found)
+        if any(term.is_quoted for term in query.naming_terms):
+            found &= scores.keys()
+        names = self._names(query.naming_terms, found)
+        best = max(names.values(), default=0)
+        if query.naming_terms and not best:
+            return []
+        named = [rowid for rowid in found if names[rowid] >= _WEAKEST_NAME * best]
+        named.sort(key=lambda rowid: (-names[rowid], -scores.get(rowid, 0), rowid))
+        matches = [each for rowid in named for each in self._matches(rowid)]
+        return [match for match, _ in sorted(matches, key=lambda each: each[1])]
+
+    def _names(self, terms: list[Term], sections: set[int]) -> dict[int, float]:
+        """How well the terms name the document of each section."""
+        names = dict.fromkeys(sections, 0.0)
+        for term in terms if sections else ():
+            first_sections = self._index.first_sections(any_of(term.forms))
+            in_headings = self._index.matching(any_of(term.forms, "context"), sections)
+            in_link_texts = self._in_link_texts(term)
+            weight = math.log(1 + len(self._index.holders) / (len(first_sections) or 1))
+            for rowid in sections:
+                blob = rowid >> SECTION_BITS
+                if rowid in in_headings or blob in in_link_texts:
+                    names[rowid] += weight
+                elif blob in first_sections:
+                    names[rowid] += weight * (_IN_OPENING if first_sections[blob] < _OPENING_SECTIONS else _ELSEWHERE)
+        return names
+
+    def _scores(self, terms: list[Term], among: Collection[int] | None) -> tuple[dict[int, float], set[int]]:
+        """The BM25 score of each section that has any term and every quoted one; and the sections that have all."""
+        index = self._index
+        for term in terms:
+            if term.is_quoted:
+                among = index.matching(_expression(term, *term.forms), among)
+        counts = {term: sum(index.count(_expression(term, form)) for form in term.forms) for term in terms}
+        gains: dict[Term, dict[int, float]] = {term: {} for term in terms}  # by the best form that a section has
+        holding: dict[Term, set[int]] = {term: set() for term in terms}  # the sections that have the term itself
+        found: set[int] = set()
+        rarest = min(terms, key=counts.__getitem__, default=None)
+        forms = [(term, form) for term in terms for form in term.forms | term.related]
+        # A section that has every term has the rarest, so all of that one's sections are taken.
+        forms.sort(
+            key=lambda each: (not rarest or each[1] not in rarest.forms, index.count(_expression(*each)), each[1])
+        )
+        for term, form in forms:
+            count, is_own = index.count(expression := _expression(term, form)), form in term.forms
+            is_crowded = len(found) >= _FEWEST_KEPT and len(found) + count > _MOST_CANDIDATES
+            if among is None and is_crowded and not (is_own and term == rarest):
+                among = found
+            # A rare synonym of a common word says no more than that word.
+            weight = index.rarity(counts[term]) if is_own else _RELATED_WEIGHT * index.rarity(max(count, counts[term]))
+            frequencies, best = index.frequencies(expression, among), gains[term]
+            for rowid, frequency in frequencies.items():
+                best[rowid] = max(best.get(rowid, 0), weight * frequency)
+            found.update(frequencies)
+            if is_own:
+                holding[term].update(frequencies)
+        for term in terms:
+            titled = self._in_link_texts(term)
+            for rowid in (
+                [rowid for rowid in found - holding[term] if rowid >> SECTION_BITS in titled] if titled else ()
+            ):
+                gains[term][rowid] = index.rarity(counts[term]) * _LINK_TEXT_FREQUENCY
+                holding[term].add(rowid)
+        return _summed(gains.values()), found.intersection(*holding.values())
+
+    def _in_link_texts(self, term: Term) -> set[int]:
+        return {blob for blob, words in self._link_texts.items() if term.is_in(words)}
+
+    def _matches(self, rowid: int) -> list[tuple[Match, bool]]:
+        """A match for each document that has this section, with whether it is obsolete there."""
+        blob, section = divmod(rowid, 1 << SECTION_BITS)
+
+        def is_obsolete(holder: Holder) -> bool:
+            return holder.is_obsolete or rowid in self._repealed or section in superseded_sections(holder.superseded)
+
+        return [(Match(holder.publication, section), is_obsolete(holder)) for holder in self._index.holders[blob]]
+
+
+def _expression(term: Term, form: str) -> str:
+    """A quoted word is sought as it is written, and not among the stems."""
+    return any_of([form], "text context" if term.is_quoted else "")
+
+
+def _summed(gains: Iterable[dict[int, float]]) -> dict[int, float]:
+    """Having many of the terms says more than having one rare term, which may be the asker's own word."""
+    parts: defaultdict[int, list[float]] = defaultdict(list)
+    for of_term in gains:
+        for rowid, gain in of_term.items():
+            parts[rowid].append(gain)
+    return {rowid: sum(each) * math.sqrt(len(each)) for rowid, each in parts.items()}

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from portal_extract.cli.common import config_path, say
+
+EXAMPLE = """portal-extract mcp --store /srv/portal/portal-store
+portal-extract mcp --access internal --access HR"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--access",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="serve the documents with this label; repeatable; default: the default label alone",
+    )
+
+
+def run(args: Namespace) -> int:
+    from portal_extract.integrations.mcp_server import build_server
+
+    server, labels = build_server(Path(args.store), config_path(args), args.access)
+    say(f"serving the documents labelled {', '.join(labels)} over MCP, on standard input and output")
+    server.run("stdio")
+    return 0

@@ -1,0 +1,93 @@
+"""Reading the full-text index. A section is known by its rowid: see `packing.search_rowid`."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.json import decode
+
+from portal_extract.store import search_index
+from portal_extract.store.migration import FORMAT_VERSION, SEARCH_TABLE, as_temporary, current_schema
+from portal_extract.store.packing import SECTION_BITS
+from portal_extract.store.queries import CURRENT, HAS_LABEL, Queries, label_list
+from portal_extract.store.records import Referrers
+
+_CONTEXT_WEIGHT = 0.5  # of a word in the title or in a heading, against one in the section
+_AMONG = "+rowid IN (SELECT value FROM json_each(?))"  # the plus keeps SQLite from running the query for each rowid
+
+
+class Holder(NamedTuple):
+    """A current document. Those with the same content share their rows of the index."""
+
+    publication: int
+    is_obsolete: bool
+    superseded: str | None
+    link_text: str | None  # the title of a file that shows none, which the index does not know
+
+
+def any_of(phrases: Iterable[str], columns: str = "") -> str:
+    """An FTS5 expression. A phrase is words parted by spaces, and may end in *. Nothing else in it is syntax."""
+    quoted = (f'"{phrase[:-1]}"*' if phrase.endswith("*") else f'"{phrase}"' for phrase in sorted(phrases))
+    return f"{{{columns}}}: " * bool(columns) + f"({' OR '.join(quoted)})"
+
+
+class SearchReader:
+    def __init__(self, store: Queries, access: Sequence[str]) -> None:
+        self._store = store
+        _index_an_earlier_format(store)
+        self.size: int = store.rows("SELECT count(*) FROM search_docsize")[0][0]
+        self.count = cache(self._count)
+        self.holders: defaultdict[int, list[Holder]] = defaultdict(list)  # by the id of their content's blob
+        link_text = cache(lambda blob: decode(store.blob(blob), type=Referrers).link_text)
+        current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, iif(title IS NULL, referrers, NULL)
+            FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content
+            WHERE {HAS_LABEL}"""
+        for blob, publication, is_obsolete, superseded, referrers in store.rows(
+            current, {"labels": label_list(access)}
+        ):
+            self.holders[blob].append(Holder(publication, is_obsolete, superseded, referrers and link_text(referrers)))
+
+    def _count(self, expression: str) -> int:
+        return int(self._store.rows("SELECT count(*) FROM search(?)", [expression])[0][0])
+
+    def rarity(self, count: int) -> float:
+        """BM25's inverse document frequency, in the form that stays above zero."""
+        return math.log(1 + (self.size - min(count, self.size) + 0.5) / (count + 0.5))
+
+    def frequencies(self, expression: str, among: Collection[int] | None = None) -> dict[int, float]:
+        """How much each section says of one phrase: its BM25 score, without the factor for the phrase's rarity."""
+        count = self.count(expression)
+        if not count:
+            return {}
+        # FTS5 has no function for the frequency alone, so its own factor is divided out: see fts5_aux.c.
+        factor = math.log((self.size - count + 0.5) / (count + 0.5))
+        rows = self._select(f"rowid, bm25(search, 1, 1, {_CONTEXT_WEIGHT})", expression, among)
+        return {rowid: -score / (factor if factor > 0 else 1e-6) for rowid, score in rows}
+
+    def matching(self, expression: str, among: Collection[int] | None = None) -> set[int]:
+        return {rowid for (rowid,) in self._select("rowid", expression, among)}
+
+    def _select(self, columns: str, expression: str, among: Collection[int] | None) -> list[tuple[int, ...]]:
+        """Rows of current documents with a wanted label, or of those that are named."""
+        if among is not None:
+            return self._store.rows(
+                f"SELECT {columns} FROM search(?) WHERE {_AMONG}", [expression, json.dumps([*among])]
+            )
+        rows = self._store.rows(f"SELECT {columns} FROM search(?)", [expression])
+        return [row for row in rows if row[0] >> SECTION_BITS in self.holders]
+
+    def first_sections(self, expression: str) -> dict[int, int]:
+        """By blob, the number of the first section that matches."""
+        sql = f"SELECT rowid >> {SECTION_BITS}, min(rowid) % {1 << SECTION_BITS} FROM search(?) GROUP BY 1"
+        return dict(self._store.rows(sql, [expression]))
+
+
+def _index_an_earlier_format(store: Queries) -> None:
+    """Its own index has no stems, and a reader never writes to the file."""
+    if store.format < FORMAT_VERSION and not store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = 'search'"):
+        with store.errors(), store.temporary_tables():
+            store.connection.execute(as_temporary(current_schema()[SEARCH_TABLE].sql))
+            search_index.fill(store, SEARCH_TABLE)
