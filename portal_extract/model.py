@@ -48,6 +48,8 @@ class TextStyle(Struct, frozen=True, gc=False):
     bold: bool = False  # all of its letters
     size: float = 0  # of its main text, in points; 0 if unknown
     centred: bool = False
+    coloured: bool = False  # all of it, in a colour that is no shade of grey
+    underlined: bool = False  # all of it
 
 
 class Element(Struct, gc=False):

@@ -77,7 +77,7 @@ class Opener(Struct, frozen=True, gc=False):
 
 
 _KEYWORDS = {
-    DivisionKind.ANNEX: "Annex Annexe Appendix Schedule الملحق ملحق پیوست ضمیمه",
+    DivisionKind.ANNEX: "Annex Annexe Appendix Schedule Exhibit Attachment الملحق ملحق المرفق مرفق پیوست ضمیمه",
     DivisionKind.BOOK: "Book Livre الكتاب كتاب کتاب",
     DivisionKind.PART: "Part Partie الجزء",
     DivisionKind.TITLE: "Title Titre الباب باب",
@@ -95,11 +95,11 @@ _KINDS = {normalize(word): kind for kind, words in _KEYWORDS.items() for word in
 _KINDS[normalize("القسم الفرعي")] = DivisionKind.SUBSECTION
 _LEADING_ORDINALS = (
     "Premier Première Second Seconde Deuxième Troisième Quatrième Cinquième Sixième Septième Huitième Neuvième "
-    "Dixième Onzième Douzième First Third Fourth Fifth Sixth"
+    "Dixième Onzième Douzième First Third Fourth Fifth Sixth Seventh Eighth Ninth Tenth"
 )
 _ORDINAL_FIRST = re.compile(
     rf"({'|'.join(_LEADING_ORDINALS.replace('è', '[èe]').split())})[ \xa0](partie|livre|titre|chapitre|section"
-    r"|schedule)\b",
+    r"|schedule|chapter)\b",
     re.I,
 )
 # One line for several articles, which are mostly repealed: "Articles 19 à 24 (abrogés)".

@@ -6,11 +6,13 @@
 4. `titles` chooses the document's title.
 5. `captions` judges the unnumbered lines by what stands around them, after `names` has joined those of one heading.
 6. `outline` nests the headings, in the order that `series_order` finds.
+7. `list_levels` nests the items of lists.
 """
 
 from portal_extract.model import Content, Element
 from portal_extract.text.structure.candidates import find_candidates
 from portal_extract.text.structure.captions import choose_headings
+from portal_extract.text.structure.list_levels import nest_lists
 from portal_extract.text.structure.numbering import choose_numbered, free_joined_openers
 from portal_extract.text.structure.outline import assign_sections
 from portal_extract.text.structure.paragraphs import Lines, restore_paragraphs
@@ -28,4 +30,5 @@ def infer_structure(elements: list[Element], declared_title: str | None) -> Cont
     title = choose_title(lines, candidates, declared_title)
     headings = choose_headings(candidates, lines, title)
     section_keys = assign_sections(headings, lines)
-    return Content(lines.paragraphs(), title.text if title else None, section_keys=section_keys)
+    nest_lists(elements := lines.paragraphs())
+    return Content(elements, title.text if title else None, section_keys=section_keys)

@@ -1,6 +1,8 @@
 """The lines that may be headings, with the evidence for each."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,8 +25,6 @@ from portal_extract.text.sentences import ends_sentence, names_exceptions
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
 Series = tuple[DivisionKind, int]  # headings that count up together: a kind, and the depth of a dotted number
-Prominence = tuple[int, bool, bool]  # points above the size of the body text, centred, bold
-PLAIN: Prominence = (0, False, False)
 HABIT = 0.6  # of the articles: so many with a name or a side heading make it the document's habit
 NAME_WORDS = 12  # of an article's name that no style marks
 QUOTES = '«"“”'
@@ -39,8 +39,21 @@ _AFTER_DASH = re.compile(r" [-–] ")
 _SENTENCE_WORDS = 4  # a heading of so many words may end in a full stop
 _HAS_WORD = re.compile(r"(?:[\W\d_]{0,40}[^\W\d_]){3}")  # three letters, unlike a figure or a rule
 _LARGER = 1.12  # a heading's size over the body's; fonts of two scripts differ by less
+_LEAD_IN_WORDS = 9  # a longer bold line that ends in a colon introduces a list
+_SMALL_PRINT = 0.9  # of the body's size; a coloured or underlined line this small is a link or a note
 _WRAPPED_LINE = 55  # characters: a line this long that stops in mid-sentence was wrapped
 _LONGEST_LABEL = 300  # every element repeats its path, so a paragraph in a heading style is cut short
+
+
+class Prominence(NamedTuple):
+    """How a line stands out from the body text. The greater one is the higher heading."""
+
+    larger: int = 0  # by so many points
+    centred: bool = False
+    emphasised: bool = False  # bold, coloured or underlined
+
+
+PLAIN = Prominence()
 
 
 class Heading(Struct, gc=False, eq=False):
@@ -53,6 +66,7 @@ class Heading(Struct, gc=False, eq=False):
     level: int  # as the reader gave it, or 0
     prominence: Prominence
     label: str = ""
+    is_display: bool = False  # it has the style or the look of a heading
     runs_on: bool = False  # its line goes on into the text
     restarts: bool = True  # it does not continue the numbering of the one before it in its series
     continued: bool = False  # the next in its series continues the numbering
@@ -75,50 +89,72 @@ class Heading(Struct, gc=False, eq=False):
 
 def find_candidates(lines: Lines) -> list[Heading]:
     """The reader's headings, the lines that start with a number, and the short lines that stand out."""
-    elements, body = lines.elements, lines.body_style
     openers = {
         index: opener
-        for index, element in enumerate(elements)
+        for index, element in enumerate(lines.elements)
         if may_open(element.text) and element.type in _TEXT_TYPES and (opener := _keyword_opener(lines, index))
     }
-    # Where there are articles, a numbered sentence is one of their paragraphs, and need not be looked at.
     has_articles = sum(o.certain and o.kind is DivisionKind.ARTICLE for o in openers.values()) > 2
     candidates = []
-    styles: dict[TextStyle, Prominence] = {}
-    for index, element in enumerate(elements):
+    for index, element in enumerate(lines.elements):
         if element.type not in _TEXT_TYPES:
             continue
-        text, is_title, stands_out = element.text, element.type == "Title", PLAIN
-        is_short = len(text) <= SHORT_LINE
-        if is_short and (style := element.style):
-            stands_out = styles.get(style) or styles.setdefault(style, prominence(style, body))
-        opener = openers.get(index)
-        if opener is None and text[0] in _BARE_STARTS and _MAY_BE_BARE.match(text):
-            opener = _behind_list_number(text)
-            if not opener and (is_title or not has_articles or (is_short and text[-1] not in ".;,؛،")):
-                opener = read_bare_number(text)
-        elif opener is None and not text[0].isalnum():
-            opener = _behind_list_number(text)
-        if opener is None and is_short and (" - " in text or " – " in text):
-            opener = _behind_title(text)
-        if opener or is_title or stands_out != PLAIN:
-            level = max(element.level, 1) if is_title else 0
-            authored = is_title and element.authored
-            is_display = is_title or bool(opener and opener.through and not opener.runs_on and stands_out != PLAIN)
-            if opener and is_display and not opener.certain and (authored or not opener.cites):
-                opener = replace(opener, certain=True, cites=False)
-            heading = Heading(index, index, None, authored, level, stands_out)
-            heading.number_as(opener)
-            heading.runs_on = bool(
-                opener and opener.runs_on and not (is_title and (authored or opener.kind is not DivisionKind.ARTICLE))
-            )
-            candidates.append(heading)
+        is_short = len(element.text) <= SHORT_LINE
+        stands_out = prominence(element.style, lines.body_style) if is_short and element.style else PLAIN
+        opener = openers.get(index) or _other_opener(element, has_articles)
+        if opener or element.type == "Title" or stands_out != PLAIN:
+            candidates.append(_candidate(lines, index, opener, stands_out))
     return candidates
 
 
+def _other_opener(element: Element, has_articles: bool) -> Opener | None:
+    """A number with no keyword, or a keyword that something else stands before."""
+    text, opener = element.text, None
+    is_short = len(text) <= SHORT_LINE
+    may_be_bare = text[0] in _BARE_STARTS and _MAY_BE_BARE.match(text)
+    if may_be_bare or not text[0].isalnum():
+        opener = _behind_list_number(text)
+    if may_be_bare and not opener:
+        # Where there are articles, a numbered sentence is one of their paragraphs, and need not be looked at.
+        is_paragraph = has_articles and element.type != "Title" and (not is_short or text[-1] in ".;,؛،")
+        opener = None if is_paragraph else read_bare_number(text)
+    return _behind_title(text) if is_short and not opener and (" - " in text or " – " in text) else opener
+
+
+def _candidate(lines: Lines, index: int, opener: Opener | None, stands_out: Prominence) -> Heading:
+    """The author's heading style settles any doubt about a number. A heading's look settles most of it."""
+    element = lines.elements[index]
+    is_title = element.type == "Title"
+    authored = is_title and element.authored
+    heading = Heading(index, index, None, authored, max(element.level, 1) if is_title else 0, stands_out)
+    heading.is_display = is_title or _looks_like_heading(lines, index, stands_out)
+    if opener is None:
+        return heading
+    is_set_apart = is_title or (heading.is_display and opener.kind < DivisionKind.ROMAN)
+    if authored or (is_set_apart and not opener.cites):
+        opener = replace(opener, certain=True, cites=False)
+    heading.number_as(opener)
+    is_name = authored or (heading.is_display and opener.kind is not DivisionKind.ARTICLE)
+    heading.runs_on = opener.runs_on and not is_name
+    return heading
+
+
+def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> bool:
+    """Whether it is a paragraph of its own that is large or emphasised, and does not end as a sentence does."""
+    text = lines.elements[index].text
+    if not (stands_out.larger or stands_out.emphasised) or index in lines.continuing or index + 1 in lines.continuing:
+        return False
+    if text[-1] == ":":
+        return text.count(" ") <= _LEAD_IN_WORDS
+    return text[-1] not in ".,;،؛" or text.count(" ") < _SENTENCE_WORDS - 1
+
+
+@lru_cache(maxsize=256)
 def prominence(style: TextStyle, body: TextStyle) -> Prominence:
     larger = round(style.size - body.size) if body.size and style.size > _LARGER * body.size else 0
-    return larger, style.centred, style.bold and not body.bold
+    is_bold, is_coloured = style.bold and not body.bold, style.coloured and not body.coloured
+    is_small_print = 0 < style.size < _SMALL_PRINT * body.size
+    return Prominence(larger, style.centred, is_bold or ((is_coloured or style.underlined) and not is_small_print))
 
 
 def label_of(element: Element) -> str:

@@ -8,6 +8,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from portal_extract.text.markers import starts_item
+from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind
 from portal_extract.text.structure.candidates import (
     HABIT,
@@ -22,6 +24,7 @@ from portal_extract.text.structure.candidates import (
 )
 from portal_extract.text.structure.names import join_heading_lines
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
+from portal_extract.text.structure.title_words import LETTERHEAD
 from portal_extract.text.structure.titles import ShownTitle
 
 # The words that close a preamble or that only frame the text. They name nothing.
@@ -34,41 +37,63 @@ _FEW_WORDS = re.compile(r"[^\W\d]+(?:[ '’\u200c][^\W\d]+){0,6}")
 _FEWEST_GROUPS = 3  # fewer such lines may be signatures
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
+_LETTERHEAD_LINES = 10
 _SHORTEST_BODY = 20  # characters of text under an inferred heading
 
 
 def choose_headings(candidates: list[Heading], lines: Lines, title: ShownTitle | None) -> list[Heading]:
     """The headings of the document, with their labels."""
-    articles = [heading for heading in candidates if heading.kind is DivisionKind.ARTICLE]
-    if 2 * sum(heading.runs_on for heading in articles) > len(articles):
-        for heading in articles:  # here even a short line is a sentence
-            heading.runs_on = heading.runs_on or (not heading.level and _is_short_sentence(heading))
-    long_names = _long_names(candidates, lines)
-    for heading in candidates:
-        element = lines.elements[heading.index]
-        if heading.opener and heading.runs_on and heading not in long_names:
-            heading.label = heading.opener.label
-        else:
-            heading.label, heading.runs_on = label_of(element), False
+    _label(candidates, lines)
     at = {heading.index: heading for heading in candidates}
     if title and (own := at.get(title.first)) and not own.has_keyword:
         _mark_title(own, title, at)
     join_heading_lines(at, lines)
     _find_captions(at, lines)
-    headings = [at[index] for index in sorted(at)]
-    ends = [*(heading.index for heading in headings[1:]), len(lines.elements)][: len(headings)]
+    return _without_emphasis([at[index] for index in sorted(at)], lines, title)
+
+
+def _label(candidates: list[Heading], lines: Lines) -> None:
+    """A line that runs on into its text is known by its number alone."""
+    articles = [heading for heading in candidates if heading.kind is DivisionKind.ARTICLE]
+    if 2 * sum(heading.runs_on for heading in articles) > len(articles):
+        for heading in articles:  # here even a short line is a sentence
+            heading.runs_on = heading.runs_on or (not heading.is_display and _is_short_sentence(heading))
+    long_names = _long_names(candidates, lines)
+    for heading in candidates:
+        if heading.opener and heading.runs_on and heading not in long_names:
+            heading.label = heading.opener.label
+        else:
+            heading.label, heading.runs_on = label_of(lines.elements[heading.index]), False
+
+
+def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle | None) -> list[Heading]:
+    """A line that only its look marks must have text or a subheading under it, unlike a signature or a cover's line."""
     styles = Counter(heading.prominence for heading in headings if heading.opener is None and not heading.level)
-    has_headings = sum(heading.authored and not heading.is_title for heading in headings) > 0
+    has_headings = any(heading.authored and not heading.is_title for heading in headings)
     kept: list[Heading] = []
-    for heading, end in zip(reversed(headings), reversed(ends), strict=True):
+    end = len(lines.elements)
+    for heading in reversed(headings):
         if heading.opener or heading.level or heading.is_title or heading.heads:
             kept.append(heading)
         elif _is_inferred_heading(heading, lines, styles[heading.prominence], has_headings):
-            below = kept[-1] if kept and kept[-1].index == end else None
-            has_subheading = below is not None and not below.authored and below.prominence < heading.prominence
-            if has_subheading or lines.characters(heading.last + 1, end) >= _SHORTEST_BODY:
+            has_subheading = bool(kept) and kept[-1].index == end and _is_subheading(kept[-1], heading, lines)
+            has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
+            if (has_subheading or has_text) and not _is_letterhead(heading, title):
                 kept.append(heading)
+        end = heading.index
     return kept[::-1]
+
+
+def _is_subheading(below: Heading, heading: Heading, lines: Lines) -> bool:
+    if below.authored or lines.elements[below.index].page != lines.elements[heading.index].page:
+        return False
+    return below.prominence < heading.prominence or (below.opener is not None and not below.has_keyword)
+
+
+def _is_letterhead(heading: Heading, title: ShownTitle | None) -> bool:
+    """Whatever stands above the title, and the name of a state or a ministry near the top."""
+    is_above_title = title is not None and heading.index < title.first
+    return is_above_title or (heading.index < _LETTERHEAD_LINES and bool(LETTERHEAD.match(normalize(heading.label))))
 
 
 def _is_short_sentence(heading: Heading) -> bool:
@@ -116,25 +141,32 @@ def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
     captions = {heading: caption for heading in numbered if (caption := _caption_of(heading, ending_at, lines))}
     articles = [heading for heading in numbered if heading.kind is DivisionKind.ARTICLE]
     has_side_headings = len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
-    firsts = {heading.kind: heading for heading in reversed(numbered)}
     marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
+    group_names = _marked_group_names(marked, numbered)
+    if len(articles) == len(numbered) and not marked:
+        group_names = _plain_group_names(captions, lines)
+    for heading, caption in captions.items():
+        by_style = caption.authored and heading.authored
+        if has_side_headings and heading.kind is DivisionKind.ARTICLE:
+            caption.is_side_heading = not (by_style and caption.level < heading.level)
+        elif (by_style and caption.level > heading.level) or not (caption.authored or caption in group_names):
+            continue
+        at[caption.index], caption.heads = caption, heading
+
+
+def _marked_group_names(marked: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
+    """One such line alone may be a signature or a page header, so it needs a further sign."""
+    firsts = {heading.kind: heading for heading in reversed(numbered)}
     distinct = {(heading.kind, caption.prominence, caption.label) for heading, caption in marked.items()}
     alike = Counter((kind, style) for kind, style, _ in distinct)
-    group_names = _plain_group_names(captions, lines) if len(articles) == len(numbered) and not marked else set()
-    for heading, caption in captions.items():
-        is_outer = caption.authored and heading.authored and caption.level < heading.level
-        if has_side_headings and heading.kind is DivisionKind.ARTICLE:
-            at[caption.index], caption.heads, caption.is_side_heading = caption, heading, not is_outer
-        elif caption in group_names:
-            at[caption.index], caption.heads = caption, heading
-        elif caption.authored:
-            caption.heads = None if heading.authored and caption.level > heading.level else heading
-        elif heading in marked:
-            # One such line alone may be a signature or a page header, unless a new series starts under it.
-            is_habit = alike[heading.kind, caption.prominence] > 1
-            is_habit = is_habit and (heading.kind is DivisionKind.ARTICLE or firsts[heading.kind] in marked)
-            if is_habit or caption.opener or (heading.restarts and heading is not numbered[0]):
-                caption.heads = heading
+    names = set()
+    for heading, caption in marked.items():
+        is_from_start = heading.kind is DivisionKind.ARTICLE or firsts[heading.kind] in marked
+        is_habit = alike[heading.kind, caption.prominence] > 1 and is_from_start
+        is_larger = caption.prominence.centred and caption.prominence.larger > heading.prominence.larger
+        if is_habit or caption.opener or ((heading.restarts or is_larger) and heading is not numbered[0]):
+            names.add(caption)
+    return names
 
 
 def _plain_group_names(captions: dict[Heading, Heading], lines: Lines) -> set[Heading]:
@@ -157,16 +189,14 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     if index is None:
         return None
     element = lines.elements[index]
-    if (
-        _FORMULA.fullmatch(element.text[:SHORT_LINE])
-        or element.text[0] in QUOTES
-        or (element.type == "Title" and is_sentence(element.text))
-    ):
+    is_styled_sentence = element.type == "Title" and is_sentence(element.text)
+    if _FORMULA.fullmatch(element.text[:SHORT_LINE]) or element.text[0] in QUOTES or is_styled_sentence:
         return None
     if caption := ending_at.get(index):
         if caption.has_keyword or caption.is_title:
             return None
-        if caption.level or caption.opener:
+        is_label = element.type == "NarrativeText" and element.text[-1] == ":" and _is_short_label(element.text)
+        if caption.level or caption.opener or (caption.is_display and is_label):
             return caption
     is_act = heading.opener is not None and heading.opener.label[0].isdigit() and heading.opener.label[-1] == "."
     if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
@@ -178,20 +208,32 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     return caption or Heading(index, index, None, False, 0, PLAIN, label_of(element))
 
 
+def _is_short_label(text: str) -> bool:
+    return text.count(" ") < _LEAD_IN_WORDS
+
+
 def _is_marked(caption: Heading) -> bool:
     larger, is_centred, is_bold = caption.prominence
     return bool(caption.level or caption.opener or larger or is_bold or (is_centred and caption.label.isupper()))
 
 
 def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_headings: bool) -> bool:
-    """Whether a bold or large line is a heading. One alone is emphasis, unless it is large."""
-    element = lines.elements[heading.index]
-    larger, _, is_bold = heading.prominence
-    if element.type != "NarrativeText" or not (larger or (is_bold and alike > 1)):
+    """Whether an emphasised or large line is a heading. One alone is emphasis, unless it is large or heads a table."""
+    element, after = lines.elements[heading.index], lines.after(heading.last)
+    is_over_table = after is not None and lines.elements[after].type == "Table"
+    is_large = bool(heading.prominence.larger)
+    if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _FORMULA.fullmatch(element.text):
         return False
-    if heading.index in lines.continuing or heading.index + 1 in lines.continuing:
-        return False  # the style is that of the whole paragraph
+    if element.type == "ListItem" or starts_item(element.text):
+        is_bullet = not any(map(str.isalnum, element.marker or element.text[:2]))
+        return not is_bullet and (is_large or element.text[-1] != ":") and _heads_text(heading, lines)
     if element.text[-1] == ":":  # "Example:" among real headings is a label
-        is_short = element.text.count(" ") < _LEAD_IN_WORDS
-        return not has_headings and alike > 1 and is_short and not _FORMULA.fullmatch(element.text)
+        return not has_headings and (is_large or is_over_table or _is_short_label(element.text))
     return is_caption(lines, heading.index) and element.text.count(" ") < 2 * NAME_WORDS
+
+
+def _heads_text(item: Heading, lines: Lines) -> bool:
+    """Whether a numbered line has something else under it than the next item of its list."""
+    after = lines.after(item.last)
+    own, below = lines.elements[item.index], lines.elements[after] if after is not None else None
+    return below is not None and (below.type != "ListItem" or below.level > own.level or item.prominence.larger > 0)

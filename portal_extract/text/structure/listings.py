@@ -6,18 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from portal_extract.text.openers import DivisionKind
+from portal_extract.model import Element
+from portal_extract.text.openers import DivisionKind, read_opener
 from portal_extract.text.ordinals import is_first
+from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import Heading
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import MOST_SKIPPED, follows, is_latin, name_of, opener_of
 
-_CONTENTS = re.compile(
+CONTENTS = re.compile(
     r"\W*(?i:(?:table of )?contents|arrangement of \w+|sommaire|table des mati[eè]res"
     r"|(?:ال)?فهرس\w*(?: \w+)?|(?:جدول )?المحتويات)\W*"
 )
 _MORE_NUMBERS = re.compile(r"(?:[\W\d]|bis|ter|quater)+")  # as in "Art. 135, 135bis, 136-140"
-_PAGE_NUMBER = re.compile(r"\D\s\d{1,3}$")
+_PAGE_NUMBER = re.compile(r"\D\s(\d{1,3})$")
+_AFTER_LEADER = re.compile(r"\D\t\d{1,3}$")
 _FEWEST_ENTRIES = 4  # so few numbers come twice by chance
 _REPEATED_SHARE = 0.75  # of the entries; a table of contents may be out of date
 _LINES_IN_ENTRY = 3  # an entry of a contents list: its name, a range of articles, a page number
@@ -42,9 +45,39 @@ def lines_of_contents(numbered: list[Heading], lines: Lines) -> range:
     return range(first.index, entries[-1].index + 1) if is_repeated and not is_text else range(0)
 
 
+def lines_with_page_numbers(lines: Lines) -> Iterator[int]:
+    """The lines of contents that need no repeat to show what they are: several in a row, with rising page numbers."""
+    runs: list[list[tuple[int, int]]] = []
+    for index, element in enumerate(lines.elements):
+        if element.text[-1].isdecimal() and (page := _page_number(element)) is not None:
+            last_index, last_page = runs[-1][-1] if runs else (-_LINES_IN_ENTRY, 0)
+            is_near = index - last_index < _LINES_IN_ENTRY and all(
+                map(_is_name, lines.elements[last_index + 1 : index])
+            )
+            if not is_near or page < last_page:
+                runs.append([])
+            runs[-1].append((index, page))
+    for run in runs:
+        is_dense = 2 * len(run) > run[-1][0] - run[0][0] + 2
+        if len(run) >= _FEWEST_ENTRIES and is_dense:
+            yield from range(run[0][0], run[-1][0] + 1)
+        else:
+            yield from (index for index, _ in run if _AFTER_LEADER.search(lines.elements[index].text))
+
+
+def _page_number(element: Element) -> int | None:
+    found = _PAGE_NUMBER.search(element.text) if _is_name(element) else None
+    opener = read_opener(element.text) if found else None
+    return int(found[1]) if found and not (opener and not opener.rest) else None  # not the 5 of "Article 5"
+
+
+def _is_name(element: Element) -> bool:
+    return len(element.text) <= SHORT_LINE and not element.rows and not ends_sentence(element.text)
+
+
 def _is_under_contents_heading(first: Heading, lines: Lines) -> bool:
     above = lines.elements[max(first.index - _LINES_IN_ENTRY, 0) : first.index]
-    return any(_CONTENTS.fullmatch(line.text) for line in above)
+    return any(CONTENTS.fullmatch(line.text) for line in above)
 
 
 def find_listings(numbered: list[Heading], lines: Lines) -> set[Heading]:

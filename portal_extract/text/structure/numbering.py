@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from portal_extract.text.openers import DivisionKind, read_opener
 from portal_extract.text.structure.bare_numbers import act_sections, outline_numbers
-from portal_extract.text.structure.candidates import PLAIN, Heading
-from portal_extract.text.structure.listings import find_listings, lines_of_contents
+from portal_extract.text.structure.candidates import Heading
+from portal_extract.text.structure.listings import find_listings, lines_of_contents, lines_with_page_numbers
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.series import choose_in_series, opener_of
 
@@ -16,10 +16,10 @@ def choose_numbered(candidates: list[Heading], lines: Lines) -> list[Heading]:
     """The candidates, less the numbered lines that are citations, quotations, list items or contents."""
     keyworded = [heading for heading in candidates if heading.has_keyword]
     numbered = [heading for heading in keyworded if opener_of(heading).number]
-    contents = lines.contents = lines_of_contents(numbered, lines)
+    contents = lines.contents = {*lines_of_contents(numbered, lines), *lines_with_page_numbers(lines)}
     listed = find_listings([heading for heading in numbered if heading.index not in contents], lines)
     listed.update(heading for heading in keyworded if heading.index in contents)
-    if listed:  # the names in a table of contents may be bold or numbered too
+    if listed or contents:  # the names in a table of contents may be bold or numbered too
         entries = {h.index + line for h in listed for line in (0, 1)}.union(contents) - {h.index for h in keyworded}
         candidates = [heading for heading in candidates if heading.level or heading.index not in entries]
     chosen = choose_in_series([heading for heading in keyworded if heading not in listed], lines)
@@ -36,7 +36,7 @@ def choose_numbered(candidates: list[Heading], lines: Lines) -> list[Heading]:
     for heading in candidates:
         if heading.opener is None or heading in chosen:
             kept.append(heading)
-        elif heading.level or (heading.has_keyword and not heading.opener.number and heading.prominence != PLAIN):
+        elif heading.level or (heading.is_display and not (heading.has_keyword and heading.opener.number)):
             heading.number_as(None)
             heading.runs_on = False
             kept.append(heading)

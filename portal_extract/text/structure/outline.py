@@ -9,6 +9,7 @@ from portal_extract.text.openers import ARTICLE_KINDS, DivisionKind
 from portal_extract.text.ordinals import Number
 from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence
+from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.series import is_latin
 from portal_extract.text.structure.series_order import SeriesOrder
@@ -157,8 +158,23 @@ class _Outline:
             return True
         if new.authored or (new.has_keyword and new.kind is not DivisionKind.PREAMBLE):
             return False
-        # Only a heading that is larger than the last article's own can end that article.
-        return rule.continued or new.prominence[0] <= rule.prominence[0]
+        return not self._ends_articles(rule, new)
+
+    def _ends_articles(self, last: Heading, new: Heading) -> bool:
+        """Whether a heading with no keyword opens what is attached after the last article, such as a table of fines.
+
+        It does if it is larger than the article's own heading, or stands out at the top of a page or over a table.
+        """
+        if last.continued or new.authored or new.has_keyword or new.heads:
+            return False
+        elements, lines = self._lines.elements, self._lines
+        before, after = lines.before(new.index), lines.after(new.last)
+        page = elements[new.index].page
+        opens_page = page is not None and before is not None and (elements[before].page or page) < page
+        is_over_table = after is not None and elements[after].type == "Table"
+        is_introduced = before is not None and (before == last.last or elements[before].text.endswith(":"))
+        is_apart = new.is_display and new.restarts and (opens_page or is_over_table) and not is_introduced
+        return is_apart or new.prominence.larger > last.prominence.larger
 
     def _depth_of(self, new: Heading) -> int:
         """How many of the open sections stay open."""
@@ -166,11 +182,16 @@ class _Outline:
         if new.is_title:
             return 0
         depth = len(stack)
+        rule = next((s.heading for s in reversed(stack) if s.heading.kind in _RULES), None)
+        if rule and self._ends_articles(rule, new):
+            ended = (s.heading.has_keyword or s.heading.heads for s in stack)
+            last = (not s.heading.continued and s.heading.kind is not DivisionKind.ANNEX for s in stack)
+            depth = next((place for place, both in enumerate(zip(ended, last, strict=True)) if all(both)), depth)
         sibling = self._sibling(new)
         if sibling is not None or (
             new.heads and not new.authored and (sibling := self._sibling(new.heads)) is not None
         ):
-            depth = sibling
+            depth = min(depth, sibling)
         if depth and stack[depth - 1].heading.is_side_heading and stack[depth - 1].heading.heads is not new:
             depth -= 1
         while depth and not self._contains(stack[depth - 1], new):
@@ -197,7 +218,7 @@ class _Outline:
         above = section.heading
         if above.is_title or above.heads is new:
             return True
-        if above.is_side_heading:
+        if above.is_side_heading or CONTENTS.fullmatch(above.label):
             return False
         by_style = above.authored and new.authored
         if above.kind in (DivisionKind.PREAMBLE, DivisionKind.PROVISO) or new.kind is DivisionKind.PREAMBLE:

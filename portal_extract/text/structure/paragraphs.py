@@ -19,6 +19,7 @@ _WRAPPED_SHARE = 0.2  # of the lines of a hard-wrapped document, at least this m
 _FRONT_ELEMENTS = 3  # their lines are looked at one by one, for the title
 SHORT_LINE = 200  # characters: no longer line is taken for a heading
 _STYLE_SAMPLE = 100  # elements
+_MOST = 2 / 3  # of the text: if so much is bold or coloured, that marks nothing
 _NO_STYLE = TextStyle()
 
 
@@ -94,7 +95,7 @@ class Lines:
     def __init__(self, elements: list[Element]) -> None:
         self.elements: list[Element] = []
         self.continuing: set[int] = set()  # the lines that only a line break parts from the one before
-        self.contents = range(0)  # the lines of its table of contents, once `choose_numbered` has found them
+        self.contents: set[int] = set()  # the lines of its tables of contents, once `choose_numbered` has found them
         self._uncut: dict[int, tuple[Element, int]] = {}  # the paragraph that starts at a line, and where it ends
         for place, element in enumerate(elements):
             if "\n" in element.text and _may_hold_heading(element, is_front=place < _FRONT_ELEMENTS):
@@ -126,7 +127,9 @@ class Lines:
         for style, weight in weights.items():
             sizes[style.size] = sizes.get(style.size, 0) + (weight if style.size else 0)
         bold = sum(weight for style, weight in weights.items() if style.bold)
-        return TextStyle(bold=3 * bold > 2 * sum(weights.values()), size=max(sizes, key=sizes.__getitem__, default=0))
+        coloured = sum(weight for style, weight in weights.items() if style.coloured)
+        most = _MOST * sum(weights.values())
+        return TextStyle(bold > most, max(sizes, key=sizes.__getitem__, default=0), coloured=coloured > most)
 
     def characters(self, start: int, end: int) -> int:
         """How much text these lines hold, without their footnotes."""

@@ -6,22 +6,32 @@ import re
 _INSTRUMENTS = (
     "law|act|code|decree|decision|regulations?|rules|order|ordinance|directive|resolution|constitution|charter"
     "|by-?laws|statutes?|policy|procedures?|circular|bill|convention|agreement|guidelines?|handbook|manual"
-    "|treaty|traite|acte"
+    "|treaty|traite|acte|standard|notice|memorandum|terms|guide|avis|note (?:de|aux?)|conditions generales"
+    "|(?:ال)?(?:مذكره|ارشادات|معيار|اجراءات|تنظيم)|استاندارد|راهنماي?|اطلاعيه"
     "|loi|decret|arrete|ordonnance|reglement|statuts|charte|circulaire|dahir|deliberation|politique|accord"
     "|(?:ال)?(?:قانون|نظام|لايحه|قرار|مرسوم|امر|ظهير|دستور|تعميم|تعليمات|قواعد|ضوابط|سياسه|ميثاق|دليل|اتفاقيه|مدونه|مجله)"
     "|ايين ?نامه|اي?ين ?نامه|شيوه ?نامه|اساس ?نامه|دستور ?العمل|بخش ?نامه|تصويب ?نامه|مصوبه|مقررات|منشور|نظام ?نامه"
 )
-NAMES_INSTRUMENT = re.compile(rf"(?:\d+(?:er)? \w+ \d{{4}}\W+)?\W*(?:[\w'.-]+\W+){{0,2}}?(?:{_INSTRUMENTS})\b")
+_NAMES_INSTRUMENT = re.compile(rf"(?:\d+(?:er)? \w+ \d{{4}}\W+)?\W*(?:[\w'.-]+\W+){{0,2}}?(?:{_INSTRUMENTS})\b")
 STARTS_WITH_INSTRUMENT = re.compile(rf"\W*(?:the |le |la )?(?:{_INSTRUMENTS})\b")
-ENDS_IN_INSTRUMENT = re.compile(rf"\b(?:{_INSTRUMENTS})\b(?:\W+(?:no|of|\d+))*\W*$")
+_ENDS_IN_INSTRUMENT = re.compile(rf"\b(?:{_INSTRUMENTS})\b(?:\W+(?:no|of|\d+))*\W*$")
 NUMBERED = re.compile(r"(?:\bno?\b|n°|رقم|شماره|\(\w+\))\W*\d|\d{4}")
+# A line that cites the text under which this one was issued, or names the series that it is published in.
+_ABOUT_OTHER_TEXTS = re.compile(
+    r"\W*(?:(?:ال)?صادره?|(?:ال)?معدله?|بموجب|وفقا|استنادا|تنفيذا|مصوب|به استناد|قوانين|مجموعه"
+    r"|(?:as )?(?:issued|approved|adopted|amended|enacted|made) (?:by|under|pursuant)|pursuant|under|in accordance"
+    r"|(?:approuve|adopte|modifie|pris)e?s? (?:par|en)|en application|version|recueil|collection)\b"
+)
 # What a letterhead, a gazette or a site puts above the title.
+_LETTERHEAD = (
+    r"بسم|باسم|بسمه|به نام|هو$|(?:ال)?جمهوري|المملكه|دوله|سلطنه|وزار[هت]|(?:ال)?جريده|الوقايع|العدد|السنه"
+    r"|in the name of|republi(?:c|que)|royaume|kingdom|minist(?:ry|ere)|(?:journal|bulletin) officiel"
+    r"|official (?:journal|gazette)|unite\W+\w+\W+\w+$|page \d|www\.|https?:|scanned (?:by|with)|camscanner"
+)
+LETTERHEAD = re.compile(rf"\W*(?:{_LETTERHEAD})")
 NOT_TITLE = re.compile(
-    r"\W*(?:بسم|باسم|بسمه|به نام|هو$|(?:ال)?جمهوري|المملكه|دوله|سلطنه|وزار[هت]|(?:ال)?جريده|الوقايع|العدد|السنه"
-    r"|republi(?:c|que)|royaume|kingdom|minist(?:ry|ere)|(?:journal|bulletin) officiel|official (?:journal|gazette)"
-    r"|unite\W+\w+\W+\w+$|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
-    r"|titre$|texte$|title$|lois$|decrets$|page \d|www\.|https?:"
-    r"|scanned (?:by|with)|camscanner|sheet\d$|feuil\d$|ورقه\d$)"
+    rf"\W*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
+    r"|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
 )
 # The recitals follow the title, and cite other laws.
 RECITAL = re.compile(
@@ -31,8 +41,14 @@ RECITAL = re.compile(
 _CONNECTIVES = (
     "on|of|for|and|the|to|promulgating|amending|concerning|regarding|relati(?:f|ve|ng)|portant|fixant|modifiant"
     "|sur|de|du|des|la|le|pour|بشان|في شان|باصدار|بتعديل|بتنظيم|بنظام|بانشاء|بتحديد|يتعلق|المتعلق|بتنفيذ|يتضمن|يحدد"
-    "|الخاص|بالقانون|بقانون|وبالغاء|صادر بمقتضي|لسنه|رقم|درباره|در خصوص"
+    "|الخاص|بالقانون|بقانون|وبالغاء|صادر بمقتضي|لسنه|رقم|درباره|در خصوص|بالغاء"
 )
-CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b")
+CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b|(?:عدد|n°|no\.?) ?\d")
 UNFINISHED = re.compile(rf"\b(?:{_CONNECTIVES})$")
 DATE_LINE = re.compile(r"(?:صادر بتاريخ|الموافق)\b.{0,30}$")
+
+
+def names_instrument(folded: str) -> bool:
+    """Whether the line names a law, a policy or the like, at its start or its end."""
+    is_named = _NAMES_INSTRUMENT.match(folded) or _ENDS_IN_INSTRUMENT.search(folded)
+    return bool(is_named) and not _ABOUT_OTHER_TEXTS.match(folded)

@@ -17,18 +17,18 @@ from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
     CONTINUES,
     DATE_LINE,
-    ENDS_IN_INSTRUMENT,
-    NAMES_INSTRUMENT,
     NOT_TITLE,
     NUMBERED,
     RECITAL,
     STARTS_WITH_INSTRUMENT,
     UNFINISHED,
+    names_instrument,
 )
 
 _SITE_SEPARATOR = re.compile(r"\s+(?:[|–—»«·•/-]|::)\s+")
 _FILE_NAME = re.compile(r"(?i)\.(?:docx?|pdf|xlsx?|pptx?|xml|rtf|odt|indd|html?)\b|^microsoft \w+ -|^\S*[_\\]\S*$")
 _REFERENCE_NUMBER = re.compile(r"\d{5}")
+_FIELD = re.compile(r"[^:]{1,30}:[\W\d_]+")  # of a form: "Date: ../../...."
 _WORDS = re.compile(r"[^\W\d]{3,}")
 
 _FRONT_LINES = 40  # a cover and a letterhead end within so many
@@ -42,6 +42,7 @@ _KIND_WORDS = 3  # "PROJET DE LOI" names only a kind of text
 _SUBTITLE_WORDS = 20  # a longer line with a full stop is a sentence
 _LETTERHEAD_ROWS = 6
 _SHORT_DISPLAY_LINE = 40  # characters: a centred line this short may be only the start of a title
+_CLEARLY_LARGER = 4  # points: a line this large is a heading, however it ends and whatever stands above it
 _MOST_PROSE = 1500  # characters of sentences, after which the front matter is over
 # The evidence for a line is added up, and the best line needs this much.
 _ENOUGH = 2.0
@@ -61,6 +62,7 @@ class _Points:
     LARGEST = 2.5
     STANDS_OUT = 1  # for being large, and again for being bold
     CENTRED = 0.5
+    CENTRED_AND_EMPHASISED = 1
     DECLARED_TOO = 3
     INSTRUMENT = 1.5  # for naming a law, again for saying more than that word, and again for having its number
     SUBJECT = 0.5
@@ -71,6 +73,8 @@ class _Penalties:
     SENTENCE = 4
     TOO_LONG = 3
     LIST_ITEM = 2
+    REMARK = 3  # in brackets
+    FIELD_VALUE = 3
     LAST_LINE = 2
     AFTER_RECITALS = 2.5
     MOST_FOR_PROSE_ABOVE = 3
@@ -101,10 +105,15 @@ class _Line(Struct, gc=False):
         return self.heading.prominence if self.heading else PLAIN
 
     @property
+    def is_large_or_centred(self) -> bool:
+        return self.prominence.larger > 0 or self.prominence.centred
+
+    @property
     def may_be_title(self) -> bool:
         """An author's heading of several words counts even if it starts like a letterhead."""
         is_letterhead = NOT_TITLE.match(self.folded) and not (self.is_authored and self.folded.count(" ") > 2)
-        return bool(_WORDS.search(self.folded)) and "://" not in self.folded and not is_letterhead
+        is_field = _FIELD.fullmatch(self.folded) and not self.names_instrument
+        return bool(_WORDS.search(self.folded)) and not ("://" in self.folded or is_letterhead or is_field)
 
 
 def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) -> ShownTitle | None:
@@ -127,7 +136,7 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
         # A cover may show only "PROJET DE LOI" at this size, and the subject further down.
         shown = " ".join(line.folded for line in front.lines)
         others = [name for name in names if all(word in shown for word in _WORDS.findall(normalize(name)))]
-        others += [_label(line.text) for line in front.lines if not ends_sentence(line.text)]
+        others += [_label(line.text) for line in front.lines[place:] if not ends_sentence(line.text)]
         fuller = (name for name in others if normalize(name).startswith(normalize(title.text) + " "))
         return replace(title, text=next(fuller, title.text))
     return title
@@ -159,7 +168,7 @@ def _confirmed(names: list[str], lines: Lines) -> str | None:
         folded = normalize(name)
         words = _WORDS.findall(folded)
         found = sum(word.removesuffix("s") in text for word in words)
-        is_enough = 2 * found >= len(words) or (len(words) > 1 and _names_instrument(folded))
+        is_enough = 2 * found >= len(words) or (len(words) > 1 and names_instrument(folded))
         if words and is_enough and not NOT_TITLE.match(folded) and not read_opener(name):
             return name
     return None
@@ -167,10 +176,6 @@ def _confirmed(names: list[str], lines: Lines) -> str | None:
 
 def _agree(declared: str, shown: str) -> bool:
     return declared.startswith(shown) or (" " in declared and shown.startswith(declared))
-
-
-def _names_instrument(folded: str) -> bool:
-    return bool(NAMES_INSTRUMENT.match(folded) or ENDS_IN_INSTRUMENT.search(folded))
 
 
 class _FrontMatter:
@@ -182,6 +187,7 @@ class _FrontMatter:
         self._declared = declared
         self._levels = Counter(heading.level for heading in candidates if heading.authored)
         self._authored_series = Counter(heading.series for heading in candidates if heading.authored)
+        self._series = Counter(heading.series for heading in candidates)
         self._top_level = min(self._levels, default=0)
         self._at = {heading.index: heading for heading in candidates[:_FRONT_ELEMENTS]}
         self.lines: list[_Line] = []
@@ -191,17 +197,22 @@ class _FrontMatter:
         self._read_lines(top)
         if top and all(line.index != top.index for line in self.lines):  # below a long menu
             self._add(top.index, top, 0)
-        early = [
-            line
-            for line in self.lines
-            if line.prose_above < _PROSE_PER_POINT and line.may_be_title and line.index < self._recitals
-        ]
-        self._largest = max((line.prominence[0] for line in early), default=0)
+        early = [line for line in self.lines if line.may_be_title and self._is_early(line)]
+        self._largest = max((line.prominence.larger for line in early), default=0)
+        self._is_largest_named = any(line.names_instrument and self._is_largest(line) for line in early)
+
+    def _is_early(self, line: _Line) -> bool:
+        """Whether it is above the text. On the first page, small notices may stand above a large title."""
+        is_on_cover = self._elements[line.index].page == 1 and line.prominence.larger >= 2 * _CLEARLY_LARGER
+        return (line.prose_above < _PROSE_PER_POINT or is_on_cover) and line.index < self._recitals
+
+    def _is_largest(self, line: _Line) -> bool:
+        return line.prominence.larger == self._largest > 0
 
     def _add(self, index: int, heading: Heading | None, prose: int) -> _Line:
         text = self._elements[index].text
         folded = normalize(text)
-        self.lines.append(_Line(index, text, folded, heading, prose, _names_instrument(folded)))
+        self.lines.append(_Line(index, text, folded, heading, prose, names_instrument(folded)))
         return self.lines[-1]
 
     def _read_lines(self, top: Heading | None) -> None:
@@ -212,8 +223,8 @@ class _FrontMatter:
             heading = self._at.get(index)
             if (heading and self._starts_body(heading)) or len(self.lines) == _FRONT_LINES or prose > _MOST_PROSE:
                 return
-            is_line = element.type in ("Title", "NarrativeText") and len(element.text) <= 2 * _LONGEST
-            if is_line and index not in self._contents:
+            is_line = element.type in ("Title", "NarrativeText") or (heading and heading.is_display)
+            if is_line and len(element.text) <= 2 * _LONGEST and index not in self._contents:
                 line = self._add(index, heading, prose)
                 if RECITAL.match(line.folded):
                     self._recitals = min(self._recitals, index)
@@ -225,6 +236,8 @@ class _FrontMatter:
         """A page that holds one chapter or one article has that as its title."""
         if not heading.has_keyword or heading.kind is DivisionKind.PROVISO:
             return False
+        if heading.index == 0 and heading.prominence.larger and not heading.authored:
+            return heading.kind is DivisionKind.ARTICLE or self._series[heading.series] > 1
         is_alone = self._levels[heading.level] == 1 + self._has_name_below(heading)
         is_top = heading.authored and heading.level == self._top_level
         return not (is_top and is_alone and self._authored_series[heading.series] == 1)
@@ -237,55 +250,98 @@ class _FrontMatter:
     def score(self, place: int) -> float:
         line = self.lines[place]
         heading = line.heading
-        if not line.may_be_title or (
-            heading and heading.series and (heading.continued or self._has_name_below(heading))
-        ):
+        is_one_of_series = heading and heading.series and (heading.continued or self._has_name_below(heading))
+        if not line.may_be_title or is_one_of_series:
             return 0
-        return self._for_style(line, place) + self._for_wording(line, place) - self._against(line)
+        if heading and heading.authored:
+            return self._for_heading_style(heading, self._for_place(line, place)) + self._for_wording(line, place)
+        return (
+            self._for_place(line, place) + self._for_look(line) + self._for_wording(line, place) - self._against(line)
+        )
 
-    def _for_style(self, line: _Line, place: int) -> float:
-        larger, is_centred, is_bold = line.prominence
+    def _for_place(self, line: _Line, place: int) -> float:
+        """For coming first, unless a much larger line follows, and for being the largest."""
+        score = -_Penalties.PER_LINE_ABOVE * place
         is_reference = not line.names_instrument and _REFERENCE_NUMBER.search(line.folded)
-        is_first = place == 0 and line.index < 2 and (larger or not self._largest) and not is_reference
-        score = _Points.FIRST_LINE * bool(is_first) - _Penalties.PER_LINE_ABOVE * place
-        score += _Points.LARGEST * bool(larger and larger == self._largest)
-        if line.heading is None or not line.is_authored:
-            is_large = bool(larger or (line.heading and line.heading.level))
-            return score + _Points.STANDS_OUT * (is_large + is_bold) + _Points.CENTRED * is_centred
-        level, above = line.heading.level, self._at.get(line.index - 1)
-        if self._levels[level] > 1 + bool(above and self._has_name_below(above)):
-            rank = _Points.ONE_OF_SEVERAL_H1 if level == 1 else _Points.ONE_OF_SEVERAL_LOWER
-            return min(score, _Points.FIRST_LINE) + rank
-        if level == 1:
-            return score + _Points.ONLY_H1
-        return score + (_Points.ONLY_TOP_HEADING if level == self._top_level else _Points.ONLY_LOWER_HEADING)
+        if place == 0 and line.index < 2 and 2 * line.prominence.larger >= self._largest and not is_reference:
+            score += _Points.FIRST_LINE
+        if self._is_largest(line):
+            score += _Points.LARGEST
+        return score
+
+    def _for_look(self, line: _Line) -> float:
+        larger, is_centred, is_emphasised = line.prominence
+        score = 0.0
+        if larger or (line.heading and line.heading.level):
+            score += _Points.STANDS_OUT
+        if is_emphasised:
+            score += _Points.STANDS_OUT
+        if is_centred:
+            score += _Points.CENTRED
+        if is_centred and is_emphasised and self._is_early(line):
+            score += _Points.CENTRED_AND_EMPHASISED
+        return score
+
+    def _for_heading_style(self, heading: Heading, for_place: float) -> float:
+        above = self._at.get(heading.index - 1)
+        own_lines = 2 if above and self._has_name_below(above) else 1
+        if self._levels[heading.level] > own_lines:
+            rank = _Points.ONE_OF_SEVERAL_H1 if heading.level == 1 else _Points.ONE_OF_SEVERAL_LOWER
+            return min(for_place, _Points.FIRST_LINE) + rank
+        if heading.level == 1:
+            return for_place + _Points.ONLY_H1
+        return for_place + (
+            _Points.ONLY_TOP_HEADING if heading.level == self._top_level else _Points.ONLY_LOWER_HEADING
+        )
 
     def _for_wording(self, line: _Line, place: int) -> float:
+        score = 0.0
         is_start = line.names_instrument and " " in line.folded
-        is_declared = any(_agree(name, line.folded) if is_start else name == line.folded for name in self._declared)
-        score: float = _Points.DECLARED_TOO * is_declared
-        if line.names_instrument:
-            whole = " ".join(each.folded for each in self._block(place))
-            score += _Points.INSTRUMENT * (1 + (" " in whole) + bool(NUMBERED.search(whole)))
-            score += _Points.SUBJECT * (whole.count(" ") >= _CITATION_WORDS)
+        if any(_agree(name, line.folded) if is_start else name == line.folded for name in self._declared):
+            score += _Points.DECLARED_TOO
+        # Small print that names a law only speaks of it, if the largest line names one too.
+        if not line.names_instrument or (
+            self._is_largest_named and not line.prominence.larger and not line.is_authored
+        ):
+            return score
+        whole = " ".join(each.folded for each in self._block(place))
+        score += _Points.INSTRUMENT
+        if " " in whole:
+            score += _Points.INSTRUMENT
+        if NUMBERED.search(whole):
+            score += _Points.INSTRUMENT
+        if whole.count(" ") >= _CITATION_WORDS:
+            score += _Points.SUBJECT
         return score
 
     def _against(self, line: _Line) -> float:
-        if line.is_authored:
-            return 0
-        is_numbered = line.names_instrument and NUMBERED.search(line.folded) and line.text[-1] != ":"
-        is_sentence = line.text.lstrip(" -")[:1].islower() or (ends_sentence(line.text) and not is_numbered)
-        is_long = line.folded.count(" ") > (_LAW_TITLE_WORDS if line.names_instrument else _TITLE_WORDS)
-        is_last = line.index == len(self._elements) - 1
+        below = self._elements[line.index + 1 : line.index + 2]
+        is_large = self._is_largest(line) and line.prominence.larger >= _CLEARLY_LARGER
+        heads_table = line.index == 0 and bool(below) and below[0].type == "Table"
+        most_words = _LAW_TITLE_WORDS if line.names_instrument or is_large or heads_table else _TITLE_WORDS
+        penalty = 0.0
+        if not is_large and _is_sentence(line):
+            penalty += _Penalties.SENTENCE
+        if line.folded.count(" ") > most_words:
+            penalty += _Penalties.TOO_LONG
+        if starts_item(line.text) and not heads_table:
+            penalty += _Penalties.LIST_ITEM
+        if line.text[0] == "(" and line.text[-1] == ")":
+            penalty += _Penalties.REMARK
+        if self._is_field_value(line):
+            penalty += _Penalties.FIELD_VALUE
+        if not below:
+            penalty += _Penalties.LAST_LINE
         # Some countries put the title after the recitals. Elsewhere a line there names an attached text.
-        for_prose = min(line.prose_above / _PROSE_PER_POINT, _Penalties.MOST_FOR_PROSE_ABOVE)
-        return (
-            _Penalties.SENTENCE * is_sentence
-            + _Penalties.TOO_LONG * is_long
-            + _Penalties.LIST_ITEM * starts_item(line.text)
-            + _Penalties.LAST_LINE * is_last
-            + (_Penalties.AFTER_RECITALS if line.index > self._recitals else for_prose)
-        )
+        if line.index > self._recitals:
+            return penalty + _Penalties.AFTER_RECITALS
+        return penalty + min(line.prose_above / _PROSE_PER_POINT, _Penalties.MOST_FOR_PROSE_ABOVE)
+
+    def _is_field_value(self, line: _Line) -> bool:
+        """A letterhead's printed labels are often a picture. What is typed beside them is a number, a date, a word."""
+        above = self._elements[max(line.index - 2, 0) : line.index]
+        is_word = " " not in line.folded and not line.names_instrument and not line.prominence.centred
+        return is_word and len(above) == 2 and not any(_WORDS.search(element.text) for element in above)
 
     def title_around(self, place: int) -> ShownTitle:
         """The whole title of which this line is a part."""
@@ -298,7 +354,9 @@ class _FrontMatter:
             place -= 1
         block = self._block(place)
         if not any(line.names_instrument for line in block):  # it may be the name of the body that issued the text
-            block += self._instrument_below(self.lines.index(block[-1]))
+            named = self._instrument_below(self.lines.index(block[-1]))
+            stands_alone = sum(line.folded.count(" ") for line in named) >= _CITATION_WORDS
+            block = named if stands_alone and STARTS_WITH_INSTRUMENT.match(named[0].folded) else block + named
         text = " ".join(_label(line.text) for line in block).rstrip(" ,،")
         # Lines that were passed over, such as a date, stay outside the heading.
         last = block[0].index
@@ -309,9 +367,7 @@ class _FrontMatter:
     def _instrument_below(self, place: int) -> list[_Line]:
         for below in range(place + 1, min(place + 3, len(self.lines))):
             line = self.lines[below]
-            is_display = (
-                not line.is_authored and (line.prominence[0] or line.prominence[1]) and not ends_sentence(line.text)
-            )
+            is_display = line.prominence != PLAIN and not line.is_authored and not ends_sentence(line.text)
             if line.names_instrument and is_display and line.prose_above == self.lines[place].prose_above:
                 return self._block(below)
         return []
@@ -322,7 +378,7 @@ class _FrontMatter:
         for line in () if previous.is_authored else self.lines[first + 1 : first + _MOST_LINES + 2]:
             is_next = all(between.type == "Footnote" for between in self._elements[previous.index + 1 : line.index])
             fits = len(block) < _MOST_LINES and sum(len(each.text) for each in block) + len(line.text) <= _LONGEST
-            if not is_next or not fits:
+            if not is_next or not fits or self._elements[line.index].page != self._elements[previous.index].page:
                 break
             if not DATE_LINE.match(line.folded):
                 if not _continues(block, line):
@@ -332,29 +388,44 @@ class _FrontMatter:
         return block
 
 
+def _is_sentence(line: _Line) -> bool:
+    """A title may end in a full stop after a law's number, or where it is short, centred and emphasised."""
+    if line.text.lstrip(" -")[:1].islower():
+        return True
+    is_numbered = line.names_instrument and NUMBERED.search(line.folded)
+    is_display = line.prominence.centred and line.prominence.emphasised and line.folded.count(" ") < _TITLE_WORDS
+    return ends_sentence(line.text) and (line.text[-1] == ":" or not (is_numbered or is_display))
+
+
 def _continues(block: list[_Line], line: _Line) -> bool:
+    """Whether the line is more of the title that these lines begin."""
     first, text = block[0], line.text
-    if not line.may_be_title or line.is_authored or text[-1] == ":" or text[0] == "(":
+    is_connective = UNFINISHED.fullmatch(line.folded)  # as "of" is, on a line of its own
+    if not (line.may_be_title or CONTINUES.match(line.folded)) or line.is_authored or text[-1] == ":" or text[0] == "(":
         return False
-    if UNFINISHED.search(block[-1].folded):
+    if is_connective or UNFINISHED.search(block[-1].folded):
         return True
     is_alike = _are_set_alike(first, line) and text[-1] not in ",،"
     if not first.names_instrument or (ends_sentence(text) and line.folded.count(" ") > _SUBTITLE_WORDS):
-        return (
-            is_alike and not ends_sentence(text) and (first.prominence[0] > 0 or len(first.text) < _SHORT_DISPLAY_LINE)
-        )
+        may_be_start = first.prominence.larger > 0 or len(first.text) < _SHORT_DISPLAY_LINE
+        return is_alike and may_be_start and not ends_sentence(text)
     if text[0].islower() or (CONTINUES.match(line.folded) and not line.folded.startswith(("the ", "le ", "la "))):
         return True
     if len(block) == 1 and " " not in first.folded:  # a bare "Regulation" needs its subject
-        is_display = bool(line.prominence[0] or line.prominence[1])
-        return not ends_sentence(text) and (is_display or (first.prominence[1] and text.count(" ") < _TITLE_WORDS))
+        is_under_centred = first.prominence.centred and text.count(" ") < _TITLE_WORDS
+        return not ends_sentence(text) and (line.is_large_or_centred or is_under_centred)
     return is_alike and not NUMBERED.search(first.folded)
 
 
 def _are_set_alike(one: _Line, other: _Line) -> bool:
-    is_numbered = other.heading is not None and other.heading.opener is not None
-    return one.prominence == other.prominence and bool(one.prominence[0] or one.prominence[1]) and not is_numbered
+    """A line that fills the page's width does not show that it is centred."""
+    if other.heading and other.heading.opener:
+        return False
+    if one.prominence.larger >= _CLEARLY_LARGER:
+        return one.prominence.larger == other.prominence.larger
+    return one.prominence == other.prominence and one.is_large_or_centred
 
 
 def _label(text: str) -> str:
-    return heading_label(text) + "." * text.endswith(("Inc.", "Ltd.", "No."))
+    label = heading_label(text)
+    return f"{label}." if text.endswith(("Inc.", "Ltd.", "No.")) else label

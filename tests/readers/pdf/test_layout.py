@@ -18,11 +18,11 @@ def body(page):
 
 
 def test_running_headers_and_page_numbers_are_logged():
-    pages = [text("Workshop rules", y=40, size=9) + body(n) + text(f"Page {n + 1} of 3", 280, 770) for n in range(3)]
+    pages = [text("Harbour Board", y=40, size=9) + body(n) + text(f"Page {n + 1} of 3", 280, 770) for n in range(3)]
     extraction = extract(write(*pages))
     assert [element.page for element in extraction.content.elements] == [1, 2, 3]
     assert [(found.kind, found.text) for found in extraction.removed if found.page == 2] == [
-        ("furniture", "Workshop rules"),
+        ("furniture", "Harbour Board"),
         ("furniture", "Page 2 of 3"),
     ]
 

@@ -17,7 +17,7 @@ from portal_extract.readers.pdf.layout.gaps import (
     unread_share,
 )
 from portal_extract.readers.pdf.layout.margin_notes import remove_line_numbers
-from portal_extract.readers.pdf.layout.paragraphs import Paragraph, ParagraphBreaker, assign_levels, to_element
+from portal_extract.readers.pdf.layout.paragraphs import Paragraph, ParagraphBreaker, assign_list_levels, to_element
 from portal_extract.readers.pdf.lines.fractions import with_fractions
 from portal_extract.readers.pdf.lines.numbers import settle_numbers
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
@@ -73,7 +73,7 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
         if gap:
             reading.gaps.append(gap)
             reading.elements.append(gap.element())
-    assign_levels(first_lines)
+    assign_list_levels(first_lines)
     reading.removed = [found for text in pages for found in text.page.removed]
     reading.unread_share = unread_share(pages) if reading.gaps else 0.0
     return reading

@@ -17,12 +17,16 @@ from portal_extract.readers.pdf.lines.rows import Row, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.cells import FIGURE
+from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import read_opener
+from portal_extract.text.structure.title_words import names_instrument
 
 _MARGIN = 0.16  # of the page's height
 _DEEPEST = 0.3  # the same for the outermost line, where a small page is printed on larger paper
 _EDGE = 0.065  # no body text comes this near the edge
 _MOST_ROWS = 6
+_TITLE_ROWS = 8  # a title is among so many of the first page's rows
+_LARGE = 1.12  # times the body's size
 _NUMBER = re.compile(r"\d{1,9}")
 _OUTER_NUMBERS = re.compile(r"(?P<page>\d{1,4}) (?P<words>.{10,})"), re.compile(r"(?P<words>.{10,}) (?P<page>\d{1,4})")
 _PAGE_COUNT = re.compile(r"\d ?(?:/|of|sur|de|من|از) ?\d")
@@ -67,7 +71,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     furniture: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
         furniture.update(_outermost(margin))
-    references = _first_references(margins, furniture, pages)
+    references = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
     for text in pages:
         for grid in text.grids:
             segments = grid.segments()
@@ -101,6 +105,21 @@ def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str
     # It is not needed if the first page says the same in its body.
     body = "".join(s.logical() for s in pages[0].all_segments() if id(s) not in furniture).replace(" ", "")
     return {id(s) for text, s in found.items() if len(text) < 12 or text.replace(" ", "") not in body}
+
+
+def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_size: float) -> set[int]:
+    """The title may stand nowhere but in the header. It is kept on the first page, unless that opens with another."""
+    if not margin:
+        return set()
+    body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
+    opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
+    if any(s.size > _LARGE * body_size or (s.bold and _names_text(s)) for s in opening):
+        return set()
+    return {id(s) for line in margin for s in line.row if id(s) in furniture and _names_text(s)}
+
+
+def _names_text(segment: Segment) -> bool:
+    return names_instrument(normalize(segment.logical()))
 
 
 def _reach(pages: list[PageText], at_top: bool) -> float:

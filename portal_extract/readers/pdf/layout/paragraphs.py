@@ -11,7 +11,7 @@ from msgspec import Struct
 from portal_extract.model import Element, ElementType, PageBox, TextStyle
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
-from portal_extract.readers.pdf.lines.rows import BULLETS, MARKER, first_word_width, runs_right_to_left
+from portal_extract.readers.pdf.lines.rows import MARKER, first_word_width, runs_right_to_left
 from portal_extract.readers.pdf.lines.segments import Segment, add_confidence
 from portal_extract.text.bidi import MIXED
 from portal_extract.text.openers import read_opener
@@ -21,11 +21,13 @@ _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
 _PAGE_REFERENCE = re.compile(r"(?:(?: ?[.·…]){4,500} ?| )(\w+)$")
 _TOUCHING_MARK = re.compile(r"(?<=[^\W⁰¹²³⁴-⁹])(?<!\bm)(?<!\b[ckm]m)[⁰¹²³⁴-⁹]{1,4}")  # not in m² or cm³
 _SHORT_WORD = re.compile(r" [a-zà]{1,3}$")
-_SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+|[(\[]\d{1,3}[)\]]|\d{1,3}(?![\d/%٪]|[.,]\d)[.)]?|[*†‡]+")
 _LARGER = 1.12  # times the body size, from which a line looks like a heading
 _SHORT = 3  # in ems: ragged lines end less far apart than this, once their next word is allowed for
-_LEAD_IN = 9  # words: a longer bold line that ends in a colon introduces a list
+_COLOURED = 0.15  # between the strongest and the weakest of red, green and blue
+_UNDERLINE_DEPTH = 0.35  # in ems below the baseline
+_UNDERLINE_SLACK = 2  # in ems: it may leave out a number or a colon
+_HEADING_LINES = 3
 _MEASURED_LINES = 4
 _LONG_LINE = 30  # characters
 _LONGEST_HEADING = 200  # characters
@@ -240,7 +242,7 @@ def to_element(paragraph: Paragraph, profile: DocumentProfile, notes: set[tuple[
         parts = [_with_marks_apart(part, line, notes) for part, line in zip(parts, lines, strict=True)]
     boxes = _boxes(lines, parts)
     element = Element(kind, "".join(parts), first.page.number, level=level, box=boxes[0].box, boxes=boxes)
-    element.style = TextStyle(all(s.bold for s in segments), _style_size(first.main, profile), _is_centred(first))
+    element.style = _style(lines, segments, profile)
     if kind == "ListItem":
         element.marker = _marker(first) if element.text.startswith(_marker(first)) else ""
     element.doubtful = tuple(doubtful)
@@ -267,6 +269,30 @@ def _boxes(lines: list[Line], parts: list[str]) -> tuple[PageBox, ...]:
         boxes.append(PageBox(page.number, page.displayed(box), start))
         start += sum(len(text) for _, text in piece)
     return tuple(boxes)
+
+
+def _style(lines: list[Line], segments: list[Segment], profile: DocumentProfile) -> TextStyle:
+    """What the shared layer tells headings by. Slanted text, such as a stamp, has none of it."""
+    first = lines[0]
+    if first.main.angle:
+        return TextStyle()
+    return TextStyle(
+        bold=all(segment.bold for segment in segments),
+        size=_style_size(first.main, profile),
+        centred=_is_centred(first),
+        coloured=all(s.colour and max(s.colour) - min(s.colour) > _COLOURED for s in segments),
+        underlined=len(lines) <= _HEADING_LINES and all(map(_is_underlined, lines)),
+    )
+
+
+def _is_underlined(line: Line) -> bool:
+    """A line under all of its text and no further, unlike a border or a rule across the page."""
+    main = line.main
+    return any(
+        0 <= rule.at - main.baseline < _UNDERLINE_DEPTH * main.size
+        and max(abs(rule.start - main.left), abs(rule.end - main.right)) < _UNDERLINE_SLACK * main.size
+        for rule in line.page.rules
+    )
 
 
 def _style_size(segment: Segment, profile: DocumentProfile) -> float:
@@ -297,38 +323,14 @@ def _kind(paragraph: Paragraph, profile: DocumentProfile) -> tuple[ElementType, 
     if first.role == "aside":
         return "NarrativeText", 0
     if first.role == "heading":
-        return "Title", 0
+        return "Title", 1
     # Authors put whole paragraphs in a heading style for its font, and further paragraphs in a list item.
     is_prose = sum(len(line.text) for line in paragraph.lines) > _LONGEST_HEADING
     if (tag.role == "Title" and not is_prose) or (tag.role == "ListItem" and (marker or not paragraph.continued)):
         return tag.role, max(tag.level, 1)
-    if _is_heading(paragraph, profile) and (not marker or marker not in BULLETS):
-        return "Title", 0
     if marker:
         return "ListItem", 0
     return "CodeSnippet" if is_code(paragraph, profile) else "NarrativeText", 0
-
-
-def _is_heading(paragraph: Paragraph, profile: DocumentProfile) -> bool:
-    lines = paragraph.lines
-    main, last = lines[0].main, lines[-1].text
-    if (
-        len(lines) > 3
-        or main.angle
-        or sum(len(line.text) for line in lines) > _LONGEST_HEADING
-        or _is_contents_entry(lines[-1])
-    ):
-        return False
-    if not any(segment.rtl_letters + segment.ltr_letters > 1 for segment in lines[0].row):
-        return False
-    larger = main.size / profile.body_size
-    if last[-1] in ".,;،؛" and len(last.split()) > 3 and larger < 1.4:
-        return False
-    if last[-1] == ":" and sum(line.text.count(" ") for line in lines) > _LEAD_IN and larger < 1.4:
-        return False
-    if main.confidence is not None:
-        return larger > _RECOGNISED_HEADING
-    return larger > _LARGER or (larger > 0.95 and not profile.body_bold and all(s.bold for x in lines for s in x.row))
 
 
 def _code(lines: list[Line]) -> list[str]:
@@ -347,23 +349,12 @@ def _code(lines: list[Line]) -> list[str]:
     return [f"{text}\n" for text in texts[:-1]] + texts[-1:]
 
 
-def assign_levels(found: list[tuple[Element, Line]]) -> None:
-    """Where no tag says so: a heading lies below the larger ones before it, and a list item below those further out."""
-    ranks: list[tuple[float, int]] = []
+def assign_list_levels(found: list[tuple[Element, Line]]) -> None:
+    """Where no tag says so, a list item lies below those further out."""
     indents: list[float] = []
     for element, line in found:
-        if element.type == "Title":
-            ranks = [*(rank for rank in ranks if rank > _rank(line)), _rank(line)]
-            element.level = element.level or len(ranks)
         if element.type == "ListItem" and not element.level:
             indents = [indent for indent in indents if indent < line.indent - line.main.size] + [line.indent]
             element.level = len(indents)
         elif element.type != "ListItem":
             indents = []
-
-
-def _rank(line: Line) -> tuple[float, int]:
-    """Its size, and among equal sizes the fewer parts its number has."""
-    size = round(2 * line.main.size) / 2 if line.main.confidence is None else 4 * round(line.main.size / 4)
-    number = _SECTION_NUMBER.match(line.text)
-    return size, -number[0].count(".") if number else 0
