@@ -61,6 +61,9 @@ class PageRules:
                 found[url] = page
         return found
 
+    def sample_of_site(self) -> Site:
+        return Site(list(self._read(spread(list(self._stored.pages), _ENOUGH_TO_COMPARE), keeps_drops=False).values()))
+
     def notices(self, addresses: Sequence[str]) -> set[str]:
         """The pages that show a message in place of a document. A rule for them would deliver the message."""
         stored, found, texts = self._stored, set(), {}

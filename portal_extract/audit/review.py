@@ -22,8 +22,8 @@ from portal_extract.utils import urls
 
 _NEED_A_SELECTOR = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 _HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES)
-_LOSSES = (Reason.LOST_PROSE, Reason.UNIQUE_ASIDE)
-_SETTLED_BY_SELECTORS = {*_NEED_A_SELECTOR, *_HINTS, *_LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
+LOSSES = (Reason.LOST_PROSE, Reason.UNIQUE_ASIDE)
+_SETTLED_BY_SELECTORS = {*_NEED_A_SELECTOR, *_HINTS, *LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
 _SEARCHES = 8  # for a selector, in one call
 _BOILERPLATE_SEARCHES = 2
 _QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those pages
@@ -113,7 +113,7 @@ def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
             group.advice = "For a selector, run `portal-extract review` with this group's pattern."
         else:
             group.suggestion = advisor.suggest(group.cases)
-        if group.reason in _LOSSES:
+        if group.reason in LOSSES:
             group.cases[:_QUOTED_PAGES] = [_with_lost_text(case, advisor) for case in group.cases[:_QUOTED_PAGES]]
 
 

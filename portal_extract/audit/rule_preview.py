@@ -1,19 +1,22 @@
 """What another config would do to the stored pages, worked out before anyone replays it."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
 from portal_extract.audit.diff import SectionDiff, section_diffs
 from portal_extract.audit.history import source_of
+from portal_extract.audit.page_rules import PageRules
 from portal_extract.audit.replay import is_replayable
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.config import Config
 from portal_extract.extraction.extract import Extraction
-from portal_extract.model import Options, Problem, Source
+from portal_extract.model import Options, Passage, Problem, Source
 from portal_extract.publish.expectations import misses
 from portal_extract.readers import formats
+from portal_extract.readers.html.suggestion.weights import Site
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Page
@@ -30,6 +33,7 @@ class PageEffect(Struct):
     snapshot: int
     problem: Problem | None = None
     sections: list[SectionDiff] = []
+    lost: list[Passage] = []  # its own prose that the main or a drop would leave out
 
 
 class RulePreview:
@@ -48,6 +52,10 @@ class RulePreview:
             and earlier.options(page.url) != self._after.options(page.url)
         ]
 
+    @cached_property
+    def _site(self) -> Site:
+        return PageRules(self._after).sample_of_site()
+
     def effects(self, pages: list[Page], extract: Extract) -> list[PageEffect]:
         """`extract` reads several pages, so that the caller can choose the processes that do it."""
         inputs = [(source_of(self._store, page.snapshot or 0), self._after.options(page.url)) for page in pages]
@@ -63,6 +71,8 @@ class RulePreview:
         if not problem and (missed := "; ".join(misses(expected, reading.content.elements))):
             problem = Problem(Reason.EXPECTATION_FAILED, missed)
         result = PageEffect(page.url, "same", page.snapshot or 0, problem)
+        unread = (each for each in reading.left_out if each.kind in ("outside", "rule") and not problem)
+        result.lost = [each for each in unread if self._site.is_rare_wording(each.text)]
         if page.reason:
             is_dismissed = not is_open and store.case(page.url) is not None
             result.effect = "still_open" if problem else "undismissed" if is_dismissed else "delivered"

@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from portal_extract.audit.review import LOSSES
+from portal_extract.audit.store import Store
 from portal_extract.config import Config
 from portal_extract.crawl.engine.run import CrawlOptions
 from portal_extract.crawl.engine.runner import run_crawl
@@ -29,6 +31,7 @@ def preview(config: Config, pages: int) -> Iterator[str]:
     config = replace(config, stylesheet_origins=(), ignore_stylesheets=config.ignore_stylesheets + outside)
     with TemporaryDirectory(prefix="portal-extract-", ignore_cleanup_errors=True) as folder:
         run = run_crawl(config, CrawlOptions(Path(folder), trial=Trial(pages, _SECONDS)))
+        losing = _losing_prose(Path(folder)) if run.report else []
     if run.error or run.report is None:
         yield f"No preview: {run.error}"
         return
@@ -41,7 +44,7 @@ def preview(config: Config, pages: int) -> Iterator[str]:
     yield f"\nPreview, from {whole} that the start URL leads to:"
     for name in filter(groups.__contains__, _GROUPS[:-1]):
         yield from _table(name, groups[name], run.report.outcomes if name == _GROUPS[2] else {})
-    if losing := [case.url for case in run.report.cases if case.reason == Reason.LOST_PROSE]:
+    if losing:
         yield (
             f"Warning: {len(losing):,} of them would lose prose that no other page repeats, such as "
             f"{_path(losing[0])}. After a crawl, `portal-extract review` shows it and suggests a better rule."
@@ -49,6 +52,12 @@ def preview(config: Config, pages: int) -> Iterator[str]:
     if left_out := (+causes).most_common():
         yield f"{_GROUPS[-1]}: {', '.join(f'{count:,} {cause}' for cause, count in left_out)}"
     yield "To keep only some patterns, or to leave some out, add them to include or exclude.\n"
+
+
+def _losing_prose(folder: Path) -> list[str]:
+    with Store(folder) as store:
+        groups = [group for group in store.review(suggest=False) if group.reason in LOSSES]
+    return [case.url for group in groups for case in group.cases]
 
 
 def _group_of(cause: str) -> str:

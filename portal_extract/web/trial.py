@@ -42,8 +42,12 @@ class RuleTrial(NamedTuple):
         """This one, with the selectors that a suggestion has for the page."""
         for rule in parse_config(tomllib.loads(suggestion.toml)).rule:
             if urls.matches((rule.match,), url) and (rule.main or rule.drop or rule.keep):
+                if rule.when:  # the form has no such field, and without it the rule would take in other templates
+                    return None
                 drop, keep = ", ".join(rule.drop or ()), ", ".join(rule.keep or ())
-                return RuleTrial(rule.match, rule.main or self.main, drop or self.drops, keep or self.keeps)
+                return RuleTrial(
+                    rule.match, rule.main or self.main, self.drops if rule.drop is None else drop, keep or self.keeps
+                )
         return None
 
     @property

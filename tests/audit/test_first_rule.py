@@ -6,9 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from portal_extract import Store
 from portal_extract.cli import main
+from portal_extract.config import parse_config
 from portal_extract.config.editing import with_lines
 from portal_extract.errors import ConfigError
+from portal_extract.extraction.extract import extract_source
+from portal_extract.readers.formats import HTML
 from tests.audit.test_review import BANNER, TOPICS, clauses, groups_of, legacy
 from tests.support.portal import page
 
@@ -112,6 +116,18 @@ def test_the_preview_warns_of_lost_prose(portal, tmp_path, capsys):
     portal["/"] = page("Contents", *portal.pages)
     assert main(["init", portal.origin, "--config", str(tmp_path / "new.toml")]) == 0
     assert "7 of them would lose prose" in capsys.readouterr().err
+
+
+def test_the_preview_of_a_rule_shows_the_prose_that_it_would_lose(portal):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = legacy(topic, closing=f"<p class=note>Night staff may use {topic} freely.</p></div>")
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+    tried = parse_config({"rule": [{"match": "/keys", "main": "div.body", "drop": [".note"]}]})
+    with Store(portal.store) as store:
+        preview = store.preview(store.config(), tried)
+        [effect] = preview.effects(preview.pages, lambda pages: [extract_source(s, HTML, rule) for s, rule in pages])
+    assert (effect.effect, [each.text for each in effect.lost]) == ("delivered", ["Night staff may use keys freely."])
 
 
 CONFIG = """start_urls = ["https://portal.test/"]  # the intranet

@@ -120,3 +120,9 @@ def test_a_menu_that_scripts_may_add_to_is_left_for_review():
 def test_what_a_rule_drops_does_not_make_a_document():
     tree = parse(f"<main>{LINKS}<p class=help>See the manual for help with this wiki.</p></main>".encode())
     assert [page_kind(tree, "http://portal.test/", drop=drop) for drop in ((), (".help",))] == [None, "listing"]
+
+
+def test_a_large_picture_beside_a_few_links_may_be_the_document():
+    byline = "<h1>Calendar</h1><a href=/2026>2 May</a> <a href=/registry>Registry</a> <a href=/news>News</a>"
+    pages = (f"<main>{byline}<img src=a.png width=900 height={height}></main>" for height in (200, 1200))
+    assert [page_kind(parse(html.encode()), "http://portal.test/") for html in pages] == ["listing", "summaries"]

@@ -99,6 +99,7 @@ def test_what_repeats_and_holds_links_is_dropped(block):
         "<p class=visa>Vu <a href=/law>la loi du 12 mars sur les ports maritimes</a>,</p>",
         "<div class=url>→ <a href=/{0}>{0}.example</a></div>",
         "<ul class=files><li><a href=/{0}.pdf><b>Download</b> the form for {0}</a></ul>",
+        "<div class=date><a href=/2026/05>2 May 2026</a></div>",
         "<div class=gap-3><a href=/a>Book a room</a> <a href=/b>Call us</a></div>",
     ],
 )

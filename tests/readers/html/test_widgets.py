@@ -242,6 +242,20 @@ def test_an_archive_or_a_dialog_after_a_control_needs_a_decision(main):
     assert read(page(main, head=SCRIPT)).problem.reason == Reason.VISIBILITY_UNKNOWN
 
 
+def test_sections_that_a_script_finds_by_a_data_attribute_fade_in():
+    script = (
+        "<script>document.querySelectorAll('[data-in]').forEach(e => new IntersectionObserver(f).observe(e))</script>"
+    )
+    main = f"<p data-in=up>{NEW}<p style=opacity:0>{OLD}</p>{script}"
+    shown = read(page(main, head="<style>[data-in=up]{opacity:0}</style>")).content.elements
+    assert [element.text for element in shown][-1] == NEW
+
+
+def test_a_bar_that_invites_to_share_is_dropped_whatever_its_links():
+    bar = "<p class=share-links>{} <a href=/share/1>Send by message</a></p>"
+    assert ["Send" in text(bar.format(label)) for label in ("Share this page", "Share capital:")] == [False, True]
+
+
 def test_a_page_that_hides_itself_from_frames_is_read():
     guard = "<style id=guard>body{display:none!important}</style><script>if (self === top) guard.remove()</script>"
     assert text("", head=guard) == "Loans end on Tuesday."

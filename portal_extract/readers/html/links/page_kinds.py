@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.readers.html.dom.landmarks import MAINS
-from portal_extract.readers.html.dom.tree import is_inside
+from portal_extract.readers.html.dom.tree import ancestors, integer, is_inside
 from portal_extract.readers.html.links.old_revisions import is_old_revision
 from portal_extract.readers.html.links.page_content import (
     MIN_ENTRIES,
@@ -33,6 +33,7 @@ PageKind = Literal[
 ]
 
 _MAX_LABEL_WORDS = 15  # distinct words of a listing's column titles, pager and counts
+_LARGE_PICTURE = 500  # pixels each way: a banner is lower
 _MAX_PROMPT_WORDS = 25  # of the sentence that asks for a password
 
 # Text with one of these words is a rule, also under a title such as "Register" or "Activity".
@@ -101,10 +102,18 @@ def page_kind(
         kind = kind_without(dropped) or kind
     if kind is None:
         return None
+    if kind == "listing" and any(map(_may_be_the_document, root.css("img[width][height]"))):
+        return "summaries"
     # A page that scripts fill in looks like a bare menu, and one of two mains may be a menu. Both need a person.
     is_uncertain = tree.css_first("script") is not None if named is None else _has_other_main(tree, named, main)
     is_bare_login = kind == "password prompt" and named is None  # such pages hide a login form beside their content
     return None if is_bare_login or (is_uncertain and kind in ("listing", "form")) else kind
+
+
+def _may_be_the_document(picture: LexborNode) -> bool:
+    """A scan or a calendar under its title has no text either, and the links of a byline beside it."""
+    is_large = all((integer(picture.attrs.get(side)) or 0) >= _LARGE_PICTURE for side in ("width", "height"))
+    return is_large and not any(each.tag == "a" for each in ancestors(picture))
 
 
 def _has_tool_title(title: str) -> bool:

@@ -22,6 +22,7 @@ _UNREAD = NO_TEXT | {*FURNITURE_TAGS, "dialog"}
 _FIELDS = ("input", "select", "textarea")
 _TO_ITS_OWN_PAGE = re.compile(r"#[\w%]")  # the mark of a note, or the anchor of a heading
 _CLAUSE_END = tuple(".,;،؛")
+_FIRST_HEADINGS = 20  # the title is among them
 _OPENING = 120  # characters that are enough to tell how a block opens
 
 
@@ -107,7 +108,7 @@ class BlockPage:
 
     @cached_property
     def _headings(self) -> str:
-        headings = (node.text() for node in self.tree.css(",".join(HEADINGS[:3])))
+        headings = (node.text() for node in self.tree.css(",".join(HEADINGS[:3]))[:_FIRST_HEADINGS])
         return " ".join(" ".join([self.window_title, *headings]).split())
 
     def repeats_title(self, branch: Branch, run: str) -> bool:

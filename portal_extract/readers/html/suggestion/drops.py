@@ -11,11 +11,13 @@ from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
 from portal_extract.readers.html.left_out import is_prose
 from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
-from portal_extract.readers.html.suggestion.names import block_selectors
+from portal_extract.readers.html.suggestion.names import block_selectors, is_generated
 from portal_extract.readers.html.suggestion.weights import Site
 from portal_extract.text.sentences import ends_sentence
 
 _LETTERS = re.compile(r"[^\W\d]{2}")  # not a number, nor an arrow
+_YEAR = re.compile(r"(?<![\d©])(?<!© )\d{4}(?!\d)")
+_LONGEST_DATE = 30  # characters
 _MOST_DROPS = 12
 _FEWEST_TEASERS = 3
 _MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that no other page has
@@ -41,7 +43,7 @@ def drops_within(pages: Sequence[BlockPage], main: str | None, site: Site) -> di
                 continue
             for name in (name for name in block_selectors(branch.node) if name not in tried):
                 tried.add(name)
-                if (uses := _matches(mains, name)) and _is_furniture(uses, len(mains), site):
+                if (uses := _matches(mains, name)) and _is_furniture(name, uses, len(mains), site):
                     chosen[name] = uses
                     dropped.update(inner for _, each in uses for inner in each.blocks())
                     break
@@ -75,6 +77,8 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
         return False
     if any(block.opens_article() for block in branch.blocks() if block.runs):
         return False
+    if branch.size <= _LONGEST_DATE and any(_YEAR.search(block.text) for block in branch.blocks()):
+        return False  # the document's date, which often links to an archive, and which others may share
     statements = (run for run in _runs(page, branch) if is_prose(run) and not run.endswith(tuple("?؟!")))
     if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
         return True
@@ -84,12 +88,13 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
     return branch.position not in page.text_span and not is_beside_prose
 
 
-def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
+def _is_furniture(name: str, uses: list[_Use], pages: int, site: Site) -> bool:
     """What all the pages tell of the blocks that one selector matches."""
     texts: defaultdict[BlockPage, set[str]] = defaultdict(set)
     for page, branch in uses:
         texts[page].update(text for block in branch.blocks() for text in (*block.runs, *block.labels))
-    if len(texts) < min(2, pages):
+    # A name such as `post-269` on a few pages stands for one document, which will have a page of its own.
+    if len(texts) < min(2, pages) or (is_generated(name) and 2 * len(texts) < pages):
         return False
     in_language = Counter(page.language for page in texts)
     # A table of contents is on every page too, but no word of it is.

@@ -1,5 +1,6 @@
 """What trafilatura takes for the content of a page. It knows no stylesheet, so its reading is never delivered."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from portal_extract.readers.html.css.css_path import shortest_selector
@@ -18,9 +19,9 @@ def guess_content(page: BlockPage) -> Guess | None:
 
     if not (text := trafilatura.extract(page.tree.html or "", include_comments=False, favor_recall=True)):
         return None
-    letters, held = "".join(text.split()), dict[Branch, int]()
+    pairs, held = set(pairwise(text.split())), dict[Branch, int]()
     for branch in page.branches.values():
-        own = sum(len(run) for run in branch.runs if "".join(run.split()) in letters)
+        own = sum(len(run) for run in branch.runs if " " in run and pairs.issuperset(pairwise(run.split())))
         held[branch] = own + sum(held[child] for child in branch.children)
     holders = (each for each in held if held[each] >= _LEAST_SHARE * held[page.body] > 0 and each.node.tag != "p")
     return Guess(shortest_selector(page.tree, next(holders, page.body).node), text)

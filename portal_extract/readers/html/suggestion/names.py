@@ -56,6 +56,10 @@ def block_selectors(node: LexborNode) -> list[str]:
     ]
 
 
+def is_generated(selector: str) -> bool:
+    return any(map(_GENERATED_NAME.search, re.split(r"[.#]| > ", selector.replace("\\", ""))[1:]))
+
+
 def _is_styling(selector: str) -> bool:
     """Whether it is a class for margins, columns or colours, such as `div.gap-3`."""
     return _PRESENTATIONAL.search(selector.partition(".")[2].replace("\\", "")) is not None

@@ -44,14 +44,17 @@ class Site:
     def is_rare(self, text: str) -> bool:
         return self.uses[text] <= self.most_copies
 
+    def is_rare_wording(self, text: str) -> bool:
+        """A line that differs from page to page only in a date is not rare."""
+        return self._wordings[self._fingerprint(text)] <= self.most_copies
+
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
-        """The check for lost prose, on the text of one block. A line that differs only in a date is not its own."""
+        """The check for lost prose, on the text of one block."""
         text = " ".join([run for run in branch.runs if not page.repeats_title(branch, run)])
         if not is_prose(text):
             return False
-        key = self._fingerprint(text)
-        is_rare = self._wordings[key] <= self.most_copies and any(map(self.is_rare, branch.runs))
-        return key in self._lost or (is_rare and page not in self.alone)
+        is_rare = self.is_rare_wording(text) and any(map(self.is_rare, branch.runs))
+        return self._fingerprint(text) in self._lost or (is_rare and page not in self.alone)
 
     def _wordings_in(self, page: BlockPage) -> set[str]:
         texts = (" ".join(branch.runs) for branch in page.branches.values())
@@ -71,7 +74,8 @@ class Site:
                 branch.has_title |= child.has_title
                 branch.has_own_prose |= child.has_own_prose
             if page in self.alone and _is_named_as_surrounding(page, branch):
-                branch.content, branch.noise = 0, branch.size
+                for each in branch.blocks():
+                    each.content, each.noise = 0, each.size
         page.text_span = range(page.title.position if page.title else last, last)
 
     def _title_of(self, page: BlockPage) -> Branch | None:
