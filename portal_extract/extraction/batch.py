@@ -15,6 +15,7 @@ from portal_extract.extraction.inputs import Input, extract_input, refused
 from portal_extract.extraction.workers import Progress, WorkerPool, cores, interruptible_result
 from portal_extract.model import MEGABYTE, Document, Removal, Source
 from portal_extract.readers import formats
+from portal_extract.readers.pictures import may_show_print
 
 T = TypeVar("T")
 Present = Callable[[Document, list[Removal]], T]
@@ -56,11 +57,17 @@ def with_attachments(items: Iterator[Input | Document], config: Config, level: i
         members = [
             Input(f"{item.name}{mark}{name}", Source(f"file:///{quote(name)}", data), member_type(data, name))
             for name, data in found.files.items()
-            if formats.named_like_a_document(name) or member_type(data, name) != formats.OTHER
+            if _is_document(data, name, config)
         ]
         if not (found.is_portfolio and members):
             yield item
         yield from with_attachments(iter(members), config, level + 1)
+
+
+def _is_document(data: bytes, name: str, config: Config) -> bool:
+    if (media_type := member_type(data, name)) in formats.PICTURES:
+        return may_show_print(data, config.limits)
+    return media_type != formats.OTHER or bool(formats.DOWNLOAD_SUFFIX.search(name))
 
 
 def extract_all(

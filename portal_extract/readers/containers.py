@@ -59,8 +59,12 @@ _WORD_XML = re.compile(
 )
 _MIME_HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
 _ARCHIVE_TYPE = re.compile(rb"^content-type:\s*(?:multipart/related|text/html)", re.I | re.M)
-# A browser's web archive has a From too, but it was never sent.
-_MAIL_HEADERS = (rb"(?im)^from:", rb"(?im)^(?:to|cc|message-id):", rb"(?im)^(?:mime-version|received|message-id):")
+_MBOX_LINE = re.compile(rb"From \S+ .*\n")  # which some programs put before the headers (RFC 4155)
+# A web archive has a From or a Message-ID too, but was never sent. A typed memo has a To, but no MIME.
+_MAIL_HEADERS = (
+    re.compile(rb"^(?:to|cc|bcc|received|delivered-to):|(?s:^from:.*^message-id:|^message-id:.*^from:)", re.I | re.M),
+    re.compile(rb"^(?:mime-version|content-type|received|message-id):", re.I | re.M),
+)
 _WRITTEN_BY_WORD = re.compile(rb"urn:schemas-microsoft-com:office:word|content=.?Word\.Document", re.I)
 
 
@@ -68,9 +72,9 @@ def text_document_type(start: bytes, *, is_named_doc: bool) -> str | None:
     """The type of an e-mail, or of a Word document stored as text. `start` is its first bytes, past any prologue."""
     if _WORD_XML.match(start):
         return WORD_XML
-    headers = _MIME_HEADERS.match(start)
-    # The stamps of mail servers may fill more than the first bytes.
-    if headers and (all(re.search(each, headers[0]) for each in _MAIL_HEADERS) or headers[0].count(b"\nReceived:") > 1):
+    mbox_line = _MBOX_LINE.match(start)
+    headers = _MIME_HEADERS.match(start, mbox_line.end() if mbox_line else 0)
+    if headers and all(each.search(headers[0]) for each in _MAIL_HEADERS):
         return MAIL
     if headers and b"mime-version:" in headers[0].lower():
         return MHTML if _ARCHIVE_TYPE.search(headers[0]) else None

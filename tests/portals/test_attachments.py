@@ -45,6 +45,13 @@ def test_an_e_mail_gives_what_its_reader_sees_once(charset):
         assert document.updated_at.startswith("2026-03-03")
 
 
+def test_an_e_mail_from_a_mailbox_file_is_known_and_a_typed_memo_is_not():
+    assert (
+        formats.media_type(b"From hr@portal.test Tue Mar  3 09:00:00 2026\n" + mail("a").as_bytes()) == containers.MAIL
+    )
+    assert formats.media_type(b"From: Registry\nTo: All staff\nDate: 3 March\n\nText") == formats.TEXT
+
+
 def test_a_saved_web_page_is_no_e_mail_and_a_cut_e_mail_is_refused():
     saved = b"From: <Saved by Blink>\nSubject: Leave\nMIME-Version: 1.0\nContent-Type: text/html\n\n<p>Text"
     assert formats.media_type(saved) == containers.MHTML

@@ -10,6 +10,13 @@ _LEAST_EDGES = 10  # in a row that crosses a line of print: about two short word
 _QUIET = 0.25  # a row between two lines has at most this share of the edges that the lines have
 _LINE_SHAPE = 3.5  # a line of print is at least this many times as wide as it is tall
 _STRIPS = 3  # a tilted page, or one in columns, shows its lines only in narrow strips
+_PIECE_WIDTH, _PIECE_HEIGHTS = 64, range(3, 41)  # pixels
+_PIECE_EDGES = 7  # in the busiest row of a piece; its other rows have about half as many
+_CLEAR, _LINE_GAP = (
+    0.14,
+    6,
+)  # a row with this share of those edges lies within so many pixels, or within a line's height
+_PAPER_GRAIN, _BLANK_SHARE = 4, 0.75  # of 255; and of the pixels
 
 
 def flattened(image: Image.Image) -> Image.Image:
@@ -23,15 +30,50 @@ def flattened(image: Image.Image) -> Image.Image:
 
 def may_hold_text(image: Image.Image) -> bool:
     """Whether a picture has anything like a line of print, upright or on its side. It takes a few milliseconds."""
-    grey = flattened(image).convert("L")
-    grey = grey.reduce(max(min(max(grey.size) // _LONGEST_SIDE, min(grey.size) // 40), 1))
-    shades = np.asarray(grey, np.int16)
-    for turned in (shades, shades.T):
-        edges = np.abs(turned[:, 2:] - turned[:, :-2]) > _EDGE
-        starts = edges[:, 1:] & ~edges[:, :-1]
+    shades = _shades(image)
+    for starts in map(_stroke_starts, (shades, shades.T)):
         if any(map(_has_line, (starts, *np.array_split(starts, _STRIPS, axis=1)))):
             return True
     return False
+
+
+def pieces_of_print(image: Image.Image) -> int:
+    """How many word-sized pieces of lines it has, each with a clear row above and below. A page has a hundred.
+
+    Most photographs have something like one line, in a fence or a row of windows, but few have many such pieces.
+    """
+    shades = _shades(image)
+    turns = map(_stroke_starts, (shades, shades.T))
+    strips = (np.array_split(starts, max(starts.shape[1] // _PIECE_WIDTH, 1), axis=1) for starts in turns)
+    return max(sum(_pieces(strip.sum(1)) for strip in turn) for turn in strips)
+
+
+def is_mostly_blank(image: Image.Image) -> bool:
+    """As paper is, between its strokes."""
+    shades = _shades(image)
+    return bool(np.mean(np.abs(shades[:, 2:] - shades[:, :-2]) <= _PAPER_GRAIN) >= _BLANK_SHARE)
+
+
+def _shades(image: Image.Image) -> NDArray[np.int16]:
+    grey = flattened(image).convert("L")
+    return np.asarray(grey.reduce(max(min(max(grey.size) // _LONGEST_SIDE, min(grey.size) // 40), 1)), np.int16)
+
+
+def _stroke_starts(shades: NDArray[np.int16]) -> NDArray[np.bool_]:
+    edges = np.abs(shades[:, 2:] - shades[:, :-2]) > _EDGE
+    return np.asarray(edges[:, 1:] & ~edges[:, :-1])
+
+
+def _pieces(counts: NDArray[np.int64]) -> int:
+    """`counts` has the edges in each row of a narrow strip."""
+    found = 0
+    for top, bottom in np.flatnonzero(np.diff(2 * counts >= _PIECE_EDGES, prepend=False, append=False)).reshape(-1, 2):
+        height, peak = bottom - top, counts[top:bottom].max()
+        if height in _PIECE_HEIGHTS and peak >= _PIECE_EDGES:
+            reach = max(height, _LINE_GAP)
+            above, below = counts[max(top - reach, 0) : top], counts[bottom : bottom + reach]
+            found += all(side.min(initial=peak) <= _CLEAR * peak for side in (above, below))
+    return found
 
 
 def _has_line(edges: NDArray[np.bool_]) -> bool:
