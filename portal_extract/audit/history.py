@@ -107,7 +107,13 @@ def fetches_of_text(store: Queries, version: Version, last_seq: int | None) -> I
     start = max((run for run in changes if run <= version.run), default=version.run)
     end = min((run for run in changes if run > version.run), default=finished_run(store) + 1)
     wanted = LogFilter(url=version.url, status=("ok",), before=last_seq and last_seq + 1)
-    for entry in store.log(wanted, None, newest_first=True, removed=False):
+    entries = list(store.log(wanted, None, newest_first=True, removed=False))
+    # The message of a good fetch names the audience whose account made it. Another's bytes may show more.
+    accounts = {entry.message for entry in entries if (entry.event, entry.snapshot) == ("fetch", version.snapshot)}
+    account = None if None in accounts else min(filter(None, accounts), default=None)
+    for entry in entries:
+        if entry.event == "fetch" and entry.message != account:
+            continue
         is_same_text = start <= entry.run < end and entry.text_sha256 == version.text_sha256
         if is_same_text and entry.sha256 and store.has_blob(entry.sha256) and store.head_of(entry.run):
             yield entry

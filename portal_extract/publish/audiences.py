@@ -34,7 +34,10 @@ class Audiences:
 
     def is_open_file(self, url: str) -> bool:
         """No audience needs to ask for it."""
-        return self._is_open(url) and self._reach[ORDINARY].graph.is_file(url)
+        if not self._is_open(url):
+            return False
+        reach = self._reach[ORDINARY]
+        return reach.graph.is_file(url) and reach.run.pages[url].role == "document"  # a sitemap may list more for them
 
     def is_open_page(self, url: str, content: Callable[[], Content] | None) -> bool:
         """Whether an audience's copy, with this content, is needed for its links alone."""

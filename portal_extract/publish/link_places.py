@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 from portal_extract.publish.wording import TextLine
+from portal_extract.text.openers import is_article_heading
 
 
 class Place(IntEnum):
@@ -55,7 +56,10 @@ class LinkPlaces:
             is_heading = self.lines[start].type == "Title"
             if start and not is_heading:
                 yield start - 1, Place.CITING
-            for number in range(start + 1, len(self.lines)):
+            # A text that is shown in full may begin with the heading of its first article.
+            opens_article = start + 1 < len(self.lines) and is_article_heading(self.lines[start + 1].text)
+            first = start + 2 if opens_article and self.lines[start + 1].type == "Title" else start + 1
+            for number in range(first, len(self.lines)):
                 if self.lines[number].type == "Title" or (number in self.link_lines and not is_heading):
                     break
                 yield number, Place.HEADED if is_heading else Place.FOLLOWING

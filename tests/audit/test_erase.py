@@ -10,7 +10,7 @@ from portal_extract import Store, StoreError, UsageError
 from portal_extract.store import packing
 from portal_extract.store.writer import Writer
 from tests.support.files import pdf
-from tests.support.portal import page, redirect
+from tests.support.portal import Answer, page, redirect
 
 SECRET = "numbat1000000009"
 
@@ -84,7 +84,7 @@ def test_it_asks_first_and_needs_a_note(cli, portal, heads, monkeypatch):
     for answer, is_kept in (("no\n", True), ("Erase\n", False)):
         monkeypatch.setattr("sys.stdin", terminal := io.StringIO(answer))
         terminal.isatty = lambda: True
-        cli("erase", "/mistake", "--note", "why")
+        assert cli("erase", "/mistake", "--note", "why").code == is_kept
         assert bool(traces(portal.store)) == is_kept
 
 
@@ -109,7 +109,7 @@ def test_a_copy_at_a_new_address_is_withheld_too(portal, heads):
     assert not traces(portal.store)
 
 
-def test_copies_and_quotations_are_named_and_left(cli, portal):
+def test_copies_and_quotations_are_named_and_stay_stored(cli, portal):
     sentence = "The file of the clerk with the number 1000000009 shows three days of leave."
     portal["/"] = page("Home", "/a.pdf", "/b.pdf", "/menu", "/teaser", "/other")
     portal["/a.pdf"] = portal["/b.pdf"] = pdf(sentence)
@@ -123,9 +123,15 @@ def test_copies_and_quotations_are_named_and_left(cli, portal):
         ("/menu", "1000000009"),
         ("/teaser", "the file of the clerk with"),
     ]
-    assert (portal.documents()["/b.pdf"].text, cli("verify").code) == (sentence, 0)
+    assert ("/b.pdf" in portal.documents(), cli("verify").code) == (False, 0)
+    assert "clerk" in cli("show", "/b.pdf", "--run", 1).out
+    with Store(portal.store) as store:  # the audit site reads through these
+        (version, _) = store.history("/a.pdf")
+        assert not store.evidence(version.snapshot, version.extraction).content.elements
+        with pytest.raises(UsageError, match="erased"):
+            store.source(version.snapshot)
     assert "clerk" not in cli("show", "/a.pdf", "--run", 1).out
-    assert (cli("erase", "/b.pdf", "--note", "why", "--yes").code, cli("verify").code) == (0, 0)
+    assert (cli("erase", "/b.pdf", "--note", "why", "--yes").code, cli("verify").code) == (3, 0)
     assert not cli("search", "three days", "--format", "jsonl").records
 
 
@@ -140,6 +146,45 @@ def test_an_alias_and_a_message_that_quotes_it_go_too(cli, portal):
     cli("erase", "/mistake", "--note", "why", "--yes")
     portal.crawl()
     assert (traces(portal.store), cli("verify").code) == ([], 0)
+    with Store(portal.store) as store:
+        (dismissal,) = (entry for entry in store.log() if entry.event == "dismiss")
+    assert dismissal.message.startswith("[erased, SHA-256 ")
+
+
+SICK = [f"The clerk {SECRET} was absent for forty days.", "Her return is planned for the spring term."]
+
+
+def sick_leave(*more):
+    return page("<h1>Sick leave</h1>" + "".join(f"<p>{line}</p>" for line in (*SICK, *more)))
+
+
+def test_it_follows_redirects_and_near_copies(portal):
+    portal["/"], portal["/s"], portal["/copy"] = page("Home", "/s", "/copy"), sick_leave(), sick_leave("Printed.")
+    portal.crawl()
+    assert list(map(portal.path, erased(portal, "/s").copies)) == ["/copy"]
+    assert set(portal.documents()) == {"/"}
+    erased(portal, "/copy")
+    portal.pages |= {"/": page("Home", "/s", "/copy", "/again"), "/again": sick_leave("It was updated in May.")}
+    portal.pages |= {"/s": redirect("/s2"), "/s2": page(f"Reworded, on {SECRET}."), "/copy": redirect("/")}
+    assert not portal.crawl().cases
+    assert (set(portal.documents()), traces(portal.store)) == ({"/"}, [])
+
+
+def test_its_teasers_and_link_texts_leave_the_export_and_its_feed_entries_the_store(cli, portal):
+    feed = '<link rel="alternate" type="application/rss+xml" href="/news.xml">'
+    entry = f"<item><link>{portal.origin}/s</link><description>{SICK[0]}</description></item>"
+    portal["/news.xml"] = Answer(f"<rss><channel>{entry}</channel></rss>", content_type="application/rss+xml")
+    own = '<p>Welcome to the rules. See <a href="/s">the numbat case</a> for more.</p>'
+    portal["/"], portal["/s"] = page(f'{own}<h2><a href="/s">Numbat</a></h2><p>{SICK[0]}</p>', head=feed), sick_leave()
+    portal.crawl()
+    result = cli("erase", "/s", "--note", "why", "--yes", "--format", "jsonl")
+    assert (result.code, list(map(portal.path, result.records[0]["feeds"]))) == (3, ["/news.xml"])
+    for _ in range(2):
+        assert portal.documents()["/"].text == "Welcome to the rules. See [erased] for more."
+        assert not portal.crawl().cases
+    with Store(portal.store) as store:
+        assert all(store.why_missing(each.snapshot) for each in store.log() if each.snapshot and "xml" in each.url)
+        assert store.verify().ok
 
 
 @pytest.mark.parametrize(
@@ -216,15 +261,17 @@ def test_a_title_is_found_however_short_it_is(portal):
 def test_link_texts_are_titles(cli, portal):
     sentence = "The committee met on Monday and it agreed to all of the requests that it had."
     portal["/"] = page('<p><a href="/a.pdf">Report on Amal</a></p>', "/mistake")
-    portal["/mistake"] = page('<p>Read <a href="/b.pdf">Illness of Karim</a> first.</p>')
+    portal["/mistake"] = page('<p>Read <a href="/b.pdf">Illness of a numbat</a> first.</p>')
     portal["/a.pdf"], portal["/b.pdf"] = pdf(sentence), pdf(sentence.replace("Monday", "a day").replace("the", "a"))
     portal.crawl()
-    assert named(portal, erased(portal, "/mistake")) == {"/b.pdf": "illness of karim"}
+    assert list(map(portal.path, erased(portal, "/mistake").files)) == ["/b.pdf"]
+    assert ("/b.pdf" in portal.documents(), traces(portal.store)) == (False, [])
     assert named(portal, erased(portal, "/a.pdf"))["/"] == "report on amal"
     assert cli("erase", "--lift", "/a.pdf").code == 0
     portal["/"] = page('<p><a href="/a.pdf">Yearly minutes</a></p>')
     portal.crawl()
     assert "erased by run" in cli("show", "/a.pdf", "--run", 1, "--explain").out
+    assert cli("export", "--by", "section").code == 0
     assert (cli("export", "--since", 1).code, cli("diff", "--since", 1).code, cli("verify").code) == (0, 0, 0)
 
 

@@ -137,6 +137,33 @@ def test_drafts_that_readers_cannot_open_are_left_out_on_a_server_with_only_the_
     assert sorted(sharepoint.documents()) == ["/", "/hr/Docs/a.txt"]
 
 
+def test_what_has_permissions_of_its_own_is_restricted_with_one_case_for_each_library(sharepoint):
+    own = {"HasUniqueRoleAssignments": True}
+    lists = [
+        {"Id": GUID.format(n), "BaseType": 1} | more for n, more in enumerate([{}, own, {"BaseTemplate": 1310}], 1)
+    ]
+    files = ["Docs/a", "Docs/own", "Docs/Managers/b", "Docs/draft", "Board/c", "Board/d", "PreservationHoldLibrary/e"]
+    rows = {name: {"FileRef": f"/hr/{name}.txt"} for name in files}
+    folder = {"FileRef": "/hr/Docs/Managers", "FileSystemObjectType": 1} | own
+    draft = rows["Docs/draft"] | {"OData__UIVersionString": "0.2"}
+    sharepoint["/hr/_api/web/lists"] = odata(lists)
+    sharepoint[ITEMS] = odata([rows["Docs/a"], rows["Docs/own"] | own, folder, rows["Docs/Managers/b"], draft])
+    sharepoint[ITEMS.replace(GUID.format(1), GUID.format(2))] = odata([rows["Board/c"], rows["Board/d"]])
+    sharepoint.pages |= {f"/hr/{name}.txt": text(f"Rule {name}.") for name in files}
+    sharepoint["/"] = classic("<p>Welcome.</p>") + "".join(f'<a href="/hr/{name}.txt">file</a>' for name in files)
+
+    def crawl(*patterns):
+        report = sharepoint.crawl(
+            preset="sharepoint", rule=[{"match": m, "access_level": "internal"} for m in patterns]
+        )
+        labels = {path[4:-4]: each.access_level for path, each in sharepoint.documents().items() if path != "/"}
+        return labels, [sharepoint.path(case.url) for case in report.cases if case.reason == "own_permissions"]
+
+    labels = {"Docs/a": "internal"} | dict.fromkeys(["Docs/own", "Docs/Managers/b", "Board/c", "Board/d"], "restricted")
+    assert crawl("/hr/*") == (labels, ["/hr/Board/*", "/hr/Docs/*"])
+    assert crawl("/hr/Board/*") == (labels | {"Board/c": "internal", "Board/d": "internal"}, ["/hr/Docs/*"])
+
+
 def test_a_modern_page_whose_content_fails_keeps_its_text(sharepoint):
     sharepoint.crawl(preset="sharepoint")
     sharepoint[CONTENT] = 503
@@ -219,6 +246,24 @@ def test_confluence_gives_every_page_of_every_space_below_its_context_path(porta
     assert cases(portal.crawl(preset="confluence")) == []
     assert sorted(portal.documents()) == ["/", "/wiki/display/FIN/Pay", "/wiki/display/FIN/Tax"]
     assert [path for path in portal.paths if "OLD" in path] == []  # the start page is in an archived space
+
+
+def test_a_confluence_page_is_known_by_its_space(portal, tmp_path):
+    def by_id(request):
+        space = {"1": "HR", "2": "BOARD"}[request.args["pageId"]]
+        return wiki(space, f"<meta name=ajs-space-key content={space}>", "<h1 id=title-text>لائحة</h1>")
+
+    links = "".join(f'<a href="/pages/viewpage.action?pageId={number}">page</a>' for number in (1, 2))
+    portal["/display/HR/Home"], portal["/pages/viewpage.action"] = wiki("Home", body=links), by_id
+
+    def crawl(**keys):
+        portal.store = tmp_path / str(len(list(tmp_path.iterdir())))
+        portal.crawl(preset="confluence", start_urls=[f"{portal.origin}/display/HR/Home"], **keys)
+        return {path[-1]: each.access_level for path, each in portal.documents().items() if "pageId" in path}
+
+    assert crawl() == crawl(include=["/display/HR/*"]) == {"1": "internal"}
+    rules = [{"match": "/display/BOARD/*", "access_level": "BOARD"}]
+    assert crawl(include=["/display/*"], rule=rules) == {"1": "internal", "2": "BOARD"}
 
 
 def test_confluence_page_tree_and_short_links(portal):

@@ -5,7 +5,8 @@ from unittest.mock import Mock
 import pytest
 
 from portal_extract import RunError, Store, StoreError, UsageError
-from portal_extract.config import parse_config
+from portal_extract.config import parse_config, rule_for
+from portal_extract.config.marks import PRIVATE
 from portal_extract.operate.notify import describe
 from portal_extract.store.lock import write_lock
 from portal_extract.store.writer import Writer
@@ -75,36 +76,112 @@ def test_a_new_file_in_an_open_menu_stays_restricted_and_one_in_an_open_text_is_
     assert ([portal.path(url) for url in shared.linked_from], shared.title) == (["/"], "the form")
 
 
+LINK = '<h2><a href="/hr/pay">Pay</a></h2>'
 TEASERS = [
-    f'<h2><a href="/hr/pay">Pay</a></h2><p>3 May 2027</p><p>{FIRST}</p>',
-    '<h2><a href="/hr/pay">Pay</a></h2><p>Article 1 The director earns ninety thousand din…</p>',
+    f"{LINK}<p>3 May 2027</p><p>{FIRST}</p>",
+    f"{LINK}<p>Article 1 The director earns ninety thousand din…</p>",
     f'<ul><li><a href="/hr/pay">Pay</a> {FIRST}</li></ul>',
     f'<table><tr><td>Lunch</td><td>Served at noon</td></tr><tr><td><a href="/hr/pay">Pay</a></td><td>{FIRST}</td></tr>',
-    f"<p>New this week: «{FIRST}»</p>",
-    '<h2><a href="/hr/pay">Pay</a></h2><p>The director earns ninety thousand [more]</p>',
+    f"{LINK}<p>The director earns ninety thousand [more]</p>",
+    f'<p>{FIRST}</p><p><a href="/hr/pay">Read more</a></p>',
+    f'<a href="/hr/pay"><h2>Pay</h2><p>{FIRST}</p></a>',
+    "<p>… director earns ninety thousand dinars …</p>",
+    PAY.replace("<h1>Pay</h1>", LINK),
+    '<h2><a href="/hr/unread">Grades</a></h2><p>A head of unit earns fifty thousand dinars.</p>',
+    '<h2><a href="/hr/excluded">Grades</a></h2><p>3 May 2027</p><p>A clerk earns ten thousand dinars.</p>',
+]
+UNCLEAR = [
+    f"<p>New this week: «{SECRETS[1]}»</p>",
     f"<p>As HR wrote {FIRST[:-1].lower()} and we were surprised.</p>",
     "<h2>Article 1</h2><p>Staff get thirty days of leave.</p>" + PAY,
-    "<p>… director earns ninety thousand dinars …</p>",
-    PAY.replace("<h1>Pay</h1>", '<h2><a href="/hr/pay">Pay</a></h2>'),
+    f"{LINK}<p>In short, the top post brings well over eighty thousand.</p>",
+    '<ul><li><a href="/hr/unread">Grades</a> now start at fifty thousand dinars.</li></ul>',
 ]
 
 
-def test_a_teaser_of_a_restricted_document_is_dropped_and_logged(portal):
-    paths = [f"/news/{number}" for number in range(len(TEASERS))]
-    portal.pages = {"/": page("Home", "/hr/pay", *paths), "/hr/pay": page(PAY)}
-    for number, (path, teaser) in enumerate(zip(paths, TEASERS, strict=True)):
+def test_a_teaser_is_dropped_and_logged_and_a_page_that_may_own_the_line_is_held_whole(portal):
+    paths = [f"/news/{number}" for number in range(len(TEASERS + UNCLEAR))]
+    portal.pages = {"/": page("Home", "/hr/pay", *paths), "/hr/pay": page(PAY), "/hr/unread": 403}
+    for number, (path, teaser) in enumerate(zip(paths, TEASERS + UNCLEAR, strict=True)):
         portal[path] = page(f"{WELCOME}<p>This is issue {number}.</p>{teaser}", "/hr/pay")
-    rules = [*HR, {"match": "/news/*", "index": True}]
-    portal.crawl(rule=rules)
-    assert not portal.crawl(rule=rules).amendments
+    config = {"rule": [*HR, {"match": "/news/*", "index": True}], "exclude": ["/hr/excluded"]}
+    portal.crawl(**config)
+    report = portal.crawl(**config)
+    held = dict.fromkeys(paths[len(TEASERS) :], "unclear_quotation")
+    assert ({portal.path(case.url): case.reason for case in report.cases}, report.amendments) == (held, [])
     text = open_text(portal)
-    assert ("thousand" in text, text.count("canteen"), "Served at noon" in text) == (False, len(paths), True)
+    assert ("thousand" in text, text.count("canteen"), "Served at noon" in text) == (False, len(TEASERS), True)
     with Store(portal.store) as store:
         entry = store.entry(portal.log()["/news/0"]["seq"])
         assert [each.text for each in entry.removed if each.kind == "teaser"] == [FIRST]
         assert not store.verify().faults
-    portal.crawl(rule=[{"match": "/hr/pay", "access_level": "internal"}, *rules])
+        store.accept(min(held), "it is no secret")
+    portal.crawl(**config)
+    assert f"«{SECRETS[1]}»" in portal.documents()[min(held)].text
+    portal.crawl(rule=[*config["rule"], {"match": "/hr/pay", "access_level": "internal"}])
     assert FIRST in portal.documents()["/news/0"].text
+
+
+def test_a_restricted_page_that_quotes_open_ones_takes_nothing_from_them(portal):
+    news = {
+        "/library": "The library opens at eight during the examinations.",
+        "/bus": "The bus leaves at six from the gate.",
+    }
+    related = "".join(f'<h3><a href="{path}">News</a></h3><p>{text}</p>' for path, text in news.items())
+    portal.pages = {path: page(f'<p>{text}</p><p><a href="/hr/pay">More news</a></p>') for path, text in news.items()}
+    portal.pages |= {"/": page(WELCOME + related, "/hr/pay"), "/hr/pay": page(f"<p>{FIRST}</p>{related}")}
+    report = portal.crawl(rule=[*HR, {"match": "/", "index": True}])
+    assert (labels(portal), report.cases, report.with_teasers) == ({"/hr/pay": "HR"}, [], [])
+
+
+def test_a_generated_list_opens_no_new_annex(portal):
+    def site(*annexes):
+        links = "".join(f'<li><a href="{annex}">Annex {annex[1:]}</a></li>' for annex in annexes)
+        return {"/": page(f"{WELCOME}<ul>{links}</ul>", "/hr/pay"), "/hr/pay": page(f"{PAY}<ul>{links}</ul>")}
+
+    portal.pages = site("/a.pdf") | {"/a.pdf": pdf("Grid"), "/node": page("The grades are nine in all.")}
+    portal.crawl(rule=HR)
+    portal.pages |= site("/a.pdf", "/node")
+    assert [case.reason for case in portal.crawl(rule=HR).cases] == ["label_kept"] * 2
+    assert set(labels(portal)) == {"/hr/pay", "/a.pdf", "/node"}
+
+
+def test_a_hidden_link_on_an_open_page_is_no_open_path(portal):
+    portal["/"] = page(f'{WELCOME}<p hidden><a href="/minutes">Minutes</a></p>', "/hr/pay")
+    portal["/hr/pay"], portal["/minutes"] = page(PAY, "/minutes"), page("Five clerks were promoted.")
+    portal.crawl(rule=HR)
+    assert set(labels(portal)) == {"/hr/pay", "/minutes"}
+
+
+def test_a_wider_label_is_never_inherited_and_a_store_that_did_so_is_mended(portal):
+    portal.pages = {"/": page(WELCOME, "/about/us", "/pay"), "/about/us": page("We teach.", "/rooms")}
+    portal.pages |= {"/pay": page(PAY), "/rooms": page("Rooms are booked at the desk.")}
+    rules = [{"match": "/about/*", "access_level": "Public"}]
+    portal.crawl(rule=rules, wider_labels=[])
+    assert set(labels(portal)) == {"/about/us", "/rooms"}
+    assert not portal.crawl(rule=[*rules, {"match": "/", "access_level": "Public"}]).cases
+    assert set(labels(portal)) == {"/", "/about/us"}
+    report = portal.crawl(rule=[{"match": "/", "access_level": "visitors"}])  # wider or narrower? Nothing says.
+    assert (labels(portal), "wider_labels" in report.cases[0].message) == ({"/": "visitors"}, True)
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_private", "expected"),
+    [
+        ({"/reg/*": "internal", "/reg/hr/*": "HR"}, False, "HR"),
+        ({"/reg/*": "HR", "/reg/hr/*": "internal"}, False, "internal"),
+        ({"/reg/hr/*": "HR", "/reg/hr/pay": "BOARD"}, False, "BOARD"),
+        ({"*/pay": "internal", "/reg/*": "HR"}, False, "HR"),
+        ({"/reg/*": "internal"}, True, "restricted"),
+        ({"/reg/*": "public"}, True, "restricted"),
+        ({"/reg/hr/pay": "internal"}, True, "internal"),
+    ],
+)
+def test_the_narrower_rule_wins_in_any_order_and_no_pattern_opens_a_private_page(rules, is_private, expected):
+    tables = [{"match": match, "access_level": label} for match, label in rules.items()]
+    for ordered in (tables, tables[::-1]):
+        applied = rule_for(parse_config({"rule": ordered}), "http://h/reg/hr/pay", {PRIVATE: is_private})
+        assert applied.access_level == expected
 
 
 def test_an_amended_copy_and_a_listed_upload_are_restricted(portal):
@@ -146,9 +223,9 @@ def test_a_copy_that_was_read_before_its_restricted_original_is_restricted_with_
 
 def test_a_first_crawl_that_stops_before_the_restricted_pages_exports_no_teaser(portal):
     pause = Answer(status=429, headers={"Retry-After": "3600"})
-    portal.pages = {"/": page(f"{WELCOME}<p>{FIRST}</p>", "/list"), "/list": pause, "/hr/pay": page(PAY)}
+    portal.pages = {"/": page(f"{WELCOME}<p>{FIRST[:-1]}…</p>", "/list"), "/list": pause, "/hr/pay": page(PAY)}
     assert (portal.crawl(rule=HR).outcome, portal.documents()) == ("partial", {})
-    portal["/list"] = page(f"<h1>{FIRST}</h1><p>Read what is new.</p>", "/hr/pay")
+    portal["/list"] = page(f"<h1>{FIRST[:-1]}…</h1><p>Read what is new.</p>", "/hr/pay")
     assert not portal.crawl(rule=HR).cases
     assert "canteen" in open_text(portal)
     assert "ninety" not in str([portal.documents()[path] for path in ("/", "/list")])
@@ -187,7 +264,7 @@ def test_a_renamed_label_is_followed_and_a_rule_for_every_url_opens_nothing(port
 
 
 def test_new_restrictions_hold_for_the_next_export_with_no_crawl(portal):
-    portal.pages = {"/": page(f"{WELCOME}<p>{FIRST}</p>", "/hr/pay", "/old"), "/old": page("Repealed text")}
+    portal.pages = {"/": page(f"{WELCOME}{LINK}<p>{FIRST}</p>", "/old"), "/old": page("Repealed text")}
     portal.pages |= {"/hr/pay": page(PAY, "/grid.pdf"), "/grid.pdf": pdf("Grid")}
     portal.crawl()
     config = f'start_urls = ["{portal.origin}/"]\nexclude = ["/old"]\n[[rule]]\nmatch = "/hr/*"\naccess_level = "HR"\n'

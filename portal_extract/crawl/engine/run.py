@@ -255,7 +255,7 @@ class CrawlRun:
     async def extract(self, visit: Visit) -> None:
         """Extract a visit, and keep what the link filters need of the result."""
         was_fetched = visit.problem is None
-        if visit.navigation is None:  # a file has no links, so an erased one need not be read
+        if visit.navigation is None or not was_fetched:  # a file has no links, so an erased one need not be read
             self._withholding.apply(visit)
         await self.extractor.examine(visit)
         if not (was_fetched and self.is_recording):

@@ -1,0 +1,192 @@
+"""With an account for each audience, the portal says who may read what."""
+
+import random
+
+import pytest
+
+from portal_extract import ConfigError, Store
+from portal_extract.config import parse_config
+from portal_extract.store import packing
+from portal_extract.store.database import Database
+from tests.support.files import pdf
+from tests.support.portal import Answer, page, redirect
+
+USERS = ("staff", "HR", "BOARD")
+
+
+def account(user):
+    return {"kind": "basic", "username": user, "password_env": "WORD"}
+
+
+def audiences(*labels):
+    return {"auth": account("staff"), "audience": [{"access_level": each, "auth": account(each)} for each in labels]}
+
+
+@pytest.fixture
+def site(portal, monkeypatch):
+    """`site.views[path]` has what each user gets, with "*" for the others. `site.locked` has the rejected users."""
+
+    def answer(request):
+        user = request.authorization and request.authorization.username
+        if not user or user in portal.locked:
+            return Answer(status=401, headers={"WWW-Authenticate": "Basic"})
+        view = portal.views.get(request.path, {})
+        return view.get(user, view.get("*", 404))
+
+    monkeypatch.setenv("WORD", "right-horse-1")
+    portal.views, portal.locked, portal["*"] = {}, set(), answer
+    return portal
+
+
+def readers(site):
+    return {path: " ".join(document.audiences) for path, document in site.documents().items()}
+
+
+def exported(site, label):
+    with Store(site.store) as store:
+        return {site.path(row.source): row.text for row in store.export(access=[label])}
+
+
+def rule(name):
+    return page(f"<h1>On {name}</h1><p>The rule on {name} holds for each week of the year, and for no other time.</p>")
+
+
+def test_each_audience_gets_what_only_it_and_its_like_reach(site):
+    home = '<p>Every member of staff must know these rules.</p><p hidden><a href="/grid.pdf">Grid</a></p>'
+    site.views = {
+        "/": {"staff": page(home, "/form.pdf"), "*": page("Directors get numbats.", "/pay", "/bonus", "/form.pdf")},
+        "/pay": {"HR": page("Pay is nineteen months.", "/grid.pdf", "/form.pdf", "/both.pdf"), "*": 403},
+        "/bonus": {"staff": 403, "*": page("The pool is four percent.", "/both.pdf")},
+        "/sitemap.xml": {
+            "*": Answer(f"<urlset><url><loc>{site.origin}/lone</loc></url></urlset>", content_type="text/xml")
+        },
+        "/lone": {"staff": page("Only the sitemap lists this."), "*": page("Only the sitemap lists this.", "/behind")},
+        "/behind": {"BOARD": rule("minutes")},
+    } | {f"/{name}.pdf": {"*": pdf(name)} for name in ("grid", "form", "both")}  # files are served to anyone
+    expected = {"/": "internal", "/lone": "internal", "/form.pdf": "internal", "/pay": "HR", "/grid.pdf": "HR"}
+    expected |= {"/bonus": "HR BOARD", "/both.pdf": "HR BOARD", "/behind": "BOARD"}
+    for new in (len(expected), 0):
+        report = site.crawl(**audiences("HR", "BOARD"))
+        assert (readers(site), report.needs_a_person, len(report.amendments)) == (expected, False, new)
+    assert set(exported(site, "BOARD")) == {"/bonus", "/both.pdf", "/behind"}
+    assert [site.path(url) for url in site.documents()["/both.pdf"].linked_from] == ["/bonus"]
+    assert [each.authorization.username for each in site.requests if each.path == "/form.pdf"] == ["staff"]
+    with Store(site.store) as store:
+        assert [site.path(hit.source) for hit in store.search("pool", access=["BOARD"])] == ["/bonus"]
+        assert {entry.message for entry in store.log() if entry.url.endswith("/bonus")} == {"as HR", "as BOARD"}
+        assert store.verify().ok
+    with Database(site.store) as store:
+        blobs = store.connection.execute("SELECT data FROM blobs").fetchall()
+    assert not any(b"numbat" in packing.decompress(data) for (data,) in blobs)
+
+
+def test_no_cookie_passes_between_accounts(site):
+    cookies = {user: Answer(page("Home", "/a"), headers={"Set-Cookie": f"owner={user}"}) for user in USERS}
+    site.views = {"/": cookies, "/a": {"*": rule("leave")}}
+    site.crawl(**audiences("HR", "BOARD"))
+    sent = {(each.authorization and each.authorization.username, each.cookies.get("owner")) for each in site.requests}
+    assert {pair for pair in sent if pair[1]} == {(user, user) for user in USERS}
+
+
+REFUSALS = [
+    403,
+    404,
+    redirect("/", 302),
+    redirect("/login", 302),
+    page("<h1>Access denied</h1><p>You are not authorized to access this page.</p>"),
+    page("<p>Ceci est pour les membres.</p>"),
+]
+
+
+def test_a_document_follows_the_portal_from_night_to_night(site):
+    """Most documents close at once, which would be held if they were removals."""
+    chance, paths = random.Random(21), [f"/n/{number}" for number in range(18)]
+    site.views["/"] = {"*": page("Home", *paths)}
+    for shares in ((1, 1, 1), (0.2, 0.8, 0.6), (0.6, 0.6, 0.6)):
+        expected = {"/": "internal"}
+        for number, path in enumerate(paths):
+            allowed = [user for user, share in zip(USERS, shares, strict=True) if chance.random() < share] or ["HR"]
+            site.views[path] = {"*": REFUSALS[number % len(REFUSALS)]} | dict.fromkeys(allowed, rule(f"topic{number}x"))
+            expected[path] = "internal" if "staff" in allowed else " ".join(allowed)
+        report = site.crawl(**audiences("HR", "BOARD"))
+        assert (readers(site), report.cases) == (expected, [])
+        assert all("holds for each week" in each.text for path, each in site.documents().items() if path != "/")
+
+
+def test_an_account_that_fails_opens_nothing_and_loses_nothing(site):
+    site.views = {
+        "/": {"*": page("Home", "/a", "/pay")},
+        "/a": {"*": rule("leave")},
+        "/pay": {"HR": rule("pay"), "*": 403},
+    }
+    site.crawl(**audiences("HR", "BOARD"))
+    site.locked, site.views["/a"], site.views["/pay"]["staff"] = {"HR"}, {"staff": 503, "*": rule("leave")}, 503
+    report = site.crawl(**audiences("HR", "BOARD"))
+    assert (report.outcome, "audience HR: the password of HR was rejected" in report.message) == ("partial", True)
+    assert readers(site) == {"/": "internal", "/a": "internal", "/pay": "HR"}
+    site.views["/a"] = {"*": 403}  # its removal is held, and yet staff lose it at once
+    site.crawl(**audiences("HR", "BOARD"))
+    assert (set(exported(site, "internal")), "/a" in site.documents()) == ({"/"}, True)
+
+
+def test_a_login_that_is_lost_halfway_holds_up_no_other_account(site):
+    paths = [f"/n/{number}" for number in range(12)]
+    site.views = {"/": {"staff": page("Home"), "*": page("Home", *paths)}}
+    site.views |= {path: {"staff": 403, "*": rule(f"topic{path[3:]}x")} for path in paths}
+    site["/n/6"] = lambda request: site.locked.add("HR") or site.pages["*"](request)
+    assert site.crawl(**audiences("HR", "BOARD")).outcome == "partial"
+    assert (set(exported(site, "internal")), set(exported(site, "BOARD"))) == ({"/"}, set(paths))
+
+
+def test_audiences_with_different_texts_never_get_each_others(site):
+    more = "<p>The caterer is being sued.</p></main>"
+    site.views = {
+        "/": {"*": page("Home", "/more", "/other")},
+        "/more": {"HR": rule("pay").replace("</main>", more), "BOARD": rule("pay")},
+        "/other": {"HR": rule("pay").replace("On pay", "Pay"), "BOARD": rule("bonus")},
+    }
+    (case,) = site.crawl(**audiences("HR", "BOARD")).cases
+    assert (site.path(case.url), case.reason, readers(site)["/other"]) == ("/other", "copies_differ", "HR")
+    assert (readers(site)["/more"], "sued" in site.documents()["/more"].text) == ("HR BOARD", False)
+
+
+def test_a_rule_restricts_and_never_opens(site):
+    site.views = {path: {"HR": rule(path[1:]), "*": 403} for path in ("/open/pay", "/legal/claim", "/board")}
+    site.views |= {"/legal/fees": {"*": page("Fees", "/fees.pdf")}, "/fees.pdf": {"*": pdf("Fees")}}
+    site.views["/"] = {"*": page("Home", *site.views)}
+    labels = {"/open/*": "internal", "/legal/*": "LEGAL", "/board": "BOARD"}
+    rules = [{"match": match, "access_level": label} for match, label in labels.items()]
+    (case,) = site.crawl(rule=rules, **audiences("HR")).cases
+    assert (site.path(case.url), case.reason) == ("/legal/claim", "label_conflict")
+    expected = {"/": "internal", "/fees.pdf": "internal", "/open/pay": "HR", "/legal/fees": "LEGAL", "/board": "BOARD"}
+    assert readers(site) == expected
+
+
+def test_a_store_of_one_privileged_account_is_mended_by_adding_the_ordinary_one(site):
+    secret = "<p>" + "The directors share a fund of nineteen months of pay. " * 4 + "</p></main>"
+    site.views = {
+        "/": {"staff": page("Home", "/news"), "HR": page("Home", "/news", "/pay")},
+        "/news": {"staff": rule("news"), "HR": rule("news").replace("</main>", secret)},
+        "/pay": {"HR": page("Pay", "/grid.pdf"), "staff": 404},
+        "/grid.pdf": {"*": pdf("Grid")},
+    }
+    site.crawl(auth=account("HR"))
+    assert not site.crawl(**audiences("HR")).cases
+    assert readers(site) == {"/": "internal", "/news": "internal", "/pay": "HR", "/grid.pdf": "HR"}
+    assert "nineteen" not in str(exported(site, "internal"))
+    site.crawl(auth=account("staff") | {"ordinary_account": True})
+    assert set(exported(site, "internal")) == {"/", "/news"}
+
+
+@pytest.mark.parametrize(
+    ("audience", "cause"),
+    [
+        ([{"access_level": "HR"}], "add its account"),
+        ([{"access_level": "internal", "auth": account("HR")}], "restricts nothing"),
+        ([{"access_level": "HR", "auth": account("HR")}] * 2, "another audience"),
+        ([{"access_level": "HR", "auth": account("HR") | {"pasword_env": "X"}}], "did you mean 'password_env'"),
+    ],
+)
+def test_a_wrong_audience_is_refused(audience, cause):
+    with pytest.raises(ConfigError, match=cause):
+        parse_config({"audience": audience})
