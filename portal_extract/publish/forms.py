@@ -8,13 +8,13 @@ from functools import cache
 from urllib.parse import unquote
 
 from msgspec import Struct
-from msgspec.json import decode
 
 from portal_extract.model import Document
+from portal_extract.publish.quoting import Wording
 from portal_extract.readers import formats
 from portal_extract.store.database import Database
 from portal_extract.store.publication_list import publications_up_to
-from portal_extract.store.records import Referrers, labels_in
+from portal_extract.store.records import labels_in
 from portal_extract.text.normalize import normalize
 
 # The form whose rows are the originals: a page has anchors, and a PDF's text is the least sure.
@@ -52,7 +52,7 @@ class Families:
         self._present: dict[tuple[Clue, int], list[Form]] = {}
         self._runs: dict[Clue, set[int]] = {}
         listed = publications_up_to(store, run)
-        linking_pages = cache(lambda blob: decode(store.blob(blob), type=Referrers).linked_from)
+        linking_pages = cache(lambda blob: store.referrers_in(blob).linked_from)
         has_forms = relate and len({row.media_type for row in listed}) > 1
         for number, since, url, change, label, media_type, title, referrers, audiences in listed:
             labels = labels_in(label, audiences)
@@ -119,8 +119,8 @@ def _stem(url: str) -> str:
 
 def is_same_document(one: Document, other: Document) -> bool:
     """Two regulations share "This text takes effect on publication". Two forms of one share most of their text."""
-    first, second = sentences(one.text), sentences(other.text)
-    shared = sum(map(len, first & second)) / (min(sum(map(len, first)), sum(map(len, second))) or 1)
+    shorter, longer = sorted((Wording(each.text.split("\n")) for each in (one, other)), key=Wording.size)
+    shared = shorter.share_in(longer)
     title, other_title = normalize(one.title or ""), normalize(other.title or "")
     return shared >= (_SHARED_TEXT if title in other_title or other_title in title else _SHARED_TEXT_OF_OTHER_TITLE)
 

@@ -214,9 +214,11 @@ class Database:
         return msgspec.json.decode(self.blob(page.navigation), type=Navigation) if page.navigation else Navigation()
 
     def referrers(self, publication: Publication) -> Referrers:
-        blob = publication.referrers or ""
-        is_kept = blob and self.has_blob(blob)  # an erased page takes its link texts with it
-        return msgspec.json.decode(self.blob(blob), type=Referrers) if is_kept else Referrers()
+        return self.referrers_in(publication.referrers)
+
+    def referrers_in(self, blob: str | None) -> Referrers:
+        """The blob may be gone, since an erased page takes its link texts with it."""
+        return msgspec.json.decode(self.blob(blob), type=Referrers) if blob and self.has_blob(blob) else Referrers()
 
     def runs(self, limit: int = -1) -> list[Run]:
         """Newest first."""

@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-import msgspec
-
 from portal_extract.errors import StoreError
 from portal_extract.reasons import Reason
 from portal_extract.store import chain, search_index
 from portal_extract.store.database import Database, columns
-from portal_extract.store.records import Extracted, Referrers
+from portal_extract.store.records import Extracted
 from portal_extract.store.retention import ErasedEvidence, Erasure
 from portal_extract.store.writer import Writer, to_row
 
@@ -81,7 +79,7 @@ def forget_sentences(store: Writer, url: str) -> None:
 def referrers_named_by(store: Database, urls: Collection[str]) -> list[str]:
     """The blobs of Referrers whose link text one of these pages may have given."""
     sql = "SELECT DISTINCT referrers FROM publications JOIN blobs ON sha256 = referrers"
-    stored = {blob: msgspec.json.decode(store.blob(blob), type=Referrers) for (blob,) in store.connection.execute(sql)}
+    stored = {blob: store.referrers_in(blob) for (blob,) in store.connection.execute(sql)}
     return sorted(blob for blob, each in stored.items() if each.link_text and not {*each.linked_from}.isdisjoint(urls))
 
 

@@ -7,13 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from msgspec.json import decode
-
 from portal_extract.store import search_index
 from portal_extract.store.migration import FORMAT_VERSION, SEARCH_TABLE, as_temporary, current_schema
 from portal_extract.store.packing import SECTION_BITS
 from portal_extract.store.queries import CURRENT, HAS_LABEL, Queries, label_list
-from portal_extract.store.records import Referrers
 
 _CONTEXT_WEIGHT = 0.5  # of a word in the title or in a heading, against one in the section
 _AMONG = "+rowid IN (SELECT value FROM json_each(?))"  # the plus keeps SQLite from running the query for each rowid
@@ -41,7 +38,7 @@ class SearchReader:
         self.size: int = store.rows("SELECT count(*) FROM search_docsize")[0][0]
         self.count = cache(self._count)
         self.holders: defaultdict[int, list[Holder]] = defaultdict(list)  # by the id of their content's blob
-        link_text = cache(lambda blob: decode(store.blob(blob), type=Referrers).link_text)
+        link_text = cache(lambda blob: store.referrers_in(blob).link_text)
         current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, iif(title IS NULL, referrers, NULL)
             FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content
             WHERE {HAS_LABEL}"""
