@@ -12,7 +12,6 @@ from portal_extract.extraction.extract import Extraction, extract_source
 from portal_extract.model import Options, Source
 from portal_extract.readers.formats import HTML
 from portal_extract.readers.html.css.css_path import escaped
-from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.tree import class_names
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.suggestion.blocks import BlockPage
@@ -58,6 +57,6 @@ def mark_of(
     """A selector for `when`, that all the members match and none of the others. `rivals` are the others' mains."""
     by_class = [f"body.{escaped(name)}" for name in class_names(members[0].body.node.attrs.sget("class"))]
     for mark in [main, *by_class, f"body:not(:has({', '.join(dict.fromkeys(rivals))}))"] if main else by_class:
-        if all(select(page.tree, mark) for page in members) and not any(select(page.tree, mark) for page in others):
+        if all(page.matches(mark) for page in members) and not any(page.matches(mark) for page in others):
             return mark
     return None

@@ -47,6 +47,10 @@ def test_the_content_is_found_with_or_without_siblings(opening, closing, expecte
     assert suggested(pages).rule.main == expected
 
 
+def test_content_too_deep_for_a_path_still_gets_a_rule():
+    assert suggested(["<div>" * 390 + text("keys")]).sample.startswith("Requests about keys")
+
+
 def test_a_short_last_article_is_not_cut_off():
     long = "<div class=a><p>Article 1. " + "Tools are returned by Tuesday. " * 60 + "</div>"
     html = f"{BANNER}<div id=text>{long}<div class=b>Article 2. It applies now.</div></div>"

@@ -122,9 +122,15 @@ class BlockPage:
         is_furniture = any(style.role.purpose and why_furniture(node, style) for node, style in around)
         return not (is_furniture or styles.of(branch.node).look.hidden)
 
+    def matches(self, selector: str) -> list[LexborNode]:
+        try:
+            return select(self.tree, selector)
+        except ValueError:  # it was made from the page, and is too long a path for a rule
+            return []
+
     def visible(self, selector: str) -> list[LexborNode]:
         """The matches that would count as mains: those that are shown, and lie in no other."""
-        found = select(self.tree, selector)
+        found = self.matches(selector)
         nodes = {node.mem_id: node for node in found if not self._page.styles.of(node).look.hidden}
         if not nodes and len(found) == 1 and waiting_for_load(self._page, found[0]) is not None:
             return found

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from math import inf
 
 from portal_extract.readers.formats import named_like_a_file
-from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
 from portal_extract.readers.html.left_out import is_prose
@@ -63,7 +62,7 @@ def _matches(mains: list[_Use], selector: str) -> list[_Use]:
     """Those that hold text. None at all if one is a part of a line, since that text was never weighed."""
     uses = []
     for page, root in mains:
-        for node in (node for node in select(page.tree, selector) if node == root.node or is_inside(node, root.node)):
+        for node in (node for node in page.matches(selector) if node == root.node or is_inside(node, root.node)):
             if branch := page.branches.get(node.mem_id):
                 uses += [(page, branch)] if branch.size else []
             elif node.parent is not None and node.parent.mem_id in page.branches and node.tag not in ("nav", "footer"):

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from portal_extract.readers.html.css.css_path import CssPaths
-from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch
 from portal_extract.readers.html.suggestion.content import content_of, widest_without_links
 from portal_extract.readers.html.suggestion.drops import drops_within
@@ -98,7 +97,7 @@ def _ranked(merits: _Merits, pages: Sequence[BlockPage]) -> list[str]:
         suited = [by_page[page] for page in pages if by_page[page] > 0]
         losing = sum(by_page[page] == _LOSES for page in pages)
         if suited and losing <= _MOST_EXCEPTIONS * (len(suited) + losing):
-            totals[name] = sum(suited) * (1 - _COST_OF_FRAGILITY * fragility(name))
+            totals[name] = sum(suited) * (1 - _COST_OF_FRAGILITY * fragility(name)) - losing
     return sorted(totals, key=lambda name: -totals[name])
 
 
@@ -119,5 +118,5 @@ def _title(pages: Sequence[BlockPage], main: str) -> str | None:
 
 
 def _first_outside(page: BlockPage, selector: str, root: Branch) -> Branch | None:
-    branches = filter(None, (page.branches.get(node.mem_id) for node in select(page.tree, selector)))
+    branches = filter(None, (page.branches.get(node.mem_id) for node in page.matches(selector)))
     return next((each for each in branches if not each.is_within(root) and page.is_shown(each)), None)
