@@ -170,9 +170,10 @@ class _Check:
         return url in self._erasures and seq <= self._erasures[url].seq and run <= self._erasures[url].run
 
     def _check_referrers(self) -> None:
-        sql = """SELECT url, run, referrers FROM publications p WHERE referrers NOT NULL AND NOT EXISTS (
+        sql = """SELECT url, run, referrers FROM publications WHERE referrers NOT NULL AND NOT EXISTS (
             SELECT 1 FROM runs, json_each(CASE WHEN json_valid(config) THEN config END, '$.erased_referrers')
-            WHERE kind = 'review' AND head NOT NULL AND runs.id > p.run AND value = referrers)"""
+            WHERE kind = 'review' AND head NOT NULL AND value = referrers
+            AND value NOT IN (SELECT sha256 FROM blobs))"""
         for url, run, blob in self._execute(sql):
             if blob not in self._sound_blobs and not (isinstance(run, int) and self._is_erased(url, run=run)):
                 self._fault(f"the list of pages that link to it in run {run} is missing or was altered", None, url)
