@@ -236,21 +236,27 @@ def _read(text: str, marker: str) -> Opener | None:
     if numbering := _numbering().match(head, end):
         end, number = numbering.end(), value_of(numbering["number"])
         inserted = normalize(numbering["inside"] or numbering["outside"] or "").strip(" -()")
-    elif kind not in (DivisionKind.PROVISO, DivisionKind.PREAMBLE, DivisionKind.ANNEX):
-        return None
-    if _NAMES_LAW.match(head):
-        return None
     separator = _SEPARATOR.match(head, end)
-    rest = head[separator.end() if separator else end :].strip()
-    if (not number and rest and not separator) or _CONTENTS_LINE.search(text[-12:]) or _REFERRING.match(rest):
-        return None
+    mark, rest = (separator["mark"], head[separator.end() :].strip()) if separator else ("", head[end:].strip())
     runs_on = len(text) > _HEAD_LENGTH or _is_sentence(rest)
-    if runs_on and not number and kind != DivisionKind.PROVISO:
+    if not number and not _needs_no_number(kind, rest, mark, runs_on):
         return None
-    certain = bool(marker) or _is_certain(rest, separator["mark"] if separator else "", runs_on)
-    # In Latin script a first sentence starts with a capital, or after a dash.
-    cites = not certain and bool(_CITING.match(rest) or (rest[0].isascii() and not separator))
-    return Opener(kind, number, head[:end], rest, runs_on, certain, inserted, cites)
+    if _NAMES_LAW.match(head) or _CONTENTS_LINE.search(text[-12:]) or _REFERRING.match(rest):
+        return None
+    certain = bool(marker) or _is_certain(rest, mark, runs_on)
+    return Opener(kind, number, head[:end], rest, runs_on, certain, inserted, not certain and _is_citation(rest, mark))
+
+
+def _needs_no_number(kind: DivisionKind, rest: str, separator: str, runs_on: bool) -> bool:
+    """As in "Preamble", "Annex: Fees" and "Exception: staff pay half."."""
+    if rest and not separator:
+        return False
+    return kind is DivisionKind.PROVISO or (kind in (DivisionKind.PREAMBLE, DivisionKind.ANNEX) and not runs_on)
+
+
+def _is_citation(rest: str, separator: str) -> bool:
+    """In Latin script an article's first sentence starts with a capital, which makes it certain, or after a dash."""
+    return bool(_CITING.match(rest)) or (rest[0].isascii() and not separator)
 
 
 def _read_range(text: str) -> Opener | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -24,24 +25,16 @@ def act_sections(bare: list[Heading], lines: Lines) -> set[Heading]:
         h for h in bare if h.series == (DivisionKind.DECIMAL, 1) and not h.level and opener_of(h).label[-1] == "."
     ]
     marked = {h: found["name"] for h in numbered if (found := _ACT_SECTION.match(lines.elements[h.index].text))}
-    members, certain = [], 0
-    for heading in numbered:
-        text = lines.elements[heading.index].text
-        if heading.runs_on or heading in marked or text[-1] in "—:":
-            is_certain = heading in marked or _has_side_heading(heading, lines, may_end_in_stop=bool(marked))
-            certain += is_certain
-            opener = replace(
-                opener_of(heading), kind=DivisionKind.ARTICLE, certain=is_certain, runs_on=True, cites=not is_certain
-            )
-            if name := marked.get(heading):
-                opener = replace(opener, label=f"{opener.label} {name}")
-            members.append(replace(heading, runs_on=True))
-            members[-1].number_as(opener)
-    if certain < 2:
+    members = [
+        _as_section(heading, marked, lines)
+        for heading in numbered
+        if heading.runs_on or heading in marked or lines.elements[heading.index].text[-1] in "—:"
+    ]
+    if _count_certain(members) < 2:
         return set()
     fitting = sorted(choose_in_series(members, lines), key=lambda heading: heading.index)
     longest = max(runs_of(fitting, MOST_SKIPPED), key=len)
-    sure = sum(opener_of(heading).certain for heading in longest)
+    sure = _count_certain(longest)
     if sure < (2 if marked else 3) or 2 * sure <= len(longest) or not is_first(opener_of(longest[0]).number):
         return set()
     sections = {heading.index: heading for heading in longest}
@@ -53,6 +46,23 @@ def act_sections(bare: list[Heading], lines: Lines) -> set[Heading]:
     return {heading for heading in numbered if heading.index in sections}
 
 
+def _as_section(heading: Heading, marked: dict[Heading, str | None], lines: Lines) -> Heading:
+    """A copy that is read as an article. `marked` has the lines that are written as only Acts do, with their names."""
+    is_certain = heading in marked or _has_side_heading(heading, lines, may_end_in_stop=bool(marked))
+    opener = replace(
+        opener_of(heading), kind=DivisionKind.ARTICLE, runs_on=True, certain=is_certain, cites=not is_certain
+    )
+    if name := marked.get(heading):
+        opener = replace(opener, label=f"{opener.label} {name}")
+    section = replace(heading, runs_on=True)
+    section.number_as(opener)
+    return section
+
+
+def _count_certain(headings: list[Heading]) -> int:
+    return sum(opener_of(heading).certain for heading in headings)
+
+
 def _has_side_heading(heading: Heading, lines: Lines, *, may_end_in_stop: bool) -> bool:
     before = lines.before(heading.index)
     return before is not None and is_caption(lines, before, may_end_in_stop=may_end_in_stop)
@@ -62,34 +72,39 @@ def outline_numbers(bare: list[Heading], candidates: list[Heading], lines: Lines
     """Numbered headings such as "2.1 Scope". A list item differs in that it has no text under it."""
     has_headings = sum(heading.authored for heading in candidates) > 1
     at = {heading.index: heading for heading in bare}
-    headings, unstyled = [], set()
+    headings, unstyled = [], set[Heading]()
     for heading in reversed(bare):  # a heading may have only a subheading under it, which must be judged first
-        opener, element = opener_of(heading), lines.elements[heading.index]
-        if not heading.level:
-            if heading.runs_on or (opener.rest and not any(map(str.isalpha, opener.rest))):
-                continue
-            if not opener.rest and opener.kind is not DivisionKind.ORDINAL:
-                continue
-            is_plain = heading.prominence == PLAIN
-            looks_so = not is_plain or (not has_headings and _is_short_name(element.text, opener))
+        if heading.level:
+            headings.append(heading)
+        elif _has_name(heading):
+            opener, is_plain = opener_of(heading), heading.prominence == PLAIN
+            looks_so = not is_plain or (not has_headings and _is_short_name(lines.elements[heading.index].text, opener))
             if looks_so and _has_text_under(heading, at, lines):
                 heading.opener = replace(opener, certain=True)
-                if is_plain:
-                    unstyled.add(heading)
-        headings.append(heading)
+                unstyled.update([heading] if is_plain else [])
+            headings.append(heading)
     chosen = choose_in_series(headings[::-1], lines)
-    # One such line can be the last item of a list. An outline has several, in turn.
+    strays = {heading for heading in _outside_outlines(chosen) if heading in unstyled or not opener_of(heading).certain}
+    return (chosen - strays) | {heading for heading in bare if heading.level}
+
+
+def _has_name(heading: Heading) -> bool:
+    """Words follow its number, and make no sentence. An ordinal such as "First:" needs none."""
+    rest = opener_of(heading).rest
+    return not heading.runs_on and (any(map(str.isalpha, rest)) if rest else heading.kind is DivisionKind.ORDINAL)
+
+
+def _outside_outlines(chosen: set[Heading]) -> Iterator[Heading]:
+    """One such line can be the last item of a list. An outline has several in turn, or dotted numbers under others."""
     by_series: defaultdict[Series | None, list[Heading]] = defaultdict(list)
     for heading in sorted(chosen, key=lambda heading: heading.index):
         by_series[heading.series].append(heading)
     for members in by_series.values():
         for run in runs_of(members):
-            sure = [heading for heading in run if opener_of(heading).certain]
-            is_outline = len(sure) > 1 and 2 * len(sure) > len(run) and is_first(opener_of(run[0]).number[-1:])
-            is_dotted = len(opener_of(run[0]).number) > 1 and len(by_series) > 1
-            if not is_outline and not is_dotted:
-                chosen -= {h for h in run if h in unstyled or not opener_of(h).certain}
-    return chosen | {heading for heading in bare if heading.level}
+            sure, first = _count_certain(run), opener_of(run[0]).number
+            is_outline = sure > 1 and 2 * sure > len(run) and is_first(first[-1:])
+            if not is_outline and not (len(first) > 1 and len(by_series) > 1):
+                yield from run
 
 
 def _is_short_name(text: str, opener: Opener) -> bool:

@@ -78,6 +78,11 @@ class Heading(Struct, gc=False, eq=False):
     has_keyword: bool = False
     series: Series | None = None
 
+    @property
+    def is_division(self) -> bool:
+        """Whether it is a chapter or the like, which holds articles."""
+        return self.kind is not None and self.kind < DivisionKind.ARTICLE
+
     def number_as(self, opener: Opener | None) -> None:
         self.opener = opener
         if opener is None:

@@ -49,28 +49,25 @@ def _join_names(at: dict[int, Heading], lines: Lines) -> None:
     totals = Counter(heading.kind for heading in bare)
     named = Counter(heading.kind for heading in bare if names[heading])
     for heading, indexes in names.items():
-        if not indexes:
-            continue
-        first = at.get(indexes[0])
-        is_marked = first is not None and (first.level or first.prominence != PLAIN)
         is_habit = named[heading.kind] >= max(HABIT * totals[heading.kind], 2)
-        is_pair = heading.index not in lines.continuing and lines.continuing & {indexes[0], indexes[0] + 1} == {
-            indexes[0]
-        }
-        if not is_marked and _is_broken_sentence(indexes[-1], at, lines):
-            continue
-        below = at.get(lines.after(indexes[-1]) or 0)
-        is_over_number = below is not None and below.has_keyword
-        if (
-            is_marked
-            or is_pair
-            or is_over_number
-            or (is_habit and lines.elements[indexes[0]].text.count(" ") < 2 * NAME_WORDS)
-        ):
+        if indexes and _is_name(heading, indexes, at, lines, is_habit=is_habit):
             heading.label = " ".join([heading.label, *(label_of(lines.elements[index]) for index in indexes)])
             heading.last = indexes[-1]
             for index in indexes:
                 at.pop(index, None)
+
+
+def _is_name(heading: Heading, indexes: list[int], at: dict[int, Heading], lines: Lines, *, is_habit: bool) -> bool:
+    """A line that no style marks could also be the first words of the text."""
+    first, below = at.get(indexes[0]), at.get(lines.after(indexes[-1]) or 0)
+    if first and (first.level or first.prominence != PLAIN):
+        return True
+    if _is_broken_sentence(indexes[-1], at, lines):
+        return False
+    is_one_paragraph = lines.continuing & {heading.index, indexes[0], indexes[0] + 1} == {indexes[0]}
+    is_over_number = below is not None and below.has_keyword
+    is_short = lines.elements[indexes[0]].text.count(" ") < 2 * NAME_WORDS
+    return is_one_paragraph or is_over_number or (is_habit and is_short)
 
 
 def _is_broken_sentence(index: int, at: dict[int, Heading], lines: Lines) -> bool:
@@ -83,44 +80,41 @@ def _name_lines(heading: Heading, at: dict[int, Heading], lines: Lines) -> list[
     """The lines under a number that have the form of a name, if the division has more than them."""
     indexes: list[int] = []
     index = lines.after(heading.last)
-    is_division = heading.kind is not None and heading.kind < DivisionKind.ARTICLE
-    while index is not None and len(indexes) < (_NAME_LINES if is_division else 1):
-        line = at.get(index)
-        if (
-            (line and line.opener)
-            or read_opener(lines.elements[index].text)
-            or not is_caption(lines, index)
-            or lines.elements[index].text[0] in "([" + QUOTES
-        ):
-            break
-        if line and (is_exception(line) or (line.authored and heading.authored and line.level > heading.level + 1)):
-            break
-        if indexes and (line is None or indexes[0] not in at or at[indexes[0]].prominence != line.prominence):
-            break
-        if indexes and line is not None and line.authored:
+    most = _NAME_LINES if heading.is_division else 1
+    while index is not None and len(indexes) < most and _may_name(heading, index, at, lines):
+        if indexes and not _is_set_like(at.get(indexes[0]), at.get(index)):
             break
         indexes.append(index)
         index = lines.after(index)
-    below = at.get(index) if index is not None else None
-    if index is None or (
-        below
-        and below.has_keyword
-        and (below.kind is heading.kind or not is_division)
-        and below.kind is not DivisionKind.PROVISO
-    ):
+    if index is None or not indexes:
+        return []
+    below = at.get(index)
+    if below and _ends(below, heading):
         return []  # the line is all that the article says, as in "Repealed"
     if len(indexes) > 1 and not (below and below.has_keyword):
         return indexes[:1]
-    first = at.get(indexes[0]) if indexes else None
-    if (
-        first
-        and first.authored
-        and heading.authored
-        and first.level > heading.level
-        and _has_sibling(first, heading, at, lines)
-    ):
-        return []
-    return indexes
+    first = at.get(indexes[0])
+    return [] if first and _is_styled_under(first, heading) and _has_sibling(first, heading, at, lines) else indexes
+
+
+def _may_name(heading: Heading, index: int, at: dict[int, Heading], lines: Lines) -> bool:
+    text, line = lines.elements[index].text, at.get(index)
+    if line and (line.opener or is_exception(line) or _is_styled_under(line, heading, levels=2)):
+        return False
+    return not read_opener(text) and is_caption(lines, index) and text[0] not in "([" + QUOTES
+
+
+def _is_set_like(first: Heading | None, line: Heading | None) -> bool:
+    return first is not None and line is not None and first.prominence == line.prominence and not line.authored
+
+
+def _ends(below: Heading, heading: Heading) -> bool:
+    is_part = below.kind is DivisionKind.PROVISO or (heading.is_division and below.kind is not heading.kind)
+    return below.has_keyword and not is_part
+
+
+def _is_styled_under(line: Heading, heading: Heading, levels: int = 1) -> bool:
+    return line.authored and heading.authored and line.level >= heading.level + levels
 
 
 def _has_sibling(first: Heading, parent: Heading, at: dict[int, Heading], lines: Lines) -> bool:

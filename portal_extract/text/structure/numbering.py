@@ -15,14 +15,25 @@ _LONGEST_NUMBER = 60  # characters, with its keyword
 def choose_numbered(candidates: list[Heading], lines: Lines) -> list[Heading]:
     """The candidates, less the numbered lines that are citations, quotations, list items or contents."""
     keyworded = [heading for heading in candidates if heading.has_keyword]
-    numbered = [heading for heading in keyworded if opener_of(heading).number]
-    contents = lines.contents = {*lines_of_contents(numbered, lines), *lines_with_page_numbers(lines)}
-    listed = find_listings([heading for heading in numbered if heading.index not in contents], lines)
-    listed.update(heading for heading in keyworded if heading.index in contents)
-    if listed or contents:  # the names in a table of contents may be bold or numbered too
-        entries = {h.index + line for h in listed for line in (0, 1)}.union(contents) - {h.index for h in keyworded}
-        candidates = [heading for heading in candidates if heading.level or heading.index not in entries]
+    listed = _listed(keyworded, lines)
+    # The names in a table of contents may be bold or numbered too.
+    entries = {h.index + 1 for h in listed}.union(lines.contents) - {h.index for h in keyworded}
+    candidates = [heading for heading in candidates if heading.level or heading.index not in entries]
     chosen = choose_in_series([heading for heading in keyworded if heading not in listed], lines)
+    chosen = _with_bare_numbers(chosen, candidates, lines)
+    return [heading for heading in candidates if heading.opener is None or heading in chosen or _unnumber(heading)]
+
+
+def _listed(keyworded: list[Heading], lines: Lines) -> set[Heading]:
+    """Those that only list a division. This also fills `lines.contents`."""
+    numbered = [heading for heading in keyworded if opener_of(heading).number]
+    lines.contents = {*lines_of_contents(numbered, lines), *lines_with_page_numbers(lines)}
+    listed = find_listings([heading for heading in numbered if heading.index not in lines.contents], lines)
+    return listed | {heading for heading in keyworded if heading.index in lines.contents}
+
+
+def _with_bare_numbers(chosen: set[Heading], candidates: list[Heading], lines: Lines) -> set[Heading]:
+    keyworded = [heading for heading in candidates if heading.has_keyword]
     bare = [heading for heading in candidates if heading.opener and not heading.has_keyword]
     if bare and not any(heading.kind is DivisionKind.ARTICLE for heading in chosen):
         chosen |= act_sections(bare, lines)
@@ -30,17 +41,17 @@ def choose_numbered(candidates: list[Heading], lines: Lines) -> list[Heading]:
     if not any(opener_of(heading).number for heading in chosen):
         chosen = set()  # "Introduction" or "Schedule" marks out a part only in a document that has numbered ones
     chosen -= _inside_the_numbering(keyworded, chosen)
-    if bare:
-        chosen |= outline_numbers(bare, candidates, lines)
-    kept = []
-    for heading in candidates:
-        if heading.opener is None or heading in chosen:
-            kept.append(heading)
-        elif heading.level or (heading.is_display and not (heading.has_keyword and heading.opener.number)):
-            heading.number_as(None)
-            heading.runs_on = False
-            kept.append(heading)
-    return kept
+    return chosen | outline_numbers(bare, candidates, lines)
+
+
+def _unnumber(heading: Heading) -> bool:
+    """A line whose number fits no series may still be a heading by its style or its look. Tells whether it is."""
+    cites_division = heading.has_keyword and opener_of(heading).number
+    if not heading.level and (cites_division or not heading.is_display):
+        return False
+    heading.number_as(None)
+    heading.runs_on = False
+    return True
 
 
 def _inside_the_numbering(keyworded: list[Heading], chosen: set[Heading]) -> set[Heading]:

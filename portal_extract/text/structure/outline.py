@@ -15,6 +15,7 @@ from portal_extract.text.structure.series import is_latin
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
+_HOLD_NO_ARTICLES = (DivisionKind.PREAMBLE, DivisionKind.PROVISO)
 _DEEPEST = 24  # headings in a path; real documents have up to 8
 
 
@@ -129,35 +130,31 @@ class _Outline:
         if new.is_title:
             return False
         top = self.stack[-1].heading if self.stack else None
-        in_division = (
-            top is not None and top.has_keyword and top.kind not in (DivisionKind.PROVISO, DivisionKind.PREAMBLE)
-        )
         if new.kind is DivisionKind.PROVISO:
-            after_text = new.index > (top.last + 1 if top else 0) and (
-                top is None or top.kind is not DivisionKind.PROVISO
-            )
-            return in_division or (after_text and not new.level)
+            return _proviso_stays(top, new)
         if top is None:
             return False
-        if (
-            is_exception(new)
-            and not new.heads
-            and (not new.authored or (in_division and new.level > self.stack[-1].level))
-        ):
+        if is_exception(new) and not new.heads:
+            is_styled_under = _is_in_division(top) and new.level > self.stack[-1].level
+            if is_styled_under or not new.authored:
+                return True
+        if not new.authored and _is_repeat(top, new):
             return True
-        if new.opener and top.opener and new.opener.number and not new.authored and _is_repeat(top, new):
-            return True
-        rule = next((s.heading for s in reversed(self.stack) if s.heading.kind in _RULES), None)
-        if rule is None or new.heads:
-            return False
+        rule = self._open_rule()
+        return rule is not None and not new.heads and self._is_part_of(rule, new)
+
+    def _open_rule(self) -> Heading | None:
+        return next((section.heading for section in reversed(self.stack) if section.heading.kind in _RULES), None)
+
+    def _is_part_of(self, rule: Heading, new: Heading) -> bool:
         if new.kind in _RULES:
-            is_lesser = new.kind is not rule.kind and new.kind is not DivisionKind.ARTICLE
+            is_lesser = new.kind not in (rule.kind, DivisionKind.ARTICLE)
             is_paragraph = new.runs_on and rule.kind is DivisionKind.ARTICLE  # only a name can head articles
             return is_lesser and (is_paragraph or self._order.contains(rule, new))
-        if new.authored and not new.opener and rule.continued and is_sentence(self._lines.elements[new.index].text):
-            return True
-        if new.authored or (new.has_keyword and new.kind is not DivisionKind.PREAMBLE):
-            return False
+        if new.authored:
+            return not new.opener and rule.continued and is_sentence(self._lines.elements[new.index].text)
+        if new.has_keyword:
+            return new.kind is DivisionKind.PREAMBLE
         return not self._ends_articles(rule, new)
 
     def _ends_articles(self, last: Heading, new: Heading) -> bool:
@@ -182,15 +179,12 @@ class _Outline:
         if new.is_title:
             return 0
         depth = len(stack)
-        rule = next((s.heading for s in reversed(stack) if s.heading.kind in _RULES), None)
-        if rule and self._ends_articles(rule, new):
-            ended = (s.heading.has_keyword or s.heading.heads for s in stack)
-            last = (not s.heading.continued and s.heading.kind is not DivisionKind.ANNEX for s in stack)
-            depth = next((place for place, both in enumerate(zip(ended, last, strict=True)) if all(both)), depth)
+        if (rule := self._open_rule()) and self._ends_articles(rule, new):
+            depth = next((place for place, section in enumerate(stack) if _ends_with_articles(section.heading)), depth)
         sibling = self._sibling(new)
-        if sibling is not None or (
-            new.heads and not new.authored and (sibling := self._sibling(new.heads)) is not None
-        ):
+        if sibling is None and new.heads and not new.authored:
+            sibling = self._sibling(new.heads)
+        if sibling is not None:
             depth = min(depth, sibling)
         if depth and stack[depth - 1].heading.is_side_heading and stack[depth - 1].heading.heads is not new:
             depth -= 1
@@ -220,35 +214,23 @@ class _Outline:
             return True
         if above.is_side_heading or CONTENTS.fullmatch(above.label):
             return False
-        by_style = above.authored and new.authored
-        if above.kind in (DivisionKind.PREAMBLE, DivisionKind.PROVISO) or new.kind is DivisionKind.PREAMBLE:
-            if by_style or (above.authored and not new.has_keyword):
-                return above.level < new.level or not new.authored
-            return above.authored and not above.opener and not new.authored
+        if above.kind in _HOLD_NO_ARTICLES or new.kind is DivisionKind.PREAMBLE:
+            return _preamble_contains(above, new)
         if above.series and new.series:
             return self._numbered_contains(above, new)
-        if by_style:
-            return above.level < new.level
+        if new.authored:
+            return self._contains_authored(section, new)
         if above.authored and not above.has_keyword:
             return True
-        if new.authored:
-            if new.heads and not new.heads.restarts and above.has_keyword:
-                return above.series != new.heads.series and self._order.contains(above, new.heads)
-            return section.level < new.level
-        numbered = new.heads or (new if new.has_keyword else None)
-        if numbered:
+        if numbered := new.heads or (new if new.has_keyword else None):
             return self._holds_numbered(above, numbered, new)
-        if above.series:
-            return (
-                above.continued
-                or (above.has_keyword and new.prominence <= above.prominence)
-                or above.prominence > new.prominence
-            )
-        if above.level and new.level and above.level != new.level and above.prominence == new.prominence:
-            return above.level < new.level
-        if new.series and above.prominence == new.prominence:
-            return new.restarts  # a numbered list of subheadings starts under it
-        return above.prominence > new.prominence
+        return _contains_by_look(above, new)
+
+    def _contains_authored(self, section: _OpenSection, new: Heading) -> bool:
+        above = section.heading
+        if not above.authored and above.has_keyword and new.heads and not new.heads.restarts:
+            return above.series != new.heads.series and self._order.contains(above, new.heads)
+        return section.level < new.level
 
     def _numbered_contains(self, above: Heading, new: Heading) -> bool:
         if above.series == new.series:
@@ -287,6 +269,44 @@ class _Outline:
         )
 
 
+def _is_in_division(top: Heading | None) -> bool:
+    return top is not None and top.has_keyword and top.kind not in _HOLD_NO_ARTICLES
+
+
+def _proviso_stays(top: Heading | None, proviso: Heading) -> bool:
+    """Outside any division it stays with the text above it, unless it is styled or one of a series of provisos."""
+    if _is_in_division(top):
+        return True
+    if top is None:
+        return proviso.index > 0 and not proviso.level
+    return proviso.index > top.last + 1 and top.kind is not DivisionKind.PROVISO and not proviso.level
+
+
+def _ends_with_articles(heading: Heading) -> bool:
+    """The last article does, and so do the last chapter and the caption over it. An annex goes on."""
+    return (
+        bool(heading.has_keyword or heading.heads) and not heading.continued and heading.kind is not DivisionKind.ANNEX
+    )
+
+
+def _preamble_contains(above: Heading, new: Heading) -> bool:
+    """Where one of them is a preamble or the upper one a proviso, only the author's styles nest them."""
+    if not above.authored:
+        return False
+    return above.level < new.level if new.authored else not (new.has_keyword and above.opener)
+
+
+def _contains_by_look(above: Heading, new: Heading) -> bool:
+    if above.series:
+        is_as_high = above.has_keyword and above.prominence == new.prominence
+        return above.continued or is_as_high or above.prominence > new.prominence
+    if above.prominence != new.prominence:
+        return above.prominence > new.prominence
+    if above.level and new.level and above.level != new.level:
+        return above.level < new.level
+    return new.series is not None and new.restarts  # a numbered list of subheadings starts under it
+
+
 def _article_kind(headings: list[Heading]) -> DivisionKind | None:
     """Which kind of division the document uses for its articles."""
     openers = [heading.opener for heading in headings if heading.opener and heading.opener.may_be_article]
@@ -311,13 +331,9 @@ def _key_of(kind: DivisionKind, number: Number, inserted: str) -> str:
 
 def _is_repeat(above: Heading, new: Heading) -> bool:
     """The same number again: a page header, or a note of an amendment. Another name makes it a numbering mistake."""
-    assert above.opener
-    assert new.opener
-    if (
-        above.opener.number != new.opener.number
-        or _number_key(above) != _number_key(new)
-        or is_latin(above.opener) != is_latin(new.opener)
-    ):
+    if not (above.opener and new.opener and new.opener.number):
+        return False
+    if _number_key(above) != _number_key(new) or is_latin(above.opener) != is_latin(new.opener):
         return False
     return not new.opener.rest or new.opener.rest == above.opener.rest or (new.runs_on and not above.runs_on)
 

@@ -91,16 +91,8 @@ def _filling(doubtful: list[Heading], before: Heading | None, after: Heading | N
     """Those of the doubtful lines between two certain openers that count on from the one, or up to the other."""
     if before and after and follows(before, after) and not any(opener_of(h).inserted for h in doubtful):
         return []
-    taken = {name_of(heading) for heading in (before, after) if heading}
-    chains: list[list[Heading]] = [[before]] if before else []
-    for heading in [*(h for h in doubtful if name_of(h) not in taken), *([after] if after else [])]:
-        recent = range(max(len(chains) - _RECENT_RUNS, 0), len(chains))
-        fitting = [place for place in recent if follows(chains[place][-1], heading)]
-        best = max(fitting, key=lambda place: (chains[place][0] is before, len(chains[place]), place), default=None)
-        chains.append([] if best is None else chains.pop(best))
-        chains[-1].append(heading)
     filling: list[Heading] = []
-    for chain in sorted(chains, key=lambda chain: chain[0].index):
+    for chain in _chains(doubtful, before, after):
         own = [heading for heading in chain if heading is not before and heading is not after]
         anchors = len(chain) - len(own)
         if anchors < 2:
@@ -109,6 +101,19 @@ def _filling(doubtful: list[Heading], before: Heading | None, after: Heading | N
         if own and (anchors or is_series) and (not filling or filling[-1].index < own[0].index):
             filling += own
     return filling
+
+
+def _chains(doubtful: list[Heading], before: Heading | None, after: Heading | None) -> list[list[Heading]]:
+    """The lines sorted into chains that count up. Each joins the chain from `before` if it can, else the longest."""
+    taken = {name_of(heading) for heading in (before, after) if heading}
+    chains: list[list[Heading]] = [[before]] if before else []
+    for heading in [*(h for h in doubtful if name_of(h) not in taken), *([after] if after else [])]:
+        recent = range(max(len(chains) - _RECENT_RUNS, 0), len(chains))
+        fitting = [place for place in recent if follows(chains[place][-1], heading)]
+        best = max(fitting, key=lambda place: (chains[place][0] is before, len(chains[place]), place), default=None)
+        chains.append([] if best is None else chains.pop(best))
+        chains[-1].append(heading)
+    return sorted(chains, key=lambda chain: chain[0].index)
 
 
 def _trimmed(own: list[Heading], chain: list[Heading], lines: Lines) -> list[Heading]:

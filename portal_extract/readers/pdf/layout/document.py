@@ -17,7 +17,8 @@ from portal_extract.readers.pdf.layout.gaps import (
     unread_share,
 )
 from portal_extract.readers.pdf.layout.margin_notes import remove_line_numbers
-from portal_extract.readers.pdf.layout.paragraphs import Paragraph, ParagraphBreaker, assign_list_levels, to_element
+from portal_extract.readers.pdf.layout.paragraph_breaks import Paragraph, ParagraphBreaker
+from portal_extract.readers.pdf.layout.paragraphs import assign_list_levels, to_element
 from portal_extract.readers.pdf.lines.fractions import with_fractions
 from portal_extract.readers.pdf.lines.numbers import settle_numbers
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
@@ -92,18 +93,22 @@ def _blocks(flow: list[Line | JoinedTable | PlacedGap], profile: DocumentProfile
                 notes[-1].lines.append(item)
             else:
                 notes.append(Paragraph([item], footnote=id(item) in in_notes and not item.main.angle))
-        elif isinstance(item, Line) and isinstance(current, Paragraph) and breaker.continues(current, item):
-            current.lines.append(item)
-        elif (
-            isinstance(item, JoinedTable)
-            and isinstance(current, JoinedTable)
-            and current.continues_in(item.parts[0][0], item.column)
-        ):
-            current.add(*item.parts[0], item.column)
-        else:
+        elif not _extends(current, item, breaker):
             yield from [current, *notes] if current else notes
             current, notes = _opened_by(item, current) if isinstance(item, Line) else item, []
     yield from [current, *notes] if current else notes
+
+
+def _extends(block: Block | None, item: Line | JoinedTable | PlacedGap, breaker: ParagraphBreaker) -> bool:
+    """Add the item to the block, if it is more of it."""
+    match block, item:
+        case Paragraph() as paragraph, Line() as line if breaker.continues(paragraph, line):
+            paragraph.lines.append(line)
+        case JoinedTable() as table, JoinedTable() as more if table.continues_in(more.parts[0][0], more.column):
+            table.add(*more.parts[0], more.column)
+        case _:
+            return False
+    return True
 
 
 def _opened_by(line: Line, before: Block | None) -> Paragraph:

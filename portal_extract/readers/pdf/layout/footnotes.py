@@ -7,11 +7,14 @@ from itertools import dropwhile
 from operator import itemgetter
 
 from portal_extract.readers.pdf.layout.gaps import PlacedGap
-from portal_extract.readers.pdf.layout.paragraphs import NOTE_MARK, Paragraph
+from portal_extract.readers.pdf.layout.paragraph_breaks import NOTE_MARK, Paragraph
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
 
 Block = Paragraph | JoinedTable | PlacedGap
+SMALL_PRINT = 0.93  # times the body size
+_FOOT = 0.75  # of the page's height: notes reach further down than this
+_SHORT_RULE = 0.7  # of the column's width
 _STARS = re.compile(r"\*+")
 _NUMBER = re.compile(r"[(\[]?(\d{1,4})")
 
@@ -21,30 +24,39 @@ def footnote_lines(flow: list[Line], profile: DocumentProfile) -> set[int]:
     columns: defaultdict[int, list[Line]] = defaultdict(list)
     for line in flow:
         columns[line.column].append(line)
-    found = {id(line) for lines in columns.values() for line in lines if line.main.tag.role == "Footnote"}
-    for lines in columns.values():
-        page, start = lines[0].page, len(lines)
-        # Word tags the lists and further paragraphs of a note as if they were in the body.
-        rest = list(dropwhile(lambda line: id(line) not in found, lines))
-        if rest and all(line.main.size < min(1.05 * rest[0].main.size, 0.93 * profile.body_size) for line in rest):
-            found.update(map(id, rest))
-        while start and lines[start - 1].main.size < 0.93 * profile.body_size and not lines[start - 1].main.tag.role:
-            start -= 1
-        for index in range(start, len(lines)):
-            line = lines[index]
-            above = lines[index - 1].main.bottom if index else line.main.top - 2 * line.main.size
-            width = line.margins[1] - line.margins[0]
-            ruled = any(
-                above < r.at < line.main.baseline - 0.5 * line.main.size and r.end - r.start < 0.7 * width
-                for r in page.rules
-            )
-            marked = NOTE_MARK.match(line.text) and (
-                ruled or not line.text[0].isdecimal() or line.main.top - above > line.main.size
-            )
-            if (marked or (ruled and index == start)) and lines[-1].main.bottom > 0.75 * page.height:
-                found.update(map(id, lines[index:]))
-                break
-    return found
+    small = SMALL_PRINT * profile.body_size
+    return {id(line) for lines in columns.values() for line in (*_tagged(lines, small), *_untagged(lines, small))}
+
+
+def _tagged(lines: list[Line], small: float) -> list[Line]:
+    """Word tags the lists and further paragraphs of a note as if they were in the body."""
+    rest = list(dropwhile(lambda line: line.main.tag.role != "Footnote", lines))
+    if all(line.main.size < min(1.05 * rest[0].main.size, small) for line in rest):
+        return rest
+    return [line for line in rest if line.main.tag.role == "Footnote"]
+
+
+def _untagged(lines: list[Line], small: float) -> list[Line]:
+    if lines[-1].main.bottom <= _FOOT * lines[0].page.height:
+        return []
+    start = len(lines)
+    while start and lines[start - 1].main.size < small and not lines[start - 1].main.tag.role:
+        start -= 1
+    for index in range(start, len(lines)):
+        line = lines[index]
+        above = lines[index - 1].main.bottom if index else line.main.top - 2 * line.main.size
+        is_ruled_off = _has_short_rule_above(line, above)
+        is_set_off = is_ruled_off or line.main.top - above > line.main.size
+        # A plain number may also open an item of a list.
+        has_mark = NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal())
+        if has_mark or (is_ruled_off and index == start):
+            return lines[index:]
+    return []
+
+
+def _has_short_rule_above(line: Line, highest: float) -> bool:
+    lowest, longest = line.main.baseline - 0.5 * line.main.size, _SHORT_RULE * (line.margins[1] - line.margins[0])
+    return any(highest < rule.at < lowest and rule.end - rule.start < longest for rule in line.page.rules)
 
 
 def after_their_marks(blocks: list[Block]) -> list[Block]:

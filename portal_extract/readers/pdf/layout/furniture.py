@@ -9,9 +9,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import chain
 
 from msgspec import Struct
 
+from portal_extract.readers.pdf.layout.footnotes import SMALL_PRINT
+from portal_extract.readers.pdf.layout.paragraph_breaks import LARGER
 from portal_extract.readers.pdf.layout.references import references_in
 from portal_extract.readers.pdf.lines.rows import Row, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
@@ -26,7 +29,13 @@ _DEEPEST = 0.3  # the same for the outermost line, where a small page is printed
 _EDGE = 0.065  # no body text comes this near the edge
 _MOST_ROWS = 6
 _TITLE_ROWS = 8  # a title is among so many of the first page's rows
-_LARGE = 1.12  # times the body's size
+_ROWS_OF_TABLE = 6  # so many show whether a row heads their columns
+_NEAR_PAGES = (-1, 1, -2, 2, -3, 3, -4, 4)
+_NUMBER_DEPTH = 0.1  # of the page's height: a bare number further in is no page number
+_PLAIN_SIZE = 1.05  # times the body size, at most
+_BLANK_LINE = 1.7  # ems from baseline to baseline
+_MOSTLY = 0.6  # of a table's segments: if so many are furniture, it is the frame of a header
+_ALIKE = 0.7  # two recognised readings of one line share so much
 _NUMBER = re.compile(r"\d{1,9}")
 _OUTER_NUMBERS = re.compile(r"(?P<page>\d{1,4}) (?P<words>.{10,})"), re.compile(r"(?P<words>.{10,}) (?P<page>\d{1,4})")
 _PAGE_COUNT = re.compile(r"\d ?(?:/|of|sur|de|من|از) ?\d")
@@ -55,6 +64,14 @@ class _MarginLine(Struct):
     def size(self) -> float:
         return self.row[0].size
 
+    @property
+    def page(self) -> int:
+        return self.owner.page.number
+
+    def is_within(self, share: float) -> bool:
+        """Of the page's height, from its edge."""
+        return self.depth < share * self.owner.page.height
+
 
 def remove_furniture(pages: list[PageText], body_size: float) -> None:
     """Move it from the pages' segments to their removals. Ruled tables stay whole or go whole."""
@@ -71,19 +88,23 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     furniture: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
         furniture.update(_outermost(margin))
-    references = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
+    kept = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
     for text in pages:
-        for grid in text.grids:
-            segments = grid.segments()
-            if sum(id(segment) in furniture for segment in segments) > 0.6 * len(segments):
-                text.grids = [other for other in text.grids if other is not grid]
-                text.segments += segments
-        dropped = [segment for segment in text.segments if id(segment) in furniture]
-        text.asides = [segment for segment in dropped if id(segment) in references]
-        text.page.removed += [
-            removal(text.page, s, "furniture", furniture[id(s)]) for s in dropped if id(s) not in references
-        ]
-        text.segments = [segment for segment in text.segments if id(segment) not in furniture]
+        _remove(text, furniture, kept)
+
+
+def _remove(text: PageText, furniture: dict[int, str], kept: set[int]) -> None:
+    for grid in text.grids:
+        segments = grid.segments()
+        if sum(id(segment) in furniture for segment in segments) > _MOSTLY * len(segments):
+            text.grids = [other for other in text.grids if other is not grid]
+            text.segments += segments
+    for segment in text.segments:
+        if id(segment) in kept:
+            text.asides.append(segment)
+        elif id(segment) in furniture:
+            text.page.removed.append(removal(text.page, segment, "furniture", furniture[id(segment)]))
+    text.segments = [segment for segment in text.segments if id(segment) not in furniture]
 
 
 def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str], pages: list[PageText]) -> set[int]:
@@ -113,7 +134,7 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
         return set()
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
     opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
-    if any(s.size > _LARGE * body_size or (s.bold and _names_text(s)) for s in opening):
+    if any(s.size > LARGER * body_size or (s.bold and _names_text(s)) for s in opening):
         return set()
     return {id(s) for line in margin for s in line.row if id(s) in furniture and _names_text(s)}
 
@@ -137,49 +158,53 @@ def _mark_single_page(lines: list[_MarginLine], body_size: float) -> None:
     """Nothing repeats in a file of one page. Tags may tell, and so may a page number with small print beside it."""
     numbers = [line for line in lines if any(_PAGE_COUNT.search(line.texts[i]) for i in line.why)]
     for line in lines:
-        at_edge = line.depth < _EDGE * line.owner.page.height and line.size < 0.93 * body_size
+        at_edge = line.is_within(_EDGE) and line.size < SMALL_PRINT * body_size
         printed_by_browser = at_edge and any(abs(line.size - other.size) < 0.1 for other in numbers)
         for index, (segment, text) in enumerate(zip(line.row, line.texts, strict=True)):
-            is_title = segment.bold or segment.size > 1.05 * body_size  # a form may have it in its header alone
+            is_title = segment.bold or segment.size > _PLAIN_SIZE * body_size  # a form may have it in its header alone
             if printed_by_browser or (segment.tag.pagination and not is_title and not read_opener(text)):
                 line.why.setdefault(index, "a header" if line.at_top else "a footer")
 
 
 def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]:
-    """The rows near one edge, from the outside in."""
+    """The rows near one edge, from the outside in. A table that lies in a margin may be the frame of a header."""
     height = text.page.height
-    boxed = [grid for grid in text.grids if grid.bottom < 1.4 * _MARGIN * height or grid.top > (1 - _MARGIN) * height]
-    borders = [grid.top if at_top else height - grid.bottom for grid in text.grids if grid not in boxed]
-    segments = [*text.segments, *(segment for grid in boxed for segment in grid.segments())]
-    reach = max([share * height, *(grid.bottom for grid in boxed if at_top and grid.top < height / 2)])
-    near = [s for s in segments if not s.angle and (s.baseline if at_top else height - s.baseline) < 2 * reach]
-    rows = rows_of(near)[:: 1 if at_top else -1]
-    depths = [row[0].baseline if at_top else height - row[0].baseline for row in rows]
+
+    def depth_of(y: float) -> float:
+        return y if at_top else height - y
+
+    frames = [grid for grid in text.grids if grid.bottom < 1.4 * _MARGIN * height or grid.top > (1 - _MARGIN) * height]
+    borders = [depth_of(grid.top if at_top else grid.bottom) for grid in text.grids if grid not in frames]
+    reach = max([share * height, *(grid.bottom for grid in frames if at_top and grid.top < height / 2)])
+    segments = chain(text.segments, *(grid.segments() for grid in frames))
+    rows = rows_of(s for s in segments if not s.angle and depth_of(s.baseline) < 2 * reach)[:: 1 if at_top else -1]
     for index, row in enumerate(rows[:_MOST_ROWS]):
-        if depths[index] > min([reach, *borders]):
+        depth, size, inner = depth_of(row[0].baseline), row[0].size, rows[index + 1 :]
+        next_depth = depth_of(inner[0][0].baseline) if inner else height
+        space = min([next_depth, *(border + size for border in borders)]) - depth
+        if depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space):
             return
-        space = (
-            min([*depths[index + 1 : index + 2], *(border + row[0].size for border in borders), height]) - depths[index]
+        is_smaller = bool(inner) and inner[0][0].size > 1.1 * size
+        yield _MarginLine(
+            text, row, [s.logical() for s in row], at_top, depth, space > _BLANK_LINE * size or is_smaller
         )
-        inner = rows[index + 1] if index + 1 < len(rows) else []
-        apart = space > 1.7 * row[0].size or (bool(inner) and inner[0].size > 1.1 * row[0].size)
-        if _heads_columns(row, rows[index + 1 : index + 7], space):
-            return  # what lies further in is that table's
-        yield _MarginLine(text, row, [segment.logical() for segment in row], at_top, depths[index], apart)
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
     """The repeated header of a table without rules is not the page's."""
-    below = [segment for line in inner for segment in line]
-    if len(row) < 2 or not below or space > 3 * row[0].size or row[0].size < 0.9 * below[0].size:
+    cells = list(chain(*inner))
+    if len(row) < 2 or not cells:
         return False
-    over = [[head for head in row if head.left < cell.right and head.right > cell.left] for cell in below]
-    tabular = all(head.bold for head in row) or any(FIGURE.fullmatch(cell.text) for cell in below) or len(row) > 3
-    return tabular and len({id(heads[0]) for heads in over if heads}) > 1 and all(len(heads) < 2 for heads in over)
+    is_far, is_smaller = space > 3 * row[0].size, row[0].size < 0.9 * cells[0].size
+    looks_tabular = all(head.bold for head in row) or any(FIGURE.fullmatch(cell.text) for cell in cells) or len(row) > 3
+    if is_far or is_smaller or not looks_tabular:
+        return False
+    over = [[id(head) for head in row if head.left < cell.right and head.right > cell.left] for cell in cells]
+    return max(map(len, over)) == 1 and len(set(chain(*over))) > 1
 
 
 def _same_place(one: _MarginLine, other: _MarginLine) -> bool:
-    scanned = one.row[0].confidence is not None or other.row[0].confidence is not None
+    scanned = one.row[0].is_recognised or other.row[0].is_recognised
     level = abs(one.depth - other.depth) < (25 if scanned else 3)
     return level and abs(one.size - other.size) < (0.5 if scanned else 0.1) * one.size
 
@@ -187,35 +212,40 @@ def _same_place(one: _MarginLine, other: _MarginLine) -> bool:
 def _mark_repeats(lines: list[_MarginLine], pages: int, body_size: float) -> None:
     by_page: defaultdict[int, list[_MarginLine]] = defaultdict(list)
     for line in lines:
-        by_page[line.owner.page.number].append(line)
+        by_page[line.page].append(line)
     for line in lines:
-        number = line.owner.page.number
-        nearby = [other for step in (-1, 1, -2, 2, -3, 3, -4, 4) for other in by_page.get(number + step, ())]
+        if not line.at_top and _is_note(line):
+            continue
+        nearby = (other for step in _NEAR_PAGES for other in by_page.get(line.page + step, ()))
         level = [other for other in nearby if _same_place(line, other)]
-        for index, (segment, text) in enumerate(zip(line.row, line.texts, strict=True)):
-            repeating_pages = {
-                other.owner.page.number
-                for other in level
-                if any(_repeats(line, text, other, other_text) for other_text in other.texts)
-            }
-            if not line.at_top and _is_note(line):
-                continue
-            plain = segment.size <= 1.05 * body_size and not segment.bold
-            # Where other pages have their body, only a line that most pages repeat is a header.
-            other_pages = {other.owner.page.number for other in level} - repeating_pages
-            small = segment.size < 0.93 * body_size or line.depth < _EDGE * line.owner.page.height
-            # Automatic tagging puts headers among the paragraphs, but only a header is on nearly every page.
-            if segment.tag.block and not small and (segment.tag.row or other_pages or len(repeating_pages) < 2):
-                continue
-            if repeating_pages and (
-                small or (len(repeating_pages) >= len(other_pages) and len(repeating_pages) + 1 >= min(pages, 5) / 2)
-            ):
-                if (small and plain) or not (
-                    read_opener(text) or (text[-1] in ".:؛" and len(repeating_pages) + 1 < min(pages, 4))
-                ):
-                    line.why[index] = "a running header" if line.at_top else "a running footer"
-            elif segment.tag.artifact and pages > 1 and len(level) > 0 and not read_opener(text) and small:
-                line.why[index] = "marked as an artifact"
+        for index in range(len(line.row)):
+            if why := _why_repeated(line, index, level, pages, body_size):
+                line.why[index] = why
+
+
+def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages: int, body_size: float) -> str:
+    """Why this segment of the line is furniture, or "". `level` has the lines in its place on the pages near by."""
+    segment, text = line.row[index], line.texts[index]
+    repeats = len({other.page for other in level if any(_repeats(line, text, other, each) for each in other.texts)})
+    differing = len({other.page for other in level}) - repeats
+    is_small = segment.size < SMALL_PRINT * body_size or line.is_within(_EDGE)
+    # Automatic tagging puts headers among the paragraphs, but only a header is on nearly every page.
+    if segment.tag.block and not is_small and (segment.tag.row or differing or repeats < 2):
+        return ""
+    # Where other pages have their body, only a line that most pages repeat is a header.
+    is_on_most = repeats >= differing and repeats + 1 >= min(pages, 5) / 2
+    if not repeats or not (is_small or is_on_most):
+        is_artifact = segment.tag.artifact and is_small and level and not read_opener(text)
+        return "marked as an artifact" if is_artifact else ""
+    is_plain = is_small and segment.size <= _PLAIN_SIZE * body_size and not segment.bold
+    if not is_plain and _may_be_body(text, repeats, pages):
+        return ""
+    return "a running header" if line.at_top else "a running footer"
+
+
+def _may_be_body(text: str, repeats: int, pages: int) -> bool:
+    """An article's number may open several pages, and a sentence may come again on a few."""
+    return bool(read_opener(text)) or (text[-1] in ".:؛" and repeats + 1 < min(pages, 4))
 
 
 def _is_note(line: _MarginLine) -> bool:
@@ -236,12 +266,12 @@ def _keep_headings(lines: list[_MarginLine], body_size: float) -> None:
 
 def _repeats(line: _MarginLine, text: str, other: _MarginLine, other_text: str) -> bool:
     """The same words, and each number either the same or in step with the page."""
-    if line.row[0].confidence is not None or other.row[0].confidence is not None:
+    if line.row[0].is_recognised or other.row[0].is_recognised:
         masked = _NUMBER.sub("", text).strip(), _NUMBER.sub("", other_text).strip()
-        return all(masked) and not read_opener(text) and SequenceMatcher(None, *masked).ratio() > 0.7
+        return all(masked) and not read_opener(text) and SequenceMatcher(None, *masked).ratio() > _ALIKE
     if text == other_text:
         return True
-    step = other.owner.page.number - line.owner.page.number
+    step = other.page - line.page
     if _NUMBER.sub("0", text) != _NUMBER.sub("0", other_text):
         # Facing pages have their numbers at opposite ends, and may set them close to the words.
         ends = [
@@ -258,22 +288,8 @@ def _repeats(line: _MarginLine, text: str, other: _MarginLine, other_text: str) 
 def _mark_page_numbers(lines: list[_MarginLine]) -> None:
     numbered = []
     for line in lines:
-        for index, text in enumerate(line.texts):
-            found = _PAGE_NUMBER.fullmatch(text)
-            if not found or (index not in (0, len(line.row) - 1) and not found["word"] and index not in line.why):
-                continue
-            page = line.owner.page
-            own = found["number"].isdecimal() and int(found["number"]) == page.number
-            alone = len(line.row) == 1 and line.depth < 0.1 * page.height and len(found["number"]) < 4
-            in_series = len(line.row) < 3 and _counts_pages(line, text, lines)
-            beside_header = len(line.why) == len(line.row) - 1 > 0 and _counts_pages(line, found["number"], lines)
-            if (
-                found["word"]
-                or beside_header
-                or index in line.why
-                or (alone and not line.at_top)
-                or ((own or in_series) and line.depth < 0.1 * page.height)
-            ):
+        for index in range(len(line.row)):
+            if _is_page_number(line, index, lines):
                 line.why[index] = _NUMBERED
                 numbered.append(line)
     # The name of the chapter, which changes from page to page, may stand beside the number throughout.
@@ -284,12 +300,30 @@ def _mark_page_numbers(lines: list[_MarginLine]) -> None:
                 line.why.setdefault(index, "beside the page number, as on other pages")
 
 
+def _is_page_number(line: _MarginLine, index: int, lines: list[_MarginLine]) -> bool:
+    found = _PAGE_NUMBER.fullmatch(text := line.texts[index])
+    if not found:
+        return False
+    if found["word"] or index in line.why:
+        return True
+    if index not in (0, len(line.row) - 1):
+        return False
+    number = found["number"]
+    is_beside_header = len(line.why) == len(line.row) - 1 > 0
+    if is_beside_header and _counts_pages(line, number, lines):
+        return True
+    is_own = number.isdecimal() and int(number) == line.page
+    is_alone_at_foot = len(line.row) == 1 and not line.at_top and len(number) < 4  # a year has four digits
+    is_in_series = len(line.row) < 3 and _counts_pages(line, text, lines)
+    return line.is_within(_NUMBER_DEPTH) and (is_own or is_alone_at_foot or is_in_series)
+
+
 def _counts_pages(line: _MarginLine, number: str, lines: list[_MarginLine]) -> bool:
     """Whether a neighbouring page has the next or the previous number at the same height."""
-    page = line.owner.page.number
-    start, end = (bisect_left(lines, page + step, key=lambda other: other.owner.page.number) for step in (-1, 2))
+    page = line.page
+    start, end = (bisect_left(lines, page + step, key=lambda other: other.page) for step in (-1, 2))
     return number.isdecimal() and any(
-        text.isdecimal() and int(text[:9]) - int(number) == other.owner.page.number - page != 0
+        text.isdecimal() and int(text[:9]) - int(number) == other.page - page != 0
         for other in lines[start:end]
         if _same_place(line, other)
         for text in other.texts

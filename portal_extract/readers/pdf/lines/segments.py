@@ -53,6 +53,10 @@ class Segment(Struct, gc=False):
     colour: tuple[float, ...] = ()  # empty if it is unknown, or if its ends and its middle differ
     font: str = ""  # of most of its glyphs; empty if it was recognised
 
+    @property
+    def is_recognised(self) -> bool:
+        return self.confidence is not None
+
     def logical(self) -> str:
         """Its text when read by itself."""
         return to_logical([self.glyphs], self.rtl_letters > self.ltr_letters)[0] if self.rtl_letters else self.text

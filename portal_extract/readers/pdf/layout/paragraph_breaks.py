@@ -1,0 +1,267 @@
+"""Where paragraphs end. Lengths are in ems of the line above, unless they say otherwise."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from msgspec import Struct
+
+from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
+from portal_extract.readers.pdf.lines.rows import MARKER, first_word_width
+from portal_extract.text.openers import read_opener
+from portal_extract.text.sentences import ends_sentence
+
+NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+|[(\[]\d{1,3}[)\]]|\d{1,3}(?![\d/%٪]|[.,]\d)[.)]?|[*†‡]+")
+LARGER = 1.12  # times the body size, from which a line looks like a heading
+_CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4} ?\w+$")
+_SHORT_WORD = re.compile(r" [a-zà]{1,3}$")
+
+_SAME_SIZE = 0.07  # the share by which the sizes of two lines of one paragraph may differ
+_SIMILAR_SIZE = 0.25  # the same for recognised lines, whose size is an estimate, and for fonts of two kinds
+_SMALL_CAPITALS = 1.4  # times smaller that they make a line seem, at most
+_CLOSEST_STEP, _WIDEST_STEP = 0.8, 2.7  # from baseline to baseline within a paragraph
+_USUAL_STEP = 1.5  # where the document does not show its own
+_COMMON = 0.3  # a step is common if it is found this often, for each time that the commonest is
+_BLANK_LINES_IN_CODE = 3
+_RAGGED = 3  # ragged lines end less far apart than this, once their next word is allowed for
+_JUSTIFIED = 0.1  # justified lines end less far apart than this
+_INDENT = 0.7  # a smaller shift is no indent
+_FAR_OFF = 4  # a page number stands so far from its entry in the contents
+_LONG_LINE = 30  # characters
+_FEW_WORDS = 20  # characters
+_MEASURED_LINES = 4
+
+
+class Paragraph(Struct, gc=False):
+    lines: list[Line]
+    footnote: bool = False
+    continued: bool = False  # a visible break divides it from the paragraph before, which has the same tag
+
+
+class ParagraphBreaker:
+    def __init__(self, lines: list[Line], profile: DocumentProfile) -> None:
+        self._profile = profile
+        self._labels = _label_columns(lines)
+        self._leading = _leadings(lines)
+        self._page_ends: dict[int, float] = {}
+        for line in lines:
+            self._page_ends[line.page.number] = max(self._page_ends.get(line.page.number, 0), line.main.bottom)
+        self._full_page = max(self._page_ends.values(), default=0)
+
+    def continues(self, paragraph: Paragraph, line: Line) -> bool:
+        """Roles decide first, then tags, then the look of the page."""
+        above = paragraph.lines[-1]
+        if line.role or above.role in ("heading", "aside"):
+            return line.role == above.role == "heading" and above.column == line.column
+        block, next_block = above.main.tag.block, line.main.tag.block
+        if block and block == next_block:
+            return not self._breaks_visibly(paragraph, line)
+        if block and next_block and above.page is line.page and not _is_hard_wrapped(above, line):
+            return False
+        if not (_same_style(above, line) or _breaks_off(above, line)):
+            return False
+        if above.main.angle or line.main.angle or is_contents_entry(above):
+            return False
+        if is_code(paragraph, self._profile) and line.main.monospace:
+            return above.column != line.column or _step(above, line) < _BLANK_LINES_IN_CODE
+        return self._reads_on(paragraph, line, ends_sentence(above.text))
+
+    def _reads_on(self, paragraph: Paragraph, line: Line, finished: bool) -> bool:
+        """For two lines of one style. `finished` says that the upper one ends a sentence."""
+        above = paragraph.lines[-1]
+        same_column = above.column == line.column
+        if same_column and self._is_spaced_apart(above, line, finished):
+            return False
+        is_short = _ends_short(paragraph, line, finished)
+        if _opens(line, paragraph.footnote) and (finished or is_short or _opens(paragraph.lines[0], False)):
+            return False
+        if above.page is not line.page and self._ends_page_early(above, finished):
+            return False
+        if is_short:
+            return not finished and same_column and line.text[:1].islower() and not above.main.bold
+        if not same_column:
+            return self._goes_on_in_next_column(above, line, finished)
+        return not (finished and _is_indented_anew(paragraph, line))
+
+    def _is_spaced_apart(self, above: Line, line: Line, finished: bool) -> bool:
+        is_full = above.slack < above.main.size and len(above.text) > _FEW_WORDS
+        if is_full and not finished and above.main.bold == line.main.bold:
+            allowance = 0.6  # a taller fallback font widens the step within a sentence too
+        elif above.main.is_recognised:
+            allowance = 0.4  # its size, and so the step, is an estimate
+        else:
+            allowance = 0.2
+        return _step(above, line) > self._leading.get(_size_class(above), _USUAL_STEP) + allowance
+
+    def _goes_on_in_next_column(self, above: Line, line: Line, finished: bool) -> bool:
+        if above.page is line.page and {above.column, line.column} <= self._labels:
+            return False
+        size = above.main.size
+        is_full, is_indented = above.slack < 0.3 * size, line.indent >= above.indent + 0.5 * size
+        return not finished or (is_full and not is_indented)
+
+    def _ends_page_early(self, last: Line, finished: bool) -> bool:
+        """As the last line of a title page, a slide or a chapter does."""
+        is_short = last.slack > last.main.size or last.indent > 2 * _RAGGED * last.main.size
+        leaves_quarter_empty = self._page_ends[last.page.number] < 0.75 * self._full_page
+        if is_short and leaves_quarter_empty:
+            return True
+        is_near_middle = last.main.bottom < 0.6 * last.page.height
+        return is_near_middle and (finished or last.main.size > LARGER * self._profile.body_size)
+
+    def _breaks_visibly(self, paragraph: Paragraph, line: Line) -> bool:
+        """Whether a reader sees a new paragraph where the tags have none. Authors end paragraphs with line breaks."""
+        above = paragraph.lines[-1]
+        size, finished, spare = above.main.size, ends_sentence(above.text), _spare(above, line)
+        if above.main.tag.role == "Title" or is_code(paragraph, self._profile):
+            return not _same_style(above, line) and min(above.slack, above.indent) > size
+        if len(paragraph.lines) == 1 and marker_of(above) == above.text:
+            return False  # a list marker that stands higher than its text
+        if _opens(line, paragraph.footnote):
+            return finished or spare > size
+        return spare >= size and not line.text[:1].islower() and _ends_at_line_break(paragraph, line, finished)
+
+
+def _ends_at_line_break(paragraph: Paragraph, line: Line, finished: bool) -> bool:
+    """For a last line that had room for the next word. Within a sentence, a line break only tidies the page."""
+    above = paragraph.lines[-1]
+    is_ended = finished or not _same_style(above, line)
+    if _are_centred(above, line):
+        return is_ended
+    is_ended = is_ended or len(above.text) < _LONG_LINE
+    # The text may be set narrower than its column, so it is also measured against its own longest line.
+    own_slack = min(other.slack for other in (*paragraph.lines[-_MEASURED_LINES:], line))
+    spare, ragged = _spare(above, line), _RAGGED * above.main.size
+    if spare - own_slack > ragged:
+        is_mostly_empty = spare > 0.6 * (above.margins[1] - above.margins[0])
+        return is_ended or above.main.bold or is_mostly_empty
+    return is_ended and (finished or spare > ragged) and not _is_in_narrow_block(paragraph, line)
+
+
+def _leadings(lines: list[Line]) -> dict[tuple[int, bool], float]:
+    """For each size of text, the closest step that is common. The wider ones part paragraphs."""
+    steps: defaultdict[tuple[int, bool], Counter[float]] = defaultdict(Counter)
+    for above, below in pairwise(lines):
+        step = (below.main.baseline - above.main.baseline) / above.main.size
+        if above.column == below.column and _CLOSEST_STEP < step < _WIDEST_STEP and _same_style(above, below):
+            is_full = above.slack < _RAGGED * above.main.size  # then the step is more likely within a paragraph
+            steps[_size_class(above)][round(step, 1)] += 3 if is_full else 1
+    return {
+        size: min(step for step, count in counts.items() if count >= _COMMON * max(counts.values()))
+        for size, counts in steps.items()
+    }
+
+
+def _size_class(line: Line) -> tuple[int, bool]:
+    """Arabic fonts need more room between lines than Latin ones of their size."""
+    return 0 if line.main.is_recognised else round(line.main.size), line.right_to_left
+
+
+def _step(above: Line, line: Line) -> float:
+    return (line.main.baseline - above.main.baseline) / max(above.main.size, line.main.size)
+
+
+def _spare(above: Line, line: Line) -> float:
+    """The points that would be left at the end of the line above, if it had the next word too."""
+    return above.slack - first_word_width(line.row[-1 if line.right_to_left else 0])
+
+
+def _same_style(above: Line, below: Line) -> bool:
+    one, other = above.main, below.main
+    difference = abs(one.size - other.size)
+    tolerance = _SIMILAR_SIZE if one.is_recognised or other.is_recognised else _SAME_SIZE
+    if difference > tolerance * one.size:
+        # Fonts of two scripts, or of code within prose, are often set at different sizes.
+        two_scripts = (one.rtl_letters > one.ltr_letters) != (other.rtl_letters > other.ltr_letters)
+        return (two_scripts or one.monospace != other.monospace) and difference < _SIMILAR_SIZE * one.size
+    return one.bold == other.bold or (above.slack < one.size and not ends_sentence(above.text))
+
+
+def _opens(line: Line, in_footnote: bool) -> bool:
+    if marker_of(line) or (in_footnote and NOTE_MARK.match(line.text)):
+        return True
+    return bool((opener := read_opener(line.text)) and opener.certain)
+
+
+def _ends_short(paragraph: Paragraph, line: Line, finished: bool) -> bool:
+    """Whether the next word would have fitted, with room to spare."""
+    above = paragraph.lines[-1]
+    spare = _spare(above, line)
+    if above.column == line.column and _are_centred(above, line):
+        spare += above.indent
+    return spare > (1 if finished else _RAGGED) * above.main.size and not _is_in_narrow_block(paragraph, line)
+
+
+def _is_indented_anew(paragraph: Paragraph, line: Line) -> bool:
+    """A paragraph's second line may shift too: out from a first line's indent, or in under a marker's text."""
+    above = paragraph.lines[-1]
+    if abs(line.indent - above.indent) <= _INDENT * above.main.size or _are_centred(above, line):
+        return False
+    return len(paragraph.lines) > 1 or (line.indent > above.indent and not marker_of(above))
+
+
+def _is_in_narrow_block(paragraph: Paragraph, line: Line) -> bool:
+    """Whether the last line ends level with a neighbour, as justified text does in a box or a quotation."""
+    above = paragraph.lines[-1]
+    return len(above.text) > _LONG_LINE and any(
+        other.column == above.column and abs(other.slack - above.slack) < _JUSTIFIED * above.main.size
+        for other in (*paragraph.lines[-2:-1], line)
+    )
+
+
+def _breaks_off(above: Line, line: Line) -> bool:
+    """Whether a sentence plainly goes on, although small capitals make one of its lines seem smaller."""
+    smaller, larger = sorted((above.main.size, line.main.size))
+    goes_on = above.text[-1] == "-" or (above.text[-1].isalpha() and line.text[0].islower())
+    return goes_on and above.column == line.column and above.slack < larger < _SMALL_CAPITALS * smaller
+
+
+def _is_hard_wrapped(above: Line, line: Line) -> bool:
+    """Whether a full line breaks off within a sentence. In a converted file, each line may be tagged as a paragraph."""
+    one, other = above.main, line.main
+    if other.tag.role or one.tag.role == "Title" or other.tag.row != one.tag.row or marker_of(line):
+        return False
+    allowance = _RAGGED * one.size if line.text[0].islower() else 0
+    is_full = _spare(above, line) < allowance and len(above.text) > _LONG_LINE
+    # A capital may begin a sentence, unless the line above is justified or ends in a word like "of" or "the".
+    goes_on = not line.text[0].isupper() or above.slack < _JUSTIFIED * one.size or _SHORT_WORD.search(above.text)
+    return bool(is_full and goes_on) and above.text[-1].isalpha() and one.bold == other.bold
+
+
+def _label_columns(lines: list[Line]) -> set[int]:
+    """Those of two to five lines of about three words, as in a letterhead or over a signature."""
+    columns = {column: list(found) for column, found in groupby(lines, attrgetter("column"))}
+    return {
+        column
+        for column, found in columns.items()
+        if 1 < len(found) < 6 and sum(line.text.count(" ") + 1 for line in found) < 3.5 * len(found)
+    }
+
+
+def _are_centred(above: Line, below: Line) -> bool:
+    size = above.main.size
+    return max(above.indent, below.indent) > size and all(abs(x.indent - x.slack) < size for x in (above, below))
+
+
+def is_contents_entry(line: Line) -> bool:
+    """Its page number follows a row of dots, or stands far off at the margin."""
+    if len(line.row) > 1 and line.slack < line.main.size:
+        left, right = line.row[:2] if line.right_to_left else line.row[-2:]
+        last = left if line.right_to_left else right
+        if last.text.isdecimal() and right.left - left.right > _FAR_OFF * left.size:
+            return True
+    return bool(_CONTENTS_ENTRY.search(line.text[-16:]))
+
+
+def marker_of(line: Line) -> str:
+    if found := MARKER.match(line.text):
+        return found[0]
+    # Word draws a hollow bullet as the letter, which is a word too.
+    return "o" if line.text[:2] == "o " and (len(line.row) > 1 or line.main.rtl_letters) else ""
+
+
+def is_code(paragraph: Paragraph, profile: DocumentProfile) -> bool:
+    return not profile.body_monospace and all(
+        s.monospace for line in (paragraph.lines[0], paragraph.lines[-1]) for s in line.row
+    )
