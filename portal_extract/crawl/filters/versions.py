@@ -81,10 +81,11 @@ class VersionFilter:
             elif page is None and _OF_ANY.search(url) and version.plain not in self._tried:
                 # Nothing links to the plain address, but it may show a later version than any that is linked.
                 self._waiting[url] = version
-                yield Choice(version.plain)
             else:
                 yield self._numbered(url, version, page if is_document else None)
-        self._tried.update(version.plain for version in self._waiting.values())
+        untried = sorted({version.plain for version in self._waiting.values()})
+        self._tried.update(untried)
+        yield from map(Choice, untried)
 
     def _numbered(self, url: str, version: _Version, plain: Page | None) -> Choice:
         # The revisions of a withdrawn document may still answer.
