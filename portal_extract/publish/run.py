@@ -111,9 +111,7 @@ class OpenRun:
             if page.watched and not page.watched.extraction:
                 page.watched.extraction = page.extraction
             if self.kind == "crawl" and visit.role == "document":
-                page.not_modified = before.not_modified + 1 if visit.http_status == 304 else 0
-                is_amended = visit.cause == "portal" and visit.http_status != 304 and before.has_text
-                page.has_stuck_validators |= is_amended and validators.are_stuck(before, page)
+                validators.note_answer(before, page, self.texts)
         if visit.navigation is not None:
             page.canonical, page.marks = visit.navigation.canonical, visit.navigation.marks
             page.navigation = self.store.add_bytes(msgspec.json.encode(visit.navigation))

@@ -1,8 +1,10 @@
 """How far an ETag or a date is trusted. Some follow a page's own record, and not a block that it includes."""
 
 from collections.abc import Iterable
+from http import HTTPStatus
 from math import ceil
 
+from portal_extract.publish.texts import Texts
 from portal_extract.store.records import Page
 
 WEEK = 7  # crawls, within which every document is downloaded in full
@@ -22,8 +24,12 @@ def mark_due(pages: Iterable[Page]) -> set[str]:
     return {page.url for page in due}
 
 
-def are_stuck(before: Page, page: Page) -> bool:
-    """For a page whose text has changed: whether a conditional request would have missed that."""
-    if page.etag or before.etag:
-        return page.etag == before.etag
-    return page.modified is not None and page.modified == before.modified
+def note_answer(before: Page, page: Page, texts: Texts) -> None:
+    """Count a 304, or see whether a full download shows a change that a conditional request would have missed."""
+    page.not_modified = before.not_modified + 1 if page.http_status == HTTPStatus.NOT_MODIFIED else 0
+    old, new = (each.etag or each.modified for each in (before, page))
+    if page.not_modified or not (old and old == new and before.extraction and page.extraction):
+        return
+    page.has_stuck_validators |= page.cause == "portal" and before.has_text
+    if texts.extraction(before.extraction).asides != texts.extraction(page.extraction).asides:
+        page.not_modified = WEEK  # the next crawl shows whether what lies beside its text changes by itself

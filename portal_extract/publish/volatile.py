@@ -168,19 +168,18 @@ def _cells(row: list[str], old_line: str, new_line: str) -> list[str]:
 
 
 def known_elsewhere(pages: Iterable[Page]) -> set[Line]:
-    """The shapes of the lines that many pages have learned, such as the site's counter."""
+    """The shapes that learned lines have had on many pages, such as that of the site's counter."""
     shapes: Counter[Line] = Counter()
     for watched in filter(None, (page.watched for page in pages)):
-        shapes.update({Line(line.type, shape(line.text)) for line in watched.lines if line.rest is not None})
+        learned = (line for line in watched.lines if line.rest is not None)
+        shapes.update({Line(line.type, shape(text)) for line in learned for text in (line.text, *line.seen)})
     return {each for each, count in shapes.items() if count >= _MANY_PAGES}
 
 
 def differ_only_in(old: Content, new: Content, shapes: set[Line]) -> bool:
-    """Whether two texts differ in nothing but the figures of lines that have these shapes."""
+    """Whether each line in which two texts differ had one of these shapes, and still has one."""
     before, after = plain_lines(old), plain_lines(new)
     if not shapes or len(before) != len(after) or before == after:
         return False
-    changed = [(one, other) for one, other in zip(before, after, strict=True) if one != other]
-    return all(
-        shape(one.text) == shape(other.text) and Line(one.type, shape(one.text)) in shapes for one, other in changed
-    )
+    changed = (line for pair in zip(before, after, strict=True) if pair[0] != pair[1] for line in pair)
+    return all(Line(line.type, shape(line.text)) in shapes for line in changed)

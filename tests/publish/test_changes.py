@@ -222,3 +222,12 @@ def test_a_share_is_downloaded_each_night_and_an_etag_that_missed_a_change_is_tr
     assert (sum(changed), max(changed) <= 3) == (14, True)
     days = 21
     assert portal.crawl().counts.changed == 14
+
+
+def test_the_plain_address_of_a_numbered_version_is_delivered_although_nothing_links_to_it(portal):
+    portal["/"] = page("Home", "/leave?version=2", "/keys?version=2")
+    portal["/leave?version=2"], portal["/leave"] = page("Twenty days."), page("Thirty days.")
+    portal["/keys?version=2"], portal["/keys"] = page("Keys are lent."), 400
+    for _ in range(3):
+        assert not portal.crawl().cases
+        assert set(portal.documents()) == {"/", "/leave", "/keys?version=2"}

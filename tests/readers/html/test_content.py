@@ -174,6 +174,25 @@ def test_text_under_an_opaque_box(css, covered):
 
 
 @pytest.mark.parametrize(
+    ("css", "options", "in_doubt"),
+    [
+        ("", {}, True),
+        ("i{background:#000;left:90px;width:40px}", {}, True),
+        ("i{background:#c00}", {}, False),
+        ("i{top:100%}", {}, False),
+        ("i{height:2px}", {}, False),
+        ("p{position:relative;z-index:1}", {}, False),
+        ("", {"drop": ("div p",)}, False),
+        ("", {"keep": ("i",)}, False),
+    ],
+)
+def test_a_blank_box_of_a_set_size_may_cover_text(css, options, in_doubt):
+    patch = "div{position:relative}i{position:absolute;top:0;left:0;width:600px;height:24px;background:#fff}"
+    problem = read(page("<div><p>Fee: 100</p><i>Fee: 150</i></div><p>Signed", patch + css), **options).problem
+    assert (problem and problem.reason) == ("visibility_unknown" if in_doubt else None)
+
+
+@pytest.mark.parametrize(
     ("main", "shown"),
     [
         ("<ol class=breadcrumb><li><a href=/>Home</a><li>Loans</ol>", []),
