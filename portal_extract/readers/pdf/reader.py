@@ -20,7 +20,7 @@ from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.parallel import map_pages
 from portal_extract.readers.pdf.pictures.content import find_print
 from portal_extract.readers.pdf.pictures.merging import merge, text_layer
-from portal_extract.readers.pdf.pictures.regions import Region, find_regions, is_page_sized, mark_repeated
+from portal_extract.readers.pdf.pictures.regions import Region, find_regions, is_page_sized, mark_covers, mark_repeated
 from portal_extract.readers.pdf.scanned import recognise_pdf_page, refuse_if_illegible
 from portal_extract.reasons import Reason
 
@@ -64,7 +64,9 @@ def _may_be_scan(result: _Result) -> bool:
 
 def _read_pictures(file: PdfFile, results: list[_Result], options: Options) -> None:
     """Account for every picture and drawing: as recognised text, as a logged ornament or as an unread area."""
-    mark_repeated([(result.text, result.regions) for result in results])
+    pages = [(result.text, result.regions) for result in results]
+    mark_repeated(pages)
+    mark_covers(pages)
     pending: dict[int, list[Region]] = {}
     for index, result in enumerate(results):
         if all(region.ornament for region in result.regions):

@@ -68,6 +68,17 @@ def test_the_fonts_own_tables_overrule_a_shuffled_map(table, seed, no_recogniser
     assert says(embedded(ARABIC, tables=[table], spoil=shuffle)) == " ".join(ARABIC)
 
 
+@pytest.mark.parametrize(
+    ("code", "width", "sign"), [("f0a7", 460, "•"), ("f0fc", 830, "✓"), ("f06e", 760, "•"), ("f06e", 520, "ν")]
+)
+def test_libreoffice_gives_the_codes_of_two_fonts_of_signs(code, width, sign):
+    font = f"/S << /Subtype /TrueType /BaseFont /A+OpenSymbol /FirstChar 65 /Widths [{width}] /ToUnicode 3 0 R >>"
+    mapped = stream(f"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <41> <{code}> endbfchar")
+    assert says(write("BT /S 12 Tf 72 400 Td (A) Tj /F 12 Tf ( Tools) Tj ET", fonts=font, objects=[mapped])) == (
+        f"{sign} Tools"
+    )
+
+
 def test_a_map_of_empty_entries(no_recogniser):
     assert says(embedded(PERSIAN, tables=["cmap"], spoil=lambda texts: dict.fromkeys(texts, ""))) == " ".join(PERSIAN)
 

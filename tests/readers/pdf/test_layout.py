@@ -160,3 +160,24 @@ def test_the_blocks_of_a_letterhead_keep_apart():
     head = lines(["Harbour Board", "Stores Office"], y=140) + lines(["Notice 45", "March 2024"], 400, 140)
     found = [words for _, words in kinds(write(head + lines([" ".join(PROSE[:2])] * 3, size=10)))]
     assert found[:2] == ["Harbour Board Stores Office", "Notice 45 March 2024"]
+
+
+@pytest.mark.parametrize("turn", ["1 0 0 1", "0.8 0.6 -0.6 0.8"])
+def test_a_watermark_that_one_page_tiles_is_logged(turn):
+    places = [(x, y) for x in (60, 330) for y in (300, 450, 592)]
+    tiles = "".join(f"q 0.8 g {turn} {x} {y} cm BT /F 16 Tf (Not for release) Tj ET Q " for x, y in places)
+    extraction = extract(write(tiles + lines(PROSE)))
+    assert [element.text for element in extraction.content.elements] == [" ".join(PROSE)]
+    assert [found.text for found in extraction.removed] == ["Not for release"] * 6
+
+
+def test_a_level_watermark_is_logged_also_where_the_text_ends_above_it():
+    stamp = "q 0.85 g " + text("DRAFT", 180, 420, size=70) + "Q "
+    extraction = extract(write(*(stamp + lines(PROSE, y=y) for y in (390, 400, 150))))
+    assert "DRAFT" not in " ".join(element.text for element in extraction.content.elements)
+    assert [found.text for found in extraction.removed] == ["DRAFT"] * 3
+
+
+def test_pale_text_that_crosses_nothing_or_is_not_repeated_stays():
+    answers = "q 0.7 g " + lines(["Not stated"] * 3, y=300, step=30) + text("VOID", 100, 225, size=50) + "Q "
+    assert [shown(write(lines(PROSE) + answers)).count(words) for words in ("Not stated", "VOID")] == [3, 1]

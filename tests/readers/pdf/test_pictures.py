@@ -1,5 +1,7 @@
 """Ornaments are logged, unreadable content is a gap, and all ink is accounted for."""
 
+import random
+
 import pypdfium2
 import pytest
 from PIL import Image, ImageDraw
@@ -189,3 +191,34 @@ def test_a_leaning_arabic_title_in_a_picture_is_read(chromium):
     picture = pypdfium2.PdfDocument(printed)[0].render(3).to_pil().crop((0, 0, 1170, 195))
     extraction = extract(document([lines(PROSE, y=400) + place(105, 250, 495, 315)], picture))
     assert extraction.content.elements[0].text == title
+
+
+def foliage():
+    """Like the leaves or the brickwork of a photograph, its strokes pass for illegible print."""
+    chance, picture = random.Random(1), Image.linear_gradient("L").resize((900, 1200)).point(lambda s: 60 + s // 2)
+    for _ in range(9000):
+        x, y = chance.randrange(900), chance.randrange(1200)
+        ImageDraw.Draw(picture).line((x, y, x + chance.randint(-9, 9), y + 14), chance.randrange(255), 2)
+    return picture
+
+
+@needs_ocr
+def test_a_cover_photograph_does_not_get_the_pages_after_it_refused():
+    extraction = extract(document([place(0, 0, 600, 800), lines(PROSE)], foliage()))
+    assert (extraction.problem, extraction.content.gaps) == (None, [])
+    assert {element.page for element in extraction.content.elements} == {2}
+
+
+@needs_ocr
+def test_an_illegible_scan_before_pages_of_text_is_still_a_gap():
+    scan = photographed(lines(PROSE * 2, size=9, step=12))
+    smudged = scan.resize((scan.width // 7, scan.height // 4))
+    assert extract(document([place(0, 0, 600, 800), lines(PROSE)], smudged)).content.gaps
+
+
+@needs_ocr
+def test_a_back_cover_with_a_logo_and_a_space_is_no_gap():
+    cover = Image.new("L", (900, 1200), 255)
+    cover.paste(logo(), (650, 950))
+    extraction = extract(document([lines(PROSE), place(0, 0, 600, 800) + text(" ")], cover))
+    assert (extraction.problem, extraction.content.gaps) == (None, [])

@@ -65,6 +65,7 @@ class Ink(Struct, gc=False):
     watermark: bool
     doubt: str = ""  # why it may have left none, which only rendering can tell
     stencil: bool = False  # it shows only through what is painted over it
+    faint: bool = False  # pale or translucent, as a watermark is
 
 
 class PaintedShape(Struct, gc=False):

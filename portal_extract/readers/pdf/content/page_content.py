@@ -24,6 +24,7 @@ from portal_extract.readers.pdf.content.visibility import (
     PartlyHiddenError,
     reasons_hidden,
 )
+from portal_extract.readers.pdf.content.watermarks import set_watermarks_apart
 from portal_extract.readers.pdf.geometry import IDENTITY, area, intersection, multiply, transform, turning
 from portal_extract.readers.pdf.lines.segments import find_segments, removal, slanted_segments
 from portal_extract.readers.pdf.page import NO_CODE, OMITTED, PdfPage, Unit
@@ -123,6 +124,7 @@ class Drawing:
         page = PdfPage(self.index + 1, canvas.width, canvas.height, turns=self.turns)
         page.shades = [shape.box for shape in canvas.shapes if shape.solid and shape.colour not in (WHITE, ())]
         page.rules = canvas.rules + rules_between_shades(canvas.white_rules, page.shades)
+        faint: list[Unit] = []
         shown = set(map(id, revealed or ()))
         dropped: defaultdict[tuple[str, int], list[Unit]] = defaultdict(list)
         for unit, ink, why in zip(canvas.units, canvas.inks, self._reasons, strict=True):
@@ -135,6 +137,9 @@ class Drawing:
             else:
                 unit.colour = ink.colour
                 page.units.append(unit)
+                if ink.faint:
+                    faint.append(unit)
+        set_watermarks_apart(page, faint)
         page.units += drawn_characters(canvas, page.units)
         for (why, angle), units in dropped.items():
             for segment in slanted_segments(units, angle) if angle else find_segments(units):

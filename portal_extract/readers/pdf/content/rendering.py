@@ -23,6 +23,8 @@ _LONGEST_SIDE = 3000  # pixels
 _VISIBLE_DIFFERENCE = 12  # of 255
 _STROKE_CONTRAST = 32  # of 255: enough for print in a dim photograph, and more than the grain of a scan
 _PALE = 170  # of 255: a page with nothing darker is blank or badly faded
+_DIMMEST_PAPER, _SHADING = 48, 64  # of 255: its shade in a dim photograph, and how far that varies
+_LEAST_PAPER = 0.7  # real scans are over 0.85 bare paper, and pictures on covers under 0.6
 _STRIP = 180  # pixels: lines are counted in strips so narrow that a tilt does not blur them together
 _PRINT_EDGES = 26  # pixels of a row that lie at the edge of a stroke: a rule or a drawing has fewer than a few words
 _DENSEST = 0.3  # the share of a row that suffices in a picture as narrow as one word
@@ -74,6 +76,12 @@ class Rendering:
 
     def is_pale(self) -> bool:
         return not any(self._artwork.histogram()[:_PALE])
+
+    def is_paper(self, box: Box) -> bool:
+        """Whether most of what is pictured here has about one shade, as a scan has and a photograph has not."""
+        counts = self._crop(self._artwork, box).histogram()
+        most = max(sum(counts[shade : shade + _SHADING]) for shade in range(_DIMMEST_PAPER, 256))
+        return most > _LEAST_PAPER * sum(counts)
 
     def printed_lines(self, box: Box, *, sideways: bool = False) -> list[float]:
         """The height in points of each line of print that the pictures and drawings here seem to hold."""

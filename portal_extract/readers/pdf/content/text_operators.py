@@ -2,12 +2,13 @@
 
 import math
 import re
+from functools import lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from portal_extract.readers.pdf.characters import TATWEEL, WORD_GAP, fold
 from portal_extract.readers.pdf.content import syntax
-from portal_extract.readers.pdf.content.canvas import Canvas, Ink, Marking, State
+from portal_extract.readers.pdf.content.canvas import Canvas, Colour, Ink, Marking, State
 from portal_extract.readers.pdf.content.objects import Dictionary, dictionary
 from portal_extract.readers.pdf.content.syntax import floats, names
 from portal_extract.readers.pdf.content.visibility import CLIPPED, INVISIBLE_MODE, MASKED, TRANSPARENT
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from portal_extract.readers.pdf.content.interpreter import PageContext
 
 ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
+_TRANSLUCENT = 0.65  # opacity
+_LIGHT, _WHITE = 0.6, 0.97  # from black at 0
 _COLUMN_GAP = 0.7  # in ems
 _LONGEST_WORD = 30  # in glyphs
 _Span = tuple[str, float, float]  # text, start and end in ems
@@ -240,7 +243,14 @@ def _ink(state: State, marking: Marking, shapes_below: int, angle: int) -> Ink:
     elif alpha * state.group_alpha < 0.02:
         unseen = unseen or TRANSPARENT
     doubt = MASKED if state.masked else "" if state.clip_is_box else CLIPPED
-    return Ink(colour, state.clip, shapes_below, angle, unseen, marking.watermark, doubt, state.mode == 7)
+    faint = alpha * state.group_alpha < _TRANSLUCENT or _is_light(colour)
+    return Ink(colour, state.clip, shapes_below, angle, unseen, marking.watermark, doubt, state.mode == 7, faint)
+
+
+@lru_cache(1024)
+def _is_light(colour: Colour) -> bool:
+    """Lighter than any print on white paper, and not the white of print on a dark ground."""
+    return bool(colour) and _LIGHT < math.fsum(colour) / len(colour) < _WHITE
 
 
 def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:

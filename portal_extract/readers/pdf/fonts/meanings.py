@@ -21,6 +21,12 @@ _PERSIAN_LETTERS = frozenset("پچژگکی")
 _ARABIC_LETTER = re.compile("[ء-ي]")
 _EASTERN_DIGITS = frozenset("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹")
 _DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
+# LibreOffice draws the signs of both Symbol and Wingdings with OpenSymbol, and gives the code of either. These codes
+# are bullets in Wingdings, which are wider than what Symbol has there: Greek letters, ♣, ♦ and parts of brackets.
+_WINGDINGS_BULLETS = frozenset([*range(0x6C, 0x79), 0xA1, 0xA8, 0xD8, 0xE8, *range(0xFB, 0xFF)])
+_SMALL_SQUARE, _WIDEST_GREEK = 0xA7, 0.72  # a code, and a width in ems
+# What playa leaves out of WinAnsiEncoding (ISO 32000-1, D.2, notes 3 and 5).
+_WIN_ANSI_EXTRAS = {(0x7F, ""): "•", (0xAD, "space"): "-"}
 _TEX_SIZE = re.compile(r"(?:[Bb]igg?|display|text|wide(?:r|st)?)$")
 _TEX_SIGNS = {
     "prime": "′",
@@ -171,7 +177,7 @@ class GlyphMeanings:
         return None if glyph is None else self._program.contours(glyph)
 
     def _witnessed(self, code: int, cid: int, width: float) -> Meaning:
-        claim = self._legible(self._claim(code, cid))
+        claim = self._legible(self._claim(code, cid), width)
         glyph = self._program.index(cid) if self._asks_tables and not self._is_symbolic else None
         if glyph is None:
             return Meaning("-" if claim == "\xad" and width > 0.1 else claim, _is_filler(claim) or self._is_symbolic)
@@ -314,22 +320,26 @@ class GlyphMeanings:
             return bytes([code]).decode("cp1252", "replace") if code >= 32 else UNKNOWN
         if not isinstance(self._font, CIDFont):
             glyph_name = getattr(self._font, "encoding", {}).get(code, "")
-            # playa calls the second hyphen of WinAnsiEncoding a space (ISO 32000-1, D.2, note 5).
-            return "-" if (code, glyph_name) == (0xAD, "space") else _named(glyph_name)
+            return _WIN_ANSI_EXTRAS.get((code, glyph_name)) or _named(glyph_name)
         if self._font.unicode_map:
             return self._font.unicode_map.get_unichr(cid)
         return chr(code) if self._identity_map else UNKNOWN
 
-    def _legible(self, text: str) -> str:
+    def _legible(self, text: str, width: float) -> str:
         """Symbol fonts keep their signs, list bullets above all, in the private use area."""
         private = len(text) == 1 and "\uf020" <= text <= "\uf0ff"
         if text.isspace():
             return text if text in "\xa0\u202f" else " "
-        if "dings" in self._name and (text < "\u0100" or private):
+        is_dingbat = "dings" in self._name and (text < "\u0100" or private)
+        if is_dingbat or (private and "opensymbol" in self._name and _is_wingdings_bullet(ord(text) & 255, width)):
             return _DINGBATS.get(ord(text) & 255, "•") if len(text) == 1 else text
         if "symbol" in self._name and MEANINGLESS.match(text):
             return (private and name2unicode(SYMBOL_BUILTIN_ENCODING.get(ord(text) & 255, ""))) or "•"
         return MEANINGLESS.sub(UNKNOWN, text)
+
+
+def _is_wingdings_bullet(code: int, width: float) -> bool:
+    return code == _SMALL_SQUARE or (code in _WINGDINGS_BULLETS and width > _WIDEST_GREEK)
 
 
 def _is_filler(text: str) -> bool:

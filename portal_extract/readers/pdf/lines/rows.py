@@ -17,7 +17,7 @@ _ORDINAL = r"(?:أولا|ثانيا|ثالثا|رابعا|خامسا|سادسا|
 _PREPOSITION = r"[لبك]ـ [^ء-ی]"  # written apart before a number or a Latin word
 _BRACKETED_MARK = re.compile(r"\[\d{1,3}\]")
 LEADER = re.compile(r"[.·…](?: ?[.·…]){4,}")
-BULLETS = "•◦▪▫■□●○◆◇‣⁃∙·►▸➢➤✓✔❖☐☑☒*–—−-"
+BULLETS = "•◦▪▫■□●○◆♦◇‣⁃∙·►▸➢➤✓✔❖☐☑☒*–—−-"
 MARKER = re.compile(
     rf"[{BULLETS}](?=\s|$)|[•◦▪●]|[(\[] ?{_LABEL} ?[)\]](?=\s|$)"
     rf"|(?!{_PREPOSITION}){_LABEL}(?:[.)°]|(?<=[ء-ی]) \.| ?[-–ـ]|\.-)(?=\s|$)"

@@ -11,6 +11,7 @@ from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.pictures.regions import STAMP, Region, has_body, is_page_sized
 
 _BLOCK = 3  # lines of print: a logo, a seal or a signature has fewer
+_PAGE_OF_PRINT = 9  # lines: a picture with more is content wherever it stands
 _WIDE = 0.3  # of the page's width: logos and seals are narrower
 _UNEVEN = 2  # lines of print differ in height by less than this factor, and the strokes of calligraphy by more
 _NARROWEST_BLOCK = 60  # points
@@ -30,6 +31,7 @@ class Print(NamedTuple):
     box: Box
     is_scan: bool  # it is the page itself
     is_content: bool  # if it cannot be read, it is a gap and no ornament
+    density: float = 1  # how much of its unread parts counts as print. With 0, they are ornaments.
 
 
 def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[Print]:
@@ -39,7 +41,7 @@ def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[
     if not text.all_segments() and pictured > _LEAST_SCANNED * page.width * page.height:
         whole = Print((0, 0, page.width, page.height), is_scan=True, is_content=True)
         if not drawing.rendering.is_pale() or drawing.rendering.printed_lines(whole.box):
-            return [whole]
+            return [_as_artwork(whole, regions[0], drawing)]
         page.removed.append(page.removal("ornament", "a picture of a blank page", "", whole.box))
         return []
     if _is_set_in_pictures(drawing, regions, text):  # its short headings and numbers are text too
@@ -57,8 +59,15 @@ def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[
         elif region.captioned and not wanted.is_scan:  # its labels make no sentences
             page.unread.append(UnreadArea(region.box, "a figure with labels", _FIGURE_DENSITY))
         else:
-            found.append(wanted)
+            found.append(_as_artwork(wanted, region, drawing))
     return found
+
+
+def _as_artwork(found: Print, region: Region, drawing: Drawing) -> Print:
+    """The grain of a photograph passes for illegible print. Among pages of text, it must not get them refused."""
+    if not region.among_text or not (found.is_scan or region.on_cover) or drawing.rendering.is_paper(found.box):
+        return found
+    return found._replace(is_content=found.is_content and not region.on_cover, density=_FIGURE_DENSITY)
 
 
 def _is_set_in_pictures(drawing: Drawing, regions: list[Region], text: PageText) -> bool:
@@ -102,6 +111,9 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     if not (region.inline or block or long_line):
         return None
     above = sum(len(segment.text) for segment in text.all_segments() if segment.bottom < top)
-    is_masthead = page.number == 1 and bottom < page.height / 2 and above < STAMP / 2 and max(lines) > _BODY_TYPE
+    is_at_head = page.number == 1 and bottom < page.height / 2 and above < STAMP / 2
+    is_logo = not wide and top < _HEAD * page.height and len(lines) <= _PAGE_OF_PRINT
+    is_masthead = is_at_head and (max(lines) > _BODY_TYPE or is_logo)
     in_body = has_body(text) and not (is_letterhead or is_masthead) and max(lines) < _DISPLAY_TYPE
-    return Print(region.box, is_scan=False, is_content=region.inline or in_body or len(lines) > 3 * _BLOCK)
+    is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT
+    return Print(region.box, is_scan=False, is_content=is_content, density=0 if is_masthead and not is_content else 1)

@@ -1,5 +1,9 @@
 """Joins the text that was recognised in a page's pictures to its embedded text."""
 
+import math
+from itertools import groupby
+from operator import attrgetter
+
 from portal_extract.model import Box
 from portal_extract.readers.pdf.content.page_content import Drawing
 from portal_extract.readers.pdf.geometry import area, box_of, holds_centre, intersection, transform, turning
@@ -26,7 +30,10 @@ def text_layer(drawing: Drawing, regions: list[Print]) -> list[Unit]:
 def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
     """Embedded text is exact, so it replaces what was recognised in its place."""
     is_scan = any(region.is_scan and region.is_content for region in regions)
-    if is_scan and (not page.units or recognised.turns != page.turns):
+    density = max(region.density for region in regions)
+    for found in recognised.unread:
+        found.density *= density
+    if is_scan and (not any(unit.text.strip() for unit in page.units) or recognised.turns != page.turns):
         # The stamps on a turned scan were recognised with it, or lie across it.
         to_scan = turning(recognised.turns - page.turns, page.width, page.height)
         recognised.removed = page.removed + recognised.removed
@@ -46,7 +53,10 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
     fresh: dict[int, Unit] = {}
     for region in regions:
         words = [unit for unit in recognised.units if is_new(box_of(unit), region)]
-        if not is_scan and sum(word.confidence or 0 for word in words) < _LEGIBLE * len(words):
+        if not region.is_content:
+            lines = [list(line) for _, line in groupby(words, attrgetter("baseline"))]
+            words = [word for line in lines if _is_legible(line) and _has_word(line) for word in line]
+        elif not is_scan and not _is_legible(words):
             words = []
         unread = [
             UnreadArea(box, found.reason, found.density)
@@ -54,8 +64,8 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
             if area(box := intersection(transform(found.box, to_page), region.box)) > 0.2 * area(found.box)
         ]
         fresh |= {id(word): word for word in words}
-        if region.is_content or words:
-            whole = [] if words else [UnreadArea(region.box, "a picture that may hold text")]
+        if region.density and (region.is_content or words):
+            whole = [] if words else [UnreadArea(region.box, "a picture that may hold text", region.density)]
             page.unread += unread or whole
         else:
             page.removed.append(page.removal("ornament", "calligraphy or a logo", "", region.box))
@@ -68,6 +78,15 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
         angle = (page.turns - recognised.turns) % 4 * 90
         page.slanted.setdefault(angle, []).extend(_shifted(list(fresh.values()), to_page))
     return page
+
+
+def _is_legible(words: list[Unit]) -> bool:
+    return math.fsum(word.confidence or 0 for word in words) >= _LEGIBLE * len(words)
+
+
+def _has_word(line: list[Unit]) -> bool:
+    """Artwork reads as lone letters, signs and digits, and these are not confirmed by a second reading."""
+    return any(len(word.text) > 2 and not word.doubtful for word in line)
 
 
 def _holds(outer: Box, inner: Box) -> bool:

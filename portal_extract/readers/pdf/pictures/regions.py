@@ -19,6 +19,7 @@ from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 
 STAMP = 200  # characters: a page number, header or stamp added to a scan has fewer, and a page of text more
+_COVER = 500  # characters: a cover has fewer
 _LARGE = 0.015  # share of the page: a smaller picture may be one piece of many
 _SCAN = 0.4  # share of the page
 _THIN = 4  # points: a thinner picture is a rule
@@ -47,6 +48,8 @@ class Region(Struct, gc=False):
     behind_text: bool = False
     inline: bool = False  # it stands within a line of text or a cell, like a word
     captioned: bool = False  # as a figure
+    among_text: bool = False  # the file has pages of embedded text, so it is no scan as a whole
+    on_cover: bool = False  # of such a file: a first or last page with few words
     ornament: str = ""  # what it is, once it is known to hold no content
 
 
@@ -195,6 +198,16 @@ def mark_repeated(pages: list[tuple[PageText, list[Region]]]) -> None:
                 region.ornament = "a logo or letterhead"
             elif region.behind_text or (counts[key] > max(2, len(pages) / 2) and key[0] != 1):
                 region.ornament = "a background or stamp that other pages repeat"
+
+
+def mark_covers(pages: list[tuple[PageText, list[Region]]]) -> None:
+    if not any(has_body(text) for text, _ in pages):
+        return
+    for text, regions in pages:
+        is_outer = text.page.number in (1, len(pages))
+        is_cover = is_outer and len(pages) > 1 and sum(len(s.text) for s in text.all_segments()) < _COVER
+        for region in regions:
+            region.among_text, region.on_cover = True, is_cover
 
 
 def _key(region: Region) -> tuple[int, ...]:

@@ -180,7 +180,7 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
     left, right = grid.left, grid.right
     for segment in segments:
         cell = None
-        if segment.right > left and segment.left < right and segment.angle % 90 == 0:
+        if segment.right > left and segment.left < right and segment.angle in (0, 90, 180, 270):
             row = bisect_left(ys, (segment.top + segment.bottom) / 2) - 1
             cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
         (cell.segments if cell else rest).append(segment)
