@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from portal_extract.reasons import Reason, Status
+from portal_extract.reasons import Obsolete, Reason, Status
 
 ElementType = Literal["Title", "NarrativeText", "ListItem", "Table", "CodeSnippet", "Footnote", "Gap"]
 RemovalKind = Literal["hidden", "furniture", "rule", "struck", "ornament", "teaser", "volatile"]
@@ -209,6 +209,7 @@ class Document(Struct):
     text_sha256: str | None = None
     rule: str | None = None
     selector: str | None = None
+    obsolete: Obsolete | None = None  # why it is no longer in force
     complete: bool = True  # false when there are gaps
     gaps: list[Gap] = []
     text: str = ""

@@ -67,7 +67,10 @@ class SearchQuery:
         self.terms = quoted + (_terms(words, FUNCTION_WORDS) or ([] if quoted else _terms(words, frozenset())))
         self.is_keywords = len(self.terms) <= _MOST_KEYWORDS
         # In "Article 5 of the labour law", the other words name the document.
-        self.article, naming = _split_article(loose)
+        opener, naming = _split_article(loose)
+        self.article = opener.plain_number if opener else None
+        # A فصل is an article in some countries, and a chapter or a semester elsewhere: the heading must use that word.
+        self.article_word = "فصل" if opener and opener.kind is DivisionKind.CHAPTER else None
         self.naming_terms = quoted + _terms(_LOOSE.findall(normalize(naming)), FUNCTION_WORDS)
         self._marked = [*self.terms, *(Term(frozenset(phrase.split())) for phrase in phrases)]
         self._is_marked = cache(self._has_a_term)
@@ -119,8 +122,8 @@ def _terms(words: list[str], left_out: frozenset[str]) -> list[Term]:
     return list(dict.fromkeys(terms))
 
 
-def _split_article(text: str) -> tuple[str | None, str]:
-    """The plain number of the article that a text names, and the text's other words."""
+def _split_article(text: str) -> tuple[Opener | None, str]:
+    """The article that a text names, and the text's other words."""
     found: list[tuple[int, Opener]] = []
     for keyword in _KEYWORD_START.finditer(text):
         rest = text[keyword.start() :]
@@ -130,11 +133,11 @@ def _split_article(text: str) -> tuple[str | None, str]:
     if not found:
         return None, text
     start, opener = min(found, key=lambda each: each[1].kind is not DivisionKind.ARTICLE)
-    return opener.plain_number, f"{text[:start]} {opener.rest}"
+    return opener, f"{text[:start]} {opener.rest}"
 
 
 def article_number(typed: str) -> str:
     """The plain number of an article that is given as "5", "٥ مكرر", "Article V" or "الخامسة"."""
-    if number := _split_article(typed)[0] or _split_article(f"Article {typed.strip()}")[0]:
-        return number
+    if opener := _split_article(typed)[0] or _split_article(f"Article {typed.strip()}")[0]:
+        return opener.plain_number
     raise UsageError(f"{typed!r} is not the number of an article, such as 12 or '5 bis'")

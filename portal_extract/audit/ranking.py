@@ -70,11 +70,14 @@ class _Ranking:
         if query.article is None:
             return []
         found = self._index.matching(any_of([article_key(query.article)]))
+        if query.article_word:
+            found = self._index.matching(any_of([query.article_word], "context"), found)
+        if not found:
+            return []
         scores, _ = self._scores(query.naming_terms, found)
         if any(term.is_quoted for term in query.naming_terms):
             found &= scores.keys()
-        names = self._names(query.naming_terms, found)
-        best = max(names.values(), default=0)
+        names, best = self._names(query.naming_terms, found)
         if query.naming_terms and not best:
             return []
         named = [rowid for rowid in found if names[rowid] >= _WEAKEST_NAME * best]
@@ -82,21 +85,23 @@ class _Ranking:
         matches = [each for rowid in named for each in self._matches(rowid)]
         return [match for match, _ in sorted(matches, key=lambda each: each[1])]
 
-    def _names(self, terms: list[Term], sections: set[int]) -> dict[int, float]:
-        """How well the terms name the document of each section."""
-        names = dict.fromkeys(sections, 0.0)
-        for term in terms if sections else ():
-            first_sections = self._index.first_sections(any_of(term.forms))
-            in_headings = self._index.matching(any_of(term.forms, "context"), sections)
-            in_link_texts = self._in_link_texts(term)
-            weight = math.log(1 + len(self._index.holders) / (len(first_sections) or 1))
+    def _names(self, terms: list[Term], sections: set[int]) -> tuple[dict[int, float], float]:
+        """How well the terms name the document of each section; and the best-named document, which may have none."""
+        index = self._index
+        names, documents = dict.fromkeys(sections, 0.0), dict.fromkeys(index.holders, 0.0)
+        for term in terms:
+            places = {
+                blob: _IN_OPENING if first < _OPENING_SECTIONS else _ELSEWHERE
+                for blob, first in index.first_sections(any_of(term.forms)).items()
+                if blob in documents
+            } | dict.fromkeys(self._in_link_texts(term), 1.0)
+            weight = math.log(1 + len(documents) / (len(places) or 1))
+            in_headings = index.matching(any_of(term.forms, "context"), sections)
+            for blob, place in places.items():
+                documents[blob] += weight * place
             for rowid in sections:
-                blob = rowid >> SECTION_BITS
-                if rowid in in_headings or blob in in_link_texts:
-                    names[rowid] += weight
-                elif blob in first_sections:
-                    names[rowid] += weight * (_IN_OPENING if first_sections[blob] < _OPENING_SECTIONS else _ELSEWHERE)
-        return names
+                names[rowid] += weight * (1 if rowid in in_headings else places.get(rowid >> SECTION_BITS, 0))
+        return names, max([*names.values(), *documents.values()], default=0)
 
     def _scores(self, terms: list[Term], among: Collection[int] | None) -> tuple[dict[int, float], set[int]]:
         """The BM25 score of each section that has any term and every quoted one; and the sections that have all."""

@@ -9,7 +9,7 @@ from portal_extract.audit.ranking import ranked
 from portal_extract.audit.rows import Excerpt, PublishedVersion
 from portal_extract.errors import StoreError
 from portal_extract.store.queries import Queries
-from portal_extract.store.search_reader import SearchReader
+from portal_extract.store.search_reader import open_index
 from portal_extract.text.sections import located
 
 
@@ -28,8 +28,7 @@ def search(store: Queries, text: str, access: Sequence[str], limit: int, offset:
     query = SearchQuery(text)
     opened = cache(lambda publication: PublishedVersion(store, store.publication(publication)))
     hits = []
-    index = SearchReader(store, access)
-    with store.reading():  # a crawl may add to the index meanwhile
+    with open_index(store, access) as index:
         found = ranked(index, query)
     for publication_id, number in found[offset : offset + limit]:
         version = opened(publication_id)

@@ -21,6 +21,7 @@ from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.text.compose import compose
 from portal_extract.text.render import markdown, plain_text
+from portal_extract.text.repeal import notice_of
 
 
 class Extraction(Struct):
@@ -77,6 +78,7 @@ def deliver(document: Document, content: Content, last_modified: str | None = No
     document.updated_at = content.updated_at or last_modified
     document.updated_from = content.updated_from if content.updated_at else last_modified and "last_modified"
     document.elements, document.gaps, document.complete = content.elements, content.gaps, not content.gaps
+    document.obsolete = notice[0] if (notice := notice_of(content)) else None
     document.text = plain_text(content.elements)
     document.markdown = markdown(content.elements)
     document.text_sha256 = sha256(document.text.encode())

@@ -2,7 +2,7 @@
 
 from portal_extract.extraction.extract import deliver
 from portal_extract.model import Content, Document
-from portal_extract.reasons import Obsolete, Reason, Status
+from portal_extract.reasons import Reason, Status
 from portal_extract.store.database import Database
 from portal_extract.store.records import Publication
 
@@ -13,7 +13,6 @@ class StoredDocument(Document):
     stale_since: str | None = None
     stale_reason: Reason | None = None
     linked: bool = True
-    obsolete: Obsolete | None = None  # why it, or a part of it, is no longer in force
     changed_at: str | None = None  # when the crawl last saw its text change
     moved_from: str | None = None
     linked_from: list[str] = []  # noqa: RUF012  # of a file: the pages that link to it

@@ -109,8 +109,14 @@ def search_texts(content: Content) -> list[SearchTexts]:
 
 
 def _words_and_stems(text: str) -> tuple[str, str]:
-    words = WORD.findall(normalize(text))
-    return " ".join(words), " ".join([each for word in words if (each := stem(word)) != word])
+    words = normalize(text).replace("_", " ")
+    return words, "".join(map(_other_stems, words.split()))
+
+
+@lru_cache(maxsize=1 << 17)
+def _other_stems(token: str) -> str:
+    """Of what stands between two spaces, which spares a search for the words in every text."""
+    return "".join([f"{each} " for word in WORD.findall(token) if (each := stem(word)) != word])
 
 
 def exact_hash(text: str) -> str:

@@ -3,7 +3,8 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -34,7 +35,6 @@ def any_of(phrases: Iterable[str], columns: str = "") -> str:
 class SearchReader:
     def __init__(self, store: Queries, access: Sequence[str]) -> None:
         self._store = store
-        _index_an_earlier_format(store)
         self.size: int = store.rows("SELECT count(*) FROM search_docsize")[0][0]
         self.count = cache(self._count)
         self.holders: defaultdict[int, list[Holder]] = defaultdict(list)  # by the id of their content's blob
@@ -80,6 +80,14 @@ class SearchReader:
         """By blob, the number of the first section that matches."""
         sql = f"SELECT rowid >> {SECTION_BITS}, min(rowid) % {1 << SECTION_BITS} FROM search(?) GROUP BY 1"
         return dict(self._store.rows(sql, [expression]))
+
+
+@contextmanager
+def open_index(store: Queries, access: Sequence[str]) -> Iterator[SearchReader]:
+    """The index as it stands at one moment, since a crawl may be adding to it."""
+    _index_an_earlier_format(store)
+    with store.reading():
+        yield SearchReader(store, access)
 
 
 def _index_an_earlier_format(store: Queries) -> None:

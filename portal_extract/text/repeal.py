@@ -5,12 +5,14 @@ Laws often repeal other laws, so the word alone proves nothing. A notice must be
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from portal_extract.model import Content, Element
 from portal_extract.reasons import Obsolete
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import may_open, read_bare_number, read_opener_or_citation
+from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.stems import WORD
 
 _REPEALED = (
@@ -109,8 +111,10 @@ def _kind(text: str, notice: re.Match[str] | None) -> Obsolete | None:
 
 
 def is_repealed_article(section: Sequence[Element]) -> bool:
-    """Whether its heading says so, as in "Article 8 (repealed)", or a notice is all of its text."""
+    """Whether its heading or one above it says so, as in "Article 8 (repealed)", or a notice is all of its text."""
     first = section[0]
+    if any(map(_is_repealed_heading, first.section.split(SEPARATOR)[:-1])):
+        return True
     body = [element.text for element in section[1:] if element.type != "Footnote" and WORD.search(element.text)]
     is_body_notice = len(body) == 1 and _says_repealed(body[0])
     if not (is_body_notice or may_be_notice(first.text)):
@@ -120,10 +124,16 @@ def is_repealed_article(section: Sequence[Element]) -> bool:
         return False
     if first.type != "Title":  # its text begins on the line of its number
         return _says_repealed(opener.rest) and not body if opener.rest else is_body_notice
-    # A remark in brackets may follow the article's name.
-    after_number = first.text.removeprefix(opener.label)
-    remarks = [opener.rest, *_REMARK.findall(after_number)]
-    return is_body_notice or any(map(_says_repealed, remarks))
+    return is_body_notice or _is_repealed_heading(first.text)
+
+
+@lru_cache(maxsize=256)  # each section asks about the headings above it
+def _is_repealed_heading(text: str) -> bool:
+    opener = may_be_notice(text) and (read_opener_or_citation(text) or read_bare_number(text))
+    if not opener or not opener.number:
+        return False
+    # A remark in brackets may follow the name.
+    return any(map(_says_repealed, [opener.rest, *_REMARK.findall(text)]))
 
 
 def _says_repealed(line: str) -> bool:

@@ -185,6 +185,8 @@ def laws(tmp_path_factory):
         ("ما نص المادة 2 من لائحة السكن؟", "/ar#2"),
         ("ماده دوم آیین نامه وام", "/fa#2"),
         ("متى يصرف البدل؟", "/ar#2"),
+        ("هل يمنح الموظف سكنا في الفصل الثاني؟", "/ar#1"),  # a semester
+        ("article 2 bis: must staff go by train?", "/travel#2"),  # the words name a document that has none
     ],
 )
 def test_questions_and_articles_by_number(laws, query, link):

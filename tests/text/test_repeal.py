@@ -106,3 +106,9 @@ def test_an_article_that_says_it_is_repealed(lines, is_repealed):
     first, last = ("#Article 1", "#Article 3") if lines[0][1].isascii() else ("#المادة 1", "#المادة 3")
     sections = split_sections(content(first, RULE, *lines, last, RULE).elements)
     assert list(map(is_repealed_article, sections)) == [False, False, is_repealed, False]
+
+
+def test_the_articles_of_a_repealed_chapter_are_repealed():
+    lines = ("#Chapter 1 (repealed)", "#Article 1", RULE, "#Chapter 2", "#Article 2", RULE)
+    marks = list(map(is_repealed_article, split_sections(content(*lines).elements)))
+    assert marks == [False, True, True, False, False]
