@@ -131,6 +131,7 @@ class Options(Struct, frozen=True):
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     panels: tuple[str, ...] = ()  # a preset's keep: shown if their ancestors are, unlike what a rule keeps
+    platform_drop: tuple[str, ...] = ()  # those of `drop` that are a preset's: what they take is no lost prose
     title: str | None = None  # selector of a heading that the platform puts outside the main
     date: str | None = None  # selector of the element that holds the date of the last update
     languages: tuple[str, ...] = ()

@@ -16,7 +16,6 @@ from portal_extract.config import Config
 from portal_extract.config.schema import Rule
 from portal_extract.errors import DocumentError
 from portal_extract.model import MEGABYTE, Source
-from portal_extract.presets import load_preset
 from portal_extract.publish.credibility import TextChange, first_doubt, is_short
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.parsing import parse
@@ -56,7 +55,7 @@ class PageRules:
                 continue
             source, options = stored.source(url), stored.options(url)
             room -= len(source.data)
-            drop = options.drop if keeps_drops else load_preset(stored.config.preset).drop
+            drop = options.drop if keeps_drops else options.platform_drop
             if page := block_page(source, replace(options, drop=drop)):
                 found[url] = page
         return found

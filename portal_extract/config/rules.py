@@ -48,6 +48,7 @@ def rule_for(config: Config, url: str, marks: Marks | None = None) -> AppliedRul
             drop=preset.drop + first("drop", ()),
             keep=first("keep", ()),
             panels=preset.keep,
+            platform_drop=preset.drop,
             title=first("title", preset.title),
             date=first("date", preset.date),
             languages=config.languages,

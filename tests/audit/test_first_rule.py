@@ -68,6 +68,14 @@ def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
     assert Path("portal.toml").read_text() == '[[rule]]\ndrop = ["div.ad"]\n'
 
 
+def test_what_a_preset_drops_is_no_lost_prose(portal, cli):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = page(f"{clauses(topic)}<div id=comments>The rule on {topic} is too strict.</div>")
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, 'preset = "wordpress"')
+    assert cli("review").out == ""
+
+
 def test_each_template_in_one_folder_gets_its_own_rule(portal, cli):
     bar = "<div class=tools><a href=/print>Print</a></div>"
     for topic in TOPICS:

@@ -82,6 +82,8 @@ class _Finder:
             if may_count and _says_something(text := self._undelivered(runs)):
                 # A rule may drop what lies outside the main too, which says that the loss is meant.
                 rule = next(filter(None, (node.attrs.get(roles.DROP) for node in (block, *ancestors(block)))), None)
+                if rule in self._page.options.platform_drop:
+                    continue
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
                 if is_prose(text):
                     self.found.append(Passage("rule" if rule else kind, where, text))
