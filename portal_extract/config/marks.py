@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, unquote
 
 from portal_extract.config.schema import Config
 from portal_extract.errors import DocumentError
@@ -40,7 +40,7 @@ def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[
         tree = parse(data, content_type, config.limits)
     except DocumentError:  # the reader refuses the page for the same cause, so it gives no text
         return dict.fromkeys(wanted, False)
-    is_private = any(_is_private(tree, preset, is_named=name == config.preset) for name, preset in presets.items())
+    is_private = any(_is_private(tree, url, preset, is_named=name == config.preset) for name, preset in presets.items())
     marks = {PRIVATE: is_private} | {selector: bool(select(tree, selector)) for selector in wanted[1:]}
     name = address_in_space(config, tree, url)
     return marks | ({_ALSO_AT + name: bool(name)} if has_spaces else {})
@@ -70,8 +70,18 @@ def _has_private_word(preset: Preset, data: bytes) -> bool:
     return any(word.encode() in data for word in preset.private_words)
 
 
-def _is_private(tree: "LexborHTMLParser", preset: Preset, *, is_named: bool) -> bool:
+def _is_private(tree: "LexborHTMLParser", url: str, preset: Preset, *, is_named: bool) -> bool:
     """The mark counts also where the config names no preset, if the page shows that it is of this platform."""
     if not is_named and not (preset.detect and tree.css_first(preset.detect) is not None):
         return False
-    return preset.private is not None and tree.css_first(preset.private) is not None
+    if preset.private is not None and tree.css_first(preset.private) is not None:
+        return True
+    own, links = _folder(url), tree.css(preset.private_link) if preset.private_link else []
+    private = {_folder(link.attrs.sget("href")) for link in links}
+    # A page about a file has no state of its own, and takes that of its folder.
+    inherits = preset.listing is not None and tree.css_first(preset.listing) is not None
+    return own in private or (inherits and own.startswith(tuple(private)))
+
+
+def _folder(url: str) -> str:
+    return unquote(url.partition("?")[0]).removesuffix("/").removesuffix("/view") + "/"

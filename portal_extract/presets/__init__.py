@@ -21,6 +21,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     missing: str | None = None  # matches on the page shown for a page that does not exist
     listing: str | None = None  # matches on generated pages that only lead to documents
     private: str | None = None  # matches on pages that only some accounts may read
+    private_link: str | None = None  # matches the links to such pages, as in a page's own menu
     private_words: tuple[str, ...] = ()  # `private` is tried only on a page whose source holds one of these
     space: str | None = None  # the meta tag with the key of a page's space; the page is also /display/KEY/Title
     by_id: tuple[str, ...] = ()  # globs of addresses that name no space, so that only the page can meet `include`

@@ -249,6 +249,21 @@ def test_a_mark_in_the_page_labels_it_or_leaves_it_out(portal):
     assert labels(portal)["/board"] == "BOARD"
 
 
+def test_plone_marks_a_private_page_for_a_reader_in_its_menus(portal):
+    plone = '<meta name="generator" content="Plone - https://plone.org/">'
+    menu = f'<nav><a class="state-private nav-link" href="{portal.origin}/people">People</a></nav>'
+    current = '<nav><a class="state-private navTreeCurrentItem" href="#">Pay</a></nav>'
+    pages = {
+        "/": page("Home", "/pay", "/leave", "/people/grid.pdf/view", head=plone),
+        "/people": page("Staff", head=plone),
+    }
+    pages |= {"/pay": page(PAY, head=plone) + current, "/leave": page("Thirty days.", head=plone)}
+    pages["/people/grid.pdf/view"] = page("Grid", "/people/grid.pdf", head=f'{plone}<body class="portaltype-file">')
+    portal.pages = {path: html + menu for path, html in pages.items()} | {"/people/grid.pdf": pdf("Salaries")}
+    portal.crawl()
+    assert set(portal.documents()) - set(labels(portal)) == {"/", "/leave"}
+
+
 def test_a_renamed_label_is_followed_and_a_rule_for_every_url_opens_nothing(portal):
     portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY, "/grid.pdf"), "/grid.pdf": pdf("Grid")}
     portal.crawl(rule=HR)
