@@ -6,6 +6,7 @@ one site that was saved with its stylesheets, and is served as it is.
 """
 
 import gzip
+import secrets
 import shutil
 import tempfile
 from argparse import ArgumentParser
@@ -27,6 +28,13 @@ def gather(folder: Path, site: Path) -> None:
     (site / "index.html").write_text(f"<!DOCTYPE html><main><ul>{links}</ul></main>")
 
 
+def add_token(site: Path) -> None:
+    """End each page with a new value of a hidden field."""
+    for path in site.iterdir():
+        field = b'<input type="hidden" name="state" value="'
+        path.write_bytes(path.read_bytes().partition(field)[0] + field + secrets.token_hex().encode() + b'">')
+
+
 def cost(command: Command, store: Path, runs: int) -> tuple[float, float]:
     """The least seconds on the clock, and of CPU in all of its processes."""
     costs = []
@@ -39,7 +47,9 @@ def cost(command: Command, store: Path, runs: int) -> tuple[float, float]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--site", action="store_true")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--site", action="store_true")
+    kind.add_argument("--tokens", action="store_true", help="also time a refresh in which only a token differs")
     parser.add_argument("--main", help="a rule's main, for pages that mark none")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--peers", nargs="*", default=["scrapy_trafilatura", "scrapy_resiliparse"])
@@ -49,6 +59,8 @@ def main() -> None:
         site, config, store = scratch / "site", scratch / "portal.toml", scratch / "store"
         if not args.site:
             gather(args.folder, site)
+        if args.tokens:
+            add_token(site)
         with nginx(args.folder.resolve() if args.site else site, scratch) as url:
             ignored = '["https://*"]' if args.site else '["*"]'
             rule = f"[[rule]]\nmain = '{args.main}'" if args.main else ""
@@ -57,6 +69,10 @@ def main() -> None:
             )
             clock, cpu = cost([*OURS, "crawl", "--config", config, "--store", store], store, args.runs)
             print(f"ours: {clock:.2f} s, {cpu:.2f} s of CPU", flush=True)
+            if args.tokens:
+                add_token(site)
+                refresh = run([*OURS, "crawl", "--config", config, "--store", store])
+                print(f"a refresh with new tokens: {refresh.cpu_seconds:.2f} s of CPU, {refresh.cpu_seconds / cpu:.0%}")
             for peer in args.peers:
                 its_clock, its_cpu = cost([*PEER, peer, url], store, args.runs)
                 print(

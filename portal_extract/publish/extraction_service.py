@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import Marks, find_marks
 from portal_extract.errors import DocumentError
-from portal_extract.extraction.cache_key import extraction_key, extractor_version
+from portal_extract.extraction.cache_key import extraction_key, extractor_version, options_text
 from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.extraction.workers import Progress, WorkerPool, cores
 from portal_extract.model import Content, Options, Problem, Sheet
@@ -79,7 +79,10 @@ class ExtractionService:
             if visit.navigation and visit.navigation.links:
                 visit.packed = await self._links_alone(visit.snapshot, visit.data, rule.options)
             return
-        packed = visit.packed = await self._extract(visit.snapshot, visit.data, rule.options)
+        packed = self._known_reading(visit, rule.options) or await self._extract(
+            visit.snapshot, visit.data, rule.options
+        )
+        visit.packed = packed
         visit.problem = packed.record.problem
         if (
             visit.problem
@@ -101,6 +104,16 @@ class ExtractionService:
 
         visit.navigation.marks = find_marks(self._config, visit.url, visit.navigation.marks, read)
         return visit.navigation.marks
+
+    def _known_reading(self, visit: Visit, options: Options) -> Packed | None:
+        """The page's last extraction, if no more than its tokens has changed since."""
+        old, new, known = visit.reads_as, visit.snapshot, visit.known
+        if not (old and new and known and known.extraction) or known.watched:
+            return None
+        record = self._store.extraction(known.extraction)
+        if (record.extractor, record.options) != (extractor_version(formats.HTML), options_text(formats.HTML, options)):
+            return None
+        return Packed(record) if (old.sheets, old.content_type) == (new.sheets, new.content_type) else None
 
     async def _extract(self, snapshot: Snapshot, data: bytes | None, options: Options) -> Packed:
         key = extraction_key(snapshot, options)

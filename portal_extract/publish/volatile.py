@@ -47,9 +47,12 @@ class Watch:
         self.lines: dict[int, MovingLine] = {}  # by their numbers in the new text
         self.has_released = False  # a line has stood still for so long that it is delivered again
         known, pairs = {line.number: line for line in watched}, pair_lines(old, new)
+        moved = {number for before, number in pairs.successors.items() if old[before] != new[number]}
         for before, number in pairs.successors.items():
             line = known.get(before)
-            if old[before].text == new[number].text:
+            if line and number not in moved and moved & {number - 1, number + 1} and _may_rotate(line):
+                self.lines[number] = replace(line, number=number, still=1)  # chance may leave one link in its place
+            elif old[before].text == new[number].text:
                 self._stood_still(line, number)
             elif new[number].type != "Gap":
                 self._moved(line or MovingLine(before, *old[before], [old[before].text]), number)
@@ -120,6 +123,13 @@ class Watch:
             theirs.append((kind, without(text, spans) if spans else text))
         ours = [(kind, left_out.get(number, text)) for number, (kind, text) in enumerate(self._new)]
         return [line for line in theirs if line[1]] == [line for line in ours if line[1]]
+
+
+def _may_rotate(line: MovingLine) -> bool:
+    """Whether a list item has just given way to one with none of its words."""
+    if line.type != "ListItem" or line.is_learned or line.still:
+        return False
+    return set(flat(line.seen[-2]).split()).isdisjoint(flat(line.text).split())
 
 
 def _is_edit(line: MovingLine, text: str) -> bool:

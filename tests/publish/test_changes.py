@@ -7,6 +7,7 @@ import pytest
 from werkzeug import Response
 from werkzeug.datastructures import Headers
 
+from portal_extract import Store
 from portal_extract.store import packing
 from portal_extract.store.database import Database
 from tests.support.files import pdf
@@ -231,3 +232,19 @@ def test_the_plain_address_of_a_numbered_version_is_delivered_although_nothing_l
     for _ in range(3):
         assert not portal.crawl().cases
         assert set(portal.documents()) == {"/", "/leave", "/keys?version=2"}
+
+
+def test_a_page_that_differs_in_unseen_tokens_alone_is_not_read_again(portal, monkeypatch):
+    def serve(token, code="a1b2c3d4e5f6"):
+        unseen = f'<input type="hidden" value="{token}"><script nonce="{token}">csrf="{token}"</script><!-- {token} -->'
+        portal["/"] = page(f"<p>Quote {code}.</p>{unseen}")
+        return portal.crawl().counts.changed
+
+    serve("9f8e7d6c5b4a")
+    with monkeypatch.context() as patch:
+        patch.delattr(packing, "extract_and_pack")
+        assert (serve("0a1b2c3d4e5f"), serve("5f4e3d2c1b0a")) == (0, 0)
+    assert portal.log(2)["/"]["sha256"] != portal.log(3)["/"]["sha256"]
+    assert serve("0a1b2c3d4e5f", code="f6e5d4c3b2a1") == 1
+    with Store(portal.store) as store:
+        assert not store.verify().faults

@@ -87,6 +87,10 @@ def test_links_that_rotate_through_a_list_are_left_out_and_a_fixed_item_is_still
     assert nights(*lists)[3:] == ["- Fee 15", "- Fee 15", "- Fee 16"]
 
 
+def test_a_link_that_chance_leaves_in_its_place_once_is_still_learned():
+    assert nights("- a\n- b", "- c\n- d", "- c\n- e", "- f\n- g", "- h\n- i")[-2:] == ["- f", ""]
+
+
 def test_a_learned_line_that_stands_still_for_a_week_is_delivered_again():
     assert nights("Fee 1", "Fee 2", "Fee 3", *["Fee 4"] * 8)[-2:] == ["", "Fee 4"]
 

@@ -1,5 +1,6 @@
-"""Two ways in which an answer of 304 Not Modified could keep a wrong text for ever."""
+"""Telling that a document is unchanged, and the ways in which 304 Not Modified could keep a wrong text for ever."""
 
+import re
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
@@ -12,6 +13,30 @@ from portal_extract.errors import DocumentError
 from portal_extract.publish.truncation import lacks_end_tag
 from portal_extract.readers import formats
 from portal_extract.utils import urls
+
+# Markup that no reader sees, and in which portals put the tokens of a form or a session.
+_UNSEEN = re.compile(
+    rb"""<(?:script\b.*?(?:</script>|\Z)|!--.*?(?:-->|\Z)"""
+    rb"""|(?:style\b|meta\b(?=[^<>]*?(?:csrf|token))|input\b(?=[^<>]*?type=["']?hidden))[^<>]*)""",
+    re.I | re.S,
+)
+_TOKEN = re.compile(rb"(?<![\w+/-])(?=[a-zA-Z_+/-]*+\d)[\w+/-]{10,}+=*")
+_MOST_TOKENS = 100  # each is looked for in the page's text
+
+
+def renewed_tokens(old: bytes, new: bytes) -> set[bytes] | None:
+    """The tokens that a page no longer has, if they are all in which it differs. Else None."""
+    before, after = _UNSEEN.finditer(old), _UNSEEN.finditer(new)
+    gone, old_end, new_end = set(), 0, 0
+    for was, now in zip(before, after, strict=False):
+        if old[old_end : was.start()] != new[new_end : now.start()]:
+            return None
+        if was[0] != now[0]:
+            if _TOKEN.split(was[0]) != _TOKEN.split(now[0]):
+                return None
+            gone |= {*_TOKEN.findall(was[0])} - {*_TOKEN.findall(now[0])}
+        old_end, new_end = was.end(), now.end()
+    return gone if old[old_end:] == new[new_end:] and len(gone) <= _MOST_TOKENS else None
 
 
 class Revalidator:

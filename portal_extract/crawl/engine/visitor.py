@@ -19,7 +19,7 @@ from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.crawl.engine.page_reader import PageReader
 from portal_extract.crawl.engine.pictures import Pictures
 from portal_extract.crawl.engine.platform_api import PlatformApi
-from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut
+from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut, renewed_tokens
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.crawl.engine.stylesheets import Stylesheets
 from portal_extract.crawl.platforms import connector_for
@@ -150,6 +150,27 @@ class Visitor:
         if visit.snapshot.media_type == formats.XML:
             visit.role, visit.problem = "sitemap", Problem(Reason.SITEMAP, "")
 
+    def _recall_despite_tokens(self, visit: Visit) -> bool:
+        """A page that differs in unseen tokens alone is not read again. Tell whether its links are known too."""
+        known, store = visit.known, self._run.store
+        if not (self._conditional and known and known.snapshot and known.has_text and visit.data):
+            return False
+        old = store.snapshot(known.snapshot)
+        if known.read_under != visit.read_under or not store.has_blob(old.sha256):
+            return False
+        if (gone := renewed_tokens(store.blob(old.sha256), visit.data)) is None:
+            return False
+        navigation = replace(store.navigation(known), marks={})  # a mark may name a hidden field
+        content = store.extraction(known.extraction).content if known.extraction else None
+        was_read = repr(navigation).encode() + (store.blob(content) if content else b"")
+        if any(token in was_read for token in gone):  # it is part of a link or of the text after all
+            return False
+        visit.reads_as = old
+        if _must_be_read_again(navigation):
+            return False
+        visit.navigation, visit.fingerprint = navigation, known.fingerprint
+        return True
+
     def _judge_again(self, visit: Visit, url: str) -> None:
         """Whether a page is a listing depends on its rule's main and drop."""
         snapshot, before = visit.snapshot, visit.navigation
@@ -193,7 +214,8 @@ class Visitor:
         if is_unindexed:
             visit.navigation = Navigation(unindexed=True)
             return
-        if media_type == formats.HTML and (target := await self._pages.read(visit, response)):
+        is_known = media_type == formats.HTML and self._recall_despite_tokens(visit)
+        if media_type == formats.HTML and not is_known and (target := await self._pages.read(visit, response)):
             self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
         is_uncertain |= self._connector.needs_token and self._scope.is_start_target(visit.url)
