@@ -160,6 +160,18 @@ def test_every_page_and_file_of_a_grid_is_read_under_names_that_last(portal):
     assert "/Rules.aspx#Travel" not in portal.documents()
 
 
+def test_a_pager_that_never_worked_or_stands_beside_the_main_costs_no_text(portal):
+    grid = portal["/Rules.aspx"] = Grid(["Leave", "Travel", "Housing"])
+    grid.failing = 2
+    portal["/"] = (
+        "<form method=post><input type=hidden name=__VIEWSTATE><main>Welcome</main>"
+        f"<aside><a href=Rules.aspx>Rules</a>{link('news', '2', 'Page$2')}</aside></form>"
+    )
+    assert sorted(case.url.rpartition("#")[2] for case in portal.crawl().cases) == ["pager", "side-pager"]
+    assert portal.documents().keys() == {"/", "/Rules.aspx", "/Rules.aspx#Leave", "/Rules.aspx#Travel"}
+    assert {request.path for request in portal.requests if request.method == "POST"} == {"/Rules.aspx"}
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

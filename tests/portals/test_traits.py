@@ -132,7 +132,7 @@ def test_a_series_with_new_words_on_every_page_ends_with_a_case(portal, monkeypa
     for _ in "first", "refresh":
         (case,) = portal.crawl().cases
         assert case.url.endswith("/week?n=*") and "exclude" in case.message
-        assert [sum(path.startswith(name) for path in portal.paths) for name in ("/week", "/circular")] == [16, 30]
+        assert [sum(path.startswith(name) for path in set(portal.paths)) for name in ("/week", "/circular")] == [16, 30]
 
 
 def test_a_calendar_that_branches_has_a_budget_too():

@@ -17,11 +17,12 @@ from portal_extract.crawl.engine.pagination import later_parts, main_text
 from portal_extract.crawl.filters.platforms import Platform, platform_of
 from portal_extract.crawl.platforms.base import Connector
 from portal_extract.crawl.render import RENDERING, Rendering
-from portal_extract.errors import DocumentError
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Problem
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
+from portal_extract.readers.html.dom.landmarks import MAINS
+from portal_extract.readers.html.dom.tree import is_inside
 from portal_extract.readers.html.links.consent import is_consent_page
 from portal_extract.readers.html.links.discovery import PageLinks
 from portal_extract.readers.html.links.postbacks import WebForm
@@ -104,17 +105,29 @@ class PageReader:
     async def _from_form(
         self, visit: Visit, first: Response, form: WebForm, navigation: Navigation
     ) -> list[tuple[str, bytes]]:
+        # A list beside the main may stand on every page of the portal, and is not worth turning from each.
+        main = tree_of(first).css_first(rule_for(self._config, visit.url).options.main or MAINS)
+        beside = [grid for grid, controls in form.pagers.items() if main and not is_inside(controls[0].node, main)]
+        for grid in beside:
+            del form.pagers[grid]
         grids = await postbacks.walk_grids(self._fetcher, first, visit.url, form, self._turn, self.most_grid_pages)
         later = self._add_pages(visit.url, first, grids.pages, navigation)
-        if grids.is_cut:
+        before = self._run.store.navigation(self._run.pages.get(visit.url) or Page(visit.url))
+        # A list that has never been read to its end gives what it can, with a case.
+        error = grids.error if before.posts and "pager" not in before.controls else None
+        if grids.is_cut or (grids.error and not error):
             _note_pager(navigation, is_cut=True)
+        navigation.controls += ["side pager"] if beside else []
         for name, button in grids.named_buttons():
             key = self._members.add_button(visit.url, name, partial(self._press, button))
             self._scope.name_button(button.link, key)
             navigation.links.append(key)
         navigation.posts = True
-        if grids.error:
-            self._fail(visit, navigation, grids.error)
+        if error:
+            # The last answer's links stand in for the pages that were not read. Its files fail with it, and stay.
+            add_part(navigation, before)
+            navigation.hidden, visit.navigation = before.hidden, navigation
+            raise error
         return later
 
     async def _press(self, button: postbacks.Button) -> Response:
@@ -134,14 +147,6 @@ class PageReader:
             texts.add(text)
             release_tree(page)
         return parts
-
-    def _fail(self, visit: Visit, navigation: Navigation, error: DocumentError) -> None:
-        """The links that were found count, and those of the last answer stand in for the pages that were not read."""
-        before = self._run.store.navigation(self._run.pages.get(visit.url) or Page(visit.url))
-        # A file is asked for only once its page has been recorded as failed, so that it fails too and is not removed.
-        add_part(navigation, before)
-        navigation.hidden, visit.navigation = before.hidden, navigation
-        raise error
 
 
 def _note_pager(navigation: Navigation, *, is_cut: bool) -> None:

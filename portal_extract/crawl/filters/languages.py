@@ -65,11 +65,19 @@ class LanguageLinks:
         """The links to a language whose pages have no addresses of their own."""
         found: list[str] = []
         for language, keys in self._followed.items():
-            # Such a link sends the reader back to a plain address, or shows one page that links to plain ones.
-            targets = {key: pages[key].target for key in keys if key in pages}
-            found += (key for key, target in targets.items() if target in pages and not names_a_language(target or ""))
-            shown = [key for key, target in targets.items() if not target and key in set_a_cookie]
+            answers = [pages[key] for key in keys if key in pages]
+            found += (page.url for page in answers if _sends_back(page, has_cookie=page.url in set_a_cookie))
+            # Or it shows one page in its language, whose links lead to plain addresses.
+            shown = [page.url for page in answers if not page.target and page.url in set_a_cookie]
             plain = [pages[link] for link in self._plain_links[language] if link in pages]
             if 2 * len(shown) < sum(page.media_type == formats.HTML for page in plain):
                 found += shown
         return found
+
+
+def _sends_back(link: Page, *, has_cookie: bool) -> bool:
+    """Whether it took note of the language, and redirected to a plain address. A download script does only the last."""
+    if not link.target or names_a_language(link.target):
+        return False
+    is_same_page = link.target.partition("?")[0] == link.url.partition("?")[0]
+    return has_cookie or is_same_page or bool(_SWITCH.search(link.url))

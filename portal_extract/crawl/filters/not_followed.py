@@ -12,6 +12,7 @@ _DOUBTFUL = frozenset(map(described, ("old revision", "history", "print", "searc
 _EXAMPLES = 3
 CAUSES = {
     "pager": "the page has a pager that has no address, so its later pages were not read",
+    "side pager": "the page has a list beside its main, whose later pages were not read",
     "download": "the page has a download button that has no address",
     "postback": "the page has links that post a form and have no address",
     "web part": "the page has a web part whose content only a script can draw",

@@ -106,7 +106,7 @@ class Pictures:
             reading = read_picture_file(picture.data, self._page.options.languages, self._page.options.limits)
         except DocumentError as error:
             if error.reason == Reason.OCR_UNAVAILABLE:
-                return None  # it is judged by its markup
+                return PictureUse("gap", "a picture that may hold text")
             return PictureUse("gap", "a picture that is damaged or too large")
         if reading.problem:
             return None if reading.problem == NO_PRINT else PictureUse("gap", "a picture whose print is illegible")

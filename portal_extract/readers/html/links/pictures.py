@@ -1,6 +1,7 @@
 """Which of a page's pictures may be a part of its text, as far as the markup tells. Those are fetched and looked at."""
 
 import re
+from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -19,6 +20,7 @@ DECORATION = (
 )
 _DECORATION = re.compile(rf"(?<![^\W\d_])(?:{DECORATION})s?(?![^\W\d_])|\.svg$|captcha")
 _MOST_PICTURES = 200  # of one page; any further one is judged by its markup alone
+_LINK_DEPTH = 4  # elements between a picture and the link around it
 _FURNITURE = ("nav", "header", "footer", "aside")
 
 
@@ -41,19 +43,20 @@ def picture_address(node: LexborNode) -> str:
 
 def address_to_read(node: LexborNode) -> str:
     """As written: that of the picture, or of its full size if it is a thumbnail. Empty for a plain decoration."""
-    address, attributes = picture_address(node).strip(), node.attrs
-    link = next((each.attrs.sget("href") for each in ancestors(node) if each.tag == "a"), "").strip()
-    name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
-    if _DECORATION.search(f"{attributes.sget('class')} {name}".lower()):
+    around = islice(ancestors(node), _LINK_DEPTH)
+    link = next((each.attrs.sget("href") for each in around if each.tag == "a"), "").strip()
+    is_thumbnail = PICTURE_SUFFIX.search(link) and ":" not in link.rpartition("/")[2]  # a wiki's File:A.jpg is a page
+    is_label = link and not link.startswith(("#", "javascript:")) and not PICTURE_SUFFIX.search(link)
+    if is_label or (not is_thumbnail and _is_small(node)):
         return ""
-    if PICTURE_SUFFIX.search(link) and ":" not in link.rpartition("/")[2]:  # a wiki's File:A.jpg is a page
-        return link
-    if link and not link.startswith(("#", "javascript:")) and not PICTURE_SUFFIX.search(link):
-        return ""  # it is the label of a link
-    stated = (attributes.sget(axis) for axis in ("width", "height"))
+    address = picture_address(node).strip()
+    name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
+    if _DECORATION.search(f"{node.attrs.sget('class')} {name}".lower()):
+        return ""
+    return link if is_thumbnail else address
+
+
+def _is_small(node: LexborNode) -> bool:
+    stated = (node.attrs.sget(axis) for axis in ("width", "height"))
     sizes = (None if written.endswith("%") else integer(written) for written in stated)
-    return (
-        ""
-        if any(size is not None and size < least for size, least in zip(sizes, SMALLEST_PICTURE, strict=True))
-        else address
-    )
+    return any(size is not None and size < least for size, least in zip(sizes, SMALLEST_PICTURE, strict=True))
