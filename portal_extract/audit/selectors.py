@@ -56,7 +56,7 @@ def mark_of(
 ) -> str | None:
     """A selector for `when`, that all the members match and none of the others. `rivals` are the others' mains."""
     by_class = [f"body.{escaped(name)}" for name in class_names(members[0].body.node.attrs.sget("class"))]
-    for mark in [main, *by_class, f"body:not(:has({', '.join(dict.fromkeys(rivals))}))"] if main else by_class:
+    for mark in [main, *by_class, f"html:not(:has({', '.join(dict.fromkeys(rivals))}))"] if main else by_class:
         if all(page.matches(mark) for page in members) and not any(page.matches(mark) for page in others):
             return mark
     return None

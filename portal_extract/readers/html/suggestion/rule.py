@@ -111,7 +111,8 @@ def _title(pages: Sequence[BlockPage], main: str) -> str | None:
         found = {page: _first_outside(page, name, root) for page, root in roots.items()}
         right = sum(branch is outside.get(page) for page, branch in found.items() if branch)
         # Where a page has its title in the main, a heading of the site must not take its place.
-        is_harmless = all(branch is None or not roots[page].has_title for page, branch in found.items())
+        repeated = (page for page, branch in found.items() if branch and branch.content < branch.noise)
+        is_harmless = not any(roots[page].has_title for page in repeated)
         if is_harmless and 2 * right > len(outside):
             return name
     return None
