@@ -1,4 +1,4 @@
-"""Headings and titles that only their look marks."""
+"""Headings, titles and paragraphs that only their look marks."""
 
 import pytest
 
@@ -54,3 +54,9 @@ def test_a_title_that_is_only_in_the_running_header_is_delivered_once(shown):
     content = extract(write(first, header + lines(PROSE), header + lines(PROSE))).content
     assert content.title == "Harbour Regulations"
     assert [element.text for element in content.elements].count("Harbour Regulations") == 1
+
+
+def test_a_widely_spaced_paragraph_stays_whole():
+    wide = [PROSE[0], PROSE[0].lower(), PROSE[0].lower(), PROSE[1]]
+    found = elements(write(lines([*PROSE[:1] * 9, PROSE[1]], y=100) + lines(wide, y=300, step=36)))
+    assert found[-1].text == " ".join(wide)

@@ -21,6 +21,10 @@ _SAME_SIZE = 0.07  # the share by which the sizes of two lines of one paragraph 
 _SIMILAR_SIZE = 0.25  # the same for recognised lines, whose size is an estimate, and for fonts of two kinds
 _SMALL_CAPITALS = 1.4  # times smaller that they make a line seem, at most
 _CLOSEST_STEP, _WIDEST_STEP = 0.8, 2.7  # from baseline to baseline within a paragraph
+_DOUBLE_SPACED = 4  # the step of a tall Arabic font in double spacing
+_SAME_STEP = 0.15
+_SAME_END = 0.5  # the ends of full lines, as a scan shows them
+_NARROWER = 0.15  # of the column's width: a stamp or a letterhead may make the column wider than its text
 _USUAL_STEP = 1.5  # where the document does not show its own
 _COMMON = 0.3  # a step is common if it is found this often, for each time that the commonest is
 _BLANK_LINES_IN_CODE = 3
@@ -44,6 +48,8 @@ class ParagraphBreaker:
         self._profile = profile
         self._labels = _label_columns(lines)
         self._leading = _leadings(lines)
+        self._before = {id(below): above for above, below in pairwise(lines)}
+        self._after = {id(above): below for above, below in pairwise(lines)}
         self._page_ends: dict[int, float] = {}
         for line in lines:
             self._page_ends[line.page.number] = max(self._page_ends.get(line.page.number, 0), line.main.bottom)
@@ -71,7 +77,7 @@ class ParagraphBreaker:
         """For two lines of one style. `finished` says that the upper one ends a sentence."""
         above = paragraph.lines[-1]
         same_column = above.column == line.column
-        if same_column and self._is_spaced_apart(above, line, finished):
+        if same_column and self._is_spaced_apart(above, line, finished) and not self._is_widely_spaced(paragraph, line):
             return False
         is_short = _ends_short(paragraph, line, finished)
         if _opens(line, paragraph.footnote) and (finished or is_short or _opens(paragraph.lines[0], False)):
@@ -93,6 +99,20 @@ class ParagraphBreaker:
         else:
             allowance = 0.2
         return _step(above, line) > self._leading.get(_size_class(above), _USUAL_STEP) + allowance
+
+    def _is_widely_spaced(self, paragraph: Paragraph, line: Line) -> bool:
+        """Whether a sentence breaks off at the margin, in a passage whose lines all stand this far apart."""
+        above = paragraph.lines[-1]
+        step, size = _step(above, line), above.main.size
+        if step > _DOUBLE_SPACED or not _is_mid_sentence(above.text, line):
+            return False
+        before, after = self._before.get(id(above)), self._after.get(id(line))
+        is_level = any(other and abs(other.slack - above.slack) < _SAME_END * size for other in (before, line))
+        steps = [_step(one, other) for one, other in ((before, above), (line, after)) if one and other]
+        is_even = any(abs(other - step) < _SAME_STEP for other in steps)
+        is_near_margin = above.slack < _NARROWER * (above.margins[1] - above.margins[0])
+        is_full = _spare(above, line) < size or (is_level and is_near_margin)
+        return is_even and is_full and above.main.bold == line.main.bold
 
     def _goes_on_in_next_column(self, above: Line, line: Line, finished: bool) -> bool:
         if above.page is line.page and {above.column, line.column} <= self._labels:
@@ -208,6 +228,13 @@ def _is_in_narrow_block(paragraph: Paragraph, line: Line) -> bool:
         other.column == above.column and abs(other.slack - above.slack) < _JUSTIFIED * above.main.size
         for other in (*paragraph.lines[-2:-1], line)
     )
+
+
+def _is_mid_sentence(above: str, line: Line) -> bool:
+    """Arabic has no capitals, and ends each recital with a comma. A definition starts with its term and a colon."""
+    is_open = above[-1].isalnum() or (above[-1] == "," and line.text[0].islower())
+    starts_anew = line.text[0].isupper() or ":" in line.text[:_FEW_WORDS] or _opens(line, False)
+    return is_open and len(above) > _LONG_LINE and not starts_anew
 
 
 def _breaks_off(above: Line, line: Line) -> bool:
