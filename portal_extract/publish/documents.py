@@ -41,6 +41,6 @@ def document_of(store: Database, publication: Publication, content: Content | No
         linked_from=referrers.linked_from,
     )
     deliver(document, content or store.content(extracted), snapshot.last_modified)
-    document.title = document.title or referrers.link_text
+    document.title = referrers.link_text or document.title
     document.obsolete = "superseded" if publication.superseded else publication.obsolete
     return document

@@ -227,7 +227,7 @@ class _Publisher:
             self._report.counts.unchanged += 1
             self._report.with_new_volatile_lines.append(after.url)
         elif after.change:
-            title = self._run.texts.extraction(after.extraction).title or self._store.referrers(after).link_text
+            title = self._store.referrers(after).link_text or self._run.texts.extraction(after.extraction).title
             # The notification must not name a document that has moved into a restricted area.
             successor = self._found.removals.moved.get(after.url)
             label = min(self._found.labels.restricted(successor or ""), default=after.access_level)

@@ -1,4 +1,4 @@
-"""The pages that link to a file, and the text of the link, which is the title of a file that shows none."""
+"""The pages that link to a file, and the text of the link, which may be the file's best title."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -10,6 +10,7 @@ from portal_extract.publish.wording import flat, vocabulary
 from portal_extract.store.records import Page, Referrers
 from portal_extract.text.cleaning import clean_line
 from portal_extract.text.render import plain_text
+from portal_extract.text.structure.titles import is_better_title, is_weak_title
 
 _MOST_PAGES = 20  # a file in the site's menu is linked from every page, and each exported row has this list
 _PAGES_READ = 5
@@ -29,16 +30,20 @@ def referrers_of(run: OpenRun, addresses: Addresses, file: Page, holders: Iterab
     """`holders` are the pages that show a link to the file, without those of a narrower label."""
     assert file.extraction
     pages = sorted({addresses.end(url).url if not run.pages[url].target else url for url in holders})[:_MOST_PAGES]
-    if run.texts.extraction(file.extraction).title:
+    if not is_weak_title(title := run.texts.extraction(file.extraction).title):
         return Referrers(pages)
     before = run.published.get(file.url)
     earlier = run.store.referrers(before) if before else Referrers()
-    if before and earlier.linked_from == pages and all(_is_unchanged(run, run.pages[url]) for url in pages):
+    is_same_file = before and run.texts.extraction(before.extraction).title == title
+    if is_same_file and earlier.linked_from == pages and all(_is_unchanged(run, run.pages[url]) for url in pages):
         return earlier
     # A link in a page's text names the file better than one in a menu.
     places = product((True, False), pages[:_PAGES_READ])
     texts = (_link_text(run, addresses, run.pages[url], file.url, in_content=in_content) for in_content, url in places)
-    return Referrers(pages, next(filter(None, texts), None))
+    name = next(filter(None, texts), None)
+    if name and title and not is_better_title(name, title, run.texts.content(file.extraction).elements):
+        return Referrers(pages)
+    return Referrers(pages, name)
 
 
 def _is_unchanged(run: OpenRun, page: Page) -> bool:

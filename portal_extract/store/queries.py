@@ -114,7 +114,7 @@ class Queries(Database):
         return [
             Listed(
                 url,
-                title or self._link_text(number),
+                self._link_text(number) or title,
                 label,
                 bool(stale),
                 bool(linked),
@@ -130,7 +130,7 @@ class Queries(Database):
         ]
 
     def _link_text(self, publication: int) -> str | None:
-        """The title of a file that shows none, unless it was erased."""
+        """The title that a file has from its link, unless it was erased."""
         found = self.publication(publication)
         return self.referrers(found).link_text if found.referrers and self.has_blob(found.referrers) else None
 
@@ -150,7 +150,7 @@ class Queries(Database):
 
     def versions(self, url: str) -> list[Version]:
         versions = self._structs(Version, f"{_VERSIONS} WHERE p.url = ? ORDER BY p.id", [url])
-        return [msgspec.structs.replace(each, title=each.title or self._link_text(each.id)) for each in versions]
+        return [msgspec.structs.replace(each, title=self._link_text(each.id) or each.title) for each in versions]
 
     def history(self, url: str) -> list[Version]:
         """The versions of a URL, after those that the document had at the addresses that it moved from."""

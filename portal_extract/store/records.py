@@ -144,7 +144,7 @@ class Referrers(Struct, omit_defaults=True):
     """How the portal links to a file. Pages with a narrower label than the file's are left out."""
 
     linked_from: list[str] = []
-    link_text: str | None = None  # only for a file that shows no title of its own
+    link_text: str | None = None  # only where it is the file's title
 
 
 class Case(Struct, frozen=True, gc=False):

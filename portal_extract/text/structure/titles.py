@@ -7,6 +7,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from portal_extract.model import Element
 from portal_extract.text.cleaning import clean_line
 from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
@@ -142,6 +143,27 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
     return title
 
 
+def is_weak_title(title: str | None) -> bool:
+    """One that names no law, policy or the like may be a letterhead's line or the first heading."""
+    return not title or not names_instrument(normalize(title))
+
+
+def is_better_title(name: str, title: str, elements: list[Element]) -> bool:
+    """Whether the name that a portal gives to a file beats the weak title that was found in it.
+
+    A link may say anything, such as "the new rules". So it must name a kind of text that the file's opening confirms.
+    """
+    words = _WORDS.findall(folded := normalize(name))
+    if len(words) < 2 or not names_instrument(folded) or all(word in normalize(title) for word in words):
+        return False
+    opening = _opening(elements)
+    return all(word.removesuffix("s") in opening for word in words)
+
+
+def _opening(elements: list[Element]) -> str:
+    return normalize(" ".join([element.text[:_LONGEST] for element in elements[:_FRONT_LINES]]))
+
+
 def _in_letterhead(lines: Lines) -> ShownTitle | None:
     """A letterhead is often a small table, with the title in one of its cells."""
     tables = [element.rows for element in lines.elements[:2] if element.rows and len(element.rows) <= _LETTERHEAD_ROWS]
@@ -163,7 +185,7 @@ def _declared_names(declared: str) -> list[str]:
 
 def _confirmed(names: list[str], lines: Lines) -> str | None:
     """The first name that has most of its words in the text, in the singular or the plural."""
-    text = normalize(" ".join([element.text[:_LONGEST] for element in lines.elements[:_FRONT_LINES]])) if names else ""
+    text = _opening(lines.elements) if names else ""
     for name in names[: max(len(names) - 2, 1)]:
         folded = normalize(name)
         words = _WORDS.findall(folded)
