@@ -102,7 +102,7 @@ def default_label(config: Config) -> str:
 
 
 def known_labels(config: Config) -> set[str]:
-    given = (each.access_level for each in (*config.rule, *config.audience))
+    given = [rule.access_level for rule in config.rule] + [each.access_level for each in config.audience]
     return {config.access_level, PRIVATE_LABEL, *filter(None, given)}
 
 
