@@ -205,7 +205,8 @@ def _readings(sample: list[str], classes: str, likely: list[_Island], after_arab
                 islands[-1] = islands[-1][0], atom[1]
             else:
                 islands.append(atom)
-        if _lays_out(sample, islands, after_arabic):
+        parts_brackets = any(classes.count("(", *island) != classes.count(")", *island) for island in islands)
+        if not parts_brackets and _lays_out(sample, islands, after_arabic):
             found.append(islands)
     return sorted(found, key=lambda islands: len(set(islands) ^ set(likely)))
 

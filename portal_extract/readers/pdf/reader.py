@@ -53,7 +53,7 @@ def _read_embedded(file: PdfFile) -> list[_Result]:
 def _embedded_page(file: PdfFile, index: int) -> tuple[_Result, FontCensus]:
     drawing, census = Drawing(file, index), FontCensus()
     page = drawing.page()
-    census.add(file, page)
+    census.add(file.fonts, page)
     text = condense(page)
     return _Result(text, find_regions(drawing.canvas, text)), census
 

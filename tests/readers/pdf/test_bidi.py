@@ -96,3 +96,8 @@ def test_brackets_that_two_fonts_name_differently_are_paired():
 def test_a_latin_paragraph_under_an_arabic_one_keeps_its_brackets():
     page = ["ريدم", "(Certified Senior", "Manager)"]
     assert " ".join(to_logical(page, True, doubtful=[])) == "مدير (Certified Senior Manager)"
+
+
+def test_no_reading_parts_a_pair_of_brackets():
+    page = "زا (General Embedding) bge لدم"
+    assert to_logical([page], True, drawn_brackets=True, doubtful=[]) == ["مدل bge (General Embedding) از"]

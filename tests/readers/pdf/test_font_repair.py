@@ -69,7 +69,8 @@ def test_the_fonts_own_tables_overrule_a_shuffled_map(table, seed, no_recogniser
 
 
 @pytest.mark.parametrize(
-    ("code", "width", "sign"), [("f0a7", 460, "•"), ("f0fc", 830, "✓"), ("f06e", 760, "•"), ("f06e", 520, "ν")]
+    ("code", "width", "sign"),
+    [("f0a7", 460, "•"), ("f0fc", 830, "✓"), ("f06e", 760, "•"), ("f06e", 520, "ν"), ("f0be", 990, "─")],
 )
 def test_libreoffice_gives_the_codes_of_two_fonts_of_signs(code, width, sign):
     font = f"/S << /Subtype /TrueType /BaseFont /A+OpenSymbol /FirstChar 65 /Widths [{width}] /ToUnicode 3 0 R >>"

@@ -33,6 +33,13 @@ def test_a_space_that_takes_no_room_in_its_turn_is_a_half_space():
     assert text_of(glyphs("دوش ") + glyphs("یم", 118)) == "می\u200cشود"
 
 
+def test_even_gaps_narrower_than_a_space_part_the_words_of_a_line_with_no_spaces():
+    words = ["ددرگ", "رداص", "دیاب", "رارق"]
+    assert text_of([unit for n, word in enumerate(words) for unit in glyphs(word, 100 + 25.4 * n)]) == (
+        "قرار باید صادر گردد"
+    )
+
+
 def test_arabic_has_no_half_space():
     assert text_of(glyphs("ةكرشلا ") + glyphs("يف", 136)) == "في الشركة"
 

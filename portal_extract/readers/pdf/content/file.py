@@ -111,7 +111,7 @@ class PdfFile:
         spec = dictionary(reference)
         key = f"{name(spec.get('BaseFont'))}#{identity(reference) or identity(spec.get('ToUnicode')) or spec}"
         if key not in self.fonts:
-            self.fonts[key] = Font(self, spec, key)
+            self.fonts[key] = Font(self.document, spec, key, self.repairs, self.limits)
         return self.fonts[key]
 
     def image_checksum(self, reference: Any) -> int:

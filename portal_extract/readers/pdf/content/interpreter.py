@@ -9,12 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from portal_extract.errors import over_limit
-from portal_extract.model import MEGABYTE, Box
+from portal_extract.model import Box
 from portal_extract.readers.pdf.content import layers, syntax
 from portal_extract.readers.pdf.content.canvas import (
     BLACK,
     WHITE,
-    Canvas,
     Colour,
     Marking,
     PaintedShape,
@@ -22,7 +21,6 @@ from portal_extract.readers.pdf.content.canvas import (
     Subpath,
     clip_to,
 )
-from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.content.objects import (
     Dictionary,
     array,
@@ -30,11 +28,10 @@ from portal_extract.readers.pdf.content.objects import (
     name,
     number,
     numbers,
-    stream_bytes,
     string,
 )
 from portal_extract.readers.pdf.content.syntax import floats, names
-from portal_extract.readers.pdf.content.text_operators import TextOperators, apply_actual_text
+from portal_extract.readers.pdf.content.text_operators import PageContext, TextOperators, apply_actual_text
 from portal_extract.readers.pdf.fonts import letter_parts
 from portal_extract.readers.pdf.geometry import IDENTITY, Matrix, intersection, multiply, transform
 from portal_extract.readers.pdf.page import Tag
@@ -43,34 +40,9 @@ _ACTUAL_TEXT = re.compile(rb"/ActualText\s*(%s)" % syntax.STRING, re.S)
 _MCID = re.compile(rb"/MCID\s+(\d{1,9})")
 _ARTIFACT, _PAGINATION = Tag(artifact=True), Tag(artifact=True, pagination=True)
 _MASKS = frozenset({"SMask", "Mask", "ImageMask", "SMaskInData"})
-_FORM_COST = 8192  # charged for each use, so that small forms cannot call each other without end
 _MAX_DEPTH = 100  # each form costs stack frames, whatever limits.nesting allows
 _DIRECT_SPACES = ("Device", "Cal", "ICCBased")
 _Handler = Callable[["Interpreter", bytes], None]
-
-
-class PageContext:
-    """What all the streams of one page share."""
-
-    def __init__(self, file: PdfFile, canvas: Canvas, glyphs: bool) -> None:
-        self.file = file
-        self.canvas = canvas
-        self.glyphs = glyphs
-        self.open_forms: list[Dictionary] = []
-        self._spent = 0
-        self.objects_left = file.limits.page_objects
-
-    def spend(self, objects: int) -> None:
-        self.objects_left -= objects
-        if self.objects_left < len(self.canvas.units):
-            raise over_limit("page_objects", self.file.limits.page_objects, "a page draws more glyphs and shapes")
-
-    def read(self, stream: Any) -> bytes:
-        data, limit = stream_bytes(stream, self.file.limits), self.file.limits.unzipped_mb
-        self._spent += len(data) + _FORM_COST
-        if self._spent > limit * MEGABYTE:
-            raise over_limit("unzipped_mb", limit, f"a page draws over {self._spent // MEGABYTE:,} MB of content")
-        return data
 
 
 class Interpreter(TextOperators):
@@ -96,7 +68,7 @@ class Interpreter(TextOperators):
                     handlers[operator](self, operands)
         job.spend(0)
         if not job.open_forms and any(font.has_letter_parts for font in job.file.fonts.values()):
-            letter_parts.join(self.canvas.units, job.file.fonts)
+            letter_parts.join(self.canvas.units, lambda unit: job.file.fonts[unit.font].bounds(unit.code))
 
     def save(self, _: bytes) -> None:
         self.saved.append(replace(self.state))

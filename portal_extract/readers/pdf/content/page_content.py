@@ -13,9 +13,10 @@ from portal_extract.model import RemovalKind
 from portal_extract.readers.pdf.content.annotations import draw_annotations
 from portal_extract.readers.pdf.content.canvas import WHITE, Canvas, Marking, State
 from portal_extract.readers.pdf.content.file import PdfFile, refusing_damage
-from portal_extract.readers.pdf.content.interpreter import Interpreter, PageContext
+from portal_extract.readers.pdf.content.interpreter import Interpreter
 from portal_extract.readers.pdf.content.objects import array, dictionary, identity, number, numbers
 from portal_extract.readers.pdf.content.strikeout import STRUCK, mark_struck
+from portal_extract.readers.pdf.content.text_operators import PageContext
 from portal_extract.readers.pdf.content.vector_bullets import drawn_characters
 from portal_extract.readers.pdf.content.visibility import (
     COVERED,

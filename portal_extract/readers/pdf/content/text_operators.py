@@ -4,12 +4,15 @@ import math
 import re
 from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from portal_extract.errors import over_limit
+from portal_extract.model import MEGABYTE
 from portal_extract.readers.pdf.characters import TATWEEL, WORD_GAP, fold
 from portal_extract.readers.pdf.content import syntax
 from portal_extract.readers.pdf.content.canvas import Canvas, Colour, Ink, Marking, State
-from portal_extract.readers.pdf.content.objects import Dictionary, dictionary
+from portal_extract.readers.pdf.content.file import PdfFile
+from portal_extract.readers.pdf.content.objects import Dictionary, dictionary, stream_bytes
 from portal_extract.readers.pdf.content.syntax import floats, names
 from portal_extract.readers.pdf.content.visibility import CLIPPED, INVISIBLE_MODE, MASKED, TRANSPARENT
 from portal_extract.readers.pdf.fonts.font import Font, TextPiece
@@ -17,23 +20,45 @@ from portal_extract.readers.pdf.geometry import IDENTITY, multiply, rotation
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
-if TYPE_CHECKING:
-    from portal_extract.readers.pdf.content.interpreter import PageContext
-
 ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
 _TRANSLUCENT = 0.65  # opacity
 _LIGHT, _WHITE = 0.6, 0.97  # from black at 0
 _COLUMN_GAP = 0.7  # in ems
+_FORM_COST = 8192  # charged for each use, so that small forms cannot call each other without end
 _LONGEST_WORD = 30  # in glyphs
 _Span = tuple[str, float, float]  # text, start and end in ems
 # Letter-spaced text, columns made of spaces, accents set by backing up, and unknown glyphs need each glyph's place.
 _NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|^\w \w \w?$|[{UNKNOWN}´`¨ˆ˜¸]")
 
 
+class PageContext:
+    """What all the streams of one page share."""
+
+    def __init__(self, file: PdfFile, canvas: Canvas, glyphs: bool) -> None:
+        self.file = file
+        self.canvas = canvas
+        self.glyphs = glyphs
+        self.open_forms: list[Dictionary] = []
+        self._spent = 0
+        self.objects_left = file.limits.page_objects
+
+    def spend(self, objects: int) -> None:
+        self.objects_left -= objects
+        if self.objects_left < len(self.canvas.units):
+            raise over_limit("page_objects", self.file.limits.page_objects, "a page draws more glyphs and shapes")
+
+    def read(self, stream: Any) -> bytes:
+        data, limit = stream_bytes(stream, self.file.limits), self.file.limits.unzipped_mb
+        self._spent += len(data) + _FORM_COST
+        if self._spent > limit * MEGABYTE:
+            raise over_limit("unzipped_mb", limit, f"a page draws over {self._spent // MEGABYTE:,} MB of content")
+        return data
+
+
 class TextOperators:
     """The part of the interpreter that places and shows text (ISO 32000-1, 9.4)."""
 
-    def __init__(self, job: "PageContext", resources: Dictionary, state: State, marking: Marking) -> None:
+    def __init__(self, job: PageContext, resources: Dictionary, state: State, marking: Marking) -> None:
         self.job = job
         self.canvas = job.canvas
         self.resources = resources

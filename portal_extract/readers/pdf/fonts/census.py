@@ -6,16 +6,13 @@ Every page of every PDF pays for this, so it does little where the fonts' own ta
 import re
 from bisect import bisect_left, insort
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from portal_extract.readers.pdf.characters import TATWEEL, is_mark
-from portal_extract.readers.pdf.fonts.font import GlyphId
+from portal_extract.readers.pdf.fonts.font import Font, GlyphId
 from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, PdfPage, Unit
-
-if TYPE_CHECKING:
-    from portal_extract.readers.pdf.content.file import PdfFile
 
 GlyphWord = tuple[GlyphId, ...]  # from left to right
 _GAP = 0.15  # in ems: a wider gap ends a word
@@ -39,28 +36,28 @@ class FontCensus(Struct):
     run_fonts: dict[str, RunFont] = {}
     has_false_map: bool = False  # some font's own tables show its map to be wrong
 
-    def add(self, file: "PdfFile", page: PdfPage) -> None:
+    def add(self, known: Mapping[str, Font], page: PdfPage) -> None:
         units = _all_units(page)
-        fonts = [file.fonts[key] for key in sorted({unit.font for unit in units}) if key in file.fonts]
+        fonts = [known[key] for key in sorted({unit.font for unit in units}) if key in known]
         self.has_false_map |= any(font.meanings.has_false_map for font in fonts)
         if any(font.by_glyph and font.uncertain for font in fonts):
-            self.add_glyphs(file, page, {font.key for font in fonts if font.by_glyph})
+            self.add_glyphs(known, page, {font.key for font in fonts if font.by_glyph})
         for key in [font.key for font in fonts if not font.by_glyph and not font.is_trusted]:
-            self._add_runs(file, key, " ".join([unit.text for unit in units if unit.font == key]), page.number - 1)
+            self._add_runs(known[key], " ".join([unit.text for unit in units if unit.font == key]), page.number - 1)
 
-    def add_glyphs(self, file: "PdfFile", page: PdfPage, keys: set[str]) -> None:
+    def add_glyphs(self, known: Mapping[str, Font], page: PdfPage, keys: set[str]) -> None:
         """For these fonts, whose text must have come glyph by glyph."""
         used = sorted(glyph for glyph in {(unit.font, unit.code) for unit in _all_units(page)} if glyph[0] in keys)
-        if any(code in file.fonts[key].uncertain for key, code in used):
+        if any(code in known[key].uncertain for key, code in used):
             for glyph in used:
                 if glyph[1] != NO_CODE:
                     self.pages.setdefault(glyph, []).append(page.number - 1)
             for word in find_words([unit for unit in page.units if unit.font in keys]):
                 self.words.setdefault(glyph_word(word), page.number - 1)
 
-    def _add_runs(self, file: "PdfFile", key: str, text: str, index: int) -> None:
-        is_odd = UNKNOWN in text or not file.fonts[key].meanings.odd_digits.isdisjoint(text)
-        self._merge_runs(key, RunFont([index], dict.fromkeys(_RUN_WORD.findall(text), index), [index] * is_odd))
+    def _add_runs(self, font: Font, text: str, index: int) -> None:
+        is_odd = UNKNOWN in text or not font.meanings.odd_digits.isdisjoint(text)
+        self._merge_runs(font.key, RunFont([index], dict.fromkeys(_RUN_WORD.findall(text), index), [index] * is_odd))
 
     def merge(self, later: "FontCensus") -> None:
         self.has_false_map |= later.has_false_map

@@ -162,12 +162,10 @@ class GlyphEvidence:
     # The outlines
 
     def bounds(self, glyph: GlyphId) -> Bounds | None:
-        font = self.fonts[glyph[0]]
-        return font.meanings.bounds(font.cid(glyph[1]))
+        return self.fonts[glyph[0]].bounds(glyph[1])
 
     def contours(self, glyph: GlyphId) -> list[Contour] | None:
-        font = self.fonts[glyph[0]]
-        return font.meanings.contours(font.cid(glyph[1]))
+        return self.fonts[glyph[0]].contours(glyph[1])
 
     def width(self, glyph: GlyphId) -> float:
         return self.fonts[glyph[0]].glyphs[glyph[1]].extent

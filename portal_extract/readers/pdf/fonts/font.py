@@ -6,9 +6,10 @@ import statistics
 import struct
 from collections.abc import Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from playa.cmapdb import IdentityCMap
+from playa.document import Document
 from playa.font import CIDFont, Type3Font
 from playa.pdftypes import LIT, resolve1
 
@@ -17,13 +18,10 @@ from portal_extract.readers.pdf.content import syntax
 from portal_extract.readers.pdf.content.objects import Dictionary, array, dictionary, name, number, stream_bytes
 from portal_extract.readers.pdf.fonts import glyph_shapes, letter_parts
 from portal_extract.readers.pdf.fonts.meanings import GlyphMeanings
-from portal_extract.readers.pdf.fonts.program import FontProgram
+from portal_extract.readers.pdf.fonts.program import Bounds, Contour, FontProgram
 from portal_extract.readers.pdf.fonts.type3 import Type3Program
 from portal_extract.readers.pdf.page import UNKNOWN
 from portal_extract.text.bidi import RIGHT_TO_LEFT
-
-if TYPE_CHECKING:
-    from portal_extract.readers.pdf.content.file import PdfFile
 
 GlyphId = tuple[str, int]  # a font's key, and a code of that font
 
@@ -81,15 +79,13 @@ class TextPiece(NamedTuple):
 class Font(dict[bytes, TextPiece]):
     """Maps the source text of a piece to its meaning, and remembers it: documents repeat their syllables."""
 
-    def __init__(self, file: "PdfFile", spec: Dictionary, key: str) -> None:
+    def __init__(self, document: Document, spec: Dictionary, key: str, repairs: Repairs, limits: Limits) -> None:
         self.key = key
-        self._repairs = {code: repair for (font, code), repair in file.repairs.items() if font == key}
+        self._repairs = {code: repair for (font, code), repair in repairs.items() if font == key}
         inner = dictionary([*array(spec.get("DescendantFonts")), spec][0])
         descriptor = dictionary(inner.get("FontDescriptor"))
-        programs = [
-            stream_bytes(descriptor[kind], file.limits) for kind in _PROGRAMS if dictionary(descriptor.get(kind))
-        ]
-        self._font = file.document.get_font(0, _vetted(spec, inner, file.limits))
+        programs = [stream_bytes(descriptor[kind], limits) for kind in _PROGRAMS if dictionary(descriptor.get(kind))]
+        self._font = document.get_font(0, _vetted(spec, inner, limits))
         self._two_bytes = isinstance(self._font, CIDFont) and type(self._font.cmap) is IdentityCMap
         self.glyphs: dict[int, Glyph] = {}  # of the codes met so far
         self.uncertain: set[int] = set()  # those of them whose text the font itself does not bear out
@@ -102,7 +98,7 @@ class Font(dict[bytes, TextPiece]):
         self.em = self._type3_em() if isinstance(self._font, Type3Font) else 1.0
         identity_map = name(spec.get("ToUnicode")).startswith("Identity")
         program = (
-            Type3Program(self._font, self.em, file.limits)
+            Type3Program(self._font, self.em, limits)
             if isinstance(self._font, Type3Font)
             else FontProgram(b"".join(programs[:1]), self._font)
         )
@@ -170,12 +166,15 @@ class Font(dict[bytes, TextPiece]):
         self._glyph(code, code, code == 32 and not self._two_bytes)
         return True
 
-    def cid(self, code: int) -> int:
-        return self._cids[code]
+    def bounds(self, code: int) -> Bounds | None:
+        return self.meanings.bounds(self._cids[code])
+
+    def contours(self, code: int) -> list[Contour] | None:
+        return self.meanings.contours(self._cids[code])
 
     def dots(self, code: int) -> glyph_shapes.Dots | None:
         if code not in self._dots:
-            self._dots[code] = glyph_shapes.dots(self.meanings.contours(self._cids[code]) or [])
+            self._dots[code] = glyph_shapes.dots(self.contours(code) or [])
         return self._dots[code]
 
     def _glyph(self, code: int, cid: int, blank: bool) -> Glyph:

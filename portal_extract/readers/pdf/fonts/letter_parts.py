@@ -3,17 +3,13 @@
 Apple's and Google's fonts draw a bare body and its dots. Fonts for InDesign draw a hamza over a plain alef or waw.
 """
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from portal_extract.readers.pdf.characters import fold
 from portal_extract.readers.pdf.fonts import glyph_shapes
 from portal_extract.readers.pdf.fonts.font_tables import body_of, form_of, in_form
 from portal_extract.readers.pdf.fonts.program import Bounds, Contour
 from portal_extract.readers.pdf.page import NO_CODE, Unit
-
-if TYPE_CHECKING:
-    from portal_extract.readers.pdf.fonts.font import Font
 
 # Unicode's symbols for one, two and three dots, each above and then below.
 SYMBOLS = "\ufbb2\ufbb3\ufbb4\ufbb5\ufbb6\ufbb7"
@@ -36,7 +32,7 @@ def is_part(text: str, width: float) -> bool:
     return len(text) == 1 and (text in SYMBOLS or (fold(text) in _BARE and not width))
 
 
-def join(units: list[Unit], fonts: Mapping[str, "Font"]) -> None:
+def join(units: list[Unit], bounds: Callable[[Unit], Bounds | None]) -> None:
     """The units of the lesser parts are left with no text."""
     for at, unit in enumerate(units):
         if is_part(unit.text, unit.right - unit.left):
@@ -46,7 +42,7 @@ def join(units: list[Unit], fonts: Mapping[str, "Font"]) -> None:
             if unit.text not in SYMBOLS:
                 _join_hamza(unit, near)
             elif unit.code != NO_CODE:
-                _join_dots(unit, near, fonts)
+                _join_dots(unit, bounds(unit), near)
 
 
 def _clear(part: Unit) -> None:
@@ -64,9 +60,8 @@ def _join_hamza(hamza: Unit, near: list[Unit]) -> None:
             return
 
 
-def _join_dots(dots: Unit, near: list[Unit], fonts: Mapping[str, "Font"]) -> None:
-    font = fonts[dots.font]
-    left, _, right, _ = font.meanings.bounds(font.cid(dots.code)) or (0, 0, 0, 0)
+def _join_dots(dots: Unit, bounds: Bounds | None, near: list[Unit]) -> None:
+    left, _, right, _ = bounds or (0, 0, 0, 0)
     x = dots.left + (left + right) / 2 * dots.size
     letters = [unit for unit in near if unit.text.isalpha()]
     body = min(letters, key=lambda unit: max(unit.left - x, x - unit.right, 0), default=None)

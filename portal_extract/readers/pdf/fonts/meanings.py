@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from playa.encodingdb import name2unicode
-from playa.encodings import SYMBOL_BUILTIN_ENCODING
 from playa.font import CIDFont, Font, Type3Font
 
 from portal_extract.readers.pdf.characters import ISOLATED_FORMS, SUPERSCRIPT, TATWEEL, ZWNJ, fold, is_mark
@@ -16,6 +15,7 @@ from portal_extract.readers.pdf.fonts.program import Bounds, Contour, FontProgra
 from portal_extract.readers.pdf.page import UNKNOWN
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 from portal_extract.text.normalize import ascii_digits
+from portal_extract.text.symbols import symbols
 
 _PERSIAN_LETTERS = frozenset("پچژگکی")
 _ARABIC_LETTER = re.compile("[ء-ي]")
@@ -334,7 +334,7 @@ class GlyphMeanings:
         if is_dingbat or (private and "opensymbol" in self._name and _is_wingdings_bullet(ord(text) & 255, width)):
             return _DINGBATS.get(ord(text) & 255, "•") if len(text) == 1 else text
         if "symbol" in self._name and MEANINGLESS.match(text):
-            return (private and name2unicode(SYMBOL_BUILTIN_ENCODING.get(ord(text) & 255, ""))) or "•"
+            return symbols(text, "symbol").replace(UNKNOWN, "•") if private else "•"
         return MEANINGLESS.sub(UNKNOWN, text)
 
 

@@ -105,7 +105,7 @@ def _font(file: PdfFile, key: str, index: int) -> Font:
 def _by_glyph(keys: dict[int, set[str]], file: PdfFile, index: int) -> FontCensus:
     census = FontCensus()
     page = read_page(file, index, glyphs=True)
-    census.add_glyphs(file, page, keys[index] | {key for key, font in file.fonts.items() if font.by_glyph})
+    census.add_glyphs(file.fonts, page, keys[index] | {key for key, font in file.fonts.items() if font.by_glyph})
     return census
 
 

@@ -14,7 +14,6 @@ from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.content.page_content import read_page
 from portal_extract.readers.pdf.fonts.census import GlyphWord, find_words, glyph_word
 from portal_extract.readers.pdf.fonts.font import Font, GlyphId
-from portal_extract.readers.pdf.fonts.program import Contour
 from portal_extract.readers.pdf.page import NO_CODE, PdfPage, Unit
 from portal_extract.reasons import Reason
 
@@ -43,7 +42,7 @@ class OutlinePainter:
         self._glyphs: dict[GlyphId, Ink8] = {}
 
     def can_draw(self, word: GlyphWord) -> bool:
-        return all(code != NO_CODE and self._contours((key, code)) is not None for key, code in word)
+        return all(code != NO_CODE and self._fonts[key].contours(code) is not None for key, code in word)
 
     def draw(self, word: GlyphWord, company: GlyphWord) -> WordImage:
         """A very short word gets `company` on its right."""
@@ -58,10 +57,6 @@ class OutlinePainter:
                 np.maximum(place, image[:, : place.shape[1]], out=place)
         return WordImage(word, list(pairwise(starts[: len(word) + 1])), ink)
 
-    def _contours(self, glyph: GlyphId) -> list[Contour] | None:
-        font = self._fonts[glyph[0]]
-        return font.meanings.contours(font.cid(glyph[1]))
-
     def _width(self, glyph: GlyphId) -> float:
         return min(max(self._fonts[glyph[0]].glyphs[glyph[1]].extent, 0), 3)
 
@@ -71,7 +66,7 @@ class OutlinePainter:
             fine = np.zeros((_HEIGHT * _FINE, width * _FINE), np.uint8)
             shapes = [
                 ((np.clip(contour, -9, 9) * (1, -1) + (_OVERHANG, ABOVE)) * scale).round().astype(np.int32)
-                for contour in self._contours(glyph) or []
+                for contour in self._fonts[glyph[0]].contours(glyph[1]) or []
             ]
             areas = sorted(((cv2.contourArea(shape, oriented=True), at) for at, shape in enumerate(shapes)), key=_size)
             for area, at in areas:  # a contour that runs against the largest one is a hole

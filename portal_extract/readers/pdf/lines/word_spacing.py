@@ -5,6 +5,7 @@ import re
 import statistics
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -24,6 +25,7 @@ from portal_extract.text.bidi import RIGHT_TO_LEFT
 from portal_extract.text.locales import ARABIC_LETTERS
 
 _ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
+_NARROWEST_SPACE, _EVEN_GAPS = 0.08, 3  # in ems, and how many gaps of one width show them to be spaces
 _ROOM = 0.05  # in ems: letters that are closer than this touch
 _ROUNDING = 0.05  # points by which producers misplace glyphs
 _MOST_MARKS = 2
@@ -40,7 +42,7 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
         letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search(drawn))
     recognised = letters[0].confidence is not None
-    least = (_ARABIC_WORD_GAP if arabic else WORD_GAP) * size + (0 if arabic else spacing)
+    least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
     starts = [blank.left for blank in blanks] + [math.inf]
     glyphs: list[str] = []
     previous, edge, index = None, 0.0, 0
@@ -76,6 +78,16 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
     if arabic:
         return _without_kashida(glyphs)
     return glyphs if recognised else "".join(glyphs)
+
+
+def _arabic_word_gap(letters: list[Unit], blanks: list[Unit], size: float) -> float:
+    """In ems. TeX draws no spaces, and may shrink the gaps of a line below the usual width, but all alike."""
+    if len(blanks) < _EVEN_GAPS:
+        gaps = Counter(round((b.left - a.right) / size, 2) for a, b in pairwise(letters))
+        usual, count = next((pair for pair in gaps.most_common() if pair[0] > _NARROWEST_SPACE), (0, 0))
+        if _EVEN_GAPS <= count < gaps[0]:
+            return min(_ARABIC_WORD_GAP, usual - _ROOM / 2)
+    return _ARABIC_WORD_GAP
 
 
 def _between(left: Unit, right: Unit, gap: float, wide: bool, blanks: list[Unit], has_spaces: bool) -> str:
