@@ -13,7 +13,7 @@ _OTHERS_IN_ARABIC_SCRIPT = ("urd", "pus", "snd", "uig")
 _COMMON_WORDS = {
     "fra": "le les des du et est une dans pour par au aux sur sont à qui pas être ou",
     "eng": "the of and to is in for by with shall be are or that must from",
-    "spa": "el los las y del por con para una",
+    "spa": "el los las del por con para una",
     "deu": "der die das und ist von mit für den nicht",
     "ita": "della di che per è sono gli delle",
     "por": "não da dos das uma em são ao",

@@ -1,14 +1,16 @@
-"""From the image of a page to level ink on an even background, with letters of a known height."""
+"""From the image of a page to flat, level ink on an even background, with letters of a known height."""
 
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from portal_extract.readers.ocr import lattice, tracks
 from portal_extract.readers.ocr.blobs import (
     Blobs,
-    PixelBox,
+    Ints,
     Pixels,
     closed,
     dilated,
@@ -18,7 +20,7 @@ from portal_extract.readers.ocr.blobs import (
     shrunk,
     strokes_of,
 )
-from portal_extract.readers.ocr.result import PageImage
+from portal_extract.readers.ocr.result import PageImage, Stroke
 
 _FIRST_SCALE = 200 / 72  # pixels per point
 _LONGEST_FIRST_SIDE = 2600  # pixels: scanners often state a page of one point for each of its pixels
@@ -29,8 +31,15 @@ _SHRINK = 4  # for what varies slowly: the shade of the paper, the strength of t
 _WIDEST_STROKE = 1.5  # letter heights
 _FAINTEST_INK = 60  # of 255: paler strokes are not made darker, as they are grain or the other side showing through
 _FAINTEST_SHARE = 0.6  # the same, as a share of the page's usual ink
+_GRAIN_PATCH = 1.7  # letter heights: the lowest shaded row
+_CLEAN_PAPER = 10  # of 255
+_GRAIN_CURVE = (12, 18, 40, 70), (0, 22, 48, 0)  # from the floor of the darkness to its grain; a darker floor is print
+_STANDS_OUT = 50  # of 255, from the background
+_DARKEST_PAPER = 180  # of 255
+_MIXED_PRINT = 0.2  # light print, as a share of dark print, from which a page has both
 _MOST_SKEW = 12  # degrees
 _FILL = 0.72  # a filled box is darker than this share of the paper's shade
+_BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
 _BOX = 0.88  # share of its outline that a fill takes up, and of its rim that is dark
 
 
@@ -40,15 +49,15 @@ class PreparedPage(NamedTuple):
     letter: float  # the usual height of a letter in pixels; 0 if there is none
     scale: float  # pixels per point
     turns: int  # 0, or 1 if it was turned clockwise
-    fills: list[PixelBox]  # dark boxes whose light text was inverted
+    rules: list[Stroke]  # of its tables, which are no longer in `ink`
 
 
 def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
     """Without `turns`, the page is turned by a quarter if its lines seem to run down."""
     scale = min(_FIRST_SCALE, _LONGEST_FIRST_SIDE / max(page.width, page.height))
     image = page.draw(scale)
-    if is_negative := _has_light_strokes(shrunk(_grey(image), 2), _USUAL_LETTER / 2):
-        image = 255 - image
+    darken = _darkening(shrunk(_grey(image), 2))
+    image = darken(image)
     ink = ink_of(_grey(image), _USUAL_LETTER)
     degrees = _skew(ink)
     if turns is None:
@@ -56,17 +65,42 @@ def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
     blobs = Blobs(strokes_of(ink))
     if turns:
         blobs.width, blobs.height = blobs.height, blobs.width
-    letter = blobs.letter_height()
-    is_changed = bool(letter) and not _SMALLEST_LETTER <= letter <= _LARGEST_LETTER
-    if is_changed:
+    if not (letter := blobs.letter_height()):
+        return PreparedPage(turned(image, turns), turned(ink, turns), 0, scale, turns, [])
+    if is_redrawn := not _SMALLEST_LETTER <= letter <= _LARGEST_LETTER:
         factor = min(_USUAL_LETTER / letter, _MOST_ENLARGEMENT, (_MOST_PIXELS / ink.size) ** 0.5)
         scale, letter = scale * factor, letter * factor
-        image = 255 - page.draw(scale) if is_negative else page.draw(scale)
+        image = darken(page.draw(scale))
     image = turned(level(image, degrees), turns)
     grey = _grey(image).copy()
-    fills = _invert_fills(grey, letter or _USUAL_LETTER)
-    ink = ink_of(grey, letter or _USUAL_LETTER) if fills or is_changed else turned(level(ink, degrees, 0), turns)
-    return PreparedPage(image, ink, letter, scale, turns, fills)
+    fills = _invert_fills(grey, letter)
+    ruled = _with_outlines(grey, fills, letter)
+    views = _views(ruled, letter)
+    if lattice.has_table(views):
+        if (source := tracks.unbending(*views, grey.shape)) is not None:
+            grey, views = _moved(grey, source), _views(_moved(ruled, source), letter)
+            image = grey if image.ndim == 2 else _moved(image, source)
+        ink = ink_of(grey, letter, has_shading=True)
+    elif fills or is_redrawn:
+        ink = ink_of(grey, letter)
+    else:
+        ink = turned(level(ink, degrees, 0), turns)
+    return PreparedPage(image, ink, letter, scale, turns, lattice.lift_tables(ink, views))
+
+
+def _with_outlines(grey: Pixels, fills: list[Ints], letter: float) -> Pixels:
+    """Inverting a dark row took away its edges, which are lines of its table."""
+    bands = [outline for outline in fills if cv2.boundingRect(outline)[2] > _BAND * letter]
+    return cast(Pixels, cv2.polylines(grey.copy(), bands, True, (0,), 2)) if bands else grey
+
+
+def _views(grey: Pixels, letter: float) -> tuple[tracks.View, tracks.View]:
+    return tracks.View(grey, letter, horizontal=True), tracks.View(grey, letter, horizontal=False)
+
+
+def _moved(image: Pixels, source: NDArray[np.int16]) -> Pixels:
+    """By whole pixels, which blurs nothing."""
+    return cast(Pixels, cv2.remap(image, source, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))  # type: ignore[call-overload]
 
 
 def turned(image: Pixels, turns: int) -> Pixels:
@@ -91,10 +125,24 @@ def darkness_of(image: Pixels, letter: float) -> Pixels:
     return cast(Pixels, cv2.divide(cv2.subtract(paper, image), np.maximum(paper, 110), scale=255))
 
 
-def ink_of(grey: Pixels, letter: float) -> Pixels:
+def _peaks(darkness: Pixels) -> Pixels:
+    return np.ascontiguousarray(dilated(darkness, _SHRINK + 1, _SHRINK + 1)[::_SHRINK, ::_SHRINK])
+
+
+def _grain(peaks: Pixels, letter: float) -> Pixels:
+    """How dark the dots of printed shading get. Print has clean paper near it everywhere, and shading has none."""
+    side = _GRAIN_PATCH * letter / _SHRINK
+    floor = opened(cast(Pixels, cv2.blur(peaks, (3, 3))), side, side) * (opened(peaks, side, side) > _CLEAN_PAPER)
+    return cast(Pixels, cv2.LUT(dilated(floor, 3, 3), np.interp(np.arange(256), *_GRAIN_CURVE).astype(np.uint8)))
+
+
+def ink_of(grey: Pixels, letter: float, *, has_shading: bool = False) -> Pixels:
     """How much ink each pixel holds, from 0 on paper of any shade to 255. Faded words are made as dark as the rest."""
     darkness = cast(Pixels, cv2.GaussianBlur(darkness_of(grey, letter), (3, 3), 0.55))
-    peaks = np.ascontiguousarray(dilated(darkness, _SHRINK + 1, _SHRINK + 1)[::_SHRINK, ::_SHRINK])
+    peaks = _peaks(darkness)
+    if has_shading and (grain := _grain(peaks, letter)).any():
+        darkness = cast(Pixels, cv2.subtract(darkness, _enlarged(grain, darkness, cv2.INTER_NEAREST)))
+        peaks = cast(Pixels, cv2.subtract(peaks, grain))
     inked = peaks[peaks > max(cv2.threshold(peaks, 0, 255, cv2.THRESH_OTSU)[0], _FAINTEST_INK / 2)]
     least = max(_FAINTEST_SHARE * float(np.median(inked)) if len(inked) else 255, _FAINTEST_INK)
     reach = letter / _SHRINK
@@ -160,18 +208,39 @@ def _runs_down(ink: Pixels) -> bool:
     return lengths[1] > 1.5 * lengths[0]
 
 
-def _has_light_strokes(grey: Pixels, letter: float, within: Pixels | None = None) -> bool:
-    """Whether what stands out from the background is lighter than it."""
-    if within is None:
-        background = _enlarged(cast(Pixels, cv2.medianBlur(shrunk(grey, _SHRINK), 15)), grey, cv2.INTER_NEAREST)
-        deviation = (grey.astype(np.int16) - background)[::2, ::2]
-    else:
-        deviation = (shades := grey[within > 0]).astype(np.int16) - int(np.median(shades))
-    lighter, darker = np.count_nonzero(deviation > 50), np.count_nonzero(deviation < -50)
-    return bool(lighter > 2 * darker + letter)
+def _background(grey: Pixels) -> Pixels:
+    return _enlarged(cast(Pixels, cv2.medianBlur(shrunk(grey, _SHRINK), 15)), grey, cv2.INTER_NEAREST)
 
 
-def _invert_fills(grey: Pixels, letter: float) -> list[PixelBox]:
+def _standing_out(shades: Pixels, background: Pixels | int) -> tuple[int, int]:
+    """How many pixels are clearly lighter than their background, and how many darker."""
+    deviation = shades.astype(np.int16) - background
+    return int(np.count_nonzero(deviation > _STANDS_OUT)), int(np.count_nonzero(deviation < -_STANDS_OUT))
+
+
+def _darkening(grey: Pixels) -> Callable[[Pixels], Pixels]:
+    """What makes all the print of a page darker than its background. `grey` is the page at half its size."""
+    background = _background(grey)[::2, ::2]
+    lighter, darker = _standing_out(grey[::2, ::2], background)
+    if lighter > 2 * darker + _USUAL_LETTER / 2:
+        return lambda image: 255 - image
+    has_paper = np.percentile(background[::4, ::4], 90) > _DARKEST_PAPER
+    return _mirrored if not has_paper and lighter > _MIXED_PRINT * darker + _USUAL_LETTER else lambda image: image
+
+
+def _mirrored(image: Pixels) -> Pixels:
+    """A cover may have both white and black print on a picture. Each becomes as dark as it is far from that."""
+    grey = _grey(image)
+    background = cast(Pixels, cv2.resize(_background(shrunk(grey, 2)), grey.shape[::-1]))
+    return cast(Pixels, 255 - cv2.convertScaleAbs(cv2.absdiff(grey, background), alpha=2))
+
+
+def _has_light_strokes(shades: Pixels, letter: float) -> bool:
+    lighter, darker = _standing_out(shades, int(np.median(shades)))
+    return lighter > 2 * darker + letter
+
+
+def _invert_fills(grey: Pixels, letter: float) -> list[Ints]:
     """Invert boxes of light text on a dark fill, such as a table's header or the label of an article."""
     half = shrunk(grey, 2)
     limit = _FILL * np.percentile(half[::8, ::8], 95)
@@ -190,7 +259,7 @@ def _invert_fills(grey: Pixels, letter: float) -> list[PixelBox]:
         # The letters of a bold title are dark with light holes too, but have no unbroken, straight rim.
         is_band = part.shape[1] > 8 * len(part) or part.shape[1] > 20 * letter
         is_box = rim.any() and (is_band or (inside.mean() > _BOX and np.mean(part[rim] < limit) > _BOX))
-        if not is_box or dark[top:bottom, left:right].mean() < 0.55 or not _has_light_strokes(part, letter, core):
+        if not is_box or dark[top:bottom, left:right].mean() < 0.55 or not _has_light_strokes(part[core > 0], letter):
             continue
         fill, light = np.percentile(part[core > 0], [45, 99])
         inverted = np.clip(255 - (part - fill) * 255 / max(light - fill, 60), 0, 255)
@@ -199,5 +268,5 @@ def _invert_fills(grey: Pixels, letter: float) -> list[PixelBox]:
         edge[2 * top - y :, 2 * left - x :][: len(part), : part.shape[1]] = inside
         around[dilated(edge, 7, 7) > 0] = np.percentile(half[::8, ::8], 80)
         part[core > 0] = inverted[core > 0]
-        found.append((2 * left, 2 * top, 2 * right, 2 * bottom))
+        found.append(cast(Ints, 2 * (cv2.convexHull(outline) + np.array([left, top], np.int32))))
     return found

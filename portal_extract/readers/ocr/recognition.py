@@ -23,7 +23,6 @@ _LINES_TO_TELL_UP, _FEW_LINES = 5, 15
 _PLAINLY_UPRIGHT, _MORE_LEGIBLE = 0.3, 0.1
 _LEGIBLE_MARK = 0.75  # a coloured patch with this share of its ink in sure words is text, and no stamp
 _UNHARMED = 0.6  # a word that is struck out reads with less confidence
-_BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
 
 
 class _CutPage(NamedTuple):
@@ -62,7 +61,7 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
     struck = [_remove_struck(line) for line in read_lines]
     read_lines = [line for line, areas in zip(read_lines, struck, strict=True) if line.words or not areas]
     height, width = prepared.ink.shape
-    sorter = regions.LineSorter(read_lines, found.rules, width, height, is_page=is_page)
+    sorter = regions.LineSorter(read_lines, prepared.rules, width, height, is_page=is_page)
     text, ornaments, unread = sorter.sort(found.drawings, stamps)
     frame = _PageFrame(image, prepared)
     page = RecognisedPage(
@@ -70,7 +69,7 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
         frame.height,
         prepared.turns,
         [frame.line(line) for line in text],
-        [frame.stroke(rule) for rule in found.rules + _borders(prepared)],
+        [frame.stroke(rule) for rule in found.rules],
         ornaments=frame.areas(ornaments),
         struck=frame.areas([area for areas in struck for area in areas]),
         unread=frame.areas(unread),
@@ -95,9 +94,9 @@ def _ink_in(ink: Pixels) -> int:
     return int(np.count_nonzero(ink > 127))
 
 
-def _find_lines(ink: Pixels, letter: float) -> tuple[Segmentation, list[LineImage]]:
-    found = segmentation.segment(ink, letter)
-    return found, lines.measure(found.segments, letter)
+def _find_lines(page: PreparedPage) -> tuple[Segmentation, list[LineImage]]:
+    found = segmentation.segment(page.ink, page.letter, page.rules)
+    return found, lines.measure(found.segments, page.letter)
 
 
 def _lines_in(mark: colour.ColouredMark, letter: float) -> list[LineImage]:
@@ -130,7 +129,7 @@ def _cut_upright(page: PreparedPage) -> _CutPage:
     if not page.letter:
         return _CutPage(page, [], Segmentation([], [], []), [], 0)
     marks = colour.lift_marks(page.image, page.ink, page.letter)
-    found, images = _find_lines(page.ink, page.letter)
+    found, images = _find_lines(page)
     longest = sorted(images, key=lambda line: -line.width)[:_LINES_TO_TELL_UP]
     if (upright := _legibility(longest)) < _PLAINLY_UPRIGHT:
         over = [InkSegment(turned(line.segment.ink, 2), line.segment.x, line.segment.y, line.box) for line in longest]
@@ -140,7 +139,7 @@ def _cut_upright(page: PreparedPage) -> _CutPage:
                 for mark in marks
             ]
             page = _upside_down(page)
-            return _CutPage(page, marks, *_find_lines(page.ink, page.letter), inverted)
+            return _CutPage(page, marks, *_find_lines(page), inverted)
     return _CutPage(page, marks, found, images, upright)
 
 
@@ -150,21 +149,11 @@ def _flipped(box: PixelBox, page: Pixels) -> PixelBox:
 
 
 def _upside_down(page: PreparedPage) -> PreparedPage:
-    fills = [_flipped(box, page.ink) for box in page.fills]
-    return page._replace(ink=turned(page.ink, 2), turns=page.turns + 2, fills=fills)
-
-
-def _borders(page: PreparedPage) -> list[Stroke]:
-    """The edges of a dark row, which were lost when it was inverted."""
-    return [
-        stroke
-        for left, top, right, bottom in page.fills
-        if right - left > _BAND * page.letter
-        for stroke in (
-            *(Stroke(True, y, left, right) for y in (top, bottom)),
-            *(Stroke(False, x, top, bottom) for x in (left, right)),
-        )
-    ]
+    rules = []
+    for horizontal, at, start, end in page.rules:
+        across, along = page.ink.shape if horizontal else page.ink.shape[::-1]
+        rules.append(Stroke(horizontal, across - at, along - end, along - start))
+    return page._replace(ink=turned(page.ink, 2), turns=page.turns + 2, rules=rules)
 
 
 class _PageFrame:

@@ -1,23 +1,43 @@
 """Sorts what was read on a page into text, ornaments and gaps. Lengths are pixels."""
 
+import re
 from typing import NamedTuple
 
+from portal_extract.readers.ocr import signs
 from portal_extract.readers.ocr.blobs import PixelBox
 from portal_extract.readers.ocr.lines import LineImage
 from portal_extract.readers.ocr.result import ILLEGIBLE, UNREAD, MarkedArea, RecognisedWord, Stroke
 
+# Confidences.
+_FAINT = 0.25  # a reading that is less sure is not even logged
 _LEGIBLE = 0.5  # the share of a line's words that must be right for it to be delivered
 _PLAIN = 0.8  # a line this sure is text wherever it stands
 _POOR_PAGE = 0.7
-_PRINT_SIZES = 0.45, 1.8  # of a line of running text, against the page's usual size
-_LONG_LINE = 7  # font sizes: about three words. Signatures and the words of a logo are shorter.
-_HEAD, _FOOT = 0.11, 0.91  # of the page's height: letterheads lie outside these
-_SMALL_PRINT, _HEAD_OF_SMALL_PRINT = 0.7, 0.2  # that of a registry's label or a motto reaches further down
-_CAPTION_SIZE = 0.85
+_SCRIBBLED = 0.4  # the share of a line that the network takes for a drawing, from which it is no print
+# Shares of the page.
+_HEAD, _FOOT = 0.11, 0.91  # letterheads lie outside these
+_DEEP_HEAD = 0.2  # small print reaches further down, as in a registry's label or a motto
+_EDGE = 0.025  # staples and punched holes lie within this
+_LONGEST_ORNAMENT = 0.7
+# Lengths, in the page's usual font size.
+_PRINT_SIZES = 0.45, 1.8  # of running text
+_SMALL_PRINT, _CAPTION_SIZE = 0.7, 0.85
 _DISPLAY_SIZE = 1.3  # larger words inside a drawing are part of a logo
-_NEIGHBOUR = 2.4  # font sizes between the baselines of two lines of one paragraph, at most
+_LONG_LINE = 7  # about three words. Signatures and the words of a logo are shorter.
+_SAME_ROW, _NEXT_ROW = 0.3, 2.4  # between baselines
+_NEXT_WORD, _NEXT_COLUMN = 4, 12  # between two things in one row
+_TALLEST_IN_CELL = 2.5
+_INDENT = 3
+_LEAST_INK = 0.3, 0.45  # the width and height of a letter. Anything smaller is dust.
+_SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
+_EMBLEM, _STAMP = 2, 2.5  # their least width and height
+_BESIDE_MARK = 1.5  # illegible lines so near a stamp or an emblem are its legend
+_USUAL_SIZE = 30  # pixels, for a page with no line
+_SLENDEREST_ORNAMENT = 8  # its length over its width
+_SHORT_WORD, _FEW_WORDS, _FEW_LETTERS = 3, 3, 7  # letters; the words of a logo; the letters that a scribble may give
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
-_SPECK = 1.2  # font sizes: an illegible mark that is smaller is dirt, and is not logged
+_BODY_LINE = 0.45  # of the widest plain line. Names under signatures and the lines of a letterhead are shorter.
+_DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
 
 
@@ -40,7 +60,15 @@ class ReadLine(NamedTuple):
     @property
     def has_word(self) -> bool:
         """Scribbles read as letters and signs, but seldom as a word or a long number."""
-        return any(len(word.text) > 2 and word.confidence > _LEGIBLE for word in self.words)
+        return any(len(word.text) >= _SHORT_WORD and word.confidence > _LEGIBLE for word in self.words)
+
+    @property
+    def has_digit(self) -> bool:
+        return any(word.text[0].isdigit() for word in self.words)
+
+    @property
+    def is_plain_number(self) -> bool:
+        return self.confidence >= _PLAIN and not any(word.text[0].isalpha() for word in self.words)
 
     def stands_beside(self, drawing: PixelBox) -> bool:
         """Whether it is plain text next to an icon of the same colour, and no part of a stamp."""
@@ -63,6 +91,11 @@ def _gap(one: PixelBox, other: PixelBox) -> tuple[int, int]:
     return max(one[0] - other[2], other[0] - one[2]), max(one[1] - other[3], other[1] - one[3])
 
 
+def _union(boxes: list[PixelBox]) -> PixelBox:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
 def _clusters(boxes: list[PixelBox], across: float, down: float) -> list[tuple[PixelBox, list[int]]]:
     """The box around each group of boxes that are near each other, and which they are."""
     groups: list[tuple[PixelBox, list[int]]] = []
@@ -70,8 +103,7 @@ def _clusters(boxes: list[PixelBox], across: float, down: float) -> list[tuple[P
         members = [index]
         while near := [group for group in groups if (gap := _gap(group[0], box))[0] < across and gap[1] < down]:
             groups = [group for group in groups if group not in near]
-            lefts, tops, rights, bottoms = zip(box, *(group[0] for group in near), strict=True)
-            box = min(lefts), min(tops), max(rights), max(bottoms)
+            box = _union([box, *(group[0] for group in near)])
             members += [member for group in near for member in group[1]]
         groups.append((box, sorted(members)))
     return groups
@@ -81,135 +113,199 @@ def _holds(outer: PixelBox, inner: PixelBox, slack: float) -> bool:
     return all(outer[at] - slack <= inner[at] and inner[at + 2] <= outer[at + 2] + slack for at in (0, 1))
 
 
+def _overlaps(one: PixelBox, other: PixelBox, slack: float) -> bool:
+    return max(_gap(one, other)) < slack
+
+
+def _without(lines: list[ReadLine], others: list[ReadLine]) -> list[ReadLine]:
+    taken = set(map(id, others))
+    return [line for line in lines if id(line) not in taken]
+
+
 class LineSorter:
+    """Whatever lies in the text area and is not delivered is a gap, unless a stamp or a signature accounts for it."""
+
     def __init__(self, lines: list[ReadLine], rules: list[Stroke], width: int, height: int, *, is_page: bool) -> None:
         self._lines, self._width, self._height, self._is_page = lines, width, height, is_page
-        self._rules = rules
-        self._plain = [line for line in lines if line.confidence >= _PLAIN and line.letters > 3]
+        self._walls = [rule for rule in rules if not rule.horizontal]
+        self._plain = [line for line in lines if line.confidence >= _PLAIN and line.letters > _SHORT_WORD]
         sizes = sorted(line.image.size for line in self._plain or lines for _ in range(line.letters + 1))
-        self._size = sizes[len(sizes) // 2] if sizes else 30
+        self._size = sizes[len(sizes) // 2] if sizes else _USUAL_SIZE
         prose = [line for line in lines if self._is_long(line)]
         right = sum(line.confidence * line.image.width for line in prose)
         # On a poor page, a line that seems half right is mostly luck.
         self._least = _LEGIBLE if right >= _POOR_PAGE * sum(line.image.width for line in prose) else _PLAIN
+        self._text_area = self._find_text_area()
+
+    def _find_text_area(self) -> PixelBox | None:
+        """From the first full line of print to the last."""
+        long = [line.image for line in self._plain if self._is_long(line) and not self._is_in_top_corner(line)]
+        widest = max((image.width for image in long), default=0)
+        return _union([image.box for image in long if image.width > _BODY_LINE * widest]) if long else None
 
     def sort(self, drawings: list[PixelBox], coloured: list[MarkedArea]) -> SortedLines:
-        drawings = [box for box in drawings if self._is_compact(box)]
-        text = [line for line in self._lines if self._is_text(line, [*drawings, *map(_as_pixels, coloured)])]
-        kept = set(map(id, text))
-        rest = [line for line in self._lines if id(line) not in kept]
+        areas = [*(MarkedArea(box, _MARK) for box in drawings if self._is_compact(box)), *coloured]
+        stamps = list(map(_as_pixels, areas))
+        for line in filter(self._is_in_cell, self._lines):
+            self._settle_cell(line)
+        text = [line for line in self._lines if self._is_text(line, stamps)]
+        rest = _without(self._lines, text)
+        unread = self._gaps(rest, stamps)
+        marks = [line for line in rest if not any(_holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
+        boxes = [_as_pixels(area) for area in self._ornaments(marks, areas)]
+        in_logos = [line for line in text if self._is_in_logo(line, boxes)]
+        in_logos += self._captions(_without(text, in_logos), boxes)
+        return SortedLines(_without(text, in_logos), self._ornaments(marks + in_logos, areas), unread)
+
+    def _settle_cell(self, line: ReadLine) -> None:
+        """A cell that has ink never comes out empty: it holds a sign, or else U+FFFD."""
+        image = line.image
+        edges = image.box[0] - image.x, image.box[2] - image.x
+        if line.letters < 2 and (sign := signs.lone_sign(image, self._size)):
+            line.words[:] = [RecognisedWord(sign, *edges, _PLAIN)]
+        elif not line.letters and line.confidence < _PLAIN and self._has_ink(line):
+            line.words[:] = [RecognisedWord(UNREAD, *edges, 0, doubtful=True)]
+
+    def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
+        if not line.words:
+            return False
+        if line.has_word and line.confidence >= _PLAIN:
+            return True
+        if self._is_in_cell(line) and line.words[0].text in (UNREAD, signs.TICK, signs.DASH):
+            return True
+        is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
+        if any(_holds(box, line.image.box, self._size / 2) for box in stamps):
+            return is_print and is_legible and line.has_word and self._ends_paragraph(line)
+        if is_print and line.confidence > _FAINT and _DATE.search(line.text):
+            return True  # wherever it stands, since it dates the document
+        if not line.letters:  # a dash or a bullet counts beside text
+            return is_print and is_legible and self._shares_row(line, _NEXT_WORD)
+        is_in_cell = self._is_in_cell(line)
+        is_in_text = self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
+        if line.letters < _SHORT_WORD and not line.has_digit:
+            return (is_print and is_legible and is_in_text) or (is_in_cell and self._has_ink(line))
+        if line.confidence >= self._least and (is_print or line.letters > _FEW_LETTERS):
+            has_place = is_in_text or is_in_cell or (line.has_digit and self._is_in_text_area(line))
+            return not self._is_at_edge(line) and (line.has_word or has_place or line.is_plain_number)
+        # A cell or a paragraph's last word is delivered as doubtful, since a gap would tear the text around it.
+        is_short = line.image.width <= _LONG_LINE * line.image.size
+        return is_short and not self._in_margin(line) and ((is_print and is_in_text) or is_in_cell)
+
+    def _gaps(self, rest: list[ReadLine], stamps: list[PixelBox]) -> list[MarkedArea]:
         long = [line for line in rest if self._is_long(line)]
         is_illegible_page = len(long) >= _FEW_LINES and len(long) > len(self._plain)
-        lost = [line for line in long if is_illegible_page or self._is_print(line)]
-        unread = []
-        for box, members in _clusters([line.image.box for line in lost], self._size, 2 * self._size):
-            what = f"{ILLEGIBLE}, {len(members)} line{'s' * (len(members) > 1)}"
-            unread.append(MarkedArea(box, what))
-        marks = [line for line in rest if not any(_holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
-        areas = [*(MarkedArea(box, _MARK) for box in drawings), *coloured]
-        boxes = [_as_pixels(area) for area in self._ornaments(marks, areas)]
-        in_logos = [line for line in text if self._may_be_in_logo(line) and self._is_enclosed(line, boxes)]
-        in_logos += self._captions([line for line in text if all(line is not other for other in in_logos)], boxes)
-        text = [line for line in text if all(line is not other for other in in_logos)]
-        return SortedLines(text, self._ornaments(marks + in_logos, areas), unread)
+        # A stamp or a logo may fall into pieces, of which none is tall.
+        groups = _clusters([line.image.box for line in _without(rest, long)], self._size, self._size / 2)
+        heaps = [box for box, _ in groups if min(box[2] - box[0], box[3] - box[1]) > _STAMP * self._size]
+        lost = long if is_illegible_page else [line for line in rest if self._is_lost(line, stamps, heaps)]
+        return [
+            MarkedArea(box, f"{ILLEGIBLE}, {len(members)} line{'s' if len(members) > 1 else ''}")
+            for box, members in _clusters([line.image.box for line in lost], self._size, 2 * self._size)
+        ]
+
+    def _is_lost(self, line: ReadLine, drawings: list[PixelBox], heaps: list[PixelBox]) -> bool:
+        """Whether a line that is not delivered may be part of the document's own text."""
+        box, is_print = line.image.box, self._is_print(line)
+        if not self._has_ink(line):
+            return False
+        if self._is_in_table(line) and not any(_overlaps(stamp, box, 0) for stamp in drawings):
+            return True
+        if is_print and self._is_long(line) and (self._is_in_text_area(line) or self._ends_paragraph(line)):
+            return True  # even under a stamp
+        if self._is_in_text_area(line) and line.letters > _FEW_LETTERS and self._is_long(line):
+            return True  # a heading in a typeface that is unlike print
+        if any(_overlaps(stamp, box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
+            return False
+        if self._is_in_text_area(line):
+            is_word = line.image.width > _SPECK * self._size and (is_print or line.letters > 0)
+            return is_word or self._shares_row(line, _NEXT_WORD)
+        if self._is_in_top_corner(line):
+            return is_print and bool(_DATE.search(line.text))
+        return self._is_long(line) and is_print
 
     def _captions(self, text: list[ReadLine], ornaments: list[PixelBox]) -> list[ReadLine]:
         """The small print under or beside an emblem in a top corner: a letterhead, or the label of a registry."""
         candidates = [
             line
             for line in text
-            if self._is_page
+            if self._is_in_top_corner(line)
             and (line.image.size < _CAPTION_SIZE * self._size or (len(line.words) == 1 and line.has_word))
-            and line.image.baseline < _HEAD_OF_SMALL_PRINT * self._height
-            and not line.image.box[0] < self._width / 2 < line.image.box[2]
         ]
-        emblems = [box for box in ornaments if min(box[2] - box[0], box[3] - box[1]) > 2 * self._size]
+        emblems = [box for box in ornaments if min(box[2] - box[0], box[3] - box[1]) > _EMBLEM * self._size]
         groups = _clusters([*(line.image.box for line in candidates), *emblems], 0.5 * self._size, 0.9 * self._size)
         with_emblem = (members for _, members in groups if members[-1] >= len(candidates))
         return [candidates[member] for members in with_emblem for member in members if member < len(candidates)]
 
-    def _may_be_in_logo(self, line: ReadLine) -> bool:
-        return len(line.words) < 4 and (self._in_margin(line) or line.image.size > _DISPLAY_SIZE * self._size)
-
-    def _is_enclosed(self, line: ReadLine, boxes: list[PixelBox]) -> bool:
-        return any(_holds(box, line.image.box, 0.3 * self._size) for box in boxes)
+    def _is_in_logo(self, line: ReadLine, ornaments: list[PixelBox]) -> bool:
+        is_apart = self._in_margin(line) or line.image.size > _DISPLAY_SIZE * self._size
+        is_enclosed = any(_holds(box, line.image.box, _SAME_ROW * self._size) for box in ornaments)
+        return len(line.words) <= _FEW_WORDS and is_apart and is_enclosed
 
     def _is_compact(self, box: PixelBox) -> bool:
         """The edges of the sheet and what is left of a frame are no ornaments."""
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
-        return short > self._size and long < 0.7 * max(self._width, self._height) and long < 8 * short
+        longest = min(_LONGEST_ORNAMENT * max(self._width, self._height), _SLENDEREST_ORNAMENT * short)
+        return short > self._size and long < longest
 
     def _is_long(self, line: ReadLine) -> bool:
         return line.image.width > _LONG_LINE * line.image.size and not self._in_margin(line)
 
-    def _in_margin(self, line: ReadLine) -> bool:
-        head = _HEAD_OF_SMALL_PRINT if line.image.size < _SMALL_PRINT * self._size else _HEAD
-        return self._is_page and not head * self._height < line.image.baseline < _FOOT * self._height
+    def _is_wide(self, line: ReadLine) -> bool:
+        """Whether it is as wide as a full line of the page's text, whatever its own size."""
+        area = self._text_area
+        return area is not None and line.image.width > _BODY_LINE * (area[2] - area[0])
 
     def _is_print(self, line: ReadLine) -> bool:
-        return _PRINT_SIZES[0] < line.image.size / self._size < _PRINT_SIZES[1] and line.image.drawn < 0.4
+        return _PRINT_SIZES[0] < line.image.size / self._size < _PRINT_SIZES[1] and line.image.drawn < _SCRIBBLED
 
-    def _is_text(self, line: ReadLine, drawings: list[PixelBox]) -> bool:
-        image, confidence = line.image, line.confidence
-        if not line.letters and self._is_in_cell(line) and self._is_word_sized(image.box):
-            line.words[:] = [RecognisedWord(UNREAD, image.box[0] - image.x, image.box[2] - image.x, 0, doubtful=True)]
-            return True
-        if not line.words:
-            return False
-        if line.has_word and confidence >= _PLAIN:
-            return True
-        if any(_holds(box, image.box, 0.5 * self._size) for box in drawings):
-            return False
-        if not line.letters:  # a dash or a bullet counts beside text
-            return confidence >= _LEGIBLE and self._is_print(line) and self._shares_row(line, 4)
-        if line.letters < 3 and not any(word.text[0].isdigit() for word in line.words):
-            return (
-                self._is_print(line) and confidence >= _LEGIBLE and (self._is_in_text(line) or self._is_in_cell(line))
-            )
-        if confidence >= self._least and (self._is_print(line) or line.letters > 7):
-            is_placed = self._is_in_text(line) or self._is_in_cell(line)
-            return self._is_inside(line) and (line.has_word or is_placed or self._is_plain_number(line))
-        # A cell or a paragraph's last word is delivered as doubtful, since a gap would tear the text around it.
-        is_short = image.width <= _LONG_LINE * image.size
-        is_in_text = self._is_print(line) and self._is_in_text(line)
-        return is_short and not self._in_margin(line) and (is_in_text or self._is_in_cell(line))
+    def _has_ink(self, line: ReadLine) -> bool:
+        left, top, right, bottom = line.image.box
+        return right - left > _LEAST_INK[0] * self._size and bottom - top > _LEAST_INK[1] * self._size
 
-    def _is_inside(self, line: ReadLine) -> bool:
+    def _in_margin(self, line: ReadLine) -> bool:
+        head = _DEEP_HEAD if line.image.size < _SMALL_PRINT * self._size else _HEAD
+        is_outside = not head * self._height < line.image.baseline < _FOOT * self._height
+        return self._is_page and is_outside and not self._is_in_table(line)
+
+    def _is_in_top_corner(self, line: ReadLine) -> bool:
+        left, _, right, _ = line.image.box
+        is_in_corner = line.image.baseline < _DEEP_HEAD * self._height and not left < self._width / 2 < right
+        return self._is_page and is_in_corner and not self._is_in_table(line)
+
+    def _is_at_edge(self, line: ReadLine) -> bool:
         """Staples, punched holes and the edge of the sheet read as short numbers."""
         left, top, right, bottom = line.image.box
-        edge = 0.025 * min(self._width, self._height) * self._is_page
-        return line.letters > 3 or (min(left, top) >= edge and min(self._width - right, self._height - bottom) >= edge)
+        room = min(left, top, self._width - right, self._height - bottom)
+        return self._is_page and line.letters <= _SHORT_WORD and room < _EDGE * min(self._width, self._height)
+
+    def _is_in_text_area(self, line: ReadLine) -> bool:
+        return self._text_area is not None and _overlaps(self._text_area, line.image.box, 0)
+
+    def _is_in_table(self, line: ReadLine) -> bool:
+        left, top, right, bottom = line.image.box
+        walls = [wall.at for wall in self._walls if wall.start < (top + bottom) / 2 < wall.end]
+        return len(walls) > 2 and min(walls) < left and right < max(walls)  # two may be the frame of the page
+
+    def _is_in_cell(self, line: ReadLine) -> bool:
+        """Whether it is one line of a cell's text."""
+        return self._is_in_table(line) and line.image.box[3] - line.image.box[1] < _TALLEST_IN_CELL * self._size
 
     def _shares_row(self, line: ReadLine, reach: float) -> bool:
         return any(
-            abs(other.image.baseline - line.image.baseline) < 0.3 * self._size
+            abs(other.image.baseline - line.image.baseline) < _SAME_ROW * self._size
             and _gap(other.image.box, line.image.box)[0] < reach * self._size
             for other in self._plain
         )
 
-    def _is_plain_number(self, line: ReadLine) -> bool:
-        return line.confidence >= _PLAIN and all(
-            word.text[0].isdigit() for word in line.words if word.text[0].isalnum()
-        )
-
-    def _is_word_sized(self, box: PixelBox) -> bool:
-        return box[2] - box[0] > 0.9 * self._size and box[3] - box[1] > 0.5 * self._size
-
-    def _is_in_cell(self, line: ReadLine) -> bool:
-        """Whether it stands between two borders of a table, and is no taller than print."""
-        left, top, right, bottom = line.image.box
-        walls = [rule.at for rule in self._rules if not rule.horizontal and rule.start < top and rule.end > bottom]
-        is_between = len(walls) > 2 and min(walls) < left and right < max(walls)
-        return is_between and bottom - top < _PRINT_SIZES[1] * self._size
-
-    def _is_in_text(self, line: ReadLine) -> bool:
-        """Whether it stands in a row of text, or under a line of it and flush with that."""
+    def _ends_paragraph(self, line: ReadLine) -> bool:
+        """Whether it stands under a line of text, and starts where that does. Under a long one it may be indented."""
         box = line.image.box
-        return self._shares_row(line, 12) or any(
-            0 < line.image.baseline - other.image.baseline < _NEIGHBOUR * self._size
-            and min(abs(other.image.box[0] - box[0]), abs(other.image.box[2] - box[2])) < self._size
-            for other in self._plain
-        )
+        for other in self._plain:
+            offset = min(abs(other.image.box[0] - box[0]), abs(other.image.box[2] - box[2])) / self._size
+            is_next = 0 < line.image.baseline - other.image.baseline < _NEXT_ROW * self._size
+            if is_next and offset < (_INDENT if self._is_wide(other) else 1):
+                return True
+        return False
 
     def _ornaments(self, marks: list[ReadLine], areas: list[MarkedArea]) -> list[MarkedArea]:
         """One for each group of marks, since a stamp falls into many pieces."""
@@ -233,4 +329,4 @@ def _as_pixels(area: MarkedArea) -> PixelBox:
 
 def legible_text(lines: list[ReadLine]) -> str:
     """What the log keeps of an ornament."""
-    return " ".join(line.text for line in lines if line.confidence > _LEGIBLE / 2 and line.letters > 1)
+    return " ".join(line.text for line in lines if line.confidence > _FAINT and line.letters > 1)

@@ -11,6 +11,7 @@ _LONG, _THIN = 2.5, 0.45
 _SHORTEST_BORDER = 1.9  # in a frame: the side of a low cell
 _SHORTEST_UNDERLINE = 3.2  # where letters touch it. A flat run within a word is shorter, or has no letters above it.
 _SHORTEST_LONE_BORDER = 5  # a vertical line that letters touch
+_FLAT_WORD = 6
 _LARGEST_STAMP = 16
 _SLENDER = 13  # the height of a border over its thickness. The letters of a title are stouter.
 _UNDERLINED = 0.5  # share of a line's length that has letters just above it
@@ -60,8 +61,10 @@ def lift_rules(ink: Pixels, blobs: Blobs, letter: float) -> tuple[list[Stroke], 
                 x, y, width, height = cv2.boundingRect(contour)
                 place = x + left, y + top, x + left + width, y + top + height
                 is_underline = horizontal and not frames[blob] and _is_underline(strokes, place, letter)
+                # Words that touch a frame are part of its blob, and bold ones have flat strokes of their own.
+                is_border = bars[blob] or (frames[blob] and width > min(_FLAT_WORD * letter, thick.shape[1] / 2))
                 if min(width, height) > letter + max(width, height) / 40 or not (
-                    is_plain or is_underline or not horizontal
+                    is_border or is_underline or not horizontal
                 ):
                     lines[y : y + height, x : x + width] = 0
                 elif not is_underline:

@@ -4,6 +4,7 @@ Tesseract's own layout analysis drops whole Persian lines without a word, so it 
 A segment never crosses a ruling line or a gutter; the layout stage puts them in order.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _THINNEST_LETTER = 1 / 20  # the stroke of a letter over its height. A pen's lin
 _NEAREST_LETTER = 0.55  # a dot lies this close to its letter
 _WIDEST_SPACE = 1.5
 _ROOM = 0.45  # around a segment, for dots that are too faint to count as strokes
+_SHORTEST_DASH = 0.3
+_BESIDE_BORDER = 0.3
 _SMALL_PRINT = 12  # so many leftover blobs may be a line in a much smaller type
 _MOST_LONE_MARKS = 2000  # a page with more is speckled
 _OWN, _OTHER_LINE, _DRAWING = 1, 2, 3  # what a blob is to one line
@@ -192,6 +195,33 @@ def _is_drawing(blobs: Blobs, blob: int, letter: float) -> bool:
     return stroke_width(blobs.mask(blob, blobs.box(blob))) < _THINNEST_LETTER * height
 
 
+def _ends_rule(box: PixelBox, rules: list[Stroke], letter: float) -> bool:
+    """The heavy or rounded side of a frame is left when its straight lines are rubbed out."""
+    left, top, right, bottom = np.add(box, np.array([-1, -1, 1, 1]) * _BESIDE_BORDER * letter)
+    level = (rule for rule in rules if rule.horizontal and top < rule.at < bottom)
+    return any(left < end < right for rule in level for end in (rule.start, rule.end))
+
+
+def _is_dash_in_cell(box: PixelBox, walls: list[Stroke], letter: float) -> bool:
+    left, top, right, bottom = box
+    is_dash = right - left > max(_SHORTEST_DASH * letter, 2 * (bottom - top))
+    return is_dash and _is_walled(walls, 0, left, top, bottom) and _is_walled(walls, right, np.inf, top, bottom)
+
+
+def _remains_of(borders: Sequence[Stroke], blobs: Blobs, letter: float) -> Ints:
+    """The slivers that are left along a border that was rubbed out. They would be read as a one, an alef or a dash."""
+    found, reach = np.zeros(len(blobs), bool), _BESIDE_BORDER * letter
+    for horizontal, at, start, end in borders:
+        near, far, first, last = (
+            (blobs.top, blobs.bottom, blobs.left, blobs.right)
+            if horizontal
+            else (blobs.left, blobs.right, blobs.top, blobs.bottom)
+        )
+        is_sliver = last - first > 2 * (far - near) if horizontal else True  # the dots of letters may lie as near
+        found |= (near > at - reach) & (far < at + reach) & (last > start - reach) & (first < end + reach) & is_sliver
+    return indexes(found)
+
+
 def _lift(ink: Pixels, blobs: Blobs, members: Ints, roles_of_page: Pixels, letter: float) -> InkSegment:
     left, top, right, bottom = tight = blobs.box(members)
     room = round(_ROOM * letter)
@@ -207,25 +237,34 @@ def _lift(ink: Pixels, blobs: Blobs, members: Ints, roles_of_page: Pixels, lette
     return InkSegment(ink[y : bottom + room, x : right + room] * kept, x, y, tight)
 
 
-def segment(ink: Pixels, letter: float) -> Segmentation:
+def segment(ink: Pixels, letter: float, borders: Sequence[Stroke] = ()) -> Segmentation:
+    """`borders` are the ruling lines that were taken out of the ink already."""
     ink = ink.copy()
     blobs = Blobs(strokes_of(ink))
     rules, is_changed = lift_rules(ink, blobs, letter)
     if is_changed:
         blobs = Blobs(strokes_of(ink))
+    rules += borders
     walls = [rule for rule in rules if not rule.horizontal]
     tall = np.flatnonzero(blobs.height > _TALL * letter).tolist()
-    drawings = np.array([blob for blob in tall if _is_drawing(blobs, blob, letter)], np.int32)
+    drawn = [blob for blob in tall if _is_drawing(blobs, blob, letter) or _ends_rule(blobs.box(blob), rules, letter)]
+    drawings = np.array(drawn, np.int32)
     is_text = blobs.area >= max(3, (letter / 15) ** 2)
-    is_text[drawings] = False
+    remains = _remains_of(borders, blobs, letter)
+    is_text[drawings] = is_text[remains] = False
     groups, strays = _find_lines(blobs, indexes(is_text), walls, letter)
     if len(strays) > _SMALL_PRINT:
         small = _find_lines(blobs, np.concatenate(strays), walls, 0.45 * letter)[0]
         groups += [group for group in small if len(group) > _SMALL_PRINT / 2]
+    if borders:
+        taken = {int(blob) for group in groups for blob in group}
+        strays = [group for group in strays if int(group[0]) not in taken]
+        groups += [group for group in strays if _is_dash_in_cell(blobs.box(group), walls, letter)]
     # Specks that belong to no line stay in the picture: at a low resolution, some are dots and maddas.
     roles = np.zeros(len(blobs) + 1, np.uint8)
     for group in groups:
         roles[group + 1] = _OTHER_LINE
+    roles[remains + 1] = _OTHER_LINE
     roles[drawings + 1] = _DRAWING
     segments = [_lift(ink, blobs, group, roles, letter) for group in groups]
     segments.sort(key=lambda found: (found.box[1], found.box[0]))

@@ -1,0 +1,347 @@
+"""Finds the borders of tables among a page's lines, completes them by the text, and rubs them out of the ink.
+
+A side is the part of a line between two neighbouring lines that cross it: one border of one cell.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from portal_extract.readers.ocr.blobs import Pixels, opened, strokes_of
+from portal_extract.readers.ocr.result import Stroke
+from portal_extract.readers.ocr.tracks import STEP, Flags, Track, View, inked
+
+# Lengths are in letter heights.
+_SHORTEST_TRACK = 1.8
+_TOUCH = 0.2  # a border comes this near to one that crosses it. An underline stops at the padding of its cell.
+_LONG_PIECE = 3
+_SAME_LINE = 0.65  # the two lines of a double border are closer, and no row is so low
+_CORNER = 0.3  # at each end of a side, where the line that crosses it lies
+_CLEARANCE = 0.45  # text that comes this near on both sides runs across
+_SHORT_SIDE = 4  # wear may take a whole side of this length, but leaves some of a longer one
+_LONE_RULE = 20  # a line that meets no other must be so long, or it is left to be judged by its own shape
+_THICKEST = 0.5
+_FEWEST_LINES = 4
+_MOST_WORN_AWAY = 2  # sides, one above the other
+# Shares.
+_SHOWN = 0.25  # of a side, from which it counts as drawn
+_STUB = 0.12  # of a side: the same for a piece that starts at its corner
+_WHOLE = 0.95  # of a side that is not broken
+_WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
+_PALE = 0.3  # of the ink that the other lines of a table have
+_ACROSS = 0.75  # of a table: a line so long within it is its own, even if both ends are worn away
+_UNDERLINED = 0.4  # of a line that has text just above it
+
+
+class _Line(NamedTuple):
+    """One line of a table, with what lies along it. It has no track where a table has no outer border."""
+
+    at: float
+    tracks: list[Track]
+    seen: Flags  # its pieces
+    long: Flags  # those that are longer than any letter
+    traces: Flags  # anything thin and straight, which may also be a stroke of a letter
+    dark: Flags  # any ink
+    before: Flags  # ink just above it, or to its left
+    after: Flags
+
+    def place(self, along: float) -> float:
+        """Where it lies at one pixel of its length. A page is never quite flat."""
+        if len(self.tracks) != 1:
+            return self.at
+        return float(self.tracks[0].rows[min(int(along / STEP), len(self.seen) - 1)])
+
+
+class _Sides(NamedTuple):
+    """Each array has a row for each line of one direction, and a column for each band that the others part."""
+
+    shown: Flags
+    broken: Flags
+    solid: Flags  # unbroken ink, with no text near it
+    crossed: Flags  # by text
+
+
+class _Direction:
+    def __init__(self, view: View, strokes: Pixels) -> None:
+        self.view, self.letter = view, view.letter
+        self.ink = inked(strokes, view.horizontal)
+        self.tracks = [track for track in view.tracks if self._may_be_rule(track)]
+
+    def _may_be_rule(self, track: Track) -> bool:
+        """The baseline of Arabic print has straight pieces too, but more of it is letters."""
+        if track.seen.sum() < self.view.columns(_SHORTEST_TRACK):
+            return False
+        margin = self.view.columns(1)
+        span = slice(max(track.start // STEP - margin, 0), track.end // STEP + margin)
+        lettered = track.along(self.ink, -1, 1) & ~track.seen
+        return bool(track.seen.sum() > lettered[span].sum())
+
+    def line(self, at: float, tracks: list[Track]) -> _Line:
+        flags = np.zeros((6, self.ink.shape[1]), bool)
+        if tracks:
+            reach, own = round(_CLEARANCE * self.letter), max(_thickness(t, self.ink) for t in tracks) // 2 + 2
+            longest = max(tracks, key=lambda track: int(track.seen.sum()))
+            flags[4:] = longest.along(self.ink, -reach, -own), longest.along(self.ink, own, reach)
+        for track in tracks:
+            long = opened(track.seen[None].view(np.uint8), 1, self.view.columns(_LONG_PIECE))[0] > 0
+            flags[:4] |= track.seen, long, track.along(self.view.ridges, -1, 1), track.along(self.ink, -1, 1)
+        return _Line(at, tracks, *flags)
+
+    def lines(self, tracks: list[Track], crossing: list[Track]) -> list[_Line]:
+        groups: list[list[Track]] = []
+        for track in sorted(tracks, key=lambda track: track.at):
+            if groups and track.at - groups[-1][-1].at < _SAME_LINE * self.letter:
+                groups[-1].append(track)
+            else:
+                groups.append([track])
+        lines = [self.line(float(np.average([t.at for t in g], weights=[t.seen.sum() for t in g])), g) for g in groups]
+        start, end = min(track.start for track in crossing), max(track.end for track in crossing)
+        first = [self.line(start, [])] if lines[0].at - start > _SHORTEST_TRACK * self.letter else []
+        last = [self.line(end, [])] if end - lines[-1].at > _SHORTEST_TRACK * self.letter else []
+        return first + lines + last
+
+    def sides(self, lines: list[_Line], crossing: list[_Line]) -> _Sides:
+        judged = [
+            [self._side(line, one.place(line.at), other.place(line.at)) for one, other in pairwise(crossing)]
+            for line in lines
+        ]
+        return _Sides(*np.moveaxis(np.array(judged, bool), 2, 0))
+
+    def _side(self, line: _Line, start: float, end: float) -> tuple[bool, bool, bool, bool]:
+        """The flags of `_Sides`, for the part of a line between two pixels."""
+        corner, stub = _CORNER * self.letter, self.view.columns(_CORNER) + 1
+        first = min(int((start + corner) / STEP) + 1, len(line.seen) - 1)
+        inner = slice(first, max(int((end - corner) / STEP), first + 1))
+        seen, long, traces, dark, before, after = (flags[inner] for flags in line[2:])
+        lettered = np.count_nonzero(dark & ~traces)
+        is_cut, is_hemmed = lettered > 1, bool(before.any() and after.any())
+        is_solid = line.dark[max(first - stub, 0) : inner.stop + stub].mean() >= _WHOLE
+        has_stub = (traces[:stub].all() or traces[-stub:].all()) and traces.mean() > _STUB
+        if not self.view.horizontal:
+            # Within a word, a tall letter looks like a short piece. A fold in the paper is long, but paler than ink.
+            drawn = long & dark if lettered > _STUB * len(dark) else long
+            is_shown = is_solid or drawn.mean() >= _SHOWN or (has_stub and not (is_cut or is_hemmed))
+        elif is_cut:  # by letters that touch it, unless it is their own baseline, which stops short of the corners
+            is_shown = is_solid or (has_stub and seen.mean() >= _SHOWN and seen.sum() > lettered)
+        else:
+            is_shown = is_solid or has_stub or seen.mean() >= _SHOWN
+        is_broken = is_shown and (traces | dark).mean() < _WHOLE
+        return is_shown, is_broken, is_solid and not (before.any() or after.any()), is_cut or is_hemmed
+
+
+def _thickness(track: Track, ink: Pixels) -> int:
+    """In pixels: the rows around its middle that have ink along most of it."""
+    reach = round(_THICKEST * track.view.letter / 2) + 1
+    columns = np.flatnonzero(track.seen)
+    rows = (track.rows[columns] + np.arange(-reach, reach + 1)[:, None]).clip(0, len(ink) - 1)
+    return int(np.median(ink[rows, columns].sum(0)))
+
+
+def _reaches(tracks: list[Track], crossing: list[Track], letter: float) -> Flags:
+    """For each track and each of the other direction: whether it runs as far as that one."""
+    middles, slack = np.array([other.rows for other in crossing]), _TOUCH * letter + STEP / 2
+    places = middles[:, [min(int(track.at / STEP), middles.shape[1] - 1) for track in tracks]].T
+    starts, ends = np.array([(track.start - slack, track.end + slack) for track in tracks]).T
+    return np.asarray((places > starts[:, None]) & (places < ends[:, None]))
+
+
+def _networks(across: list[Track], down: list[Track], letter: float) -> Iterator[tuple[list[Track], list[Track]]]:
+    """The groups of tracks that meet each other."""
+    if not (across and down):
+        return
+    meet = _reaches(across, down, letter) & _reaches(down, across, letter).T
+    loose = [across[at] for at in np.flatnonzero(~meet.any(1))]
+    while meet.any():
+        rows, columns = np.arange(len(across)) == meet.any(1).argmax(), np.zeros(len(down), bool)
+        while ((reached := meet[rows].any(0)) != columns).any():
+            columns, rows = reached, meet[:, reached].any(1)
+        meet[rows] = False
+        level, upright = [across[at] for at in np.flatnonzero(rows)], [down[at] for at in np.flatnonzero(columns)]
+        yield level + [track for track in loose if _spans(track, level, letter)], upright
+
+
+def _spans(track: Track, level: list[Track], letter: float) -> bool:
+    """Whether a track lies among some others, and runs across most of their width."""
+    left, right = min(other.start for other in level), max(other.end for other in level)
+    is_between = min(other.at for other in level) < track.at < max(other.at for other in level)
+    is_within = left - letter < track.start and track.end < right + letter
+    return is_between and is_within and track.end - track.start > _ACROSS * (right - left)
+
+
+def _runs(flags: Flags) -> list[tuple[int, int]]:
+    """Where each run of true flags starts and ends."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+class _Table(NamedTuple):
+    across: list[_Line]
+    down: list[_Line]
+    floors: _Sides  # of the lines across
+    walls: _Sides
+
+
+def _tables(across: _Direction, down: _Direction, level: list[Track], upright: list[Track]) -> Iterator[_Table]:
+    """A false line may be all that joins a table to the frame of its page, so without one the groups are found anew."""
+    for own_level, own_upright in _networks(level, upright, across.letter):
+        rows, columns = across.lines(own_level, own_upright), down.lines(own_upright, own_level)
+        if min(len(rows), len(columns)) < 2:
+            continue
+        table = _judged(across, down, rows, columns)
+        kept_rows, kept_columns = _credible(rows, table.floors), _credible(columns, table.walls)
+        if len(kept_rows) + len(kept_columns) == len(rows) + len(columns):
+            yield from _parts(across, down, table)
+        else:
+            yield from _tables(across, down, _tracks_of(kept_rows), _tracks_of(kept_columns))
+
+
+def _tracks_of(lines: list[_Line]) -> list[Track]:
+    return [track for line in lines for track in line.tracks]
+
+
+def _judged(across: _Direction, down: _Direction, rows: list[_Line], columns: list[_Line]) -> _Table:
+    return _Table(rows, columns, across.sides(rows, columns), down.sides(columns, rows))
+
+
+def _parts(across: _Direction, down: _Direction, table: _Table) -> Iterator[_Table]:
+    """A band that no line crosses parts two tables, and a line that shows nowhere in a table is not its own."""
+    rows, columns = table.across, table.down
+    least = min(sum(bool(line.tracks) for line in columns), 2)
+    is_row, is_column = table.walls.shown.sum(0) >= least, table.floors.shown.sum(0) > 1
+    if not is_row.all():
+        parts = [(rows[start : end + 1], columns) for start, end in _runs(is_row)]
+    elif not is_column.all():
+        parts = [(rows, columns[start : end + 1]) for start, end in _runs(is_column)]
+    elif not (table.floors.shown[1:-1].any(1).all() and table.walls.shown[1:-1].any(1).all()):
+        parts = [(_shown_or_outer(rows, table.floors), _shown_or_outer(columns, table.walls))]
+    else:
+        yield table
+        return
+    for part in parts:
+        yield from _parts(across, down, _judged(across, down, *part))
+
+
+def _shown_or_outer(lines: list[_Line], sides: _Sides) -> list[_Line]:
+    return [line for at, line in enumerate(lines) if at in (0, len(lines) - 1) or sides.shown[at].any()]
+
+
+def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
+    """Letters in a row may look like pieces of a line, and so may a fold or a streak. They run through text."""
+    shown, crossed = sides.shown.sum(1), (sides.crossed & ~sides.shown).sum(1)
+    inks = [line.dark[line.seen].mean() if line.tracks else 1 for line in lines]
+    kept = []
+    for at, line in enumerate(lines):
+        is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
+        is_drawn = shown[at] > crossed[at] and (line.long.any() or not crossed[at])
+        if not line.tracks or sides.solid[at].any() or (is_drawn and not is_streak):
+            kept.append(line)
+    return kept
+
+
+def _filled(table: _Table, strokes: Pixels, letter: float) -> Flags:
+    """Which positions of the table hold text, by row and column."""
+    ys, xs = ([round(line.at) for line in lines] for lines in (table.across, table.down))
+    inset, least = round(_CORNER * letter) + 1, letter / 2
+    return np.array(
+        [
+            [
+                np.count_nonzero(strokes[y + inset : below - inset, x + inset : end - inset]) > least
+                for x, end in pairwise(xs)
+            ]
+            for y, below in pairwise(ys)
+        ]
+    )
+
+
+def _completed(table: _Table, filled: Flags, letter: float) -> tuple[Flags, Flags]:
+    """The sides that part two cells: those that show, and those that the text calls for."""
+    shown = table.floors.shown.sum() + table.walls.shown.sum()
+    is_worn = table.floors.broken.sum() + table.walls.broken.sum() > _WORN * shown
+    floors, walls = table.floors.shown.copy(), table.walls.shown.copy()
+    floors[[0, -1]] = walls[[0, -1]] = True
+    # Two texts that keep clear of a column's line are two cells, whether it is drawn between them or not.
+    is_parted = np.pad((filled[:, :-1] & filled[:, 1:]).T, ((1, 1), (0, 0)))
+    walls |= _open_sides(table.walls, len(walls)) & (is_parted | (is_worn & _usual(table.walls)))
+    # What shows in a few rows, and parts no two texts there, is a stray mark.
+    is_clear = table.walls.shown & (table.walls.solid | ~table.walls.crossed)
+    walls[1:-1] &= (_usual(table.walls) | (is_parted & is_clear).any(1, keepdims=True))[1:-1]
+    if is_worn:
+        is_parted = np.pad(filled[:-1] & filled[1:], ((1, 1), (0, 0)))
+        is_short = np.diff([line.at for line in table.down]) < _SHORT_SIDE * letter
+        floors |= _open_sides(table.floors, _MOST_WORN_AWAY) & (is_parted | is_short) & _usual(table.floors)
+    return floors, walls
+
+
+def _open_sides(sides: _Sides, most: int) -> Flags:
+    """The missing sides that are not within a merged cell. Text crosses one of those, or more than `most` are gone."""
+    found = np.zeros_like(sides.shown)
+    for band in range(found.shape[1]):
+        for start, end in _runs(~sides.shown[:, band]):
+            found[start:end, band] = end - start <= most and not sides.crossed[start:end, band].any()
+    return found
+
+
+def _usual(sides: _Sides) -> Flags:
+    """Which lines show along most of the table, as a column."""
+    return np.asarray(sides.shown.mean(1, keepdims=True) >= 0.5)
+
+
+def _rub_out(ink: Pixels, track: Track, thickness: int, start: float, end: float) -> None:
+    """Strokes that cross a line, such as the tails of letters, stay whole."""
+    page = ink if track.view.horizontal else ink.T
+    columns = np.arange(max(round(start), 0), min(round(end), page.shape[1]))
+    reach = thickness // 2 + 1
+    middle = track.rows[np.minimum(columns // STEP, len(track.rows) - 1)]
+    rows = (middle + np.arange(-reach - 2, reach + 3)[:, None]).clip(0, len(page) - 1)
+    is_crossed = (page[rows, columns] > 127).all(0) if track.view.horizontal else np.zeros(len(columns), bool)
+    page[rows[2:-2, ~is_crossed], columns[~is_crossed]] = 0
+
+
+def _lift(ink: Pixels, direction: _Direction, lines: list[_Line], crossing: list[_Line], sides: Flags) -> list[Stroke]:
+    rules, corner = [], _CORNER * direction.letter
+    for line, parting in zip(lines, sides, strict=True):
+        for first, last in _runs(parting):
+            start, end = crossing[first].at, crossing[last].at
+            rules.append(Stroke(direction.view.horizontal, line.at, start, end))
+            for track in line.tracks:
+                _rub_out(ink, track, _thickness(track, direction.ink), start - corner, end + corner)
+    return rules
+
+
+def _is_lone_rule(track: Track, direction: _Direction) -> bool:
+    """Whether it is a long line in pieces, which would be read as dashes."""
+    span, letter = slice(track.start // STEP, track.end // STEP), direction.letter
+    if len(track.pieces) <= 2 or track.end - track.start < _LONE_RULE * letter or track.seen[span].mean() < 2 * _SHOWN:
+        return False
+    line = direction.line(track.at, [track])
+    return bool((line.before | line.after | (line.dark & ~line.traces))[span].mean() < _UNDERLINED / 2)
+
+
+def has_table(views: tuple[View, View]) -> bool:
+    """A quick look: whether long lines meet each other, and are more than one box."""
+    letter = views[0].letter
+    level, upright = ([t for t in view.tracks if t.seen.sum() > view.columns(_SHORT_SIDE)] for view in views)
+    return any(min(map(len, pair)) > 1 and max(map(len, pair)) > 2 for pair in _networks(level, upright, letter))
+
+
+def lift_tables(ink: Pixels, views: tuple[View, View]) -> list[Stroke]:
+    """The ruling lines of a page's tables, whole and straight. They are taken out of `ink`."""
+    strokes, letter = strokes_of(ink), views[0].letter
+    across, down = (_Direction(view, strokes) for view in views)
+    rules: list[Stroke] = []
+    used: set[int] = set()
+    for table in _tables(across, down, across.tracks, down.tracks):
+        drawn = sum(bool(line.tracks) for line in (*table.across, *table.down))
+        # A single box may be a label or a large letter, and a bracket between two underlines is no table.
+        if drawn >= _FEWEST_LINES and max(len(table.across), len(table.down)) > 2:
+            floors, walls = _completed(table, _filled(table, strokes, letter), letter)
+            rules += _lift(ink, down, table.down, table.across, walls)
+            rules += _lift(ink, across, table.across, table.down, floors)
+            used |= set(map(id, _tracks_of(table.across)))
+    for track in across.tracks:
+        if id(track) not in used and _is_lone_rule(track, across):
+            _rub_out(ink, track, _thickness(track, across.ink), track.start - letter, track.end + letter)
+            rules.append(Stroke(True, track.at, track.start, track.end))
+    return rules

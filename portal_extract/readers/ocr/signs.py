@@ -1,0 +1,45 @@
+"""The signs that fill a table's cell alone. The network has not learnt a tick, and reads one as a seven."""
+
+import numpy as np
+
+from portal_extract.readers.ocr.blobs import Blobs, Pixels, stroke_width, strokes_of
+from portal_extract.readers.ocr.lines import LineImage
+
+TICK, DASH = "✓", "-"
+_WHOLE_SIGN = 0.85  # of the ink, in one blob
+_DASH_SHAPE = 1.8  # its least width over its height
+_DASH_WIDTH, _DASH_HEIGHT = (0.15, 1.5), 0.2  # in font sizes
+_TICK_HEIGHT, _TICK_SHAPE = (0.35, 1.8), (0.6, 1.7)  # in font sizes; its width over its height
+# Shares of a tick's box, from the left and from the top.
+_FOOT = 0.1, 0.5
+_TIP = 0.75
+_SHORT_ARM = 0.3, 0.8  # where its left end is. Both arms of an Eastern seven reach the top.
+
+
+def lone_sign(line: LineImage, size: float) -> str:
+    """The sign that is all of a line, if any. `size` is the page's usual font size."""
+    blobs = Blobs(strokes_of(line.segment.ink))
+    if not len(blobs) or blobs.area.max() < _WHOLE_SIGN * blobs.area.sum():
+        return ""
+    largest = int(blobs.area.argmax())
+    shape = blobs.mask(largest, blobs.box(largest))
+    height, width = shape.shape
+    if width > _DASH_SHAPE * height and height < _DASH_HEIGHT * size:
+        return DASH if _DASH_WIDTH[0] < width / size < _DASH_WIDTH[1] else ""
+    fits = _TICK_HEIGHT[0] < height / size < _TICK_HEIGHT[1] and _TICK_SHAPE[0] < width / height < _TICK_SHAPE[1]
+    return TICK if fits and _is_tick(shape) else ""
+
+
+def _is_tick(shape: Pixels) -> bool:
+    """A short arm down to the foot, and a long one up to the right that does not bulge as the letter reh does."""
+    height, width = shape.shape
+    rows, columns = np.nonzero(shape)
+    foot, tip = columns[rows == height - 1].mean() + 0.5, columns[rows == 0].mean() + 0.5
+    left_end = rows[columns < max(foot / 2, 1)].min()
+    long_arm = foot + (tip - foot) * (1 - rows / height)
+    return bool(
+        _FOOT[0] < foot / width < _FOOT[1]
+        and tip / width > _TIP
+        and _SHORT_ARM[0] < left_end / height < _SHORT_ARM[1]
+        and (columns - long_arm).max() < stroke_width(shape)
+    )
