@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
 
 from portal_extract.model import Content
+from portal_extract.publish.quoting import Wording
 from portal_extract.publish.run import OpenRun
 from portal_extract.readers import formats
 from portal_extract.text.fingerprint import words
 from portal_extract.utils.urls import readable
 
 _NUMBERED = re.compile(r"([^?#]+)[/@]\d{1,3}/?")  # four digits are a year, and last year's fees are a document
-_SHARED = 0.8  # of the pairs of neighbouring words, in each of the two texts
+_SHARED = 0.7  # of each text's wording. One amended word in a short rule takes a fifth.
 
 
 def numbered_copies(run: OpenRun, text_of: Callable[[str], int | None]) -> dict[str, str]:
@@ -38,10 +38,8 @@ def _is_revision(copy: Content, current: Content) -> bool:
     title = words(current.title or "")
     if not title or words(copy.title or "")[: len(title)] != title:
         return False
-    ours, theirs = _word_pairs(copy), _word_pairs(current)
+    ours, theirs = (
+        Wording(each.text for each in content.elements if each.type != "Title") for content in (copy, current)
+    )
     # An equal text is another spelling of the address, which needs nobody.
-    return ours != theirs and len(ours & theirs) >= _SHARED * max(len(ours), len(theirs), 1)
-
-
-def _word_pairs(content: Content) -> set[tuple[str, str]]:
-    return set(pairwise(words(" ".join(element.text for element in content.elements if element.type != "Title"))))
+    return ours.passages != theirs.passages and min(ours.share_in(theirs), theirs.share_in(ours)) >= _SHARED

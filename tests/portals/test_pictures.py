@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import portal_extract
+from portal_extract.extraction.extract import sha256
 from portal_extract.store.database import Database
-from tests.support.portal import command, page
+from tests.support.portal import Answer, command, page
 
 
 def saved(image, kind):
@@ -68,10 +69,17 @@ def test_a_circular_is_read_linked_in_a_page_and_behind_a_thumbnail(portal):
 
 
 def is_stored(portal, data):
-    from portal_extract.extraction.extract import sha256
-
     with Database(portal.store) as store:
         return store.has_blob(sha256(data))
+
+
+def test_a_picture_behind_a_token_that_expires_stays_in_its_page(portal):
+    portal["/scan.jpg"] = lambda request: circular("parking") if request.args["token"] == token else 403
+    for token in ("first-night", "second-night"):
+        portal["/"] = Answer(page(f"<p>Before.</p><img src=/scan.jpg?token={token}>"), headers={"ETag": '"1"'})
+        assert not portal.crawl().cases
+        assert "parking" in portal.documents()["/"].text
+        assert token not in " ".join(portal.log())
 
 
 def test_a_picture_that_fails_is_a_gap(portal):

@@ -92,7 +92,7 @@ def navigation_of(
         unindexed=kind is not None or noindex or scope.is_excluded(key),
         kind=kind,
         may_be_listing=may_be_listing,
-        pictures=list(pictures),
+        pictures=scope.register_as_written(pictures),
     )
 
 

@@ -85,7 +85,9 @@ class PageReader:
                 navigation.parts.append(key)
                 later.append((key, part.body))
         visit.navigation, visit.data = navigation, join_parts(first.body, later)
-        visit.snapshot = replace(snapshot, sha256=sha256(visit.data)) if later else snapshot
+        visit.snapshot = snapshot
+        if later:
+            visit.snapshot, visit.reads_as = replace(snapshot, sha256=sha256(visit.data)), None
 
     def _from_browser(
         self, key: str, first: Response, rendering: Rendering, navigation: Navigation

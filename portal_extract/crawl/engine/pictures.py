@@ -47,8 +47,8 @@ class Pictures:
     async def of_page(self, named: list[str], before: Mapping[str, Sheet]) -> dict[str, Sheet]:
         """`before` is what the page's last snapshot holds. It stands in for a picture that is unchanged, or fails."""
         found = {}
-        for url in named:
-            key = urls.masked(url)
+        for name in named:
+            key, url = urls.masked(name), self._scope.address_of(name).url
             if url not in self._ornaments and self._may_fetch(url):
                 if picture := await asyncio.shield(self._task(url, before.get(key))):
                     found[key] = picture

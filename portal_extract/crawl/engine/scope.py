@@ -73,6 +73,12 @@ class Scope:
         self._tokens |= {key: url for key, url in found.items() if key != url}
         return list(found)
 
+    def register_as_written(self, pictures: Iterable[str]) -> list[str]:
+        """Only their tokens are masked, since a page's reader looks them up by the page's own spelling."""
+        found = {urls.masked(url): url for url in pictures}
+        self._tokens |= {key: url for key, url in found.items() if key != url}
+        return list(found)
+
     def register_redirect(self, source_key: str, target: str) -> str:
         """The key of a redirect's target."""
         key, url = self.address(target)

@@ -214,7 +214,7 @@ class Visitor:
         if is_unindexed:
             visit.navigation = Navigation(unindexed=True)
             return
-        is_known = media_type == formats.HTML and self._recall_despite_tokens(visit)
+        is_known = media_type == formats.HTML and not render and self._recall_despite_tokens(visit)
         if media_type == formats.HTML and not is_known and (target := await self._pages.read(visit, response)):
             self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
@@ -247,5 +247,5 @@ def _must_be_read_again(navigation: Navigation | None) -> bool:
     """The store does not keep a link's token or a form's state, and a first page says nothing of its later parts."""
     if navigation is None:
         return False
-    is_passing = any(urls.is_masked(link) or urls.is_member(link) for link in navigation.links)
+    is_passing = any(urls.is_masked(link) or urls.is_member(link) for link in navigation.links + navigation.pictures)
     return is_passing or navigation.posts or bool(navigation.parts)
