@@ -84,7 +84,8 @@ def sample(store: Queries, count: int, seed: int | None, access: Sequence[str], 
         for document, index in islice(_draws(store, documents, random.Random(seed)), count):
             evidence, excerpts = opened(document.snapshot, document.extraction)
             element, media_type = evidence.content.elements[index], evidence.snapshot.media_type
-            line, excerpt = (excerpts and excerpts.of(index, element)) or (None, None)
+            is_in_markup = element.confidence is None  # and not recognised from a picture
+            line, excerpt = (excerpts and is_in_markup and excerpts.of(index, element)) or (None, None)
             if excerpt and len(excerpt) > _LONGEST_EXCERPT:
                 excerpt = excerpt[:_LONGEST_EXCERPT] + " …"
             samples.append(

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import zipfile
 from functools import cache
 
 import numpy as np
@@ -59,6 +60,11 @@ def test_a_circular_is_read_linked_in_a_page_and_behind_a_thumbnail(portal):
     portal["/scan.jpg"] = circular("lockers")
     (change,) = portal.crawl().amendments
     assert (portal.path(change.url), change.cause) == ("/in", "portal")
+
+    bundle = portal.store / "proof.zip"
+    assert command("evidence", "/in", "--output", bundle, "--store", portal.store).returncode == 0
+    with zipfile.ZipFile(bundle) as proof:
+        assert proof.read(f"pictures/{sha256(circular('lockers'))}.jpeg") == circular("lockers")
 
     with portal_extract.Store(portal.store) as store:
         store.erase("/in", note="It names a person.")

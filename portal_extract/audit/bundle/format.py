@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from portal_extract.readers import formats
 from portal_extract.store import chain
 
 PROOF = "proof.json"
@@ -54,15 +55,19 @@ class Proof(Struct, forbid_unknown_fields=True):
         return {"": 0, LATEST: self.latest} if self.latest else {"": 0}
 
 
-def sheet_name(digest: str) -> str:
+def sheet_name(digest: str, content_type: str) -> str:
+    if content_type in formats.PICTURES:
+        return f"pictures/{digest}.{content_type.removeprefix('image/')}"
     return f"stylesheets/{digest}.css"
 
 
 def snapshot_in(files: dict[str, bytes], folder: str = "") -> dict[str, Any]:
-    """With `sheets` as the hash of each stylesheet, by its URL."""
+    """`sheets` gives each stylesheet's or picture's hash by its URL, and `sheet_names` its name in the bundle."""
     row = dict(zip(_SNAPSHOT_COLUMNS, json.loads(files[folder + SNAPSHOT]), strict=False))
+    sheets = {url: sheet for url, sheet in json.loads(row["sheets"]).items() if sheet["sha256"]}
     return row | {
-        "sheets": {url: sheet["sha256"] for url, sheet in json.loads(row["sheets"]).items() if sheet["sha256"]}
+        "sheets": {url: sheet["sha256"] for url, sheet in sheets.items()},
+        "sheet_names": {url: sheet_name(sheet["sha256"], sheet["content_type"]) for url, sheet in sheets.items()},
     }
 
 

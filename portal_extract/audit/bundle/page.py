@@ -119,7 +119,9 @@ def printable_page(proof: Proof, files: dict[str, bytes]) -> bytes:
         ("Extractor", extraction["extractor"]),
     ]
     hashes = [(proof.original, snapshot["sha256"]), (bundle.TEXT, extraction["text_sha256"])]
-    hashes += [(f"the stylesheet {url}", digest) for url, digest in sorted(snapshot["sheets"].items())]
+    for url, digest in sorted(snapshot["sheets"].items()):
+        kind = "picture" if snapshot["sheet_names"][url].startswith("pictures/") else "stylesheet"
+        hashes.append((f"the {kind} {url}", digest))
     folder, language = bundle.LATEST if proof.latest else "", content.get("language")
     if proof.latest:
         hashes.append((folder + proof.original, bundle.snapshot_in(files, folder)["sha256"]))

@@ -113,7 +113,7 @@ def _file_faults(proof: Proof, records: list[dict[str, Any]], files: dict[str, b
         wanted[folder + proof.original] = snapshot["sha256"]
         if extraction["removed"] and folder + bundle.REMOVED in files:  # the page says so if it is left out
             wanted[folder + bundle.REMOVED] = extraction["removed"]
-        wanted |= {bundle.sheet_name(digest): digest for digest in snapshot["sheets"].values()}
+        wanted |= {snapshot["sheet_names"][url]: digest for url, digest in snapshot["sheets"].items()}
         checked |= {folder + bundle.SNAPSHOT, folder + bundle.EXTRACTION}
     yield from _altered(files, wanted)
     for name in sorted(files.keys() - wanted.keys() - checked):

@@ -88,7 +88,7 @@ def _evidence_files(store: Queries, source: Version | LogEntry, folder: str, ori
     assert source.snapshot and source.extraction
     snapshot, extracted = store.snapshot(source.snapshot), store.extraction(source.extraction)
     blobs = {folder + original: snapshot.sha256, folder + bundle.REMOVED: extracted.removed}
-    blobs |= {bundle.sheet_name(sheet.sha256): sheet.sha256 for sheet in snapshot.sheets.values()}
+    blobs |= {bundle.sheet_name(sheet.sha256, sheet.content_type): sheet.sha256 for sheet in snapshot.sheets.values()}
     return {name: store.blob(digest) for name, digest in blobs.items() if digest} | {
         folder + bundle.SNAPSHOT: chain.as_hashed(store.stored_row(Snapshot, "snapshots", source.snapshot)),
         folder + bundle.EXTRACTION: chain.as_hashed(store.stored_row(Extracted, "extractions", source.extraction)),
