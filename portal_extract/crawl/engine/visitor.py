@@ -166,7 +166,7 @@ class Visitor:
         if any(token in was_read for token in gone):  # it is part of a link or of the text after all
             return False
         visit.reads_as = old
-        if _must_be_read_again(navigation):
+        if _must_be_read_again(navigation) or self._gives_api_token(visit):
             return False
         visit.navigation, visit.fingerprint = navigation, known.fingerprint
         return True
@@ -218,9 +218,12 @@ class Visitor:
         if media_type == formats.HTML and not is_known and (target := await self._pages.read(visit, response)):
             self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
-        is_uncertain |= self._connector.needs_token and self._scope.is_start_target(visit.url)
+        is_uncertain |= self._gives_api_token(visit)
         if not is_uncertain and (visit.problem in (None, NO_PRINT) or visit.role == "sitemap"):
             visit.etag, visit.modified = responses.validators(response)
+
+    def _gives_api_token(self, visit: Visit) -> bool:
+        return self._connector.needs_token and self._scope.is_start_target(visit.url)
 
     def _read_sitemap(self, visit: Visit, response: Response) -> bool:
         if listed := sitemaps.listed_in(response, self._config.limits, expected=visit.role == "sitemap"):
