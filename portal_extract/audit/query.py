@@ -16,6 +16,8 @@ _QUOTED = re.compile(r'["“”«]([^"“”»]*)["“”»]')
 # A number keeps its parts together, as in 1,500 or 22-18.
 _LOOSE = re.compile(r"\d+(?:[.,:/-]\d+)+|[^\W_]+\*?")
 _KEYWORD_START = re.compile(r"§|\b\w|ماد[ةه]")  # the last one also after a joined preposition
+_SMALL_ROMAN = re.compile(r"(?<= )[ivx]{2,6}\b")
+_JOINED = re.compile(r"\w+$")
 _TYPED_WORD = re.compile(r"\S+")
 _MOST_WORDS = 64
 _MOST_KEYWORDS = 4  # more words than this are a sentence, of which no text has every word
@@ -126,14 +128,14 @@ def _split_article(text: str) -> tuple[Opener | None, str]:
     """The article that a text names, and the text's other words."""
     found: list[tuple[int, Opener]] = []
     for keyword in _KEYWORD_START.finditer(text):
-        rest = text[keyword.start() :]
+        rest = _SMALL_ROMAN.sub(lambda typed: typed[0].upper(), text[keyword.start() :])
         rest = rest[0].upper() + rest[1:]
         if may_open(rest) and (opener := read_opener_or_citation(rest)) and opener.number and opener.may_be_article:
             found.append((keyword.start(), opener))
     if not found:
         return None, text
     start, opener = min(found, key=lambda each: each[1].kind is not DivisionKind.ARTICLE)
-    return opener, f"{text[:start]} {opener.rest}"
+    return opener, f"{_JOINED.sub('', text[:start])} {opener.rest}"
 
 
 def article_number(typed: str) -> str:

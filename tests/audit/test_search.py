@@ -180,6 +180,7 @@ def laws(tmp_path_factory):
         ("unused list", "/leave#2"),  # it has every word, though another section repeats one
         ("What does article 2 of the travel regulation say?", "/travel#2"),
         ("leave regulation, art. two", "/leave#2"),
+        ("article ii of the travel regulation", "/travel#2"),
         ("article 2 bis", "/leave#3"),
         ("article 9 on trains", "/travel#2"),  # no document has that number
         ("ما نص المادة 2 من لائحة السكن؟", "/ar#2"),
