@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from portal_extract.audit.query import SearchQuery, Term, Words
@@ -12,7 +12,7 @@ from portal_extract.store.search_reader import Holder, SearchReader, any_of
 
 _RELATED_WEIGHT = 0.7  # of a synonym, against the word itself
 _LINK_TEXT_FREQUENCY = 0.6  # about what BM25 gives a word that is only in the title
-# Words are taken from the rarest on. Past this many sections, common words only reorder those that were found.
+# Past this many sections, common words only reorder those that were found.
 _MOST_CANDIDATES = 1500
 # A hit under this share of the best score is left out, or the obsolete hits would come after hundreds of them.
 _WEAKEST_SHARE = 0.35
@@ -28,15 +28,15 @@ class Match(NamedTuple):
     section: int
 
 
-def ranked(index: SearchReader, query: SearchQuery) -> list[Match]:
+def ranked(index: SearchReader, query: SearchQuery, wanted: int) -> list[Match]:
     """The article that was asked for; then what is in force, the best first; then what is obsolete."""
-    ranking = _Ranking(index)
+    ranking = _Ranking(index, max(wanted, _MOST_CANDIDATES))
     return list(dict.fromkeys(ranking.articles(query) + ranking.sections(query)))
 
 
 class _Ranking:
-    def __init__(self, index: SearchReader) -> None:
-        self._index = index
+    def __init__(self, index: SearchReader, most: int) -> None:
+        self._index, self._most = index, most
         self._repealed = index.matching(any_of([REPEALED_KEY]))
         self._link_texts = {
             blob: Words(holder.link_text)
@@ -112,34 +112,47 @@ class _Ranking:
         counts = {term: sum(index.count(_expression(term, form)) for form in term.forms) for term in terms}
         gains: dict[Term, dict[int, float]] = {term: {} for term in terms}  # by the best form that a section has
         holding: dict[Term, set[int]] = {term: set() for term in terms}  # the sections that have the term itself
-        found: set[int] = set()
-        rarest = min(terms, key=counts.__getitem__, default=None)
-        forms = [(term, form) for term in terms for form in term.forms | term.related]
-        # A section that has every term has the rarest, so all of that one's sections are taken.
-        forms.sort(
-            key=lambda each: (not rarest or each[1] not in rarest.forms, index.count(_expression(*each)), each[1])
-        )
-        for term, form in forms:
-            count, is_own = index.count(expression := _expression(term, form)), form in term.forms
-            is_crowded = len(found) >= _FEWEST_KEPT and len(found) + count > _MOST_CANDIDATES
-            if among is None and is_crowded and not (is_own and term == rarest):
-                among = found
-            # A rare synonym of a common word says no more than that word.
-            weight = index.rarity(counts[term]) if is_own else _RELATED_WEIGHT * index.rarity(max(count, counts[term]))
-            frequencies, best = index.frequencies(expression, among), gains[term]
+        for term, form, frequencies in self._frequencies(counts, among):
+            weight = index.rarity(counts[term])
+            if form in term.forms:
+                holding[term].update(frequencies)
+            else:  # a rare synonym of a common word says no more than that word
+                weight = _RELATED_WEIGHT * min(weight, index.rarity(index.count(_expression(term, form))))
+            best = gains[term]
             for rowid, frequency in frequencies.items():
                 best[rowid] = max(best.get(rowid, 0), weight * frequency)
-            found.update(frequencies)
-            if is_own:
-                holding[term].update(frequencies)
+        found = {rowid for of_term in gains.values() for rowid in of_term}
         for term in terms:
             titled = self._in_link_texts(term)
-            for rowid in (
-                [rowid for rowid in found - holding[term] if rowid >> SECTION_BITS in titled] if titled else ()
-            ):
-                gains[term][rowid] = index.rarity(counts[term]) * _LINK_TEXT_FREQUENCY
-                holding[term].add(rowid)
+            for rowid in found - holding[term] if titled else ():
+                if rowid >> SECTION_BITS in titled:
+                    gains[term][rowid] = index.rarity(counts[term]) * _LINK_TEXT_FREQUENCY
+                    holding[term].add(rowid)
         return _summed(gains.values()), found.intersection(*holding.values())
+
+    def _frequencies(
+        self, counts: dict[Term, int], among: Collection[int] | None
+    ) -> Iterator[tuple[Term, str, dict[int, float]]]:
+        """Each form of each term, from the rarest on, with the sections that have it. Common ones add no sections."""
+        if not counts:
+            return
+        index, found = self._index, set[int]()
+        # The sections that have every term must be among those found. They all have the rarest.
+        rarest = min(counts, key=counts.__getitem__)
+        if among is None and counts[rarest] > self._most:
+            found = index.best(" AND ".join(any_of(term.forms) for term in counts), self._most)
+        elif among is None:
+            found = index.matching(any_of(rarest.forms))
+        forms = [
+            (index.count(_expression(term, form)), form, term) for term in counts for form in term.forms | term.related
+        ]
+        for count, form, term in sorted(forms, key=lambda each: each[:2]):
+            expression = _expression(term, form)
+            if among is None and len(found) + count > self._most:
+                among = found if len(found) >= _FEWEST_KEPT else found | index.best(expression, self._most)
+            frequencies = index.frequencies(expression, among)
+            found.update(frequencies)
+            yield term, form, frequencies
 
     def _in_link_texts(self, term: Term) -> set[int]:
         return {blob for blob, words in self._link_texts.items() if term.is_in(words)}

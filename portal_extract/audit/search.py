@@ -29,7 +29,7 @@ def search(store: Queries, text: str, access: Sequence[str], limit: int, offset:
     opened = cache(lambda publication: PublishedVersion(store, store.publication(publication)))
     hits = []
     with open_index(store, access) as index:
-        found = ranked(index, query)
+        found = ranked(index, query, offset + limit)
     for publication_id, number in found[offset : offset + limit]:
         version = opened(publication_id)
         if number >= len(version.numbered):

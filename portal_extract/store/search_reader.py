@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from portal_extract.store import search_index
 from portal_extract.store.migration import FORMAT_VERSION, SEARCH_TABLE, as_temporary, current_schema
@@ -32,20 +32,33 @@ def any_of(phrases: Iterable[str], columns: str = "") -> str:
     return f"{{{columns}}}: " * bool(columns) + f"({' OR '.join(quoted)})"
 
 
+Holders = dict[int, list[Holder]]  # by the id of their content's blob
+# Listing thousands of documents takes longer than a search, so each open store keeps its latest list.
+_LISTED: WeakKeyDictionary[Queries, tuple[object, Holders]] = WeakKeyDictionary()
+
+
+def _holders(store: Queries, access: Sequence[str]) -> Holders:
+    labels = label_list(access)
+    state = labels, store.value("SELECT max(id) FROM runs WHERE head NOT NULL")
+    if store not in _LISTED or _LISTED[store][0] != state:
+        link_text = cache(lambda blob: store.referrers_in(blob).link_text)
+        current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, iif(title IS NULL, referrers, NULL)
+            FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content
+            WHERE {HAS_LABEL}"""
+        found: Holders = {}
+        for blob, publication, is_obsolete, superseded, referrers in store.rows(current, {"labels": labels}):
+            holder = Holder(publication, is_obsolete, superseded, referrers and link_text(referrers))
+            found.setdefault(blob, []).append(holder)
+        _LISTED[store] = state, found
+    return _LISTED[store][1]
+
+
 class SearchReader:
     def __init__(self, store: Queries, access: Sequence[str]) -> None:
         self._store = store
         self.size: int = store.rows("SELECT count(*) FROM search_docsize")[0][0]
         self.count = cache(self._count)
-        self.holders: defaultdict[int, list[Holder]] = defaultdict(list)  # by the id of their content's blob
-        link_text = cache(lambda blob: store.referrers_in(blob).link_text)
-        current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, iif(title IS NULL, referrers, NULL)
-            FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content
-            WHERE {HAS_LABEL}"""
-        for blob, publication, is_obsolete, superseded, referrers in store.rows(
-            current, {"labels": label_list(access)}
-        ):
-            self.holders[blob].append(Holder(publication, is_obsolete, superseded, referrers and link_text(referrers)))
+        self.holders = _holders(store, access)
 
     def _count(self, expression: str) -> int:
         return int(self._store.rows("SELECT count(*) FROM search(?)", [expression])[0][0])
@@ -63,6 +76,12 @@ class SearchReader:
         factor = math.log((self.size - count + 0.5) / (count + 0.5))
         rows = self._select(f"rowid, bm25(search, 1, 1, {_CONTEXT_WEIGHT})", expression, among)
         return {rowid: -score / (factor if factor > 0 else 1e-6) for rowid, score in rows}
+
+    def best(self, expression: str, most: int) -> set[int]:
+        """For an expression that matches too many sections to weigh each of them in Python."""
+        sql = f"""SELECT rowid FROM search(?) WHERE rowid >> {SECTION_BITS} IN (SELECT value FROM json_each(?))
+            ORDER BY bm25(search, 1, 1, {_CONTEXT_WEIGHT}), rowid LIMIT ?"""
+        return {rowid for (rowid,) in self._store.rows(sql, [expression, json.dumps([*self.holders]), most])}
 
     def matching(self, expression: str, among: Collection[int] | None = None) -> set[int]:
         return {rowid for (rowid,) in self._select("rowid", expression, among)}

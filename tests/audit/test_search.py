@@ -194,6 +194,13 @@ def test_questions_and_articles_by_number(laws, query, link):
     assert found(laws, query)[0] == link
 
 
+def test_among_too_many_matches_the_best_are_still_found(laws, monkeypatch):
+    queries = ("staff", "staff list", "regulation train")
+    expected = [found(laws, query, limit=1) for query in queries]
+    monkeypatch.setattr("portal_extract.audit.ranking._MOST_CANDIDATES", 1)
+    assert [found(laws, query, limit=1) for query in queries] == expected != [[], [], []]
+
+
 def test_show_prints_one_article(laws):
     shown = command("show", "/ar", "--article", "الثانية", "--store", laws.store)
     assert (shown.returncode, shown.stdout.split("\n\n")[-1]) == (0, "المادة الثانية\nيصرف البدل شهرياً.\n")
