@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from portal_extract.publish import volatile
 from portal_extract.publish.link_graph import follow
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.spellings import other_spellings
@@ -59,6 +60,16 @@ def _aliases(run: OpenRun, redirects: Mapping[str, str]) -> dict[str, str]:
             continue
         # While the canonical page fails, its published text stands for it.
         version = theirs if theirs.has_text else run.published.get(target)
-        if version and run.texts.is_same(version, page):
+        if version and (run.texts.is_same(version, page) or _differs_only_by_itself(run, theirs, page)):
             aliases[url] = target
     return aliases
+
+
+def _differs_only_by_itself(run: OpenRun, known: Page, copy: Page) -> bool:
+    """Whether a copy differs only in the lines that a page has learned, as it does until it has learned them too."""
+    if not (known.watched and known.watched.extraction and copy.extraction):
+        return False
+    text, lines = run.texts.content(known.watched.extraction), known.watched.lines
+    theirs = volatile.plain_lines(run.texts.content(copy.extraction))
+    watch = volatile.Watch(volatile.as_fetched(text, lines), lines, theirs, ages=False)
+    return bool(watch.left_out) and watch.is_all_that_differs(volatile.plain_lines(text))

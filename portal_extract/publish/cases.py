@@ -56,8 +56,9 @@ class CaseList:
     def _about_delivered(self, page: Page, after: Publication) -> Problem | None:
         if not after.linked:
             return Problem(Reason.UNLINKED, "no page leads to it any more, although it still answers")
-        held = self._found.versions.flapping(page.url) or self._found.labels.kept(page.url)
-        held = held or self._found.notices.case(page)
+        found = self._found
+        held = found.notices.news(page) or found.versions.flapping(page.url) or found.labels.kept(page.url)
+        held = held or found.notices.still_shown(page)
         return held or self._run.differing_copies.get(page.url) or self._losses.get(page.url) or self._gaps(page, after)
 
     def _gaps(self, page: Page, after: Publication) -> Problem | None:

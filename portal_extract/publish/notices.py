@@ -47,13 +47,16 @@ class Notices:
             elif page.margins and page.margins.changes < _CHANGES_IN_A_ROW and run.kind == "crawl":
                 self.margins[page.url] = Margins(page.margins.extraction, page.margins.reported)
 
-    def case(self, page: Page) -> Problem | None:
-        """It stays open while the page shows what was reported."""
+    def news(self, page: Page) -> Problem | None:
         if news := self._news.get(page.url):
             assert page.snapshot
             found = (each for each in self._read(page, page.snapshot) if packing.exact_hash(each.text) in news)
             named = [f"the picture {each.text}" if each.kind == "picture" else quoted(each.text) for each in found]
             return Problem(Reason.NEW_NOTICE, f"it now shows, outside its text: {'; '.join(named[:_QUOTED])}")
+        return None
+
+    def still_shown(self, page: Page) -> Problem | None:
+        """A case stays open while the page shows what was reported."""
         margins, earlier = self.margins.get(page.url, page.margins), self._run.cases_before.get(page.url)
         if margins and margins.reported and earlier and earlier.reason == Reason.NEW_NOTICE:
             return Problem(earlier.reason, earlier.message)

@@ -42,9 +42,13 @@ def _has_token(url: str) -> bool:
 def record_renewals(run: OpenRun) -> None:
     """Record what a renewed link gave as a visit of the document's own address."""
     answered = (page for page in run.pages.values() if page.role == "document" and page.run == run.id)
-    fresh = [page for page in answered if page.url not in run.published and not page.target and _has_token(page.url)]
-    if fresh:
+    if fresh := [page for page in answered if page.url not in run.published and _may_renew(page)]:
         _Renewals(run).record(fresh)
+
+
+def _may_renew(page: Page) -> bool:
+    is_skipped = page.logged is not None and page.logged.status == Status.SKIPPED
+    return not page.target and bool(page.renews or not is_skipped) and _has_token(page.url)
 
 
 class _Renewals:

@@ -275,8 +275,8 @@ class Database:
     def dismissed_cases(self) -> dict[Case, int]:
         """Each with the run that dismissed it. A dismissal holds for the same bytes, with three exceptions.
 
-        A failure is dismissed only while it lasts, so that a later outage shows. A kept label stays dismissed when the
-        bytes change. The case of a stale document returns with the next crawl, since its old text is still exported.
+        A failure is dismissed only while it lasts, so that a later outage shows. A kept label and a notice stay
+        dismissed when the bytes change. A stale document's case returns with the next crawl: its old text is exported.
         """
         if not (dismissals := self.dismissals()):
             return {}
@@ -285,10 +285,11 @@ class Database:
         found = {}
         for case in self.cases():
             run = latest.get((case.url, case.reason))
-            if run and case.reason != Reason.LABEL_KEPT:
+            outlasts_bytes = case.reason in (Reason.LABEL_KEPT, Reason.NEW_NOTICE)
+            if run and not outlasts_bytes:
                 sha256 = self.snapshot(case.snapshot).sha256 if case.snapshot else None
                 run = dismissals.get(Decision("dismiss", case.url, sha256, case.reason))
-            is_episode = case.reason.status == Status.FAILED or case.reason == Reason.LABEL_KEPT
+            is_episode = case.reason.status == Status.FAILED or outlasts_bytes
             if run and (run >= case.since_run or not is_episode) and (run > last_crawl or not self.is_stale(case.url)):
                 found[case] = run
         return found

@@ -2,6 +2,7 @@
 
 import pytest
 
+from portal_extract import Store
 from tests.support.portal import Answer
 
 NAMES = ["leave", "loans", "travel", "gifts", "keys", "meals"]
@@ -27,7 +28,7 @@ def test_a_repeal_notice_or_a_swapped_picture_is_a_case_that_asks_once_and_ends_
     portal["/gifts"] = html("gifts", inside=picture.format(2041))
     portal.crawl()
     portal["/leave"] = html("leave", inside="<aside>This regulation was repealed on 1 January 2027.</aside>")
-    portal["/loans"] = portal["/keys"] = html("loans", above="<div role=alert>ملغى</div>")
+    portal["/loans"] = html("loans", above="<div role=alert>ملغى</div>")
     portal["/travel"] = html("travel", above="<div hidden>This text is no longer in force.</div>")
     portal["/gifts"] = html("gifts", inside=picture.format(3310))
     portal["/keys"] = html("keys", above="<div role=alert>ملغى</div>")
@@ -46,6 +47,10 @@ def test_a_new_figure_in_a_page_s_own_footer_is_news(portal):
         portal["/loans"] = html("loans", inside=f"<footer>The ceiling is now {ceiling} euros.</footer>")
         report = portal.crawl()
     assert "950" in cases(portal, report)["/loans"]
+    with Store(portal.store) as store:
+        store.dismiss("/loans")
+    portal["/loans"] = portal.pages["/loans"] + "<!-- other bytes -->"
+    assert not portal.crawl().cases
 
 
 def test_what_the_whole_site_shows_or_a_rule_drops_is_none(portal):

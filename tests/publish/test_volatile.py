@@ -109,9 +109,22 @@ def test_a_counter_of_requests_is_learned_in_one_crawl_logged_listed_and_overrul
         (group,) = (each for each in store.review() if each.reason == "volatile_lines")
         assert (group.hint, "Views: " in group.cases[0].message) == (True, True)
         assert not store.replay().changes
+        store.bundle("/")  # it verifies itself
         assert not store.verify().faults
     portal.crawl(rule=[{"keep": [".hits"]}])
     assert "Views: " in portal.documents()["/"].text
+
+
+def test_a_new_address_of_a_page_with_a_learned_counter_is_an_alias(portal):
+    views, links = count(1000), ["/leave"]
+    head = '<link rel="canonical" href="/leave">'
+    portal["/"] = lambda request: page("Home", *links)
+    portal["/leave"] = lambda request: page(f"{RULE.format(30)}<p>Views: {next(views)}</p>", head=head)
+    portal["/view/12"] = portal.pages["/leave"]
+    portal.crawl()
+    portal.crawl()
+    links.append("/view/12")
+    assert not portal.crawl().amendments
 
 
 def test_two_servers_that_disagree_are_held_and_never_left_out(portal):
