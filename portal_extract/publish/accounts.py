@@ -66,7 +66,8 @@ class AccountReach:
         self._held = Versions(run, addresses, confirm_repeals=False).held
         starts = {urls.masked(url) for url in run.config.start_urls}
         self.homes = {addresses.end(start).url for start in starts}
-        self._is_outage = all(home in self._held and self._held[home].reason in REPEALS for home in self.homes)
+        # A portal that refuses even its start page is down, or has a firewall in the way. That closes no document.
+        self._is_outage = all(self._is_refused(home) for home in self.homes)
         self.is_complete = is_complete and not self._is_outage
         # A notice that refuses a page does not keep the links which that page had.
         doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}
@@ -75,6 +76,11 @@ class AccountReach:
         sitemaps = {url for url, page in run.pages.items() if page.role == "sitemap"}
         self.asked_for = self.graph.reach(starts | sitemaps)
         self.linked = self.graph.reach(starts | sitemaps, self._offered_by)
+
+    def _is_refused(self, url: str) -> bool:
+        page, held = self.run.pages.get(url), self._held.get(url)
+        is_gone = page is not None and page.is_gone and page.reason not in READ_FOR_LINKS
+        return is_gone or (held is not None and held.reason in REPEALS and not self.sees_a_part(url))
 
     def _offered_by(self, url: str) -> list[str]:
         """Servers often give a file to anyone who has its address, so only a link that a reader sees counts for one."""
@@ -92,6 +98,8 @@ class AccountReach:
             return Access.DOUBTFUL
         if page.reason is None or page.reason in READ_FOR_LINKS:
             return Access.READS
+        if self._is_outage:
+            return Access.UNKNOWN
         if page.is_gone:
             return Access.REFUSED
         is_doubtful = page.reason.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED

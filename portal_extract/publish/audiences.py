@@ -98,7 +98,7 @@ class Audiences:
             self._run.accepted.add(page.url)
         # An account goes on asking for a URL only while its pages lead there, or it is one of the document's readers.
         asking = {name for name, reach in self._reach.items() if page.url in reach.asked_for or name in audiences}
-        audiences = audiences if has_ordinary_account(self._run.config) or account != ORDINARY else ()
+        audiences = audiences if has_ordinary_account(self._run.config) else ()
         others = {name: replace(answer, audiences=audiences) for name, answer in answers.items() if name in asking}
         return replace(chosen, audiences=audiences, others=others, labels=page.labels, released_from=page.released_from)
 
@@ -144,10 +144,11 @@ class Audiences:
             answered = [account for account in self._accounts if access[account] is not Access.REFUSED]
             return (answered[0], (answered[0],)) if answered else (page.account, page.audiences)
         answers, had = answers_of(page), self._had(page)
-        shut_out = {name for name in had if name in answers and answers[name].reason == Reason.FORBIDDEN}
-        if not page.audiences and access[ORDINARY] is Access.READS and self._reach[ORDINARY].is_complete:
-            shut_out.add(ORDINARY)  # a more privileged account found it, and no page of this one leads to it
+        refused = (name for name in had if access.get(name) is Access.REFUSED and name in answers)
+        shut_out = {name for name in refused if answers[name].reason == Reason.FORBIDDEN}
+        if not page.audiences and self._reach[ORDINARY].is_complete and access[ORDINARY] is not Access.UNKNOWN:
+            shut_out.add(ORDINARY)  # a more privileged account may have read it, and this one does not reach it
         left = tuple(name for name in had if name not in shut_out)
-        if had and not left and self._run.config.audience:
+        if had and not left and has_ordinary_account(self._run.config):
             return page.account, (PRIVATE_LABEL,)
         return page.account, left or page.audiences

@@ -230,7 +230,9 @@ class Teasers:
         lines = lines_of(content)
         if not self._text or not (sources := set(self._quoted_by(version, linked))):
             return
-        wordings = {n: Wording([line.text]) for n, line in enumerate(lines) if n not in found.dropped}
+        repeats = Counter(line.text for line in lines)  # a line that each entry of a list has is a byline
+        own = (n for n, line in enumerate(lines) if n not in found.dropped and repeats[line.text] < _MANY_OPEN)
+        wordings = {number: Wording([lines[number].text]) for number in own}
         whole = self._text.wording(version.extraction)
         for theirs in sorted(sources):
             wording = self._text.own_wording(theirs)

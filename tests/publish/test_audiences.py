@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from portal_extract import ConfigError, Store
+from portal_extract import ConfigError, RunError, Store
 from portal_extract.config import parse_config
 from portal_extract.store import packing
 from portal_extract.store.database import Database
@@ -176,6 +176,28 @@ def test_a_store_of_one_privileged_account_is_mended_by_adding_the_ordinary_one(
     assert "nineteen" not in str(exported(site, "internal"))
     site.crawl(auth=account("staff") | {"ordinary_account": True})
     assert set(exported(site, "internal")) == {"/", "/news"}
+
+
+def test_what_the_ordinary_account_does_not_reach_is_restricted_also_while_its_removal_is_held(site):
+    paths = [f"/n/{number}" for number in range(7)]
+    site.views = {path: {"HR": rule(f"topic{path[3:]}x")} for path in paths}
+    site.views["/"] = {"HR": page("Home", *paths), "staff": page("Home")}
+    site.crawl(auth=account("HR"))
+    assert site.crawl(auth=account("staff") | {"ordinary_account": True}).counts.held_removals == len(paths)
+    assert set(exported(site, "internal")) == {"/"}
+
+
+def test_a_firewall_that_refuses_visitors_everything_closes_nothing(site):
+    site.views = {"/": {"*": page("Home", "/a")}, "/a": {"*": rule("leave")}}
+    signed_in, config = site.pages["*"], {"audience": audiences("HR")["audience"]}
+    site["*"] = lambda request: (
+        signed_in(request) if request.authorization else site.views.get(request.path, {}).get("*", 404)
+    )
+    site.crawl(**config)
+    site["*"] = lambda request: signed_in(request) if request.authorization else 403
+    with pytest.raises(RunError, match="HTTP 403"):
+        site.crawl(**config)
+    assert readers(site) == {"/": "internal", "/a": "internal"}
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ from portal_extract.store.database import Database
 _OPEN = Problem(Reason.OTHER_ACCOUNT, "the ordinary account reaches it")
 # Items, feeds and limits belong to the run's own crawler.
 _DOWNLOADS_ONLY: dict[str, Any] = {
-    name: {} for name in ("EXTENSIONS", "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PIPELINES_BASE", "FEEDS")
+    **{name: {} for name in ("EXTENSIONS", "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PIPELINES_BASE", "FEEDS")},
+    "LOG_FILE_APPEND": True,  # each crawler opens the log again
 }
 
 
