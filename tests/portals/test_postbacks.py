@@ -83,6 +83,7 @@ def test_download_buttons(control):
         "<p><input type=file name=f><input type=submit name=Button1 value=تحميل></p>",
         "<input type=submit name=btnExportPdf value=PDF>",
         "<input type=submit name=btn value=Download disabled>",
+        '<input type=submit name=rg$ctl03$ctl28 onclick="return false;" class=rgPageNext>',
         """<input type=submit name=b value=Download onclick='WebForm_DoPostBackWithOptions(new
         WebForm_PostBackOptions("b", "", false, "", "Other.aspx", false, false))'>""",
     ],

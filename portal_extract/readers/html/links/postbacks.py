@@ -159,7 +159,8 @@ def _script(node: LexborNode) -> str:
 
 def _control(node: LexborNode) -> Control | None:
     attributes, script = node.attrs, _script(node)
-    if "disabled" in attributes or _POSTS_ELSEWHERE.search(script):
+    is_off = "disabled" in attributes or script.lstrip().startswith("return false")  # the last is Telerik's way
+    if is_off or _POSTS_ELSEWHERE.search(script):
         return None
     if call := _CALL.search(script):
         target, argument = call[2], call[4]
