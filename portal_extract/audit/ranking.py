@@ -10,7 +10,7 @@ from portal_extract.store.packing import REPEALED_KEY, SECTION_BITS, article_key
 from portal_extract.store.records import superseded_sections
 from portal_extract.store.search_reader import Holder, SearchReader, any_of
 
-_RELATED_WEIGHT = 0.7  # of a synonym, against the word itself
+_RELATED_WEIGHT = 0.85  # of a synonym, against the word itself
 _LINK_TEXT_FREQUENCY = 0.6  # about what BM25 gives a word that is only in the title
 # Past this many sections, common words only reorder those that were found.
 _MOST_CANDIDATES = 1500
