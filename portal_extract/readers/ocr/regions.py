@@ -1,6 +1,8 @@
 """Sorts what was read on a page into text, ornaments and gaps. Lengths are pixels."""
 
+import math
 import re
+from bisect import bisect
 from typing import NamedTuple
 
 from portal_extract.readers.ocr import signs
@@ -18,6 +20,7 @@ _SCRIBBLED = 0.4  # the share of a line that the network takes for a drawing, fr
 _HEAD, _FOOT = 0.11, 0.91  # letterheads lie outside these
 _DEEP_HEAD = 0.2  # small print reaches further down, as in a registry's label or a motto
 _EDGE = 0.025  # staples and punched holes lie within this
+_PAGE_LINE = 0.65  # no line of a letterhead is so wide
 _LONGEST_ORNAMENT = 0.7
 # Lengths, in the page's usual font size.
 _PRINT_SIZES = 0.45, 1.8  # of running text
@@ -131,6 +134,7 @@ class LineSorter:
         self._plain = [line for line in lines if line.confidence >= _PLAIN and line.letters > _SHORT_WORD]
         sizes = sorted(line.image.size for line in self._plain or lines for _ in range(line.letters + 1))
         self._size = sizes[len(sizes) // 2] if sizes else _USUAL_SIZE
+        self._text_area: PixelBox | None = None
         prose = [line for line in lines if self._is_long(line)]
         right = sum(line.confidence * line.image.width for line in prose)
         # On a poor page, a line that seems half right is mostly luck.
@@ -138,10 +142,18 @@ class LineSorter:
         self._text_area = self._find_text_area()
 
     def _find_text_area(self) -> PixelBox | None:
-        """From the first full line of print to the last."""
-        long = [line.image for line in self._plain if self._is_long(line) and not self._is_in_top_corner(line)]
-        widest = max((image.width for image in long), default=0)
-        return _union([image.box for image in long if image.width > _BODY_LINE * widest]) if long else None
+        """Around the full lines of print, and the rows in which several texts stand side by side."""
+        inner = [line for line in self._plain if not self._in_margin(line) and not self._is_in_top_corner(line)]
+        widest = max((line.image.width for line in inner), default=0)
+        full = [line for line in inner if self._is_long(line) and line.image.width > _BODY_LINE * widest]
+        baselines, reach = sorted(line.image.baseline for line in inner), _SAME_ROW * self._size
+        for line in inner:
+            if bisect(baselines, line.image.baseline + reach) - bisect(baselines, line.image.baseline - reach) > 2:
+                full.append(line)
+        # A page with no letterhead starts in the margin.
+        high = (line for line in self._plain if line.image.baseline < _DEEP_HEAD * self._height)
+        full += [line for line in high if line.image.width > _PAGE_LINE * self._width]
+        return _union([line.image.box for line in full]) if full else None
 
     def sort(self, drawings: list[PixelBox], coloured: list[MarkedArea]) -> SortedLines:
         areas = [*(MarkedArea(box, _MARK) for box in drawings if self._is_compact(box)), *coloured]
@@ -180,7 +192,8 @@ class LineSorter:
             return True  # wherever it stands, since it dates the document
         if not line.letters:  # a dash or a bullet counts beside text
             return is_print and is_legible and self._shares_row(line, _NEXT_WORD)
-        is_in_cell = self._is_in_cell(line)
+        # Without rules, a cell is known by the row that it stands in.
+        is_in_cell = self._is_in_cell(line) or (is_print and self._is_in_row(line))
         is_in_text = self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
         if line.letters < _SHORT_WORD and not line.has_digit:
             return (is_print and is_legible and is_in_text) or (is_in_cell and self._has_ink(line))
@@ -218,7 +231,7 @@ class LineSorter:
             return False
         if self._is_in_text_area(line):
             is_word = line.image.width > _SPECK * self._size and (is_print or line.letters > 0)
-            return is_word or self._shares_row(line, _NEXT_WORD)
+            return is_word or self._is_in_row(line)
         if self._is_in_top_corner(line):
             return is_print and bool(_DATE.search(line.text))
         return self._is_long(line) and is_print
@@ -265,12 +278,12 @@ class LineSorter:
     def _in_margin(self, line: ReadLine) -> bool:
         head = _DEEP_HEAD if line.image.size < _SMALL_PRINT * self._size else _HEAD
         is_outside = not head * self._height < line.image.baseline < _FOOT * self._height
-        return self._is_page and is_outside and not self._is_in_table(line)
+        return self._is_page and is_outside and not self._is_in_body(line)
 
     def _is_in_top_corner(self, line: ReadLine) -> bool:
         left, _, right, _ = line.image.box
         is_in_corner = line.image.baseline < _DEEP_HEAD * self._height and not left < self._width / 2 < right
-        return self._is_page and is_in_corner and not self._is_in_table(line)
+        return self._is_page and is_in_corner and not self._is_in_body(line)
 
     def _is_at_edge(self, line: ReadLine) -> bool:
         """Staples, punched holes and the edge of the sheet read as short numbers."""
@@ -280,6 +293,9 @@ class LineSorter:
 
     def _is_in_text_area(self, line: ReadLine) -> bool:
         return self._text_area is not None and _overlaps(self._text_area, line.image.box, 0)
+
+    def _is_in_body(self, line: ReadLine) -> bool:
+        return self._is_in_text_area(line) or self._is_in_table(line)
 
     def _is_in_table(self, line: ReadLine) -> bool:
         left, top, right, bottom = line.image.box
@@ -296,6 +312,9 @@ class LineSorter:
             and _gap(other.image.box, line.image.box)[0] < reach * self._size
             for other in self._plain
         )
+
+    def _is_in_row(self, line: ReadLine) -> bool:
+        return self._is_in_text_area(line) and self._shares_row(line, math.inf)
 
     def _ends_paragraph(self, line: ReadLine) -> bool:
         """Whether it stands under a line of text, and starts where that does. Under a long one it may be indented."""

@@ -25,9 +25,9 @@ from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
 from portal_extract.readers.pdf.lines.segments import find_segments, slanted_segments
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
+from portal_extract.readers.pdf.tables.agreement import fit_to_text
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
 from portal_extract.readers.pdf.tables.grids import find_grids, merge_rules
-from portal_extract.readers.pdf.tables.stacked_rows import split_stacked_rows
 from portal_extract.readers.pdf.tables.touching_columns import separate_touching_columns
 
 
@@ -40,7 +40,7 @@ def condense(page: PdfPage) -> PageText:
         segments += slanted_segments(units, angle)
     grids, segments = find_grids(rules, segments, page.height)
     bare = replace(page, units=[], slanted={}, rules=[rule for rule in rules if rule.horizontal])
-    return PageText(bare, segments, [split_stacked_rows(grid) for grid in grids])
+    return PageText(bare, segments, [fit_to_text(grid, bare) for grid in grids])
 
 
 def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Reading:

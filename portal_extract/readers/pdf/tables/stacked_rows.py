@@ -21,7 +21,7 @@ def split_stacked_rows(grid: TableGrid) -> TableGrid:
     for row in sorted(bands, reverse=True):  # from the bottom, so that the rows above keep their numbers
         listing = [cell for cell in bands[row] if len(cell.segments) > 1 and not cell.segments[0].angle]
         if len(listing) > 1 and len(tops := _row_tops(listing, grid)) > 1:
-            _split(grid, row, tops, [cell for cell in bands[row] if not _spans_rows(cell, tops, grid)])
+            split_band(grid, row, tops, [cell for cell in bands[row] if not _spans_rows(cell, tops, grid)])
     return grid
 
 
@@ -39,19 +39,19 @@ def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     return [] if wraps or len(figures) < 0.6 * len(lines) else [figure.baseline for figure in figures]
 
 
-def _entries(cell: GridCell, grid: TableGrid) -> list[list[Row]]:
+def entries(cell: GridCell, grid: TableGrid) -> list[list[Row]]:
     """Its lines, each joined by those that wrap from it."""
     lines = rows_of(cell.segments)
-    entries = [[lines[0]]]
+    found = [[lines[0]]]
     for above, line in pairwise(lines):
         first = line[-1] if line[0].rtl_letters else line[0]
         room = _width(cell, grid) - (above[-1].right - above[0].left) - _PADDING * first.size
         near = first.baseline - above[0].baseline < 2 * first.size
         if near and room < first_word_width(first) and not MARKER.match(first.logical()):
-            entries[-1].append(line)
+            found[-1].append(line)
         else:
-            entries.append([line])
-    return entries
+            found.append([line])
+    return found
 
 
 def _row_tops(cells: list[GridCell], grid: TableGrid) -> list[float]:
@@ -65,7 +65,7 @@ def _row_tops(cells: list[GridCell], grid: TableGrid) -> list[float]:
         if cell is values:
             continue
         own = _figures(cell, grid)
-        spans = [(y, y) for y in own] or [(e[0][0].baseline, e[-1][0].baseline) for e in _entries(cell, grid)]
+        spans = [(y, y) for y in own] or [(e[0][0].baseline, e[-1][0].baseline) for e in entries(cell, grid)]
         held = [[y for y in figures if first - reach < y < last + reach] for first, last in spans]
         if sum(map(bool, held)) >= max(2, 0.7 * len(figures)):
             inside = {y for found in held for y in found[:1]}
@@ -76,10 +76,10 @@ def _row_tops(cells: list[GridCell], grid: TableGrid) -> list[float]:
 
 def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:
     """Whether it is one text that belongs to all the rows: it wraps beside them, or it heads the band."""
-    if not cell.segments or len(_figures(cell, grid)) > 1 or len(entries := _entries(cell, grid)) > 1:
+    if not cell.segments or len(_figures(cell, grid)) > 1 or len(own := entries(cell, grid)) > 1:
         return False
-    if len(entries[0]) > 1:
-        return len(tops) > 2 or " " in entries[0][0][0].text
+    if len(own[0]) > 1:
+        return len(tops) > 2 or " " in own[0][0][0].text
     return cell.column == _first_column(grid)
 
 
@@ -87,7 +87,7 @@ def _first_column(grid: TableGrid) -> int:
     return len(grid.xs) - 2 if runs_right_to_left(grid.segments(), False) else 0
 
 
-def _split(grid: TableGrid, row: int, tops: list[float], listing: list[GridCell]) -> None:
+def split_band(grid: TableGrid, row: int, tops: list[float], listing: list[GridCell]) -> None:
     added, parts = len(tops) - 1, []
     for cell in grid.cells:
         if any(cell is other for other in listing):

@@ -15,6 +15,7 @@ from portal_extract.readers.pdf.lines.rows import (
 )
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
+from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures, is_recognised
 from portal_extract.readers.pdf.tables.cells import (
     FIGURE,
     columns_under,
@@ -28,6 +29,7 @@ from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.openers import read_opener
 
 _LEADING = 2.3  # in ems: lines further apart are not those of one cell
+_PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
 
 def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid], list[Segment]]:
@@ -65,11 +67,20 @@ def split_tables(rows: list[Row], page: PdfPage) -> Iterator[Row | TableGrid]:
             while start > done and _is_top_of_tall_cell(rows[start - 1], rows[start:end], columns):
                 start -= 1
             yield from rows[done:start]
-            yield make_grid(join_wrapped(rows[start:end], columns, page), columns, page)
+            yield _flagged_if_guessed(make_grid(join_wrapped(rows[start:end], columns, page), columns, page), page)
             done = seed = end
         else:
             seed = max(seed + 1, end - 20)  # a long stretch that is no table is not tried from each of its lines
     yield from rows[done:]
+
+
+def _flagged_if_guessed(grid: TableGrid, page: PdfPage) -> TableGrid:
+    """A scan has no order of drawing, so without rules only spacing tells a wrapped cell from the next row."""
+    body = [cell for cell in grid.cells if cell.row]
+    is_guessed = len(grid.xs) > _PLAIN_COLUMNS + 1 and any(len(cell.segments) > 1 for cell in body)
+    if is_recognised(grid) and (is_guessed or any(map(holds_several_figures, body))):
+        flag(grid, page)
+    return grid
 
 
 def _has_cells(row: Row) -> bool:

@@ -1,0 +1,117 @@
+"""Makes the grid of a scanned table agree with its text, since a scan may lose any of its lines."""
+
+import statistics
+from itertools import pairwise
+
+from portal_extract.readers.pdf.lines.rows import is_marker, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.segments import Segment
+from portal_extract.readers.pdf.page import PdfPage, UnreadArea
+from portal_extract.readers.pdf.tables.cells import FIGURE
+from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.readers.pdf.tables.stacked_rows import entries, split_band, split_stacked_rows
+
+UNSURE_CELLS = "which cell each text of the table above belongs to"
+_LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
+_CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns
+_FEWEST_ROWS, _MOST_ROWS = 3, 0.6  # that must have text on both sides of it: a count, and a share
+_SAME_PITCH = 0.15  # the share by which the step between two rows may differ from the table's usual one
+_LEAST_DIGITS = 2  # of one of two figures in a cell. Two single digits may be a number and the mark of a note.
+
+
+def is_recognised(grid: TableGrid) -> bool:
+    return any(segment.confidence is not None for segment in grid.segments())
+
+
+def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
+    """Split the cells that hold several rows or columns. If a scanned table is still in doubt, the page says so."""
+    if not is_recognised(grid):
+        return split_stacked_rows(grid)
+    for column in reversed(range(len(grid.xs) - 1)):
+        _split_column(grid, column)
+    grid = split_stacked_rows(grid)
+    _split_level_bands(grid)
+    for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
+        _split_tall_cell(grid, cell)
+    if any(map(holds_several_figures, grid.cells)):
+        flag(grid, page)
+    return grid
+
+
+def flag(grid: TableGrid, page: PdfPage) -> None:
+    page.unread.append(UnreadArea(grid.box, UNSURE_CELLS, density=0))
+
+
+def holds_several_figures(cell: GridCell) -> bool:
+    figures = [s.text for s in cell.segments if FIGURE.fullmatch(s.text) and not is_marker(s)]
+    is_most = len(figures) > max(1, len(cell.segments) / 2)
+    return is_most and max(sum(map(str.isdigit, figure)) for figure in figures) >= _LEAST_DIGITS
+
+
+def _split_column(grid: TableGrid, column: int) -> None:
+    """Where white runs all the way down a column, with text on both sides of it."""
+    own = [cell for cell in grid.cells if cell.column == column and cell.colspan == 1]
+    if not (segments := [segment for cell in own for segment in cell.segments]):
+        return
+    lines = [line for cell in own for line in rows_of(cell.segments)]
+    for (_, left), (right, _) in reversed(list(pairwise(occupied(segments, _CHANNEL * usual_size(segments))))):
+        x = (left + right) / 2
+        parted = [line for line in lines if line[0].left < x < line[-1].right]
+        is_list = any(all(is_marker(line[end]) for line in parted) for end in (0, -1))
+        if len(parted) >= max(_FEWEST_ROWS, _MOST_ROWS * len(lines)) and not is_list:
+            _insert_border(grid, column, x)
+
+
+def _insert_border(grid: TableGrid, column: int, x: float) -> None:
+    grid.xs = [*grid.xs[: column + 1], x, *grid.xs[column + 1 :]]
+    for cell in list(grid.cells):
+        if cell.column > column:
+            cell.column += 1
+        elif cell.column == column and cell.colspan == 1:
+            grid.cells.append(GridCell(cell.row, column + 1, cell.rowspan, 1, [s for s in cell.segments if s.left > x]))
+            cell.segments = [segment for segment in cell.segments if segment.left <= x]
+        elif cell.column + cell.colspan > column:
+            cell.colspan += 1
+
+
+def _baselines(cell: GridCell) -> list[float]:
+    return [line[0].baseline for line in rows_of(cell.segments)]
+
+
+def _bands(grid: TableGrid) -> dict[int, list[GridCell]]:
+    """The cells with text that span one row, by row."""
+    bands: dict[int, list[GridCell]] = {}
+    for cell in sorted(grid.cells, key=lambda cell: cell.row):
+        if cell.rowspan == 1 and cell.segments:
+            bands.setdefault(cell.row, []).append(cell)
+    return bands
+
+
+def _split_level_bands(grid: TableGrid) -> None:
+    """Where every cell of a band has the same lines, as far apart as the table's rows, and one cell does not wrap."""
+    bands = _bands(grid)
+    single = {row: _baselines(band[0])[0] for row, band in bands.items() if all(len(_baselines(c)) == 1 for c in band)}
+    if len(steps := [single[row + 1] - y for row, y in single.items() if row + 1 in single]) < _FEWEST_ROWS:
+        return
+    pitch = statistics.median(steps)
+    for row in sorted(bands.keys() - single.keys() - {0}, reverse=True):  # a header often has two lines in each cell
+        band, lines = bands[row], _baselines(bands[row][0])
+        is_even = all(abs(below - above - pitch) < _SAME_PITCH * pitch for above, below in pairwise(lines))
+        is_alike = len(band) > 1 and all(len(_baselines(cell)) == len(lines) for cell in band)
+        if is_even and is_alike and any(len(entries(cell, grid)) == len(lines) for cell in band):
+            cells = [cell for cell in grid.cells if cell.row == row and cell.rowspan == 1]
+            split_band(grid, row, [y - pitch / 2 for y in lines], cells)
+
+
+def _split_tall_cell(grid: TableGrid, cell: GridCell) -> None:
+    """Where a cell that spans rows has one entry level with each of them."""
+    if len(lines := rows_of(cell.segments)) != cell.rowspan:
+        return
+    bands = _bands(grid)
+    is_level = all(_is_level(line[0], bands.get(row, [])) for row, line in enumerate(lines, cell.row))
+    if is_level and (holds_several_figures(cell) or len(entries(cell, grid)) == len(lines)):
+        grid.cells.remove(cell)
+        grid.cells += [GridCell(row, cell.column, 1, cell.colspan, line) for row, line in enumerate(lines, cell.row)]
+
+
+def _is_level(line: Segment, band: list[GridCell]) -> bool:
+    return any(abs(s.baseline - line.baseline) < _LEVEL * line.size for cell in band for s in cell.segments)
