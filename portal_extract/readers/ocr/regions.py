@@ -41,6 +41,7 @@ _SHORT_WORD, _FEW_WORDS, _FEW_LETTERS = 3, 3, 7  # letters; the words of a logo;
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
 _BODY_LINE = 0.45  # of the widest plain line. Names under signatures and the lines of a letterhead are shorter.
 _DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
+_CELL_SIGNS = frozenset(signs.TICK + "-%٪+*=/•")  # a blot reads as some other sign
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
 
 
@@ -72,6 +73,10 @@ class ReadLine(NamedTuple):
     @property
     def is_plain_number(self) -> bool:
         return self.confidence >= _PLAIN and not any(word.text[0].isalpha() for word in self.words)
+
+    @property
+    def is_sign(self) -> bool:
+        return self.confidence >= _LEGIBLE and all(word.text in _CELL_SIGNS for word in self.words)
 
     def stands_beside(self, drawing: PixelBox) -> bool:
         """Whether it is plain text next to an icon of the same colour, and no part of a stamp."""
@@ -175,7 +180,7 @@ class LineSorter:
         edges = image.box[0] - image.x, image.box[2] - image.x
         if line.letters < 2 and (sign := signs.lone_sign(image, self._size)):
             line.words[:] = [RecognisedWord(sign, *edges, _PLAIN)]
-        elif not line.letters and line.confidence < _PLAIN and self._has_ink(line):
+        elif not line.letters and not line.is_sign and self._has_ink(line):
             line.words[:] = [RecognisedWord(UNREAD, *edges, 0, doubtful=True)]
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
@@ -183,7 +188,7 @@ class LineSorter:
             return False
         if line.has_word and line.confidence >= _PLAIN:
             return True
-        if self._is_in_cell(line) and line.words[0].text in (UNREAD, signs.TICK, signs.DASH):
+        if self._is_in_cell(line) and (line.is_sign or line.words[0].text == UNREAD):
             return True
         is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
         if any(_holds(box, line.image.box, self._size / 2) for box in stamps):
