@@ -4,9 +4,11 @@ import random
 
 import pytest
 
+from portal_extract import extract
 from portal_extract.model import Element, PageBox, TextStyle
 from portal_extract.text.openers import read_opener
 from portal_extract.text.render import plain_text
+from tests.readers.office.files import docx, paragraph, run
 from tests.text.documents import composed, content, path_of, paths
 
 RULE = "Every request is made in writing and goes to the head of the department."
@@ -428,3 +430,10 @@ def test_doubtful_numbers_go_on_from_the_latest_series():
 )
 def test_persian_openers(line, number, inserted):
     assert (read_opener(line).number, read_opener(line).inserted) == (number, inserted)
+
+
+def test_underlined_lines_of_a_word_file_are_headings():
+    rule = paragraph("Borrowed tools are returned by Tuesday, clean and in working order.")
+    loans, fines = (paragraph(run(name, '<w:u w:val="single"/>')) for name in ("Loans", "Fines"))
+    elements = extract(docx(rule + loans + rule + fines + rule)).elements
+    assert [element.text for element in elements if element.type == "Title"] == ["Loans", "Fines"]

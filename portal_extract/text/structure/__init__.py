@@ -1,7 +1,7 @@
 """The hierarchy of a document, inferred from all of it and in the same way for every format.
 
 1. `paragraphs` undoes what the layout did to the text, and gives the lines.
-2. `candidates` lists the lines that may be headings, with their numbers and style.
+2. `candidates` lists the lines that may be headings, with their numbers and their look.
 3. `numbering` keeps the numbered ones that fit their series, with `series`, `listings` and `bare_numbers`.
 4. `titles` chooses the document's title.
 5. `captions` judges the unnumbered lines by what stands around them, after `names` has joined those of one heading.

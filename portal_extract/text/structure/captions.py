@@ -80,7 +80,9 @@ def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle |
             has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
             if (has_subheading or has_text) and not _is_letterhead(heading, title):
                 kept.append(heading)
-        end = heading.index
+        is_item = lines.elements[heading.index].type == "ListItem" and not (kept and kept[-1] is heading)
+        if not is_item:  # an emphasised item is text, unlike a line that failed to be a heading
+            end = heading.index
     return kept[::-1]
 
 

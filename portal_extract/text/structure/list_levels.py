@@ -11,7 +11,7 @@ def nest_lists(elements: list[Element]) -> None:
     without_notes = (element for element in elements if element.type != "Footnote")
     for is_list, group in groupby(without_notes, lambda element: element.type == "ListItem"):
         items = list(group) if is_list else []
-        if len({item.marker for item in items}) > 1:
+        if len({count.series for item in items for count in counts_of(item.marker)}) > 1:
             _nest(items)
 
 

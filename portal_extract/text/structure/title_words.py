@@ -26,7 +26,8 @@ _ABOUT_OTHER_TEXTS = re.compile(
 _LETTERHEAD = (
     r"بسم|باسم|بسمه|به نام|هو$|(?:ال)?جمهوري|المملكه|دوله|سلطنه|وزار[هت]|(?:ال)?جريده|الوقايع|العدد|السنه"
     r"|in the name of|republi(?:c|que)|royaume|kingdom|minist(?:ry|ere)|(?:journal|bulletin) officiel"
-    r"|official (?:journal|gazette)|unite\W+\w+\W+\w+$|page \d|www\.|https?:|scanned (?:by|with)|camscanner"
+    r"|official (?:journal|gazette)|unite\W+\w+\W+\w+$|page \d"
+    r"|www\.|[\w-]+\.(?:com|org|gov|net)\b|https?:|scanned (?:by|with)|camscanner"
 )
 LETTERHEAD = re.compile(rf"\W*(?:{_LETTERHEAD})")
 NOT_TITLE = re.compile(
@@ -45,6 +46,7 @@ _CONNECTIVES = (
 )
 CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b|(?:عدد|n°|no\.?) ?\d")
 UNFINISHED = re.compile(rf"\b(?:{_CONNECTIVES})$")
+SUBJECT = re.compile(r"(?:subject|re|o ?b ?j ?e ?t|(?:ال)?موضوع) ?: ?\w")
 DATE_LINE = re.compile(r"(?:صادر بتاريخ|الموافق)\b.{0,30}$")
 
 

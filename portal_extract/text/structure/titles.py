@@ -22,6 +22,7 @@ from portal_extract.text.structure.title_words import (
     NUMBERED,
     RECITAL,
     STARTS_WITH_INSTRUMENT,
+    SUBJECT,
     UNFINISHED,
     names_instrument,
 )
@@ -130,7 +131,7 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
     if best <= _CONFIRMED_DECLARATION and (confirmed := _confirmed(names, lines)):
         return ShownTitle(confirmed)
     if best < _ENOUGH:
-        return _in_letterhead(lines)
+        return _in_letterhead(lines) or _subject(front.lines)
     title = front.title_around(place := scores.index(best))
     line = front.lines[place]
     if line.names_instrument and not line.is_authored and title.text.count(" ") < _KIND_WORDS:
@@ -175,6 +176,12 @@ def _in_letterhead(lines: Lines) -> ShownTitle | None:
         ):
             return ShownTitle(_label(cell))
     return None
+
+
+def _subject(front: list[_Line]) -> ShownTitle | None:
+    """A circular in the form of a letter has no title, but says what it is about."""
+    found = (SUBJECT.match(line.folded) and line.text.partition(":")[2] for line in front)
+    return next((ShownTitle(_label(subject)[:_LONGEST]) for subject in found if subject), None)
 
 
 def _declared_names(declared: str) -> list[str]:
@@ -433,7 +440,7 @@ def _continues(block: list[_Line], line: _Line) -> bool:
         return is_alike and may_be_start and not ends_sentence(text)
     if text[0].islower() or (CONTINUES.match(line.folded) and not line.folded.startswith(("the ", "le ", "la "))):
         return True
-    if len(block) == 1 and " " not in first.folded:  # a bare "Regulation" needs its subject
+    if len(block) == 1 and " " not in first.folded and not starts_item(text):  # a bare "Regulation" needs its subject
         is_under_centred = first.prominence.centred and text.count(" ") < _TITLE_WORDS
         return not ends_sentence(text) and (line.is_large_or_centred or is_under_centred)
     return is_alike and not NUMBERED.search(first.folded)
@@ -441,7 +448,7 @@ def _continues(block: list[_Line], line: _Line) -> bool:
 
 def _are_set_alike(one: _Line, other: _Line) -> bool:
     """A line that fills the page's width does not show that it is centred."""
-    if other.heading and other.heading.opener:
+    if (other.heading and other.heading.opener) or starts_item(other.text):
         return False
     if one.prominence.larger >= _CLEARLY_LARGER:
         return one.prominence.larger == other.prominence.larger

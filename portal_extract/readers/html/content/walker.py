@@ -14,7 +14,6 @@ from portal_extract.readers.html.content.removals import Drop, text_of
 from portal_extract.readers.html.content.tables import Rows
 from portal_extract.readers.html.content.text_nodes import TextNodes
 from portal_extract.readers.html.content.trace import Trace
-from portal_extract.readers.html.css.colours import WHITE
 from portal_extract.readers.html.dom.parsing import nested_too_deep
 from portal_extract.readers.html.dom.tree import children
 from portal_extract.readers.html.page import HtmlPage
@@ -459,8 +458,8 @@ class ContentWalker:
         only = node.first_child
         if style.plain_text and not style.pseudo and only is not None and only.next is None:
             text = only.text_content
-            if text is not None and not attributes and len(rows) > SAMPLE_ROWS:  # the usual cell of a large table
-                row.cells.append(Cell(text))
+            if text is not None and not attributes:  # the usual cell of a large table
+                row.cells.append(Cell(text, 1, 1, (), style.font.bold, style.shade))
                 if blocks.trace:
                     blocks.trace.add(only, text)
                     blocks.clear()
@@ -470,13 +469,12 @@ class ContentWalker:
         blocks.elements, blocks.item, self._rows = inside, None, None
         self._content(node, style, room)
         text = joined(runs)
-        cell = Cell(text, blocks=inside)
+        cell = Cell(text, 1, 1, inside, shade=style.shade)
         if inside or BREAK in text:
             blocks.boundary()
             cell.text = " ".join([element.text for element in inside])
         if len(rows) <= SAMPLE_ROWS:
             cell.bold = all_bold(inside) if inside else blocks.is_bold()
-            cell.shade = None if (background := style.look.inherited.background) == WHITE else background
         blocks.clear()
         row.add(cell, attributes)
         blocks.elements, blocks.item = outer

@@ -11,7 +11,7 @@ from portal_extract.model import TextStyle
 from portal_extract.readers.html.css import defaults
 from portal_extract.readers.html.css.automaton import Step
 from portal_extract.readers.html.css.cascade import Cascade, Declared, Match
-from portal_extract.readers.html.css.colours import OTHER
+from portal_extract.readers.html.css.colours import OTHER, WHITE, Colour
 from portal_extract.readers.html.css.computed import ComputedStyle, Inherited, Override, compute
 from portal_extract.readers.html.css.declarations import parse_block
 from portal_extract.readers.html.css.stylesheet import PSEUDO_ELEMENTS
@@ -46,6 +46,7 @@ class Appearance(Struct, eq=False):
     counts: bool  # it may change or show a counter
     covers: bool  # it is an opaque positioned box, or has such a pseudo-element that fills its containing block
     font: TextStyle
+    shade: Colour | None  # behind its text, unless that is white
 
 
 @cache
@@ -104,6 +105,7 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
         counts=bool(counts) or not _COUNTER_PROPERTIES.isdisjoint(look.declared),
         covers=covers,
         font=_text_style(state.bold, round(state.font_size * _POINTS_PER_PIXEL, 1), state.centred),
+        shade=None if state.background == WHITE else state.background,
     )
 
 

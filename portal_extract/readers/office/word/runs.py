@@ -72,6 +72,7 @@ class ParagraphText(Struct):
     where: str = ""
     has_struck_text: bool = False
     is_bold: bool = True  # all of its text so far
+    is_underlined: bool = True  # the same
     size: float = 0  # of its longest run
     longest_run: int = 0
 
@@ -179,6 +180,8 @@ class RunReader:
             line.longest_run, line.size = len(text), look.size
         if line.is_bold and not look.is_bold and any(map(str.isalpha, text)):
             line.is_bold = False
+        if line.is_underlined and not look.is_underlined and any(map(str.isalpha, text)):
+            line.is_underlined = False
         if look.script != self._script:
             self._script = look.script
             return text if look.script else parted(line.pieces, text)

@@ -153,7 +153,8 @@ class Story:
             elif look.contents_level:
                 element.type, element.level = "ListItem", look.contents_level
             element.marker, element.where = marker, line.where
-            element.style = _text_style(line.is_bold and line.size > 0, line.size, look.alignment == "center")
+            is_bold, is_underlined = line.is_bold and line.size > 0, line.is_underlined and line.size > 0
+            element.style = _text_style(is_bold, line.size, look.alignment == "center", underlined=is_underlined)
             elements.append(element)
         self._transcript.end_paragraph(line.where, marker, look.heading)
         for item in line.attached:

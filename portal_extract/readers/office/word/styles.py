@@ -26,7 +26,8 @@ _SIMPLE = {
     W + name: name
     for name in (
         *("rStyle", "vanish", "specVanish", "color", "highlight", "vertAlign", "sz", "szCs", "rtl", "del", "moveFrom"),
-        *("strike", "dstrike", "pStyle", "outlineLvl", "pageBreakBefore", "sectPr", "b", "bCs", "cs", "jc", "bidi"),
+        *("strike", "dstrike", "pStyle", "outlineLvl", "pageBreakBefore", "sectPr", "b", "bCs", "u", "cs"),
+        *("jc", "bidi"),
     )
 } | dict.fromkeys(_EFFECTS, "effect")
 _COMPOUND = frozenset({_FONTS, _SHADING, _NUMBERING, _FRAME})
@@ -41,6 +42,7 @@ class RunLook(Struct, frozen=True):
     symbol_font: str
     is_struck: bool
     is_bold: bool
+    is_underlined: bool  # but not by a character style, as a link is
     size: float  # in points
 
 
@@ -144,6 +146,7 @@ class WordStyles:
                 symbol_font=font if is_symbol_font(font) else "",
                 is_struck=is_true(merged.get("strike")) or is_true(merged.get("dstrike")),
                 is_bold=is_true(merged.get("bCs" if is_complex else "b")),
+                is_underlined=merged.get("u", "none") != "none" and "u" not in layers[2].run,
                 size=(size if size > 0 else _DEFAULT_SIZE) / 2,
             )
         return self._runs[key]

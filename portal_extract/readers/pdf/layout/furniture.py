@@ -22,7 +22,7 @@ from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.cells import FIGURE
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import read_opener
-from portal_extract.text.structure.title_words import names_instrument
+from portal_extract.text.structure.title_words import NOT_TITLE, names_instrument
 
 _MARGIN = 0.16  # of the page's height
 _DEEPEST = 0.3  # the same for the outermost line, where a small page is printed on larger paper
@@ -134,6 +134,7 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
         return set()
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
     opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
+    opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
     if any(s.size > LARGER * body_size or (s.bold and _names_text(s)) for s in opening):
         return set()
     return {id(s) for line in margin for s in line.row if id(s) in furniture and _names_text(s)}
