@@ -31,21 +31,21 @@ def answers_of(page: Page) -> dict[str, Page]:
 
 
 class AccountRun(OpenRun):
-    """The run as one account sees it. It shares the store and the log, and has only that account's `pages`."""
+    """The run as one account sees it. It shares the store and the log, and has only that account's answers."""
 
     def __init__(self, whole: OpenRun, account: str) -> None:
         vars(self).update(vars(whole))
         self.account, self._whole = account, whole
-        known = ((url, answers_of(page).get(account)) for url, page in whole.pages.items())
-        self.pages = {url: answer for url, answer in known if answer}
+        self.pages, self.sheets = self._own(whole.pages), self._own(whole.sheets)
+
+    def _own(self, pages: dict[str, Page]) -> dict[str, Page]:
+        return {url: answer for url, page in pages.items() if (answer := answers_of(page).get(self.account))}
 
     def save(self, page: Page) -> None:
         """Which answer is exported is chosen when all accounts have been heard."""
-        if page.role == "stylesheet":
-            super().save(page)
-            return
-        page = self.pages[page.url] = replace(page, account=self.account)
-        chosen = self._whole.pages.get(page.url, page)
+        own, whole = (self.sheets, self._whole.sheets) if page.role == "stylesheet" else (self.pages, self._whole.pages)
+        page = own[page.url] = replace(page, account=self.account)
+        chosen = whole.get(page.url, page)
         if chosen.account == self.account:
             self._whole.save(replace(page, others=chosen.others))
         else:

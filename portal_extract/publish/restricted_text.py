@@ -47,7 +47,7 @@ class RestrictedText:
             self._by_url[url].add(version)
             self._by_hash[self._texts.as_read(version.extraction).text_sha256].add(url)
             self._by_heading[self._heading(version.extraction)].append(version)
-            self._family[version] = hash(tuple(max(wording.passages, key=len, default=())))
+            self._family[version] = hash(max(map(" ".join, wording.passages), key=len, default=""))
             for opening in wording.openings():
                 holders = self._by_opening.setdefault(hash(opening), [])
                 if len(holders) < _MOST_HOLDERS:

@@ -154,8 +154,8 @@ class Teasers:
             self._apart_from_links(version, closed, found)
         content = self._run.texts.content(version.extraction) if self._erased.urls else Content([])
         for number, line in enumerate(lines_of(content)):
-            if (source := self._erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
-                found.unclear[number] = source
+            if (erased := self._erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
+                found.unclear[number] = erased
         return found
 
     def _versions_of(self, source: str) -> list[Version]:

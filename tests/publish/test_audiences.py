@@ -9,7 +9,7 @@ from portal_extract.config import parse_config
 from portal_extract.store import packing
 from portal_extract.store.database import Database
 from tests.support.files import pdf
-from tests.support.portal import Answer, page, redirect
+from tests.support.portal import Answer, css, page, redirect
 
 USERS = ("staff", "HR", "BOARD")
 
@@ -86,6 +86,15 @@ def test_no_cookie_passes_between_accounts(site):
     site.crawl(**audiences("HR", "BOARD"))
     sent = {(each.authorization and each.authorization.username, each.cookies.get("owner")) for each in site.requests}
     assert {pair for pair in sent if pair[1]} == {(user, user) for user in USERS}
+
+
+def test_no_account_is_read_with_the_stylesheet_of_another(site):
+    home = page('<p>Welcome to the rules.</p><p class="hr">Numbats.</p>', head='<link rel="stylesheet" href="/s.css">')
+    site.views = {"/": {"*": home}, "/s.css": {"staff": css(".hr { display: none }"), "HR": css("p { margin: 0 }")}}
+    site.crawl(**audiences("HR"))
+    site.views["/s.css"]["staff"] = 503
+    site.crawl(**audiences("HR"))
+    assert (site.documents()["/"].text, site.documents()["/"].stale) == ("Welcome to the rules.", False)
 
 
 REFUSALS = [

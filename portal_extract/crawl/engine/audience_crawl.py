@@ -3,18 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, Self
+from typing import Any
 
 from msgspec.structs import replace
-from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 
-from portal_extract.config import Config
 from portal_extract.config.schema import Audience
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.configuration import configure
 from portal_extract.crawl.engine.frontier import QueuedUrl
+from portal_extract.crawl.engine.probe_spider import ProbeSpider
 from portal_extract.crawl.engine.visitor import Visitor
 from portal_extract.model import Problem
 from portal_extract.publish.audiences import Audiences
@@ -31,27 +28,6 @@ _DOWNLOADS_ONLY: dict[str, Any] = {
 }
 
 
-class _SessionSpider(Spider):
-    """It keeps a crawler open for as long as its downloader is needed."""
-
-    name = "portal-session"
-    config: Config
-    opened: asyncio.Future[Fetcher]
-    finished: asyncio.Event
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        configure(crawler, spider.config)
-        return spider
-
-    async def start(self) -> AsyncIterator[Any]:
-        self.opened.set_result(Fetcher(self.crawler))
-        await self.finished.wait()
-        raise CloseSpider("finished")
-        yield
-
-
 @asynccontextmanager
 async def separate_session(fetcher: Fetcher, audience: Audience) -> AsyncIterator[Fetcher]:
     """A second crawler with the same settings. It shares no cookie, token, connection or browser with the first."""
@@ -61,8 +37,12 @@ async def separate_session(fetcher: Fetcher, audience: Audience) -> AsyncIterato
         settings.delete(name, "cmdline")
         settings.set(name, value, "cmdline")
     opened, finished = asyncio.Future[Fetcher](), asyncio.Event()
-    config = replace(fetcher.config, auth=audience.auth)
-    crawl = Crawler(_SessionSpider, settings).crawl_async(config=config, opened=opened, finished=finished)
+
+    async def lend(own: Fetcher) -> None:
+        opened.set_result(own)
+        await finished.wait()
+
+    crawl = Crawler(ProbeSpider, settings).crawl_async(config=replace(fetcher.config, auth=audience.auth), work=lend)
     running = asyncio.ensure_future(crawl)
     try:
         await asyncio.wait([opened, running], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]

@@ -2,20 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
-from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 from scrapy.settings import Settings
 
 from portal_extract.config import Config
 from portal_extract.crawl import settings
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.configuration import configure
+from portal_extract.crawl.engine.probe_spider import ProbeSpider
 from portal_extract.crawl.engine.run import CrawlOptions, CrawlRun
 from portal_extract.crawl.spider import PortalSpider
 from portal_extract.extraction.workers import interruptible_result
@@ -29,25 +27,6 @@ for logger in ("scrapy", PortalSpider.name):
 _WITHOUT_STATS = {"DOWNLOADER_STATS": False, "EXTENSIONS_BASE": {}}
 
 
-class _ProbeSpider(Spider):
-    name = "probe"
-    config: Config
-    work: Callable[[Fetcher], Awaitable[Any]]
-    task: asyncio.Future[Any] | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        configure(crawler, spider.config)
-        return spider
-
-    async def start(self) -> AsyncIterator[Any]:
-        self.task = asyncio.ensure_future(self.work(Fetcher(self.crawler)))
-        await asyncio.wait([self.task])
-        raise CloseSpider("finished")
-        yield
-
-
 def run_crawl(config: Config, options: CrawlOptions) -> CrawlRun:
     """Crawl, and give the finished run. Ctrl-C aborts the run cleanly and is then raised."""
     run = CrawlRun(options)
@@ -57,11 +36,11 @@ def run_crawl(config: Config, options: CrawlOptions) -> CrawlRun:
 
 def probe(config: Config, work: Callable[[Fetcher], Awaitable[T]]) -> T:
     """`await work(fetcher)`, under the crawl's own settings and middlewares, with no store."""
-    result: T = _run(_ProbeSpider, config=config, work=work)
+    result: T = _run(ProbeSpider, config=config, work=work)
     return result
 
 
-def _run(kind: type[PortalSpider] | type[_ProbeSpider], **arguments: Any) -> Any:
+def _run(kind: type[PortalSpider] | type[ProbeSpider], **arguments: Any) -> Any:
     """The result of the spider's task. It runs in a thread, since the caller's may have an event loop already."""
     project = Settings()
     project.setmodule(settings, priority="project")
