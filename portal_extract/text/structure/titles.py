@@ -419,7 +419,8 @@ class _FrontMatter:
 
 def _is_sentence(line: _Line) -> bool:
     """A title may end in a full stop after a law's number, or where it is short, centred and emphasised."""
-    if line.text.lstrip(" -")[:1].islower():
+    is_greeting = line.text[-1] in ",،" and not line.names_instrument
+    if is_greeting or line.text.lstrip(" -")[:1].islower():
         return True
     is_numbered = line.names_instrument and NUMBERED.search(line.folded)
     is_display = line.prominence.centred and line.prominence.emphasised and line.folded.count(" ") < _TITLE_WORDS
