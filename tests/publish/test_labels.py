@@ -112,7 +112,7 @@ def test_inherited_labels_outlive_links_frames_and_gaps(portal):
     portal.crawl(rule=RULES)
     portal.pages |= {"/hr": page("HR"), "/finance": page("Finance"), "/a.pdf": 404}
     portal.crawl(rule=RULES)
-    portal["/a.pdf"] = pdf("Salaries")
+    portal["/"], portal["/a.pdf"] = page("Home", "/hr", "/finance", "/framed", "/a.pdf"), pdf("Salaries")
     portal.crawl(rule=RULES)
     assert set(portal.documents()) - restricted(portal) == {"/"}
     assert restricted(portal) == {"/hr", "/finance", "/framed", "/a.pdf"}

@@ -62,11 +62,15 @@ class AudienceVisitor(Visitor):
     async def visit(self, queued: QueuedUrl) -> Visit:
         if self._audiences.is_open_file(queued.address.key):
             return Visit(queued.address.key, queued.role, problem=_OPEN)
-        return await super().visit(queued)
+        visit = await super().visit(queued)
+        if self._audiences.is_open_page(visit.url, None):
+            visit.again = None  # that this copy differs from the published one is no reason to fetch it twice
+        return visit
 
 
 def keep_links_alone(visit: Visit, store: Database) -> None:
     """An audience's copy of an open page may show secrets, and is never exported. So its text is not stored."""
-    visit.problem, visit.packed, visit.cause, visit.data = _OPEN, None, None, None
+    visit.problem = _OPEN
+    visit.packed = visit.cause = visit.data = visit.watched = None
     if visit.snapshot and not store.has_blob(visit.snapshot.sha256):
         visit.snapshot = visit.etag = visit.modified = None
