@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
     from portal_extract.config import with_main
     from portal_extract.crawl.engine.sources import load
     from portal_extract.errors import UsageError
-    from portal_extract.extraction.batch import extract_all, stop_workers, with_attachments
+    from portal_extract.extraction.batch import extract_all, stop_workers
     from portal_extract.extraction.inputs import Input, walk
     from portal_extract.model import Document
 
@@ -93,8 +93,7 @@ def run(args: Namespace) -> int:
         return item
 
     try:
-        items = with_attachments(load(names, config), config)
-        for read in extract_all(map(noted, items), config, presenter, line.pages_of):
+        for read in extract_all(map(noted, load(names, config)), config, presenter, line.pages_of):
             output, item = read, waiting.popleft()
             if read.without_main and isinstance(item, Input):
                 output = _with_guess(args.format, read.without_main, item, config)

@@ -1,14 +1,19 @@
-"""The files inside a PDF or an e-mail. Each is a document, named by its holder's address, a #, and its own name."""
+"""The files inside a PDF or an e-mail. A crawl makes a document of each, and `extract` adds them to their holder."""
 
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.errors import DocumentError, over_limit, refusal
-from portal_extract.model import MEGABYTE, Limits
+from portal_extract.extraction.extract import Extraction, extract_source
+from portal_extract.model import MEGABYTE, Content, Element, Gap, Limits, Options, Removal, Source
 from portal_extract.readers import containers, formats
+from portal_extract.readers.pictures import NO_PRINT
 from portal_extract.reasons import Reason
+from portal_extract.text.sections import SEPARATOR
 
 MOST_LEVELS = 3  # a portfolio in a message that was forwarded in another
 # A stream's own dictionary is never compressed, and that of an embedded file has a Type or Params. Old PDFs with
@@ -41,6 +46,48 @@ def member_type(data: bytes, name: str) -> str:
     media_type = formats.media_type(data, "", f"/{name}")
     is_other_text = media_type == formats.TEXT and not name.lower().endswith((".txt", ".csv"))
     return formats.OTHER if is_other_text or media_type in (formats.HTML, formats.XML) else media_type
+
+
+def extract_with_attachments(source: Source, media_type: str, options: Options, level: int = 0) -> Extraction:
+    """The file's own text, then each attachment's under its name. One that cannot be read is a gap."""
+    whole = extract_source(source, media_type, options)
+    if not may_have_attachments(source.data, media_type):
+        return whole
+    try:
+        found = attachments_of(source.data, media_type, options.limits, level)
+    except DocumentError as error:
+        return replace(whole, problem=error.problem)
+    own = Extraction(Content([])) if found.is_portfolio else whole
+    for name, data in found.files.items():
+        if (kind := member_type(data, name)) != formats.OTHER or formats.DOWNLOAD_SUFFIX.search(name):
+            _append(
+                own, name, extract_with_attachments(Source(f"file:///{quote(name)}", data), kind, options, level + 1)
+            )
+    return own if any(element.type != "Gap" for element in own.content.elements) else whole
+
+
+def _append(whole: Extraction, name: str, attached: Extraction) -> None:
+    def place(page: int | None, where: str | None) -> str:
+        """Its pages are not the holder's."""
+        return ", ".join(filter(None, (name, f"page {page}" if page else where)))
+
+    if attached.problem == NO_PRINT:
+        whole.removed.append(Removal("ornament", name, "an attached picture", ""))
+        return
+    if attached.problem:
+        gaps = [Gap(f"an attachment ({attached.problem.reason})", where=name)]
+        elements = [gaps[0].element()]
+    else:
+        gaps = [Gap(gap.reason, where=place(gap.page, gap.where)) for gap in attached.content.gaps]
+        elements = [Element("Title", name, level=1), *attached.content.elements]
+    whole.content.gaps = [*whole.content.gaps, *gaps]
+    for each in elements:
+        section = SEPARATOR.join(filter(None, (name, each.section)))
+        where = each.where if attached.problem else place(each.page, each.where)
+        whole.content.elements.append(replace(each, page=None, box=None, boxes=(), where=where, section=section))
+    whole.removed += (
+        replace(each, page=None, box=None, where=place(each.page, each.where)) for each in attached.removed
+    )
 
 
 def _attachments(data: bytes, media_type: str, limits: Limits) -> Attachments:

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import cache
 from typing import TypeVar
-from urllib.parse import quote
 
 from portal_extract.config import Config
 from portal_extract.errors import DocumentError
-from portal_extract.extraction.attachments import attachments_of, may_have_attachments, member_type
 from portal_extract.extraction.inputs import Input, extract_input, refused
 from portal_extract.extraction.workers import Progress, WorkerPool, cores, interruptible_result
-from portal_extract.model import MEGABYTE, Document, Removal, Source
+from portal_extract.model import MEGABYTE, Document, Removal
 from portal_extract.readers import formats
-from portal_extract.readers.pictures import may_show_print
 
 T = TypeVar("T")
 Present = Callable[[Document, list[Removal]], T]
@@ -39,35 +36,6 @@ def document_alone(document: Document, removed: list[Removal]) -> Document:
 
 def _extract_and_present(item: Input, config: Config, present: Present[T]) -> T:
     return present(*extract_input(item, config))
-
-
-def with_attachments(items: Iterator[Input | Document], config: Config, level: int = 0) -> Iterator[Input | Document]:
-    """Each item, followed by the documents inside it. A portfolio gives only those."""
-    for item in items:
-        if isinstance(item, Document) or not may_have_attachments(item.source.data, item.media_type):
-            yield item
-            continue
-        try:
-            task = (attachments_of, item.source.data, item.media_type, config.limits, level)
-            found = interruptible_result(_pool(os.getpid()).submit(*task, seconds=config.limits.seconds))
-        except DocumentError as error:
-            yield refused(item.name, error.problem)
-            continue
-        mark = "/" if level else "#"
-        members = [
-            Input(f"{item.name}{mark}{name}", Source(f"file:///{quote(name)}", data), member_type(data, name))
-            for name, data in found.files.items()
-            if _is_document(data, name, config)
-        ]
-        if not (found.is_portfolio and members):
-            yield item
-        yield from with_attachments(iter(members), config, level + 1)
-
-
-def _is_document(data: bytes, name: str, config: Config) -> bool:
-    if (media_type := member_type(data, name)) in formats.PICTURES:
-        return may_show_print(data, config.limits)
-    return media_type != formats.OTHER or bool(formats.DOWNLOAD_SUFFIX.search(name))
 
 
 def extract_all(

@@ -10,7 +10,8 @@ from msgspec import Struct
 from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import find_marks
 from portal_extract.errors import over_limit, refusal
-from portal_extract.extraction.extract import deliver, extract_source, sha256
+from portal_extract.extraction.attachments import extract_with_attachments
+from portal_extract.extraction.extract import deliver, sha256
 from portal_extract.model import MEGABYTE, Document, Limits, Options, Problem, Removal, Sheet, Source
 from portal_extract.readers import formats
 from portal_extract.readers.pictures import may_show_print
@@ -149,7 +150,7 @@ def extract_input(item: Input, config: Config) -> tuple[Document, list[Removal]]
     source, is_page = item.source, item.media_type == formats.HTML
     marks = find_marks(config, source.url, {}, lambda: (source.data, source.content_type)) if is_page else None
     rule = rule_for(config, source.url, marks)
-    extraction = extract_source(source, item.media_type, rule.options)
+    extraction = extract_with_attachments(source, item.media_type, rule.options)
     if extraction.problem:
         document = refused(item.name, _with_advice(extraction.problem, source, rule.options))
     else:

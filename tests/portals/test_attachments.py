@@ -9,7 +9,7 @@ import pytest
 import portal_extract
 from portal_extract.readers import containers, formats
 from tests.support.files import docx, pdf
-from tests.support.portal import command, json_lines, page
+from tests.support.portal import page
 
 
 def with_attachments(text, files, *, portfolio=False):
@@ -86,9 +86,12 @@ def test_attachments_are_documents_that_follow_their_holder(portal):
     ]
 
 
-def test_extract_gives_the_files_of_a_portfolio(tmp_path):
-    files = {"a.pdf": pdf("The first."), "b.docx": docx("The second.")}
-    (tmp_path / "all.pdf").write_bytes(with_attachments("Use another viewer.", files, portfolio=True))
-    done = command("extract", "--format", "jsonl", "all.pdf", cwd=tmp_path)
-    found = {row["source"]: row["text"] for row in json_lines(done.stdout)}
-    assert (done.returncode, found) == (0, {"all.pdf#a.pdf": "The first.", "all.pdf#b.docx": "The second."})
+def test_extract_gives_one_document_with_its_attachments_after_it():
+    files = {"a.pdf": pdf("The first."), "b.docx": docx("The second."), "c.pdf": b"no PDF"}
+    document = portal_extract.extract(with_attachments("Use another viewer.", files, portfolio=True))
+    assert document.text.split("\n") == [
+        "a.pdf", "The first.", "b.docx", "The second.", "[unread: an attachment (corrupt), c.pdf]",
+    ]  # fmt: skip
+    assert (document.complete, document.elements[1].page, document.elements[1].where) == (False, None, "a.pdf, page 1")
+    text = portal_extract.extract(mail("Please read this.", a_pdf=pdf("The annex.")).as_bytes()).text
+    assert text.endswith("Please read this.\na.pdf\nThe annex.")
