@@ -3,9 +3,11 @@
 import hashlib
 import json
 import re
-import tempfile
+import secrets
+import shutil
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -51,16 +53,26 @@ def write_folder(export: Export, folder: str | Path) -> int:
         raise UsageError(f"{folder} is a file; a Markdown export needs a folder")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".portal-extract-", dir=folder) as staging:
-            current, deleted = _stage(export, folder, Path(staging))
+        with _staging_in(folder) as staging:
+            current, deleted = _stage(export, folder, staging)
             outdated = deleted if export.since is not None else {path.name for path in folder.glob("*.md")} - current
             for path in filter(_is_exported, (folder / name for name in outdated)):
                 path.unlink()
-            for path in list(Path(staging).iterdir()):
+            for path in list(staging.iterdir()):
                 path.replace(folder / path.name)
     except OSError as error:
         raise RunError(f"cannot write to {folder}: {error.strerror}") from None
     return len(current) + len(deleted)
+
+
+@contextmanager
+def _staging_in(folder: Path) -> Iterator[Path]:
+    """An ordinary subfolder. On Windows, files would keep the private permissions of a temporary one when moved."""
+    (staging := folder / f".portal-extract-{secrets.token_hex(8)}").mkdir()
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _stage(records: Iterable[object], folder: Path, staging: Path) -> tuple[set[str], set[str]]:

@@ -45,6 +45,12 @@ def from_row(kind: type[Row], row: Sequence[Any]) -> Row:
     return msgspec.convert(values, kind, strict=False)
 
 
+def sqlite_uri(path: Path) -> str:
+    """SQLite refuses a URI that names a host, so the server of a Windows share goes into its path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 class Database:
     """Read access. It works during a crawl; `reading()` holds one consistent view."""
 
@@ -74,13 +80,13 @@ class Database:
         path = self.path.absolute()
         log, log_index = path.with_name(f"{FILE_NAME}-wal"), path.with_name(f"{FILE_NAME}-shm")
         if (os.access(path, os.W_OK) and os.access(self.folder, os.W_OK)) or (log.exists() and log_index.exists()):
-            return path.as_uri()
+            return sqlite_uri(path)
         if not log.exists():
-            return f"{path.as_uri()}?immutable=1"
+            return f"{sqlite_uri(path)}?immutable=1"
         self._copy = tempfile.TemporaryDirectory(prefix="portal-extract-")  # the log's last commits count too
         for file in (path, log):
             shutil.copyfile(file, Path(self._copy.name, file.name))
-        return Path(self._copy.name, FILE_NAME).as_uri()
+        return sqlite_uri(Path(self._copy.name, FILE_NAME))
 
     def _prepare(self) -> None:
         if self.format < FORMAT_VERSION:
@@ -91,7 +97,7 @@ class Database:
         application, version = self.value("PRAGMA application_id"), self.value("PRAGMA user_version")
         if application == APPLICATION_ID and 1 <= version <= FORMAT_VERSION:
             return int(version)
-        empty = not self.value("SELECT count(*) FROM sqlite_schema")
+        empty = not self.value("SELECT count(*) FROM sqlite_master")
         self.close()
         if empty:
             raise StoreError(f"{self.path} is empty; run `portal-extract crawl`")

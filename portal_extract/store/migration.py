@@ -14,7 +14,7 @@ from typing import NamedTuple
 FORMAT_VERSION = 3
 APPLICATION_ID = 0x50585452
 SEARCH_TABLE = "search"  # derived from the texts, so it is rebuilt and not migrated
-_OBJECTS = """SELECT name, type, sql FROM main.sqlite_schema
+_OBJECTS = """SELECT name, type, sql FROM main.sqlite_master
     WHERE name NOT GLOB 'search_*' AND name NOT GLOB 'sqlite_*' ORDER BY rowid"""
 LATEST = 2**62  # past any log entry and any run
 

@@ -44,7 +44,7 @@ def is_faithful(store: Database, progress: Progress) -> bool:
 
 def _matches_a_fresh_index(store: Database, progress: Progress) -> bool:
     execute = store.connection.execute
-    definition = store.value("SELECT sql FROM sqlite_schema WHERE name = 'search'")
+    definition = store.value("SELECT sql FROM sqlite_master WHERE name = 'search'")
     execute(definition.replace(" search ", " temp.expected ", 1))
     execute("CREATE VIRTUAL TABLE temp.expected_words USING fts5vocab (temp, expected, instance)")
     execute("CREATE VIRTUAL TABLE temp.stored_words USING fts5vocab (main, search, instance)")

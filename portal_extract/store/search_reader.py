@@ -111,7 +111,7 @@ def open_index(store: Queries, access: Sequence[str]) -> Iterator[SearchReader]:
 
 def _index_an_earlier_format(store: Queries) -> None:
     """Its own index has no stems, and a reader never writes to the file."""
-    if store.format < FORMAT_VERSION and not store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = 'search'"):
+    if store.format < FORMAT_VERSION and not store.value("SELECT 1 FROM temp.sqlite_master WHERE name = 'search'"):
         with store.errors(), store.temporary_tables():
             store.connection.execute(as_temporary(current_schema()[SEARCH_TABLE].sql))
             search_index.fill(store, SEARCH_TABLE)

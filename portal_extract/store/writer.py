@@ -48,7 +48,7 @@ class Writer(Database):
         if not self.path.exists():
             self.path.touch(mode=0o600)  # SQLite gives its other files the same mode
         connection = sqlite3.connect(self.path, isolation_level=None, timeout=30)
-        if not connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+        if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
             connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema_script()} {marks} COMMIT;")
         # A power cut can lose the last entries of a run but never corrupts it; `durable` covers what is published.

@@ -15,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from portal_extract import Store, StoreError, UsageError, verify_bundle
+from portal_extract.store.database import sqlite_uri
 from portal_extract.store.migration import FORMAT_VERSION
 from portal_extract.store.writer import Writer
 
@@ -141,3 +142,15 @@ def test_a_later_format_is_refused_by_name(tmp_path):
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     with pytest.raises(StoreError, match="upgrade"):
         Store(tmp_path)
+
+
+def test_the_uri_of_a_windows_share_names_no_host(tmp_path):
+    class Share:
+        def as_uri(self):  # as Windows gives it for a UNC path, with the server as its host
+            return f"file:/{tmp_path}/portal.sqlite"
+
+    with pytest.raises(sqlite3.OperationalError, match="authority"):
+        sqlite3.connect(Share().as_uri(), uri=True)
+    unpack(2, tmp_path)
+    with closing(sqlite3.connect(sqlite_uri(Share()), uri=True)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
