@@ -114,6 +114,17 @@ class Notices:
             on_due.update(names if page.url in self._run.due else ())
         return everywhere, on_due
 
+    @cached_property
+    def _restless_keys(self) -> set[str]:
+        """Those of the passages that some page has seen change by themselves, such as a line with today's date."""
+        return {
+            each.key
+            for page in self._pages
+            if page.margins and page.margins.changes >= _CHANGES_IN_A_ROW
+            for each in self._passages(page.margins.extraction)
+            if each.exact in page.margins.latest and each.exact not in page.margins.reported and each.kind != "picture"
+        }
+
     def _note(self, page: Page, change: _Change, swaps_everywhere: int) -> None:
         assert page.extraction
         earlier = page.margins or Margins(page.extraction)
@@ -122,9 +133,11 @@ class Notices:
         by_itself = max(
             len(moved_again) if changes >= _CHANGES_IN_A_ROW else 0, min(swaps_everywhere, len(change.gone))
         )
-        if len(change.come) > by_itself:
+        passages = self._passages(page.extraction)
+        unknown = change.come - {each.exact for each in passages if each.key in self._restless_keys}
+        if unknown and len(change.come) > by_itself:
             self._news[page.url] = change.come
-        shown = {each.exact for each in self._passages(page.extraction)}
+        shown = {each.exact for each in passages}
         reported = shown.intersection(earlier.reported) | self._news.get(page.url, set())
         self.margins[page.url] = Margins(page.extraction, sorted(reported), sorted(change.come), changes)
 

@@ -13,6 +13,7 @@ from portal_extract.publish.referrers import referrers_of
 from portal_extract.publish.removals import HOLDS
 from portal_extract.publish.report import Amendment, LabelChange, RunReport, outcome_of
 from portal_extract.publish.run import OpenRun
+from portal_extract.publish.validators import WEEK
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Case, Change, Counts, Entry, Outcome, Page, Publication, Referrers
 from portal_extract.utils import urls
@@ -76,7 +77,7 @@ class _Publisher:
     def __init__(self, run: OpenRun, found: Reconciliation, report: RunReport) -> None:
         self._run, self._store, self._found, self._report = run, run.store, found, report
         self._cases = CaseList(run, found)
-        self._volatile_elsewhere = volatile.known_elsewhere(run.pages.values())
+        self._learned_shapes = volatile.learned_shapes(run.pages.values())
         self._moved_from = {new: old for old, new in found.removals.moved.items()}
 
     def publish_all(self) -> None:
@@ -236,11 +237,11 @@ class _Publisher:
             self._report.amendments.append(amendment)
 
     def _has_only_known_lines(self, page: Page, before: Publication | None) -> bool:
-        """Whether all that changed is like a line that moves by itself on many other pages, as a new page's counter."""
+        """Whether all that changed is like a line that moves by itself on other pages, as a new page's counter."""
         if not (before and page.watched and page.extraction and page.has_text):
             return False
         old, new = (self._run.texts.content(each) for each in (before.extraction, page.extraction))
-        return volatile.differ_only_in(old, new, self._volatile_elsewhere)
+        return volatile.is_known_noise(old, new, self._learned_shapes, is_new_page=page.age < WEEK)
 
     def _log_verdict(
         self, page: Page, problem: Problem | None, before: Publication | None, after: Publication | None

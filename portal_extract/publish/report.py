@@ -43,7 +43,7 @@ class Amendment(Struct, frozen=True):
     title: str | None
     access_level: str
     moved_to: str | None = None  # of a removal: the URL under which the document lives on
-    is_minor: bool = False  # only a line changed that moves by itself on many other pages, so nobody is told
+    is_minor: bool = False  # only a line changed that moves by itself on other pages, so nobody is told
 
 
 class LabelChange(Struct, frozen=True):

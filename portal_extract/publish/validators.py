@@ -27,9 +27,11 @@ def mark_due(pages: Iterable[Page]) -> set[str]:
 def note_answer(before: Page, page: Page, texts: Texts) -> None:
     """Count a 304, or see whether a full download shows a change that a conditional request would have missed."""
     page.not_modified = before.not_modified + 1 if page.http_status == HTTPStatus.NOT_MODIFIED else 0
+    page.age = min(before.age + 1, WEEK)
     old, new = (each.etag or each.modified for each in (before, page))
     if page.not_modified or not (old and old == new and before.extraction and page.extraction):
         return
-    page.has_stuck_validators |= page.cause == "portal" and before.has_text
+    if page.cause == "portal" and before.has_text and not before.has_stuck_validators:
+        page.has_stuck_validators, page.age = True, 0
     if texts.extraction(before.extraction).asides != texts.extraction(page.extraction).asides:
         page.not_modified = WEEK  # the next crawl shows whether what lies beside its text changes by itself

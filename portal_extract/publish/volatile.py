@@ -126,10 +126,12 @@ class Watch:
 
 
 def _may_rotate(line: MovingLine) -> bool:
-    """Whether a list item has just given way to one with none of its words."""
-    if line.type != "ListItem" or line.is_learned or line.still:
-        return False
-    return set(flat(line.seen[-2]).split()).isdisjoint(flat(line.text).split())
+    return not (line.is_learned or line.still) and _is_other_item(line.seen[-2], Line(line.type, line.text))
+
+
+def _is_other_item(old: str, new: Line) -> bool:
+    """An amendment keeps some words of a list item. A link that rotates into its place need not."""
+    return new.type == "ListItem" and set(flat(old).split()).isdisjoint(flat(new.text).split())
 
 
 def _is_edit(line: MovingLine, text: str) -> bool:
@@ -177,19 +179,30 @@ def _cells(row: list[str], old_line: str, new_line: str) -> list[str]:
     return [cell if old == new else new for cell, old, new in cells]
 
 
-def known_elsewhere(pages: Iterable[Page]) -> set[Line]:
-    """The shapes that learned lines have had on many pages, such as that of the site's counter."""
+def learned_shapes(pages: Iterable[Page]) -> Counter[Line]:
+    """On how many pages a learned line has had each shape, such as that of the site's counter."""
     shapes: Counter[Line] = Counter()
     for watched in filter(None, (page.watched for page in pages)):
         learned = (line for line in watched.lines if line.rest is not None)
         shapes.update({Line(line.type, shape(text)) for line in learned for text in (line.text, *line.seen)})
-    return {each for each, count in shapes.items() if count >= _MANY_PAGES}
+    return shapes
 
 
-def differ_only_in(old: Content, new: Content, shapes: set[Line]) -> bool:
-    """Whether each line in which two texts differ had one of these shapes, and still has one."""
+def is_known_noise(old: Content, new: Content, shapes: Counter[Line], *, is_new_page: bool) -> bool:
+    """Whether two texts differ only in lines like those that other pages have learned.
+
+    A new page has had no time to learn its own, so one other page is enough for it.
+    """
     before, after = plain_lines(old), plain_lines(new)
     if not shapes or len(before) != len(after) or before == after:
         return False
-    changed = (line for pair in zip(before, after, strict=True) if pair[0] != pair[1] for line in pair)
-    return all(Line(line.type, shape(line.text)) in shapes for line in changed)
+
+    def pages_with(line: Line) -> int:
+        return shapes[Line(line.type, shape(line.text))]
+
+    changed = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    if not is_new_page:
+        return all(pages_with(line) >= _MANY_PAGES for pair in changed for line in pair)
+    # Links rotate through more wordings than other pages have seen, so one that is known speaks for its neighbours.
+    has_known_item = any(line.type == "ListItem" and pages_with(line) for pair in changed for line in pair)
+    return all(pages_with(now) or (has_known_item and _is_other_item(was.text, now)) for was, now in changed)

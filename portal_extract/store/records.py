@@ -267,6 +267,7 @@ class Page(Struct, omit_defaults=True, gc=False):
     failures: int = 0  # crawls in a row; see publish/failures.py
     unlinked: int = 0  # complete crawls in a row in which nothing led to it
     not_modified: int = 0  # crawls since it was last downloaded in full
+    age: int = 0  # the crawls that could have seen it change, counted up to a week
     has_stuck_validators: bool = False  # its text has changed under the same ETag or date
     # Of an address with a token; see publish/renewed_links.py:
     renews: str | None = None  # the address under which its document is published

@@ -127,6 +127,16 @@ def test_a_new_address_of_a_page_with_a_learned_counter_is_an_alias(portal):
     assert not portal.crawl().amendments
 
 
+def test_a_new_page_s_counter_is_published_and_not_notified_but_its_amendment_is(portal):
+    views = count(1000)
+    portal["/"] = lambda request: page(f"<p>Home</p><p>Views: {next(views)}</p>", "/leave")
+    minor = []
+    for days, seen in ((30, 1), (30, 2), (21, 3)):
+        portal["/leave"] = page(f"{RULE.format(days)}<p>Views: {seen}</p>")
+        minor.append([each.is_minor for each in portal.crawl().amendments])
+    assert minor[1:] == [[True], [False]]
+
+
 def test_two_servers_that_disagree_are_held_and_never_left_out(portal):
     requests = count()
     portal["/"] = lambda request: page(RULE.format((30, 20)[next(requests) % 2]))
