@@ -7,10 +7,11 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from portal_extract.config import Config
-from portal_extract.config.rules import default_label
+from portal_extract.config.rules import PRIVATE_LABEL, default_label
 from portal_extract.crawl.auth.secrets import read_secret
 from portal_extract.errors import ConfigError, PortalExtractError, RunError
 from portal_extract.publish.report import Amendment, LabelChange, RunReport
+from portal_extract.reasons import Reason
 from portal_extract.text.cleaning import clean_line
 from portal_extract.utils import urls
 
@@ -55,7 +56,7 @@ def describe(config: Config, outcome: RunReport | PortalExtractError) -> Message
     groups = {name: [_amended(a) for a in amendments if a.change == change] for change, name in _GROUPS.items()}
     default = default_label(config)
     groups["Relabelled"] = [_relabelled(change, default) for change in outcome.relabelled]
-    groups["To review"] = list(_new_cases(outcome, default))
+    groups["To review"] = list(_new_cases(outcome, config))
     news = [f"{len(lines)} {name.lower()}" for name, lines in groups.items() if lines]
     paragraphs = [_listing(name, lines, default) for name, lines in groups.items() if lines]
     kind = "warning" if groups["To review"] else "info"
@@ -84,10 +85,13 @@ def _relabelled(change: LabelChange, default: str) -> _MessageLine:
     return _MessageLine(label, f"{_address(change.url)} (from {change.before} to {change.after})")
 
 
-def _new_cases(report: RunReport, default: str) -> Iterator[_MessageLine]:
+def _new_cases(report: RunReport, config: Config) -> Iterator[_MessageLine]:
+    # These cases are about an area, and no document's label says who may know of it.
+    unnamed = (Reason.OWN_PERMISSIONS, Reason.NOT_FOLLOWED) if config.audience else (Reason.OWN_PERMISSIONS,)
     for case in report.cases:
         if case.url not in report.waiting and (case.since_run == report.run or case.url in report.failed_again):
             # The reason alone: a case's message may quote the document.
+            default = PRIVATE_LABEL if case.reason in unnamed else default_label(config)
             yield _MessageLine(report.restricted.get(case.url, default), f"{_address(case.url)} ({case.reason})")
 
 

@@ -69,7 +69,7 @@ def test_it_does_not_say_which_restricted_document_a_page_quotes(portal):
     teaser = "<p>Directors receive a yearly bonus of two months of their salary.</p>"
     rest = "".join(f"<p>The board reviews part {number} of this decision at its next meeting.</p>" for number in "ABC")
     portal["/"], portal["/board/pay"] = page("Home", "/news", "/board/pay"), page(teaser + rest)
-    portal["/news"] = page(f"<p>The canteen opens at noon.</p>{teaser}")
+    portal["/news"] = page(f"<p>The canteen opens at noon.</p>{teaser.replace('.', '…')}")
     head = portal.crawl(rule=[{"match": "/board/*", "access_level": "board"}]).head
     files = bundle(portal.store, "/news")
     assert b"Directors" not in files["text.txt"] and b"/board/pay" not in b" ".join(files.values())

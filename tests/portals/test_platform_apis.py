@@ -6,6 +6,8 @@ import time
 import pytest
 
 import portal_extract
+from portal_extract.config import parse_config
+from portal_extract.operate.notify import describe
 from tests.support.portal import Answer, redirect
 
 GUID = "0a1b2c3d-0000-4000-8000-00000000000{}"
@@ -156,6 +158,7 @@ def test_what_has_permissions_of_its_own_is_restricted_with_one_case_for_each_li
         report = sharepoint.crawl(
             preset="sharepoint", rule=[{"match": m, "access_level": "internal"} for m in patterns]
         )
+        assert "/hr/Docs/*" not in describe(parse_config(sharepoint.config()), report).body
         labels = {path[4:-4]: each.access_level for path, each in sharepoint.documents().items() if path != "/"}
         return labels, [sharepoint.path(case.url) for case in report.cases if case.reason == "own_permissions"]
 
