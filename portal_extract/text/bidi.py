@@ -121,17 +121,20 @@ def to_logical(
         ordered.append([(units[index], mirrored) for index, mirrored in order])
         if not line_by_line and (letters := _STRONG.search(classes)):
             after_arabic = letters[0] == "R"
-    as_named = ["".join([unit for unit, _ in line]) for line in ordered]
-    if not _BRACKET.search("".join(as_named)) or not any(m and u in _MIRRORED for line in ordered for u, m in line):
+    return _with_brackets(ordered, [units for units, _ in classed], drawn_brackets)
+
+
+def _with_brackets(lines: list[list[tuple[str, bool]]], shown: list[Sequence[str]], drawn_brackets: bool) -> list[str]:
+    """The text of each line, whose units each say whether they run right to left, so that a bracket is mirrored."""
+    as_named = ["".join([unit for unit, _ in line]) for line in lines]
+    if not _BRACKET.search("".join(as_named)) or not any(m and u in _MIRRORED for line in lines for u, m in line):
         return as_named
-    turned = ["".join([_MIRRORED.get(unit, unit) if mirrored else unit for unit, mirrored in line]) for line in ordered]
+    turned = ["".join([_MIRRORED.get(unit, unit) if mirrored else unit for unit, mirrored in line]) for line in lines]
     guess, other = (turned, as_named) if drawn_brackets else (as_named, turned)
     if not _bracket_faults(" ".join(guess)):
         return guess
     # A line with no right-to-left letter may be a paragraph of its own, as a translation under a term is.
-    as_shown = [
-        text if "R" in classes else "".join(units) for text, (units, classes) in zip(guess, classed, strict=True)
-    ]
+    as_shown = [text if direction_counts(text)[0] else "".join(own) for text, own in zip(guess, shown, strict=True)]
     return with_paired_brackets(min(guess, other, as_shown, key=lambda texts: _bracket_faults(" ".join(texts))))
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter, itemgetter
@@ -26,6 +26,7 @@ MASKED = "masked out"
 COVERED = "covered by something drawn over it"
 SAME_COLOUR = "in the colour of its background"
 _MICROSCOPIC = 1.5  # points
+_FRINGE = 0.3  # of the height of a line, at its top and its foot: no word can be read from so little
 _STRIP = 32  # height of the strips that shapes are indexed by
 _LINE, _LEFT, _RIGHT, _IS_RUN = attrgetter("top", "size"), attrgetter("left"), attrgetter("right"), attrgetter("is_run")
 
@@ -184,39 +185,48 @@ def _lies_in(region: Box, unit: Unit, box: Box) -> bool:
 
 
 def _obscured(unit: Unit, box: Box, ink: Ink, shapes: _Shapes, render: Render) -> str:
-    doubt = ink.doubt
-    background = WHITE
+    """Why the shapes over or under a unit hide it. `shapes` are looked at from the top down."""
+    doubt, ground = ink.doubt, None
     for order, shape in reversed(shapes):
-        above = order >= ink.shapes_below
         if shape.box[2] < box[0] or shape.box[0] > box[2]:
             continue
-        if not above and not doubt and unit.is_run and not _may_blend(ink.colour, shape.colour):
+        if order >= ink.shapes_below:
+            if not shape.translucent and _lies_in(shape.box, unit, box):
+                if _covers(shape, box):
+                    return COVERED
+                doubt = COVERED
+        elif not doubt and unit.is_run and not _may_blend(ink.colour, shape.colour):
+            # It cannot hide the run, so it does not matter under which of its glyphs it lies.
             if shape.box[0] < box[0] and shape.box[1] < box[1] and box[2] < shape.box[2] and box[3] < shape.box[3]:
                 return ""
-            continue  # it cannot hide the run, so it does not matter under which glyphs it lies
-        if (above and shape.translucent) or not _lies_in(shape.box, unit, box):
-            continue
-        if not above:
-            background = shape.colour if shape.solid else ()
+        elif _lies_in(shape.box, unit, box):
+            ground = shape
             break
-        height = box[3] - box[1]
-        if shape.solid and shape.box[1] <= box[1] + 0.3 * height and shape.box[3] >= box[3] - 0.3 * height:
-            return COVERED
-        doubt = COVERED
-    if background and ink.colour:
-        if blends_in(ink.colour, background):
-            return SAME_COLOUR
-    elif _is_pale(ink.colour) or (ink.colour and not background and blends_in(ink.colour, shape.colour)):
-        doubt = doubt or SAME_COLOUR
-    elif ink.colour and not doubt and not shape.colour and render().may_blend(box, ink.colour, on_pictures=False):
-        doubt = SAME_COLOUR
-    if not (doubt and unit.text.strip() and unit.right > unit.left):
-        return ""
+    if ink.colour and ground and not (ground.solid and ground.colour):  # only rendering tells its colour
+        doubt = doubt or (SAME_COLOUR if _may_vanish_on(ground, box, ink.colour, render) else "")
+    elif ink.colour and blends_in(ink.colour, ground.colour if ground else WHITE):
+        return SAME_COLOUR
+    has_ink = unit.text.strip() and unit.right > unit.left
+    return doubt if doubt and has_ink and not render().leaves_mark(box, _scene(box, ink, shapes)) else ""
+
+
+def _covers(shape: PaintedShape, box: Box) -> bool:
+    fringe = _FRINGE * (box[3] - box[1])
+    return shape.solid and shape.box[1] <= box[1] + fringe and shape.box[3] >= box[3] - fringe
+
+
+def _may_vanish_on(ground: PaintedShape, box: Box, colour: Colour, render: Render) -> bool:
+    if _is_pale(colour) or blends_in(colour, ground.colour):
+        return True
+    return not ground.colour and render().may_blend(box, colour, on_pictures=False)
+
+
+def _scene(box: Box, ink: Ink, shapes: _Shapes) -> Hashable:
+    """All that decides whether a glyph shows, or None. A header has the same on every page, and is rendered once."""
     around = [(order >= ink.shapes_below, shape) for order, shape in shapes if area(intersection(box, shape.box))]
-    # A header stands among the same shapes on every page, so the answer for one page holds for the others.
-    known = all(shape.image or shape.colour for _, shape in around)
-    scene = (box, ink.colour, ink.clip, ink.doubt, *((above, s.box, s.colour, s.image) for above, s in around))
-    return "" if render().leaves_mark(box, scene if known and ink.doubt != MASKED else None) else doubt
+    if ink.doubt == MASKED or not all(shape.image or shape.colour for _, shape in around):
+        return None
+    return box, ink.colour, ink.clip, ink.doubt, *((above, s.box, s.colour, s.image) for above, s in around)
 
 
 @lru_cache(1024)

@@ -91,12 +91,12 @@ class GlyphEvidence:
         font, glyphs = self.fonts[key], self.glyphs_of[key]
         if font.is_calligraphic or 2 * len(self.uncertain.intersection(glyphs)) < len(glyphs):
             return False
-        known, telling = self.support_of_font(key)
-        if not fewest_words and not telling:
+        known, long_enough = self.support_of_font(key)
+        if not fewest_words and not long_enough:
             return bool(self.broken)
-        if telling < fewest_words and (known or (telling < FEWEST_UNKNOWN and not font.meanings.is_guessed)):
+        if long_enough < fewest_words and (known or (long_enough < FEWEST_UNKNOWN and not font.meanings.is_guessed)):
             return False
-        if known > BROKEN_SHARE * telling:
+        if known > BROKEN_SHARE * long_enough:
             return False
         readings = self.spelling.readings(word for word in self.words if word[0][0] == key)
         readings = [reading for reading in readings if len(reading) > 3]
@@ -139,8 +139,8 @@ class GlyphEvidence:
     def is_supported(self, glyph: GlyphId) -> bool:
         if glyph[0] in self.broken or not self.texts[glyph][:1].isalpha():
             return False
-        known, telling = self.spelling.support(self.spelling.words_of[glyph][:_ENOUGH_WORDS])
-        if known < SUPPORTING_WORDS or known < _SUPPORTING_SHARE * telling:
+        known, long_enough = self.spelling.support(self.spelling.words_of[glyph][:_ENOUGH_WORDS])
+        if known < SUPPORTING_WORDS or known < _SUPPORTING_SHARE * long_enough:
             return False
         # One suffix in place of another makes words too, so in a faulty map the dots must agree as well.
         return not self.faults[glyph[0]] or self.has_dots_of(glyph, self.texts[glyph])

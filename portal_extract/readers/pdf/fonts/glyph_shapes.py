@@ -22,7 +22,7 @@ _WIDEST_DOTS, _TALLEST_DOTS = 0.4, 0.3
 _DOTTED_ABOVE, _DOTTED_BELOW = frozenset("تثخذزشضظغفقنةأآؤئژۀ\u064b"), frozenset("بجپچإي")
 _DOT_COUNTS = dict.fromkeys("تقةي", 2) | dict.fromkeys("ثشپچژ", 3)
 # The stroke or the sign of these may stand apart or not, and the Persian yeh has dots only inside a word.
-_UNTELLING = frozenset("كکگءی")
+_DOTS_VARY = frozenset("كکگءی")
 
 
 def may_be_bar(bounds: Bounds, width: float) -> bool:
@@ -132,7 +132,7 @@ def dots(contours: list[Contour]) -> Dots | None:
 
 def may_be(found: Dots | None, text: str) -> bool:
     """Whether Arabic letters have their dots and hamzas where an outline has small parts."""
-    if found is None or not _UNTELLING.isdisjoint(text):
+    if found is None or not _DOTS_VARY.isdisjoint(text):
         return True
     if found.above and ("أ" if found.flat else "آ") in text:
         return False

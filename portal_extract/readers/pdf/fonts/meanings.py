@@ -128,7 +128,7 @@ class GlyphMeanings:
             if len(text) == 1
             and text.isdecimal()
             and (self._program.is_sfnt or name2unicode(names.get(code, "")) != text)
-            and not self._witnessed(code, code, 1).certain
+            and not self._checked_claim(code, code, 1).certain
             and digit_shapes.rules_out(self.contours(code), text)
         )
 
@@ -141,7 +141,7 @@ class GlyphMeanings:
     def meaning(self, code: int, cid: int, repaired: str | None = None) -> Meaning:
         width = self._font.hdisp(cid)
         text, certain = (
-            (repaired, UNKNOWN not in repaired) if repaired is not None else self._witnessed(code, cid, width)
+            (repaired, UNKNOWN not in repaired) if repaired is not None else self._checked_claim(code, cid, width)
         )
         if text == ZWNJ and width > 0.1:
             text = " "  # one glyph serves for both, and the room that it is given tells them apart
@@ -176,7 +176,8 @@ class GlyphMeanings:
         glyph = self._program.index(cid)
         return None if glyph is None else self._program.contours(glyph)
 
-    def _witnessed(self, code: int, cid: int, width: float) -> Meaning:
+    def _checked_claim(self, code: int, cid: int, width: float) -> Meaning:
+        """What the map claims, corrected by the font's own tables, and unknown if the glyph's size rules it out."""
         claim = self._legible(self._claim(code, cid), width)
         glyph = self._program.index(cid) if self._asks_tables and not self._is_symbolic else None
         if glyph is None:
@@ -186,7 +187,7 @@ class GlyphMeanings:
         if not has_ink and self._program.contours(glyph) == []:
             return Meaning(self._blank(claim, width, self._tables.readings(glyph)), True)
         readings = self._tables.readings(glyph)
-        if readings and (found := self._settled(claim, readings, glyph)):
+        if readings and (found := self._by_tables(claim, readings, glyph)):
             return found
         if code not in self._map and self._has_invented_encoding and not self._program.name(glyph):
             return Meaning(UNKNOWN)
@@ -212,7 +213,7 @@ class GlyphMeanings:
         # Some fonts draw a whole ligature with one glyph and leave the glyphs of its other letters blank.
         return "" if UNKNOWN in claim else claim
 
-    def _settled(self, claim: str, readings: list[str], glyph: int) -> Meaning | None:
+    def _by_tables(self, claim: str, readings: list[str], glyph: int) -> Meaning | None:
         """What the font's tables make of the map's claim, if they settle it."""
         if len(readings) > 1 and "0" <= readings[0] <= "9" and _EASTERN_DIGITS.issuperset(readings[1:]):
             # One glyph serves for the Western digit and the Eastern one, so it is the Eastern one that is drawn.

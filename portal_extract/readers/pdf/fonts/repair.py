@@ -14,7 +14,7 @@ from portal_extract.readers.pdf.fonts.census import FontCensus, RunFont
 from portal_extract.readers.pdf.fonts.evidence import GlyphEvidence
 from portal_extract.readers.pdf.fonts.font import Font
 from portal_extract.readers.pdf.fonts.solver import GlyphSolver, can_recognise
-from portal_extract.readers.pdf.fonts.spelling import TELLING_LENGTH, are_names, plain
+from portal_extract.readers.pdf.fonts.spelling import LONG_ENOUGH, are_names, plain
 from portal_extract.readers.pdf.layout.gaps import UNKNOWN_FONT
 from portal_extract.readers.pdf.parallel import map_pages
 from portal_extract.reasons import Reason
@@ -25,6 +25,7 @@ _LATIN_WORD = re.compile("[!-\u02ff\u03cf-\u03ff]+")
 _HAS_LETTER = re.compile(r"[^\W\d_]")
 # Where Arabic lands when its bytes are taken for Latin-1, or its glyph numbers for Unicode.
 _MOJIBAKE = re.compile("[\u00a1-\u02ff\u03cf-\u03ff]")
+_FEWEST_MOJIBAKE, _MOJIBAKE_SHARE = 5, 0.45  # of the letters: French has far fewer accents
 # What Calibri's ligatures, such as "ti", become when their glyph numbers are taken for Unicode.
 _STRAY_LETTER = re.compile("[a-z][\u014c\u0180-\u024f]|[\u014c\u0180-\u024f][a-z]")
 _FEWEST_WORDS = 8  # from which the share of known words tells anything
@@ -112,7 +113,7 @@ def _by_glyph(keys: dict[int, set[str]], file: PdfFile, index: int) -> FontCensu
 def _spells_nothing(found: RunFont) -> bool:
     if are_names(list(found.words)):
         return False
-    words = [plain(word) for word in found.words if len(word) >= TELLING_LENGTH and word.isalpha()]
+    words = [plain(word) for word in found.words if len(word) >= LONG_ENOUGH and word.isalpha()]
     return bool(words) and not any(map(lexicon.is_known, words))
 
 
@@ -121,30 +122,39 @@ def _pages_in_doubt(file: PdfFile, key: str, found: RunFont) -> set[int]:
     words = {
         plain(word): index
         for word, index in found.words.items()
-        if len(word) >= TELLING_LENGTH and _LATIN_WORD.fullmatch(word) and _HAS_LETTER.search(word)
+        if len(word) >= LONG_ENOUGH and _LATIN_WORD.fullmatch(word) and _HAS_LETTER.search(word)
     }
     unknown = [word for word in words if not lexicon.is_known(word)]
-    if len(unknown) > (1 - _LEAST_KNOWN) * len(words) and are_names(list(found.words)):
+    is_mostly_unknown = len(unknown) > (1 - _LEAST_KNOWN) * len(words)
+    if is_mostly_unknown and are_names(list(found.words)):
         return set(found.odd_pages)
     letters = "".join(found.words)
-    if len(_MOJIBAKE.findall(letters)) > max(5, 0.45 * len(letters)):
+    if len(_MOJIBAKE.findall(letters)) > max(_FEWEST_MOJIBAKE, _MOJIBAKE_SHARE * len(letters)):
         return set(found.pages)
-    if len(unknown) > (1 - _LEAST_KNOWN) * len(words):
-        font = _font(file, key, found.pages[0])
-        if font.meanings.is_guessed:
-            return set(found.pages)
-        # Code is no language, so a monospace font need not spell words.
-        is_telling = len(words) >= _FEWEST_WORDS or len(unknown) == len(words) >= _FEWEST_UNKNOWN
-        if is_telling and not font.monospace and not lexicon.is_in_another_language(unknown):
-            return set(found.pages)
-        return set(found.odd_pages)
-    pages = set(found.odd_pages)
-    if any(_STRAY_LETTER.search(word) for word in found.words if not word.isascii()):
-        pages.update(sorted({index for word, index in found.words.items() if _STRAY_LETTER.search(word)})[:6])
-    in_unknown = Counter(letter for word in unknown for letter in set(word))
-    for letter in [letter for letter, count in in_unknown.items() if count >= _FEWEST_FOR_LETTER and letter.isalpha()]:
-        if in_unknown[letter] > (1 - _LEAST_KNOWN) * sum([letter in word for word in words]):
-            if _font(file, key, found.pages[0]).monospace:  # in code, most words with a z are like gzip and baz
-                break
+    if is_mostly_unknown:
+        is_broken = _is_nonsense(_font(file, key, found.pages[0]), unknown, len(words))
+        return set(found.pages if is_broken else found.odd_pages)
+    strays = {index for word, index in found.words.items() if not word.isascii() and _STRAY_LETTER.search(word)}
+    pages = {*found.odd_pages, *sorted(strays)[: 2 * _PAGES_FOR_LETTER]}
+    for letter in _suspect_letters(list(words), unknown):
+        if not _font(file, key, found.pages[0]).monospace:  # in code, most words with a z are like gzip and baz
             pages.update(sorted({words[word] for word in unknown if letter in word})[:_PAGES_FOR_LETTER])
     return pages
+
+
+def _is_nonsense(font: Font, unknown: list[str], count: int) -> bool:
+    """For a font most of whose `count` words are unknown. Code, in a monospace font, need not spell words."""
+    has_enough_words = count >= _FEWEST_WORDS or len(unknown) == count >= _FEWEST_UNKNOWN
+    return font.meanings.is_guessed or (
+        has_enough_words and not font.monospace and not lexicon.is_in_another_language(unknown)
+    )
+
+
+def _suspect_letters(words: list[str], unknown: list[str]) -> list[str]:
+    """Those that stand mostly in unknown words."""
+    counts = Counter(letter for word in unknown for letter in set(word) if letter.isalpha())
+    return [
+        letter
+        for letter, count in counts.items()
+        if count >= _FEWEST_FOR_LETTER and count > (1 - _LEAST_KNOWN) * sum([letter in word for word in words])
+    ]

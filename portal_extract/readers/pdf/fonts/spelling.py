@@ -19,7 +19,7 @@ LIGATURES = "اً لاً لا لأ لإ لآ لم لج لح لخ لى لي في 
 ARABIC_TEXTS = [*"ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي", *LIGATURES]
 PERSIAN_TEXTS = [*ARABIC_TEXTS, *"پچژگ"]
 LATIN_TEXTS = [*ascii_lowercase, *"àâçéèêëîïôùûœ", "fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "tf"]
-TELLING_LENGTH = 4  # letters: nearly every shorter string is some Arabic word
+LONG_ENOUGH = 4  # letters: nearly every shorter string is some Arabic word
 MOST_WORDS = 24  # that one glyph is judged by
 _FEW_WORDS, _SHORTLIST = 4, 8
 # A word's score is the decimal logarithm of its frequency, to two places.
@@ -104,8 +104,8 @@ class Spelling:
 
     def support(self, words: Iterable[GlyphWord]) -> tuple[int, int]:
         """How many of these are known words, and how many are long enough to tell."""
-        telling = [score for length, score in map(self._scored, words) if length >= TELLING_LENGTH]
-        return sum([score > NO_WORD for score in telling]), len(telling)
+        long_enough = [score for length, score in map(self._scored, words) if length >= LONG_ENOUGH]
+        return sum([score > NO_WORD for score in long_enough]), len(long_enough)
 
     def has_unknown_word(self, glyph: GlyphId) -> bool:
         return any(length > 1 and score == NO_WORD for length, score in map(self._scored, self.words_of[glyph]))
@@ -157,7 +157,7 @@ class Spelling:
                 reading = self._reading(word)
                 is_own = reading in self._sure or (self._own[reading] > 0 and reading != self._readings[word])
                 score = _score(reading, self.is_persian)
-                if is_own and len(reading) >= TELLING_LENGTH:
+                if is_own and len(reading) >= LONG_ENOUGH:
                     score = max(score, _OWN_WORD)
                 total, known = total + score - NO_WORD, known + (score > NO_WORD)
         self.texts[glyph] = present

@@ -27,7 +27,8 @@ _FOR_SOUND_MAP, _FOR_FAULTY_MAP, _FOR_BROKEN_MAP = 6.0, 2.0, 1.0
 _FOR_SAME_CODE = 5.0  # the text of that code in a font that agrees on most others
 _OVERRULING_LEAD = 4.0  # by which a text must lead if the recogniser is sure of another
 _AGAINST_DOTS = 6.0  # a text whose dots the outline does not show
-_AGAINST_LIGATURE = 1.0  # twice over for letters that fonts seldom join
+_AGAINST_LIGATURE, _AGAINST_RARE_LIGATURE = 1.0, 2.0
+_SOME_LEAD = 1.0  # by which a claim must lead to be beyond doubt
 
 _MOST_VOTES = 1.7  # that count: the recogniser repeats its mistakes in one font
 _FEWEST_VOTES, _SURE_VOTES, _SURE_SHARE, _CLEAR_SHARE = 0.3, 1.5, 0.85, 0.7
@@ -35,6 +36,9 @@ _AGREEING_SHARE = 0.8  # of glyphs on which the recogniser agrees with a sound m
 _HALF_AGREEING = 0.6  # and with one that has faults but is worth keeping
 _MOST_UNSURE = 0.6  # of the glyphs of a broken font: with more, the others are not believed either
 _MOST_BODY_FONTS = 3
+_RIVAL_SHARE = 0.3  # of the votes
+_BORNE_OUT = 0.4  # of the longer words of a glyph are known
+_ONE_VOTE = 0.7  # that of a word in which the glyph was seen fairly surely
 _MARK_REACH = 0.45  # in ems
 _TANWIN = "\u064b"
 # What print does not tell apart, or the recogniser does not. Producers name a mirrored bracket either way.
@@ -126,18 +130,18 @@ class Weighing:
         return found
 
     def _agreement(self, key: str) -> float:
-        """The share of glyphs that are seen as claimed. A sound list of codes spells no words either."""
+        """The share of glyphs that are seen as claimed. A font of codes has few words too, but a sound map."""
         seen = [(glyph, self._tallies[glyph]) for glyph in self._evidence.glyphs_of[key]]
         claims = self._evidence.claims
-        agreeing = [_shape(tally.seen) == _shape(claims[glyph]) for glyph, tally in seen if tally.weight > 0.7]
+        agreeing = [_shape(tally.seen) == _shape(claims[glyph]) for glyph, tally in seen if tally.weight > _ONE_VOTE]
         return sum(agreeing) / (len(agreeing) or 1)
 
     def _is_illegible(self, key: str, glyphs: list[GlyphId]) -> bool:
         """Whether the recogniser cannot read the font's script or its design."""
         evidence = self._evidence
-        known, telling = evidence.support_of_font(key)
+        known, long_enough = evidence.support_of_font(key)
         unsure = sum(glyph in evidence.doubtful or UNKNOWN in evidence.texts[glyph] for glyph in glyphs)
-        spells_nothing = known < BROKEN_SHARE * telling and telling >= FEWEST_UNKNOWN
+        spells_nothing = known < BROKEN_SHARE * long_enough and long_enough >= FEWEST_UNKNOWN
         return spells_nothing or (unsure > _MOST_UNSURE * len(glyphs) and len(glyphs) >= FEWEST_WORDS)
 
     def _mark(self, glyph: GlyphId) -> str:
@@ -150,23 +154,28 @@ class Weighing:
     def _verdict(self, glyph: GlyphId, tally: _Tally) -> _Verdict:
         evidence, seen = self._evidence, tally.seen
         claim, contours = fold(evidence.claims[glyph]), evidence.contours(glyph)
-        is_digit = len(claim) == 1 and claim.isdecimal()
-        if is_digit and seen.isalpha() and digit_shapes.rules_out(contours, claim):
+        claims_digit = len(claim) == 1 and claim.isdecimal()
+        if claims_digit and seen.isalpha() and digit_shapes.rules_out(contours, claim):
             evidence.misfits.add(glyph)
         is_void = evidence.is_void(glyph)
-        if not seen.isalpha() and (is_void or claim == ".") and glyph_shapes.is_full_stop(contours or []):
-            return _Verdict("٠" if is_digit and not int(claim) else ".")
-        if not seen.isalpha() and is_void and is_digit and digit_shapes.nearest(contours) == int(claim):
-            is_eastern = claim.isascii() and any("٠" <= text <= "٩" for text in tally.votes)
-            return _Verdict(chr(ord("٠") + int(claim)) if is_eastern else claim)
-        is_letter = seen.isalpha() and (tally.is_sure or self._spelling.has_unknown_word(glyph))
-        if seen.isdecimal() and (choice := evidence.best_by_words(glyph)).text:
-            is_letter = choice.gain > SUSPICIOUS_GAIN and choice.lead > CLEAR_LEAD and choice.known > 1
-        if not is_letter and (seen.isdecimal() or (is_digit and not is_void)):
-            return self._digit(glyph, tally, claim if is_digit and not is_void else "")
+        if not seen.isalpha():  # then the outline tells more than the recogniser
+            if (is_void or claim == ".") and glyph_shapes.is_full_stop(contours or []):
+                return _Verdict("٠" if claims_digit and not int(claim) else ".")
+            if is_void and claims_digit and digit_shapes.nearest(contours) == int(claim):
+                is_eastern = claim.isascii() and any("٠" <= text <= "٩" for text in tally.votes)
+                return _Verdict(chr(ord("٠") + int(claim)) if is_eastern else claim)
+        believed = "" if is_void else claim
+        if (seen.isdecimal() or (claims_digit and believed)) and not self._is_letter(glyph, tally):
+            return self._digit(glyph, tally, believed if claims_digit else "")
         if not is_void and _shape(seen) == _shape(claim) and tally.is_clear and evidence.has_dots_of(glyph, claim):
             return _Verdict(claim)  # its words are merely rare
         return self._letter(glyph, tally, claim)
+
+    def _is_letter(self, glyph: GlyphId, tally: _Tally) -> bool:
+        """For a glyph that is claimed or seen as a digit. An alef is seen as a 1, which only its words can show."""
+        if tally.seen.isdecimal() and (choice := self._evidence.best_by_words(glyph)).text:
+            return choice.gain > SUSPICIOUS_GAIN and choice.lead > CLEAR_LEAD and choice.known > 1
+        return tally.seen.isalpha() and (tally.is_sure or self._spelling.has_unknown_word(glyph))
 
     def _digit(self, glyph: GlyphId, tally: _Tally, claim: str) -> _Verdict:
         """No word bears out a digit. So a claimed one stands unless its outline and the recogniser both object."""
@@ -188,70 +197,82 @@ class Weighing:
         return _Verdict(seen, doubtful=not is_sure)
 
     def _letter(self, glyph: GlyphId, tally: _Tally, claim: str) -> _Verdict:
-        evidence = self._evidence
-        is_void, scores = evidence.is_void(glyph), self._scores(glyph, tally, claim)
+        """The text with the best score. It is doubtful unless it leads clearly, so a near tie is always marked."""
+        is_void = self._evidence.is_void(glyph)
+        scores = {text: self._score(glyph, text, tally, claim) for text in self._texts_to_weigh(glyph, tally, claim)}
         ranked = sorted(scores, key=lambda text: (-scores[text][0], text))
         if not ranked or (is_void and self._is_unread(glyph, ranked[0], tally, known=scores[ranked[0]][1])):
             return _Verdict(UNKNOWN)
         best, (score, known) = ranked[0], scores[ranked[0]]
-        lead = score - (scores[ranked[1]][0] if len(ranked) > 1 else 0)
-        if not is_void and score - scores[claim][0] < CLEAR_LEAD:
-            return _Verdict(claim, doubtful=best != claim or lead < 1)
-        if best and not best[0].isalpha():
-            return _Verdict(best, any(text.isalnum() and n > 0.3 * tally.total for text, n in tally.votes.items()))
+        lead = round(score - (scores[ranked[1]][0] if len(ranked) > 1 else 0), 2)
+        if not is_void and round(score - scores[claim][0], 2) < CLEAR_LEAD:
+            return _Verdict(claim, doubtful=best != claim or lead < _SOME_LEAD)
+        if best and not best[0].isalpha():  # a sign is doubtful if it was also seen as a letter or a digit
+            rivals = (weight for text, weight in tally.votes.items() if text.isalnum())
+            return _Verdict(best, max(rivals, default=0) > _RIVAL_SHARE * tally.total)
         self._spelling.set_text(glyph, best)
-        supporting, telling = self._spelling.support(self._spelling.words_of[glyph])
+        supporting, long_enough = self._spelling.support(self._spelling.words_of[glyph])
+        needed = 2 if tally.count(best) < _FEWEST_VOTES else 1  # known words
+        is_borne_out = known >= needed and supporting >= _BORNE_OUT * long_enough
         is_seen = tally.is_sure and best == tally.seen
-        is_borne_out = known > (tally.count(best) < _FEWEST_VOTES) and supporting >= 0.4 * telling
         least_lead = _OVERRULING_LEAD if tally.is_sure and _shape(best) != _shape(tally.seen) else CLEAR_LEAD
         return _Verdict(best, doubtful=lead < least_lead or not (is_seen or is_borne_out))
 
-    def _scores(self, glyph: GlyphId, tally: _Tally, claim: str) -> dict[str, tuple[float, int]]:
-        """For each text that the glyph may have, all the evidence together, and the known words that it gives."""
-        evidence, seen = self._evidence, tally.seen
-        is_void, usual = evidence.is_void(glyph), self._spelling.candidates(glyph)
-        is_claimed = not is_void or (claim.isalpha() and claim.lower() in usual)
-        is_arabic = self._spelling.is_in_arabic_words(glyph)
-        texts = [*[claim] * is_claimed, *sorted(tally.votes, key=lambda text: -tally.votes[text])]
+    def _counts_claim(self, glyph: GlyphId, claim: str) -> bool:
+        """Even a broken map counts a little, where it names a letter of the right script."""
+        is_usual_letter = claim.isalpha() and claim.lower() in self._spelling.candidates(glyph)
+        return is_usual_letter or not self._evidence.is_void(glyph)
+
+    def _texts_to_weigh(self, glyph: GlyphId, tally: _Tally, claim: str) -> list[str]:
+        """What the map, the recogniser, other fonts and the words suggest, less what the glyph's place rules out."""
+        evidence, spelling, seen = self._evidence, self._spelling, tally.seen
+        is_void, is_arabic = evidence.is_void(glyph), spelling.is_in_arabic_words(glyph)
+        texts = [claim] if self._counts_claim(glyph, claim) else []
+        texts += sorted(tally.votes, key=lambda text: -tally.votes[text])
         if glyph in self._by_code:
             texts.append(self._by_code[glyph])
         if seen[:1].isalpha() or not seen or is_arabic:
             texts += evidence.candidates(glyph)
-        if is_arabic and is_void and self._spelling.is_inside_words(glyph):  # it may merely link two letters
+        if is_arabic and is_void and spelling.is_inside_words(glyph):  # it may merely link two letters
             texts.append("")
         elif not is_arabic and evidence.bounds(glyph):
             texts = [text for text in texts if text or text == claim]
-        if not seen.isalpha() and self._spelling.is_between_digits(glyph):  # without it, two numbers would be one
-            texts = [text for text in [*texts, claim] if (text and not text.isalpha() and UNKNOWN not in text)]
-            texts += [claim] * (not is_void)
-        if not is_arabic and self._spelling.is_in_latin_words(glyph):  # a J and a lam look alike
+        if not seen.isalpha() and spelling.is_between_digits(glyph):  # without it, two numbers would be one
+            texts = [text for text in [*texts, claim] if text and not text.isalpha() and UNKNOWN not in text]
+            texts += [] if is_void else [claim]
+        if not is_arabic and spelling.is_in_latin_words(glyph):  # a J and a lam look alike
             texts = [text for text in texts if text == claim or not ARABIC_LETTER.match(text)]
-        elif is_void and self._spelling.is_followed_by_letters(glyph):
+        elif is_void and spelling.is_followed_by_letters(glyph):
             texts = [text for text in texts if text != "ة"]  # it only ends words
-        for_vote = _FOR_VOTE * min(1, _MOST_VOTES / (tally.total or 1))
-        for_claim = _FOR_BROKEN_MAP if is_void else _FOR_FAULTY_MAP if evidence.faults[glyph[0]] else _FOR_SOUND_MAP
-        seen_fit, seen_known = self._spelling.fit(glyph, seen)
-        scores = {}
-        for text in {_shape(text): text for text in reversed(texts)}.values():
-            score, known = self._spelling.fit(glyph, text)
-            if seen.isalpha() and not text[:1].isalpha() and 2 * seen_known > known:
-                score = min(score, seen_fit)  # a word is always more common without its suffix
-            # The recogniser cannot vouch for a character that it does not know, so its votes then tell nothing.
-            is_unknown_to_it = text == claim and not is_void and not self._characters.issuperset(_shape(claim))
-            score += for_vote * (tally.total if is_unknown_to_it else tally.count(text))
-            if is_claimed and text == claim:
-                score += for_claim
-            elif len(text) > 1:
-                score -= _AGAINST_LIGATURE * (1 if text in usual else 2)
-            if glyph in self._by_code and _shape(text) == _shape(self._by_code[glyph]):
-                score += _FOR_SAME_CODE
-            scores[text] = score - _AGAINST_DOTS * (not evidence.has_dots_of(glyph, text)), known
-        return scores
+        return list({_shape(text): text for text in reversed(texts)}.values())  # the first of each shape
+
+    def _score(self, glyph: GlyphId, text: str, tally: _Tally, claim: str) -> tuple[float, int]:
+        """All the evidence for a text, rounded so that a tie is one on every machine, and its known words."""
+        evidence, is_void = self._evidence, self._evidence.is_void(glyph)
+        score, known = self._spelling.fit(glyph, text)
+        if tally.seen.isalpha() and not text[:1].isalpha():
+            seen_score, seen_known = self._spelling.fit(glyph, tally.seen)
+            if 2 * seen_known > known:
+                score = min(score, seen_score)  # a word is always more common without its suffix
+        votes = tally.count(text)
+        if text == claim and not is_void and not self._characters.issuperset(_shape(claim)):
+            votes = tally.total  # the recogniser does not know this character, so no vote is against it
+        score += _FOR_VOTE * votes * min(1, _MOST_VOTES / (tally.total or 1))
+        if text == claim and self._counts_claim(glyph, claim):
+            for_kept_map = _FOR_FAULTY_MAP if evidence.faults[glyph[0]] else _FOR_SOUND_MAP
+            score += _FOR_BROKEN_MAP if is_void else for_kept_map
+        elif len(text) > 1:
+            score -= _AGAINST_LIGATURE if text in self._spelling.candidates(glyph) else _AGAINST_RARE_LIGATURE
+        if glyph in self._by_code and _shape(text) == _shape(self._by_code[glyph]):
+            score += _FOR_SAME_CODE
+        if not evidence.has_dots_of(glyph, text):
+            score -= _AGAINST_DOTS
+        return round(score, 2), known
 
     def _is_unread(self, glyph: GlyphId, text: str, tally: _Tally, *, known: int) -> bool:
         """A tick or an icon stands alone, and the recogniser takes it for a Latin letter or for nothing."""
         if self._evidence.stands_alone(glyph) and glyph[0] not in self._evidence.broken:
-            return tally.count(text) < 0.7 or not text or (text.isascii() and text.isalpha())
+            return tally.count(text) < _ONE_VOTE or not text or (text.isascii() and text.isalpha())
         if text == self._by_code.get(glyph):
             return False
         return tally.count(text) < _FEWEST_VOTES and known < (1 if text else 2)

@@ -18,6 +18,8 @@ Item = Segment | TableGrid
 _Strip = list[Item]  # items that overlap vertically
 _SPREAD = 1.25  # times its height: the least width of a sheet of two pages
 _WRAPPED_LINES = 3
+_APART = 0.5  # in ems: so much more space than usual sets a line apart
+_SMALL, _LARGE = 0.9, 1.1  # times the usual size
 _MOST_TRIED = 16  # gutters. If none of the tallest separates columns, the page is a table or a drawing.
 
 
@@ -127,38 +129,42 @@ def _narrow(gutter: _Gutter, spans: list[Interval], least: float) -> bool:
 def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None:
     """Leave out short lines above and below the columns, which keep clear of the gutter only by chance."""
 
-    def sides(index: int) -> set[bool]:
-        return {(item.right > gutter.left) == rtl for item in strips[index]}  # True for the side read first
-
     def space_above(index: int) -> float:
         return min(item.top for item in strips[index]) - max(item.bottom for item in strips[index - 1])
 
     def drawn_before(index: int, later: int) -> bool:
         """Whether the first column had come this far down before a line of the second was drawn."""
-        others = (s.order for s in _segments(strips[later]) if (s.right > gutter.left) != rtl)
+        others = (s.order for s in _segments(_sides(gutter, strips[later], rtl)[1]))
         return 0 < min((s.order for s in _segments(strips[index])), default=0) < max(others, default=0)
 
-    second = [index for index in range(gutter.first, gutter.end) if False in sides(index)]
+    second = [index for index in range(gutter.first, gutter.end) if _sides(gutter, strips[index], rtl)[1]]
     if len(second) < 2:
         return
     usual = statistics.median(space_above(index) for index in range(gutter.first + 1, gutter.end))
-    for above, below in pairwise(second):  # a heading between two sets of columns leaves a hole in the second
-        heading = below - above == 2 and all(isinstance(i, Segment) and i.size > 1.1 * size for i in strips[above + 1])
-        apart = heading and min(space_above(above + 1) - 0.5 * size, space_above(below)) > max(usual, 0)
-        if apart and not drawn_before(above + 1, above):
-            gutter.end = above + 1
+    # A heading between two sets of columns leaves a hole of one line in the second column.
+    for hole in [above + 1 for above, below in pairwise(second) if below - above == 2]:
+        is_apart = min(space_above(hole) - _APART * size, space_above(hole + 1)) > max(usual, 0)
+        if _is_large_print(strips[hole], size) and is_apart and not drawn_before(hole, hole - 1):
+            gutter.end = hole
             return
+    # What was drawn after the second column, and lies below it, follows both.
     tail = [index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1])]
-    if tail and all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
-        tail = []
-    if tail and drawn_before(second[-1], second[0]):
-        gutter.end = tail[0]
-    elif gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
-        gutter.end = next((index for index in tail if space_above(index) > usual + 0.5 * size), gutter.end)
-    while gutter.first < second[1] and sides(gutter.first) == {False} and space_above(gutter.first + 1) > usual + size:
+    if tail and not all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
+        if drawn_before(second[-1], second[0]):
+            gutter.end = tail[0]
+        elif gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
+            gutter.end = next((index for index in tail if space_above(index) > usual + _APART * size), gutter.end)
+    # A line far above the second column alone, such as a date, comes before both.
+    while gutter.first < second[1] and not _sides(gutter, strips[gutter.first], rtl)[0]:
+        if space_above(gutter.first + 1) <= usual + size:
+            break
         gutter.first += 1
-    while gutter.end - 1 > second[0] and _is_small_print(strips[gutter.end - 1], size) and gutter.end < len(strips):
+    while second[0] + 1 < gutter.end < len(strips) and _is_small_print(strips[gutter.end - 1], size):
         gutter.end -= 1  # the first of the footnotes that span the columns
+
+
+def _is_large_print(strip: _Strip, size: float) -> bool:
+    return all(isinstance(item, Segment) and item.size > _LARGE * size for item in strip)
 
 
 def _around(index: int, gutter: _Gutter, strips: list[_Strip], rtl: bool) -> list[list[Item]]:
@@ -173,7 +179,7 @@ def _fill_column(items: list[Item], gutter: _Gutter, size: float) -> bool:
 
 
 def _is_small_print(strip: _Strip, size: float) -> bool:
-    return all(isinstance(item, Segment) and item.size < 0.9 * size for item in strip)
+    return all(isinstance(item, Segment) and item.size < _SMALL * size for item in strip)
 
 
 def _is_ruled_across(gutter: _Gutter, inside: list[Item], page: PdfPage) -> bool:

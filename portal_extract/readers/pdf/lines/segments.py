@@ -21,6 +21,8 @@ from portal_extract.text.bidi import direction_counts, to_logical
 
 WIDE_GAP = 0.8  # in ems
 _HIGHEST_MARK = 0.9  # in ems: Arabic fonts are tall, and raise note marks far
+_HIGHEST_SCRIPT = 0.55  # the same for other superscripts, and for the raised joins of cursive fonts
+_MOSTLY_BOLD = 0.85  # of the letters of a bold segment
 _MOST_STACKED = 30  # lines of one band that may be under way at one place
 _BLANK = frozenset({" ", "\t", "\r", "\n"})
 _INVISIBLE = frozenset(
@@ -139,7 +141,7 @@ def _bands(units: list[Unit]) -> Iterator[list[Unit]]:
     band: list[Unit] = []
     for baseline in sorted(by_baseline):
         level = by_baseline[baseline]
-        reach = _HIGHEST_MARK if band and _may_be_note_mark(band[-1], level[0]) else 0.55
+        reach = _HIGHEST_MARK if band and _may_be_note_mark(band[-1], level[0]) else _HIGHEST_SCRIPT
         if band and baseline - band[-1].baseline > reach * max(level[0].size, band[-1].size):
             yield band
             band = []
@@ -179,7 +181,7 @@ def _shares_line(anchor: Unit, last: Unit, unit: Unit) -> bool:
     """Superscripts and the raised joins of cursive fonts do."""
     shift, (small, large) = abs(unit.baseline - anchor.baseline), sorted((unit.size, anchor.size))
     upper, lower = (unit, anchor) if unit.baseline < anchor.baseline else (anchor, unit)
-    reach = _HIGHEST_MARK if _may_be_note_mark(upper, lower) else 0.55
+    reach = _HIGHEST_MARK if _may_be_note_mark(upper, lower) else _HIGHEST_SCRIPT
     if unit.left - last.right > WIDE_GAP * small and large > 1.2 * small:
         return False  # a heading, and a line of the next column
     return shift < 0.25 * small or (
@@ -206,23 +208,21 @@ def _is_overprint(last: Unit, unit: Unit) -> bool:
     return True
 
 
+def _main_unit(letters: list[Unit]) -> Unit:
+    """The middle one of the size that has most ink. It sets the baseline and the style."""
+    lengths: defaultdict[float, int] = defaultdict(int)
+    for unit in letters:
+        lengths[unit.size] += len(unit.text)
+    size = max(lengths, key=lambda size: (lengths[size] * size * size, size))
+    sized = [unit for unit in letters if unit.size == size]
+    return sized[len(sized) // 2]
+
+
 def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment:
-    main = letters[0]
-    total = bold = monospace = len(main.text)
-    left, right = main.left, main.right
-    if len(letters) > 1:
-        weights: defaultdict[float, int] = defaultdict(int)
-        for unit in letters:
-            weights[unit.size] += len(unit.text)
-        size = max(weights, key=lambda size: (weights[size] * size * size, size))
-        sized = [unit for unit in letters if unit.size == size]
-        main, total = sized[len(sized) // 2], sum(weights.values())
-        bold = sum([len(unit.text) for unit in letters if unit.bold])
-        monospace = sum([len(unit.text) for unit in letters if unit.monospace])
-        left, right = min([unit.left for unit in letters[:3]]), max([unit.right for unit in letters[-3:]])
-    else:
-        bold, monospace = bold * main.bold, monospace * main.monospace
+    main = _main_unit(letters) if len(letters) > 1 else letters[0]
     size, baseline = main.size, main.baseline
+    left, right = min([unit.left for unit in letters[:3]]), max([unit.right for unit in letters[-3:]])
+    bold = sum([len(unit.text) for unit in letters if unit.bold])
     spaces = [blank for blank in blanks if left < blank.left < right and abs(blank.baseline - baseline) < 0.5 * size]
     glyphs = spell(letters, spaces, size, baseline, spacing)
     text = "".join(glyphs)
@@ -235,14 +235,14 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
         baseline + 0.2 * size,
         baseline,
         size,
-        bold > 0.85 * total,
-        monospace == total,
+        bold > 0 and bold > _MOSTLY_BOLD * sum(map(len, map(_TEXT, letters))),
+        main.monospace and all(unit.monospace for unit in letters),
         main.tag,
         *direction_counts(glyphs),
         main.order,
     )
     segment.font = main.font
-    if len(letters) > 1 and any(unit.size < size for unit in letters):
+    if any(unit.size < size for unit in letters):
         raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
         segment.raised = tuple(map(int, re.findall(r"\d{1,4}", raised)))
     if letters[0].colour == main.colour == letters[-1].colour:

@@ -101,19 +101,31 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     is_letterhead = top > _FOOT * page.height or (bottom < _HEAD * page.height and (page.number == 1 or not wide))
     if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
         return None
-    lines = drawing.rendering.printed_lines(_middle(region.box, page) if region.behind_text else region.box)
-    usual = statistics.median(lines) if lines else 0
-    lines = [height for height in lines if usual / _UNEVEN < height < usual * _UNEVEN]
-    if not lines or (region.is_drawing and len(lines) > 1 and region.checksum < _PATHS_PER_LINE * len(lines)):
+    if not (lines := _even_lines(drawing, region, page)):
         return None
     block = len(lines) >= _BLOCK and (wide or (has_body(text) and right - left > _NARROWEST_BLOCK))
     long_line = not region.behind_text and (right - left > _LINE_SHAPE * (bottom - top) or (wide and len(lines) > 1))
     if not (region.inline or block or long_line):
         return None
-    above = sum(len(segment.text) for segment in text.all_segments() if segment.bottom < top)
-    is_at_head = page.number == 1 and bottom < page.height / 2 and above < STAMP / 2
-    is_logo = not wide and top < _HEAD * page.height and len(lines) <= _PAGE_OF_PRINT
-    is_masthead = is_at_head and (max(lines) > _BODY_TYPE or is_logo)
+    is_masthead = _is_masthead(region, lines, text)
     in_body = has_body(text) and not (is_letterhead or is_masthead) and max(lines) < _DISPLAY_TYPE
     is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT
     return Print(region.box, is_scan=False, is_content=is_content, density=0 if is_masthead and not is_content else 1)
+
+
+def _even_lines(drawing: Drawing, region: Region, page: PdfPage) -> list[float]:
+    """The heights of its lines of print, without the strokes of calligraphy. A diagram has none."""
+    lines = drawing.rendering.printed_lines(_middle(region.box, page) if region.behind_text else region.box)
+    usual = statistics.median(lines) if lines else 0
+    lines = [height for height in lines if usual / _UNEVEN < height < usual * _UNEVEN]
+    is_diagram = region.is_drawing and len(lines) > 1 and region.checksum < _PATHS_PER_LINE * len(lines)
+    return [] if is_diagram else lines
+
+
+def _is_masthead(region: Region, lines: list[float], text: PageText) -> bool:
+    """Large print or a logo, above the body of the first page."""
+    page, (left, top, right, bottom) = text.page, region.box
+    above = sum(len(segment.text) for segment in text.all_segments() if segment.bottom < top)
+    is_at_head = page.number == 1 and bottom < page.height / 2 and above < STAMP / 2
+    is_logo = right - left <= _WIDE * page.width and top < _HEAD * page.height and len(lines) <= _PAGE_OF_PRINT
+    return is_at_head and (max(lines) > _BODY_TYPE or is_logo)

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from portal_extract.model import Box
 from portal_extract.readers.pdf.content.page_content import Drawing
-from portal_extract.readers.pdf.geometry import area, box_of, holds_centre, intersection, transform, turning
+from portal_extract.readers.pdf.geometry import Matrix, area, box_of, holds_centre, intersection, transform, turning
 from portal_extract.readers.pdf.lines.rows import rows_of
 from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import PdfPage, Unit, UnreadArea
@@ -14,6 +14,7 @@ from portal_extract.readers.pdf.pictures.content import Print
 
 _COVERED = 0.7  # share of a scan's printed lines that its own text layer must have
 _LEGIBLE = 0.75  # mean confidence, under which the words of a picture are those of a logo or of calligraphy
+_WITHIN = 0.2  # of an unread area lies in a picture that it belongs to, at least
 _MARGIN = 3  # points around embedded text
 
 
@@ -34,41 +35,23 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
     for found in recognised.unread:
         found.density *= density
     if is_scan and (not any(unit.text.strip() for unit in page.units) or recognised.turns != page.turns):
-        # The stamps on a turned scan were recognised with it, or lie across it.
-        to_scan = turning(recognised.turns - page.turns, page.width, page.height)
-        recognised.removed = page.removed + recognised.removed
-        recognised.unread += [UnreadArea(transform(u.box, to_scan), u.reason, u.density) for u in page.unread]
-        if not (recognised.units or recognised.unread or recognised.removed):
-            recognised.removed.append(page.removal("ornament", "a picture", "", regions[0].box))
-        return recognised
+        return _in_place_of(page, recognised, regions[0].box)
     to_page = turning(page.turns - recognised.turns, recognised.width, recognised.height)
     taken = [
         (s.left - _MARGIN, s.top - _MARGIN, s.right + _MARGIN, s.bottom + _MARGIN) for s in find_segments(page.units)
     ]
-
-    def is_new(box: Box, region: Print) -> bool:
-        placed = transform(box, to_page)
-        return _holds(region.box, placed) and not any(_holds(other, placed) for other in taken)
-
+    placed = [(unit, transform(box_of(unit), to_page)) for unit in recognised.units]
+    placed = [(unit, box) for unit, box in placed if not any(_holds(other, box) for other in taken)]
     fresh: dict[int, Unit] = {}
     for region in regions:
-        words = [unit for unit in recognised.units if is_new(box_of(unit), region)]
-        if not region.is_content:
-            lines = [list(line) for _, line in groupby(words, attrgetter("baseline"))]
-            words = [word for line in lines if _is_legible(line) and _has_word(line) for word in line]
-        elif not is_scan and not _is_legible(words):
-            words = []
-        unread = [
-            UnreadArea(box, found.reason, found.density)
-            for found in recognised.unread
-            if area(box := intersection(transform(found.box, to_page), region.box)) > 0.2 * area(found.box)
-        ]
+        words = _worth_keeping([unit for unit, box in placed if _holds(region.box, box)], region, is_scan)
         fresh |= {id(word): word for word in words}
-        if region.density and (region.is_content or words):
-            whole = [] if words else [UnreadArea(region.box, "a picture that may hold text", region.density)]
-            page.unread += unread or whole
-        else:
+        if not region.density or not (region.is_content or words):
             page.removed.append(page.removal("ornament", "calligraphy or a logo", "", region.box))
+        elif unread := _unread_within(region, recognised, to_page):
+            page.unread += unread
+        elif not words:
+            page.unread.append(UnreadArea(region.box, "a picture that may hold text", region.density))
         shown = page.displayed(region.box)
         page.removed += [found for found in recognised.removed if found.box and _holds(shown, found.box)]
     if recognised.turns == page.turns:
@@ -78,6 +61,32 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
         angle = (page.turns - recognised.turns) % 4 * 90
         page.slanted.setdefault(angle, []).extend(_shifted(list(fresh.values()), to_page))
     return page
+
+
+def _in_place_of(page: PdfPage, scan: PdfPage, box: Box) -> PdfPage:
+    """The scan as the whole page. The stamps on a turned scan were recognised with it, or lie across it."""
+    to_scan = turning(scan.turns - page.turns, page.width, page.height)
+    scan.removed = page.removed + scan.removed
+    scan.unread += [UnreadArea(transform(u.box, to_scan), u.reason, u.density) for u in page.unread]
+    if not (scan.units or scan.unread or scan.removed):
+        scan.removed.append(page.removal("ornament", "a picture", "", box))
+    return scan
+
+
+def _worth_keeping(words: list[Unit], region: Print, is_scan: bool) -> list[Unit]:
+    """A picture of text is read whole or becomes a gap. Of a cover or a masthead, the legible lines are kept."""
+    if region.is_content:
+        return words if is_scan or _is_legible(words) else []
+    lines = [list(line) for _, line in groupby(words, attrgetter("baseline"))]
+    return [word for line in lines if _is_legible(line) and _has_word(line) for word in line]
+
+
+def _unread_within(region: Print, recognised: PdfPage, to_page: Matrix) -> list[UnreadArea]:
+    return [
+        UnreadArea(box, found.reason, found.density)
+        for found in recognised.unread
+        if area(box := intersection(transform(found.box, to_page), region.box)) > _WITHIN * area(found.box)
+    ]
 
 
 def _is_legible(words: list[Unit]) -> bool:
@@ -93,7 +102,7 @@ def _holds(outer: Box, inner: Box) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
 
 
-def _shifted(units: list[Unit], to_page: tuple[float, ...]) -> list[Unit]:
+def _shifted(units: list[Unit], to_page: Matrix) -> list[Unit]:
     """Slanted text is kept in a frame that differs from the page's by a rotation alone."""
     a, b, c, d, e, f = to_page
     x, y = a * e + b * f, c * e + d * f
