@@ -193,6 +193,13 @@ def test_a_leaning_arabic_title_in_a_picture_is_read(chromium):
     assert extraction.content.elements[0].text == title
 
 
+@needs_ocr
+def test_a_heading_in_a_picture_at_the_top_of_a_later_page_is_read():
+    heading = photographed(text("Table of offences and penalties", 70, 20, 16), (60, 0, 310, 30))
+    extraction = extract(document([lines(PROSE), place(170, 35, 420, 65) + lines(PROSE[1:])], heading))
+    assert "offences and penalties" in " ".join(element.text for element in extraction.content.elements)
+
+
 def foliage():
     """Like the leaves or the brickwork of a photograph, its strokes pass for illegible print."""
     chance, picture = random.Random(1), Image.linear_gradient("L").resize((900, 1200)).point(lambda s: 60 + s // 2)

@@ -43,6 +43,7 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
     arabic = bool(RIGHT_TO_LEFT.search(drawn))
     recognised = letters[0].confidence is not None
     least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
+    narrow = WORD_GAP * size if arabic else math.inf
     starts = [blank.left for blank in blanks] + [math.inf]
     glyphs: list[str] = []
     previous, edge, index = None, 0.0, 0
@@ -58,6 +59,8 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
                 index += 1
             if unit.confidence is not None or previous.confidence is not None:
                 between = " " * (gap > 0.01)
+            elif gap > narrow and unit.text.isdecimal() != previous.text.isdecimal():
+                between = " "  # no kerning parts a digit from a letter
             elif index > first or gap > least or (arabic and _is_parted(unit.text, previous.text)):
                 between = _between(previous, unit, gap / size, gap > least, blanks[first:index], len(blanks) > 1)
             else:

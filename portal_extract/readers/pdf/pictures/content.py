@@ -8,14 +8,20 @@ from portal_extract.readers.pdf.content.page_content import Drawing
 from portal_extract.readers.pdf.geometry import area, holds_centre
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
 from portal_extract.readers.pdf.page_text import PageText
-from portal_extract.readers.pdf.pictures.regions import STAMP, Region, has_body, is_page_sized
+from portal_extract.readers.pdf.pictures.regions import (
+    STAMP,
+    Region,
+    has_body,
+    is_line_shaped,
+    is_page_sized,
+    may_be_heading,
+)
 
 _BLOCK = 3  # lines of print: a logo, a seal or a signature has fewer
 _PAGE_OF_PRINT = 9  # lines: a picture with more is content wherever it stands
 _WIDE = 0.3  # of the page's width: logos and seals are narrower
 _UNEVEN = 2  # lines of print differ in height by less than this factor, and the strokes of calligraphy by more
 _NARROWEST_BLOCK = 60  # points
-_LINE_SHAPE = 4  # a line of print is at least this many times as wide as it is tall
 _HEAD, _FOOT = 0.22, 0.88  # of the page's height: letterheads lie outside these
 _DISPLAY_TYPE = 18  # points: taller lines that cannot be read are calligraphy
 _BODY_TYPE = 10  # points: the same for the masthead of a gazette
@@ -97,14 +103,15 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
 def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
     page, (left, top, right, bottom) = text.page, region.box
     wide = right - left > _WIDE * page.width
-    # On the first page, what stands above the body is the letterhead. On others it may be a table.
-    is_letterhead = top > _FOOT * page.height or (bottom < _HEAD * page.height and (page.number == 1 or not wide))
+    # On the first page, what stands above the body is the letterhead. On others it may be a table or a heading.
+    may_be_content = page.number > 1 and (wide or may_be_heading(region.box, page))
+    is_letterhead = top > _FOOT * page.height or (bottom < _HEAD * page.height and not may_be_content)
     if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
         return None
     if not (lines := _even_lines(drawing, region, page)):
         return None
     block = len(lines) >= _BLOCK and (wide or (has_body(text) and right - left > _NARROWEST_BLOCK))
-    long_line = not region.behind_text and (right - left > _LINE_SHAPE * (bottom - top) or (wide and len(lines) > 1))
+    long_line = not region.behind_text and (is_line_shaped(region.box) or (wide and len(lines) > 1))
     if not (region.inline or block or long_line):
         return None
     is_masthead = _is_masthead(region, lines, text)

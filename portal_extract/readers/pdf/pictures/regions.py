@@ -19,6 +19,7 @@ from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 
 STAMP = 200  # characters: a page number, header or stamp added to a scan has fewer, and a page of text more
+_LINE_SHAPE = 4  # a line of print is at least this many times as wide as it is tall
 _COVER = 500  # characters: a cover has fewer
 _LARGE = 0.015  # share of the page: a smaller picture may be one piece of many
 _SCAN = 0.4  # share of the page
@@ -161,10 +162,20 @@ def _describe(region: Region, segments: list[Segment], text: PageText) -> None:
     # A square picture at one end of a line is a bullet.
     region.inline = (before and after) or ((before or after) and right - left > 1.5 * (bottom - top))
     region.inline |= bottom - top < _CELL and any(union([grid.box, box]) == grid.box for grid in text.grids)
+    is_in_head = bottom < _MARGIN * page.height and not may_be_heading(box, page)
     if region.is_drawing and region.checksum < (2 if region.inline else _LEAST_PATHS):
         region.ornament = "a drawn shape"
-    elif bottom < _MARGIN * page.height or top > (1 - _MARGIN) * page.height or (segments and _is_banner(box, page)):
+    elif is_in_head or top > (1 - _MARGIN) * page.height or (segments and _is_banner(box, page)):
         region.ornament = "a logo or letterhead"
+
+
+def is_line_shaped(box: Box) -> bool:
+    return box[2] - box[0] > _LINE_SHAPE * (box[3] - box[1])
+
+
+def may_be_heading(box: Box, page: PdfPage) -> bool:
+    """Word draws a heading with effects as a picture. After the first page, only a repeated one is a letterhead."""
+    return page.number > 1 and is_line_shaped(box)
 
 
 def _is_banner(box: Box, page: PdfPage) -> bool:
