@@ -90,8 +90,8 @@ def test_code_keeps_its_indentation():
     assert kinds(write(lines(PROSE) + code))[1] == ("CodeSnippet", "if late:\n    charge(2)")
 
 
-def test_an_underscore_drawn_as_a_rule():
-    assert shown(write(text("size") + rule(94, 400, 97.5, 400) + text("t", 97.6))) == "size_t"
+def test_an_accent_that_is_printed_over_its_letter():
+    assert shown(write("BT /F 12 Tf 72 400 Td [(r) -110 (´) 443 (eglement)] TJ ET")) == "réglement"
 
 
 def test_a_glyph_drawn_later_into_a_gap_takes_its_place():

@@ -40,6 +40,10 @@ def test_even_gaps_narrower_than_a_space_part_the_words_of_a_line_with_no_spaces
     )
 
 
+def test_a_narrow_gap_parts_a_figure_from_its_word():
+    assert text_of(glyphs("لایر") + glyphs("250 غلبم", 125.8)) == "مبلغ 250 ریال"
+
+
 def test_arabic_has_no_half_space():
     assert text_of(glyphs("ةكرشلا ") + glyphs("يف", 136)) == "في الشركة"
 

@@ -1,4 +1,4 @@
-"""Bullets, check boxes and underscores that are drawn as shapes, not set in a font."""
+"""Bullets and check boxes that are drawn as shapes, not set in a font."""
 
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from portal_extract.readers.pdf.content.canvas import Canvas, VectorBullet
 from portal_extract.readers.pdf.geometry import area, intersection
-from portal_extract.readers.pdf.page import NO_CODE, Unit
+from portal_extract.readers.pdf.page import Unit
 
 _BULLET = 0.5  # in ems: a larger shape is a check box
 _REACH = 2.5
@@ -15,26 +15,6 @@ _MOST = 500  # more are the points of a chart
 
 
 def drawn_characters(canvas: Canvas, units: list[Unit]) -> list[Unit]:
-    return _shapes(canvas, units) + _underscores(canvas, units)
-
-
-def _underscores(canvas: Canvas, units: list[Unit]) -> list[Unit]:
-    """TeX's text fonts have no underscore, so it draws a short rule on the baseline, straight after the word."""
-    rules = [rule for rule in canvas.rules if rule.horizontal and 2 < rule.end - rule.start < 8]
-    if not rules:
-        return []
-    by_end = {(round(unit.baseline), round(unit.right)): unit for unit in units if unit.text[-1:].isalnum()}
-    starts = {(round(unit.baseline), round(unit.left)) for unit in units}
-    found = []
-    for rule in rules:
-        places = [(round(rule.at) + down, round(rule.start) - back) for down in (0, 1) for back in (0, 1, 2)]
-        word = next((by_end[place] for place in places if place in by_end), None)
-        if word and starts.isdisjoint(places):  # else it underlines a letter
-            found.append(replace(word, text="_", left=word.right, right=rule.end, code=NO_CODE, is_run=False))
-    return found
-
-
-def _shapes(canvas: Canvas, units: list[Unit]) -> list[Unit]:
     """A unit for each small square or circle that stands beside text, level with it."""
     if not canvas.bullets or len(canvas.bullets) > _MOST:
         return []

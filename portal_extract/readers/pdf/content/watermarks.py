@@ -1,7 +1,7 @@
 """Text that lies across a page's own text: a watermark that the producer did not mark as one."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 
 from portal_extract.readers.pdf.geometry import box_of, holds_centre
 from portal_extract.readers.pdf.lines.segments import Segment, find_segments, removal, slanted_segments
@@ -28,25 +28,29 @@ def set_watermarks_apart(page: PdfPage, faint: list[Unit]) -> None:
     pale = set(map(id, faint))
     body = [unit for unit in page.units if id(unit) not in pale and unit.text.strip()]
     for angle in oblique:
-        units = page.slanted[angle]
-        placed = slanted_segments(units, angle)
-        tiled = _tiled(placed, body)
-        page.removed += [removal(page, s, "furniture", _TILED) for s in tiled]
+        _drop_slanted_tiles(page, angle, body)
+    for size in sorted({unit.size for unit in faint}):
+        _take_level(page, [unit for unit in faint if unit.size == size], body)
+
+
+def _drop_slanted_tiles(page: PdfPage, angle: int, body: list[Unit]) -> None:
+    units = page.slanted[angle]
+    placed = slanted_segments(units, angle)
+    if tiled := _tiled(placed, body):
+        page.removed += [removal(page, segment, "furniture", _TILED) for segment in tiled]
         # The units are in their own turned frame, and so are the segments that find_segments gives.
         turned = [own for segment, own in zip(placed, find_segments(units), strict=True) if segment in tiled]
         page.slanted[angle] = [unit for unit in units if not _is_in(unit, turned)]
-    by_size: defaultdict[float, list[Unit]] = defaultdict(list)
-    for unit in faint:
-        by_size[unit.size].append(unit)
-    for units in by_size.values():
-        segments = find_segments(units)
-        tiled = _tiled(segments, body)
-        page.removed += [removal(page, s, "furniture", _TILED) for s in tiled]
-        single = [s for s in segments if s not in tiled and (_crosses(s, body) or _fills_middle(s, body, page))]
-        taken = {id(unit) for unit in units if _is_in(unit, tiled + single)}
+
+
+def _take_level(page: PdfPage, units: list[Unit], body: list[Unit]) -> None:
+    segments = find_segments(units)
+    tiled = _tiled(segments, body)
+    single = [s for s in segments if s not in tiled and (_crosses(s, body) or _fills_middle(s, body, page))]
+    if taken := {id(unit) for unit in units if _is_in(unit, tiled + single)}:
         page.units = [unit for unit in page.units if id(unit) not in taken]
-        if single:
-            page.slanted.setdefault(LEVEL, []).extend(unit for unit in units if _is_in(unit, single))
+        page.removed += [removal(page, segment, "furniture", _TILED) for segment in tiled]
+        page.slanted.setdefault(LEVEL, []).extend(unit for unit in units if _is_in(unit, single))
 
 
 def _tiled(segments: list[Segment], body: list[Unit]) -> list[Segment]:

@@ -17,6 +17,7 @@ from portal_extract.readers.pdf.lines.rows import (
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 
 _NARROWEST_COLUMN = 7  # in ems
+_FULL_LINE = 0.72  # of the width of its column
 _SHORT_COLUMN = 2  # lines
 _LEVEL = 0.3  # in ems: baselines that differ by less are level
 _WORDS_PER_LABEL = 2.3  # on average: form labels and cells have fewer words to a line, and running text more
@@ -25,7 +26,7 @@ _WIDEST_LEADING = 2.3  # in ems: double spacing. Lines further apart are separat
 
 def are_columns(first: list[Segment], second: list[Segment], size: float) -> bool:
     """Columns of running text, as against the columns of a table or the markers of a list."""
-    sides = [rows_of(side) for side in (first, second)]
+    sides = rows_of(first), rows_of(second)
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
     if not _stand_side_by_side(min(sides, key=len), max(reversed(sides), key=len), size):
@@ -35,22 +36,26 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
         return False
     if _were_drawn_as_columns(sides[0], blocks, size) or all(_is_list(rows) for rows in sides):
         return True
-    alternate = len(blocks) > 3
-    sparse = any(len(rows) < 3 or (len(blocks) > len(rows) and not _is_dense(rows, 1.3 * size)) for rows in sides)
-    if alternate and sparse:
+    were_drawn_across = len(blocks) > 3
+    if were_drawn_across and any(_is_sparse(rows, len(blocks), size) for rows in sides):
         return False
-    translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
-    if not translation and (_rows_start_together(sides[0], sides[1], size) or _are_cells(blocks, size)):
+    is_translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
+    if not is_translation and (_rows_start_together(sides[0], sides[1], size) or _are_cells(blocks, size)):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
-        return (len(sides[0]) > 2 and len(sides[1]) > 1) or len(sides[0]) > 4
-    return not alternate and _is_short_column(sides, prose, size)
+        return len(sides[0]) > (_SHORT_COLUMN if len(sides[1]) > 1 else 2 * _SHORT_COLUMN)
+    return not were_drawn_across and _is_short_column(sides, prose, size)
+
+
+def _is_sparse(rows: list[Row], blocks: int, size: float) -> bool:
+    """Whether one side has few lines, or widely spaced ones that were each drawn by themselves, as cells are."""
+    return len(rows) <= _SHORT_COLUMN or (blocks > len(rows) and not _is_dense(rows, 1.3 * size))
 
 
 def are_facing_pages(first: list[Segment], second: list[Segment], size: float) -> bool:
     """Whether the halves of a sheet are two pages. One of them may hold no more than the title of a chapter."""
-    sides = [rows_of(side) for side in (first, second)]
+    sides = rows_of(first), rows_of(second)
     has_prose = any(len(rows) > _SHORT_COLUMN and _is_prose(rows, size) for rows in sides)
     return has_prose and len(_drawn_blocks(*sides)) in (2, 3) and not _are_labels_and_values(*sides, size)
 
@@ -71,7 +76,7 @@ def _is_end_of_lines(first: list[Row], second: list[Row], blocks: list[Row], siz
     return len(blocks) > 2 and min(len(first), len(second)) <= min(across, _SHORT_COLUMN)
 
 
-def _is_short_column(sides: list[list[Row]], prose: list[bool], size: float) -> bool:
+def _is_short_column(sides: tuple[list[Row], list[Row]], prose: list[bool], size: float) -> bool:
     """The last column may hold only a few lines, and a side bar anything."""
     ends_early = len(sides[0]) > 5 and sides[1][-1][0].baseline < sides[0][len(sides[0]) // 2][0].baseline
     if prose[0] and ends_early and not any(is_marker(row[0]) for row in sides[1]):
@@ -90,7 +95,7 @@ def _were_drawn_as_columns(first: list[Row], blocks: list[Row], size: float) -> 
 
 def _is_drawn_as_table(block: Row) -> bool:
     """Whether one side has rows of cells that were drawn row by row, and so is a whole table by itself."""
-    across = sum(abs(one.baseline - other.baseline) < 0.3 * one.size for one, other in pairwise(block))
+    across = sum(abs(one.baseline - other.baseline) < _LEVEL * one.size for one, other in pairwise(block))
     return across > 1 and across > 0.2 * len(block)
 
 
@@ -111,7 +116,7 @@ def _drawn_blocks(first: list[Row], second: list[Row]) -> list[Row]:
 def _are_cells(blocks: list[Row], size: float) -> bool:
     """Whether each wrapped block is followed by one that starts level with it."""
     wrapped = [(a, b) for a, b in pairwise(blocks) if a[-1].baseline > max(a[0].baseline, b[0].baseline) + size]
-    level = sum(abs(a[0].baseline - b[0].baseline) < 0.3 * size for a, b in wrapped)
+    level = sum(abs(a[0].baseline - b[0].baseline) < _LEVEL * size for a, b in wrapped)
     return level > 1 and level > 0.6 * len(wrapped)
 
 
@@ -141,7 +146,7 @@ def _is_prose(rows: list[Row], size: float) -> bool:
         lines = [line for row in rows if (line := [s for s in row if left <= s.left < right])]
         if len(lines) < 3 and len(spans) > 1:
             continue
-        full = [line for line in lines if line[-1].right - line[0].left > 0.72 * (right - left)]
+        full = [line for line in lines if line[-1].right - line[0].left > _FULL_LINE * (right - left)]
         words = sum(segment.text.count(" ") + 1 for line in full for segment in line)
         tabular = sum(any(b.left - a.right > 3 * size for a, b in pairwise(line)) for line in lines) > 0.6 * len(lines)
         if right - left < _NARROWEST_COLUMN * size or len(full) < 0.3 * len(lines) or words < 3 * len(full) or tabular:

@@ -108,8 +108,6 @@ class DocumentProfile:
     def _ending(self, line: str, following: str) -> str:
         if line[-1:] in "([" or line[-2:] == " “" or following[:1] in ")]":
             return line
-        if line[-2:] in (" /", " .") and RIGHT_TO_LEFT.match(line[-3:]) and following[:1].islower():
-            return line  # the start of a path or a file name
         if line[-1:] not in "-\u2010\xad/\u200c" or line[-2:-1] in " ":
             return line + " "
         if line[-1] == "/":

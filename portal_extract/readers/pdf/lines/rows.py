@@ -15,7 +15,6 @@ Interval = tuple[float, float]
 _LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5}|[ء-ی]ـ?|الف)"
 _ORDINAL = r"(?:أولا|ثانيا|ثالثا|رابعا|خامسا|سادسا|سابعا|ثامنا|تاسعا|عاشرا)\u064b?"
 _PREPOSITION = r"[لبك]ـ [^ء-ی]"  # written apart before a number or a Latin word
-_BRACKETED_MARK = re.compile(r"\[\d{1,3}\]")
 LEADER = re.compile(r"[.·…](?: ?[.·…]){4,}")
 BULLETS = "•◦▪▫■□●○◆♦◇‣⁃∙·►▸➢➤✓✔❖☐☑☒*–—−-"
 MARKER = re.compile(
@@ -33,18 +32,11 @@ def rows_of(segments: Iterable[Segment]) -> list[Row]:
     for segment in sorted(segments, key=attrgetter("baseline")):
         if first and segment.baseline - first.baseline < 0.45 * max(first.size, min(segment.size, 2 * first.size)):
             rows[-1].append(segment)
-        elif first and segment.baseline - first.baseline < 0.9 * first.size and _are_marks(rows[-1]):
-            rows[-1].append(first := segment)
         else:
             rows.append([first := segment])
     for row in rows:
         row.sort(key=attrgetter("left"))
     return rows
-
-
-def _are_marks(row: Row) -> bool:
-    """A printed web page raises "[1]" at full size, almost a line above its text."""
-    return all(_BRACKETED_MARK.fullmatch(segment.text) for segment in row)
 
 
 def occupied(segments: Iterable[Placed], least_gap: float) -> list[Interval]:

@@ -59,7 +59,7 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
                 index += 1
             if unit.confidence is not None or previous.confidence is not None:
                 between = " " * (gap > 0.01)
-            elif gap > narrow and unit.text.isdecimal() != previous.text.isdecimal():
+            elif gap > narrow and _are_digit_and_letter(unit.text, previous.text):
                 between = " "  # no kerning parts a digit from a letter
             elif index > first or gap > least or (arabic and _is_parted(unit.text, previous.text)):
                 between = _between(previous, unit, gap / size, gap > least, blanks[first:index], len(blanks) > 1)
@@ -91,6 +91,10 @@ def _arabic_word_gap(letters: list[Unit], blanks: list[Unit], size: float) -> fl
         if _EVEN_GAPS <= count < gaps[0]:
             return min(_ARABIC_WORD_GAP, usual - _ROOM / 2)
     return _ARABIC_WORD_GAP
+
+
+def _are_digit_and_letter(one: str, other: str) -> bool:
+    return (one.isdecimal() and other.isalpha()) or (one.isalpha() and other.isdecimal())
 
 
 def _between(left: Unit, right: Unit, gap: float, wide: bool, blanks: list[Unit], has_spaces: bool) -> str:
