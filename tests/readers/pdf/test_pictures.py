@@ -97,7 +97,8 @@ def test_the_shadow_of_a_heading_is_not_recognised():
     heading = text("Lending of tools to members of the workshop", y=400, size=16)
     shadow = photographed("0.6 g " + heading, (62, 375, 400, 415))
     extraction = read(document([lines(PROSE) + place(62, 375, 400, 415) + heading], shadow))
-    assert (kinds(extraction)[-1], [found.why for found in extraction.removed]) == ("Title", ["the shadow of text"])
+    assert extraction.content.elements[-1].text == "Lending of tools to members of the workshop"
+    assert [found.why for found in extraction.removed] == ["the shadow of text"]
 
 
 @needs_ocr
