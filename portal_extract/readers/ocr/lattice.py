@@ -19,7 +19,7 @@ _TOUCH = 0.2  # a border comes this near to one that crosses it. An underline st
 _LONG_PIECE = 3
 _SAME_LINE = 0.65  # the two lines of a double border are closer, and no row is so low
 _CORNER = 0.3  # at each end of a side, where the line that crosses it lies
-_CLEARANCE = 0.45  # text that comes this near on both sides runs across
+_CLEARANCE = 0.4  # text that comes this near on both sides runs across
 _SHORT_SIDE = 4  # wear may take a whole side of this length, but leaves some of a longer one
 _LONE_RULE = 20  # a line that meets no other must be so long, or it is left to be judged by its own shape
 _THICKEST = 0.5
@@ -30,6 +30,7 @@ _SHOWN = 0.25  # of a side, from which it counts as drawn
 _STUB = 0.12  # of a side: the same for a piece that starts at its corner
 _WHOLE = 0.95  # of a side that is not broken
 _WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
+_BETWEEN_TEXT = 0.7  # of what a line shows beside text, that it must show between texts too
 _PALE = 0.3  # of the ink that the other lines of a table have
 _ACROSS = 0.75  # of a table: a line so long within it is its own, even if both ends are worn away
 _UNDERLINED = 0.4  # of a line that has text just above it
@@ -81,7 +82,8 @@ class _Direction:
     def line(self, at: float, tracks: list[Track]) -> _Line:
         flags = np.zeros((6, self.ink.shape[1]), bool)
         if tracks:
-            reach, own = round(_CLEARANCE * self.letter), max(_thickness(t, self.ink) for t in tracks) // 2 + 2
+            own = max(_thickness(track, self.ink) for track in tracks) // 2 + 2
+            reach = own + round(_CLEARANCE * self.letter)
             longest = max(tracks, key=lambda track: int(track.seen.sum()))
             flags[4:] = longest.along(self.ink, -reach, -own), longest.along(self.ink, own, reach)
         for track in tracks:
@@ -116,7 +118,7 @@ class _Direction:
         inner = slice(first, max(int((end - corner) / STEP), first + 1))
         seen, long, traces, dark, before, after = (flags[inner] for flags in line[2:])
         lettered = np.count_nonzero(dark & ~traces)
-        is_cut, is_hemmed = lettered > 1, bool(before.any() and after.any())
+        is_cut, is_hemmed = lettered > 1, np.count_nonzero(before & after) > 1
         is_solid = line.dark[max(first - stub, 0) : inner.stop + stub].mean() >= _WHOLE
         has_stub = (traces[:stub].all() or traces[-stub:].all()) and traces.mean() > _STUB
         if not self.view.horizontal:
@@ -128,7 +130,7 @@ class _Direction:
         else:
             is_shown = is_solid or has_stub or seen.mean() >= _SHOWN
         is_broken = is_shown and (traces | dark).mean() < _WHOLE
-        return is_shown, is_broken, is_solid and not (before.any() or after.any()), is_cut or is_hemmed
+        return is_shown, is_broken, is_solid and np.count_nonzero(before | after) <= 1, is_cut or is_hemmed
 
 
 def _thickness(track: Track, ink: Pixels) -> int:
@@ -235,9 +237,18 @@ def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
     for at, line in enumerate(lines):
         is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
         is_drawn = shown[at] > crossed[at] and (line.long.any() or not crossed[at])
-        if not line.tracks or sides.solid[at].any() or (is_drawn and not is_streak):
+        if not line.tracks or sides.solid[at].any() or (is_drawn and not is_streak and not _is_lettering(line)):
             kept.append(line)
     return kept
+
+
+def _is_lettering(line: _Line) -> bool:
+    """Ones or alefs that stand above each other show only where there is text beside them. A border shows anywhere."""
+    if line.tracks[0].view.horizontal or 2 * line.long.sum() > line.seen.sum():
+        return False
+    first, last = np.flatnonzero(line.seen)[[0, -1]]
+    is_clear, traces = ~(line.before | line.after)[first:last], line.traces[first:last]
+    return bool(0 < is_clear.mean() < 1 - _SHOWN and traces[is_clear].mean() < _BETWEEN_TEXT * traces[~is_clear].mean())
 
 
 def _filled(table: _Table, strokes: Pixels, letter: float) -> Flags:

@@ -31,7 +31,7 @@ _SAME_ROW, _NEXT_ROW = 0.3, 2.4  # between baselines
 _NEXT_WORD, _NEXT_COLUMN = 4, 12  # between two things in one row
 _TALLEST_IN_CELL = 2.5
 _INDENT = 3
-_LEAST_INK = 0.3, 0.45  # the width and height of a letter. Anything smaller is dust.
+_LEAST_INK = 0.3, 0.45  # the shorter and the longer side of a letter. Anything smaller is dust.
 _SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
 _EMBLEM, _STAMP = 2, 2.5  # their least width and height
 _BESIDE_MARK = 1.5  # illegible lines so near a stamp or an emblem are its legend
@@ -201,7 +201,7 @@ class LineSorter:
         is_in_cell = self._is_in_cell(line) or (is_print and self._is_in_row(line))
         is_in_text = self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
         if line.letters < _SHORT_WORD and not line.has_digit:
-            return (is_print and is_legible and is_in_text) or (is_in_cell and self._has_ink(line))
+            return (is_print and is_legible and is_in_text) or (is_in_cell and (is_legible or self._has_ink(line)))
         if line.confidence >= self._least and (is_print or line.letters > _FEW_LETTERS):
             has_place = is_in_text or is_in_cell or (line.has_digit and self._is_in_text_area(line))
             return not self._is_at_edge(line) and (line.has_word or has_place or line.is_plain_number)
@@ -278,7 +278,8 @@ class LineSorter:
 
     def _has_ink(self, line: ReadLine) -> bool:
         left, top, right, bottom = line.image.box
-        return right - left > _LEAST_INK[0] * self._size and bottom - top > _LEAST_INK[1] * self._size
+        short, long = sorted((right - left, bottom - top))
+        return short > _LEAST_INK[0] * self._size and long > _LEAST_INK[1] * self._size
 
     def _in_margin(self, line: ReadLine) -> bool:
         head = _DEEP_HEAD if line.image.size < _SMALL_PRINT * self._size else _HEAD

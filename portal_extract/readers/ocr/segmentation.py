@@ -202,10 +202,16 @@ def _ends_rule(box: PixelBox, rules: list[Stroke], letter: float) -> bool:
     return any(left < end < right for rule in level for end in (rule.start, rule.end))
 
 
-def _is_dash_in_cell(box: PixelBox, walls: list[Stroke], letter: float) -> bool:
+def _fills_cell(box: PixelBox, walls: list[Stroke], letter: float) -> bool:
+    """A dash or a low letter may be all that a cell holds."""
     left, top, right, bottom = box
     is_dash = right - left > max(_SHORTEST_DASH * letter, 2 * (bottom - top))
-    return is_dash and _is_walled(walls, 0, left, top, bottom) and _is_walled(walls, right, np.inf, top, bottom)
+    is_letter = min(right - left, bottom - top) > _SHORTEST_DASH * letter
+    return (
+        (is_dash or is_letter)
+        and _is_walled(walls, 0, left, top, bottom)
+        and _is_walled(walls, right, np.inf, top, bottom)
+    )
 
 
 def _remains_of(borders: Sequence[Stroke], blobs: Blobs, letter: float) -> Ints:
@@ -259,7 +265,7 @@ def segment(ink: Pixels, letter: float, borders: Sequence[Stroke] = ()) -> Segme
     if borders:
         taken = {int(blob) for group in groups for blob in group}
         strays = [group for group in strays if int(group[0]) not in taken]
-        groups += [group for group in strays if _is_dash_in_cell(blobs.box(group), walls, letter)]
+        groups += [group for group in strays if _fills_cell(blobs.box(group), walls, letter)]
     # Specks that belong to no line stay in the picture: at a low resolution, some are dots and maddas.
     roles = np.zeros(len(blobs) + 1, np.uint8)
     for group in groups:

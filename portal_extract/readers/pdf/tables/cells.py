@@ -19,6 +19,9 @@ from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
+WIDEST_LEADING = 2.3  # in ems: lines further apart are not those of one cell
+_SLACK, _SCANNED_SLACK = 0.15, 0.4  # in ems: by how much the leading of one cell varies
+_MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
 
 def crosses(segment: Segment, spans: list[Interval]) -> bool:
@@ -74,31 +77,41 @@ def columns_under(segment: Segment, columns: list[Interval]) -> range:
 
 def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[Row]:
     """Rows of cells from lines of text: by rules and shading, else by the order of drawing, else by spacing."""
-    size = usual_size(lines[0])
     cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
     bands = _bands(lines, columns, page)
     drawn = _drawn_rows(lines, columns)
-    if not drawn and len(set(bands)) > max(2, len(lines) / 5):
+    if not drawn and len(set(bands)) > max(2, len(lines) / _MOST_LINES_IN_BAND):
         drawn = bands
-    steps = [below[0].baseline - above[0].baseline for above, below in pairwise(lines)]
-    stacks = ([line[column].baseline for line in cells if column in line] for column in range(len(columns)))
-    leading = min((below - above for stack in stacks for above, below in pairwise(stack)), default=0)
-    spaced = sum(step > leading + 0.15 * size for step in steps) > 1
+    is_apart = _wide_steps(lines, cells)
+    is_spaced = sum(is_apart) > 1  # then the table sets its rows apart, and close lines are one row
     rows, above = [list(lines[0])], dict(cells[0])
-    for index, step in enumerate(steps, 1):
-        here = cells[index]
+    for index in range(1, len(lines)):
+        line, here = lines[index], cells[index]
         shared = [(above[column], here[column], columns[column]) for column in here if column in above]
         if drawn:
-            new = drawn[index] != drawn[index - 1]
+            starts_row = drawn[index] != drawn[index - 1]
         else:
-            new = step > leading + 0.15 * size or (not spaced and _starts_row(shared, len(columns)))
-        new |= len(rows) == 1 and all(s.bold for s in rows[0]) and not any(s.bold for s in lines[index])
-        if new or bands[index] != bands[index - 1] or any(_both_figures(a, b) for a, b, _ in shared):
+            starts_row = is_apart[index - 1] or (not is_spaced and _starts_row(shared, len(columns)))
+        ends_header = len(rows) == 1 and all(s.bold for s in rows[0]) and not any(s.bold for s in line)
+        stacks_figures = any(_both_figures(upper, lower) for upper, lower, _ in shared)
+        if starts_row or ends_header or stacks_figures or bands[index] != bands[index - 1]:
             rows.append([])
             above = {}
-        rows[-1] += lines[index]
+        rows[-1] += line
         above |= here
     return rows
+
+
+def _wide_steps(lines: list[Row], cells: list[dict[int, Segment]]) -> list[bool]:
+    """For each line but the first, whether it is further from the one above than the lines of one cell are."""
+    size, columns = usual_size(lines[0]), {column for line in cells for column in line}
+    stacks = ([line[column].baseline for line in cells if column in line] for column in columns)
+    leading = min((below - above for stack in stacks for above, below in pairwise(stack)), default=0)
+    if lines[0][0].confidence is None:
+        widest = leading + _SLACK * size
+    else:
+        widest = min(max(leading, size) + _SCANNED_SLACK * size, WIDEST_LEADING * size)
+    return [below[0].baseline - above[0].baseline > widest for above, below in pairwise(lines)]
 
 
 def _bands(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[int]:

@@ -18,6 +18,7 @@ from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures, is_recognised
 from portal_extract.readers.pdf.tables.cells import (
     FIGURE,
+    WIDEST_LEADING,
     columns_under,
     crosses,
     find_columns,
@@ -28,7 +29,6 @@ from portal_extract.readers.pdf.tables.cells import (
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.openers import read_opener
 
-_LEADING = 2.3  # in ems: lines further apart are not those of one cell
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
 
@@ -113,7 +113,9 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         spans = widened
         if len(row) > 1:
             end, step, latest = index + 1, max(step, distance), max(latest, *(segment.order for segment in row))
-        elif end == index and distance < _LEADING * size:  # the rest of a wrapped cell, unless it opens a paragraph
+        elif (
+            end == index and distance < WIDEST_LEADING * size
+        ):  # the rest of a wrapped cell, unless it opens a paragraph
             end += row[0].order < latest or distance < 0.9 * step or not _at_margin(row[0], spans)
     return end
 
@@ -137,7 +139,7 @@ def _is_top_of_tall_cell(row: Row, table: list[Row], columns: list[Interval]) ->
         return False
     column = columns_under(line, columns)
     below = next((s for lower in table for s in lower if columns_under(s, columns) == column), None)
-    if not below or below.baseline - line.baseline > _LEADING * line.size or abs(below.size - line.size) > 0.5:
+    if not below or below.baseline - line.baseline > WIDEST_LEADING * line.size or abs(below.size - line.size) > 0.5:
         return False
     offset = below.baseline - table[0][0].baseline > 0.3 * line.size or _is_centred(line, table, columns)
     return line.bold == below.bold and (offset or line.order > min(segment.order for segment in table[0]))
