@@ -20,6 +20,7 @@ from portal_extract.readers.ocr.network import (
 
 _SPACE = ALPHABET.index(" ")
 _MARKS, _WESTERN, _EASTERN = ([ALPHABET.index(name) for name in names] for names in (MARKS, WESTERN, EASTERN))
+_IS_MARK = np.array([name in MARKS for name in ALPHABET])
 _CLEAR_MARK = 0.7  # a vowel mark that is less likely than this is taken for dust
 _Path = tuple[float, float, tuple[int, ...]]
 
@@ -69,7 +70,7 @@ def _characters(odds: Floats, first: int = 0) -> list[Character]:
     best = odds.argmax(1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(odds.max(1), starts)
-    shown = (best[starts] != BLANK) & ((peaks > _CLEAR_MARK) | ~np.isin(best[starts], _MARKS))
+    shown = (best[starts] != BLANK) & ((peaks > _CLEAR_MARK) | ~_IS_MARK[best[starts]])
     starts, peaks = starts[shown], peaks[shown]
     if not len(starts):
         return []
@@ -79,7 +80,7 @@ def _characters(odds: Floats, first: int = 0) -> list[Character]:
     rivals = _without_marks(odds)
     rivals[:, BLANK] = rivals[frames, labels[before]] = rivals[frames, labels[after]] = 0
     nearest = np.where(frames - starts[before] <= starts[after] - frames, before, after)
-    peaks[np.isin(labels, _MARKS)] = 1
+    peaks[_IS_MARK[labels]] = 1
     np.minimum.at(peaks, nearest, 1 - rivals.max(1))
     found = zip(labels.tolist(), starts.tolist(), peaks.tolist(), strict=True)
     return [Character(ALPHABET[label], first + frame, peak) for label, frame, peak in found]
@@ -119,7 +120,7 @@ def _border(kinds: Floats, before: ScriptRun, after: ScriptRun, *, spaced: bool)
         return start + 0.5
     if spaced:
         odds = between[:, CharacterKind.SPACE] ** 4 + 1e-6
-        return start + 0.5 + float(np.average(np.arange(len(between)), weights=odds))
+        return start + 0.5 + float(np.arange(len(odds)) @ odds / odds.sum())
     lead = between[:, before.kind] - between[:, after.kind]
     return start + 1 + float(lead[:-1].cumsum().argmax())
 
@@ -190,17 +191,19 @@ def candidates(frames: Frames, left: float, right: float, search: Search = QUICK
     """The likely readings of some columns, from left to right and without vowel marks (CTC's prefix beam search)."""
     first, odds = _between(frames, left, right)
     options: list[list[tuple[int, float]]] = [[] for _ in odds]
-    rows, labels = np.nonzero(odds > search.least)
+    rows, labels = np.divmod(np.flatnonzero(odds > search.least), len(ALPHABET))
     for row, label, chance in zip(rows.tolist(), labels.tolist(), odds[rows, labels].tolist(), strict=True):
         options[row].append((label, chance))
     # For each text: its odds if the last frame was blank, its odds if not, and the frame of each character.
     beam: dict[str, _Path] = {"": (1.0, 0.0, ())}
+    was_blank = True
     for frame, choices in enumerate(options):
-        if len(choices) == 1 and choices[0][0] == BLANK:  # as most frames are
-            if any(path[1] for path in beam.values()):
-                beam = {text: (blank + other, 0.0, places) for text, (blank, other, places) in beam.items()}
-        else:
+        is_blank = len(choices) == 1 and choices[0][0] == BLANK  # as most frames are
+        if not is_blank:
             beam = _extended(beam, frame, choices, search)
+        elif not was_blank:
+            beam = {text: (blank + other, 0.0, places) for text, (blank, other, places) in beam.items()}
+        was_blank = is_blank
     found: dict[str, Candidate] = {}
     for text, (blank, other, places) in beam.items():
         bare = text.rstrip(" ")

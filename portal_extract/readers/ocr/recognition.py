@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from portal_extract.model import Box
@@ -23,6 +24,8 @@ _LINES_TO_TELL_UP, _FEW_LINES = 5, 15
 _PLAINLY_UPRIGHT, _MORE_LEGIBLE = 0.3, 0.1
 _LEGIBLE_MARK = 0.75  # a coloured patch with this share of its ink in sure words is text, and no stamp
 _UNHARMED = 0.6  # a word that is struck out reads with less confidence
+
+cv2.setNumThreads(1)  # pages are shared among workers, and threads within one would only wait for each other
 
 
 class _CutPage(NamedTuple):

@@ -8,6 +8,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -26,11 +27,12 @@ from portal_extract.readers.ocr.tesseract import READ_BY_NETWORK, Tesseract
 
 _CLEAR_SPACE = 0.97
 _SURE = 0.95  # a word that is less likely gets another look
+_UNRIVALLED = 0.96  # the odds of a whole word, from which no other reading is searched for
 _SURE_LATIN = 0.7  # a common word with no letter less likely than this needs no second reading
 _AGREED = 0.995  # the chance of a word that both engines read alike
 _SURE_NUMBER = 0.85  # a number that is less likely is doubtful
 _HOPELESS = 0.1  # a wider search would only cost time
-_DOUBTFUL_WORD = 0.5
+_DOUBTFUL_WORD = 0.7  # on labelled scans this marks two of three wrong words, and one of twenty right ones
 _DRAWING = 0.6  # a line with this share of drawn ink gets no further look
 _GOOD_FIT = 0.25  # the network's odds, from which a reading explains its ink
 _DUST = 0.35  # a sign that is less likely than this is a speck
@@ -103,7 +105,7 @@ class LineReader:
             return self._by_tesseract_alone("+".join(self._languages.latin_script))
         if not (spans := self._spans_with_tesseract() if self._needs_tesseract() else []):
             for span in (spans := self._spans()):
-                self._add_look(span, self._line.frames)
+                self._add_first_look(span)
                 self._weigh(span)
                 if self._needs_another_look(span) and self._line.drawn < _DRAWING:
                     self._look_again(span)
@@ -141,6 +143,17 @@ class LineReader:
         for span in spans:
             span.strokes = self._line.strokes.taller_than(_TALL_STROKE * self._line.size, span.left, span.right)
         return spans
+
+    def _add_first_look(self, span: _Span) -> None:
+        """A usual word with no letter in doubt has no rival worth searching for. Most words are such."""
+        letters = [character for character in span.first if character.text not in MARKS]
+        text, odds = "".join(letter.text for letter in letters), math.prod(letter.confidence for letter in letters)
+        if odds > _UNRIVALLED and len(text) > 1 and TOKEN.fullmatch(text) and text.isalpha():
+            columns = tuple((letter.frame + 0.5) * self._line.frames.step for letter in letters)
+            if self._plausibility.is_usual(text) and not self._off_strokes(span, columns):
+                span.looks.append({text: Candidate(odds, columns)})
+                return
+        self._add_look(span, self._line.frames)
 
     def _add_look(self, span: _Span, frames: Frames, search: Search = decoding.QUICK) -> None:
         found = decoding.candidates(frames, span.left, span.right, search)
@@ -246,7 +259,7 @@ class LineReader:
                 span.text, span.by_tesseract = text, (text, confidence, 1)  # both agree, so there is nothing to weigh
                 span.chances = dict.fromkeys(map(_key, TOKEN.findall(text)), _AGREED)
                 continue
-            self._add_look(span, self._line.frames)
+            self._add_first_look(span)
             self._weigh(span)
             self._propose(span, text, confidence)
             self._weigh(span)
@@ -325,7 +338,9 @@ class LineReader:
         columns = next((look[text].columns for look in span.looks if text in look), None)
         if columns is None:
             return []
-        placed = [column for column, character in zip(columns, text, strict=True) if character != " "]
+        return self._off_strokes(span, [x for x, character in zip(columns, text, strict=True) if character != " "])
+
+    def _off_strokes(self, span: _Span, placed: Sequence[float]) -> list[tuple[float, float]]:
         slack = _OFF_STROKE * self._line.size
         return [(a, b) for a, b in span.strokes if not any(a - slack <= column <= b + slack for column in placed)]
 
