@@ -195,8 +195,12 @@ def _without_kashida(glyphs: list[str]) -> list[str]:
         return glyphs
     kept: list[str] = []
     for drawn in glyphs:
-        glyph = _INNER_KASHIDA.sub("", drawn) if len(drawn) > 1 else drawn
-        if glyph[:1] == TATWEEL and kept and kept[-1][:1] in JOINS_BACK and not _bare(glyph).strip(TATWEEL):
+        if TATWEEL not in drawn:
+            kept.append(drawn)
             continue
-        kept.append(glyph.replace(TATWEEL, "") or glyph if kept and kept[-1][:1] in JOINS_BACK else glyph)
+        glyph = _INNER_KASHIDA.sub("", drawn)
+        if not kept or kept[-1][:1] not in JOINS_BACK:
+            kept.append(glyph)
+        elif glyph[:1] != TATWEEL or _bare(glyph).strip(TATWEEL):
+            kept.append(glyph.replace(TATWEEL, ""))
     return kept
