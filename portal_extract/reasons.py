@@ -81,7 +81,7 @@ class Reason(StrEnum):
     OUTDATED_COPY = "outdated_copy", _REVIEW, "Bring the page and its file into line on the portal, or exclude one."
     NOT_FOLLOWED = "not_followed", _REVIEW, "If they are documents, add them to allow or start_urls; else dismiss this."
     UNLINKED = "unlinked", _REVIEW, "If it is still in force, link to it; else the next crawl removes it."
-    NEW_NOTICE = "new_notice", _REVIEW, "If it repeals or amends the text, keep it in a [[rule]]; else dismiss this."
+    NEW_NOTICE = "new_notice", _REVIEW, "Read it. For a repeal, set obsolete in a [[rule]]. Then dismiss this."
 
     CORRUPT = "corrupt", _FAILED, "Replace the file on the portal."
     TRUNCATED = "truncated", _FAILED, "Upload the whole file again."
