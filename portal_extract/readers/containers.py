@@ -77,7 +77,7 @@ def text_document_type(start: bytes, *, is_named_doc: bool) -> str | None:
     if headers and all(each.search(headers[0]) for each in _MAIL_HEADERS):
         return MAIL
     if headers and b"mime-version:" in headers[0].lower():
-        return MHTML if _ARCHIVE_TYPE.search(headers[0]) else None
+        return MHTML if _ARCHIVE_TYPE.search(headers[0]) else MAIL  # a draft has no addressee yet
     # Other HTML under such a name is usually the portal's login or error page.
     return WORD_HTML if is_named_doc and _WRITTEN_BY_WORD.search(start, 0, 2048) else None
 

@@ -49,6 +49,9 @@ def test_an_e_mail_from_a_mailbox_file_is_known_and_a_typed_memo_is_not():
     assert (
         formats.media_type(b"From hr@portal.test Tue Mar  3 09:00:00 2026\n" + mail("a").as_bytes()) == containers.MAIL
     )
+    draft = mail("a", annex_pdf=pdf("b"))
+    del draft["To"]
+    assert formats.media_type(draft.as_bytes()) == containers.MAIL
     assert formats.media_type(b"From: Registry\nTo: All staff\nDate: 3 March\n\nText") == formats.TEXT
 
 

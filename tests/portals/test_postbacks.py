@@ -58,6 +58,10 @@ def test_pagers(pager, sent):
         link("gv$ctl02$lnkFile", "Télécharger le PDF"),
         link("gv$ctl02$lnkDownload", "Rules for saving and deleting records"),
         link("gv", "leave.docx", "Get$0"),
+        link("gvRules", "Get it", "Download$0"),
+        link("gv$ctl02$lnkFileName", "تعديل اللائحة.pdf"),
+        link("gv$ctl02$LinkButton1", "leave-request.pdf"),
+        link("gv$ctl02$lnk", "PDF", more="title='Download the request form' onclick='_spFormOnSubmitCalled=false'"),
         link("gv$ctl02$lnkFile", "<i class='fa fa-file-pdf'></i>"),
         link("gv$ctl02$lnkViewFile", "عرض"),
         """<a href='javascript:WebForm_DoPostBackWithOptions(new WebForm_PostBackOptions("a", "", true, "", "", false,
@@ -76,6 +80,29 @@ def test_download_buttons(control):
         link("gv$ctl02$lnkDownload", "حذف"),
         link("gv$ctl02$lnk", "Download", more='onclick="return confirm(1)"'),
         link("gv$ctl02$lnk", "Validate PDF"),
+        link("gv$ctl02$LinkButton1", "Check out leave.docx"),
+        link("gv$ctl02$LinkButton1", "<i class='fa fa-x'></i>", more="aria-label='Withdraw leave.pdf'"),
+        link("gv$ctl02$lnkWithdraw", "leave.pdf"),
+        link("gv$ctl02$lnkWithdraw", "<i class='fa fa-file-pdf'></i>"),
+        link("gv$ctl02$LinkButton1", "<img src=pdf.png title=Supprimer>"),
+        link("gv$ctl02$LinkButton1", "PDF", more="onclick=\"setAction('delete')\""),
+        link("gv$ctl02$LinkButton1", "PDF", more="data-confirm=Sure?"),
+        link("btnResetDownloads", "Go"),
+        link("gv$ctl02$btnOrderDownload", "Commander"),
+        *(
+            link("btnDownload", label)
+            for label in (
+                "I accept the terms and download the form",
+                "Approuver",
+                "أوافق على الشروط وتحميل",
+                "تأیید و دانلود",
+            )
+        ),
+        *(f"<p class=pager>{link('btnNext', label)}" for label in ("Decide and go to the next", "تسجيل الخروج")),
+        "<input type=radio name=answer><input type=submit name=btnNextPage value=Next>",
+        f"<table><tr><td colspan=2>{link('rptStars$ctl01$ctl00', '2')}</table>",
+        "<table><tr><td><input type=file name=f><tr><td><input type=submit name=Button1 value=تحميل></table>",
+        "<input type=submit name=btn value=Download formaction=Other.aspx>",
         link("gv", "Title", "Sort$Title"),
         link("Calendar1", "2", "8766"),
         link("lnkNext", "Next"),
@@ -171,6 +198,13 @@ def test_a_pager_that_never_worked_or_stands_beside_the_main_costs_no_text(porta
     assert sorted(case.url.rpartition("#")[2] for case in portal.crawl().cases) == ["pager", "side-pager"]
     assert portal.documents().keys() == {"/", "/Rules.aspx", "/Rules.aspx#Leave", "/Rules.aspx#Travel"}
     assert {request.path for request in portal.requests if request.method == "POST"} == {"/Rules.aspx"}
+
+
+def test_a_redirect_takes_no_form_to_another_page(portal):
+    body = form(f"<p>These rules bind all staff.</p>{link('gv', '2', 'Page$2')}{link('lb', 'Download')}", action="./")
+    portal["/"] = lambda request: redirect("/Other.aspx", 307) if request.method == "POST" else body
+    portal.crawl()
+    assert [request.path for request in portal.requests if request.method == "POST"] == ["/", "/"]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, release_tree, request_for, tree_of
+from portal_extract.crawl.engine.redirects import redirected
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import MEGABYTE
@@ -104,11 +105,14 @@ def _post(form: FormState, click: list[tuple[str, str]]) -> Request:
 
 
 async def _turn_page(fetcher: Fetcher, request: Request) -> Response:
-    response = await fetcher.get(request)
+    def within_the_list(last: Request, status: int, target: str) -> Request | None:
+        return redirected(last, status, target) if _path(target) == _path(request.url) else None
+
+    response = await fetcher.follow(request, within_the_list)
     if problem := responses.status_problem(response):
         raise refusal(problem.reason, problem.message)
     is_page = formats.media_type(response.body, responses.header(response, "Content-Type")) == formats.HTML
-    if not is_page or b"__VIEWSTATE" not in response.body or _path(response.url) != _path(request.url):
+    if not is_page or b"__VIEWSTATE" not in response.body or responses.redirect_target(response):
         raise refusal(Reason.HTTP_ERROR, "the answer is not the list")
     return response
 

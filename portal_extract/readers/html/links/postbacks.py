@@ -1,6 +1,7 @@
 """The pagers and download buttons of an ASP.NET Web Forms page, which post its one form and have no address.
 
-No other control is ever posted, so a control must show plainly that it is one of the two.
+No other control is ever posted, so a control must show plainly that it is one of the two: by a label or a name that has
+known words alone. The list of words that rule a control out is only a second check.
 """
 
 import re
@@ -21,32 +22,44 @@ from portal_extract.readers.html.links.pagers import NEXT_PAGE
 from portal_extract.text.fingerprint import fold, words
 
 BUTTON_MARK = "#button="  # between a page's URL and a control's id, to name the control as a link would be named
-_CONTROLS = 'a[href^="javascript:" i],a[onclick],button,input:is([type=submit],[type=image],[type=button])'
+# Without the outer :is(), lexbor gives an element once for each selector that it matches.
+_CONTROLS = ':is(a[href^="javascript:" i],a[onclick],button,input:is([type=submit],[type=image],[type=button]))'
 # Both take the control's name and an argument. The fifth of the options is another page to post to.
 _CALL = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*(['"])(.*?)\1\s*,\s*(['"])(.*?)\3""")
 _POSTS_ELSEWHERE = re.compile(r'WebForm_PostBackOptions\((?:[^,]*,){4}\s*"[^"]')
 _ROW_NUMBER = re.compile(r"(?<=[$:])(?:_?ctr?l)?\d+(?=[$:]|$)")  # gv$ctl02$lnkFile, or the argument Download$2
 _MASTER_PAGES = re.compile(r"^(?:_?ctl\d+[$:])+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-# In a control's name, label, icon or handler, any of these rules it out.
+_POSTING_CALL = re.compile(r"(?:__doPostBack|new WebForm_PostBackOptions)\(.*?\)", re.S)
+
+# In a control's name, label, tooltip, icon or handler, any of these rules it out.
 _DOES_SOMETHING = re.compile(
     fold(
-        r"delete|remove|trash|upload|confirm|approve|reject|export|wizard|calendar|log ?(?:in|out|off)"
-        r"|\b(?:del|edit|update|save|send|mail|email|add|insert|new|cancel|sign|print|sort|step|rating|times|xmark)\b"
-        r"|supprim|modifier|envoyer|enregistrer|imprimer|حذف|تعديل|رفع|إرسال|حفظ|طباعة|ویرایش|بارگذاری|آپلود|چاپ"
+        r"delete|remove|trash|upload|confirm|approve|reject|export|publish|replace|restore|accept|acknowledge"
+        r"|(?<!on )submit|log ?(?:in|out|off)|check ?(?:in|out)|\b(?:del|edit|update|save|send|mail|email"
+        r"|add|insert|new|cancel|sign|print|sort|step|finish|clear|lock|unlock|agree|request|rating|times|xmark)\b"
+        r"|supprim|effacer|retirer|modifier|envoyer|enregistrer|imprimer|valider|approuv|signer|publier|déconn"
+        r"|حذف|تعديل|رفع|إرسال|حفظ|طباعة|ویرایش|بارگذاری|آپلود|چاپ"
+        r"|\b(?:إزالة|مسح|اعتماد|موافقة|أوافق|إقرار|رفض|إلغاء|توقيع|خروج|تایید|ثبت|پاک|لغو|امضا)\b"
     )
 )
-_DOWNLOAD_WORDS = frozenset(words("download télécharger téléchargement تحميل تنزيل دانلود دریافت pdf doc docx word"))
+_DOWNLOAD_VERBS = frozenset(words("download télécharger téléchargement تحميل تنزيل دانلود دریافت"))
+_DOWNLOAD_WORDS = _DOWNLOAD_VERBS | {"pdf", "doc", "docx", "word"}
 _FILE_WORDS = frozenset(words("file attachment document fichier الملف ملف المرفق مرفق فایل پیوست"))
 _VIEW_WORDS = frozenset(words("view open show voir ouvrir consulter afficher عرض فتح مشاهده نمایش"))
-_LINKING_WORDS = frozenset(words("the le la en click here to ici هنا اضغط kb mb ko mo"))
+_LINKING_WORDS = frozenset(words("the le la en click here go to ici هنا اضغط kb mb ko mo"))
+_WIDGET_WORDS = frozenset(words("ctl lnk link lb lbl lbtn lkb btn button img image ib ibtn cmd get name title"))
+_PLAIN_WORDS = _DOWNLOAD_WORDS | _FILE_WORDS | _VIEW_WORDS | _LINKING_WORDS | _WIDGET_WORDS
 _FILE_ICON = re.compile(r"download|pdf|\bdocx?\b|\bword\b|attach|paperclip")
 _PAGER_NAME = re.compile(r"pager|paging|paginat|(?:lnk|btn|lb|rg|next)_?page|page[-_]?(?:next|num|link|item)", re.I)
+_NO_PAGER = re.compile(r"\b(?:wizard|steps?|ratings?|stars?|votes?)\b")  # these have numbers or a Next button too
+_QUESTIONS = "textarea,input[type=radio],input[type=file],[required]"
 _UNNAMED = re.compile(r"(\w+)[$:]_?ctl\d+[$:]_?ctl\d+$")  # as the controls of ASP.NET's own pagers are
 _CALENDAR_DAY = re.compile(r"[VR]?\d{4,6}")  # the argument of a Calendar's links: the days since 2000
 _NEXT = re.compile(rf"\W*(?:{NEXT_PAGE})\W*|[>›]")
 _PAGER_DEPTH = 5  # elements above a control that may name the pager
+_TITLE_WORDS = 4  # a label with fewer may be a command
 _LONGEST_NAME = 120  # characters of a row's text in a file's `source`
 
 
@@ -62,14 +75,20 @@ class Control(NamedTuple):
 
     @property
     def own_name(self) -> str:
-        """The words of its argument and of the last part of its name: "lnk file" of gv$ctl02$lnkFile."""
-        return " ".join(words(_CAMEL.sub(" ", f"{re.split('[$:]', self.target)[-1]} {self.argument}")))
+        """The words of a grid's command, or else of its name's last part: "lnk file" of gv$ctl02$lnkFile."""
+        return _spelled_out(self.argument if "$" in self.argument else re.split("[$:]", self.target)[-1])
 
     @property
     def icons(self) -> str:
         pictured = (self.node, *self.node.css("img,i,span,svg"))
         names = (f"{node.attrs.sget('src').rpartition('/')[2]} {node.attrs.sget('class')}" for node in pictured)
-        return " ".join(words(_CAMEL.sub(" ", " ".join(names))))
+        return _spelled_out(" ".join(names))
+
+    @property
+    def is_named_download(self) -> bool:
+        """As lnkDownloadCircular is, and btnClearDownloads is not."""
+        named = [word for word in self.own_name.replace("down load", "download").split() if word.isalpha()]
+        return "download" in named and _PLAIN_WORDS.issuperset(named[: named.index("download")])
 
     @property
     def is_in_grid(self) -> bool:
@@ -153,6 +172,10 @@ def web_form(tree: LexborHTMLParser, url: str) -> WebForm | None:
     return WebForm(tree, form, action) if is_own else None
 
 
+def _spelled_out(names: str) -> str:
+    return " ".join(words(_CAMEL.sub(" ", names)))
+
+
 def _script(node: LexborNode) -> str:
     return f"{node.attrs.sget('onclick')};{unquote(node.attrs.sget('href'))}"
 
@@ -160,7 +183,8 @@ def _script(node: LexborNode) -> str:
 def _control(node: LexborNode) -> Control | None:
     attributes, script = node.attrs, _script(node)
     is_off = "disabled" in attributes or script.lstrip().startswith("return false")  # the last is Telerik's way
-    if is_off or _POSTS_ELSEWHERE.search(script):
+    posts_elsewhere = _POSTS_ELSEWHERE.search(script) or "formaction" in attributes or "form" in attributes
+    if is_off or posts_elsewhere:
         return None
     if call := _CALL.search(script):
         target, argument = call[2], call[4]
@@ -202,11 +226,25 @@ def _sent(field: LexborNode) -> Iterator[tuple[str, str]]:
 
 
 def _does_something(control: Control) -> bool:
-    # A longer label is a document's title, which may hold any word.
-    is_title = len(control.label.split()) > 3 or DOWNLOAD_SUFFIX.search(control.label)
-    signs = f"{control.own_name} {'' if is_title else fold(control.label)} {control.icons}"
+    node = control.node
+    tips = {each.attrs.sget(name) for each in (node, *node.css("*")) for name in ("title", "alt", "aria-label")}
+    # A tooltip such as "Download the request form" goes on to name the document.
+    tips = {tip for tip in tips if _DOWNLOAD_VERBS.isdisjoint(words(tip)[:1])}
+    shown = tips - {control.label} if _is_title(control) else tips | {control.label}
+    signs = _spelled_out(" ".join([*shown, control.argument, _POSTING_CALL.sub("", _script(node))]))
+    asks_first = any("confirm" in name for name in node.attributes)
     is_in_wizard = re.search("wizard|calendar", control.target, re.I) and not control.argument.startswith("Page$")
-    return bool(_DOES_SOMETHING.search(signs) or is_in_wizard or "confirm" in _script(control.node).lower())
+    return bool(_DOES_SOMETHING.search(f"{control.own_name} {control.icons} {signs}") or asks_first or is_in_wizard)
+
+
+def _is_title(control: Control) -> bool:
+    """Whether a link shows a document's title or file name, which may hold any word, and not a command."""
+    said = [word.removeprefix("و") for word in words(control.label)]  # "and" is joined to the next word
+    if control.node.tag != "a" or not _DOWNLOAD_VERBS.isdisjoint(said):
+        return False
+    if DOWNLOAD_SUFFIX.search(control.label):
+        return " " not in control.label or not (_FILE_WORDS | _DOWNLOAD_WORDS).isdisjoint(control.own_name.split())
+    return control.is_named_download and len(said) >= _TITLE_WORDS
 
 
 def _paged_grid(control: Control) -> str:
@@ -221,34 +259,45 @@ def _paged_grid(control: Control) -> str:
     unnamed, holder = _UNNAMED.search(control.target), around[1]
     is_data_pager = unnamed and holder.tag == "span" and holder.attrs.sget("id").endswith(unnamed[1])
     is_pager_row = unnamed and any("colspan" in each.attrs and each.css_first("th") is None for each in around)
-    if not (_PAGER_NAME.search(names) or is_data_pager or is_pager_row) or "wizard" in names.lower():
+    if not (_PAGER_NAME.search(names) or is_data_pager or is_pager_row) or _NO_PAGER.search(_spelled_out(names)):
+        return ""
+    # A list has nothing to fill in. The "Next page" of a questionnaire sends its answers.
+    content = next(each for each in ancestors(control.node) if each.tag in ("main", "form"))
+    if not unnamed and _is_next(control) and content.css_first(_QUESTIONS) is not None:
         return ""
     owner = re.sub(r"[$:][^$:]*$", "", control.target) if not control.argument else control.target
     return _ROW_NUMBER.sub("", owner) if re.search("[$:]", control.id) else "page"
 
 
 def _is_next(control: Control) -> bool:
-    return bool(_NEXT.fullmatch(fold(control.page))) or "next" in f"{control.own_name} {control.icons}".split()
+    """By its label; or by its name or icon, if the label says nothing else."""
+    is_silent = set(words(control.page)) <= _LINKING_WORDS | {"next", "page", "pages"}
+    is_named_next = "next" in f"{control.own_name} {control.icons}".split()
+    return bool(_NEXT.fullmatch(fold(control.page))) or (is_silent and is_named_next)
 
 
 def _is_download(control: Control) -> bool:
-    said, named = set(filter(str.isalpha, words(control.label))), set(control.own_name.split())
-    # Arabic has one word for download and upload.
-    if any(each.css_first("input[type=file]") is not None for each in islice(ancestors(control.node), 2)):
+    said, named = (set(filter(str.isalpha, words(each))) for each in (control.label, control.own_name))
+    # Arabic has one word for download and upload. A button in a grid's row is not that of a file field elsewhere.
+    form = next(each for each in ancestors(control.node) if each.tag == "form")
+    around = _row_of(control) or form
+    if not control.is_named_download and around.css_first("input[type=file]") is not None:
         return False
-    if "download" in control.own_name.replace("down load", "download") or DOWNLOAD_SUFFIX.search(control.label):
+    if control.is_named_download or (said & _DOWNLOAD_WORDS and said <= _PLAIN_WORDS):
         return True
-    if not said <= _DOWNLOAD_WORDS | _FILE_WORDS | _VIEW_WORDS | _LINKING_WORDS:
+    # A file's name or icon shows what a control is about, and only its own name shows what it does with that.
+    if not named <= _PLAIN_WORDS:
         return False
-    views_a_file = bool(said & _VIEW_WORDS) and bool((said | named) & (_FILE_WORDS | _DOWNLOAD_WORDS))
-    return bool(said & _DOWNLOAD_WORDS) or views_a_file or bool(_FILE_ICON.search(control.icons))
+    if control.node.tag == "a" and DOWNLOAD_SUFFIX.search(control.node.text().strip()):
+        return True
+    views_a_file = said & _VIEW_WORDS and (said | named) & (_FILE_WORDS | _DOWNLOAD_WORDS)
+    return said <= _PLAIN_WORDS and bool(views_a_file or _FILE_ICON.search(control.icons))
 
 
 def _names(control: Control) -> tuple[str, ...]:
     """In a grid a file is known by its row. A bare number comes last, as it may count the downloads."""
     own = re.split("[$:]", _ROW_NUMBER.sub("", control.id).strip("$:"))[-1]
-    row = next((each for each in ancestors(control.node) if _is_row(each, control)), None)
-    if not control.is_in_grid or row is None:
+    if (row := _row_of(control)) is None:
         return own, _MASTER_PAGES.sub("", control.id)
     commands = {each.node.mem_id for each in map(_control, row.css(_CONTROLS)) if each and _does_something(each)}
     nodes = (node for node in row.traverse(include_text=True) if node.is_text_node)
@@ -262,7 +311,9 @@ def _names(control: Control) -> tuple[str, ...]:
     return title, f"{title} {own}", *(f"{title} {detail[:_LONGEST_NAME]} {own}" for detail in details)
 
 
-def _is_row(node: LexborNode, control: Control) -> bool:
-    if node.tag in ("tr", "li"):
-        return True
-    return node.tag == "div" and len(node.text().split()) > len(control.node.text().split())
+def _row_of(control: Control) -> LexborNode | None:
+    own_words = len(control.node.text().split())
+    for node in ancestors(control.node) if control.is_in_grid else ():
+        if node.tag in ("tr", "li") or (node.tag == "div" and len(node.text().split()) > own_words):
+            return node
+    return None
