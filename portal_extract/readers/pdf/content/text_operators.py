@@ -25,7 +25,7 @@ _TRANSLUCENT = 0.65  # opacity
 _LIGHT, _WHITE = 0.6, 0.97  # from black at 0
 _COLUMN_GAP = 0.7  # in ems
 _FORM_COST = 8192  # charged for each use, so that small forms cannot call each other without end
-_LONGEST_WORD = 30  # in glyphs
+_LONGEST_WORD, _LONGEST_LIGATURE = 30, 3  # in glyphs
 _Span = tuple[str, float, float]  # text, start and end in ems
 # Letter-spaced text, columns made of spaces, accents set by backing up, and unknown glyphs need each glyph's place.
 _NEEDS_GLYPHS = re.compile(rf"   |^(?:\S ){{3}}\S(?!\w)|^\w \w \w?$|[{UNKNOWN}´`¨ˆ˜¸]")
@@ -291,12 +291,9 @@ def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
     if not units or (not text and all(unit.text == TATWEEL for unit in units)):
         return  # a kashida that stands for no text must still bridge its gap
     unit = units[0]
-    if len(units) > 1 or len(unit.text) > 3:
-        drawn = "".join(part.text for part in units)
+    if len(units) > 1 or len(unit.text) > _LONGEST_LIGATURE:
         unit = max(units, key=lambda part: part.right - part.left)
-        several_lines = any(abs(part.baseline - unit.baseline) > unit.size for part in units if part.right > part.left)
-        # Where the glyphs spell words of their own, those are what a reader sees.
-        if UNKNOWN not in drawn and (several_lines or (len(drawn) > 3 and not RIGHT_TO_LEFT.search(text + drawn))):
+        if _spell_own_words(units, unit, text):
             return
         wide = [part for part in units if part.right > part.left] or units
         unit.left, unit.right = min(part.left for part in wide), max(part.right for part in wide)
@@ -306,6 +303,14 @@ def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
     unit.text, unit.code, unit.is_run, unit.doubtful = text, NO_CODE, False, False
     if len(units) == 1 and own != text:
         _undo_shift(canvas.overruled, unit, own)
+
+
+def _spell_own_words(units: list[Unit], widest: Unit, text: str) -> bool:
+    """Whether the glyphs are more than a ligature or a word's shapes. Then they, and not `text`, are what is seen."""
+    drawn = "".join(unit.text for unit in units)
+    several_lines = any(abs(unit.baseline - widest.baseline) > widest.size for unit in units if unit.right > unit.left)
+    is_latin_word = len(drawn) > _LONGEST_LIGATURE and not RIGHT_TO_LEFT.search(text + drawn)
+    return UNKNOWN not in drawn and (several_lines or is_latin_word)
 
 
 def _undo_shift(overruled: list[tuple[Unit, str]], unit: Unit, own: str) -> None:

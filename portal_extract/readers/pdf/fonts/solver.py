@@ -121,21 +121,27 @@ class GlyphSolver:
             return True
         if evidence.is_mark_sized(glyph) or not self._spelling.words_of[glyph]:
             return False
-        if not text:  # ink that claims no text must be a part of a known word
-            if evidence.bounds(glyph) and not self._spelling.fit(glyph, "")[1]:
-                return True
-        elif not text[0].isalpha():
-            if font.meanings.has_false_map or (faults >= _MANY_FAULTS and not text.isdecimal()):
-                return True
-        elif faults:
-            needed = 0 if text in ("و", "لا") else 2 if faults >= _MANY_FAULTS else 1
-            if not evidence.has_dots_of(glyph, text) or self._spelling.fit(glyph, text)[1] < needed:
-                return True
+        if self._is_suspect(glyph, text, faults):
+            return True
         if not self._may_be_misspelt(glyph) or not (choice := evidence.best_by_words(glyph)).text:
             return False
         if faults or not evidence.has_dots_of(glyph, text):
             return choice.gain > _SOME_GAIN and choice.new > 0
         return choice.gain > SUSPICIOUS_GAIN and choice.new > 1 and 2 * choice.new > choice.known
+
+    def _is_suspect(self, glyph: GlyphId, text: str, faults: int) -> bool:
+        """The more faults a map has, the more it takes to believe one of its claims."""
+        evidence, has_many = self._evidence, faults >= _MANY_FAULTS
+        if not text:  # ink that claims no text must be a part of a known word
+            return bool(evidence.bounds(glyph)) and not self._spelling.fit(glyph, "")[1]
+        if not text[0].isalpha():
+            return evidence.fonts[glyph[0]].meanings.has_false_map or (has_many and not text.isdecimal())
+        if not faults:
+            return False
+        if not evidence.has_dots_of(glyph, text):
+            return True
+        needed = 2 if has_many else 1  # known words, except for the glyphs that are words by themselves
+        return text not in ("و", "لا") and self._spelling.fit(glyph, text)[1] < needed
 
     def _digits_are_odd(self, key: str) -> bool:
         evidence = self._evidence

@@ -121,13 +121,8 @@ def _runs_on(row: Row, below: Row, left: float, right: float) -> bool:
 def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list[Row]]:
     """Take the headings in the margin out of `segments`. Each is given by the id of the line that it introduces."""
     body = [s for s in segments if s.right - s.left > _BODY * page.width]
-    narrow = [s for s in segments if s.right - s.left < _HEADING * page.width and s.rtl_letters + s.ltr_letters > 2]
-    if len(body) < 2 or not narrow:
+    if len(body) < 2 or not (narrow := _in_margins(segments, page)):
         return {}
-    # A short line in a column of text is in no margin. A title or a footnote may span the margin, though.
-    lines = [s for s in segments if s.right - s.left > _HEADING * page.width]
-    left, right = (sorted(map(attrgetter(edge), lines)) for edge in ("left", "right"))
-    narrow = [s for s in narrow if s.right < left[len(lines) // 4] or s.left > right[-1 - len(lines) // 4]]
     levels: defaultdict[int, list[Segment]] = defaultdict(list)
     for segment in body:
         levels[round(segment.baseline / 8)].append(segment)
@@ -138,14 +133,25 @@ def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list
         line = next((line for line in near if abs(line.baseline - first.baseline) < 0.6 * line.size), None)
         if line and id(first) not in taken and id(line) not in headings and not is_marker(first):
             rows = _side_heading(first, line, segments)
-            if rows and not any(
-                first.top - first.size < rule.at < first.top and rule.start < first.left < line.left < rule.end
-                for rule in page.rules
-            ):
+            if rows and not _is_under_rule(first, line, page):
                 headings[id(line)] = rows
                 taken.update(id(segment) for row in rows for segment in row)
     segments[:] = [segment for segment in segments if id(segment) not in taken]
     return headings
+
+
+def _in_margins(segments: list[Segment], page: PdfPage) -> list[Segment]:
+    """Short texts beyond the edges that most lines keep to. A title or a footnote may span the margin."""
+    narrow = [s for s in segments if s.right - s.left < _HEADING * page.width and s.rtl_letters + s.ltr_letters > 2]
+    lines = [s for s in segments if s.right - s.left > _HEADING * page.width]
+    left, right = (sorted(map(attrgetter(edge), lines)) for edge in ("left", "right"))
+    return [s for s in narrow if s.right < left[len(lines) // 4] or s.left > right[-1 - len(lines) // 4]]
+
+
+def _is_under_rule(first: Segment, line: Segment, page: PdfPage) -> bool:
+    """Whether one rule runs above both, which makes them cells of a table."""
+    above = (rule for rule in page.rules if first.top - first.size < rule.at < first.top)
+    return any(rule.start < first.left < line.left < rule.end for rule in above)
 
 
 def _side_heading(first: Segment, line: Segment, segments: list[Segment]) -> list[Row]:
