@@ -27,8 +27,11 @@ _FONTS = {
     "wingdings 2": {**dict(zip(b" OPQRST", " ✗✓☒☑☒☒", strict=True)), 0xA3: "☐"},
     "wingdings 3": {0x20: " "},
     "webdings": dict(zip(b" acr", " ✓☐✗", strict=True)),
+    "bookshelf symbol 7": dict(zip(b" p", " ✓", strict=True)),
 }
-_PRIVATE = re.compile("[\uf020-\uf0ff]")
+_MOVED = re.compile("[\uf020-\uf0ff]")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_ORNAMENT_FONTS = ("opensymbol", "starsymbol")  # LibreOffice's, which have only their ornaments at private codes
 
 
 def is_symbol_font(font: str) -> bool:
@@ -37,8 +40,15 @@ def is_symbol_font(font: str) -> bool:
 
 def symbols(text: str, font: str) -> str:
     """What a symbol font draws for its codes, which are stored as they are or moved to U+F0xx."""
-    table = _FONTS.get(font.lower())
-    if table is None:
-        return _PRIVATE.sub(UNKNOWN, text)
-    missing = UNKNOWN if table is _SYMBOL else BULLET  # the others hold ornaments
-    return "".join(table.get(ord(c) & 0xFF, missing) if " " < c <= "\xff" or _PRIVATE.match(c) else c for c in text)
+    table = _FONTS.get(font := font.lower())
+    if table is not None:
+        missing = UNKNOWN if table is _SYMBOL else BULLET  # the others hold ornaments
+        text = "".join(table.get(ord(c) & 0xFF, missing) if " " < c <= "\xff" or _MOVED.match(c) else c for c in text)
+    return text if text.isascii() else _PRIVATE.sub(BULLET if font in _ORNAMENT_FONTS else UNKNOWN, text)
+
+
+def pasted_symbols(text: str, font: str = "") -> str:
+    """Text whose `font` is only for its signs at U+F0xx. With no symbol font, Windows draws those in Wingdings."""
+    if not text.isascii():
+        text = _MOVED.sub(lambda sign: symbols(sign[0], font if is_symbol_font(font) else "wingdings"), text)
+    return symbols(text, "")

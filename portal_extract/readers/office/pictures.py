@@ -11,7 +11,13 @@ from msgspec.structs import replace
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.workers import report_progress
 from portal_extract.model import MAX_UNREAD_SHARE, Element, Gap, Reading, Removal
-from portal_extract.readers.office.drawing.images import crop_of, is_ruled_table, metafile_draws_text, shown_part
+from portal_extract.readers.office.drawing.images import (
+    crop_of,
+    is_ruled_table,
+    metafile_draws_text,
+    shown_part,
+    tallest_band,
+)
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import Node, R
 from portal_extract.readers.office.ooxml.package import Part
@@ -28,6 +34,7 @@ _PAGE_AREA = 150_000  # square points: three tenths of an A4 page
 _TYPED_BESIDE_A_SCAN = 10  # elements: a file with more is a typed document, and its pictures are illustrations
 _LOGO_SIDE = 130  # points: logos and stamps are at most this wide and high
 _LINE_HEIGHT = 24  # points: a lower picture can stand for a word or a number in a sentence
+_NARROWEST_TABLE = 50  # points: two columns of print need more
 _WORD_SHAPE = 1.5  # width to height; an icon is squarer
 _NAME_WORDS = 12  # at most, in the name of an organisation in two languages
 _NUMBER = re.compile(r"\d[\d.,٫٬]*")
@@ -146,7 +153,7 @@ def _recognise(picture: "Image", extent: Extent, findings: Findings, standing: S
             raise
         reading = _unread("a picture that may hold text, and OCR is not installed")
     text = " ".join(element.text for element in reading.elements if element.type != "Gap")
-    is_table = is_ruled_table(picture)
+    is_table = not 0 < width < _NARROWEST_TABLE and is_ruled_table(picture)
     is_data = is_table or (standing == "cell" and bool(text))
     is_name = len(text.split()) <= _NAME_WORDS and len(_NUMBER.findall(text)) <= 1  # a logo may show one year
     is_wide_logo = not reading.gaps and _LINE_HEIGHT < height <= _LOGO_SIDE and width <= 2 * _LOGO_SIDE
@@ -162,7 +169,9 @@ def _recognise(picture: "Image", extent: Extent, findings: Findings, standing: S
         return reading
     # One short number is too little for the recogniser, and for its quick test for print.
     is_word_sized = not is_logo_sized and 0 < width <= 2 * _LOGO_SIDE and height <= _LINE_HEIGHT
-    if is_table or is_word_sized or ((standing == "cell" or not is_logo) and may_hold_text(picture)):
+    # In a cell even a small picture may be a figure, unless its ink is too tall for a line: then it is clip art.
+    may_be_figure = standing == "cell" and tallest_band(picture) * height <= _LINE_HEIGHT
+    if is_table or is_word_sized or ((may_be_figure or not is_logo) and may_hold_text(picture)):
         return _unread("a picture that may hold text")
     return _ornament("a picture in which no text was found")
 

@@ -118,6 +118,57 @@ def test_a_cover_that_reaches_into_a_table_or_its_next_row(height, gaps):
         assert len(Read(docx(*blocks)).content.gaps) == gaps
 
 
+@pytest.mark.parametrize(("width", "gaps"), [(90, 1), (450, 0)])
+def test_a_line_placed_on_the_page_may_strike_words_unless_it_is_much_longer(width, gaps):
+    line = rule(top=300).replace('From="paragraph"', 'From="page"').replace(f'cx="{90 * EMU}"', f'cx="{width * EMU}"')
+    assert len(Read(docx(paragraph(line, OLD), paragraph(RULE))).content.gaps) == gaps
+
+
+def test_a_letterhead_beside_a_picture_covers_nothing_below_them():
+    logo = '<w:r><w:pict><v:shape style="width:135pt;height:117pt"/></w:pict></w:r>'
+    letterhead = rectangle(left=150, top=0, width=300, height=99, text="The Library")
+    read = Read(docx(paragraph(letterhead, logo, "   "), paragraph("Dear reader,", look='<w:jc w:val="center"/>')))
+    assert read.lines == ["The Library", "Dear reader,"]
+
+
+@pytest.mark.parametrize("blank", [" " * 70, "<w:r><w:tab/></w:r>"])
+def test_words_that_are_pushed_past_a_box_are_not_under_it(blank):
+    stop = '<w:tabs><w:tab w:pos="4000"/></w:tabs>'
+    assert Read(docx(paragraph(rectangle(BLUE, width=150), blank, OLD, look=stop))).lines == [OLD]
+
+
+def box(left, text="", top=1):
+    return rectangle('<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>', left, top, 11, 10, text=text)
+
+
+VML_BOX = '<w:r><w:pict><v:rect style="width:9pt;height:9pt"/></w:pict></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("pieces", "look", "line"),
+    [
+        ((box(70, "X"), box(30), "Day       Night   "), "", "Day ☐ Night ☒"),
+        ((box(70, "X"), box(0), "      Day       Night"), "", "☐ Day ☒ Night"),
+        ((box(350), box(400, "✓"), "نعم", "<w:r><w:tab/></w:r>", "لا"), "<w:bidi/>", "نعم ☒ لا ☐"),
+        (("Day ", VML_BOX, " Night"), "", "Day ☐ Night"),
+        ((box(30), box(70), "Day or night"), "", "Day or night"),
+        ((box(30, top=40), "Day"), "", "Day"),
+    ],
+)
+def test_drawn_tick_boxes_stand_by_their_options(pieces, look, line):
+    assert Read(docx(paragraph(*pieces, look=look))).lines == [line]
+
+
+@pytest.mark.parametrize("shapes", [(box(30, "X"), box(70)), (box(30), rectangle(BLUE, 32, 3, 5, 5))])
+def test_a_tick_whose_option_is_not_known_is_a_gap(shapes):
+    read = Read(docx(paragraph(*shapes, "Day or night"), paragraph(RULE)))
+    assert [gap.reason for gap in read.content.gaps] == ["tick boxes, of which some may be ticked"]
+
+
+def test_a_small_box_with_a_figure_is_a_patch():
+    assert "may cover" in Read(docx(paragraph(box(30, "5"), OLD), paragraph(RULE))).content.gaps[0].reason
+
+
 def test_white_text_shows_only_where_the_table_style_paints():
     header = '<w:tblStylePr w:type="firstRow"><w:tcPr><w:shd w:val="clear" w:fill="002060"/></w:tcPr></w:tblStylePr>'
     rows = ("Item", "Fee"), ("Drill", "10")
@@ -141,6 +192,16 @@ def over_cells(fill, left, right, across=0):
     shape = f'<xdr:sp><xdr:spPr><a:prstGeom prst="rect"/>{fill}</xdr:spPr></xdr:sp>'
     drawing = root("xdr:wsDr", f"<xdr:twoCellAnchor>{corners}{shape}</xdr:twoCellAnchor>")
     return Read(xlsx((worksheet(["Item", "Fee"], ["Drill", 10], ["Circular saw", 25]), {"drawing": drawing})))
+
+
+def test_a_text_box_above_the_cells_comes_before_them():
+    def text_box(row, text):
+        shape = f"<xdr:sp><xdr:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></xdr:txBody></xdr:sp>"
+        return f"<xdr:oneCellAnchor><xdr:from><xdr:row>{row}</xdr:row></xdr:from>{shape}</xdr:oneCellAnchor>"
+
+    drawing = root("xdr:wsDr", text_box(9, "Signed") + text_box(0, "Fees"))
+    read = Read(xlsx((worksheet([], [], ["Item", "Fee"], ["Drill", 10]), {"drawing": drawing})))
+    assert read.lines == ["Fees", "Item\tFee", "Drill\t10", "Signed"]
 
 
 def test_cells_under_a_shape():

@@ -134,3 +134,13 @@ def test_a_small_metafile_that_draws_text_is_a_gap():
 
 def test_a_document_that_is_only_an_unreadable_picture_goes_to_review():
     assert Read(docx(paragraph("Annex"), pasted(450), links={"image": b"a metafile"})).reason == "unreadable_content"
+
+
+def test_clip_art_in_a_cell_is_an_ornament(scan):
+    image = Image.new("L", (200, 200), "white")
+    draw = ImageDraw.Draw(image)
+    draw.ellipse((40, 5, 160, 160), outline="black", width=3)
+    for left in range(20, 180, 12):  # a fence, which has the strokes of a line of print
+        draw.line((left, 170, left, 190), fill="black", width=3)
+    table = f"<w:tbl><w:tr><w:tc>{pasted(45)}</w:tc><w:tc>{paragraph(LINES[1])}</w:tc></w:tr></w:tbl>"
+    assert Read(docx(paragraph(LINES[0]), table, links={"image": png(image)})).lines == LINES[:2]

@@ -76,6 +76,18 @@ def test_slides_are_pages_in_the_order_of_the_show():
     assert read.dropped == {"Say this": "speaker notes", "Old": "hidden slide"}
 
 
+@pytest.mark.parametrize(("words", "step"), [(["One", "Two", "Three"], 1), (["أول", "ثان", "ثالث"], -1)])
+def test_shapes_side_by_side_are_read_in_the_direction_of_their_script(words, step):
+    shapes = [shape(words[index], at=(400 + step * 300 * (index - 1), 0, 200, 50)) for index in (2, 0, 1)]
+    assert Read(pptx(slide(*shapes))).lines == words
+
+
+def test_a_label_stays_with_the_value_that_was_drawn_next():
+    places = {"Saw": (0, 100), "25": (700, 100), "Drill": (0, 0), "10": (700, 0)}
+    shapes = [shape(text, at=(x, y, 200, 50)) for text, (x, y) in places.items()]
+    assert Read(pptx(slide(*shapes))).lines == ["Drill", "10", "Saw", "25"]
+
+
 def test_the_title_comes_first_and_no_shape_before_one_above_it():
     places = {"left body": (0, 300), "right head": (500, 200), "right body": (500, 300), "left head": (0, 200)}
     shapes = [shape(text, at=(x, y, 400, 50)) for text, (x, y) in places.items()]

@@ -40,9 +40,15 @@ def cover_kind(looks: Node, part: Part, palette: Palette) -> CoverKind | None:
         if (image := owner.find(f"{{*}}blipFill/{A}blip")) is not None:
             is_plain = all(effect.tag == A + "extLst" for effect in image)
             return picture_cover_kind(part.target(image.get(R + "embed"))) if is_plain else None
-    if palette.opaque_fill(looks) is None:
+    return box_kind(shape, palette.opaque_fill(looks), palette.has_outline(looks))
+
+
+def box_kind(shape: Node, fill: str | None, has_outline: bool) -> CoverKind | None:
+    """Of a rectangle, whose `fill` is None if text may show through it."""
+    if fill is None:
         return None
-    return CoverKind.MASK if palette.is_mask_colour(looks) and not all_text(shape) else CoverKind.OPAQUE
+    has_mask_colour = blends(fill, BLACK) or (blends(fill, WHITE) and not has_outline)
+    return CoverKind.MASK if has_mask_colour and not all_text(shape) else CoverKind.OPAQUE
 
 
 _picture_kinds = WeakKeyDictionary[Package, dict[str, CoverKind | None]]()

@@ -16,6 +16,7 @@ RASTERS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _FRAME_LINES = 2  # in each direction
 # A ruled table: grey lines count as ink, a shaded header may fill part of it, and a rule crosses most of it.
 _INK_SHADE, _MOST_INK, _RULE_LENGTH = 225, 0.5, 0.8
+_RIM, _LEAST_CONTRAST = 0.08, 40  # of the width; and of 255
 # The records that draw text: [MS-EMF] 2.3.5 and [MS-WMF] 2.3.3.
 _EMF_TEXT = frozenset({83, 84, 96, 97, 108})
 _WMF_TEXT = frozenset({0x0521, 0x0A32})
@@ -35,6 +36,17 @@ def is_ruled_table(picture: "Image") -> bool:
         is_rule = lines.mean(axis=1) > _RULE_LENGTH
         counts.append(np.count_nonzero(np.diff(is_rule, prepend=False) & is_rule))
     return bool(min(counts) >= _FRAME_LINES and max(counts) > _FRAME_LINES)
+
+
+def tallest_band(picture: "Image") -> float:
+    """The share of its height that is inked with no blank row between. The rim is left out, as it may be a frame."""
+    import numpy as np
+
+    shades = np.asarray(picture.convert("L"), np.int16)
+    rim = int(_RIM * shades.shape[1])
+    is_inked = (abs(shades - np.median(shades)) > _LEAST_CONTRAST)[:, rim : -rim or None].any(axis=1)
+    bands = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2)
+    return float(np.diff(bands).max(initial=0)) / len(is_inked)
 
 
 def crop_of(image: Node) -> tuple[float, ...]:

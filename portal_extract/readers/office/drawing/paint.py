@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from portal_extract.readers.office.ooxml.colours import BLACK, UNKNOWN_FILL, WHITE, blends, relit, rgb, tinted
+from portal_extract.readers.office.ooxml.colours import NAMED_COLOURS, UNKNOWN_FILL, WHITE, blends, relit, rgb, tinted
 from portal_extract.readers.office.ooxml.markup import A, Node, attribute, integer
 
 CLEAR = "clear"
 _FILLS = tuple(A + name for name in ("noFill", "solidFill", "gradFill", "blipFill", "pattFill", "grpFill"))
-_PRESETS = {"white": WHITE, "black": BLACK}
 _USUAL_MAPPING = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"}
 _KNOWN_CHANGES = tuple(A + name for name in ("alpha", "lumMod", "lumOff", "tint"))
 _FULL = 100_000
@@ -42,11 +41,8 @@ class Palette:
             return None
         return None if integer(attribute(own, f"*/{A}alpha"), _FULL) < _FULL else self.colour(own)
 
-    def is_mask_colour(self, looks: Node) -> bool:
-        """Whether a shape is black, or white with no outline, as those are that people draw to hide something."""
-        fill = self.opaque_fill(looks) or UNKNOWN_FILL
-        has_outline = looks.find(f"{A}ln/{A}noFill") is None and not blends(self.solid(looks.find(A + "ln")), WHITE)
-        return blends(fill, BLACK) or (blends(fill, WHITE) and not has_outline)
+    def has_outline(self, looks: Node) -> bool:
+        return looks.find(f"{A}ln/{A}noFill") is None and not blends(self.solid(looks.find(A + "ln")), WHITE)
 
     def colour(self, holder: Node) -> str:
         if not len(holder):
@@ -58,7 +54,7 @@ class Palette:
         if opacity < _FULL or any(change.tag not in _KNOWN_CHANGES for change in node):
             return UNKNOWN_FILL
         name = node.get("lastClr") or node.get("val", "")
-        colour = self._colours.get(name) or _PRESETS.get(name) or rgb(name)
+        colour = self._colours.get(name) or NAMED_COLOURS.get(name) or rgb(name)
         if tint := attribute(node, A + "tint"):
             colour = tinted(colour, integer(tint) / _FULL)
         factor, offset = integer(attribute(node, A + "lumMod"), _FULL), integer(attribute(node, A + "lumOff"))

@@ -13,7 +13,7 @@ from portal_extract.readers.office.ooxml.counters import counter
 from portal_extract.readers.office.ooxml.equations import equation
 from portal_extract.readers.office.ooxml.findings import STRUCK, Findings
 from portal_extract.readers.office.ooxml.markup import A, M, Node, attribute, integer
-from portal_extract.text.symbols import BULLET, symbols
+from portal_extract.text.symbols import BULLET, pasted_symbols
 
 _BULLETS = tuple(A + name for name in ("buNone", "buAutoNum", "buChar", "buBlip"))
 _RUNS = (A + "r", A + "fld")
@@ -75,14 +75,9 @@ def read_text(body: Node, setting: TextBodyContext, findings: Findings) -> list[
         marker = _marker(own + level.layers, number, counts) if text or len(findings.removed) > logged else ""
         findings.transcript.end_paragraph(setting.where, marker if text else "")
         if text:
-            element = Element("NarrativeText", text, findings.page, where=setting.where)
+            element = Element("NarrativeText", f"{marker} {text}".lstrip(), findings.page, where=setting.where)
             if marker:
-                element.type, element.text, element.level, element.marker = (
-                    "ListItem",
-                    f"{marker} {text}",
-                    number,
-                    marker,
-                )
+                element.type, element.level, element.marker = "ListItem", number, marker
             elements.append(element)
     return elements
 
@@ -122,11 +117,10 @@ def _node_text(node: Node, pieces: list[str], where: str, findings: Findings) ->
 
 def _run_text(run: Node, pieces: list[str]) -> str:
     text = run.findtext(A + "t", "")
-    for look in run.iterchildren(A + "rPr"):
-        if len(look) and (font := attribute(look, A + "sym", "typeface")):
-            text = "".join(symbols(c, font) if "\uf020" <= c <= "\uf0ff" else c for c in text)
-        if baseline := integer(look.get("baseline")):
-            text = after(pieces, text, "superscript" if baseline > 0 else "subscript")
+    if not text.isascii():
+        text = pasted_symbols(text, attribute(run, f"{A}rPr/{A}sym", "typeface"))
+    if baseline := integer(attribute(run, A + "rPr", "baseline")):
+        return after(pieces, text, "superscript" if baseline > 0 else "subscript")
     return text
 
 

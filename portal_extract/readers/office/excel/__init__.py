@@ -27,9 +27,8 @@ def read_workbook(main: Part, findings: Findings) -> None:
         start, tab = len(findings.elements), SourceDivider(sheet.name, sheet.is_hidden)
         findings.transcript.add(tab)
         drawings = Drawings(sheet, book.palette, findings)
-        if part.name not in cell_less:
-            findings.elements += read_cells(sheet, book, drawings)
-        findings.elements += drawings.read()
+        cells = [] if part.name in cell_less else read_cells(sheet, book, drawings)
+        findings.elements += drawings.read_among(cells)
         findings.furniture_parts(part, "comment", "threadedComment" if part.related("threadedComment") else "comments")
         if len(findings.elements) > start:
             tabs.append((start, tab))

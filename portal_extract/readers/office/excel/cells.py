@@ -17,7 +17,7 @@ from portal_extract.readers.office.ooxml.findings import STRUCK, Findings
 from portal_extract.readers.office.ooxml.markup import Node, S, attribute, is_true, real
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.reasons import Reason
-from portal_extract.text.symbols import symbols
+from portal_extract.text.symbols import is_symbol_font, symbols
 
 _TEXT, _RUN = S + "t", S + "r"
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
@@ -98,7 +98,8 @@ class Workbook:
             font = node.find(S + "rPr")
             text = unescaped((node.text if node.tag == _TEXT else node.findtext(_TEXT)) or "")
             script = attribute(font, S + "vertAlign").replace("baseline", "")
-            text = after(pieces, symbols(text, attribute(font, S + "rFont")), script)
+            name = attribute(font, S + "rFont")
+            text = after(pieces, symbols(text, name) if is_symbol_font(name) else text, script)
             text, last_script = text if script == last_script else parted(pieces, text), script
             pieces.append(text)
             runs.append(
@@ -128,6 +129,8 @@ def plain(value: Text) -> str:
 
 
 def display(value: Text, is_number: bool, look: CellStyle) -> DisplayedValue:
+    if isinstance(value, str) and look.symbol_font and not is_number:
+        value = symbols(value, look.symbol_font)
     whole = plain(value)
     text = look.format.stored(whole) if is_number else look.format.text(whole)
     if not text or (not is_number and whole.strip() not in text):

@@ -143,5 +143,6 @@ def _painted(look: CellStyle, rules: list[ConditionalFormat]) -> CellStyle:
             overlay.fill or look.fill,
             look.is_emphasised,
             look.is_struck if overlay.is_struck is None else overlay.is_struck,
+            look.symbol_font,
         )
     return look

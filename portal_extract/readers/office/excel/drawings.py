@@ -8,6 +8,7 @@ from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.drawing.text import TextBodyContext, read_text
 from portal_extract.readers.office.excel.cells import Worksheet
 from portal_extract.readers.office.excel.covers import SheetCover, anchor_box, covers_in
+from portal_extract.readers.office.excel.references import areas
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import (
     EMU_PER_POINT,
@@ -41,8 +42,9 @@ class Drawings:
             self._covers = found[-_MOST_COVERS:]
         return self._covers
 
-    def read(self) -> Iterator[Element]:
-        """They follow the cells, from top to bottom."""
+    def read_among(self, cells: list[Element]) -> Iterator[Element]:
+        """The elements of the cells, after the shapes that start above them and before the others."""
+        first = areas((cells[0].where or "").rpartition("!")[2]) if cells else []
         sheet, findings, covers = self._sheet, self._findings, self.covers()
         for part, root in self._parts:
             for depth, anchor in sorted(enumerate(root), key=lambda placed: _corner(placed[1], "from")):
@@ -54,7 +56,11 @@ class Drawings:
                 else:
                     with findings.transcript.group(where):
                         elements = list(self._read_shape(anchor, part, where))
+                    if not first or _corner(anchor, "from")[0] >= first[0].top:
+                        yield from cells
+                        cells = []
                     yield from elements
+        yield from cells
 
     def _read_shape(self, node: Node, part: Part, where: str) -> Iterator[Element]:
         findings = self._findings

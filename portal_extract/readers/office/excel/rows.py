@@ -21,6 +21,7 @@ from portal_extract.readers.office.excel.styles import CellStyle
 from portal_extract.readers.office.ooxml.colours import blends
 from portal_extract.readers.office.ooxml.findings import OMISSION
 from portal_extract.readers.office.ooxml.markup import Node, S, attribute, integer, is_false, is_true, real
+from portal_extract.text.symbols import pasted_symbols
 
 _VALUE, _FORMULA, _INLINE = S + "v", S + "f", S + "is"
 _DIGITS = "0123456789"
@@ -101,7 +102,7 @@ class RowReader:
             if is_plain and isinstance(value, str):
                 text = look.format.stored(value) if is_number else value.strip()
             if text or (text := self._displayed_text(value, is_number, look, number, column)):
-                cells[column] = text
+                cells[column] = text if text.isascii() else pasted_symbols(text)
                 is_emphasised = is_emphasised and look.is_emphasised
         if cells:
             # One shared string may be shown a million times.
@@ -150,7 +151,7 @@ class RowReader:
     def _load(self, style: str | None) -> tuple[CellStyle, bool]:
         look = self._book.styles.look(style)
         may_hide = look.format.is_coloured or look.format.changes_text or look.is_struck or blends(look.ink, look.fill)
-        self._looks[style] = look, self._shows_zeros and not may_hide and not self._rules
+        self._looks[style] = look, self._shows_zeros and not (may_hide or self._rules or look.symbol_font)
         return self._looks[style]
 
     def _displayed_text(self, value: Text, is_number: bool, look: CellStyle, row: int, column: int) -> str:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from portal_extract.readers.office.number_formats import NumberFormat, number_format
 from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL, WHITE, indexed_colour, relit, rgb
 from portal_extract.readers.office.ooxml.markup import Node, S, attribute, integer, is_false, real
+from portal_extract.text.symbols import is_symbol_font
 
 # The short date follows the reader's own machine, so it is given in the one form that cannot be misread.
 _BUILT_IN = {
@@ -56,6 +57,7 @@ class CellStyle(Struct, frozen=True):
     fill: str
     is_emphasised: bool
     is_struck: bool
+    symbol_font: str
 
 
 class Overlay(Struct, frozen=True):
@@ -107,6 +109,7 @@ class WorkbookStyles:
             fill or WHITE,
             is_emphasised,
             bool(font_switch(font, "strike")),
+            name if is_symbol_font(name := attribute(font, S + "name")) else "",
         )
 
     def overlay(self, node: Node | int) -> Overlay:

@@ -8,6 +8,7 @@ from portal_extract.readers.contrast import blends_in
 from portal_extract.readers.office.ooxml.markup import A, Node, local_name
 
 BLACK, WHITE = "000000", "FFFFFF"
+NAMED_COLOURS = {"white": WHITE, "black": BLACK}
 UNKNOWN_FILL = "?"  # a picture, pattern or gradient, on which any text may show
 
 _PRIMARIES = (BLACK, WHITE, "FF0000", "00FF00", "0000FF", "FFFF00", "FF00FF", "00FFFF")

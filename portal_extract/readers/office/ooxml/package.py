@@ -79,6 +79,10 @@ class Part:
     def exists(self) -> bool:
         return _key(self.name) in self.package.entries
 
+    @property
+    def size(self) -> int:
+        return self.package.entries[_key(self.name)].file_size if self.exists else 0
+
     def data(self) -> bytes:
         return b"".join(self.package.chunks(self.name))
 

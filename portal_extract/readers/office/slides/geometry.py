@@ -1,11 +1,9 @@
-"""Where shapes lie on a slide, and the order in which they are read."""
+"""Where shapes lie on a slide."""
 
 from typing import NamedTuple, Self
 
 from portal_extract.readers.office.drawing.covers import HALF_TURN
 from portal_extract.readers.office.ooxml.markup import A, Node, P, attribute, integer
-
-_MOST_ORDERED = 300  # past this a slide is a map or a diagram, which has no reading order
 
 
 class Frame(NamedTuple):
@@ -33,9 +31,6 @@ class Frame(NamedTuple):
             and self.right >= other.right
             and self.bottom >= other.bottom
         )
-
-    def is_above(self, other: Self) -> bool:
-        return self.top < other.top and self.bottom <= other.top and self.left < other.right and other.left < self.right
 
 
 def transform_of(shape: Node) -> Node | None:
@@ -69,23 +64,3 @@ def placed(frame: Frame | None, groups: tuple[Node, ...]) -> Frame | None:
         top, bottom = (outer.top + (y - inner.top) * down for y in (frame.top, frame.bottom))
         frame = Frame(left, top, right, bottom)
     return frame
-
-
-def reading_order(frames: list[Frame | None]) -> list[int]:
-    """The author's order, except that no shape comes before one that stands above it."""
-    if len(frames) > _MOST_ORDERED:
-        return list(range(len(frames)))
-    order: dict[int, None] = {}
-
-    def take(index: int) -> None:
-        if index in order:
-            return
-        if frame := frames[index]:
-            for other, earlier in enumerate(frames):
-                if earlier and earlier.is_above(frame):
-                    take(other)
-        order[index] = None
-
-    for index in range(len(frames)):
-        take(index)
-    return list(order)

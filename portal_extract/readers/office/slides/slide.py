@@ -10,13 +10,17 @@ from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT, A, Node, P, all_text, attribute, integer, is_true
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.pictures import Extent, is_picture_object, object_gap, read_picture
-from portal_extract.readers.office.slides.geometry import Frame, reading_order
+from portal_extract.readers.office.slides.geometry import Frame
+from portal_extract.readers.office.slides.order import reading_order
 from portal_extract.readers.office.slides.scene import Scene, SlideShape
 from portal_extract.readers.office.slides.table_styles import style_fill
 from portal_extract.readers.office.slides.templates import MARGINALS, TITLES, Template, placeholder_type
 from portal_extract.readers.office.transcript import SourceCell, SourceRow, SourceTable
+from portal_extract.text.bidi import direction_counts
 from portal_extract.text.cells import Cell
 from portal_extract.text.tables import build_table
+
+_MOST_PANELS = 300  # a slide with more shapes is a drawing
 
 
 class Slide:
@@ -45,10 +49,23 @@ class Slide:
         for image in self._backgrounds:
             where = f"slide {findings.page}, background"
             findings.elements += read_picture(image, self._part, where, self._extent, findings)
-        for index in reading_order([shape.frame for shape in others]):
-            with findings.transcript.group(_name(others[index]) or "shape"):
-                elements = list(self._read_shape(others[index]))
-                findings.elements += [*elements, *self._warnings(others[index])] if elements else []
+        for shape in self._in_order(others):
+            with findings.transcript.group(_name(shape) or "shape"):
+                elements = list(self._read_shape(shape))
+                findings.elements += [*elements, *self._warnings(shape)] if elements else []
+
+    def _in_order(self, shapes: list[SlideShape]) -> list[SlideShape]:
+        """A painted panel keeps together the shapes that stand on it. Those with no known place come last."""
+        wanted, scene = set(shapes), self._scene.shapes
+        frames = {depth: shape.frame for depth, shape in enumerate(scene) if shape.frame and shape in wanted}
+        panels = {
+            depth: frame
+            for depth, shape in enumerate(scene[:_MOST_PANELS])
+            if (frame := shape.frame) and shape.fill != CLEAR and any(map(frame.holds, frames.values()))
+        }
+        right_to_left, left_to_right = direction_counts("".join(all_text(shape.node) for shape in shapes))
+        order = reading_order(frames | panels, right_to_left > left_to_right)
+        return [scene[depth] for depth in order if depth in frames] + [shape for shape in shapes if not shape.frame]
 
     def _warnings(self, shape: SlideShape) -> list[Element]:
         return [self._findings.gap(kind.value, self._where(shape)) for kind in self._scene.doubts(shape)]

@@ -10,10 +10,11 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from portal_extract.readers.office.drawing.covers import THICKEST_RULE, CoverKind
-from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, WP, Node, W, attribute, integer
+from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, attribute, integer
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.word.floats import FLOAT_TAGS, FloatingShape, floats_in
 from portal_extract.readers.office.word.layout import Layout
+from portal_extract.readers.office.word.shapes import SHAPE_HOLDERS, is_inline
 from portal_extract.readers.office.word.styles import ParagraphLook, WordStyles, properties
 
 # In ems, the smallest and largest values among common fonts.
@@ -23,7 +24,10 @@ _LETTER_WIDTHS = (0.36, 0.5)
 _SLACK = 0.45  # ems of leading and descenders that may show while the text cannot be read
 _ABOVE_LETTERS, _BELOW_LETTERS = 0.35, 0.25  # ems of a line's height: a rule there is an overline or an underline
 _SINGLE_SPACING = 240
-_TAB_LETTERS = 6
+_TAB_SPACES = 12
+_FURTHEST_STOP = 1584  # points: the widest page that Word offers
+_SPACE_WIDTH = 0.25  # ems
+_LONGEST_STRIKE = 1.5  # times the length of the words: a longer line divides the page
 
 
 class Coverage(Enum):
@@ -78,7 +82,9 @@ class Covers:
         runs, estimates = _runs_of(paragraph), self._estimates(paragraph, look, width)
         doubts = []
         for shape in floats_in(paragraph, self._part, self._layout, cell_width) if has_floats else ():
-            doubts += [shape.kind] * _may_lie_elsewhere(shape, estimates[0])
+            if look.is_rtl and self._layout.is_converted and shape.left is not None:
+                shape.left = width - shape.left - shape.width  # LibreOffice measures from where the line starts
+            doubts += [shape.kind] * _may_lie_elsewhere(shape, estimates)
             if shape.left is not None and shape.top is not None:
                 sides = shape.left, shape.left + shape.width, shape.top, shape.top + shape.height
                 self._covers.append(_AnchoredCover(shape.kind, *sides, [0, 0]))
@@ -122,13 +128,33 @@ class Covers:
         )
         indent = (setting("ind", "left") or setting("ind", "start")) / TWIPS_PER_POINT
         room = max(width - indent, size)
-        lengths = [len(line) * size * _LETTER_WIDTHS[loose] for line in "".join(texts).split("\n")]
+        typed = _with_tabs_as_spaces("".join(texts), paragraph, size)
+        lengths = [_length(line, loose) * size for line in typed.split("\n")]
         lines, length = sum(max(math.ceil(each / room), 1) for each in lengths), min(max(lengths), room)
         start = indent + (room - length) * {"center": 0.5, "right": 1, "end": 1}.get(look.alignment, 0)
+        if lines == 1 or typed.isspace():  # typists push words along with spaces, to leave room for a shape
+            blank = min(_length(typed.removesuffix(typed.lstrip()), loose) * size, length)
+            start, length = start + blank, length - blank
         left = width - start - length if look.is_rtl else start
         top = setting("spacing", "before") / TWIPS_PER_POINT
         advance = top + lines * pitch + setting("spacing", "after") / TWIPS_PER_POINT
         return _TextExtent(left, left + length, top, top + (lines - 1) * pitch + min(line_height, pitch), advance, size)
+
+
+def _with_tabs_as_spaces(text: str, paragraph: Node, size: float) -> str:
+    """The tabs before the first word go to the paragraph's own stops."""
+    stops = paragraph.findall(f"{W}pPr/{W}tabs/{W}tab")
+    lead = text[: text.removesuffix(text.lstrip()).rfind("\t") + 1]
+    if 0 < (tabs := lead.count("\t")) <= len(stops):
+        stop = min(integer(stops[tabs - 1].get(W + "pos")) / TWIPS_PER_POINT, _FURTHEST_STOP)
+        text = " " * int(stop / size / _SPACE_WIDTH) + text.removeprefix(lead)
+    return text.replace("\t", " " * _TAB_SPACES)
+
+
+def _length(line: str, loose: bool) -> float:
+    """In ems. Spaces in a row are narrower than letters, and those at the end take no room."""
+    words = " ".join(line.split())
+    return len(words) * _LETTER_WIDTHS[loose] + (len(line.rstrip() or line) - len(words)) * _SPACE_WIDTH
 
 
 def _runs_of(paragraph: Node) -> list[Node]:
@@ -138,22 +164,23 @@ def _runs_of(paragraph: Node) -> list[Node]:
 
 def _typed(run: Node) -> str:
     pieces = run.iterchildren(W + "t", W + "br", W + "tab")
-    return "".join(
-        {W + "br": "\n", W + "tab": " " * _TAB_LETTERS}.get(str(piece.tag), piece.text or "") for piece in pieces
-    )
+    return "".join({W + "br": "\n", W + "tab": "\t"}.get(str(piece.tag), piece.text or "") for piece in pieces)
 
 
 def _has_inline_picture(run: Node) -> bool:
-    return any(run.find(path) is not None for path in (f"*/{WP}inline", W + "object"))
+    return any(map(is_inline, run.iterchildren(*SHAPE_HOLDERS)))
 
 
-def _may_lie_elsewhere(shape: FloatingShape, text: _TextExtent) -> bool:
+def _may_lie_elsewhere(shape: FloatingShape, estimates: list[_TextExtent]) -> bool:
     """Whether a shape whose place cannot be followed may be on text. Word anchors it to the nearest paragraph."""
+    text, loose = estimates
     is_unplaced = shape.left is None or shape.top is None
     if shape.kind is CoverKind.MASK:
         return is_unplaced or (shape.top or 0) < -THICKEST_RULE
+    if shape.kind is CoverKind.LINE and shape.width > _LONGEST_STRIKE * (loose.right - loose.left):
+        return False
     is_beside = shape.left is not None and (shape.left >= text.right or shape.left + shape.width <= text.left)
-    return shape.kind is CoverKind.OPAQUE and is_unplaced and text.left < text.right and not is_beside
+    return is_unplaced and text.left < text.right and not is_beside
 
 
 def _touches(cover: _AnchoredCover, estimates: list[_TextExtent]) -> list[bool]:

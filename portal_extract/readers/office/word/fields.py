@@ -7,13 +7,14 @@ from msgspec import Struct
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_true
 from portal_extract.readers.office.word.styles import VAL
-from portal_extract.text.symbols import symbols
+from portal_extract.text.symbols import UNKNOWN, symbols
 
 _WITH_UNSHOWN_TEXT = ("IF", "SET", "ASK", "XE", "TC", "TA", "PRIVATE")
 _WITH_UNSHOWN_RESULT = ("SET", "ASK")
 _VOLATILE = ("DATE", "TIME", "FILENAME", "USERNAME", "PRINTDATE")
 # Word works these out as it draws, and stores no result.
 _DRAWN = ("LISTNUM", "AUTONUM", "AUTONUMLGL", "AUTONUMOUT", "EQ")
+_HEX = re.compile("[0-9A-Fa-f]{1,4}")
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(0x[0-9a-f]{1,4}|\d{1,4})\b(?:.*?\\f\s*"([^"]*)")?', re.I)
 
 
@@ -79,7 +80,7 @@ def _drawn(keyword: str, code: str, form: Node | None) -> str:
         return "".join(code.split(None, 2)[2:]).strip()
     if symbol := _SYMBOL.match(code):
         number = int(symbol[1], 16 if "x" in symbol[1].lower() else 10)
-        return character(number, symbol[2] or "")
+        return _character(number, symbol[2] or "")
     if keyword == "FORMDROPDOWN" and form is not None:
         entries = [entry.get(VAL, "") for entry in form.iter(W + "listEntry")]
         chosen = attribute(form, f"{W}ddList/{W}result", VAL) or attribute(form, f"{W}ddList/{W}default", VAL)
@@ -87,7 +88,13 @@ def _drawn(keyword: str, code: str, form: Node | None) -> str:
     return ""
 
 
-def character(code: int, font: str) -> str:
+def symbol_of(node: Node) -> str:
+    """What a w:sym draws."""
+    code = node.get(W + "char", "")
+    return _character(int(code, 16), node.get(W + "font", "")) if _HEX.fullmatch(code) else UNKNOWN
+
+
+def _character(code: int, font: str) -> str:
     """A character given by its number."""
     return symbols(chr(code), font) if 0x20 <= code <= 0xFFFF and not 0xD800 <= code <= 0xDFFF else ""
 

@@ -12,23 +12,30 @@ from portal_extract.readers.office.ooxml.equations import equation, unshown_term
 from portal_extract.readers.office.ooxml.findings import OMISSION, STRUCK, Findings
 from portal_extract.readers.office.ooxml.markup import WP, M, Node, W, all_text, is_true
 from portal_extract.readers.office.ooxml.package import Part
-from portal_extract.readers.office.word.fields import Fields, character
+from portal_extract.readers.office.word.fields import Fields, symbol_of
+from portal_extract.readers.office.word.floats import position_of
 from portal_extract.readers.office.word.layout import Layout
 from portal_extract.readers.office.word.notes import Notes
 from portal_extract.readers.office.word.numbering import Numbering
-from portal_extract.readers.office.word.shapes import shape_content
+from portal_extract.readers.office.word.shapes import (
+    SHAPE_HOLDERS,
+    extent_of,
+    is_hidden_shape,
+    is_inline,
+    shape_content,
+)
 from portal_extract.readers.office.word.styles import VAL, ParagraphLook, RunLook, WordStyles, properties
+from portal_extract.readers.office.word.tick_boxes import EMPTY, LARGEST_BOX, tick_mark, with_boxes
 from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS, TATWEEL, ZWNJ
-from portal_extract.text.symbols import UNKNOWN, symbols
+from portal_extract.text.symbols import symbols
 
 _RUN, _TEXT, _RUN_PROPERTIES, _PARAGRAPH_PROPERTIES = W + "r", W + "t", W + "rPr", W + "pPr"
 _TRACKED = {W + "del": "tracked deletion", W + "moveFrom": "tracked move, read at its new place"}
-_CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_CHARACTERS = {W + "tab": "\t", W + "ptab": " ", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _TINY = "text too small to read"
+_FIRST_LINE = 12  # points: a box that starts further from the top of its paragraph belongs to another line
 _SUBDOCUMENT_LENGTH = 2000  # characters: a guess of one page
-_HEX = re.compile("[0-9A-Fa-f]{1,4}")
 _ARABIC_LETTER = re.compile(f"[{ARABIC_LETTERS}{ARABIC_MARKS}{TATWEEL}]")
-_SHAPES = (W + "drawing", W + "pict", W + "object")
 _REFERENCES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 
 
@@ -101,13 +108,14 @@ class RunReader:
         self._transcript = document.findings.transcript
         self._dropping = ""
         self._dropped: list[str] = []
+        self._small_floats: list[tuple[Node, str]] = []  # of this paragraph, each with its sign if it is a tick box
         self._handlers: dict[object, Callable[[Node, RunLook, str], None]] = {
             W + "fldChar": self._field_character,
             W + "br": self._break,
             W + "sym": self._symbol,
             W + "softHyphen": self._optional_hyphen,
             W + "ruby": self._ruby,
-            **dict.fromkeys(_SHAPES, self._shape),
+            **dict.fromkeys(SHAPE_HOLDERS, self._shape),
             **dict.fromkeys(_REFERENCES, self._reference),
         }
 
@@ -125,6 +133,8 @@ class RunReader:
         self._line, self._style, self._table_style = line, look.style, setting.table_style
         self._fill = look.fill or setting.fill
         self._children(paragraph)
+        if self._small_floats:
+            self._place_boxes(look.is_rtl)
         if self._dropped:
             self._record_drop()
 
@@ -161,7 +171,7 @@ class RunReader:
                 if text := node.text:
                     if not hidden:
                         text = self._note_look(look, text)
-                    self._add(symbols(text, look.symbol_font) if look.symbol_font else text, look.script, hidden)
+                    self._add(symbols(text, look.font), look.script, hidden)
             elif tag in _CHARACTERS:
                 self._add(_CHARACTERS[tag], "", hidden)
             elif tag == W + "instrText":
@@ -227,7 +237,7 @@ class RunReader:
         self._dropped.append(text)
 
     def _record_drop(self) -> None:
-        self._document.findings.hide(self.where, self._dropping, "".join(self._dropped))
+        self._document.findings.hide(self.where, self._dropping, "".join(self._dropped).replace("\t", " "))
         self._dropping, self._dropped = "", []
 
     def _field_character(self, node: Node, look: RunLook, hidden: str) -> None:
@@ -260,9 +270,7 @@ class RunReader:
             self._document.layout.break_page()
 
     def _symbol(self, node: Node, look: RunLook, hidden: str) -> None:
-        code = node.get(W + "char", "")
-        text = character(int(code, 16), node.get(W + "font", "")) if _HEX.fullmatch(code) else UNKNOWN
-        self._add(text, look.script, hidden)
+        self._add(symbol_of(node), look.script, hidden)
 
     def _optional_hyphen(self, node: Node, look: RunLook, hidden: str) -> None:
         """Word joins no letters across one, so Persian typists use it as the half-space."""
@@ -270,15 +278,11 @@ class RunReader:
             self._add(ZWNJ, "", "")
 
     def _ruby(self, node: Node, look: RunLook, hidden: str) -> None:
+        """The words, and the small print above them."""
         if hidden:
             self._drop(hidden, all_text(node))
-            return
-        for base in node.iterfind(W + "rubyBase"):
-            self._children(base)
-        for guide in node.iterfind(W + "rt"):
-            self._add("(", "", "")
-            self._children(guide)
-            self._add(")", "", "")
+        else:
+            self._children(node)
 
     def _equation(self, node: Node) -> None:
         self._add(
@@ -290,7 +294,7 @@ class RunReader:
     def _shape(self, node: Node, look: RunLook, hidden: str) -> None:
         if look.hidden:
             self._drop(look.hidden, all_text(node))
-        elif not self.fields.muted:
+        elif not self.fields.muted and not self._read_tick_box(node):
             self._document.layout.mark_content()
             self._record_drop()
             needs_omission = node.tag == W + "object" or node.find(WP + "inline") is not None
@@ -302,6 +306,37 @@ class RunReader:
                 else:
                     fill = self._document.layout.behind_text_box(item)
                     self._line.attached.append(Aside(list(item), self._part, fill=fill))
+
+    def _read_tick_box(self, holder: Node) -> bool:
+        """Tell whether the shape is one. One that floats waits for the end of the paragraph."""
+        if not len(holder) or is_hidden_shape(shape := holder[-1]) or not 0 < max(extent_of(shape)) <= LARGEST_BOX:
+            return False
+        mark = tick_mark(shape, self._document.layout.palette)
+        if not is_inline(holder):
+            self._small_floats.append((shape, mark))
+        elif mark:
+            self._add(mark, "", self._cover)
+        return bool(mark)
+
+    def _place_boxes(self, is_rtl: bool) -> None:
+        floats, self._small_floats = self._small_floats, []
+        findings, line = self._document.findings, self._line
+        # Offsets count from the left, except in what LibreOffice converts: there, from where the line starts.
+        floats.sort(key=lambda item: position_of(item[0])[0].offset or 0, reverse=is_rtl and not findings.converted)
+        marks = [mark for _, mark in floats]
+        if not any(marks):
+            return
+        tops = [position_of(shape)[1].in_paragraph for shape, _ in floats]
+        is_on_first_line = all(top is not None and abs(top) < _FIRST_LINE for top in tops)
+        # Another small shape may be a tick that is drawn over a box.
+        is_sure = all(marks) and is_on_first_line and not self._cover
+        if is_sure and (text := with_boxes("".join(line.pieces), marks)):
+            line.pieces, line.page = [text], line.page or self._document.layout.page
+            self._transcript.keep(" ".join(marks), line.where)
+        elif set(marks) == {EMPTY}:
+            findings.drop("ornament", self.where, "empty tick boxes whose words are not known", " ".join(marks))
+        else:
+            line.attached.append(findings.gap("tick boxes, of which some may be ticked", self.where))
 
     def _reference(self, node: Node, look: RunLook, hidden: str) -> None:
         notes = self._document.notes[_REFERENCES[str(node.tag)]]

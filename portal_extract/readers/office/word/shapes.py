@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from portal_extract.model import Element
 from portal_extract.readers.office.drawing.graphics import GRAPHIC_TAGS, graphic
+from portal_extract.readers.office.ooxml.colours import NAMED_COLOURS, WHITE, rgb
 from portal_extract.readers.office.ooxml.findings import PICTURE_TAGS, Findings
 from portal_extract.readers.office.ooxml.markup import (
     EMU_PER_POINT,
@@ -15,6 +16,7 @@ from portal_extract.readers.office.ooxml.markup import (
     Node,
     W,
     all_text,
+    attribute,
     integer,
     is_true,
 )
@@ -24,6 +26,8 @@ from portal_extract.readers.office.pictures import Extent, Standing, is_picture_
 _POINTS = {"pt": 1.0, "in": 72.0, "cm": 28.35, "mm": 2.835, "px": 0.75}
 _VML_LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,8})(pt|in|cm|mm|px)")
 _LETTERHEAD_PICTURES = 3  # at most: an emblem, and the name in two languages
+_VML_TEXT_BOX = "#_x0000_t202"
+SHAPE_HOLDERS = (W + "drawing", W + "pict", W + "object")
 _OBJECTS = (OFFICE + "OLEObject", W + "objectEmbed", W + "objectLink")
 
 
@@ -65,6 +69,27 @@ def vml_style(shape: Node) -> dict[str, str]:
 def vml_points(length: str | None) -> float:
     found = _VML_LENGTH.fullmatch(length or "")
     return float(found[1]) * _POINTS[found[2]] if found else 0
+
+
+def is_vml_box(shape: Node) -> bool:
+    return shape.tag in (VML + "rect", VML + "roundrect") or shape.get("type") == _VML_TEXT_BOX
+
+
+def vml_paint(shape: Node) -> tuple[str | None, bool]:
+    """Its fill, or None if anything may show through it, and whether it has an outline."""
+    is_clear = shape.get("filled") in ("f", "false") or attribute(shape, VML + "fill", "opacity")
+    has_outline = shape.get("stroked") not in ("f", "false") and _vml_colour(shape.get("strokecolor", "")) != WHITE
+    return None if is_clear else _vml_colour(shape.get("fillcolor", "white")), has_outline
+
+
+def _vml_colour(value: str) -> str:
+    name = value.partition(" ")[0]  # a theme's index may follow
+    return NAMED_COLOURS.get(name) or rgb(name)
+
+
+def is_inline(holder: Node) -> bool:
+    """Whether a w:drawing, w:pict or w:object stands in the line, as a letter does."""
+    return not any(shape.tag == WP + "anchor" or vml_style(shape).get("position") == "absolute" for shape in holder)
 
 
 def is_hidden_shape(node: Node) -> bool:

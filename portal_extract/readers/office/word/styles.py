@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL
 from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_false, is_true, local_name
-from portal_extract.text.symbols import is_symbol_font
 
 VAL = W + "val"
 Properties = dict[str, str]
@@ -39,7 +38,7 @@ class RunLook(Struct, frozen=True):
     colour: str
     fill: str
     script: str
-    symbol_font: str
+    font: str
     is_struck: bool
     is_bold: bool
     is_underlined: bool  # but not by a character style, as a link is
@@ -143,7 +142,7 @@ class WordStyles:
                 colour=colour if is_false(merged.get("effect", "0")) else "",
                 fill=merged.get("fill", "") if highlight == "none" else _HIGHLIGHTS.get(highlight, UNKNOWN_FILL),
                 script=merged.get("vertAlign", "").replace("baseline", ""),
-                symbol_font=font if is_symbol_font(font) else "",
+                font=font,
                 is_struck=is_true(merged.get("strike")) or is_true(merged.get("dstrike")),
                 is_bold=is_true(merged.get("bCs" if is_complex else "b")),
                 is_underlined=merged.get("u", "none") != "none" and "u" not in layers[2].run,

@@ -1,0 +1,19 @@
+"""No private-use character reaches the text."""
+
+import pytest
+
+from tests.readers.office.files import Read, cell, docx, paragraph, run, worksheet, xlsx
+
+
+@pytest.mark.parametrize(
+    ("font", "code", "shown"),
+    [("Bookshelf Symbol 7", "\uf070", "✓"), ("OpenSymbol", "\ue019", "•"), ("Unheard Of", "\uf070", "\ufffd")],
+)
+def test_in_word(font, code, shown):
+    assert Read(docx(paragraph("Mark ", run(code, f'<w:rFonts w:ascii="{font}"/>')))).lines == [f"Mark {shown}"]
+
+
+def test_a_cell_in_a_symbol_font_and_a_sign_that_was_pasted_without_one():
+    styles = '<fonts><font/><font><name val="Wingdings"/></font></fonts><cellXfs><xf/><xf fontId="1"/></cellXfs>'
+    sheet = worksheet(["Item", "Lent"], ["Drill", cell("ü", 1)], ["Saw", "Yes \uf071"])
+    assert Read(xlsx(sheet, styles=styles)).lines[1:] == ["Drill\t✓", "Saw\tYes ☐"]
