@@ -36,10 +36,10 @@ class Changes(Struct):
 
 def read(store: Queries, url: str, article: str | None, access: Sequence[str], size: ChunkSize | None) -> list[Excerpt]:
     try:
-        publication = _current(store, arguments.stored_url(store, url), access)
+        publication = _latest(store, arguments.stored_url(store, url), access)
     except UsageError:  # its message may name another document
         publication = None
-    if publication is None:
+    if publication is None or publication.change == "removed":
         raise UsageError(f"there is no current document {url}")
     version = PublishedVersion(store, publication)
     passages = version.passages("chunk", size) if size else version.sections()
@@ -65,12 +65,11 @@ def _no_article(number: str, articles: list[str | None]) -> UsageError:
     return UsageError(f"the document has no article {number}; {hint}")
 
 
-def _current(store: Queries, url: str, access: Sequence[str]) -> Publication | None:
+def _latest(store: Queries, url: str, access: Sequence[str]) -> Publication | None:
+    """Its latest state, which may be its removal. None if it now has another label, whatever it had before."""
     with store.errors():
         latest = next(reversed(store.publications_of(url).values()), None)
-    if latest is None or latest.change == "removed" or (access and set(latest.labels).isdisjoint(access)):
-        return None
-    return latest
+    return None if latest is None or (access and set(latest.labels).isdisjoint(access)) else latest
 
 
 def changes(store: Queries, since: int | str, access: Sequence[str], last_run: int | None) -> Changes:
@@ -86,12 +85,14 @@ def changes(store: Queries, since: int | str, access: Sequence[str], last_run: i
 
 def _changed(store: Queries, delta: Export, access: Sequence[str], after: str) -> Iterator[Excerpt | Withdrawal]:
     for url, group in groupby(delta, lambda record: record.source):
-        records, publication = list(group), _current(store, url, access)
+        records, publication = list(group), _latest(store, url, access)
+        if publication is None:  # even an address can spell out what a restricted document is about
+            continue
         if any(isinstance(record, Tombstone) for record in records):
-            yield Withdrawal(url, whole_document=publication is None)
+            yield Withdrawal(url, whole_document=publication.change == "removed")
         # A delta also has the rows of which only the date or the title is new.
         rows = [row for row in records if isinstance(row, SectionRow) and not row.duplicate_of]
         wanted = {row.id for row in rows if row.obsolete or (row.changed_at or "") >= after}
-        if wanted and publication:
+        if wanted and publication.change != "removed":
             version = PublishedVersion(store, publication)
             yield from (version.excerpt(section) for section in version.sections() if section.id in wanted)

@@ -92,5 +92,7 @@ def test_it_sees_new_runs_and_new_restrictions_and_writes_nothing(portal, tmp_pa
     assert gone == {"source": f"{portal.origin}/old", "withdrawn": "document"}
     config.write_text(config.read_text() + '[[rule]]\nmatch = "/"\naccess_level = "HR"\n')
     assert ask(server, "search", query="leave")["results"] == []
+    for since in (0, cursor):
+        assert f"{portal.origin}/" not in [each["source"] for each in ask(server, "changes", since=since)["results"]]
     with Store(portal.store) as store:
         assert len(store.status().runs) == 2
