@@ -3,12 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from portal_extract.audit.query import SearchQuery, Term, Words
 from portal_extract.store.packing import REPEALED_KEY, SECTION_BITS, article_key
-from portal_extract.store.records import superseded_sections
-from portal_extract.store.search_reader import Holder, SearchReader, any_of
+from portal_extract.store.search_reader import SearchReader, any_of
 
 _RELATED_WEIGHT = 0.85  # of a synonym, against the word itself
 _LINK_TEXT_FREQUENCY = 0.6  # about what BM25 gives a word that is only in the title
@@ -29,15 +29,20 @@ class Match(NamedTuple):
 
 
 def ranked(index: SearchReader, query: SearchQuery, wanted: int) -> list[Match]:
-    """The article that was asked for; then what is in force, the best first; then what is obsolete."""
+    """What is in force, then what is obsolete. Each starts with the article that was asked for, then the best."""
     ranking = _Ranking(index, max(wanted, _MOST_CANDIDATES))
-    return list(dict.fromkeys(ranking.articles(query) + ranking.sections(query)))
+    # That an article of a document in force is repealed is the answer to a question about that article.
+    articles, obsolete_articles = ranking.by_force(ranking.articles(query), repealed=set())
+    sections, obsolete = ranking.by_force(ranking.sections(query), ranking.repealed)
+    if obsolete_articles and not articles:  # what was asked for must still be seen
+        del sections[_FEWEST_KEPT - 1 :]
+    return list(dict.fromkeys(articles + sections + obsolete_articles + obsolete))
 
 
 class _Ranking:
     def __init__(self, index: SearchReader, most: int) -> None:
         self._index, self._most = index, most
-        self._repealed = index.matching(any_of([REPEALED_KEY]))
+        self.repealed = index.matching(any_of([REPEALED_KEY]))
         self._link_texts = {
             blob: Words(holder.link_text)
             for blob, holders in index.holders.items()
@@ -45,27 +50,19 @@ class _Ranking:
             if holder.link_text
         }
 
-    def sections(self, query: SearchQuery) -> list[Match]:
+    def sections(self, query: SearchQuery) -> list[int]:
         scores, complete = self._scores(query.terms, None)
         # A word of the title counts, but cannot bring up each section of its document by itself.
         forms = {form for term in query.terms for form in term.forms | term.related}
         found = self._index.matching(any_of(forms, "text stems"), scores) if scores else set()
         first = complete if query.is_keywords else set()
         weakest = _WEAKEST_SHARE * max((scores[rowid] for rowid in found), default=0)
-        in_force: list[Match] = []
-        obsolete: list[Match] = []
-        for rowid in sorted(found, key=lambda rowid: (rowid not in first, -scores[rowid], rowid)):
-            is_strong = rowid in first or scores[rowid] >= weakest
-            if not is_strong and len(in_force) >= _FEWEST_KEPT:
-                break
-            for match, is_obsolete in self._matches(rowid):
-                if not is_obsolete:
-                    in_force.append(match)
-                elif is_strong:
-                    obsolete.append(match)
-        return in_force + obsolete
+        ordered = sorted(found, key=lambda rowid: (rowid not in first, -scores[rowid], rowid))
+        strong = [rowid for rowid in ordered if rowid in first or scores[rowid] >= weakest]
+        in_force = (rowid for rowid in ordered if self.by_force([rowid], self.repealed)[0])
+        return list(dict.fromkeys([*strong, *islice(in_force, _FEWEST_KEPT)]))
 
-    def articles(self, query: SearchQuery) -> list[Match]:
+    def articles(self, query: SearchQuery) -> list[int]:
         """The articles with the number that was asked for, in the documents that the other words name best."""
         if query.article is None:
             return []
@@ -81,9 +78,7 @@ class _Ranking:
         if query.naming_terms and not best:
             return []
         named = [rowid for rowid in found if names[rowid] >= _WEAKEST_NAME * best]
-        named.sort(key=lambda rowid: (-names[rowid], -scores.get(rowid, 0), rowid))
-        matches = [each for rowid in named for each in self._matches(rowid)]
-        return [match for match, _ in sorted(matches, key=lambda each: each[1])]
+        return sorted(named, key=lambda rowid: (-names[rowid], -scores.get(rowid, 0), rowid))
 
     def _names(self, terms: list[Term], sections: set[int]) -> tuple[dict[int, float], float]:
         """How well the terms name the document of each section; and the best-named document, which may have none."""
@@ -157,14 +152,16 @@ class _Ranking:
     def _in_link_texts(self, term: Term) -> set[int]:
         return {blob for blob, words in self._link_texts.items() if term.is_in(words)}
 
-    def _matches(self, rowid: int) -> list[tuple[Match, bool]]:
-        """A match for each document that has this section, with whether it is obsolete there."""
-        blob, section = divmod(rowid, 1 << SECTION_BITS)
-
-        def is_obsolete(holder: Holder) -> bool:
-            return holder.is_obsolete or rowid in self._repealed or section in superseded_sections(holder.superseded)
-
-        return [(Match(holder.publication, section), is_obsolete(holder)) for holder in self._index.holders[blob]]
+    def by_force(self, rowids: Iterable[int], repealed: set[int]) -> tuple[list[Match], list[Match]]:
+        """A match for each document that has one of these sections: where it is in force, and where it is obsolete."""
+        in_force: list[Match] = []
+        obsolete: list[Match] = []
+        for rowid in rowids:
+            blob, section = divmod(rowid, 1 << SECTION_BITS)
+            for holder in self._index.holders[blob]:
+                is_obsolete = holder.is_obsolete or rowid in repealed or section in holder.superseded
+                (obsolete if is_obsolete else in_force).append(Match(holder.publication, section))
+        return in_force, obsolete
 
 
 def _expression(term: Term, form: str) -> str:

@@ -12,6 +12,7 @@ from portal_extract.store import search_index
 from portal_extract.store.migration import FORMAT_VERSION, SEARCH_TABLE, as_temporary, current_schema
 from portal_extract.store.packing import SECTION_BITS
 from portal_extract.store.queries import CURRENT, HAS_LABEL, Queries, label_list
+from portal_extract.store.records import superseded_sections
 
 _CONTEXT_WEIGHT = 0.5  # of a word in the title or in a heading, against one in the section
 _AMONG = "+rowid IN (SELECT value FROM json_each(?))"  # the plus keeps SQLite from running the query for each rowid
@@ -22,7 +23,7 @@ class Holder(NamedTuple):
 
     publication: int
     is_obsolete: bool
-    superseded: str | None
+    superseded: set[int]  # the numbers of those sections
     link_text: str | None  # the title of a file that shows none, which the index does not know
 
 
@@ -41,13 +42,13 @@ def _holders(store: Queries, access: Sequence[str]) -> Holders:
     labels = label_list(access)
     state = labels, store.value("SELECT max(id) FROM runs WHERE head NOT NULL")
     if store not in _LISTED or _LISTED[store][0] != state:
-        link_text = cache(lambda blob: store.referrers_in(blob).link_text)
-        current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, iif(title IS NULL, referrers, NULL)
+        title = cache(lambda blob: store.referrers_in(blob).link_text)
+        current = f"""SELECT b.id, p.id, p.obsolete NOT NULL, superseded, CASE WHEN title IS NULL THEN referrers END
             FROM {CURRENT} JOIN extractions e ON e.id = extraction JOIN blobs b ON b.sha256 = content
             WHERE {HAS_LABEL}"""
         found: Holders = {}
         for blob, publication, is_obsolete, superseded, referrers in store.rows(current, {"labels": labels}):
-            holder = Holder(publication, is_obsolete, superseded, referrers and link_text(referrers))
+            holder = Holder(publication, is_obsolete, superseded_sections(superseded), referrers and title(referrers))
             found.setdefault(blob, []).append(holder)
         _LISTED[store] = state, found
     return _LISTED[store][1]

@@ -43,14 +43,15 @@ _NOTICES = [
     )
 ]
 _IN_PART = re.compile(r"\b(?:in part|partly|partially|partiellement|en partie|جزييا?)\b")
-# In a name, the state is set apart by brackets or a dash. In Arabic script it may simply come last.
+# In a name, the state is set apart by brackets or a dash. In Arabic script it may simply come last, if the name is
+# that of a text. After a plural it describes that word: "لائحة الرحلات الملغاة" is about cancelled trips.
 _NAMES = [
     re.compile(pattern)
     for pattern in (
         rf"[(\[] ?(?:{_TEXT} )?{_STATE}(?: ?[)\]]|{_END})",
         rf" [-|:] (?:{_TEXT} )?{_STATE}(?:\W*$| [-|] )",
         rf"^(?:{_TEXT} )?{_STATE} ?[-|:] ?\w",
-        rf"\w (?![a-z]){_STATE}$",
+        rf"^{_TEXT} (?:.* )?(?![a-z])(?!(?<=ات )ال){_STATE}$",
     )
 ]
 _ARTICLE_NOTICE = re.compile(

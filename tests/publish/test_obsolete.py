@@ -153,3 +153,14 @@ def test_a_repealed_article_is_marked_alone_and_found_by_its_number(portal):
     with Store(portal.store) as store:
         assert [hit.article for hit in store.search("dispute about leave")][-1] == "3"
         assert store.search("article 3 of the leave regulation")[0].obsolete == "repealed"
+
+
+def test_an_article_of_a_repealed_document_comes_after_those_in_force_and_is_still_seen(portal):
+    texts = "".join(f"<h2>Article {n}</h2><p>Travel by train of class {n} is paid.</p>" for n in range(1, 9))
+    portal["/"] = page(f"<h1>Journeys</h1>{texts.replace('Article 2', 'Article 20')}", "/old")
+    portal["/old"] = page(f"<h1>Travel (repealed)</h1>{texts.replace('train', 'boat')}")
+    portal.crawl()
+    with Store(portal.store) as store:
+        hits = store.search("article 2 on travel", limit=5)
+    assert [hit.obsolete for hit in hits] == [None] * 4 + ["repealed"]
+    assert hits[-1].article == "2"
