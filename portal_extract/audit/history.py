@@ -14,7 +14,7 @@ from portal_extract.model import Content, Options, Removal, Source
 from portal_extract.publish.documents import StoredDocument, document_of
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
-from portal_extract.store.listings import is_extraction_of
+from portal_extract.store.listings import document_url, is_extraction_of
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Extracted, Snapshot
 from portal_extract.store.views import LogEntry, LogFilter, Version
@@ -41,6 +41,7 @@ class Evidence(Struct):
     content: Content  # not necessarily delivered: see `extracted.reason`
     removed: list[Removal]
     options: Options
+    url: str  # of the document, which is not the snapshot's if its link was renewed
 
 
 class Period(Struct):
@@ -106,17 +107,25 @@ def fetches_of_text(store: Queries, version: Version, last_seq: int | None) -> I
     changes = [each.run for each in store.history(version.url) if each.change]
     start = max((run for run in changes if run <= version.run), default=version.run)
     end = min((run for run in changes if run > version.run), default=finished_run(store) + 1)
-    wanted = LogFilter(url=version.url, status=("ok",), before=last_seq and last_seq + 1)
-    entries = list(store.log(wanted, None, newest_first=True, removed=False))
-    # The message of a good fetch names the audience whose account made it. Another's bytes may show more.
-    accounts = {entry.message for entry in entries if (entry.event, entry.snapshot) == ("fetch", version.snapshot)}
-    account = None if None in accounts else min(filter(None, accounts), default=None)
-    for entry in entries:
-        if entry.event == "fetch" and entry.message != account:
-            continue
+    for entry in reversed(own_entries(store, version, last_seq)):
         is_same_text = start <= entry.run < end and entry.text_sha256 == version.text_sha256
         if is_same_text and entry.sha256 and store.has_blob(entry.sha256) and store.head_of(entry.run):
             yield entry
+
+
+def own_entries(store: Queries, version: Version, last_seq: int | None) -> list[LogEntry]:
+    """The log of a version's URL, less the fetches of other accounts than its own: their bytes may show more."""
+    wanted = LogFilter(url=version.url, before=last_seq and last_seq + 1)
+    entries = list(store.log(wanted, None, newest_first=False, removed=False))
+    accounts = {_account(entry) for entry in entries if (entry.event, entry.snapshot) == ("fetch", version.snapshot)}
+    own = min(accounts, default="")
+    return [entry for entry in entries if _account(entry) == own or (entry.event != "fetch" and not _account(entry))]
+
+
+def _account(entry: LogEntry) -> str:
+    """The message of an audience's entry starts with "as LABEL". The ordinary account has no name."""
+    start = (entry.message or "").partition(";")[0]
+    return start if start.startswith("as ") else ""
 
 
 def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "Config") -> Evidence:
@@ -124,8 +133,9 @@ def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "
 
     with store.errors():
         stored = store.snapshot(snapshot)
+        url = document_url(store, snapshot, stored.url)
         if extraction is None:
-            return Evidence(stored, None, Content([]), [], Options(limits=config.limits))
+            return Evidence(stored, None, Content([]), [], Options(limits=config.limits), url)
         extracted = store.extraction(extraction)
         if not is_extraction_of(store, extraction, snapshot, stored.url):
             raise UsageError(f"extraction {extraction} was not made from snapshot {snapshot}")
@@ -136,7 +146,7 @@ def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "
         options = replace(
             msgspec.json.decode(extracted.options, type=Options), limits=shared.limits, panels=shared.panels
         )
-        return Evidence(stored, extracted, store.content(extracted), store.removals(extracted), options)
+        return Evidence(stored, extracted, store.content(extracted), store.removals(extracted), options, url)
 
 
 def source_of(store: Queries, snapshot_id: int) -> Source:

@@ -35,6 +35,7 @@ class Sample(Struct):
     extraction: int
     boxes: tuple[PageBox, ...] = ()
     where: str | None = None  # its place in an Office file
+    is_recognised: bool = False
 
 
 def _paragraphs(store: Queries, publication: Publication, chance: random.Random) -> list[int]:
@@ -84,8 +85,8 @@ def sample(store: Queries, count: int, seed: int | None, access: Sequence[str], 
         for document, index in islice(_draws(store, documents, random.Random(seed)), count):
             evidence, excerpts = opened(document.snapshot, document.extraction)
             element, media_type = evidence.content.elements[index], evidence.snapshot.media_type
-            is_in_markup = element.confidence is None  # and not recognised from a picture
-            line, excerpt = (excerpts and is_in_markup and excerpts.of(index, element)) or (None, None)
+            is_recognised = element.confidence is not None  # from a picture, so the markup does not have it
+            line, excerpt = (excerpts and not is_recognised and excerpts.of(index, element)) or (None, None)
             if excerpt and len(excerpt) > _LONGEST_EXCERPT:
                 excerpt = excerpt[:_LONGEST_EXCERPT] + " …"
             samples.append(
@@ -105,6 +106,7 @@ def sample(store: Queries, count: int, seed: int | None, access: Sequence[str], 
                     extraction=document.extraction,
                     boxes=element.boxes,
                     where=element.where,
+                    is_recognised=is_recognised,
                 )
             )
     return samples

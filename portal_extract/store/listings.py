@@ -35,3 +35,11 @@ def is_extraction_of(store: Queries, extraction: int, snapshot: int, url: str) -
     )
     parameters: dict[str, object] = {"snapshot": snapshot, "extraction": extraction, "key": chain.url_key(url)}
     return any(store.rows(f"SELECT 1 FROM {place} LIMIT 1", parameters) for place in places)
+
+
+def document_url(store: Queries, snapshot: int, url: str) -> str:
+    """The address under which a snapshot of `url` is published. That of a renewed link is its document's first."""
+    if store.publications_of(url):
+        return url
+    sql = "SELECT url FROM log WHERE snapshot = ? AND url IN (SELECT url FROM publications) LIMIT 1"
+    return next((found for (found,) in store.rows(sql, [snapshot])), url)

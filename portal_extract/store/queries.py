@@ -32,8 +32,10 @@ _LOG = """SELECT seq, run, event, log.url, fetched_at, http_status, s.sha256,
     coalesce(log.message, CASE log.reason WHEN e.reason THEN e.message END),
     change, cause, lower(hex(hash)), snapshot, extraction, e.removed
     FROM log LEFT JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction"""
-_VERSIONS = """SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, s.sha256, text_sha256, title,
-    rule, access_level, stale, linked, snapshot, extraction, stale_since, stale_reason, moved_from FROM publications p
+_OBSOLETE = "CASE WHEN superseded IS NULL THEN p.obsolete ELSE 'superseded' END"
+_VERSIONS = f"""SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, s.sha256, text_sha256, title,
+    rule, access_level, stale, linked, snapshot, extraction, stale_since, stale_reason, moved_from, {_OBSOLETE}
+    FROM publications p
     JOIN runs ON runs.id = run JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction"""
 # A fetch is logged before its text is judged. One that the same run went on to hold changed nothing.
 _NOT_HELD = """NOT (event = 'fetch' AND EXISTS (SELECT 1 FROM log later WHERE later.url_key = log.url_key
@@ -109,25 +111,14 @@ class Queries(Database):
         return self.listed_from(CURRENT, HAS_LABEL, {"labels": label_list(access)})
 
     def listed_from(self, publications: str, condition: str, parameters: dict[str, object]) -> list[Listed]:
-        sql = f"""SELECT p.id, url, title, access_level, stale, linked, fetched_at, run, gaps, e.reason, content
+        sql = f"""SELECT p.id, audiences, url, title, access_level, stale, linked, fetched_at, run, NOT ifnull(gaps, 0),
+            e.reason IS '{Reason.ERASED}', content, {_OBSOLETE}
             FROM {publications} JOIN extractions e ON e.id = extraction WHERE {condition} ORDER BY url"""
-        return [
-            Listed(
-                url,
-                self._link_text(number) or title,
-                label,
-                bool(stale),
-                bool(linked),
-                fetched_at,
-                run,
-                not gaps,
-                reason == Reason.ERASED,
-                content,
-            )
-            for number, url, title, label, stale, linked, fetched_at, run, gaps, reason, content in self.rows(
-                sql, parameters
-            )
-        ]
+        listed = []
+        for number, audiences, url, title, label, *rest in self.rows(sql, parameters):
+            row = url, self._link_text(number) or title, label, *rest, labels_in(label, audiences)
+            listed.append(dict(zip(Listed.__struct_fields__, row, strict=True)))
+        return msgspec.convert(listed, list[Listed], strict=False)
 
     def _link_text(self, publication: int) -> str | None:
         """The title that a file has from its link, unless it was erased."""

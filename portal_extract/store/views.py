@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from portal_extract.model import Removal
-from portal_extract.reasons import Reason, Status
+from portal_extract.reasons import Obsolete, Reason, Status
 from portal_extract.store.records import Cause, Change, Event
 
 
@@ -68,6 +68,7 @@ class Version(Struct, frozen=True, gc=False):
     stale_since: str | None = None
     stale_reason: Reason | None = None
     moved_from: str | None = None
+    obsolete: Obsolete | None = None  # of all its text, or of some sections of a copy
 
 
 class Listed(Struct, frozen=True, gc=False):
@@ -83,6 +84,8 @@ class Listed(Struct, frozen=True, gc=False):
     complete: bool = True
     erased: bool = False
     content: str | None = None  # the hash of its stored elements
+    obsolete: Obsolete | None = None
+    audiences: tuple[str, ...] = ()  # all of its labels
 
 
 class Profile(Struct, frozen=True, gc=False):

@@ -6,10 +6,13 @@ import zipfile
 from functools import cache
 
 import numpy as np
+from bs4 import BeautifulSoup
 from PIL import Image, ImageDraw, ImageFont
 
 import portal_extract
 from portal_extract.extraction.extract import sha256
+from portal_extract.model import Options
+from portal_extract.readers.html.evidence.marked_page import annotate
 from portal_extract.store.database import Database
 from tests.support.portal import Answer, command, page
 
@@ -101,3 +104,17 @@ def test_extract_reads_a_pasted_picture_and_one_beside_the_page(tmp_path):
     (tmp_path / "page.html").write_text(page(f"<img src=a.jpg><img src='data:image/png;base64,{pasted}'>"))
     first, second = portal_extract.extract(tmp_path / "page.html").elements
     assert ("parking" in first.text, "travel" in second.text) == (True, True)
+
+
+def test_the_evidence_and_the_proof_show_the_picture_itself(portal):
+    portal["/"], portal["/scan.jpg"] = page("<p>Before.</p><img src=/scan.jpg>"), circular("parking")
+    portal.crawl()
+    with portal_extract.Store(portal.store) as store:
+        samples = {each.is_recognised: each for each in store.sample(2)}
+        marked = BeautifulSoup(annotate(store.source(samples[True].snapshot), Options()), "lxml")
+        proof = zipfile.ZipFile(io.BytesIO(store.bundle("/").data))
+    assert (samples[True].excerpt, samples[False].excerpt) == (None, "Before.")
+    shown = marked.select_one("[data-pe=kept][data-pe-element='1'] img")["src"]
+    assert base64.b64decode(shown.removeprefix("data:image/jpeg;base64,")) == circular("parking")
+    assert not marked.select("[data-pe=gap]")
+    assert f"the picture {portal.origin}/scan.jpg" in proof.read("index.html").decode()

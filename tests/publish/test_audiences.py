@@ -1,6 +1,8 @@
 """With an account for each audience, the portal says who may read what."""
 
+import io
 import random
+import zipfile
 
 import pytest
 
@@ -221,3 +223,15 @@ def test_a_firewall_that_refuses_visitors_everything_closes_nothing(site):
 def test_a_wrong_audience_is_refused(audience, cause):
     with pytest.raises(ConfigError, match=cause):
         parse_config({"audience": audience})
+
+
+def test_a_proof_has_nothing_that_another_account_fetched(site):
+    for night, viewers in enumerate((["HR"], ["staff", "HR"], ["staff", "HR"])):
+        site.views["/"] = {user: page("Home", *["/pay"] * (user in viewers)) for user in USERS}
+        site.views["/pay"] = {user: page(f"<p>Pay is monthly.</p><!-- for {user} {night} -->") for user in viewers}
+        site.crawl(**audiences("HR"))
+    with Store(site.store) as store:
+        proof = zipfile.ZipFile(io.BytesIO(store.bundle("/pay").data))
+    files = b"".join(map(proof.read, proof.namelist()))
+    assert b"for staff 1" in files and b"for staff 2" in files
+    assert b"for HR" not in files and b"other_account" not in files

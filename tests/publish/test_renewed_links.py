@@ -45,7 +45,9 @@ def test_only_an_amendment_and_a_withdrawal_are_news(portal, link):
     with Store(portal.store) as store:
         assert not store.verify().faults
         for each in documents.values():
-            store.bundle(each.source)
+            assert b"latest/" not in store.bundle(each.source).data  # a new token is no new bytes
+            latest = store.latest_evidence(each.source)
+            assert store.evidence(latest.snapshot, latest.extraction).url == each.source
 
 
 def test_a_failing_page_of_links_removes_no_file_whose_link_has_expired(portal):

@@ -204,3 +204,13 @@ def test_incomplete_and_doubtful_documents_are_listed_with_their_places(tab, go,
     expect(tab.locator(".item[aria-current] .doubtful").first).to_be_visible()
     open_proof(tab, download_proof(tab))
     expect(tab.locator("strong")).to_contain_text(["incomplete", "in doubt"])
+
+
+def test_a_repealed_document_is_marked_wherever_it_is_shown(tab, go, portal):
+    portal["/"], portal["/old"] = page("Contents", "/old"), regulation("Tools (repealed)")
+    portal.crawl()
+    go("documents?state=obsolete")
+    expect(tab.locator("tbody .url")).to_contain_text(["/old"])
+    expect(tab.locator("tbody .badge")).to_have_text(["internal", "repealed"])
+    tab.locator("tbody").get_by_role("link", name="Evidence").click()
+    expect(tab.locator("main > header").get_by_text("repealed", exact=True)).to_be_visible()

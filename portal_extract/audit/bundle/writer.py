@@ -20,7 +20,7 @@ from portal_extract.readers import formats
 from portal_extract.store import chain, merkle, seals
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Extracted, Snapshot
-from portal_extract.store.views import LogEntry, LogFilter, Version
+from portal_extract.store.views import LogEntry, Version
 from portal_extract.text.normalize import normalize
 from portal_extract.text.sections import SEPARATOR
 
@@ -81,7 +81,11 @@ def _suffix(media_type: str) -> str:
 def _later_bytes(store: Queries, version: Version, last_seq: int | None) -> LogEntry | None:
     """The last fetch by then that gave the version's text, if from other bytes. Hidden text may have been added."""
     fetch = next(history.fetches_of_text(store, version, last_seq), None)
-    return fetch if fetch and fetch.snapshot != version.snapshot else None
+    if not (fetch and fetch.snapshot):
+        return None
+    # A renewed link or a new date in a header makes a new snapshot of the same bytes.
+    first, later = store.snapshot(version.snapshot), store.snapshot(fetch.snapshot)
+    return fetch if (first.sha256, first.sheets) != (later.sha256, later.sheets) else None
 
 
 def _evidence_files(store: Queries, source: Version | LogEntry, folder: str, original: str) -> dict[str, bytes]:
@@ -97,9 +101,7 @@ def _evidence_files(store: Queries, source: Version | LogEntry, folder: str, ori
 
 def _entries(store: Queries, version: Version, later: LogEntry | None, latest: int | None) -> list[_Record]:
     """The fetch that brought the bytes, what was decided about them, and the last word on the URL by the time asked."""
-    log = list(
-        store.log(LogFilter(url=version.url, before=latest and latest + 1), None, newest_first=False, removed=False)
-    )
+    log = history.own_entries(store, version, latest)
     own = [entry for entry in log if entry.snapshot == version.snapshot]
     fetches = [entry for entry in own if entry.fetched_at == version.fetched_at][:1] or own[:1]
     answers = [entry for entry in log if entry.http_status or entry.status != "skipped"]

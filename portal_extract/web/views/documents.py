@@ -21,6 +21,7 @@ _FLAGS: dict[str, Callable[[Listed], bool]] = {
     "unlinked": lambda document: not document.linked,
     "incomplete": lambda document: not document.complete,
     "doubtful": lambda document: store().is_doubtful(document),
+    "obsolete": lambda document: bool(document.obsolete),
 }
 _STATES = ("delivered", *_FLAGS, "removed")
 
@@ -42,7 +43,7 @@ def listing() -> str:
     label, state, offset = text_argument("access"), text_argument("state"), number_argument("offset") or 0
     if state not in ("", *_STATES):
         raise UsageError(f"there is no state {state!r}; choose from {', '.join(_STATES)}")
-    found = [pair for pair in _listed(state, text_argument("matching")) if label in ("", pair[0].access_level)]
+    found = [pair for pair in _listed(state, text_argument("matching")) if label in ("", *pair[0].audiences)]
     return render_template(
         "documents.html",
         documents=found[offset : offset + _PAGE + 1],

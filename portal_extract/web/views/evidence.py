@@ -44,7 +44,7 @@ def latest() -> BaseResponse:
 @blueprint.get(f"/evidence/{SNAPSHOT}")
 def page(snapshot: int) -> str:
     evidence, extraction = _evidence(snapshot), number_argument("extraction")
-    url, text_sha256 = evidence.snapshot.url, evidence.extracted and evidence.extracted.text_sha256
+    url, text_sha256 = evidence.url, evidence.extracted and evidence.extracted.text_sha256
     try:
         history = store().history(url)
     except UsageError:  # such as a stylesheet, logged under the address that redirected to it

@@ -97,7 +97,7 @@ class Pictures:
             or self._uses[picture_address(node)] > _MOST_USES
         ):
             return None
-        picture = _inline(written) or self._page.source.sheets.get(masked(self._links.absolute(written)))
+        picture = stored_picture(self._page, written)
         if picture and picture.is_picture and picture.problem:
             return PictureUse("gap", "a picture that could not be fetched")
         if not (picture and picture.data and formats.media_type(picture.data) in formats.PICTURES):
@@ -140,6 +140,10 @@ class Pictures:
         if (host := urlsplit(address).netloc) != urlsplit(self._links.base).netloc:
             return PictureUse("gap", f"a frame from {host.rpartition('@')[2]}")
         return PictureUse("furniture", "a frame: the crawl reads what it shows as a document of its own", title)
+
+
+def stored_picture(page: HtmlPage, written: str) -> Sheet | None:
+    return _inline(written) or page.source.sheets.get(masked(page.links.absolute(written)))
 
 
 def shows_fallback(node: LexborNode) -> bool:

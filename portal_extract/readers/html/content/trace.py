@@ -67,6 +67,8 @@ class Trace:
                     first, last = bisect_right(ends, offset), bisect_right(ends, offset + max(size - 1, 0))
                     cuts = pairwise([offset, *ends[first:last], offset + size])
                     parts = [Portion(indexes[first + n], right - left) for n, (left, right) in enumerate(cuts)]
+                    if node.is_element_node and node.mem_id in found:  # a picture may give several elements
+                        parts = found[node.mem_id][1] + parts
                     found[node.mem_id] = node, parts
                 offset += size
         return found

@@ -1,6 +1,7 @@
 """A stored page as inert HTML, with what was kept and what was dropped marked in it."""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
@@ -11,13 +12,16 @@ from tinycss2 import serialize_identifier
 
 from portal_extract.errors import NeedsReviewError
 from portal_extract.model import Element, Options, Removal, RemovalKind, Source
+from portal_extract.readers import formats
 from portal_extract.readers.html import main_selection
+from portal_extract.readers.html.content.pictures import stored_picture
 from portal_extract.readers.html.content.trace import Portion, size_of
 from portal_extract.readers.html.css.cascade import LayeredSheet
 from portal_extract.readers.html.css.css_path import CssPaths, shortest_selector
 from portal_extract.readers.html.css.stylesheet import Layer
 from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.evidence.inert import inert_attributes, inert_css, inert_tag, start_tag
+from portal_extract.readers.html.links.pictures import address_to_read
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.parts import read_parts, split_parts
 from portal_extract.readers.html.reader import Found, read_main, read_page
@@ -30,7 +34,8 @@ _LOOK_AHEAD = 8  # entries that joining the parts may put between two of one par
 _HOLD_NO_WRAPPERS = ("svg", "math")
 # Important declarations of the first layer beat all of the page's own.
 _HEAD = """<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'">
 <style>
 @layer pe {
   html, body, [data-pe-open], [data-pe-removal], [data-pe-removal] * {
@@ -55,7 +60,9 @@ _HEAD = """<meta charset="utf-8">
   [data-pe=ornament] { background: #eee !important; outline: 2px dotted #666 !important }
   [data-pe=gap] { background: #ffe0b3 !important; outline: 3px solid #c25e00 !important; color: #222 !important }
   pe-inert[data-pe] { display: inline-block !important; padding: 4px !important }
+  pe-inert[data-pe=kept]:has(pe-inert) { padding: 0 !important; background: none !important }
   pe-inert[data-pe]::before { content: attr(data-pe-why) " " attr(alt) !important; font-size: 12px !important }
+  pe-inert[data-pe] img { all: revert !important; display: block !important; max-width: 100% !important }
   [data-pe=main] { outline: 2px solid #1e7e45 !important; outline-offset: -2px !important }
   [data-pe=candidate] { outline: 3px dashed #1f5fbf !important; outline-offset: -3px !important }
   [data-pe=kept] { background: #2ecc7130 !important }
@@ -176,6 +183,7 @@ class _MarkupWriter:
         self._portions: dict[int, tuple[LexborNode, list[Portion]]] = {}
         self._numbers: list[int] = []
         self._anchored: set[int] = set()
+        self._recognised: dict[int, list[dict[str, str]]] = {}  # for a picture, a mark of each element read from it
 
     def mark_reading(self, element_numbers: _Numbering, removal_numbers: _Numbering) -> None:
         found, elements, self._portions = _traced_reading(self._page)
@@ -187,10 +195,12 @@ class _MarkupWriter:
             self.marks[node.mem_id] = {"data-pe": removal.kind, "data-pe-removal": str(index), **why}
             self.marks[node.mem_id]["id"] = f"pe-removal-{index}"
         for identity, (node, portions) in self._portions.items():
-            if node.is_element_node:
-                index = portions[0].element
-                why = {"data-pe-why": elements[index].text, "title": elements[index].text}
-                self.marks[identity] = self.marks.get(identity, {}) | self._mark("gap", index) | why
+            for index, _ in portions if node.is_element_node else ():
+                if elements[index].confidence is not None:
+                    self._recognised.setdefault(identity, []).append(self._mark("kept", index))
+                else:
+                    why = {"data-pe-why": elements[index].text, "title": elements[index].text}
+                    self.marks[identity] = self.marks.get(identity, {}) | self._mark("gap", index) | why
 
     def _mark(self, kind: str, index: int) -> dict[str, str]:
         index = self._numbers[index]
@@ -227,10 +237,24 @@ class _MarkupWriter:
         parts = zip(portions, _cut(text, portions), strict=True)
         return "".join([_wrapped(part, self._mark("kept", portion.element)) for portion, part in parts])
 
+    def _picture(self, node: LexborNode, mark: dict[str, str]) -> str:
+        """One that is stored with the page, inside each of its marks. Empty for any other node."""
+        marks = [*self._recognised.get(node.mem_id, ()), *filter(None, [mark])]
+        written = address_to_read(node) if marks and node.tag == "img" else ""
+        picture = stored_picture(self._page, written) if written else None
+        if not (picture and picture.data) or (media_type := formats.media_type(picture.data)) not in formats.PICTURES:
+            return ""
+        markup = start_tag("img", {"src": f"data:{media_type};base64,{b64encode(picture.data).decode()}"})
+        for each in marks:
+            markup = f"{start_tag('pe-inert', each)}{markup}</pe-inert>"
+        return markup
+
     def _element(
         self, node: LexborNode, under: str, wraps: bool, waiting: list[str | tuple[LexborNode, str, bool]]
     ) -> str:
         mark = self.marks.get(node.mem_id, {})
+        if picture := self._picture(node, mark):
+            return picture
         under = mark.get("data-pe", under)
         dropped = under in get_args(RemovalKind)
         if node.tag in _UNSHOWN and not dropped and roles.KEEP not in node.attrs:
