@@ -19,10 +19,12 @@ _TOUCH = 0.2  # a border comes this near to one that crosses it. An underline st
 _LONG_PIECE = 3
 _SAME_LINE = 0.65  # the two lines of a double border are closer, and no row is so low
 _CORNER = 0.3  # at each end of a side, where the line that crosses it lies
-_CLEARANCE = 0.4  # text that comes this near on both sides runs across
+_WANDER = 0.25  # how far a fragment of a line may lie off its track
+_CLEARANCE = 0.35  # text that comes this near on both sides runs across
 _SHORT_SIDE = 4  # wear may take a whole side of this length, but leaves some of a longer one
 _LONE_RULE = 20  # a line that meets no other must be so long, or it is left to be judged by its own shape
 _THICKEST = 0.5
+_SIDES_FOR_CROSSING = 2  # a line with only short pieces must show on more sides than this for each that text crosses
 _FEWEST_LINES = 4
 _MOST_WORN_AWAY = 2  # sides, one above the other
 # Shares.
@@ -82,7 +84,8 @@ class _Direction:
     def line(self, at: float, tracks: list[Track]) -> _Line:
         flags = np.zeros((6, self.ink.shape[1]), bool)
         if tracks:
-            own = max(_thickness(track, self.ink) for track in tracks) // 2 + 2
+            thickness = max(_thickness(track, self.ink) for track in tracks)
+            own = max(thickness // 2 + 2, round(_WANDER * self.letter))
             reach = own + round(_CLEARANCE * self.letter)
             longest = max(tracks, key=lambda track: int(track.seen.sum()))
             flags[4:] = longest.along(self.ink, -reach, -own), longest.along(self.ink, own, reach)
@@ -130,7 +133,9 @@ class _Direction:
         else:
             is_shown = is_solid or has_stub or seen.mean() >= _SHOWN
         is_broken = is_shown and (traces | dark).mean() < _WHOLE
-        return is_shown, is_broken, is_solid and np.count_nonzero(before | after) <= 1, is_cut or is_hemmed
+        is_letter = not self.view.horizontal and np.count_nonzero(dark & (before | after)) > 1  # the first of a word
+        is_clear = np.count_nonzero(before | after) <= 1
+        return is_shown, is_broken, is_solid and is_clear, is_cut or is_hemmed or (is_letter and not is_shown)
 
 
 def _thickness(track: Track, ink: Pixels) -> int:
@@ -161,13 +166,15 @@ def _networks(across: list[Track], down: list[Track], letter: float) -> Iterator
             columns, rows = reached, meet[:, reached].any(1)
         meet[rows] = False
         level, upright = [across[at] for at in np.flatnonzero(rows)], [down[at] for at in np.flatnonzero(columns)]
-        yield level + [track for track in loose if _spans(track, level, letter)], upright
+        yield level + [track for track in loose if _spans(track, level, upright, letter)], upright
 
 
-def _spans(track: Track, level: list[Track], letter: float) -> bool:
-    """Whether a track lies among some others, and runs across most of their width."""
+def _spans(track: Track, level: list[Track], upright: list[Track], letter: float) -> bool:
+    """Whether a track lies within a table, and runs across most of its width."""
     left, right = min(other.start for other in level), max(other.end for other in level)
-    is_between = min(other.at for other in level) < track.at < max(other.at for other in level)
+    is_between = (
+        min(other.start for other in upright) - letter < track.at < max(other.end for other in upright) + letter
+    )
     is_within = left - letter < track.start and track.end < right + letter
     return is_between and is_within and track.end - track.start > _ACROSS * (right - left)
 
@@ -236,7 +243,7 @@ def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
     kept = []
     for at, line in enumerate(lines):
         is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
-        is_drawn = shown[at] > crossed[at] and (line.long.any() or not crossed[at])
+        is_drawn = shown[at] > crossed[at] * (1 if line.long.any() else _SIDES_FOR_CROSSING)
         if not line.tracks or sides.solid[at].any() or (is_drawn and not is_streak and not _is_lettering(line)):
             kept.append(line)
     return kept

@@ -17,7 +17,12 @@ _ASCENT = 0.72  # of tall letters, as a share of the font size
 _ABOVE, _BELOW, _BESIDE = 1.05, 0.47, 0.3  # the room of a full line around its baseline, in font sizes
 _STRETCH = 1.05
 _PIECE = 7  # letter heights: a line is straightened in pieces of this width
-_BOLD = 1.22  # its strokes over those of the page
+_PIECE_SHIFT, _LEAST_BEND = 0.4, 0.22  # letter heights: from one piece to the next, and over a line that needs it
+_MEMORY = 0.7  # what each piece keeps of the shape of those before it
+_BOLD, _THIN = 1.22, 0.8  # its strokes over those of the page
+_SHORT_LINE = 4  # font sizes
+_SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IN_ROW = (0.86, 1.14), (0.7, 1.25), (0.8, 1.2)  # as shares of the other
+_SAME_BASELINE, _SAME_BASELINE_OF_SIGN = 0.2, 0.45  # font sizes
 
 
 @dataclass
@@ -99,7 +104,7 @@ def _straighten(segment: InkSegment, letter: float) -> None:
     count = int(ink.shape[1] / (_PIECE * letter))
     if count < 3:
         return
-    reach = max(round(0.4 * letter), 1)
+    reach = max(round(_PIECE_SHIFT * letter), 1)
     profiles = cv2.resize(ink.astype(np.float32), (count, len(ink)), interpolation=cv2.INTER_AREA).T
     shifts, model = np.zeros(count), np.zeros(len(ink))
     for index, profile in enumerate(profiles):
@@ -110,11 +115,11 @@ def _straighten(segment: InkSegment, letter: float) -> None:
             shifts[index] = low + int(fit[low : centre + reach + 1].argmax()) - len(ink) + 1
         elif index:
             shifts[index] = shifts[index - 1]
-        model = 0.7 * model + np.roll(profile, -int(shifts[index]))
+        model = _MEMORY * model + np.roll(profile, -int(shifts[index]))
     middles = (np.arange(count) + 0.5) / count
     curve = np.polynomial.polynomial.polyfit(middles, shifts, 1 if count < 6 else 2, w=np.sqrt(profiles.sum(1) + 1))
     offsets = np.polynomial.polynomial.polyval(np.linspace(0, 1, ink.shape[1]), curve)
-    if np.ptp(offsets) < 0.22 * letter:
+    if np.ptp(offsets) < _LEAST_BEND * letter:
         return
     columns, rows = np.meshgrid(*(np.arange(length, dtype=np.float32) for length in ink.shape[::-1]))
     rows += (offsets - offsets.mean()).astype(np.float32)
@@ -154,21 +159,26 @@ def measure(segments: list[InkSegment], letter: float) -> list[LineImage]:
     stroke = weighted_quantile(np.array([line.stroke for line in lines]), widths, 0.5)
     settled: list[LineImage] = []
     for line in sorted(lines, key=lambda line: -line.width):
-        is_short = line.width < 4 * size
         line.bold = line.stroke > _BOLD * stroke * max(line.size / size, 1) ** 0.5 and line.width > size
-        # A few letters may have no tall one among them, but small print has thin strokes.
-        least = 0.86 if not is_short else 0 if line.stroke > 0.8 * stroke or line.width < size else 0.7
-        if least < line.size / size < (1.25 if is_short else 1.14):
+        if _has_usual_size(line, size, stroke):
             line.size = size
         _follow_row(line, settled)
         settled.append(line)
     return lines
 
 
+def _has_usual_size(line: LineImage, size: float, stroke: float) -> bool:
+    if line.width >= _SHORT_LINE * size:
+        return _SAME_SIZE[0] < line.size / size < _SAME_SIZE[1]
+    # A few letters may have no tall one among them, but small print has thin strokes.
+    may_be_small_print = line.stroke <= _THIN * stroke and line.width >= size
+    return (_SAME_SIZE_IF_SHORT[0] if may_be_small_print else 0) < line.size / size < _SAME_SIZE_IF_SHORT[1]
+
+
 def _follow_row(line: LineImage, wider: list[LineImage]) -> None:
     """Take the baseline of the nearest wider segment in the same row, whose measure is the better one."""
     left, top, right, bottom = line.box
-    slack = 0.45 if line.width < 2 * line.size else 0.2
+    slack = _SAME_BASELINE_OF_SIGN if line.width < 2 * line.size else _SAME_BASELINE
     row = [
         other
         for other in wider
@@ -177,5 +187,5 @@ def _follow_row(line: LineImage, wider: list[LineImage]) -> None:
     if row:
         nearest = min(row, key=lambda other: max(other.box[0] - right, left - other.box[2]))
         line.baseline = nearest.baseline
-        if 0.8 < line.size / nearest.size < 1.2:
+        if _SAME_SIZE_IN_ROW[0] < line.size / nearest.size < _SAME_SIZE_IN_ROW[1]:
             line.size = nearest.size

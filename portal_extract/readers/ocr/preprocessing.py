@@ -31,6 +31,7 @@ _SHRINK = 4  # for what varies slowly: the shade of the paper, the strength of t
 _WIDEST_STROKE = 1.5  # letter heights
 _FAINTEST_INK = 60  # of 255: paler strokes are not made darker, as they are grain or the other side showing through
 _FAINTEST_SHARE = 0.6  # the same, as a share of the page's usual ink
+_INK_CURVE = 0.14, 0.42, 0.82  # of the darkest ink nearby: paper, the edge of a thin stroke, full ink
 _GRAIN_PATCH = 1.7  # letter heights: the lowest shaded row
 _CLEAN_PAPER = 10  # of 255
 _GRAIN_CURVE = (12, 18, 40, 70), (0, 28, 60, 0)  # from the floor of the darkness to its grain; a darker floor is print
@@ -39,6 +40,8 @@ _DARKEST_PAPER = 180  # of 255
 _MIXED_PRINT = 0.2  # light print, as a share of dark print, from which a page has both
 _MOST_SKEW = 12  # degrees
 _FILL = 0.72  # a filled box is darker than this share of the paper's shade
+_FILL_LETTERS, _SMALLEST_FILL = 0.2, (0.55, 0.9)  # letter heights: light strokes to close; a fill's height and width
+_SQUARE, _DARK_SHARE = 0.7, 0.55  # of the box around a fill: what it covers, and what is dark
 _BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
 _BOX = 0.88  # share of its outline that a fill takes up, and of its rim that is dark
 
@@ -85,7 +88,10 @@ def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
         ink = ink_of(grey, letter)
     else:
         ink = turned(level(ink, degrees, 0), turns)
-    return PreparedPage(image, ink, letter, scale, turns, lattice.lift_tables(ink, views))
+    rules = lattice.lift_tables(ink, views)
+    if any(not rule.horizontal for rule in rules):  # the pieces of broken rules were measured as letters
+        letter = Blobs(strokes_of(ink)).letter_height()
+    return PreparedPage(image, ink, letter, scale, turns, rules)
 
 
 def _with_outlines(grey: Pixels, fills: list[Ints], letter: float) -> Pixels:
@@ -150,8 +156,7 @@ def ink_of(grey: Pixels, letter: float, *, has_shading: bool = False) -> Pixels:
     reach = letter / _SHRINK
     nearby = cv2.blur(np.maximum(dilated(peaks, 0.7 * reach, 1.5 * reach), np.uint8(least)), kernel(reach, reach).shape)
     share = cv2.divide(darkness, _enlarged(cast(Pixels, nearby), darkness, cv2.INTER_NEAREST), scale=255)
-    # Thin strokes reach under half of the darkness of thick ones.
-    curve = np.interp(np.arange(256) / 255, [0.14, 0.42, 0.82], [0, 127, 255])
+    curve = np.interp(np.arange(256) / 255, _INK_CURVE, [0, 127, 255])
     return cast(Pixels, cv2.LUT(share, curve.astype(np.uint8)))
 
 
@@ -247,9 +252,13 @@ def _invert_fills(grey: Pixels, letter: float) -> list[Ints]:
     half = shrunk(grey, 2)
     limit = _FILL * np.percentile(half[::8, ::8], 95)
     dark = (half < limit).view(np.uint8)
-    solid = Blobs(opened(closed(dark, 0.2 * letter, 0.2 * letter), 0.55 * letter, 0.9 * letter))
+    solid = Blobs(
+        opened(
+            closed(dark, _FILL_LETTERS * letter, _FILL_LETTERS * letter), *(side * letter for side in _SMALLEST_FILL)
+        )
+    )
     found = []
-    for index in np.flatnonzero(solid.area > 0.7 * solid.width * solid.height).tolist():
+    for index in np.flatnonzero(solid.area > _SQUARE * solid.width * solid.height).tolist():
         left, top, right, bottom = box = solid.box(index)
         outline = cv2.findContours(solid.mask(index, box), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0]
         inside = np.zeros((2 * (bottom - top), 2 * (right - left)), np.uint8)
@@ -261,7 +270,11 @@ def _invert_fills(grey: Pixels, letter: float) -> list[Ints]:
         # The letters of a bold title are dark with light holes too, but have no unbroken, straight rim.
         is_band = part.shape[1] > 8 * len(part) or part.shape[1] > 20 * letter
         is_box = rim.any() and (is_band or (inside.mean() > _BOX and np.mean(part[rim] < limit) > _BOX))
-        if not is_box or dark[top:bottom, left:right].mean() < 0.55 or not _has_light_strokes(part[core > 0], letter):
+        if (
+            not is_box
+            or dark[top:bottom, left:right].mean() < _DARK_SHARE
+            or not _has_light_strokes(part[core > 0], letter)
+        ):
             continue
         fill, light = np.percentile(part[core > 0], [45, 99])
         inverted = np.clip(255 - (part - fill) * 255 / max(light - fill, 60), 0, 255)

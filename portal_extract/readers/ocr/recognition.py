@@ -38,15 +38,7 @@ class _CutPage(NamedTuple):
 
 def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = True) -> RecognisedPage:
     """`languages` are those of the config. A whole page, unlike a picture, has margins for its letterhead."""
-    first = _cut_upright(preprocessing.prepare(image))
-    if first.images and first.legibility < _PLAINLY_UPRIGHT:  # few or short lines may seem to run either way
-        second = _cut_upright(preprocessing.prepare(image, 1 - first.prepared.turns % 2))
-        level, sideways = sorted((first, second), key=lambda cut: cut.prepared.turns % 2)
-        # In another language no word is known either way, and then the direction of the lines decides.
-        is_clear = abs(level.legibility - sideways.legibility) > _MORE_LEGIBLE
-        if is_clear or len(first.images) < _FEW_LINES:
-            first = sideways if is_clear and sideways.legibility > level.legibility else level
-    prepared, marks, found, images, _ = first
+    prepared, marks, found, images, _ = _cut_best_way(image)
     in_colour = [_lines_in(mark, prepared.letter) for mark in marks]
     page_languages, tesseract = Languages([*images, *(i for some in in_colour for i in some)], languages), Tesseract()
 
@@ -55,12 +47,11 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
 
     read_lines, stamps = read(images), []
     for mark, inside in zip(marks, map(read, in_colour), strict=True):
-        sure = sum(_ink_in(line.image.segment.ink) * line.confidence for line in inside if line.letters > 2)
-        is_text = sure >= _LEGIBLE_MARK * _ink_in(mark.ink)
+        is_text = _is_legible(mark, inside)
         read_lines += [line for line in inside if is_text or line.stands_beside(mark.core)]
         if not is_text:
-            inside = [line for line in inside if not line.stands_beside(mark.core)]
-            stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", regions.legible_text(inside)))
+            legend = regions.legible_text([line for line in inside if not line.stands_beside(mark.core)])
+            stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", legend))
     struck = [_remove_struck(line) for line in read_lines]
     read_lines = [line for line, areas in zip(read_lines, struck, strict=True) if line.words or not areas]
     height, width = prepared.ink.shape
@@ -79,6 +70,24 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
     )
     spacing.close_wide_spaces(page.lines, page.rules)
     return page
+
+
+def _cut_best_way(image: PageImage) -> _CutPage:
+    """Few or short lines may seem to run either way, so a page that reads badly is also tried on its side."""
+    first = _cut_upright(preprocessing.prepare(image))
+    if not first.images or first.legibility >= _PLAINLY_UPRIGHT:
+        return first
+    second = _cut_upright(preprocessing.prepare(image, 1 - first.prepared.turns % 2))
+    level, sideways = sorted((first, second), key=lambda cut: cut.prepared.turns % 2)
+    if abs(level.legibility - sideways.legibility) > _MORE_LEGIBLE:
+        return max(level, sideways, key=lambda cut: cut.legibility)
+    # In another language no word is known either way. Then the direction of the lines decides, if there are many.
+    return level if len(first.images) < _FEW_LINES else first
+
+
+def _is_legible(mark: colour.ColouredMark, inside: list[ReadLine]) -> bool:
+    sure = sum(_ink_in(line.image.segment.ink) * line.confidence for line in inside if line.letters > 2)
+    return sure >= _LEGIBLE_MARK * _ink_in(mark.ink)
 
 
 def _remove_struck(line: ReadLine) -> list[MarkedArea]:

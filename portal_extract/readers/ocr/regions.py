@@ -76,7 +76,7 @@ class ReadLine(NamedTuple):
 
     @property
     def is_sign(self) -> bool:
-        return self.confidence >= _LEGIBLE and all(word.text in _CELL_SIGNS for word in self.words)
+        return bool(self.words) and all(word.text in _CELL_SIGNS and word.confidence >= _LEGIBLE for word in self.words)
 
     def stands_beside(self, drawing: PixelBox) -> bool:
         """Whether it is plain text next to an icon of the same colour, and no part of a stamp."""
@@ -188,7 +188,7 @@ class LineSorter:
             return False
         if line.has_word and line.confidence >= _PLAIN:
             return True
-        if self._is_in_cell(line) and (line.is_sign or line.words[0].text == UNREAD):
+        if self._is_in_cell(line) and (line.words[0].text == UNREAD or (line.is_sign and self._stands_alone(line))):
             return True
         is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
         if any(_holds(box, line.image.box, self._size / 2) for box in stamps):
@@ -196,7 +196,13 @@ class LineSorter:
         if is_print and line.confidence > _FAINT and _DATE.search(line.text):
             return True  # wherever it stands, since it dates the document
         if not line.letters:  # a dash or a bullet counts beside text
-            return is_print and is_legible and self._shares_row(line, _NEXT_WORD)
+            is_nil = line.text == signs.DASH and self._is_in_row(line)
+            return is_nil or (is_print and is_legible and self._shares_row(line, _NEXT_WORD))
+        return self._is_text_by_place(line)
+
+    def _is_text_by_place(self, line: ReadLine) -> bool:
+        """The less sure a reading is, the more its place must vouch for it."""
+        is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
         # Without rules, a cell is known by the row that it stands in.
         is_in_cell = self._is_in_cell(line) or (is_print and self._is_in_row(line))
         is_in_text = self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
@@ -235,7 +241,8 @@ class LineSorter:
         if any(_overlaps(stamp, box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
             return False
         if self._is_in_text_area(line):
-            is_word = line.image.width > _SPECK * self._size and (is_print or line.letters > 0)
+            is_word_sized = line.image.width > _SPECK * self._size and box[3] - box[1] > _LEAST_INK[1] * self._size
+            is_word = is_word_sized and (is_print or line.letters > 0)
             return is_word or self._is_in_row(line)
         if self._is_in_top_corner(line):
             return is_print and bool(_DATE.search(line.text))
@@ -318,6 +325,11 @@ class LineSorter:
             and _gap(other.image.box, line.image.box)[0] < reach * self._size
             for other in self._plain
         )
+
+    def _stands_alone(self, line: ReadLine) -> bool:
+        """The dot of a letter may be taken for a line of its own."""
+        box, reach = line.image.box, _SAME_ROW * self._size
+        return not any(other.letters and _overlaps(other.image.box, box, reach) for other in self._lines)
 
     def _is_in_row(self, line: ReadLine) -> bool:
         return self._is_in_text_area(line) and self._shares_row(line, math.inf)

@@ -24,8 +24,28 @@ _THINNEST_LETTER = 1 / 20  # the stroke of a letter over its height. A pen's lin
 _NEAREST_LETTER = 0.55  # a dot lies this close to its letter
 _WIDEST_SPACE = 1.5
 _ROOM = 0.45  # around a segment, for dots that are too faint to count as strokes
+_REACH, _CORE = 0.7, 0.3  # of a letter's own height: how far it reaches for the next, and what is cut off each end
+_TWO_LINES, _LOWEST_LINE, _TALLEST_LINE = 2.3, 0.8, 2.8
+_OFF_LINE, _INTO_LINE, _BESIDE_LINE = 0.3, 0.65, 0.8
+_SHORT_GROUP = 2.5
+_DUST = 0.14
 _SHORTEST_DASH = 0.3
 _BESIDE_BORDER = 0.3
+_HAIRLINE = (
+    0.2,
+    0.5,
+)  # the greatest thickness and least width of what no letter has, and may lie further from its border
+_SMALL_LETTER = 0.45
+# Shares.
+_TWO_LINES_SHAPE = 1.2  # their least width over their height
+_VALLEY = 0.35  # the most ink in the row between two lines, against the lesser of them
+_LESSER_LINE = 0.08  # the least ink in that line, against the greater
+_LARGE_LETTERS = 0.45  # in one line of large letters, so much of the ink is in strokes that cross any row
+_MARK_HEIGHT, _INSIDE = 0.45, 0.42  # of a line's height: that of a mark, and how far from its middle a part may lie
+_UNLIKE_HEIGHTS = 2.5
+_TAIL_OVERHANG, _TAIL_WIDTH = 0.1, 0.2  # of its own height, and of its line's width
+_LEVEL = 0.6  # of the lower one's height, that two neighbours in a line have in common
+# Counts.
 _SMALL_PRINT = 12  # so many leftover blobs may be a line in a much smaller type
 _MOST_LONE_MARKS = 2000  # a page with more is speckled
 _OWN, _OTHER_LINE, _DRAWING = 1, 2, 3  # what a blob is to one line
@@ -51,9 +71,9 @@ def _chain(blobs: Blobs, bodies: Ints, walls: list[Stroke], letter: float) -> li
     """Group the blobs whose middles are level and near, on a canvas of half the size."""
     canvas = np.zeros((len(blobs.labels) // 2 + 1, blobs.labels.shape[1] // 2 + 1), np.uint8)
     height = blobs.height[bodies]
-    reach = 0.7 * np.clip(height, letter, 3 * letter)
-    edges = [blobs.left[bodies] - reach, blobs.top[bodies] + 0.3 * height]
-    edges += [blobs.right[bodies] + reach, blobs.bottom[bodies] - 0.3 * height]
+    reach = _REACH * np.clip(height, letter, 3 * letter)
+    edges = [blobs.left[bodies] - reach, blobs.top[bodies] + _CORE * height]
+    edges += [blobs.right[bodies] + reach, blobs.bottom[bodies] - _CORE * height]
     for left, top, right, bottom in (np.maximum(edges, 0).T // 2).astype(int).tolist():
         canvas[top : bottom + 1, left : right + 1] = 1
     for wall in walls:
@@ -68,25 +88,28 @@ def _chain(blobs: Blobs, bodies: Ints, walls: list[Stroke], letter: float) -> li
 def _valley(blobs: Blobs, group: Ints, letter: float) -> int | None:
     """The row between two lines that a touching ascender and descender have chained together."""
     left, top, right, bottom = box = blobs.box(group)
-    least = round(0.8 * letter)
-    if bottom - top < 2.3 * letter or right - left < 1.2 * (bottom - top) or not least:
+    least = round(_LOWEST_LINE * letter)
+    if bottom - top < _TWO_LINES * letter or right - left < _TWO_LINES_SHAPE * (bottom - top) or not least:
         return None
     profile = np.convolve(blobs.mask(group, box).sum(1), np.ones(max(least // 4, 1)), "same")
     peaks = np.minimum(np.maximum.accumulate(profile), np.maximum.accumulate(profile[::-1])[::-1])
     depth = ((profile + 1) / (peaks + 1))[least:-least]
     row = least + int(depth.argmin())
-    if depth.min() > 0.35 or peaks[row] < 0.08 * profile.max():
+    if depth.min() > _VALLEY or peaks[row] < _LESSER_LINE * profile.max():
         return None
-    crossing = (blobs.top[group] < top + row - 0.3 * letter) & (blobs.bottom[group] > top + row + 0.3 * letter)
-    # In one line of large letters, most of the ink is in strokes that cross any row.
-    return top + row if blobs.area[group][crossing].sum() < 0.45 * blobs.area[group].sum() else None
+    crossing = _straddles(blobs, group, top + row, _OFF_LINE * letter)
+    return top + row if blobs.area[group][crossing].sum() < _LARGE_LETTERS * blobs.area[group].sum() else None
+
+
+def _straddles(blobs: Blobs, group: Ints, row: int, reach: float) -> NDArray[np.bool_]:
+    return (blobs.top[group] < row - reach) & (blobs.bottom[group] > row + reach)
 
 
 def _split(blobs: Blobs, group: Ints, letter: float) -> list[Ints]:
     """Part chained lines. A blob that reaches far into both is cut in two."""
     if (row := _valley(blobs, group, letter)) is None:
         return [group]
-    spanning = (blobs.top[group] < row - 0.65 * letter) & (blobs.bottom[group] > row + 0.65 * letter)
+    spanning = _straddles(blobs, group, row, _INTO_LINE * letter)
     group = np.concatenate([group, np.array([blobs.cut(blob, row) for blob in group[spanning]], np.int32)])
     is_upper = blobs.top[group] + blobs.bottom[group] < 2 * row
     if is_upper.all() or not is_upper.any():
@@ -127,14 +150,8 @@ def _gather(blobs: Blobs, groups: list[Ints], walls: list[Stroke], letter: float
     for group in groups:
         left, top, right, bottom = blobs.box(group)
         lefts, tops, rights, bottoms = boxes[: len(lines)].T
-        heights = bottoms - tops
-        distance = np.abs((top + bottom) - (tops + bottoms)) / 2
-        beside = np.maximum(lefts - right, left - rights)
-        is_short = right - left < 2.5 * np.maximum(letter, heights / 2)
-        is_mark = is_short & (bottom - top < 0.45 * heights) & (distance < heights / 2 + 0.3 * letter)
-        is_inside = (distance < 0.42 * heights) & (beside < 0) & (is_short | (heights < 2.5 * (bottom - top)))
-        is_tail = is_short & (beside < 0.3 * letter) & (distance < heights / 2 + 0.1 * (bottom - top))
-        fits = (is_mark & (beside < 0.8 * letter)) | is_inside | (is_tail & (right - left < 0.2 * (rights - lefts)))
+        heights, distance = bottoms - tops, np.abs((top + bottom) - (tops + bottoms)) / 2
+        fits = _lies_on(boxes[: len(lines)], (left, top, right, bottom), letter)
         index = int(np.where(fits, distance - heights / 2, np.inf).argmin()) if fits.any() else None
         if index is not None and not _is_walled(walls, min(rights[index], right), max(lefts[index], left), top, bottom):
             lines[index].append(group)
@@ -146,13 +163,28 @@ def _gather(blobs: Blobs, groups: list[Ints], walls: list[Stroke], letter: float
     return [np.concatenate(line) for line in lines], strays
 
 
+def _lies_on(lines: NDArray[np.float64], box: PixelBox, letter: float) -> NDArray[np.bool_]:
+    """For the box of each line: whether this box is a mark on it, lies within it, or is the tail of its last letter."""
+    left, top, right, bottom = box
+    lefts, tops, rights, bottoms = lines.T
+    width, height, heights = right - left, bottom - top, bottoms - tops
+    distance = np.abs((top + bottom) - (tops + bottoms)) / 2
+    beside = np.maximum(lefts - right, left - rights)
+    is_short = width < _SHORT_GROUP * np.maximum(letter, heights / 2)
+    is_mark = is_short & (height < _MARK_HEIGHT * heights) & (distance < heights / 2 + _OFF_LINE * letter)
+    is_inside = (distance < _INSIDE * heights) & (beside < 0) & (is_short | (heights < _UNLIKE_HEIGHTS * height))
+    is_tail = is_short & (beside < _OFF_LINE * letter) & (distance < heights / 2 + _TAIL_OVERHANG * height)
+    is_tail &= width < _TAIL_WIDTH * (rights - lefts)
+    return np.asarray((is_mark & (beside < _BESIDE_LINE * letter)) | is_inside | is_tail)
+
+
 def _is_walled(walls: list[Stroke], left: float, right: float, top: float, bottom: float) -> bool:
     return any(left < wall.at < right and wall.start < (top + bottom) / 2 < wall.end for wall in walls)
 
 
 def _is_lone_sign(blobs: Blobs, group: Ints, level_with: NDArray[np.bool_], letter: float) -> bool:
     """A bullet, a dash or a zero stands level with text and is larger than dust."""
-    return bool(level_with.any() and blobs.area[group].sum() > (0.14 * letter) ** 2)
+    return bool(level_with.any() and blobs.area[group].sum() > (_DUST * letter) ** 2)
 
 
 def _join(blobs: Blobs, groups: list[Ints], walls: list[Stroke], letter: float) -> list[Ints]:
@@ -164,10 +196,16 @@ def _join(blobs: Blobs, groups: list[Ints], walls: list[Stroke], letter: float) 
         lefts, tops, rights, bottoms = boxes[: len(lines)].T
         heights = bottoms - tops
         shared = (np.minimum(bottoms, bottom) - np.maximum(tops, top)) / np.minimum(heights, bottom - top)
-        is_unlike = np.maximum(heights, bottom - top) > np.maximum(2 * np.minimum(heights, bottom - top), 2.8 * letter)
+        is_unlike = np.maximum(heights, bottom - top) > np.maximum(
+            2 * np.minimum(heights, bottom - top), _TALLEST_LINE * letter
+        )
         shared[(left - rights > _WIDEST_SPACE * letter) | is_unlike] = 0
         index = int(shared.argmax()) if lines else 0
-        if lines and shared[index] > 0.6 and not _is_walled(walls, rights[index] - letter, left + letter, top, bottom):
+        if (
+            lines
+            and shared[index] > _LEVEL
+            and not _is_walled(walls, rights[index] - letter, left + letter, top, bottom)
+        ):
             lines[index].append(group)
             boxes[index] = lefts[index], min(tops[index], top), max(rights[index], right), max(bottoms[index], bottom)
         else:
@@ -186,6 +224,13 @@ def _find_lines(blobs: Blobs, members: Ints, walls: list[Stroke], letter: float)
     marks = marks[np.argsort(-blobs.area[marks], kind="stable")[:_MOST_LONE_MARKS]]
     groups, strays = _gather(blobs, [*groups, *marks[:, None]], walls, letter)
     return _join(blobs, _join(blobs, groups, walls, letter), walls, letter), strays
+
+
+def _small_print(blobs: Blobs, strays: list[Ints], walls: list[Stroke], letter: float) -> list[Ints]:
+    if len(strays) <= _SMALL_PRINT:
+        return []
+    lines, _ = _find_lines(blobs, np.concatenate(strays), walls, _SMALL_LETTER * letter)
+    return [line for line in lines if len(line) > _SMALL_PRINT / 2]
 
 
 def _is_drawing(blobs: Blobs, blob: int, letter: float) -> bool:
@@ -225,6 +270,10 @@ def _remains_of(borders: Sequence[Stroke], blobs: Blobs, letter: float) -> Ints:
         )
         is_sliver = last - first > 2 * (far - near) if horizontal else True  # the dots of letters may lie as near
         found |= (near > at - reach) & (far < at + reach) & (last > start - reach) & (first < end + reach) & is_sliver
+        is_hairline = (
+            horizontal & (blobs.area < _HAIRLINE[0] * letter * blobs.width) & (last - first > _HAIRLINE[1] * letter)
+        )
+        found |= is_hairline & (near > at - 2 * reach) & (far < at + 2 * reach) & (last > start) & (first < end)
     return indexes(found)
 
 
@@ -259,13 +308,10 @@ def segment(ink: Pixels, letter: float, borders: Sequence[Stroke] = ()) -> Segme
     remains = _remains_of(borders, blobs, letter)
     is_text[drawings] = is_text[remains] = False
     groups, strays = _find_lines(blobs, indexes(is_text), walls, letter)
-    if len(strays) > _SMALL_PRINT:
-        small = _find_lines(blobs, np.concatenate(strays), walls, 0.45 * letter)[0]
-        groups += [group for group in small if len(group) > _SMALL_PRINT / 2]
+    groups += _small_print(blobs, strays, walls, letter)
     if borders:
         taken = {int(blob) for group in groups for blob in group}
-        strays = [group for group in strays if int(group[0]) not in taken]
-        groups += [group for group in strays if _fills_cell(blobs.box(group), walls, letter)]
+        groups += [g for g in strays if int(g[0]) not in taken and _fills_cell(blobs.box(g), walls, letter)]
     # Specks that belong to no line stay in the picture: at a low resolution, some are dots and maddas.
     roles = np.zeros(len(blobs) + 1, np.uint8)
     for group in groups:

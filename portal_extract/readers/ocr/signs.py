@@ -7,9 +7,10 @@ from portal_extract.readers.ocr.lines import LineImage
 
 TICK, DASH = "✓", "-"
 _WHOLE_SIGN = 0.85  # of the ink, in one blob
-_DASH_SHAPE = 1.8  # its least width over its height
-_DASH_WIDTH, _DASH_HEIGHT = (0.15, 1.5), 0.2  # in font sizes
+_DASH_SHAPE = 1.6  # its least width over its height
+_DASH_WIDTH, _DASH_HEIGHT = (0.15, 1.5), 0.25  # in font sizes
 _TICK_HEIGHT, _TICK_SHAPE = (0.35, 1.8), (0.6, 1.7)  # in font sizes; its width over its height
+_BULGE = 1.4  # in widths of its stroke
 # Shares of a tick's box, from the left and from the top.
 _FOOT = 0.1, 0.5
 _TIP = 0.75
@@ -41,5 +42,5 @@ def _is_tick(shape: Pixels) -> bool:
         _FOOT[0] < foot / width < _FOOT[1]
         and tip / width > _TIP
         and _SHORT_ARM[0] < left_end / height < _SHORT_ARM[1]
-        and (columns - long_arm).max() < stroke_width(shape)
+        and (columns - long_arm).max() < _BULGE * stroke_width(shape)
     )

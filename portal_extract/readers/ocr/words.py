@@ -35,6 +35,8 @@ _HOPELESS = 0.1  # a wider search would only cost time
 _DOUBTFUL_WORD = 0.7  # on labelled scans this marks two of three wrong words, and one of twenty right ones
 _DRAWING = 0.6  # a line with this share of drawn ink gets no further look
 _GOOD_FIT = 0.25  # the network's odds, from which a reading explains its ink
+_HEARD = 0.6  # Tesseract's confidence, from which its other number raises a doubt
+_POSSIBLE, _CONFIRMING = 0.1, 0.3  # the network's odds, from which it backs Tesseract's word, and its number
 _DUST = 0.35  # a sign that is less likely than this is a speck
 _DOTS = (".", "•", "،", EASTERN[0])
 _TEMPERING = 0.85  # the network is surer of real scans than it should be, so its odds are raised to this power
@@ -210,20 +212,27 @@ class LineReader:
 
     def _look_again(self, span: _Span) -> None:
         has_digit = any(map(str.isdigit, span.text + "".join(character.text for character in span.first)))
-        has_latin = any(token.isalpha() and not is_arabic(token) for token in TOKEN.findall(span.text))
         if has_digit or self._has_arabic:
-            # The word that the list knows may be one that the network gave little chance.
-            is_strange = any(is_arabic(t) and not self._plausibility.is_known(t) for t in TOKEN.findall(span.text))
-            search = decoding.THOROUGH if is_strange and span.confidence > _HOPELESS else decoding.QUICK
-            self._add_look(span, self._line.look_again(span.left, span.right, thinner=True), search)
-            if has_digit and any(look.get(span.text, (0,))[0] < _SURE for look in span.looks):
-                self._add_look(span, self._line.look_again(span.left, span.right, thinner=False))
-        is_latin = not self._has_arabic or (has_latin and not any(map(is_arabic, span.text)))
-        if is_latin and self._may_ask and (has_digit or span.confidence < _SURE_LATIN or self._is_odd(span)):
+            self._look_at_other_sizes(span, has_digit=has_digit)
+        is_unsure = has_digit or span.confidence < _SURE_LATIN or self._is_odd(span)
+        if is_unsure and self._may_ask and self._is_latin(span):
             found = self._tesseract.read(self._line.strokes.lift(span.left, span.right), self._latin_model)
             if found:
                 self._propose(span, " ".join(word.text for word in found), min(word.confidence for word in found))
         self._weigh(span)
+
+    def _look_at_other_sizes(self, span: _Span, *, has_digit: bool) -> None:
+        # The word that the list knows may be one that the network gave little chance.
+        is_strange = any(is_arabic(t) and not self._plausibility.is_known(t) for t in TOKEN.findall(span.text))
+        search = decoding.THOROUGH if is_strange and span.confidence > _HOPELESS else decoding.QUICK
+        self._add_look(span, self._line.look_again(span.left, span.right, thinner=True), search)
+        if has_digit and any(look.get(span.text, (0,))[0] < _SURE for look in span.looks):
+            self._add_look(span, self._line.look_again(span.left, span.right, thinner=False))
+
+    def _is_latin(self, span: _Span) -> bool:
+        if not self._has_arabic:
+            return True
+        return any(map(str.isalpha, TOKEN.findall(span.text))) and not any(map(is_arabic, span.text))
 
     @property
     def _latin_model(self) -> str:
@@ -272,7 +281,7 @@ class LineReader:
         room, words = 0.15 * self._line.size, []
         for word, (left, right) in zip(found, edges, strict=True):
             is_confirmed = not value(word.text) or any(
-                value(text) == value(word.text) and candidate.odds > 0.3
+                value(text) == value(word.text) and candidate.odds > _CONFIRMING
                 for text, candidate in decoding.candidates(self._line.frames, left - room, right + room).items()
             )
             words.append(RecognisedWord(word.text, left, right, word.confidence, not is_confirmed))
@@ -356,17 +365,18 @@ class LineReader:
         last = len(frames.kinds) - 1
         return [Character(c, min(int(x / frames.step), last), 1) for c, x in zip(text, columns, strict=True)]
 
+    def _spelt_words(self, spans: list[_Span]) -> list[tuple[_Span, list[Character]]]:
+        """A span may hold several words."""
+        return [
+            (span, list(word))
+            for span in spans
+            for is_space, word in groupby(self._characters(span), lambda character: character.text == " ")
+            if not is_space
+        ]
+
     def _words(self, spans: list[_Span]) -> list[RecognisedWord]:
-        spelt: list[tuple[_Span, list[Character]]] = []
-        for span in spans:
-            spelt.append((span, []))
-            for character in self._characters(span):
-                if character.text == " ":
-                    spelt.append((span, []))
-                else:
-                    spelt[-1][1].append(character)
-        spelt = [(span, word) for span, word in spelt if word]
-        has_prose = sum(len(word) > 1 and word[1].text.isalpha() for _, word in spelt) > 0
+        spelt = self._spelt_words(spans)
+        has_prose = any(len(word) > 1 and word[1].text.isalpha() for _, word in spelt)
         found: list[RecognisedWord] = []
         for (span, _), runs in zip(spelt, decoding.into_runs(self._line.frames, [w for _, w in spelt]), strict=True):
             if not (pieces := [piece for run in runs for piece in self._pieces(run, span)]):
@@ -410,12 +420,12 @@ class LineReader:
         return pieces
 
     def _is_confirmed(self, span: _Span) -> bool:
-        return bool(span.by_tesseract and span.by_tesseract[0] == span.text and span.by_tesseract[2] > 0.1)
+        return bool(span.by_tesseract and span.by_tesseract[0] == span.text and span.by_tesseract[2] > _POSSIBLE)
 
     def _is_doubtful(self, number: str, span: _Span) -> bool:
         """Any reading that finds another number there raises the doubt."""
         readings = [max(look, key=lambda text: look[text].odds, default="") for look in span.looks]
-        if span.by_tesseract and span.by_tesseract[1] > 0.6:
+        if span.by_tesseract and span.by_tesseract[1] > _HEARD:
             readings.append(span.by_tesseract[0])
         is_disputed = any(_key(number) not in map(_key, TOKEN.findall(reading)) for reading in readings)
         may_hold_zero = "." in number and number[0] in EASTERN

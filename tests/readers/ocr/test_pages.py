@@ -105,11 +105,82 @@ def test_struck_out_print_is_dropped_and_logged(start):
     assert ("موافقة مكتوبة" in text_of(extraction)) == (start == RIGHT - 330)
 
 
+def test_two_underlined_lines_that_touch_are_not_struck():
+    page = page_of(ARABIC)
+    draw = ImageDraw.Draw(page)
+    for y, text in ((TOP + 5 * STEP, "منشور دوري موجه إلى كافة"), (TOP + 5 * STEP + 40, "البنوك العاملة في الجمهورية")):
+        draw.text((RIGHT, y), text, "black", font(), "rs", stroke_width=1)
+        draw.line((RIGHT - 380, y + 9, RIGHT, y + 9), "black", 3)
+    extraction = scanned(page)
+    assert "البنوك العاملة" in text_of(extraction)
+    assert "struck" not in [removal.kind for removal in extraction.removed]
+
+
+def test_a_title_in_a_heavy_rounded_frame_is_read():
+    page = page_of(["", "", *ARABIC])
+    draw = ImageDraw.Draw(page)
+    draw.rounded_rectangle((310, 130, 1030, 270), 25, "black")
+    draw.rounded_rectangle((314, 134, 1010, 256), 22, "white")
+    draw.text((990, 205), "تعميم بشأن إعارة الأجهزة والأدوات", "black", font(40), "rs")
+    assert text_of(scanned(page)).startswith("تعميم بشأن إعارة")
+
+
+def scribbled(page, left, y, length):
+    turns = np.linspace(0, length / 4, 300)
+    loops = zip(left + 4 * turns + 9 * np.cos(turns), y + 11 * np.sin(1.7 * turns), strict=True)
+    ImageDraw.Draw(page).line(list(loops), "black", 3)
+    return page
+
+
+def test_writing_beside_a_line_of_the_text_is_a_gap_and_the_same_under_the_text_is_not():
+    lines = [*ARABIC[:2], "وتكون مدة الإعارة", *ARABIC[2:]]
+    assert scanned(scribbled(page_of(lines), 450, TOP + 2 * STEP - 8, 150)).content.gaps
+    assert not scanned(scribbled(page_of(lines), 450, TOP + 7 * STEP, 150)).content.gaps
+
+
+def blotted(page, box):
+    page.paste(page.filter(ImageFilter.GaussianBlur(5)).crop(box).point(lambda shade: 255 * (shade > 215)), box)
+    return page
+
+
+def test_an_illegible_motto_in_the_letterhead_is_no_gap():
+    page = page_of(["", "", *ARABIC])
+    ImageDraw.Draw(page).text((RIGHT, 150), "وزارة الأشغال العامة والإسكان", "black", font(), "rs")
+    extraction = scanned(blotted(page, (560, 100, 1100, 180)))
+    assert not extraction.content.gaps
+    assert "ornament" in [removal.kind for removal in extraction.removed]
+
+
+def test_a_cover_with_white_and_black_print_gives_both():
+    page = Image.new("RGB", (1100, 900), (40, 150, 160))
+    for row, line in enumerate(ARABIC):
+        ImageDraw.Draw(page).text((RIGHT, TOP + 2 * STEP * row), line, ("white", "black")[row % 2], font(44), "rs")
+    assert share_of_words(" ".join(ARABIC), text_of(scanned(page))) > 0.9
+
+
+def test_a_number_is_doubtful_when_a_second_look_finds_another(monkeypatch):
+    from portal_extract.readers.ocr.lines import LineImage
+    from portal_extract.readers.ocr.network import ALPHABET
+
+    page, look_again = page_of([*ARABIC[:2], "وتكون الغرامة ٢٥٠ دينارا عن كل ٧ أيام"]), LineImage.look_again
+
+    def taking_two_for_three(line, *edges, **options):
+        frames, swapped = look_again(line, *edges, **options), [ALPHABET.index(digit) for digit in "٢٣"]
+        frames.characters[:, swapped] = frames.characters[:, swapped[::-1]]
+        return frames
+
+    def doubtful_numbers():
+        return {word for element in scanned(page).content.elements for word in element.doubtful if word.isdigit()}
+
+    assert doubtful_numbers() == set()
+    monkeypatch.setattr(LineImage, "look_again", taking_two_for_three)
+    assert doubtful_numbers() in ({"٢٥٠"}, {"٣٥٠"})
+
+
 def test_an_illegible_line_is_a_gap_in_its_place_and_the_rest_is_delivered():
     page = page_of([*ARABIC, ARABIC[0], *ARABIC])
     strip = (0, TOP + 4 * STEP - 45, 1100, TOP + 4 * STEP + 25)
-    page.paste(page.filter(ImageFilter.GaussianBlur(5)).crop(strip).point(lambda shade: 255 * (shade > 215)), strip)
-    extraction = scanned(page)
+    extraction = scanned(blotted(page, strip))
     before, _, after = text_of(extraction).partition("[unread: illegible print, 1 line, page 1]")
     assert min(share_of_words(" ".join(ARABIC), part) for part in (before, after)) > 0.94
     assert len(extraction.content.gaps) == 1

@@ -14,6 +14,7 @@ from portal_extract.readers.pdf.pictures.content import Print
 
 _COVERED = 0.7  # share of a scan's printed lines that its own text layer must have
 _LEGIBLE = 0.75  # mean confidence, under which the words of a picture are those of a logo or of calligraphy
+_LEGIBLE_MASTHEAD = 0.85  # the same for one line of a masthead: the recogniser is fairly sure of calligraphy
 _WITHIN = 0.2  # of an unread area lies in a picture that it belongs to, at least
 _MARGIN = 3  # points around embedded text
 
@@ -76,9 +77,9 @@ def _in_place_of(page: PdfPage, scan: PdfPage, box: Box) -> PdfPage:
 def _worth_keeping(words: list[Unit], region: Print, is_scan: bool) -> list[Unit]:
     """A picture of text is read whole or becomes a gap. Of a cover or a masthead, the legible lines are kept."""
     if region.is_content:
-        return words if is_scan or _is_legible(words) else []
+        return words if is_scan or _is_legible(words, _LEGIBLE) else []
     lines = [list(line) for _, line in groupby(words, attrgetter("baseline"))]
-    return [word for line in lines if _is_legible(line) and _has_word(line) for word in line]
+    return [word for line in lines if _is_legible(line, _LEGIBLE_MASTHEAD) and _has_word(line) for word in line]
 
 
 def _unread_within(region: Print, recognised: PdfPage, to_page: Matrix) -> list[UnreadArea]:
@@ -89,8 +90,8 @@ def _unread_within(region: Print, recognised: PdfPage, to_page: Matrix) -> list[
     ]
 
 
-def _is_legible(words: list[Unit]) -> bool:
-    return math.fsum(word.confidence or 0 for word in words) >= _LEGIBLE * len(words)
+def _is_legible(words: list[Unit], least: float) -> bool:
+    return math.fsum(word.confidence or 0 for word in words) >= least * len(words)
 
 
 def _has_word(line: list[Unit]) -> bool:

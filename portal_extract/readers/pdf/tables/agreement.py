@@ -28,6 +28,8 @@ def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
         return split_stacked_rows(grid)
     for column in reversed(range(len(grid.xs) - 1)):
         _split_column(grid, column)
+    for cell in [cell for cell in grid.cells if cell.colspan > 1]:
+        _split_wide_cell(grid, cell)
     grid = split_stacked_rows(grid)
     _split_level_bands(grid)
     for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
@@ -71,6 +73,15 @@ def _insert_border(grid: TableGrid, column: int, x: float) -> None:
             cell.segments = [segment for segment in cell.segments if segment.left <= x]
         elif cell.column + cell.colspan > column:
             cell.colspan += 1
+
+
+def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
+    """Where a cell that spans columns has separate texts in two of them, and none that runs across."""
+    columns = range(cell.column, cell.column + cell.colspan)
+    parts = [[s for s in cell.segments if grid.xs[at] <= s.left and s.right <= grid.xs[at + 1]] for at in columns]
+    if sum(map(len, parts)) == len(cell.segments) and sum(map(bool, parts)) > 1:
+        grid.cells.remove(cell)
+        grid.cells += [GridCell(cell.row, at, cell.rowspan, 1, part) for at, part in zip(columns, parts, strict=True)]
 
 
 def _baselines(cell: GridCell) -> list[float]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from operator import attrgetter, itemgetter
 
+from portal_extract.model import Box
 from portal_extract.readers.pdf.lines.rows import (
     Interval,
     Row,
@@ -21,6 +22,8 @@ from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 WIDEST_LEADING = 2.3  # in ems: lines further apart are not those of one cell
 _SLACK, _SCANNED_SLACK = 0.15, 0.4  # in ems: by how much the leading of one cell varies
+_CENTRED = 0.3  # in ems: how far the middle of a merged cell's text may be from that of its rows
+_SAME_TOP = 0.1  # points
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
 
@@ -80,7 +83,7 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> li
     cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
     bands = _bands(lines, columns, page)
     drawn = _drawn_rows(lines, columns)
-    if not drawn and len(set(bands)) > max(2, len(lines) / _MOST_LINES_IN_BAND):
+    if not drawn and len(set(bands)) > max(2, len(lines) / _MOST_LINES_IN_BAND) and _rules_rows(lines, columns, page):
         drawn = bands
     is_apart = _wide_steps(lines, cells)
     is_spaced = sum(is_apart) > 1  # then the table sets its rows apart, and close lines are one row
@@ -100,6 +103,12 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> li
         rows[-1] += line
         above |= here
     return rows
+
+
+def _rules_rows(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
+    """On a scan, rules that keep to the columns of figures stand above totals, and do not part all the rows."""
+    left, right = columns[0][1], columns[-1][0]
+    return lines[0][0].confidence is None or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
 
 
 def _wide_steps(lines: list[Row], cells: list[dict[int, Segment]]) -> list[bool]:
@@ -206,18 +215,34 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, colum
         return False
     if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
         return True
-    own = upper.segments or lower.segments
-    sides = [[segment for segment in row if not any(segment is other for other in own)] for row in (above, below)]
-    if not all(sides):
+    own, x = upper.segments or lower.segments, sum(column) / 2
+    above, below = _others(above, own), _others(below, own)
+    if not (above and below):
         return False
-    start, end = max(s.baseline for s in sides[0]), min(s.top for s in sides[1])
-    for left, top, right, bottom in page.shades:
-        alone = not any(left < s.left and s.right < right for s in sides[0])
-        if top < start < end < bottom and left < sum(column) / 2 < right and alone and top < sides[0][0].top:
-            return True
-    if between := [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]:
-        return not any(rule.start < sum(column) / 2 < rule.end for rule in between)
-    if lower.segments and abs(min(s.top for s in own) - end) < 0.1:
+    start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
+    if any(_shades_both(shade, x, start, end, above) for shade in page.shades):
+        return True
+    between = [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]
+    if between and own[0].confidence is None:  # on a scan, the missing part of a rule may only be worn away
+        return not any(rule.start < x < rule.end for rule in between)
+    top, bottom = _extent(own)
+    if lower.segments and abs(top - end) < _SAME_TOP:
         return False  # it starts level with its own row
-    middle = min(s.top for s in own) + max(s.bottom for s in own)
-    return abs(min(s.top for s in sides[0]) + max(s.bottom for s in sides[1]) - middle) < 0.6 * own[0].size
+    return abs(_extent(above)[0] + _extent(below)[1] - (top + bottom)) < 2 * _CENTRED * own[0].size
+
+
+def _others(row: Row, own: Row) -> Row:
+    taken = set(map(id, own))
+    return [segment for segment in row if id(segment) not in taken]
+
+
+def _extent(segments: Row) -> Interval:
+    return min(segment.top for segment in segments), max(segment.bottom for segment in segments)
+
+
+def _shades_both(shade: Box, x: float, start: float, end: float, above: Row) -> bool:
+    """Whether a shade runs from one row into the next, in the column at `x` alone."""
+    left, top, right, bottom = shade
+    if not (top < start < end < bottom and left < x < right and top < above[0].top):
+        return False
+    return not any(left < segment.left and segment.right < right for segment in above)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
@@ -13,6 +14,9 @@ from portal_extract.readers.pdf.page import RulingLine
 
 _NEAR = 3.0  # points within which lines count as one, or as touching
 _SHORTEST = 6.0
+_UNDRAWN = 0.3  # of the side of a cell, at each end
+_PAGE_BODY = 0.45  # of the page's height
+_LEAST_FILLED = 0.1  # of the cells
 _MOST_POSITIONS = 40_000  # a denser mesh is a drawing: no page has room for so many cells
 
 
@@ -129,7 +133,7 @@ def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Ite
         for cell in cells
         if cell.colspan == len(xs) - 1
         and (
-            (bottom := ys[cell.row + cell.rowspan]) - ys[cell.row] > 0.45 * page_height
+            (bottom := ys[cell.row + cell.rowspan]) - ys[cell.row] > _PAGE_BODY * page_height
             or any(ys[cell.row] < box[1] < bottom and xs[0] < box[0] < xs[-1] for box in inner)
         )
     ]
@@ -141,15 +145,20 @@ def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Ite
         start = resume
 
 
-def _cells(lines: list[RulingLine], xs: list[float], ys: list[float]) -> list[GridCell]:
-    borders: set[tuple[int, int]] = set()  # row and column of each position with a line on its left
-    top_borders: set[tuple[int, int]] = set()
+def _borders(lines: list[RulingLine], along: list[float], across: list[float]) -> Iterator[tuple[int, int]]:
+    """For lines of one direction: the index of each line's edge, with that of each step which it covers."""
     for rule in lines:
-        along, index = (xs, ys.index(rule.at)) if rule.horizontal else (ys, xs.index(rule.at))
-        for step in range(len(along) - 1):
-            slack = 0.3 * (along[step + 1] - along[step])
-            if rule.start <= along[step] + slack and rule.end >= along[step + 1] - slack:
-                (top_borders if rule.horizontal else borders).add((index, step) if rule.horizontal else (step, index))
+        index = across.index(rule.at)
+        for step, (start, end) in enumerate(pairwise(along)):
+            slack = _UNDRAWN * (end - start)
+            if rule.start <= start + slack and rule.end >= end - slack:
+                yield index, step
+
+
+def _cells(lines: list[RulingLine], xs: list[float], ys: list[float]) -> list[GridCell]:
+    # The row and column of each position that has a line on its left, and above it.
+    borders = {(row, column) for column, row in _borders([rule for rule in lines if not rule.horizontal], ys, xs)}
+    top_borders = set(_borders([rule for rule in lines if rule.horizontal], xs, ys))
     cells: list[GridCell] = []
     taken: set[tuple[int, int]] = set()
     for row in range(len(ys) - 1):
@@ -190,4 +199,4 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
 def _is_table(grid: TableGrid) -> bool:
     """The grid of a chart is mostly empty, and a box or a page border has its text in one cell."""
     filled = [cell for cell in grid.cells if cell.segments]
-    return len({cell.column for cell in filled}) > 1 and len(filled) > 0.1 * len(grid.cells)
+    return len({cell.column for cell in filled}) > 1 and len(filled) > _LEAST_FILLED * len(grid.cells)

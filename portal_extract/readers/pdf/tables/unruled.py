@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from portal_extract.readers.pdf.lines.rows import (
     LEADER,
@@ -29,6 +29,13 @@ from portal_extract.readers.pdf.tables.cells import (
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.openers import read_opener
 
+# Lengths are in ems.
+_WIDEST_STEP = 3.6  # from one row to the next
+_WIDER_STEP, _WRAPPED_STEP = 1.5, 0.9  # of the widest step so far: the most for a row, and for the rest of a cell
+_LARGER = 1.15  # a line in larger type is no row
+_CLEAR_GAP, _FEW_ROWS = 1.5, 3
+_SAME_EDGE = 0.25
+_MOST, _ALIGNED_COLUMNS = 0.6, 0.75  # shares: of a table's columns or a column's cells; of the columns that line up
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
 
@@ -100,24 +107,31 @@ def _aligned_until(rows: list[Row], start: int) -> int:
     end, step, latest = start + 1, 0.0, max(segment.order for segment in rows[start])
     for index in range(start + 1, len(rows)):
         row, distance = rows[index], rows[index][0].baseline - rows[index - 1][0].baseline
-        if distance > max(3.6 * size, 1.5 * step) or row[0].size > 1.15 * size or _has_leader(row):
+        is_far = distance > max(_WIDEST_STEP * size, _WIDER_STEP * step)
+        if is_far or _is_other_text(row, rows[index - 1], size) or not (spans := _spans_with(row, spans, size)):
             break
-        if len(row) == 1 and _is_heading(row[0], rows[index - 1]):
-            break
-        crossing = [segment for segment in row if crosses(segment, spans)]
-        if crossing and (len(row) == 1 or len(crossing) > 1 or len(spans) < 3):
-            break
-        widened = widen(spans, (segment for segment in row if segment not in crossing), 0.5 * size)
-        if len(widened) < len(spans) or (len(row) > 1 and not _has_cells(row) and not _fills(row, spans)):
-            break
-        spans = widened
         if len(row) > 1:
             end, step, latest = index + 1, max(step, distance), max(latest, *(segment.order for segment in row))
-        elif (
-            end == index and distance < WIDEST_LEADING * size
-        ):  # the rest of a wrapped cell, unless it opens a paragraph
-            end += row[0].order < latest or distance < 0.9 * step or not _at_margin(row[0], spans)
+        elif end == index and distance < WIDEST_LEADING * size:
+            # It is the rest of a wrapped cell, unless it opens a paragraph.
+            is_wrapped = row[0].order < latest or distance < _WRAPPED_STEP * step or not _at_margin(row[0], spans)
+            end = index + 1 if is_wrapped else end
     return end
+
+
+def _is_other_text(row: Row, above: Row, size: float) -> bool:
+    return row[0].size > _LARGER * size or _has_leader(row) or (len(row) == 1 and _is_heading(row[0], above))
+
+
+def _spans_with(row: Row, spans: list[Interval], size: float) -> list[Interval]:
+    """The columns with one more row. There are none if it does not keep to them."""
+    crossing = [segment for segment in row if crosses(segment, spans)]
+    may_be_merged_cell = len(crossing) == 1 and len(row) > 1 and len(spans) > 2
+    if crossing and not may_be_merged_cell:
+        return []
+    widened = widen(spans, (segment for segment in row if segment not in crossing), size / 2)
+    is_list_item = len(row) > 1 and not _has_cells(row) and not _fills(row, spans)
+    return [] if len(widened) < len(spans) or is_list_item else widened
 
 
 def _is_heading(line: Segment, above: Row) -> bool:
@@ -158,23 +172,29 @@ def _at_margin(segment: Segment, spans: list[Interval]) -> bool:
 
 def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
     full = [row for row in lines if len(row) > 1]
-    set_off = _is_set_off(lines, page)
-    if len(columns) < 2 or len(full) < (2 if len(columns) > 2 or set_off else 3):
+    is_set_off, is_pair = _is_set_off(lines, page), len(columns) == 2
+    if len(columns) < 2 or len(full) < (3 if is_pair and not is_set_off else 2):
         return False
-    size = usual_size(lines[0])
     members: list[Row] = [[] for _ in columns]
-    for segment in (segment for row in lines for segment in row):
+    for segment in chain.from_iterable(lines):
         members[columns_under(segment, columns)[0]].append(segment)
-    if not set_off and ((len(columns) == 2 and _has_indented_text(lines, columns)) or _is_justified(full)):
-        return False
-    if len(columns) == 2 and any(all(map(is_marker, column)) for column in members):
-        return False
+    if is_pair and any(all(map(is_marker, column)) for column in members):
+        return False  # a list
+    size = usual_size(lines[0])
+    if not is_set_off:
+        is_prose = (is_pair and _has_indented_text(lines, columns)) or _is_justified(full)
+        if is_prose or _may_be_chance(full, columns, size):
+            return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
-    gaps = [right[0] - left[1] for left, right in pairwise(columns)]
-    figures = any(FIGURE.fullmatch(segment.text) for row in full[1:] for segment in row)
-    roomy = min(gaps) > 1.5 * size or len(full) > 3 or figures or set_off
-    return roomy and len(aligned) > max(1, 0.6 * len(columns)) and sum(aligned) >= 0.75 * len(aligned)
+    return len(aligned) > max(1, _MOST * len(columns)) and sum(aligned) >= _ALIGNED_COLUMNS * len(aligned)
+
+
+def _may_be_chance(rows: list[Row], columns: list[Interval], size: float) -> bool:
+    """A few lines of words may have narrow gaps under each other."""
+    narrowest = min(right[0] - left[1] for left, right in pairwise(columns))
+    has_figures = any(FIGURE.fullmatch(segment.text) for row in rows[1:] for segment in row)
+    return narrowest <= _CLEAR_GAP * size and len(rows) <= _FEW_ROWS and not has_figures
 
 
 def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
@@ -202,6 +222,6 @@ def _is_set_off(lines: list[Row], page: PdfPage) -> bool:
 def _is_aligned(column: Row, size: float) -> bool:
     for edges in zip(*((s.left, s.right, (s.left + s.right) / 2) for s in column), strict=True):
         middle = sorted(edges)[len(edges) // 2]
-        if sum(abs(edge - middle) < 0.25 * size for edge in edges) >= max(2, 0.6 * len(edges)):
+        if sum(abs(edge - middle) < _SAME_EDGE * size for edge in edges) >= max(2, _MOST * len(edges)):
             return True
     return False

@@ -1,0 +1,110 @@
+"""Scanned tables whose rules are broken, bent, faint or missing."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from portal_extract.readers.pdf.tables.agreement import UNSURE_CELLS
+from tests.readers.ocr.samples import needs_ocr
+from tests.readers.ocr.test_pages import font, scanned
+
+pytestmark = needs_ocr
+FEES = [
+    ["الخدمة", "الرسم", "الغرامة"],
+    ["تجديد الرخصة", "٥٤٠٠", "٣٢٥"],
+    ["نقل الملكية", "٧٥٠", "٤٨"],
+    ["شهادة التسجيل", "٢٦٠", "٩٧"],
+    ["فحص المركبة", "٣٨٥", "٦٢"],
+    ["بدل فاقد", "٤٧٥", "٨٣"],
+]
+XS, TOP, ROW = (1000, 620, 370, 120), 200, 72  # the columns' edges, from the right
+BOTTOM = TOP + ROW * len(FEES)
+
+
+def text_of_cells(rows, **options):
+    page = Image.new("L", (1100, 900), 255)
+    for (row, column), text in np.ndenumerate(rows):
+        ImageDraw.Draw(page).text((XS[column] - 30, TOP + ROW * row + 46), str(text), 0, font(), "rs", **options)
+    return np.array(page)
+
+
+def rules(xs=XS, rows=range(7), shade=0):
+    page = np.full((900, 1100), 255, np.uint8)
+    for x in xs:
+        page[TOP : BOTTOM + 2, x : x + 2] = shade
+    for row in rows:
+        page[TOP + ROW * row : TOP + ROW * row + 2, XS[-1] : XS[0]] = shade
+    return page
+
+
+def broken(lines, seed):
+    patches = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (40, 48), np.uint8))
+    return np.where(np.asarray(patches.resize((1100, 900), Image.Resampling.BICUBIC)) < 85, 255, lines)
+
+
+def bent(page):
+    shifts = np.rint(9 * np.sin(np.arange(page.shape[1]) / 190)).astype(int)
+    return np.stack([np.roll(column, shift) for column, shift in zip(page.T, shifts, strict=True)], 1)
+
+
+def content(*layers):
+    return scanned(Image.fromarray(np.minimum.reduce(layers).astype(np.uint8))).content
+
+
+def tables(*layers):
+    found = content(*layers)
+    assert not found.gaps
+    return [element.rows for element in found.elements]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_broken_and_bent_rules_still_part_the_cells(seed):
+    assert tables(bent(text_of_cells(FEES)), bent(broken(rules(), seed))) == [FEES]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [rules(shade=215), rules(xs=(1000, 620, 120)), rules(rows=(0, 1, 2, 4, 5, 6)), rules(xs=(), rows=())],
+    ids=["paler than ink", "a column's rule lost", "a row's rule lost", "none"],
+)
+def test_the_text_completes_the_rules(lines):
+    assert tables(text_of_cells(FEES), lines) == [FEES]
+
+
+def test_merged_cells_of_a_worn_table_stay_merged():
+    rows = [["", "", ""], *FEES[1:]]
+    lines = rules()
+    lines[TOP + 2 : TOP + ROW, XS[2] - 2 : XS[1] + 4] = 255
+    title = Image.new("L", (1100, 900), 255)
+    ImageDraw.Draw(title).text((560, TOP + 46), "جدول الرسوم والغرامات", 0, font(), "ms")
+    assert tables(text_of_cells(rows), np.array(title), broken(lines, 0)) == [
+        [["جدول الرسوم والغرامات"] * 3, *FEES[1:]]
+    ]
+
+
+def test_bold_words_that_touch_a_rule_keep_their_strokes():
+    (rows,) = tables(np.roll(text_of_cells(FEES, stroke_width=1), 17, 0), rules())
+    assert [row[0] for row in rows] == [row[0] for row in FEES]
+
+
+def test_printed_shading_is_not_read():
+    dots = np.full((900, 1100), 255)
+    dots[TOP:BOTTOM, XS[3] : XS[2]] = np.random.default_rng(0).normal(190, 32, (BOTTOM - TOP, XS[2] - XS[3]))
+    assert tables(text_of_cells(FEES), rules(), dots.clip(0, 255)) == [FEES]
+
+
+def test_ticks_and_dashes_are_kept_and_a_seven_is_no_tick():
+    marks = ["✓", "-", "٧", "✓", "-"]
+    rows = [FEES[0], *([*row[:2], mark] for row, mark in zip(FEES[1:], marks, strict=True))]
+    page = Image.fromarray(text_of_cells([[text.strip("✓-") for text in row] for row in rows]))
+    shapes = {"✓": [(0, -9), (7, 0), (24, -24)], "-": [(6, -10), (18, -10)], "٧": []}
+    for row, mark in enumerate(marks, 1):
+        ImageDraw.Draw(page).line([(300 + x, TOP + ROW * row + 48 + y) for x, y in shapes[mark]], 0, 3)
+    assert tables(np.array(page), rules()) == [rows]
+
+
+def test_a_cell_with_two_figures_that_no_row_explains_is_a_gap():
+    page = Image.fromarray(text_of_cells([*FEES[:2], [*FEES[2][:2], ""], *FEES[3:]]))
+    for y, figure in ((28, "٤٨٥"), (63, "٩٣٦")):
+        ImageDraw.Draw(page).text((XS[2] - 30, TOP + 2 * ROW + y), figure, 0, font(32), "rs")
+    assert [gap.reason for gap in content(np.array(page), rules()).gaps] == [UNSURE_CELLS]
