@@ -19,7 +19,7 @@ def probable_listings(stored: StoredPages, delivered: list[str]) -> list[str]:
     """Those that no rule has decided on."""
     texts, everything = Texts(stored.store, stored.config.limits), stored.store.pages()
     pages = [stored.pages[url] for url in delivered if url in stored.pages and stored.pages[url].has_text]
-    links = {page.url: stored.store.navigation(page).links for page in pages}
+    links = {page.url: everything.keys() & stored.store.navigation(page).links for page in pages}
     likely = [url for url in with_many_links(pages, links, texts) if not stored.rule_that_sets("index", url)]
     return sorted(url for url in likely[:_MOST_READ] if _is_all_entries(stored.pages[url], everything, texts))
 

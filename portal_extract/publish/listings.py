@@ -3,8 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 
+import msgspec
+
+from portal_extract.model import Content
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.quoting import RUN
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
@@ -25,6 +30,8 @@ _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and n
 _MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
 _MAX_TITLE_WORDS = 10
 _LONGEST_ENTRY = 80  # words, on average
+_LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
+_MOST_TEXTS = 512  # in memory at once
 _ELLIPSIS = re.compile(r"…|\.\.\.")
 
 
@@ -32,8 +39,21 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     """`text_of` gives the extraction that a URL would export."""
     pages = [p for p in run.pages.values() if p.has_text and p.media_type == formats.HTML and text_of(p.url)]
     navigation = {page.url: run.store.navigation(page) for page in pages}
+    links = {url: run.pages.keys() & each.links for url, each in navigation.items()}
+    holders = Counter(link for each in links.values() for link in each)
+    text_at = lru_cache(_MOST_TEXTS)(lambda extraction: run.store.blob(run.texts.as_read(extraction).content))
+    end_of = cache(lambda link: addresses.end(link).url)
+
+    def may_quote(url: str) -> bool:
+        rarest = sorted(links[url], key=lambda link: (holders[link], link))[:_MAX_SOURCES]
+        sources = [text_of(end) for end in map(end_of, rarest) if end != url and end in run.pages]
+        if len(set(filter(None, sources))) < _MIN_SOURCES:
+            return False
+        probes = _probes(run.texts.content(run.pages[url].extraction))
+        return not probes or any(probe in text_at(each) for each in filter(None, sources) for probe in probes)
+
     # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
-    doubtful = set(with_many_links(pages, {url: each.links for url, each in navigation.items()}, run.texts))
+    doubtful = set(filter(may_quote, with_many_links(pages, links, run.texts)))
     doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
     quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of)}
     # One of these vouches for no other, or two that quote each other would both be left out.
@@ -44,17 +64,29 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     }
 
 
-def with_many_links(pages: Sequence[Page], links: Mapping[str, list[str]], texts: Texts) -> list[str]:
+def with_many_links(pages: Sequence[Page], links: Mapping[str, set[str]], texts: Texts) -> list[str]:
     """The pages with the fewest words for each link that most others lack, in that order. It reads no text."""
-    holders = Counter(link for each in links.values() for link in set(each))
+    holders = Counter(link for each in links.values() for link in each)
     words_per_link = {}
     for page in pages:
-        own = sum(2 * holders[link] <= len(pages) for link in set(links[page.url]))
+        own = sum(2 * holders[link] <= len(pages) for link in links[page.url])
         if own >= MIN_ENTRIES and page.extraction:
             words_per_link[page.url] = (texts.extraction(page.extraction).words or 0) / own
     return [
         url for url in sorted(words_per_link, key=words_per_link.__getitem__) if words_per_link[url] <= _LONGEST_ENTRY
     ]
+
+
+def _probes(content: Content) -> list[bytes]:
+    """Words from inside its longest paragraph, as the store spells them. A page that only quotes has them elsewhere.
+
+    Looking for them spares most pages a second parsing.
+    """
+    words = max((each.text for each in content.elements if each.rows is None), key=len, default="").split()
+    if len(words) < _LONGER_THAN_A_LABEL:
+        return []
+    starts = (len(words) // 3, len(words) // 2)
+    return [msgspec.json.encode(" ".join(words[start : start + RUN]))[1:-1] for start in starts]
 
 
 def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callable[[str], int | None]) -> bool:
@@ -64,7 +96,7 @@ def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callab
         return False
     anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
     linked = {addresses.end(anchor.target).url for anchor in anchors} & run.pages.keys()
-    extractions = set(filter(None, map(text_of, linked)))
+    extractions = set(filter(None, map(text_of, linked - {page.url})))
     if not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES:
         return False
     sources = "\n".join(f" {flat(plain_text(run.texts.content(each).elements))} " for each in extractions)
