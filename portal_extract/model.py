@@ -99,6 +99,7 @@ class Passage(Struct, frozen=True, gc=False):
     kind: PassageKind
     where: str  # a selector: the rule's own, if a rule drops it
     text: str
+    is_exception: bool = False  # it opens like one, and nothing says that its loss is meant
 
 
 class Problem(Struct, frozen=True):

@@ -130,5 +130,7 @@ class Reason(StrEnum):
 
 
 # The holds that `crawl --accept-removals` confirms, since each may be a real repeal.
+RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
+NEED_A_MAIN = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 REPEALS = (Reason.SAME_TEXT, Reason.ERROR_PAGE, Reason.CONTENT_LOST)
 HELD_VERSIONS = (*REPEALS, Reason.CUT_SHORT, Reason.STYLESHEET_LOST, Reason.FLAPPING)

@@ -13,7 +13,7 @@ from portal_extract.errors import UsageError
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.publisher import settle
 from portal_extract.publish.run import OpenRun
-from portal_extract.reasons import HELD_VERSIONS, Reason, Status
+from portal_extract.reasons import HELD_VERSIONS, NEED_A_MAIN, Reason, Status
 from portal_extract.store.lock import write_lock
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case, Counts, Decision, Entry
@@ -104,7 +104,7 @@ def _acceptable_cases(store: Queries, given: str) -> list[Case]:
 
 def _has_failed_since(store: Queries, case: Case) -> bool:
     page = store.page(case.url)
-    return case.reason in _HELD and page is not None and page.reason is not None and not page.is_gone
+    return case.reason in _HELD and page is not None and page.reason not in (None, *NEED_A_MAIN) and not page.is_gone
 
 
 def _dismissals_of(store: Queries, url: str) -> dict[Case, int]:

@@ -3,7 +3,6 @@
 Each is tried on every page that it will match, and its patterns spare all the others.
 """
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -12,17 +11,13 @@ from msgspec.structs import replace
 from portal_extract.audit.patterns import common_folder, split_by_folder, spread, under
 from portal_extract.audit.selectors import block_page, mark_of, read_under
 from portal_extract.audit.stored_pages import StoredPages
-from portal_extract.config import Config
 from portal_extract.config.schema import Rule
-from portal_extract.errors import DocumentError
-from portal_extract.model import MEGABYTE, Source
-from portal_extract.publish.credibility import TextChange, first_doubt, is_short
+from portal_extract.model import MEGABYTE
 from portal_extract.readers.html.dom.landmarks import MAINS
-from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.suggestion.blocks import BlockPage
 from portal_extract.readers.html.suggestion.drops import drops_within
 from portal_extract.readers.html.suggestion.guess import Guess, guess_content
-from portal_extract.readers.html.suggestion.rule import SuggestedRule, templates
+from portal_extract.readers.html.suggestion.rule import templates
 from portal_extract.readers.html.suggestion.weights import Site
 from portal_extract.reasons import Reason
 from portal_extract.text.render import plain_text
@@ -31,8 +26,6 @@ from portal_extract.text.render import plain_text
 _MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
 _ENOUGH_TO_COMPARE = 20  # pages, to see what a site repeats
 _MOST_PATTERNS = 2  # for one template, before a `when` is tried
-_LONGEST_NOTICE = 300  # words, with the site's menus
-_MANY_PAGES = 3  # that show one and the same text, as during maintenance
 
 
 class Derived(NamedTuple):
@@ -62,24 +55,6 @@ class PageRules:
 
     def sample_of_site(self) -> Site:
         return Site(list(self._read(spread(list(self._stored.pages), _ENOUGH_TO_COMPARE), keeps_drops=False).values()))
-
-    def notices(self, addresses: Sequence[str]) -> set[str]:
-        """The pages that show a message in place of a document. A rule for them would deliver the message."""
-        stored, found, texts = self._stored, set(), {}
-        for url in (url for url in addresses if url in stored.pages):
-            if _words_in(source := stored.source(url), stored.config) > _LONGEST_NOTICE:
-                continue
-            content = read_under(source, stored.options(url), SuggestedRule("body")).content
-            versions = list(stored.store.publications_of(url).values())[-1:]
-            old = [
-                stored.store.content(stored.store.extraction(v.extraction)) for v in versions if v.change != "removed"
-            ]
-            if content.elements and (first_doubt(content) or any(TextChange(each, content).doubt() for each in old)):
-                found.add(url)
-            elif content.elements and old and is_short(content):
-                texts[url] = plain_text(content.elements)
-        copies = Counter(texts.values())
-        return found | {url for url, text in texts.items() if copies[text] >= _MANY_PAGES}
 
     def mains(
         self, addresses: Sequence[str], *, among: str | None = None, lost: Collection[str] = ()
@@ -139,13 +114,3 @@ class PageRules:
             if not found or len(some) == len(addresses):
                 break
         return found, len(pages)
-
-
-def _words_in(source: Source, config: Config) -> int:
-    """A quick count, which spares the long pages a second reading."""
-    try:
-        tree = parse(source.data, source.content_type, config.limits)
-    except DocumentError:
-        return 0
-    tree.strip_tags(["script", "style"])
-    return len(tree.text(separator=" ").split())

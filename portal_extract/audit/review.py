@@ -15,22 +15,17 @@ from portal_extract.audit.suggestions import Advisor, Suggestion
 from portal_extract.audit.words import quoted
 from portal_extract.config import Config
 from portal_extract.config.schema import Rule
-from portal_extract.reasons import Reason
+from portal_extract.reasons import NEED_A_MAIN, Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.utils import urls
 
-_NEED_A_SELECTOR = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 _HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES)
 LOSSES = (Reason.LOST_PROSE, Reason.UNIQUE_ASIDE)
-_SETTLED_BY_SELECTORS = {*_NEED_A_SELECTOR, *_HINTS, *LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
+_SETTLED_BY_SELECTORS = {*NEED_A_MAIN, *_HINTS, *LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
 _SEARCHES = 8  # for a selector, in one call
 _BOILERPLATE_SEARCHES = 2
 _QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those pages
-_NOTICE = (
-    "They show a notice in place of a document, as during maintenance, so they need no rule. Any earlier text stays "
-    "exported. Crawl again when the portal is back."
-)
 
 
 class Group(Struct):
@@ -42,7 +37,6 @@ class Group(Struct):
     hint: bool  # its pages are delivered, and merely worth a look
     suggestion: Suggestion | None = None
     awaits_replay: bool = False  # the config has new selectors for its pages
-    is_notice: bool = False  # its pages show a message in place of their text
 
 
 def review(store: Queries, config: Config, given: str | None, *, suggest: bool) -> list[Group]:
@@ -61,10 +55,9 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
     groups = [group for group in groups if not url or any(case.url == url for case in group.cases)]
     _note_new_rules(groups, StoredPages(store, recorded_config(store)), stored)
     if suggest:
-        groups = [part for group in groups for part in _without_notices(group, advisor, stored)]
-        _add_suggestions([group for group in groups if not group.awaits_replay and not group.is_notice], advisor)
+        _add_suggestions([group for group in groups if not group.awaits_replay], advisor)
         groups += () if given else [*_boilerplate(delivered, advisor, stored), *_listings(delivered, advisor, stored)]
-    return [group for group in groups if not url or any(case.url == url for case in group.cases)]
+    return groups
 
 
 def _grouped(cases: list[Case], stored: StoredPages, delivered: list[str]) -> Iterable[Group]:
@@ -73,7 +66,7 @@ def _grouped(cases: list[Case], stored: StoredPages, delivered: list[str]) -> It
         by_reason[case.reason][case.url] = case
     for reason, by_url in by_reason.items():
         # A rule for a main must spare the pages that are delivered; elsewhere the pattern only names the group.
-        for addresses in split_by_folder(list(by_url), delivered if reason in _NEED_A_SELECTOR else ()):
+        for addresses in split_by_folder(list(by_url), delivered if reason in NEED_A_MAIN else ()):
             members = [by_url[url] for url in addresses]
             yield Group(reason, str(reason), stored.glob(addresses), reason.advice, members, reason in _HINTS)
 
@@ -92,24 +85,11 @@ def _note_new_rules(groups: list[Group], recorded: StoredPages, current: StoredP
             group.advice = "The config has a new rule for these pages. Only `portal-extract replay --apply` is missing."
 
 
-def _without_notices(group: Group, advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
-    """The group, and another for those of its pages that show a notice, which needs no rule."""
-    needs_rule = group.reason in _NEED_A_SELECTOR and not group.awaits_replay
-    notices = advisor.page_rules.notices([case.url for case in group.cases]) if needs_rule else set()
-    if not notices:
-        yield group
-        return
-    if cases := [case for case in group.cases if case.url not in notices]:
-        yield replace(group, cases=cases, pattern=stored.glob([case.url for case in cases]))
-    cases = [case for case in group.cases if case.url in notices]
-    yield replace(group, cases=cases, pattern=stored.glob(sorted(notices)), advice=_NOTICE, is_notice=True)
-
-
 def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
     searches = 0
     for group in groups:
-        searches += group.reason in _NEED_A_SELECTOR
-        if group.reason in _NEED_A_SELECTOR and searches > _SEARCHES:
+        searches += group.reason in NEED_A_MAIN
+        if group.reason in NEED_A_MAIN and searches > _SEARCHES:
             group.advice = "For a selector, run `portal-extract review` with this group's pattern."
         else:
             group.suggestion = advisor.suggest(group.cases)
@@ -139,7 +119,7 @@ def _listings(delivered: list[str], advisor: Advisor, stored: StoredPages) -> It
     if found := probable_listings(stored, delivered):
         advice = "These only name and sum up other documents. If no one should find them, leave them out."
         named = ", ".join(stored.glob([url]) for url in found[:_QUOTED_PAGES])
-        note = f"There are {len(found):,}: {named}. Their links are still followed."
+        note = f"Their links are still followed. {len(found):,} in all: {named}."
         yield Group(
             None, "listings", stored.glob(found), advice, [], True, advisor.for_only(found, Rule(index=False), note)
         )

@@ -17,7 +17,7 @@ from portal_extract.config.editing import Place
 from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import passages_of
-from portal_extract.reasons import Reason
+from portal_extract.reasons import RENDER_HINT, Reason
 from portal_extract.store.packing import LeftOut
 from portal_extract.store.records import Case
 from portal_extract.utils import urls
@@ -128,7 +128,6 @@ class Advisor:
 
     def _main(self, cases: list[Case]) -> Suggestion | None:
         from portal_extract.readers.html.dom.landmarks import MAINS
-        from portal_extract.readers.html.main_selection import RENDER_HINT
 
         addresses = [case.url for case in cases if case.url in self._stored.pages]
         if not addresses:

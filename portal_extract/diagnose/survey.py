@@ -30,15 +30,13 @@ from portal_extract.model import Problem, Source
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.discovery import outline
-from portal_extract.readers.html.main_selection import RENDER_HINT
-from portal_extract.reasons import Reason
+from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
 from portal_extract.utils import urls
 
 PASSWORD_VARIABLE = "PORTAL_PASSWORD"
 _LINKS_FOLLOWED = 20  # enough to see what the site repeats
 _LINKS_IF_SLOW = 6
 _LONG_DELAY = 2  # seconds between requests
-_NO_SINGLE_MAIN = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
 
 
 def survey(url: str, username: str | None, fetch: dict[str, str], say: Callable[[str], None]) -> PortalFindings:
@@ -121,27 +119,33 @@ async def _fetch_sample(found: PortalFindings, say: Callable[[str], None], fetch
         found.notes.append("robots.txt forbids the crawl: have it allow portal-extract, or set obey_robots = false")
         return []
     pages = [first.source] if first.media_type == formats.HTML else []
-    for link in _links_to_follow(found, first.source) if pages else ():
-        with suppress(DocumentError):
-            page = await fetch_input(fetcher, sheets, link)
-            pages += [page.source] if page.media_type == formats.HTML else []
+    asked, level = {found.start_url, first.source.url}, list(pages)
+    room = _LINKS_IF_SLOW if found.is_slow else _LINKS_FOLLOWED
+    while level and room:  # a start page may lead only to a few listings, and those to the documents
+        links = spread([link for link in _links_to_follow(found, level) if link not in asked], room)
+        asked, room, level = asked.union(links), room - len(links), []
+        for link in links:
+            with suppress(DocumentError):
+                page = await fetch_input(fetcher, sheets, link)
+                level += [page.source] if page.media_type == formats.HTML else []
+        pages += level
     found.pages = len(pages)
     for url in {url for page in pages for url, sheet in page.sheets.items() if sheet.problem}:
         await _note_outside_sheet(found, fetcher, url)
     return pages
 
 
-def _links_to_follow(found: PortalFindings, start: Source) -> list[str]:
-    """Some links of the start page, refused as a crawl would. The platform may show only after the login."""
-    tree = parse(start.data, start.content_type)
-    found.preset = detect_preset(tree) or found.preset
-    scope = Scope(parse_config(found.table()))
-    scope.actions |= {scope.address(url).key: LOGOUT for url in scope.links.logout_links(tree, start.url)}
-    page = outline(tree, start.url)
-    views = views_of_page(start.url, page.related)
-    links = dict.fromkeys(scope.address(link).url for link in page.links if scope.is_portal(link) and link not in views)
-    pages = [link for link in links if link != start.url and scope.admits(link) and not formats.named_like_a_file(link)]
-    return spread(pages, _LINKS_IF_SLOW if found.is_slow else _LINKS_FOLLOWED)
+def _links_to_follow(found: PortalFindings, pages: Sequence[Source]) -> list[str]:
+    """Their links to pages, refused as a crawl would. The platform may show only after the login."""
+    trees = {page.url: parse(page.data, page.content_type) for page in pages}
+    found.preset = next(filter(None, map(detect_preset, trees.values())), found.preset)
+    scope, links = Scope(parse_config(found.table())), list[str]()
+    for url, tree in trees.items():
+        scope.actions |= {scope.address(link).key: LOGOUT for link in scope.links.logout_links(tree, url)}
+        page = outline(tree, url)
+        views = views_of_page(url, page.related)
+        links += [scope.address(link).url for link in page.links if scope.is_portal(link) and link not in views]
+    return [link for link in dict.fromkeys(links) if scope.admits(link) and not formats.named_like_a_file(link)]
 
 
 async def _note_outside_sheet(found: PortalFindings, fetcher: Fetcher, url: str) -> None:
@@ -188,6 +192,6 @@ def _problems(pages: Sequence[Source], config: Config) -> list[Problem]:
         options = rule_for(config, page.url).options
         sheets = {url: replace(sheet, problem=None) for url, sheet in page.sheets.items()}
         extraction = extract_source(replace(page, sheets=sheets), formats.HTML, options)
-        if extraction.problem and extraction.problem.reason in _NO_SINGLE_MAIN:
+        if extraction.problem and extraction.problem.reason in NEED_A_MAIN:
             problems.append(extraction.problem)
     return problems

@@ -35,14 +35,16 @@ def _prose_in(asides: str) -> list[LeftOut]:
 
 
 def large_losses(run: OpenRun, own: Mapping[str, list[LeftOut]]) -> dict[str, Problem]:
-    """The pages whose main leaves much of their own prose outside."""
+    """The pages that lose an exception, or whose main leaves much of their own prose outside."""
     found = {}
     for url, passages in own.items():
-        words, page = sum(each.words for each in passages if each.kind == "outside"), run.pages[url]
-        # A platform's preset knows its main, and leaves out comments and the like on purpose.
-        if words >= _FEWEST_LOST_WORDS and not (run.config.preset and page.rule == run.config.preset):
+        if run.config.preset and run.pages[url].rule == run.config.preset:
+            continue  # a platform's preset knows its main, and leaves out comments and the like on purpose
+        if (words := sum(each.words for each in passages if each.kind == "outside")) >= _FEWEST_LOST_WORDS:
             message = f"it is delivered without {words:,} words outside its main, which other pages do not repeat"
             found[url] = Problem(Reason.LOST_PROSE, message)
+        elif any(each.is_exception for each in passages):
+            found[url] = Problem(Reason.LOST_PROSE, "it is delivered without a passage that opens like an exception")
     return found
 
 

@@ -12,6 +12,7 @@ from portal_extract.model import Content, Problem
 from portal_extract.publish import error_pages, lost_stylesheets, truncation
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.credibility import SHORT_PAGE, TextChange, first_doubt, is_short
+from portal_extract.publish.outage_pages import outage_pages
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import TextLine, flat, lines_of, word_count
 from portal_extract.readers import formats
@@ -47,6 +48,7 @@ class Versions:
         self._broken_sheets: set[str] = set()
         self._judge_published(confirm_repeals=confirm_repeals)
         self._judge_new()
+        self.held |= outage_pages(run)
 
     @property
     def shows_outage(self) -> bool:

@@ -23,6 +23,7 @@ else:
     from backports import zstd
 
 SECTION_BITS = 24
+_EXCEPTION = "!"  # at the end of the token of a passage
 REPEALED_KEY = "_repealed"
 # Of a section: its words; those of their stems that differ from them; and its title, its headings and its keys.
 SearchTexts = tuple[str, str, str]
@@ -48,6 +49,7 @@ class LeftOut(msgspec.Struct, frozen=True, gc=False):
     exact: str  # the start of its hash
     words: int
     kind: str
+    is_exception: bool
 
 
 class _ElementText(msgspec.Struct, gc=False):
@@ -125,14 +127,17 @@ def exact_hash(text: str) -> str:
 
 @lru_cache(maxsize=1024)  # every page has the site's footer
 def _token(passage: Passage) -> str:
-    text = passage.text
-    return f"{fingerprint(text)}:{exact_hash(text)}:{len(text.split())}:{passage.kind}"
+    text, kind = passage.text, passage.kind + (_EXCEPTION if passage.is_exception else "")
+    return f"{fingerprint(text)}:{exact_hash(text)}:{len(text.split())}:{kind}"
 
 
 def left_out_in(asides: str) -> list[LeftOut]:
     """From `Extracted.asides`. Formats 1 and 2 have bare fingerprints there, which tell too little."""
     tokens = (token.split(":") for token in asides.split() if ":" in token)
-    return [LeftOut(key, exact, int(words), kind) for key, exact, words, kind in tokens]
+    return [
+        LeftOut(key, exact, int(words), kind.removesuffix(_EXCEPTION), kind.endswith(_EXCEPTION))
+        for key, exact, words, kind in tokens
+    ]
 
 
 def pack_failure(key: str, media_type: str, options: Options, problem: Problem) -> Packed:

@@ -76,6 +76,13 @@ def test_what_a_preset_drops_is_no_lost_prose(portal, cli):
     assert cli("review").out == ""
 
 
+def test_a_wordpress_post_keeps_its_date_and_not_its_count_of_comments(portal):
+    byline = "<div class=entry-meta><time>3 May 2026</time> <a href=/#comments>2 comments</a></div>"
+    portal["/"] = page(byline + clauses("keys"))
+    crawl_with(portal, 'preset = "wordpress"')
+    assert portal.documents()["/"].text.startswith("3 May 2026\n")
+
+
 def test_each_template_in_one_folder_gets_its_own_rule(portal, cli):
     bar = "<div class=tools><a href=/print>Print</a></div>"
     for topic in TOPICS:
@@ -95,15 +102,55 @@ def test_each_template_in_one_folder_gets_its_own_rule(portal, cli):
     assert portal.documents()["/old-badges"].text.endswith("lent by the workshop.")
 
 
-def test_a_maintenance_notice_gets_no_rule(portal, cli):
-    portal["/"], portal["/keys"] = page("Contents", "/keys"), page(clauses("keys") * 4)
+@pytest.mark.parametrize("path", ["/keys", "/new"])
+def test_a_maintenance_notice_is_held_and_gets_no_rule(portal, cli, path):
+    portal["/"], portal["/keys"] = page("Contents", "/keys", "/new"), page(clauses("keys") * 4)
     crawl_with(portal, "")
-    portal["/keys"] = "<div id=box><h1>Maintenance</h1><p>The portal is down for maintenance. Try again later.</div>"
-    portal.crawl()
+    portal[path] = "<div id=box><h1>Maintenance</h1><p>The portal is down for maintenance. Try again later.</div>"
+    for _ in range(2):
+        assert [case.reason for case in portal.crawl().cases] == ["error_page"]
     [group] = groups_of(cli).values()
-    assert (group["suggestion"], group["is_notice"]) == (None, True)
-    assert "Crawl again" in cli("review", "--write", "no_main").err
+    assert group["suggestion"] is None
     assert portal.documents()["/keys"].text.startswith("On keys")
+    assert cli("review", "--accept", path).code == 0
+    assert [case.reason for case in portal.crawl().cases] == ["no_main"]
+
+
+def test_a_notice_in_any_language_is_held_if_many_documents_turn_into_it(portal):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = page(f"Return {topic} on Monday.")
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+    for topic in TOPICS:
+        portal[f"/{topic}"] = "<div>Palvelu palaa käyttöön kello 18, kiitos odottamisesta.</div>"
+    assert [case.reason for case in portal.crawl().cases] == ["same_text"] * len(TOPICS)
+
+
+def test_a_short_exception_that_is_not_delivered_opens_a_case(portal):
+    def exception(topic, tag="div"):
+        return f"<{tag} class=box>However, night staff may use {topic} freely.</{tag}>"
+
+    portal["/outside"] = f"<main>{clauses('keys')}</main>{exception('keys')}"
+    portal["/dropped"] = page(clauses("badges") + exception("badges"))
+    portal["/meant"] = page(clauses("tools") + exception("tools", "aside"))
+    portal["/"] = page("Contents", *portal.pages)
+    report = crawl_with(portal, '[[rule]]\ndrop = ["main .box"]\n')
+    assert {case.url.removeprefix(portal.origin): case.reason for case in report.cases} == dict.fromkeys(
+        ["/outside", "/dropped"], "lost_prose"
+    )
+
+
+def test_init_looks_past_a_start_page_with_few_links(portal, tmp_path):
+    links = "<div class=box><a href=/>Home</a> <a href=/list>All the rules</a></div>"
+    for topic in TOPICS:
+        note = f"<div class=box>Night staff may use {topic} without a permit.</div>"
+        portal[f"/{topic}"] = f"<div id=text>{links}{clauses(topic)}{note}</div>"
+    entries = "".join(f"<p><a href=/{topic}>On {topic}</a>" for topic in TOPICS)
+    portal["/list"] = f"<div id=text>{links}<p>The registry keeps these rules up to date.</p>{entries}</div>"
+    portal["/"] = f"<div id=text>{links}<p>Welcome to the portal of the harbour.</p></div>"
+    assert main(["init", portal.origin, "--preview", "0", "--config", str(tmp_path / "new.toml")]) == 0
+    [rule] = tomllib.loads((tmp_path / "new.toml").read_text())["rule"]
+    assert (rule["main"], rule.get("drop")) == ("#text", None)
 
 
 def test_explain_shows_a_guess_and_delivers_none(tmp_path, capsys):

@@ -14,6 +14,7 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
+from portal_extract.text.sentences import opens_exception
 
 FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
 NO_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select", "iframe", "textarea", "video"))
@@ -50,7 +51,7 @@ def left_out(page: HtmlPage, reading: Reading, read: Sequence[LexborNode], drops
     for drop in drops:
         is_block = drop.node.is_element_node and drop.label is None and drop.node.tag not in NO_TEXT
         if is_block and drop.kind in ("rule", "furniture") and drop.node.tag != "option":
-            finder.search(drop.node, "aside")
+            finder.search(drop.node, "rule" if drop.kind == "rule" else "aside")
     return finder.found + _unread_pictures(page, reading, read[0], drops)
 
 
@@ -73,20 +74,24 @@ class _Finder:
         self._page, self._reading = page, reading
 
     def search(self, root: LexborNode, kind: PassageKind) -> None:
-        blocks = [root]
+        # A rule may drop what lies outside the main too, which says that the loss is meant.
+        around = next(filter(None, (node.attrs.get(roles.DROP) for node in ancestors(root))), None)
+        blocks = [(root, around)]
         while blocks and len(self.found) < _MOST_PASSAGES:
-            runs, inner = self._parts_of(block := blocks.pop())
-            blocks += reversed(inner)
-            # Most blocks are the entries of a menu. Styles cost more than words, so they are looked at last.
+            block, rule = blocks.pop()
+            if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop:
+                continue
+            runs, inner = self._parts_of(block)
+            blocks += [(each, rule) for each in reversed(inner)]
+            # Styles cost more than words, so they are looked at last.
             may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
             if may_count and _says_something(text := self._undelivered(runs)):
-                # A rule may drop what lies outside the main too, which says that the loss is meant.
-                rule = next(filter(None, (node.attrs.get(roles.DROP) for node in (block, *ancestors(block)))), None)
-                if rule in self._page.options.platform_drop:
-                    continue
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
                 if is_prose(text):
-                    self.found.append(Passage("rule" if rule else kind, where, text))
+                    # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.
+                    is_unasked = kind == "rule" or (kind == "outside" and not rule)
+                    passage = Passage("rule" if rule else kind, where, text, is_unasked and opens_exception(text))
+                    self.found.append(passage)
                 elif not rule and len(self.found) < _MOST_PASSAGES / 2:  # labels must leave room for prose
                     self.found.append(Passage("label", where, text))
 

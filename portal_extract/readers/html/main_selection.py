@@ -10,9 +10,8 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.widgets.inferred import waiting_for_load
 from portal_extract.readers.html.widgets.opening import open_panel
-from portal_extract.reasons import Reason
+from portal_extract.reasons import RENDER_HINT, Reason
 
-RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
 _MOST_NAMED = 8
 _SHELL_TEXT = 200  # characters: a "Loading…" or a menu, not a document
 

@@ -24,7 +24,7 @@ from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.widgets.declared import DeclaredPanels
 from portal_extract.readers.html.widgets.inferred import InferredPanels
 from portal_extract.readers.html.widgets.opening import apply_rules
-from portal_extract.reasons import Reason
+from portal_extract.reasons import RENDER_HINT, Reason
 from portal_extract.text.cleaning import quoted
 from portal_extract.text.symbols import UNKNOWN
 
@@ -61,7 +61,7 @@ def read_main(page: HtmlPage, *, traced: bool = False) -> Found:
         or _encoding_problem(page, elements)
     )
     if not elements and not problem:
-        hint = f"; {main_selection.RENDER_HINT}" if main_selection.is_script_shell(page.tree, main) else ""
+        hint = f"; {RENDER_HINT}" if main_selection.is_script_shell(page.tree, main) else ""
         problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
     sources = [main]
     if walker.note_marks:

@@ -54,7 +54,7 @@ def read_office(
     return Reading(
         findings.elements,
         findings.removed,
-        title=title if title and title.lower() not in _STOCK_TITLES else None,
+        title=title if title and title.lower() not in _STOCK_TITLES else findings.title,
         language=core.findtext("{*}language"),
         updated=core.findtext("{*}modified"),
         created=core.findtext("{*}created"),

@@ -1,5 +1,6 @@
 """What trafilatura takes for the content of a page. It knows no stylesheet, so its reading is never delivered."""
 
+import warnings
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ class Guess(NamedTuple):
 
 
 def guess_content(page: BlockPage) -> Guess | None:
-    import trafilatura  # it takes half a second to import, which no crawl should pay
+    with warnings.catch_warnings(action="ignore"):  # its downloader, which is not used, warns of missing SOCKS support
+        import trafilatura  # it takes half a second to import, which no crawl should pay
 
     if not (text := trafilatura.extract(page.tree.html or "", include_comments=False, favor_recall=True)):
         return None

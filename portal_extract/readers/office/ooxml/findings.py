@@ -40,6 +40,7 @@ class Findings:
         self.removed: list[Removal] = []
         self.gaps: list[Gap] = []
         self.problem: Problem | None = None
+        self.title: str | None = None  # that only its running header gives
         self.picture_count = 0
         self.picture_readings: dict[tuple[object, ...], Reading] = {}
         self._read_merged = read_merged
