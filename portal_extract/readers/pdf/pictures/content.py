@@ -71,9 +71,12 @@ def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[
 
 def _as_artwork(found: Print, region: Region, drawing: Drawing) -> Print:
     """The grain of a photograph passes for illegible print. Among pages of text, it must not get them refused."""
-    if not region.among_text or not (found.is_scan or region.on_cover) or drawing.rendering.is_paper(found.box):
+    if not region.among_text or not (found.is_scan or region.on_cover):
         return found
-    return found._replace(is_content=found.is_content and not region.on_cover, density=_FIGURE_DENSITY)
+    if not drawing.rendering.is_paper(found.box):
+        return found._replace(is_content=found.is_content and not region.on_cover, density=_FIGURE_DENSITY)
+    # A picture beside the words of a cover may be a logo on a plain ground, so it counts only as a figure does.
+    return found if found.is_scan else found._replace(density=min(found.density, _FIGURE_DENSITY))
 
 
 def _is_set_in_pictures(drawing: Drawing, regions: list[Region], text: PageText) -> bool:
