@@ -67,17 +67,12 @@ def read_office(
 def _read_main(main: Part, media_type: str, findings: Findings) -> None:
     """Each reader is imported on demand, since start-up time counts."""
     if media_type == containers.DOCX:
-        from portal_extract.readers.office.word import read_document
-
-        read_document(main, findings)
+        from portal_extract.readers.office.word import read_document as read
     elif media_type == containers.XLSX:
-        from portal_extract.readers.office.excel import read_workbook
-
-        read_workbook(main, findings)
+        from portal_extract.readers.office.excel import read_workbook as read
     else:
-        from portal_extract.readers.office.slides import read_presentation
-
-        read_presentation(main, findings)
+        from portal_extract.readers.office.slides import read_presentation as read
+    read(main, findings)
 
 
 def _read_merged(part: Part, options: Options, budget: Budget) -> Reading | None:
