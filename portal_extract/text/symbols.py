@@ -44,7 +44,7 @@ def symbols(text: str, font: str) -> str:
     if table is not None:
         missing = UNKNOWN if table is _SYMBOL else BULLET  # the others hold ornaments
         text = "".join(table.get(ord(c) & 0xFF, missing) if " " < c <= "\xff" or _MOVED.match(c) else c for c in text)
-    return text if text.isascii() else _PRIVATE.sub(BULLET if font in _ORNAMENT_FONTS else UNKNOWN, text)
+    return _PRIVATE.sub(BULLET if font in _ORNAMENT_FONTS else UNKNOWN, text) if _PRIVATE.search(text) else text
 
 
 def pasted_symbols(text: str, font: str = "") -> str:

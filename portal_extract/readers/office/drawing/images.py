@@ -46,7 +46,7 @@ def tallest_band(picture: "Image") -> float:
     rim = int(_RIM * shades.shape[1])
     is_inked = (abs(shades - np.median(shades)) > _LEAST_CONTRAST)[:, rim : -rim or None].any(axis=1)
     bands = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2)
-    return float(np.diff(bands).max(initial=0)) / len(is_inked)
+    return float(np.diff(bands).max(initial=0)) / picture.height
 
 
 def crop_of(image: Node) -> tuple[float, ...]:

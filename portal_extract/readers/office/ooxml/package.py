@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -79,18 +80,18 @@ class Part:
     def exists(self) -> bool:
         return _key(self.name) in self.package.entries
 
-    @property
-    def size(self) -> int:
-        return self.package.entries[_key(self.name)].file_size if self.exists else 0
-
     def data(self) -> bytes:
         return b"".join(self.package.chunks(self.name))
 
     def xml(self) -> Node:
         return self.stream(None).finish()
 
-    def stream(self, parent_tag: str | None) -> XmlStream:
-        return XmlStream(self.name, self.package.chunks(self.name), parent_tag, self.package.budget)
+    def stream(self, parent_tag: str | None, without: re.Pattern[bytes] | None = None) -> XmlStream:
+        """`without` matches whole elements that need not be parsed. One that lies across two chunks stays."""
+        chunks = self.package.chunks(self.name)
+        if without:
+            chunks = (without.sub(b"", chunk) for chunk in chunks)
+        return XmlStream(self.name, chunks, parent_tag, self.package.budget)
 
     def related(self, *kinds: str) -> list["Part"]:
         """The parts that this one points to with a relationship whose type ends in one of `kinds`."""

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
 
-from portal_extract.model import MEGABYTE
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL, WHITE, blends, rgb, theme_colours
 from portal_extract.readers.office.ooxml.findings import Findings
@@ -25,8 +24,8 @@ _BEHIND = re.compile(r"z-index:\s*-")
 _SURE_LINES, _LINE_LENGTH = 35, 70
 _BLOCKS_ON_A_PAGE = 60  # at most: a shape stays on the page of its anchor, so it lies behind no text further away
 _MARGIN_HEIGHT = 110  # points: a header's picture that is lower than this stays out of the text
-_LARGEST_KEPT = 12 * MEGABYTE  # of XML, which takes about ten times as much once parsed
-_PARSED_GROWTH = 40  # times, at worst
+# A run of nothing but text, as Word writes it. Such runs are most of a file, and the second pass needs none of them.
+_PLAIN_RUN = re.compile(rb"<w:r(?: [^>]*+)?>(?:<w:rPr>(?:<w:[^>]*+(?<=/)>)*+</w:rPr>)?<w:t[ >][^<]*+</w:t></w:r>")
 _A4_WIDTH, _USUAL_MARGIN = 11_906, 1440  # twips
 
 
@@ -56,9 +55,6 @@ class Layout:
         self._is_rendered = False
         self._block = 0  # the index of the body's paragraph or table that is being read
         self._paper = WHITE
-        # A document of any usual length is parsed once for both passes. A longer one is streamed twice.
-        is_kept = document.size <= min(_LARGEST_KEPT, findings.limits.unzipped_mb * MEGABYTE / _PARSED_GROWTH)
-        self._kept = document.xml().find(W + "body") if is_kept else None
         findings.page = 1
 
     @property
@@ -68,15 +64,12 @@ class Layout:
 
     def blocks(self) -> Iterator[Node]:
         """The paragraphs and tables of the body."""
-        for index, block in enumerate(self._body()):
+        for index, block in enumerate(self._document.stream(W + "body")):
             if not index and (background := block.getroottree().find(W + "background")) is not None:
                 colour = background.get(W + "color", "auto")
                 self._paper = UNKNOWN_FILL if len(background) else WHITE if colour == "auto" else rgb(colour)
             self._block = index
             yield block
-
-    def _body(self) -> Iterable[Node]:
-        return self._document.stream(W + "body") if self._kept is None else self._kept
 
     def behind(self, ink: str) -> str:
         """The colour behind unshaded text. Shapes are looked for only if the text could not be seen without one."""
@@ -149,7 +142,7 @@ class Layout:
     def _scan(self) -> tuple[list[PageSection], list[int] | None]:
         """The sections, and the blocks that anchor a shape behind the text: None if every page has such a shape."""
         sections, backdrops = [], []
-        for index, block in enumerate(self._body()):
+        for index, block in enumerate(self._document.stream(W + "body", without=_PLAIN_RUN)):
             for node in block.iter(W + "sectPr", WP + "anchor", W + "pict"):
                 if node.tag != W + "sectPr":
                     backdrops += [index] * bool(_backdrops(node))
