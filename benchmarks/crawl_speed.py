@@ -30,7 +30,7 @@ def gather(folder: Path, site: Path) -> None:
 
 def add_token(site: Path) -> None:
     """End each page with a new value of a hidden field."""
-    for path in site.iterdir():
+    for path in site.rglob("*.html"):
         field = b'<input type="hidden" name="state" value="'
         path.write_bytes(path.read_bytes().partition(field)[0] + field + secrets.token_hex().encode() + b'">')
 

@@ -1,13 +1,16 @@
-"""Timing whole processes, and serving a folder with nginx on loopback."""
+"""Timing whole processes, and serving a folder on loopback."""
 
 import os
 import resource
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,6 +91,31 @@ def nginx(site: Path, scratch: Path) -> Iterator[str]:
             yield f"http://127.0.0.1:{port}/"
         finally:
             server.terminate()
+
+
+@contextmanager
+def slow_server(site: Path, seconds: float) -> Iterator[str]:
+    """It waits before each answer, as a portal that builds its pages does."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
+        def do_GET(self) -> None:
+            time.sleep(seconds)
+            super().do_GET()
+
+        def log_message(self, *arguments: object) -> None:
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), partial(Handler, directory=str(site))) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 def _answers(port: int) -> bool:

@@ -14,7 +14,6 @@ A4_PIXELS = 3508  # its long side at that resolution; some scans state a page ma
 
 def _scrapy(url: str, extract: Callable[[str], str | None]) -> None:
     from scrapy import Spider
-    from scrapy.crawler import CrawlerProcess
     from scrapy.http import HtmlResponse
     from scrapy.linkextractors import LinkExtractor
 
@@ -28,6 +27,12 @@ def _scrapy(url: str, extract: Callable[[str], str | None]) -> None:
                 yield {"url": response.url, "text": extract(response.text)}
                 yield from response.follow_all(self.links.extract_links(response))
 
+    _run_spider(Site)
+
+
+def _run_spider(spider: type) -> None:
+    from scrapy.crawler import CrawlerProcess
+
     settings = {
         "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
         "FEEDS": {"stdout:": {"format": "jsonl"}},
@@ -37,8 +42,22 @@ def _scrapy(url: str, extract: Callable[[str], str | None]) -> None:
         "COOKIES_ENABLED": False,
     }
     process = CrawlerProcess(settings)
-    process.crawl(Site)
+    process.crawl(spider)
     process.start()
+
+
+def fetching_alone(url_list: str) -> None:
+    """It is given every address, and parses nothing."""
+    from scrapy import Spider
+
+    class Pages(Spider):
+        name = "pages"
+        start_urls = tuple(Path(url_list).read_text().split())
+
+        def parse(self, response):
+            pass
+
+    _run_spider(Pages)
 
 
 def scrapy_trafilatura(url: str) -> None:

@@ -8,16 +8,19 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import files as corpus
 from benchmarks.corpus.labels import read_labels
-from benchmarks.measuring import OURS, PEER, ROOT, Command, Cost, best, nginx, run
+from benchmarks.crawl_speed import add_token
+from benchmarks.measuring import OURS, PEER, ROOT, Command, Cost, best, nginx, run, slow_server
 from benchmarks.office_inputs import large_docx, large_xlsx
 from tests.support.files import docx, pdf
 from tests.support.portal import page
 
 DOCS = Path("/usr/share/doc")
+PYTHON_DOCS = DOCS / "python3.11" / "html"
 Row = tuple[str, Cost, str, Cost | None]  # the work, our cost, the peer, its cost
 
 
@@ -30,15 +33,19 @@ def _extract(work: str, path: Path, *peers: str) -> Iterator[Row]:
     yield from _beside(work, best([*OURS, "extract", path]), path, *peers)
 
 
+def _crawl_command(url: str, scratch: Path, rules: str = "") -> Command:
+    (scratch / "portal.toml").write_text(f'start_urls = ["{url}"]\n[fetch]\nconcurrency = 8\n{rules}')
+    return [*OURS, "crawl", "--config", scratch / "portal.toml", "--store", scratch / "store"]
+
+
+def _first(command: Command, scratch: Path) -> Cost:
+    return best(command, before=lambda: shutil.rmtree(scratch / "store", ignore_errors=True))
+
+
 def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
-    config, store = scratch / "portal.toml", scratch / "store"
-
-    def first(command: Command) -> Cost:
-        return best(command, before=lambda: shutil.rmtree(store, ignore_errors=True))
-
+    config, store, first = scratch / "portal.toml", scratch / "store", partial(_first, scratch=scratch)
     with nginx(site, scratch) as url:
-        config.write_text(f'start_urls = ["{url}"]\n[fetch]\nconcurrency = 8\n{rules}')
-        command = [*OURS, "crawl", "--config", config, "--store", store]
+        command = _crawl_command(url, scratch, rules)
         ours = first(command)
         yield f"Refresh of {name}", best(command), "our first crawl", ours
         yield from _beside(f"First crawl of {name}", ours, url, "scrapy_trafilatura", "scrapy_resiliparse")
@@ -49,7 +56,24 @@ def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
 
 
 def crawl(scratch: Path) -> Iterator[Row]:
-    return _crawls(DOCS / "python3.11" / "html", "", scratch, "python3.11-doc")
+    return _crawls(PYTHON_DOCS, "", scratch, "python3.11-doc")
+
+
+def token_refresh(scratch: Path) -> Iterator[Row]:
+    add_token(site := shutil.copytree(PYTHON_DOCS, scratch / "site"))
+    with nginx(site, scratch) as url:
+        command = _crawl_command(url, scratch)
+        first = _first(command, scratch)
+        refresh = best(command, before=lambda: add_token(site))
+    yield "Refresh of python3.11-doc, with a new token in each page", refresh, "our first crawl", first
+
+
+def slow_crawl(scratch: Path) -> Iterator[Row]:
+    with slow_server(PYTHON_DOCS, seconds=0.2) as url:
+        pages = (f"{url}{path.relative_to(PYTHON_DOCS)}" for path in PYTHON_DOCS.rglob("*.html"))
+        (url_list := scratch / "urls.txt").write_text("\n".join(pages))
+        ours = _first(_crawl_command(url, scratch), scratch)
+        yield "python3.11-doc at 200 ms an answer", ours, "fetching alone", best([*PEER, "fetching_alone", url_list])
 
 
 def arabic_crawl(scratch: Path) -> Iterator[Row]:
@@ -116,9 +140,8 @@ def _ratios(theirs: Cost, ours: Cost) -> str:
 
 
 def main() -> None:
-    works = {
-        work.__name__: work for work in (crawl, arabic_crawl, real_pdfs, real_scans, pdfs, office, folders, start_up)
-    }
+    crawls = (crawl, arabic_crawl, token_refresh, slow_crawl)
+    works = {work.__name__: work for work in (*crawls, real_pdfs, real_scans, pdfs, office, folders, start_up)}
     print("| Work | Ours (CPU) | Beside | Its time (CPU) | Ratio (CPU) |\n|---|---|---|---|---|")
     for name in sys.argv[1:] or works:
         with tempfile.TemporaryDirectory() as scratch:

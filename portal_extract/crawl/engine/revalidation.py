@@ -16,9 +16,9 @@ from portal_extract.utils import urls
 
 # Markup that no reader sees, and in which portals put the tokens of a form or a session.
 _UNSEEN = re.compile(
-    rb"""<(?:script\b.*?(?:</script>|\Z)|!--.*?(?:-->|\Z)"""
+    rb"""<(?:script\b(?:[^<]++|<(?!/script>))*+(?:</script>)?|!--(?:[^-]++|-(?!->))*+(?:-->)?"""
     rb"""|(?:style\b|meta\b(?=[^<>]*?(?:csrf|token))|input\b(?=[^<>]*?type=["']?hidden))[^<>]*)""",
-    re.I | re.S,
+    re.I,
 )
 _TOKEN = re.compile(rb"(?<![\w+/-])(?=[a-zA-Z_+/-]*+\d)[\w+/-]{10,}+=*")
 _MOST_TOKENS = 100  # each is looked for in the page's text
