@@ -5,7 +5,6 @@ other people's words, so only its length and its hash are recorded. A hit counts
 has the answer within 3,000 characters around its snippet.
 """
 
-import argparse
 import hashlib
 import threading
 from collections.abc import Iterator
@@ -45,7 +44,7 @@ class Question(msgspec.Struct):
 
 class QuestionSet(msgspec.Struct):
     name: str
-    documents: list[str | files.Entry]  # a name is one of the corpus's manifest
+    documents: list[str]  # names in the corpus's manifest
     questions: list[Question]
 
 
@@ -94,21 +93,14 @@ def report(asked: QuestionSet, store: portal_extract.Store) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--folder", type=Path, action="append", default=[], help="one more place to find the files in")
-    parser.add_argument("--download", action="store_true", help="fetch the files that are not at hand")
-    args = parser.parse_args()
-    at_hand = files.files_by_hash([*files.FOLDERS, *args.folder])
+    at_hand = files.files_by_hash(files.FOLDERS)
     manifest = {entry.name: entry for entry in files.read_manifest()}
     print("| Questions | Kind | Count | Answer first | In the first five |\n|---|---|--:|--:|--:|")
     for asked in msgspec.json.decode(QUESTIONS.read_bytes(), type=list[QuestionSet]):
-        entries = [manifest[each] if isinstance(each, str) else each for each in asked.documents]
-        for entry in entries:
-            if args.download and at_hand.keys().isdisjoint((entry.blob, entry.copy)):
-                at_hand[entry.blob] = files.download(entry, files.CACHE / "files")
+        entries = [manifest[name] for name in asked.documents]
         documents = {entry: data for entry in entries if (data := files.bytes_of(entry, at_hand))}
-        if len(documents) < len(entries):
-            print(f"| {asked.name} | skipped: {len(entries) - len(documents)} files are not at hand; add --download |")
+        if missing := len(entries) - len(documents):
+            print(f"| {asked.name} | skipped: {missing} files are not at hand; run `make corpus ARGS=--download` |")
             continue
         with crawled(documents) as store:
             report(asked, store)
