@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
@@ -82,7 +82,7 @@ class Sections:
         self._publication, self._content = publication, content
         self._elements = split_sections(content.elements)
         self._superseded = superseded_sections(publication.superseded)
-        seen: Counter[str] = Counter()
+        seen: defaultdict[str, int] = defaultdict(int)
         self._names = []  # what each id is made from, and which repeat of it this is
         for elements in self._elements:
             name = content.section_keys.get(elements[0].section, elements[0].section)

@@ -7,10 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from portal_extract.audit.query import SearchQuery, Term, Words
-from portal_extract.store.packing import REPEALED_KEY, SECTION_BITS, article_key
+from portal_extract.store.packing import BARE_KEY, REPEALED_KEY, SECTION_BITS, article_key
 from portal_extract.store.search_reader import SearchReader, any_of
 
 _RELATED_WEIGHT = 0.85  # of a synonym, against the word itself
+_BARE_WEIGHT = 0.5  # of a heading with no text under it, which BM25 would favour for being short
 _LINK_TEXT_FREQUENCY = 0.6  # about what BM25 gives a word that is only in the title
 # Past this many sections, common words only reorder those that were found.
 _MOST_CANDIDATES = 1500
@@ -52,6 +53,8 @@ class _Ranking:
 
     def sections(self, query: SearchQuery) -> list[int]:
         scores, complete = self._scores(query.terms, None)
+        for rowid in self._index.matching(any_of([BARE_KEY]), scores):
+            scores[rowid] *= _BARE_WEIGHT
         # A word of the title counts, but cannot bring up each section of its document by itself.
         forms = {form for term in query.terms for form in term.forms | term.related}
         found = self._index.matching(any_of(forms, "text stems"), scores) if scores else set()

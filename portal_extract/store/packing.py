@@ -25,6 +25,7 @@ else:
 SECTION_BITS = 24
 _EXCEPTION = "!"  # at the end of the token of a passage
 REPEALED_KEY = "_repealed"
+BARE_KEY = "_bare"  # of a section that is only its heading
 # Of a section: its words; those of their stems that differ from them; and its title, its headings and its keys.
 SearchTexts = tuple[str, str, str]
 ZstdError = zstd.ZstdError
@@ -106,6 +107,8 @@ def search_texts(content: Content) -> list[SearchTexts]:
             context.append(article_key(article))
         if is_repealed_article(section):
             context.append(REPEALED_KEY)
+        elif len(section) == 1 and section[0].type == "Title":
+            context.append(BARE_KEY)
         rows.append((*_words_and_stems(plain_text(section)), " ".join(context)))
     return rows
 

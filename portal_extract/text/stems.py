@@ -29,7 +29,7 @@ def _arabic_script_stem(word: str) -> str:
     if word.startswith("اال"):  # text that was copied from a PDF has the two letters of "لا" in reverse
         word = "الا" + word[3:]
     word = _ARTICLE.sub("", word, count=1)
-    for ending in _ARABIC_ENDINGS:
+    for ending in _ARABIC_ENDINGS if word.endswith(_ARABIC_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
             word = word.removesuffix(ending)
     return word
@@ -40,7 +40,7 @@ def _latin_stem(word: str) -> str:
         if word.endswith(plural) and len(word) > _SHORTEST_STEM:
             word = word.removesuffix(plural) + singular
             break
-    for ending in _LATIN_ENDINGS:
+    for ending in _LATIN_ENDINGS if word.endswith(_LATIN_ENDINGS) else ():
         shortest = _SHORTEST_STEM if ending == "e" else _SHORTEST_LATIN_STEM
         if word.endswith(ending) and len(word) - len(ending) >= shortest:
             word = word.removesuffix(ending)

@@ -232,3 +232,9 @@ def test_a_hit_in_a_long_table_is_cited_on_the_page_of_its_row(portal):
         (table,) = [each for each in store.export("element") if each.rows]
     assert (table.page, hit.page, hit.link[-7:], [chunk.page for chunk in chunks]) == (1, 3, "#page=3", [3])
     assert (table.last_page, chunks[0].last_page, first.page, first.last_page) == (3, 3, 1, 1)
+
+
+def test_a_bare_heading_does_not_outrank_a_rule(laws):
+
+    links = found(laws, "leave by plane")
+    assert links.index("/leave#1") < links.index("/leave")
