@@ -10,10 +10,9 @@ from msgspec.structs import replace
 from portal_extract.audit.arguments import recorded_config, stored_url
 from portal_extract.audit.decisions import signed
 from portal_extract.audit.quotations import Quotation, quotations
+from portal_extract.audit.restrictions import publish_again
 from portal_extract.audit.rows import PublishedVersion
 from portal_extract.errors import UsageError
-from portal_extract.publish.publisher import settle
-from portal_extract.publish.run import OpenRun
 from portal_extract.publish.withholding import body_hashes, is_near_copy, links_alone
 from portal_extract.reasons import Reason, Status
 from portal_extract.store import chain, erasure, retention
@@ -75,8 +74,8 @@ def erase(store: Queries, given: str, note: str, progress: Progress, seen: Erasu
         with Writer(store.folder) as writer:
             progress("erasing", 0, 0)
             run, head = _erase(writer, names + report.feeds, signed("erased", note))
-            if (report.copies or report.quoted_by or report.files) and not store.unsettled_work(("fetch", "replay")):
-                head = settle(OpenRun(writer, recorded_config(store), "replay")).head  # they leave the export now
+            if report.copies or report.quoted_by or report.files:
+                head = publish_again(writer, recorded_config(store)).head  # they leave the export now
             erasure.scrub(writer)
     return replace(report, run=run, head=head)
 
@@ -102,8 +101,10 @@ def _names(store: Queries, url: str) -> list[str]:
     pages = store.pages().values()
     aliases = (page.url for page in pages if page.logged == Reason.ALIAS and (page.target or page.canonical) in names)
     names |= dict.fromkeys(aliases)
-    stored = (name for name, _, _ in store.stored_evidence())
-    return list(names | dict.fromkeys(sorted(name for name in stored if name.partition("#")[0] in names)))
+    stored = store.stored_evidence()
+    # A signed link has a new address each night, and the bytes are stored under that one.
+    names |= dict.fromkeys(sorted(store.snapshot(snapshot).url for name, snapshot, _ in stored if name in names))
+    return list(names | dict.fromkeys(sorted(name for name, _, _ in stored if name.partition("#")[0] in names)))
 
 
 def _texts_of(store: Database, url: str) -> list[dict[int, int]]:

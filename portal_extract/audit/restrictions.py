@@ -18,15 +18,15 @@ from portal_extract.store.queries import Queries
 from portal_extract.utils import urls
 
 if TYPE_CHECKING:
+    from portal_extract.publish.report import RunReport
     from portal_extract.publish.run import OpenRun
+    from portal_extract.store.writer import Writer
 
 
 class RestrictedCopy(Queries):
     """A temporary copy with the new restrictions, for when the store itself cannot be written."""
 
     def __init__(self, store: Queries, config: Config) -> None:
-        from portal_extract.publish.publisher import settle
-        from portal_extract.publish.run import OpenRun
         from portal_extract.store.writer import Writer
 
         self._folder = TemporaryDirectory(prefix="portal-extract-")
@@ -37,14 +37,23 @@ class RestrictedCopy(Queries):
             self.copied_run = finished_run(copy)  # the last one that the store has too
         if tightened:
             with Writer(folder) as writer:
-                run = OpenRun(writer, tightened, "replay")
-                _ignore_unpublished_answers(run)
-                settle(run)
+                publish_again(writer, tightened)
         super().__init__(folder)
 
     def close(self) -> None:
         super().close()
         self._folder.cleanup()
+
+
+def publish_again(store: "Writer", config: Config) -> "RunReport":
+    """Decide anew what may be exported, from the answers that finished runs have judged."""
+    from portal_extract.publish.publisher import settle
+    from portal_extract.publish.run import OpenRun
+
+    run = OpenRun(store, config, "replay")
+    with store.transaction():
+        _ignore_unpublished_answers(run)
+    return settle(run)
 
 
 def _ignore_unpublished_answers(run: "OpenRun") -> None:
@@ -60,6 +69,8 @@ def _ignore_unpublished_answers(run: "OpenRun") -> None:
             page.target = page.cause = None
         elif page.has_text:
             page.reason = Reason.NOT_INDEXED
+        page.etag = page.modified = None  # so that the next crawl asks for it in full
+        run.store.save_page(page)
 
 
 def has_new_restrictions(store: Queries, config: Config) -> bool:
@@ -72,8 +83,6 @@ def apply_restrictions(store: Queries, config: Config) -> int | None:
     Raises RunError if the store is read-only, in use, or has the pages of an interrupted crawl.
     """
     from portal_extract.audit.replay import refuse_unsettled
-    from portal_extract.publish.publisher import settle
-    from portal_extract.publish.run import OpenRun
     from portal_extract.store.lock import write_lock
     from portal_extract.store.writer import Writer
 
@@ -82,7 +91,7 @@ def apply_restrictions(store: Queries, config: Config) -> int | None:
             return None
         refuse_unsettled(store, "fetch", "replay")
         with Writer(store.folder) as writer:
-            return settle(OpenRun(writer, tightened, "replay")).run
+            return publish_again(writer, tightened).run
 
 
 def _tightened(recorded: Config, config: Config) -> Config | None:

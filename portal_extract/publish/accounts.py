@@ -10,7 +10,7 @@ from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.link_graph import READ_FOR_LINKS, LinkGraph, standing_links
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.versions import Versions
-from portal_extract.publish.wording import flat, lines_of
+from portal_extract.publish.wording import flat, lines_of, word_count
 from portal_extract.reasons import REPEALS, Reason, Status
 from portal_extract.store.records import ORDINARY, Entry, Page
 from portal_extract.utils import urls
@@ -41,6 +41,11 @@ class AccountRun(OpenRun):
     def _own(self, pages: dict[str, Page]) -> dict[str, Page]:
         return {url: answer for url, page in pages.items() if (answer := answers_of(page).get(self.account))}
 
+    def shared_pages(self) -> list[Page]:
+        """The other accounts' addresses that an audience's document may take. The ordinary one is given no other's."""
+        pages = () if self.account == ORDINARY else self._whole.pages.values()
+        return [page for page in pages if page.account != self.account]
+
     def save(self, page: Page) -> None:
         """Which answer is exported is chosen when all accounts have been heard."""
         own, whole = (self.sheets, self._whole.sheets) if page.role == "stylesheet" else (self.pages, self._whole.pages)
@@ -64,6 +69,10 @@ class AccountReach:
         self.run = run
         addresses = Addresses(run)
         self._held = Versions(run, addresses, confirm_repeals=False).held
+        # Of the texts that have shrunk, those that are a part of the published one.
+        self.parts = set(filter(self._keeps_a_part, self._held))
+        # A part is no fault if the whole was another account's copy, or if another account still gets the whole.
+        self.sound_parts = {url for url in self.parts if run.account not in run.pages[url].audiences}
         starts = {urls.masked(url) for url in run.config.start_urls}
         self.homes = {addresses.end(start).url for start in starts}
         # A portal that refuses even its start page is down, or has a firewall in the way. That closes no document.
@@ -80,7 +89,7 @@ class AccountReach:
     def _is_refused(self, url: str) -> bool:
         page, held = self.run.pages.get(url), self._held.get(url)
         is_gone = page is not None and page.is_gone and page.reason not in READ_FOR_LINKS
-        return is_gone or (held is not None and held.reason in REPEALS and not self.sees_a_part(url))
+        return is_gone or (held is not None and held.reason in REPEALS and url not in self.parts)
 
     def _offered_by(self, url: str) -> list[str]:
         """Servers often give a file to anyone who has its address, so only a link that a reader sees counts for one."""
@@ -93,7 +102,7 @@ class AccountReach:
         if (held := self._held.get(url)) and not page.reason:
             if self._is_outage or held.reason not in REPEALS:
                 return Access.UNKNOWN
-            return Access.READS if self.sees_a_part(url) else Access.DOUBTFUL
+            return Access.READS if url in self.sound_parts else Access.DOUBTFUL
         if page.reason == Reason.NOT_INDEXED and self.run.store.navigation(page).kind in _PROMPTS:
             return Access.DOUBTFUL
         if page.reason is None or page.reason in READ_FOR_LINKS:
@@ -105,15 +114,17 @@ class AccountReach:
         is_doubtful = page.reason.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED
         return Access.DOUBTFUL if is_doubtful else Access.UNKNOWN
 
-    def sees_a_part(self, url: str) -> bool:
-        """Whether its text is shorter than the published one only because that was another account's copy."""
-        run, held = self.run, self._held.get(url)
-        page, before = run.pages[url], run.published.get(url)
-        if not (held and held.reason == Reason.CONTENT_LOST and before and page.extraction):
+    def has_fresh_text(self, url: str) -> bool:
+        page = self.run.pages.get(url)
+        return page is not None and page.run == self.run.id and page.has_text and url not in self._held
+
+    def _keeps_a_part(self, url: str) -> bool:
+        """Most of its words are in lines of the published text. The rest may say that members see more."""
+        page, before, texts = self.run.pages[url], self.run.published.get(url), self.run.texts
+        if not (self._held[url].reason == Reason.CONTENT_LOST and before and page.extraction):
             return False
-        own = body_lines(run.texts.content(page.extraction))
-        is_new_reader = run.account not in page.audiences
-        return is_new_reader and bool(own) and own <= body_lines(run.texts.content(before.extraction))
+        own, whole = body_lines(texts.content(page.extraction)), body_lines(texts.content(before.extraction))
+        return sum(map(word_count, own & whole)) > sum(map(word_count, own - whole))
 
 
 def body_lines(content: Content) -> set[str]:

@@ -33,11 +33,11 @@ class Audiences:
         self._reach[run.account] = AccountReach(run, is_complete=is_complete)
 
     def is_open_file(self, url: str) -> bool:
-        """No audience needs to ask for it."""
+        """No audience needs to ask for it. A sitemap or an archive may hold more for them, so those do not count."""
         if not self._is_open(url):
             return False
-        reach = self._reach[ORDINARY]
-        return reach.graph.is_file(url) and reach.run.pages[url].role == "document"  # a sitemap may list more for them
+        graph, page = self._reach[ORDINARY].graph, self._reach[ORDINARY].run.pages[url]
+        return graph.is_file(url) and page.role == "document" and not graph.links(url)
 
     def is_open_page(self, url: str, content: Callable[[], Content] | None) -> bool:
         """Whether an audience's copy, with this content, is needed for its links alone."""
@@ -81,6 +81,9 @@ class Audiences:
         for account in self._accounts:
             if account not in self._reach:  # the run was stopped before its turn
                 self.finish(AccountRun(self._run, account), is_complete=False)
+        reaches = self._reach.values()
+        for reach in reaches:
+            reach.sound_parts |= {url for url in reach.parts if any(each.has_fresh_text(url) for each in reaches)}
         with self._run.store.transaction():
             for page in list(self._run.pages.values()):
                 if (chosen := self._chosen(page)) != page:
@@ -94,7 +97,7 @@ class Audiences:
             chosen = replace(
                 chosen, reason=Reason.EXCLUDED, message="only an audience that has left the config read it"
             )
-        elif self._reach[account].sees_a_part(page.url):
+        elif page.url in self._reach[account].sound_parts:
             self._run.accepted.add(page.url)
         # An account goes on asking for a URL only while its pages lead there, or it is one of the document's readers.
         asking = {name for name, reach in self._reach.items() if page.url in reach.asked_for or name in audiences}

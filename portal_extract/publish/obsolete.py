@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from portal_extract.config.rules import matching_rules
 from portal_extract.model import Problem
 from portal_extract.publish.copies import Copies, CopyState
+from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import Obsolete, Reason
@@ -21,11 +22,11 @@ from portal_extract.text.repeal import in_name, may_be_notice, notice_of
 _LESSER_CASES = (Reason.HAS_GAPS, Reason.LOST_PROSE)  # a URL has one case, and these come back later
 
 
-def mark_obsolete(run: OpenRun, graph: LinkGraph, cases: list[Case]) -> list[Case]:
+def mark_obsolete(run: OpenRun, graph: LinkGraph, labels: Labels, cases: list[Case]) -> list[Case]:
     """Bring the marks of all documents up to date, and give `cases` with those that the marks add."""
     current = {publication.url: publication for publication in run.store.published()}
     ruled = _by_rule(run, current)
-    noticed = _by_link(run, graph) | {url: kind for url in current if (kind := _by_notice(run, current[url]))}
+    noticed = _by_link(run, graph, labels) | {url: kind for url in current if (kind := _by_notice(run, current[url]))}
     marks = {url: kind for url, kind in (noticed | ruled).items() if kind and url in current}
     copies = Copies(run, current, marks).compare()
     by_url = {case.url: case for case in cases}
@@ -62,8 +63,10 @@ def _by_notice(run: OpenRun, publication: Publication) -> Obsolete | None:
     return latest.obsolete if latest.identity == published.identity else published.obsolete
 
 
-def _by_link(run: OpenRun, graph: LinkGraph) -> dict[str, Obsolete | None]:
-    return {link: in_name(label) for url, link, label in graph.obsolete_links if _is_shown(run, run.pages[url], label)}
+def _by_link(run: OpenRun, graph: LinkGraph, labels: Labels) -> dict[str, Obsolete | None]:
+    """A restricted draft may already call an open rule repealed. That is neither true yet, nor for all to know."""
+    links = (each for each in graph.obsolete_links if labels.may_show(each[0], each[1]))
+    return {link: in_name(label) for url, link, label in links if _is_shown(run, run.pages[url], label)}
 
 
 def _is_shown(run: OpenRun, page: Page, label: str) -> bool:
@@ -78,7 +81,6 @@ def _is_shown(run: OpenRun, page: Page, label: str) -> bool:
 
 
 def _why(run: OpenRun, publication: Publication, kind: Obsolete) -> str:
-    """The page that has the link is not named, as it may have a narrower label."""
     notice = notice_of(run.store.content(run.texts.extraction(publication.extraction)))
     cause = f'it says "{notice[1]}"' if notice else "the label of a link to it says so"
     return f"its rows are marked as {kind}: {cause}"

@@ -86,7 +86,8 @@ class _Publisher:
                 self._forget(page)
             elif page.role == "document" or url in self._run.published:
                 self._settle(page)
-        self._store.replace_cases(mark_obsolete(self._run, self._found.graph, self._cases.finish()))
+        cases = mark_obsolete(self._run, self._found.graph, self._found.labels, self._cases.finish())
+        self._store.replace_cases(cases)
 
     def _forget(self, page: Page) -> None:
         """Drop a URL that was never published and that nothing leads to any more. A restriction is not forgotten."""

@@ -22,9 +22,15 @@ class Reach:
         self.shown_on, hidden_on = graph.file_links(self.wanted)
         was_hidden = {url for url, page in run.pages.items() if page.is_hidden and graph.is_file(url)}
         self.hidden = (hidden_on.keys() | was_hidden) - self.shown_on.keys() - starts
-        if self.hidden:  # so are the members of a hidden archive
-            self.hidden |= {url for url, holders in self.shown_on.items() if holders <= self.hidden}
+        self.hidden |= self._members_of(self.hidden)
+        # An erased page's links count as hidden. A person has taken these files out, so their removal is never held.
+        erased = {url for url, page in run.pages.items() if page.reason == Reason.ERASED}
+        self.of_erased = {url for url in self.hidden if not erased.isdisjoint(hidden_on.get(url, ()))}
+        self.of_erased |= self._members_of(self.of_erased)
 
         # Whether a start page has no content and leads to no document, as a bare maintenance page does.
         blank = {end.url for end in map(addresses.end, starts) if end.reason in (Reason.NO_MAIN, Reason.EMPTY_MAIN)}
         self.is_start_blank = bool(blank) and self.linked.isdisjoint(run.published.keys() - starts - blank)
+
+    def _members_of(self, files: set[str]) -> set[str]:
+        return {url for url, holders in self.shown_on.items() if holders <= files} if files else set()

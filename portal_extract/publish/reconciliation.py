@@ -32,6 +32,7 @@ from portal_extract.store.records import KIND_NAMES, Page
 from portal_extract.utils import urls
 
 _UNLINKED_CRAWLS = 2  # a link may be missing for one night, while a page is edited
+_HIDDEN = Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Reconciliation:
         if page.reason == Reason.REDIRECT and self.addresses.is_loop(url):
             return Problem(Reason.REDIRECT_LOOP, "its redirects lead round in a circle")
         if url in self.reach.hidden and not page.is_gone:
-            return Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
+            return _HIDDEN
         if page.reason and not page.renews:  # else the document that it renews has the problem
             return Problem(page.reason, page.message or "")
         if url in self.addresses.moves:
@@ -109,6 +110,7 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
         run.pages, addresses.moves, partial(standing_links, run.store, removals.held | versions.held.keys())
     )
     reach = Reach(run, addresses, graph)
+    withdrawn |= {url: _HIDDEN for url in reach.of_erased & run.published.keys() if url not in withdrawn}
     removals.add_unreached(reach.hidden)
     in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
     unlinked = _unlinked(run, reach, counts=run.kind == "crawl" and not in_doubt)

@@ -1,12 +1,13 @@
 """Documents whose link gets a new token. Such a document keeps the address under which it was first published.
 
 A new address renews an old one that differs from it in tokens alone, and that nothing leads to any more. They must also
-have the same text, or the same label on the same page, or be the only two of their form.
+have the same text, or the same label on the same page, or be the only two of their form. Each account may get a token
+of its own, so an audience's address also renews another account's, if they have the same text.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
 from portal_extract.model import Problem
@@ -39,11 +40,11 @@ def _has_token(url: str) -> bool:
     return urls.is_masked(url) or _form(url) != url
 
 
-def record_renewals(run: OpenRun) -> None:
-    """Record what a renewed link gave as a visit of the document's own address."""
+def record_renewals(run: OpenRun, of_others: Iterable[Page] = ()) -> None:
+    """Record what a renewed link gave as a visit of the document's own address. `of_others` are other accounts'."""
     answered = (page for page in run.pages.values() if page.role == "document" and page.run == run.id)
     if fresh := [page for page in answered if page.url not in run.published and _may_renew(page)]:
-        _Renewals(run).record(fresh)
+        _Renewals(run).record(fresh, of_others)
 
 
 def _may_renew(page: Page) -> bool:
@@ -61,12 +62,13 @@ class _Renewals:
                 self._holders[follow(self._redirects, link)].append(page)
         self._labels: dict[str, dict[str, str]] = {}
 
-    def record(self, fresh: list[Page]) -> None:
+    def record(self, fresh: list[Page], of_others: Iterable[Page]) -> None:
         run, linked = self._run, [page for page in fresh if page.url in self._holders]
         for page in linked:
             page.link_label = self._label(page.url)
             page.renewals += 1 if page.renews else 0
-        renewed = self._matches([page for page in linked if page.renewals < _LASTING])
+        new = [page for page in linked if page.renewals < _LASTING]
+        renewed = self._same_texts(new, of_others) | self._matches(new)
         for page in linked:
             if page.renews and page.renewals >= _LASTING:
                 run.record(Visit(page.renews, problem=Problem(Reason.REDIRECT, f"to {page.url}"), target=page.url))
@@ -75,17 +77,23 @@ class _Renewals:
         # Of several new links to one document, one that gave a text counts.
         for url, page in {page.renews: page for page in sorted(linked, key=lambda page: page.has_text)}.items():
             if url:
-                run.pages[url].link_label = page.link_label or run.pages[url].link_label
-                run.pages[url].is_renewed = True
+                document = run.pages.setdefault(url, Page(url))
+                document.link_label, document.is_renewed = page.link_label or document.link_label, True
                 run.record(self._visit(url, page))
+
+    def _same_texts(self, new: list[Page], of_others: Iterable[Page]) -> dict[str, str]:
+        theirs = (page for page in of_others if page.url not in self._holders and not page.renews)
+        by_text = {(_form(page.url), text): page.url for page in theirs if (text := self._text(page))}
+        return {page.url: url for page in new if (url := by_text.get((_form(page.url), self._text(page) or "")))}
 
     def _matches(self, new: list[Page]) -> dict[str, str]:
         """Each new address that renews a document's, with that one."""
         run = self._run
-        old = [run.pages[url] for url in sorted(run.published) if url not in self._holders and _has_token(url)]
+        own = sorted(filter(_has_token, run.published.keys() & run.pages.keys()))  # an account may not have them all
+        old = [run.pages[url] for url in own if url not in self._holders]
         unlinked = {page.url for page in old}
         found = {page.url: page.renews for page in new if page.renews and page.renews in unlinked}
-        forms = Counter(map(_form, filter(_has_token, run.published)))
+        forms = Counter(map(_form, own))
 
         def match(sign: Callable[[Page], Hashable], *, is_proof: bool) -> None:
             taken = set(found.values())
@@ -141,7 +149,9 @@ class _Renewals:
 
     def _cause(self, url: str, page: Page) -> Cause | None:
         assert page.snapshot and page.extraction
-        before, store = self._run.published[url], self._run.store
+        before, store = self._run.published.get(url), self._run.store
+        if before is None:
+            return None
         old, new = store.extraction(before.extraction), store.extraction(page.extraction)
         if old.identity == new.identity:
             return None

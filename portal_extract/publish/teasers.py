@@ -86,8 +86,11 @@ class Teasers:
             return None
         whole = texts.as_read(version.extraction)
         found, names = self._findings(shown).dropped, sorted(self._findings(shown).erased_names)
+        is_derived = texts.is_derived(version.extraction)
+        if is_derived and self._labels.is_observed and self._text_of(url) == version.extraction:
+            # It is a stale copy, perhaps a privileged account's. Its teasers are no longer sought, and must stay out.
+            return None if found or names else version.extraction
         if not (found or names):
-            is_derived = texts.is_derived(version.extraction)
             return self._run.store.add_extraction(packing.Packed(whole)) if is_derived else version.extraction
         content, dropped = _cut(texts.content(version.extraction), found, self._erased.urls)
         if not content.elements:

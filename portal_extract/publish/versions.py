@@ -76,7 +76,9 @@ class Versions:
                 change = self._change(before, page)
                 if change.is_replaced:
                     old_text = self._texts.as_read(before.extraction).text_sha256
-                    replacements[url] = _Replacement(old_text, _gist(page.url, change.added))
+                    # Pages that only lose lines have no text in common, unless the same lines are left.
+                    lines = change.added or _without_title(self._texts.content(page.extraction or 0))
+                    replacements[url] = _Replacement(old_text, _gist(page.url, lines))
                 if doubt := self._doubt(url, before, page, change):
                     self.held[url] = doubt
                     continue

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from portal_extract import Store, StoreError, UsageError
+from portal_extract.crawl.engine import run as crawl_run
 from portal_extract.store import packing
 from portal_extract.store.writer import Writer
 from tests.support.files import pdf
@@ -318,6 +319,39 @@ def test_a_page_that_lost_a_teaser_leaves_no_text_of_any_cut(cli, portal):
         assert teaser not in portal.documents()["/news"].text
     erased(portal, "/news")
     assert (traces(portal.store), cli("verify").code, cli("replay", "--apply").code) == ([], 0, 0)
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_its_files_leave_the_export_however_many_they_are(portal, is_interrupted):
+    files = {f"/{number}.pdf": pdf(f"Annex {number}") for number in range(8)}
+    portal.pages |= files | {"/": page("Home", "/mistake"), "/mistake": page(f"About {SECRET}", *files)}
+    portal.crawl()
+    if is_interrupted:
+        portal["/"], portal["/new"] = page("Home, amended", "/mistake", "/new"), page("Not yet judged.")
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(crawl_run, "settle", lambda *_, **__: 1 / 0)
+            portal.crawl()
+    with Store(portal.store) as store:
+        assert len(store.erase("/mistake", "a mistake").files) == len(files)
+        assert [row.text for row in store.export()] == ["Home"]
+        assert store.verify().ok
+    assert not portal.crawl().cases
+    assert set(portal.documents()) == ({"/", "/new"} if is_interrupted else {"/"})
+
+
+def test_the_signed_addresses_of_a_file_go_with_it(portal):
+    def night(token):
+        link = f"/dl/{token * 16}/leave.pdf"
+        portal.pages = {"/": page("Home", link), link: pdf(f"The file of {SECRET}")}
+        portal.crawl()
+
+    for token in ("a1", "b2", "c3"):
+        night(token)
+    with Store(portal.store) as store:
+        assert not store.erase(f"/dl/{'a1' * 16}/leave.pdf", "a mistake").copies
+        assert store.verify().ok
+    night("d4")
+    assert (traces(portal.store), set(portal.documents())) == ([], {"/"})
 
 
 def test_an_error_page_that_it_once_showed_is_not_taken_for_a_copy(portal):

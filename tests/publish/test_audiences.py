@@ -3,6 +3,7 @@
 import io
 import random
 import zipfile
+from hashlib import sha256
 
 import pytest
 
@@ -187,6 +188,67 @@ def test_a_store_of_one_privileged_account_is_mended_by_adding_the_ordinary_one(
     assert "nineteen" not in str(exported(site, "internal"))
     site.crawl(auth=account("staff") | {"ordinary_account": True})
     assert set(exported(site, "internal")) == {"/", "/news"}
+
+
+def test_a_privileged_copy_that_stays_as_stale_gets_no_teaser_back(site):
+    teaser = '<h2><a href="/pay">Pay</a></h2><p>The rule on pay holds for each week of the year…</p></main>'
+    site.views = {"/": {"*": page("Home", "/news")}, "/pay": {"HR": rule("pay"), "*": 403}}
+    site.views["/news"] = {"HR": page("The canteen opens at noon.").replace("</main>", teaser), "staff": 503}
+    rules = [{"match": "/pay", "access_level": "HR"}]
+    for config in ({"auth": account("HR")}, audiences("HR")):
+        site.crawl(rule=rules, **config)
+        assert exported(site, "internal")["/news"] == "The canteen opens at noon.\nPay"
+
+
+def test_pages_that_lose_a_part_for_staff_keep_the_rest_and_are_no_outage(site):
+    paths = ["/", "/a", "/b", "/c"]
+    whole = "<p>" + "The directors share a fund of nineteen months of pay. " * 6 + "</p>"
+    own = {path: f"<h1>Rules</h1><p>Ask at desk {path[1:]}x for each kind of leave.</p>" for path in paths}
+    site.views = {path: {"*": page(own[path] + whole, *paths, "/pay")} for path in paths} | {"/pay": {"*": rule("pay")}}
+    site.crawl(**audiences("HR"))
+    for path in paths:
+        site.views[path]["staff"] = page(own[path] + "<p>Members see more.</p>" * (path == "/c"), *paths)
+    assert not site.crawl(**audiences("HR")).cases
+    assert readers(site) == dict.fromkeys(paths, "internal") | {"/pay": "HR"}
+    assert "nineteen" not in str(exported(site, "internal"))
+
+
+def test_each_account_may_get_signed_links_of_its_own(site):
+    def night(number, allowed):
+        site.views = {"/": {}}
+        for user in USERS:
+            topics = [topic for topic, users in allowed.items() if user in users]
+            links = [
+                f"/dl/{sha256(f'{number}{user}{topic}'.encode()).hexdigest()[:32]}/{topic}.pdf" for topic in topics
+            ]
+            site.views["/"][user] = page("Home", *links)
+            site.views |= {link: {user: pdf(f"On {topic}")} for link, topic in zip(links, topics, strict=True)}
+        assert not site.crawl(**audiences("HR", "BOARD")).cases
+        return sorted((each.text, " ".join(each.audiences)) for each in site.documents().values())[1:]
+
+    allowed = {"keys": USERS, "leave": USERS, "pay": USERS[1:]}
+    assert night(1, allowed) == [("On keys", "internal"), ("On leave", "internal"), ("On pay", "HR BOARD")]
+    assert night(2, allowed | {"keys": ["HR"]}) == [("On keys", "HR"), ("On leave", "internal"), ("On pay", "HR BOARD")]
+
+
+def test_an_open_archive_may_hold_more_for_an_audience(site):
+    def archive(*names):
+        with zipfile.ZipFile(data := io.BytesIO(), "w") as package:
+            for name in names:
+                package.writestr(f"{name}.pdf", pdf(f"On {name}"))
+        return Answer(data.getvalue(), content_type="application/zip")
+
+    site.views = {"/": {"*": page("Home", "/all.zip")}, "/all.zip": {"staff": archive("a"), "HR": archive("a", "b")}}
+    site.crawl(**audiences("HR"))
+    assert readers(site) == {"/": "internal", "/all.zip#a.pdf": "internal", "/all.zip#b.pdf": "HR"}
+
+
+def test_a_restricted_page_marks_no_open_document_as_repealed(site):
+    draft = page('<p>From June, see <a href="/a">Leave rules (repealed)</a> and <a href="/b">Pay (repealed)</a>.</p>')
+    site.views = {"/": {"*": page("Home", "/a", "/draft")}, "/a": {"*": rule("leave")}, "/b": {"HR": rule("pay")}}
+    site.views["/draft"] = {"HR": draft}
+    site.crawl(**audiences("HR"))
+    assert [site.documents()[path].obsolete for path in ("/a", "/b")] == [None, "repealed"]
 
 
 def test_what_the_ordinary_account_does_not_reach_is_restricted_also_while_its_removal_is_held(site):

@@ -210,7 +210,7 @@ class CrawlRun:
         self._walks.append(walk)
         with closing(visitor):
             await walk.scheduler.walk()
-        record_renewals(run)
+        record_renewals(run, run.shared_pages() if isinstance(run, AccountRun) else ())
         if run.not_followed is not None:
             self._whole.not_followed = run.not_followed | (self._whole.not_followed or {})
         return walk.failures()
