@@ -25,6 +25,7 @@ _SHORT_SIDE = 4  # wear may take a whole side of this length, but leaves some of
 _LONE_RULE = 20  # a line that meets no other must be so long, or it is left to be judged by its own shape
 _THICKEST = 0.5
 _SIDES_FOR_CROSSING = 2  # a line with only short pieces must show on more sides than this for each that text crosses
+_CROSSINGS_FOR_SOLID = 4  # one solid side outweighs fewer sides than this that text crosses
 _FEWEST_LINES = 4
 _MOST_WORN_AWAY = 2  # sides, one above the other
 # Shares.
@@ -33,6 +34,7 @@ _STUB = 0.12  # of a side: the same for a piece that starts at its corner
 _WHOLE = 0.95  # of a side that is not broken
 _WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
 _BETWEEN_TEXT = 0.7  # of what a line shows beside text, that it must show between texts too
+_SPARSE = 0.4  # of the height of a table
 _PALE = 0.3  # of the ink that the other lines of a table have
 _ACROSS = 0.75  # of a table: a line so long within it is its own, even if both ends are worn away
 _UNDERLINED = 0.4  # of a line that has text just above it
@@ -62,7 +64,7 @@ class _Sides(NamedTuple):
 
     shown: Flags
     broken: Flags
-    solid: Flags  # unbroken ink, with no text near it
+    solid: Flags  # unbroken, with no text near it
     crossed: Flags  # by text
 
 
@@ -114,7 +116,7 @@ class _Direction:
         ]
         return _Sides(*np.moveaxis(np.array(judged, bool), 2, 0))
 
-    def _side(self, line: _Line, start: float, end: float) -> tuple[bool, bool, bool, bool]:
+    def _side(self, line: _Line, start: float, end: float) -> tuple[bool | np.bool_, ...]:
         """The flags of `_Sides`, for the part of a line between two pixels."""
         corner, stub = _CORNER * self.letter, self.view.columns(_CORNER) + 1
         first = min(int((start + corner) / STEP) + 1, len(line.seen) - 1)
@@ -135,7 +137,8 @@ class _Direction:
         is_broken = is_shown and (traces | dark).mean() < _WHOLE
         is_letter = not self.view.horizontal and np.count_nonzero(dark & (before | after)) > 1  # the first of a word
         is_clear = np.count_nonzero(before | after) <= 1
-        return is_shown, is_broken, is_solid and is_clear, is_cut or is_hemmed or (is_letter and not is_shown)
+        is_whole = is_solid or (self.view.horizontal and seen.mean() >= _WHOLE)  # a streak runs down, and is as pale
+        return is_shown, is_broken, is_whole and is_clear, is_cut or is_hemmed or (is_letter and not is_shown)
 
 
 def _thickness(track: Track, ink: Pixels) -> int:
@@ -199,7 +202,7 @@ def _tables(across: _Direction, down: _Direction, level: list[Track], upright: l
         if min(len(rows), len(columns)) < 2:
             continue
         table = _judged(across, down, rows, columns)
-        kept_rows, kept_columns = _credible(rows, table.floors), _credible(columns, table.walls)
+        kept_rows, kept_columns = _credible(rows, columns, table.floors), _credible(columns, rows, table.walls)
         if len(kept_rows) + len(kept_columns) == len(rows) + len(columns):
             yield from _parts(across, down, table)
         else:
@@ -236,22 +239,33 @@ def _shown_or_outer(lines: list[_Line], sides: _Sides) -> list[_Line]:
     return [line for at, line in enumerate(lines) if at in (0, len(lines) - 1) or sides.shown[at].any()]
 
 
-def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
+def _credible(lines: list[_Line], crossing: list[_Line], sides: _Sides) -> list[_Line]:
     """Letters in a row may look like pieces of a line, and so may a fold or a streak. They run through text."""
     shown, crossed = sides.shown.sum(1), (sides.crossed & ~sides.shown).sum(1)
     inks = [line.dark[line.seen].mean() if line.tracks else 1 for line in lines]
-    kept = []
-    for at, line in enumerate(lines):
+
+    def is_credible(at: int, line: _Line) -> bool:
+        is_down = not line.tracks[0].view.horizontal
+        if is_down and crossed[at] > 1 and _is_sparse(line, crossing):
+            return False
+        if sides.solid[at].sum() > (crossed[at] / _CROSSINGS_FOR_SOLID if is_down else 0):
+            return True
         is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
         is_drawn = shown[at] > crossed[at] * (1 if line.long.any() else _SIDES_FOR_CROSSING)
-        if not line.tracks or sides.solid[at].any() or (is_drawn and not is_streak and not _is_lettering(line)):
-            kept.append(line)
-    return kept
+        return bool(is_drawn and not is_streak and not (is_down and _is_lettering(line)))
+
+    return [line for at, line in enumerate(lines) if not line.tracks or is_credible(at, line)]
+
+
+def _is_sparse(line: _Line, crossing: list[_Line]) -> bool:
+    """Whether a line down has only short pieces, and few. In close rows, any tall letter reaches from rule to rule."""
+    length = (crossing[-1].at - crossing[0].at) / STEP
+    return not line.long.any() and line.seen.sum() < _SPARSE * length
 
 
 def _is_lettering(line: _Line) -> bool:
     """Ones or alefs that stand above each other show only where there is text beside them. A border shows anywhere."""
-    if line.tracks[0].view.horizontal or 2 * line.long.sum() > line.seen.sum():
+    if 2 * line.long.sum() > line.seen.sum():
         return False
     first, last = np.flatnonzero(line.seen)[[0, -1]]
     is_clear, traces = ~(line.before | line.after)[first:last], line.traces[first:last]

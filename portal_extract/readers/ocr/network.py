@@ -75,7 +75,8 @@ def _session() -> Any:
 def scaled(ink: NDArray[np.uint8], stretch: float) -> Floats:
     """A line as the network takes it: HEIGHT rows of values from 0 to 1, and a whole number of pairs of frames."""
     width = max(round(ink.shape[1] * HEIGHT / len(ink) * stretch / (2 * FRAME)), 1) * 2 * FRAME
-    return cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)[None, None].astype(np.float32) / 255
+    line = cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA)
+    return np.asarray(line[None, None] / np.float32(255), np.float32)
 
 
 def look(ink: NDArray[np.uint8], stretch: float = 1) -> Frames:

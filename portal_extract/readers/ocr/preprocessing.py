@@ -106,7 +106,7 @@ def _views(grey: Pixels, letter: float) -> tuple[tracks.View, tracks.View]:
 
 def _moved(image: Pixels, source: NDArray[np.int16]) -> Pixels:
     """By whole pixels, which blurs nothing."""
-    return cast(Pixels, cv2.remap(image, source, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))  # type: ignore[call-overload]
+    return cast(Pixels, cv2.remap(image, source, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))
 
 
 def turned(image: Pixels, turns: int) -> Pixels:

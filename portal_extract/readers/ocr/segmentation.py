@@ -102,7 +102,7 @@ def _valley(blobs: Blobs, group: Ints, letter: float) -> int | None:
 
 
 def _straddles(blobs: Blobs, group: Ints, row: int, reach: float) -> NDArray[np.bool_]:
-    return (blobs.top[group] < row - reach) & (blobs.bottom[group] > row + reach)
+    return np.asarray((blobs.top[group] < row - reach) & (blobs.bottom[group] > row + reach))
 
 
 def _split(blobs: Blobs, group: Ints, letter: float) -> list[Ints]:

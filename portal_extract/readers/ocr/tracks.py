@@ -130,8 +130,9 @@ def unbending(across: View, down: View, shape: tuple[int, ...]) -> NDArray[np.in
     source = np.empty((*shape[:2], 2), np.int16)
     places = np.arange(shape[1], dtype=np.int16), np.arange(shape[0], dtype=np.int16)[:, None]
     for axis, (bend, place) in enumerate(zip(bends, places, strict=True)):
+        # In sixteenths of a pixel until they are enlarged, since whole numbers are faster.
         offsets = np.zeros((1, 1), np.int16) if bend is None else np.rint(16 * bend + 8).astype(np.int16)
-        source[..., axis] = place + (cv2.resize(offsets, (shape[1], shape[0])) >> 4)  # in sixteenths, then rounded
+        source[..., axis] = place + np.right_shift(cv2.resize(offsets, (shape[1], shape[0])), 4)
     return source
 
 

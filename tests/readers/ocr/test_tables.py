@@ -108,3 +108,20 @@ def test_a_cell_with_two_figures_that_no_row_explains_is_a_gap():
     for y, figure in ((28, "٤٨٥"), (63, "٩٣٦")):
         ImageDraw.Draw(page).text((XS[2] - 30, TOP + 2 * ROW + y), figure, 0, font(32), "rs")
     assert [gap.reason for gap in content(np.array(page), rules()).gaps] == [UNSURE_CELLS]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_tangle_of_lines_gives_rules_that_lie_on_the_page(seed):
+    from portal_extract.readers.ocr import images, preprocessing
+
+    chance = np.random.default_rng(seed)
+    page = Image.fromarray(text_of_cells(FEES)[200 : 200 + chance.integers(3, 400), chance.integers(400, 990) : 1000])
+    for _ in range(chance.integers(40)):
+        x, y, along, across = *chance.integers(0, page.size), chance.integers(-500, 500), chance.integers(-6, 7)
+        end = (x + along, y + across) if chance.random() < 0.5 else (x + across, y + along)
+        ImageDraw.Draw(page).line((x, y, *end), int(chance.integers(200)), int(chance.integers(1, 6)))
+    prepared = preprocessing.prepare(images.page_image(page))
+    for horizontal, at, start, end in prepared.rules:
+        rows, columns = prepared.ink.shape if horizontal else prepared.ink.shape[::-1]
+        assert 0 <= at <= rows
+        assert 0 <= start < end <= columns

@@ -3,7 +3,7 @@
 import statistics
 from itertools import pairwise
 
-from portal_extract.readers.pdf.lines.rows import is_marker, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.rows import MARKER, is_marker, occupied, rows_of, usual_size
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
 from portal_extract.readers.pdf.tables.cells import FIGURE
@@ -34,7 +34,7 @@ def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
     _split_level_bands(grid)
     for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
         _split_tall_cell(grid, cell)
-    if any(map(holds_several_figures, grid.cells)):
+    if any(holds_several_figures(cell) or _holds_several_rows(cell, grid) for cell in grid.cells):
         flag(grid, page)
     return grid
 
@@ -47,6 +47,13 @@ def holds_several_figures(cell: GridCell) -> bool:
     figures = [s.text for s in cell.segments if FIGURE.fullmatch(s.text) and not is_marker(s)]
     is_most = len(figures) > max(1, len(cell.segments) / 2)
     return is_most and max(sum(map(str.isdigit, figure)) for figure in figures) >= _LEAST_DIGITS
+
+
+def _holds_several_rows(cell: GridCell, grid: TableGrid) -> bool:
+    """Whether it has a separate entry for each row that it spans, though they are not level with those rows."""
+    if cell.rowspan == 1 or not cell.segments:
+        return False
+    return sum(not MARKER.match(entry[0][0].logical()) for entry in entries(cell, grid)) >= cell.rowspan
 
 
 def _split_column(grid: TableGrid, column: int) -> None:
