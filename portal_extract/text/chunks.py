@@ -8,6 +8,7 @@ from itertools import accumulate
 from portal_extract.model import Element
 from portal_extract.text.sections import SEPARATOR, located
 from portal_extract.text.sentences import FULL_STOPS, SENTENCE_MARKS, qualifies
+from portal_extract.text.table_headers import are_names
 
 # The places to cut a paragraph, the best first. The full stop of "Art." or "No." ends no sentence.
 _BETWEEN_SENTENCES = re.compile(
@@ -169,6 +170,7 @@ def _looks_like_header(rows: list[list[str]]) -> bool:
     return (
         all(len(cell) <= _LONGEST_HEADER_CELL and not cell[:1].isdigit() for cell in rows[0])
         and all(rows[0][1:])
+        and are_names(rows[0])
         and not any(cell.endswith(".") or any(map(str.isdigit, cell[-1:])) for cell in rows[0])
     )
 

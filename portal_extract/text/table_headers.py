@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from portal_extract.text.cells import Cell, is_figure
+from portal_extract.text.fingerprint import fold, words
 
 DEEPEST_HEADER = 5  # rows
 SAMPLE_ROWS = DEEPEST_HEADER + 3  # only so many are looked at, so a reader need not style the others
 _LONGEST_NAME = 120  # characters
 _YEAR = re.compile(r"\d{4}(?:[-/–]\d{2,4})?")
+# What a row of data has in place of a fee or a limit.
+_NO_AMOUNT = frozenset(words("free exempt none nil gratuit exonéré néant مجاني مجانا معفى معفاة رایگان معاف"))
 
 Row = Sequence[Cell]
 
@@ -39,7 +42,7 @@ def _names_columns(rows: Sequence[Row]) -> bool:
     if not are_names([cell.text for cell in first]) or _starts_with_label(rows[0]):
         return False
     has_groups = any(cell.rowspan > 1 for cell in first) and any(cell.colspan > 1 for cell in first)
-    return has_groups or (not _has_figures(rows[0]) and _has_figures(rows[1]))
+    return has_groups or (not _has_figures(rows[0]) and _are_over_figures(rows))
 
 
 def _is_subheader(rows: Sequence[Row], place: int) -> bool:
@@ -51,12 +54,31 @@ def _is_subheader(rows: Sequence[Row], place: int) -> bool:
     names = [cell.text for cell in _filled(row)]
     if not names or not are_names(names) or any(len(name) > _LONGEST_NAME for name in names):
         return False
-    # A single name in the first column heads a group of rows. Groups of columns may be typed without merging.
-    is_under_groups = any(cell.colspan > 1 for cell in _filled(above)) or len(_filled(above)) < len(names)
-    has_empty_corner = not row[0].text.strip()
-    if not (has_empty_corner or (is_under_groups and len(names) > 1)):
+    has_empty_corner, groups = not row[0].text.strip(), _groups_in(above)
+    if not has_empty_corner and len(names) == 1:  # it heads a group of rows
         return False
-    return _stands_out(row, rows[place + 1 :]) or _has_figures(rows[place + 1])
+    if _stands_out(row, rows[place + 1 :]):
+        return has_empty_corner or bool(groups) or len(_filled(above)) < len(names)
+    # A row of data may have only words too. Its label then stands in a column that is named already.
+    if groups:
+        return (has_empty_corner or 0 in groups or not above[0].text.strip()) and _are_over_figures(rows[place:])
+    units = [below for cell, below in zip(row, rows[place + 1], strict=False) if cell.text.strip()]
+    return has_empty_corner and all(_has_figures([below]) for below in units)
+
+
+def _groups_in(row: Row) -> list[int]:
+    """The places of the names that stand over several columns. They may be typed without merging."""
+    return [
+        place
+        for place, cell in enumerate(row)
+        if cell.text.strip() and (cell.colspan > 1 or any(not each.text.strip() for each in row[place + 1 : place + 2]))
+    ]
+
+
+def _are_over_figures(rows: Sequence[Row]) -> bool:
+    """Whether the row under the first has figures, and most do. In a table of labels and values only a few have."""
+    body = [row for row in rows[1:] if len(row) > 1 and _filled(row)]
+    return _has_figures(rows[1]) and 2 * sum(map(_has_figures, body)) > len(body)
 
 
 def _stands_out(row: Row, below: Sequence[Row]) -> bool:
@@ -77,6 +99,8 @@ def _starts_with_label(row: Row) -> bool:
 
 def are_names(texts: Sequence[str]) -> bool:
     """Whether they are only words, or years that count up or down."""
+    if any(fold(text.strip()) in _NO_AMOUNT for text in texts):
+        return False
     figures = [text for text in map(str.strip, texts) if is_figure(text)]
     if not all(map(_YEAR.fullmatch, figures)):
         return False

@@ -2,6 +2,7 @@ import pytest
 
 from portal_extract.model import Removal
 from portal_extract.text.tables import plain_table
+from tests.readers.office.files import Read, docx, paragraph, root, run
 from tests.text.documents import content
 
 RULE = "Every request for leave is made in writing and goes to the head of the department."
@@ -112,3 +113,16 @@ def test_a_footer_gives_its_date_but_hidden_text_does_not():
 )
 def test_a_date_of_making_or_of_publication_is_refused(reading, date):
     assert content(RULE, **reading).updated_at == date
+
+
+@pytest.mark.parametrize(
+    ("header", "title"),
+    [
+        (run("Bylaws of the Harbour Club"), "Bylaws of the Harbour Club"),
+        (run("The Harbour Club"), None),
+        (run("Bylaws of the Harbour Club") + run(" and its old name", "<w:vanish/>"), None),
+    ],
+)
+def test_a_word_header_that_names_the_text_is_its_title(header, title):
+    body = [paragraph(text) for text in ("Article 1", "Members pay their dues before the season starts.")]
+    assert Read(docx(*body, links={"header": root("w:hdr", paragraph(header))})).content.title == title
