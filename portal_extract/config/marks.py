@@ -20,7 +20,13 @@ _ALSO_AT = ":at "  # starts the key that holds a page's address in its space
 _PAGE_PATH = re.compile(r"/(?:display|spaces|pages)/.*|/?(?:\?.*)?$")  # all after the platform's own folder
 
 
-def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[bytes, str]]) -> dict[str, bool]:
+def find_marks(
+    config: Config,
+    url: str,
+    known: Marks,
+    read: Callable[[], tuple[bytes, str]],
+    tree: "LexborHTMLParser | None" = None,
+) -> dict[str, bool]:
     """The marks of an HTML page. `read` gives its bytes and Content-Type, and is called only if `known` lacks one."""
     has_spaces = load_preset(config.preset).space is not None
     whens = (rule.when for rule in config.rule if rule.when and (has_spaces or urls.matches((rule.match,), url)))
@@ -28,8 +34,11 @@ def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[
     if all(mark in known for mark in wanted) and (names or not has_spaces):
         return {mark: known[mark] for mark in wanted + names}
     data, content_type = read()
-    # Few pages hold any of a preset's words, so this spares most of them a second parse.
-    presets = {name: preset for name, preset in _with_private_mark().items() if _has_private_word(preset, data)}
+    presets = _with_private_mark()
+    if tree is not None and config.preset not in presets and tree.css_first(_any_with_private_mark()) is None:
+        presets = {}
+    # Few pages hold any of a preset's words, so this spares most of them a closer look.
+    presets = {name: preset for name, preset in presets.items() if _has_private_word(preset, data)}
     if len(wanted) == 1 and not (presets or has_spaces):
         return {PRIVATE: False}
 
@@ -37,7 +46,7 @@ def find_marks(config: Config, url: str, known: Marks, read: Callable[[], tuple[
     from portal_extract.readers.html.dom.parsing import parse
 
     try:
-        tree = parse(data, content_type, config.limits)
+        tree = tree or parse(data, content_type, config.limits)
     except DocumentError:  # the reader refuses the page for the same cause, so it gives no text
         return dict.fromkeys(wanted, False)
     is_private = any(_is_private(tree, url, preset, is_named=name == config.preset) for name, preset in presets.items())
@@ -64,6 +73,11 @@ def other_addresses(marks: Marks | None) -> list[str]:
 @cache
 def _with_private_mark() -> dict[str, Preset]:
     return {name: preset for name in preset_names() if (preset := load_preset(name)).private}
+
+
+@cache
+def _any_with_private_mark() -> str:
+    return ",".join(preset.detect for preset in _with_private_mark().values() if preset.detect)
 
 
 def _has_private_word(preset: Preset, data: bytes) -> bool:

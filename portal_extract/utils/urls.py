@@ -10,7 +10,12 @@ from urllib.parse import quote, unquote, urlsplit, urlunsplit
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
-_PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::(?!80/|443/)[1-9][0-9]{0,3})?/[\w./~-]*", re.ASCII)  # canonical as it is
+# Canonical as it is. The escapes are those of letters beyond ASCII, and of a space, colon or slash.
+_PLAIN = re.compile(
+    r"https?://[a-z0-9.-]+(?::(?!80/|443/)(?:[1-9][0-9]{0,3}|[1-5][0-9]{4}))?/"
+    r"(?:[\w./~=&+,:;@?-]++|%(?:[89A-F][0-9A-F]|20|3A|2F))*+(?<!\?)",
+    re.ASCII,
+)
 MASK = "***"
 _TOKEN_NAME = (
     r"(?:[\w.-]*(?:token|nonce|secret|passw(?:or)?d|signature|credential|api[_-]?key|session[_-]?id)"

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from portal_extract.config import rule_for
+from portal_extract.config.marks import find_marks
 from portal_extract.crawl.engine import postbacks
 from portal_extract.crawl.engine.client import Fetcher, release_tree, tree_of
 from portal_extract.crawl.engine.members import Members
@@ -88,6 +89,9 @@ class PageReader:
         visit.snapshot = snapshot
         if later:
             visit.snapshot, visit.reads_as = replace(snapshot, sha256=sha256(visit.data)), None
+        else:  # while its tree is at hand
+            source = first.body, snapshot.content_type
+            navigation.marks = find_marks(self._config, visit.url, {}, lambda: source, tree_of(first))
 
     def _from_browser(
         self, key: str, first: Response, rendering: Rendering, navigation: Navigation

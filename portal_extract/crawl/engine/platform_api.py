@@ -1,5 +1,8 @@
 """Asking a platform's read-only API. Throttling and retries are the middlewares', as for any request."""
 
+import asyncio
+from contextlib import nullcontext
+
 from scrapy.http import Response
 
 from portal_extract.config.marks import address_in_space
@@ -72,7 +75,7 @@ class PlatformApi:
         except ValueError:
             raise refusal(Reason.NOT_A_DOCUMENT, "no API answers") from None
 
-    async def with_content(self, response: Response) -> Response:
+    async def with_content(self, response: Response, turn: asyncio.Semaphore | None = None) -> Response:
         """A page that is an empty shell, with its content from the API. Any other page comes back as it is."""
         if name := address_in_space(self._fetcher.config, tree_of(response), response.url):
             self._check_space(response.url, name)
@@ -80,7 +83,9 @@ class PlatformApi:
         if url is None or self._fetcher.scope.is_excluded(url):
             return response
         try:
-            page = self._connector.compose_page(tree_of(response), (await self._get(url)).body)
+            async with turn or nullcontext():
+                content = await self._get(url)
+            page = self._connector.compose_page(tree_of(response), content.body)
         except ValueError:
             return response
         except DocumentError as error:

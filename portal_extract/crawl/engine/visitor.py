@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from portal_extract import __version__
 from portal_extract.config import rule_for
+from portal_extract.config.marks import PRIVATE
 from portal_extract.crawl.auth.login_detection import is_login_url
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.redaction import redacted
@@ -160,7 +161,9 @@ class Visitor:
             return False
         if (gone := renewed_tokens(store.blob(old.sha256), visit.data)) is None:
             return False
-        navigation = replace(store.navigation(known), marks={})  # a mark may name a hidden field
+        navigation = store.navigation(known)
+        # The selector of a rule may name a hidden field, so its mark is looked for again.
+        navigation.marks = {mark: holds for mark, holds in navigation.marks.items() if mark == PRIVATE}
         content = store.extraction(known.extraction).content if known.extraction else None
         was_read = repr(navigation).encode() + (store.blob(content) if content else b"")
         if any(token in was_read for token in gone):  # it is part of a link or of the text after all
@@ -202,8 +205,7 @@ class Visitor:
                 return
             media_type = formats.XML
         if media_type == formats.HTML and not render:
-            async with self._downloads:
-                response = await self.api.with_content(response)
+            response = await self.api.with_content(response, self._downloads)
         is_file = media_type not in (formats.HTML, formats.XML)
         is_unindexed = is_file and self._config.fetch.obey_noindex and responses.says_noindex(response)
         if is_file and not is_unindexed:
@@ -250,5 +252,6 @@ def _must_be_read_again(navigation: Navigation | None) -> bool:
     """The store does not keep a link's token or a form's state, and a first page says nothing of its later parts."""
     if navigation is None:
         return False
-    is_passing = any(urls.is_masked(link) or urls.is_member(link) for link in navigation.links + navigation.pictures)
+    links = navigation.links + navigation.pictures
+    is_passing = urls.is_masked(" ".join(links)) or any(urls.is_member(link) for link in links if "#" in link)
     return is_passing or navigation.posts or bool(navigation.parts)

@@ -176,7 +176,7 @@ def _layout_problem(page: HtmlPage, main: LexborNode, elements: list[Element]) -
 
 
 def _patch_problem(page: HtmlPage, main: LexborNode, covers: list[LexborNode]) -> Problem | None:
-    if (patch := patch_over_text(covers, main, page.styles, page.states)) is None:
+    if not covers or (patch := patch_over_text(covers, main, page.styles, page.states)) is None:
         return None
     message = f"the opaque box `{page.paths.of(patch)}` may cover text; drop that text, or keep the box, in a [[rule]]"
     return Problem(Reason.VISIBILITY_UNKNOWN, message)

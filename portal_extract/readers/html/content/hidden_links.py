@@ -16,13 +16,12 @@ from portal_extract.readers.html.links.targets import (
 )
 from portal_extract.readers.html.page import HtmlPage
 
-_INERT = frozenset(("href", "class", "title", "id", "aria-label", "aria-hidden"))
 _EMBEDS = ("area", "frame", "iframe", "embed", "object", "select")
 
 
 def hidden_links(page: HtmlPage, drops: list[Drop]) -> list[str]:
     """The URLs that this page links to from hidden content of the main, and from nowhere else."""
-    hidden = {link.mem_id: all_targets(link) for link in _hidden_links(page, drops)}
+    hidden = {link.mem_id: targets for link, targets in _hidden_links(page, drops)}
     found = web_urls(page.links, chain(*hidden.values()))
     if not found:
         return _hidden_buttons(page, drops)
@@ -42,19 +41,22 @@ def _hidden_buttons(page: HtmlPage, drops: list[Drop]) -> list[str]:
     ]
 
 
-def _hidden_links(page: HtmlPage, drops: list[Drop]) -> Iterator[LexborNode]:
+def _hidden_links(page: HtmlPage, drops: list[Drop]) -> Iterator[tuple[LexborNode, list[str]]]:
+    """Each with its addresses."""
     left: dict[int, int] = {}  # the characters of each link that have not been dropped
     for drop in drops:
         if not drop.node.is_text_node:
             for each in _links_in(drop.node):
-                if _leads_away(each) and _is_hidden_with(page, each, drop):
-                    yield each
+                # Many sites have a hidden anchor beside each heading, which leads nowhere else.
+                targets = [target for target in all_targets(each) if target and target[0] != "#"]
+                if targets and _is_hidden_with(page, each, drop):
+                    yield each, targets
         elif drop.kind == "hidden" and (link := next((each for each in ancestors(drop.node) if each.tag == "a"), None)):
             if link.mem_id not in left:
                 left[link.mem_id] = _characters(link)
             left[link.mem_id] -= _characters(drop.node)
             if not left[link.mem_id] and not _is_pictured(page, link):
-                yield link
+                yield link, all_targets(link)
 
 
 def _links_in(node: LexborNode) -> list[LexborNode]:
@@ -62,13 +64,6 @@ def _links_in(node: LexborNode) -> list[LexborNode]:
     if only is None or (only.next is None and only.is_text_node):  # as most drops are: no search is needed
         return [node] if node.tag in LINKING_TAGS or "onclick" in node.attrs else []
     return node.css(LINKING_OR_SCRIPTED)
-
-
-def _leads_away(link: LexborNode) -> bool:
-    attributes = link.attributes
-    if (attributes.get("href") or "")[:1] == "#" and _INERT.issuperset(attributes):
-        return False  # as the hidden anchor beside each heading of many sites
-    return any(target and not target.startswith("#") for target in all_targets(link))
 
 
 def _is_hidden_with(page: HtmlPage, link: LexborNode, drop: Drop) -> bool:

@@ -16,7 +16,7 @@ from portal_extract.readers.html.links.pagers import page_number
 from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.readers.html.links.scripted import SCRIPTED, ControlKind, control_kind, scripted_targets
-from portal_extract.readers.html.links.targets import LINKING, target_of, web_urls
+from portal_extract.readers.html.links.targets import FRAMES, LINKING, target_of, web_urls
 from portal_extract.readers.html.links.viewers import from_fragment
 from portal_extract.readers.html.style.sheet_list import needed, owners
 from portal_extract.utils.urls import route_of
@@ -46,7 +46,7 @@ def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
     hrefs = list(map(target_of, nodes))
     found = PageLinks(
         sheets=_sheets(landmarks.links_and_styles, links),
-        frames=web_urls(links, [target_of(node) for node in nodes if node.tag not in ("a", "area")]),
+        frames=web_urls(links, [target_of(node) for root in roots for node in root.css(FRAMES)]),
         related=_related(nodes, hrefs, links, url),
     )
     found.routes, found.form = _routes(hrefs, links), web_form(tree, url)
@@ -85,9 +85,8 @@ def labelled_links(tree: LexborHTMLParser, url: str, selector: str = "a[href]") 
 
 
 def _routes(hrefs: list[str], links: Links) -> list[str]:
-    routed = [
-        href for href in hrefs if "#" in href and any(map(str.isalnum, route_of(href))) and from_fragment(href) == href
-    ]
+    marked = [href for href in hrefs if "#/" in href or "#!" in href]
+    routed = [href for href in marked if any(map(str.isalnum, route_of(href))) and from_fragment(href) == href]
     pages = (links.absolute(href.partition("#")[0] or links.base) for href in routed)
     return list(dict.fromkeys(page + route_of(href) for page, href in zip(pages, routed, strict=True) if page))
 

@@ -14,8 +14,10 @@ _NOT_GET = ",".join(
 )
 LINKING_TAGS = ("a", "area", "frame", "iframe", "embed", "object")
 LINKING = ",".join([f"a:not({_NOT_GET})", *LINKING_TAGS[1:]])
-LINKING_OR_SCRIPTED = f"{LINKING},{SCRIPTED}"
+LINKING_OR_SCRIPTED = f":is({LINKING},{SCRIPTED})"
+_SCRIPTING = frozenset(("onclick", "ondblclick", "data-href", "data-url"))
 _ATTRIBUTES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+FRAMES = ",".join(_ATTRIBUTES)
 
 
 def target_of(node: LexborNode) -> str:
@@ -29,7 +31,7 @@ def target_of(node: LexborNode) -> str:
 def all_targets(node: LexborNode) -> list[str]:
     """The addresses of an element that LINKING_OR_SCRIPTED matches."""
     href = target_of(node)
-    if node.tag == "a" and len(node.attrs) == 1 and ":" not in href:
+    if node.tag == "a" and "javascript:" not in href.lower() and _SCRIPTING.isdisjoint(node.attributes):
         return [href]
     return [href, *scripted_targets(node)]
 
