@@ -97,7 +97,10 @@ def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callab
     anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
     linked = {addresses.end(anchor.target).url for anchor in anchors} & run.pages.keys()
     extractions = set(filter(None, map(text_of, linked - {page.url})))
-    if not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES:
+    # A short document lists nothing if its links lie in a block that a rule drops.
+    delivered = "".join("".join(line.text for line in lines).split())
+    entries = {anchor.target for anchor in anchors if anchor.text and anchor.text.replace(" ", "") in delivered}
+    if len(entries) < _MIN_SOURCES or not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES:
         return False
     sources = "\n".join(f" {flat(plain_text(run.texts.content(each).elements))} " for each in extractions)
     labels = sorted({anchor.text for anchor in anchors if anchor.text}, key=len, reverse=True)

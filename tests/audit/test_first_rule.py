@@ -223,6 +223,17 @@ def test_rules_in_an_inline_list_are_left_alone():
         with_lines('rule = [{main = "#a"}]', '[[rule]]\nmatch = "/x"\nmain = "#b"', "above", ["https://portal.test/x"])
 
 
+def test_a_short_document_is_no_listing_for_the_links_that_a_rule_drops(portal):
+    notice = "The office is closed on each public holiday."
+    for topic in TOPICS:
+        portal[f"/{topic}"] = page(f"{clauses(topic)}<p>{notice}</p>")
+    related = "".join(f"<a href=/{topic}>On {topic}</a> " for topic in TOPICS[:3])
+    portal["/closed"] = page(f"{notice}<div class=related>{related}</div>")
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, '[[rule]]\ndrop = ["div.related"]\n')
+    assert "/closed" in portal.documents()
+
+
 def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(portal, cli):
     def listing(entry, topics):
         cards = "".join(f"<div><h2><a href=/{t}>On {t}</a></h2><p>{entry.format(t)}</p></div>" for t in topics)
