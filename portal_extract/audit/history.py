@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from portal_extract.audit.arguments import UnknownUrlError, finished_run, moment, stored_url
+from portal_extract.audit.arguments import finished_run, moment, stored_url
 from portal_extract.errors import StoreError, UsageError
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Content, Options, Removal, Source
@@ -22,8 +22,6 @@ from portal_extract.utils.clock import stamp
 
 if TYPE_CHECKING:
     from portal_extract.config import Config
-
-__all__ = ["Evidence", "ShownDocument", "UnknownUrlError", "evidence_of", "show", "source_of"]
 
 
 class ShownDocument(Struct):

@@ -17,7 +17,8 @@ _ENTRIES = """SELECT 'entry' AS record, seq, run, event, log.url, fetched_at, ht
     WHERE seq > :after_seq AND seq <= (SELECT last_seq FROM runs WHERE id = :run)
     AND NOT (event = 'fetch' AND status = 'skipped' AND http_status IS NULL) ORDER BY seq"""
 _PUBLICATIONS = """SELECT 'publication' AS record, p.id, run, finished_at AS published_at, p.url, change, cause,
-    fetched_at, rule, access_level, stale, s.digest AS snapshot, e.digest AS extraction
+    fetched_at, rule, access_level, stale, s.digest AS snapshot, e.digest AS extraction,
+    CASE WHEN superseded IS NULL THEN p.obsolete ELSE 'superseded' END AS obsolete
     FROM publications p JOIN runs ON runs.id = run
     LEFT JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction
     WHERE run > :after_run AND run <= :run ORDER BY p.id"""
@@ -36,7 +37,11 @@ def records(connection: sqlite3.Connection, run: int) -> Iterator[dict[str, Any]
     for sql in (_ENTRIES, _PUBLICATIONS):
         rows = connection.execute(sql, {"run": run, "after_run": after_run, "after_seq": after_seq})
         names = [column[0] for column in rows.description]
-        yield from (dict(zip(names, row, strict=True)) for row in rows)
+        for row in rows:
+            record = dict(zip(names, row, strict=True))
+            if not record.get("obsolete"):  # format 2 had no such field, and its roots must stay
+                record.pop("obsolete", None)
+            yield record
 
 
 def salt(secret: bytes, place: int) -> bytes:

@@ -7,7 +7,7 @@ from flask import Flask, render_template
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from portal_extract.audit.history import UnknownUrlError
+from portal_extract.audit.arguments import UnknownUrlError
 from portal_extract.errors import DocumentError, PortalExtractError, UsageError
 from portal_extract.reasons import Reason
 from portal_extract.web import typesetting

@@ -132,7 +132,6 @@ FILTERS: tuple[Callable[..., object], ...] = (
     counted,
     direction,
     heading_path,
-    is_web,
     isolated,
     jpeg_address,
     marked,

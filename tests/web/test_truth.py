@@ -214,3 +214,5 @@ def test_a_repealed_document_is_marked_wherever_it_is_shown(tab, go, portal):
     expect(tab.locator("tbody .badge")).to_have_text(["internal", "repealed"])
     tab.locator("tbody").get_by_role("link", name="Evidence").click()
     expect(tab.locator("main > header").get_by_text("repealed", exact=True)).to_be_visible()
+    open_proof(tab, download_proof(tab))
+    expect(tab.locator("strong")).to_contain_text(["marked as repealed"])

@@ -74,6 +74,8 @@ def _warnings(proof: Proof, version: dict[str, Any], elements: list[dict[str, An
         yield f"Numbers or words in doubt: {doubtful}. Each is listed under its paragraph."
     if version["stale"]:
         yield "This text is stale: a later fetch gave no good text, so the portal may now say something else."
+    if version.get("obsolete"):
+        yield f"This text, or a part of it, was marked as {version['obsolete']}: it may no longer be in force."
     if proof.latest:
         fetch = json.loads(proof.records[proof.latest].record)
         yield (
