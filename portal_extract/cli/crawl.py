@@ -1,6 +1,11 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from portal_extract.cli.common import NEEDS_A_PERSON, config_of, say, write_jsonl
+
+if TYPE_CHECKING:
+    from portal_extract.extraction.workers import WorkerPool
 
 EXAMPLE = """portal-extract crawl https://intranet.example/regulations/
 portal-extract crawl --config portal.toml --json"""
@@ -15,8 +20,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from portal_extract.publish.page_workers import page_workers
+
+    if Path(args.store).exists():
+        return _crawl(args, None)
+    with page_workers(start=True) as workers:  # on the other cores, while this one imports Scrapy
+        return _crawl(args, workers)
+
+
+def _crawl(args: Namespace, workers: "WorkerPool | None") -> int:
     import signal
-    from pathlib import Path
 
     from portal_extract.cli.progress import ProgressLine
     from portal_extract.cli.summary import describe_run
@@ -31,7 +44,8 @@ def run(args: Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's stop is as clean as Ctrl-C
     line = ProgressLine()
     try:
-        crawl = run_crawl(config, CrawlOptions(Path(args.store), args.full, args.accept_removals, line.update))
+        options = CrawlOptions(Path(args.store), args.full, args.accept_removals, line.update, workers=workers)
+        crawl = run_crawl(config, options)
     finally:
         line.clear()
     if isinstance(crawl.error, UsageError):

@@ -14,6 +14,7 @@ from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.extraction.workers import Progress, WorkerPool, cores
 from portal_extract.model import Content, Options, Problem, Sheet
 from portal_extract.publish.expectations import misses
+from portal_extract.publish.page_workers import page_workers
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
 from portal_extract.publish.volatile import Watch, plain_lines
@@ -46,21 +47,17 @@ class ExtractionService:
         progress: Callable[[str], Progress] | None = None,
         *,
         reuse: bool = True,
+        workers: WorkerPool | None = None,
     ) -> None:
         """A replay turns `reuse` off, since it must show that the stored extractions can be reproduced."""
         self._reuse = reuse
         self._store, self._config, self._published, self._progress = store, config, published, progress
         self._decisions = store.decisions()
         # Pages and files have separate pools, so that pages do not wait behind a long scan.
-        self._page_workers = WorkerPool(min(cores(), 8))
+        self._page_workers = workers or page_workers()
         self._file_workers = WorkerPool(min(cores(), 4))
         self._under_way: dict[str, asyncio.Future[Packed]] = {}
         self._volatile = VolatileFilter(store, Texts(store, config.limits), published, self._extract, self.content)
-
-    def start_page_workers(self) -> None:
-        """A worker takes a fifth of a second to start, which can pass while the first page is fetched."""
-        for _ in range(self._page_workers.size):
-            self._page_workers.submit(packing.load_html_reader)
 
     def close(self) -> None:
         self._page_workers.close()

@@ -2,7 +2,6 @@
 
 import sys
 from functools import cache, lru_cache
-from importlib import import_module
 
 import msgspec
 
@@ -156,11 +155,6 @@ def repack(record: Extracted, content: Content, removed: list[Removal]) -> Packe
         record, title=content.title, text_sha256=sha256(text.encode()), content=blob.sha256, removed=removed_blob.sha256
     )
     return Packed(record, blob, removed_blob, search_texts(content))
-
-
-def load_html_reader() -> None:
-    """A worker's first task, if it is started before there is a page for it."""
-    import_module("portal_extract.readers.html.reader")
 
 
 def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, options: Options) -> Packed:

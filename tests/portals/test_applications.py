@@ -20,7 +20,8 @@ LIST = """<h1>Rules</h1><table id=t><thead><tr><th>Title</th></tr></thead><tbody
   n.onclick = () => { at += 2; draw(); };
   draw();
 })</script>"""
-MORE = """<ul id=u><li><a href=/rule/sent>sent</a><li>a<li>b</ul><button id=m>Load more</button><script>
+MORE = """<ul id=u><li><a href=/rule/sent>sent</a><li>a<li>b</ul><button id=m>Load more</button>
+<p class=pager><button onclick="fetch('/approve')">اعتماد ثم التالي</button><script>
 u.firstChild.remove();
 m.onclick = () => { u.insertAdjacentHTML("beforeend", "<li><a href=/rule/more>more</a>"); m.hidden = true; };
 </script>"""
@@ -53,6 +54,7 @@ def test_rendering_steps_through_pagers_and_keeps_the_links_that_were_sent(porta
     serve_lists(portal)
     assert not portal.crawl(rule=[{"match": path, "render": True} for path in ("/list", "/more")]).cases
     assert {path[6:] for path in portal.documents() if path.startswith("/rule/")} == {*TOPICS, "sent", "more"}
+    assert "/approve" not in [request.path for request in portal.requests]
 
 
 def test_routes_of_a_rendered_page_are_addresses(portal, browser):

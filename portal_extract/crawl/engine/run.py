@@ -20,11 +20,13 @@ from portal_extract.crawl.items import PageItem
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.crawl.signals import run_finished
 from portal_extract.errors import ConfigError, LoginError, PortalExtractError, RunError, StoreError, UnreachableError
+from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
 from portal_extract.publish.accounts import AccountRun
 from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.link_graph import follow
+from portal_extract.publish.page_workers import page_workers
 from portal_extract.publish.publisher import settle
 from portal_extract.publish.renewed_links import record_renewals
 from portal_extract.publish.report import RunReport
@@ -53,6 +55,7 @@ class CrawlOptions:
     accept_removals: bool = False
     progress: Callable[[str], None] | None = None
     trial: Trial | None = None
+    workers: WorkerPool | None = None  # for pages, if they have been started already
 
 
 @dataclass(frozen=True)
@@ -161,11 +164,10 @@ class CrawlRun:
 
     async def _crawl(self) -> None:
         run = self._whole
-        self.extractor = ExtractionService(run.store, run.config, run.published, self._page_progress)
+        workers = self.options.workers or page_workers(start=not run.pages)  # a refresh may have nothing to extract
+        self.extractor = ExtractionService(run.store, run.config, run.published, self._page_progress, workers=workers)
         self._withholding = Withholding(run)
         self._snapshots_before = {url: page.snapshot for url, page in run.pages.items()}
-        if not run.pages:  # a refresh may have nothing to extract
-            self.extractor.start_page_workers()
         run.store.group_commits()
         with closing(self.extractor):
             self.is_recording = True

@@ -2,7 +2,7 @@
 // Gives the state of the page before the click, or nothing if there is no such control.
 (more) => {
   const MORE = /^(?:load more|more results|charger plus|plus de résultats|تحميل المزيد|بارگذاری بیشتر)$/i;
-  const NEXT = /^\W*(?:(?:go to )?next(?: page)?|(?:page )?suivante?|(?:الصفحة )?التالي(?:ة)?|(?:صفحه )?بعدی?)\W*$/i;
+  const NEXT = /^[^\p{L}\p{N}]*(?:(?:go to )?next(?: page)?|(?:page )?suivante?|(?:الصفحة )?التالي(?:ة)?|(?:صفحه )?بعدی?)[^\p{L}\p{N}]*$/iu;
   const NEXT_CLASS = /(?<![a-z])next(?![a-z])/i;
   const PAGER = /pager|paging|paginat/i;
   const NO_LIST = /carousel|slide|swiper|slick|owl-|wizard|stepper|calendar|datepicker|gallery|lightbox|\bfc-/i;
