@@ -30,7 +30,7 @@ class StoreStatus(Struct):
     documents: int
     stale: int
     unlinked: int
-    labels: dict[str, int]
+    labels: dict[str, int]  # a document with several audiences counts for each
     cases: dict[Reason, int]
     last_good: RunSummary | None  # the latest complete crawl
     runs: list[RunSummary]  # newest first
@@ -50,6 +50,9 @@ def summary_of(run: Run) -> RunSummary:
 def status_of(store: Queries, runs: int) -> StoreStatus:
     with store.reading():
         tally, last, good = store.tally(), store.last_finished_run(), store.last_complete_crawl()
+        by_label = Counter[str]()
+        for labels, count, _, _ in tally:
+            by_label.update(dict.fromkeys(labels, count))
         return StoreStatus(
             run=last.id if last else 0,
             cursor=cursor_of(store, last.id if last else 0),
@@ -57,7 +60,7 @@ def status_of(store: Queries, runs: int) -> StoreStatus:
             documents=sum(count for _, count, _, _ in tally),
             stale=sum(stale for _, _, stale, _ in tally),
             unlinked=sum(unlinked for _, _, _, unlinked in tally),
-            labels={label: count for label, count, _, _ in tally},
+            labels=dict(by_label),
             cases=dict(Counter(case.reason for case in store.open_cases()).most_common()),
             last_good=summary_of(good) if good else None,
             runs=[summary_of(run) for run in store.runs(runs)],

@@ -68,4 +68,5 @@ class ChunkSource:
 
 def metadata_of(chunk: ChunkRow) -> dict[str, Any]:
     """Plain values only: several vector stores refuse a null or a list."""
-    return {name: value for name in _METADATA if (value := getattr(chunk, name)) is not None}
+    plain = {name: value for name in _METADATA if (value := getattr(chunk, name)) is not None}
+    return plain | {"audiences": ", ".join(chunk.audiences)}

@@ -13,7 +13,6 @@ from portal_extract.publish.versions import Versions
 from portal_extract.publish.wording import flat, lines_of, word_count
 from portal_extract.reasons import REPEALS, Reason, Status
 from portal_extract.store.records import ORDINARY, Entry, Page
-from portal_extract.utils import urls
 
 _PROMPTS = ("password prompt", "form")
 
@@ -73,8 +72,7 @@ class AccountReach:
         self.parts = set(filter(self._keeps_a_part, self._held))
         # A part is no fault if the whole was another account's copy, or if another account still gets the whole.
         self.sound_parts = {url for url in self.parts if run.account not in run.pages[url].audiences}
-        starts = {urls.masked(url) for url in run.config.start_urls}
-        self.homes = {addresses.end(start).url for start in starts}
+        self.homes = addresses.homes
         # A portal that refuses even its start page is down, or has a firewall in the way. That closes no document.
         self._is_outage = all(self._is_refused(home) for home in self.homes)
         self.is_complete = is_complete and not self._is_outage
@@ -83,8 +81,8 @@ class AccountReach:
         pages = run.pages | {url: replace(run.pages[url], good_navigation=None) for url in doubtful}
         self.graph = LinkGraph(pages, addresses.moves, partial(standing_links, run.store, self._held))
         sitemaps = {url for url, page in run.pages.items() if page.role == "sitemap"}
-        self.asked_for = self.graph.reach(starts | sitemaps)
-        self.linked = self.graph.reach(starts | sitemaps, self._offered_by)
+        self.asked_for = self.graph.reach(run.starts | sitemaps)
+        self.linked = self.graph.reach(run.starts | sitemaps, self._offered_by)
 
     def _is_refused(self, url: str) -> bool:
         page, held = self.run.pages.get(url), self._held.get(url)

@@ -22,6 +22,7 @@ class Addresses:
         self.passing_names = {url: page.renews for url, page in run.pages.items() if page.renews}
         self.passing_names |= other_spellings(run, redirects | aliases | self.passing_names)
         self.moves = redirects | aliases | self.passing_names  # each URL that leads on, with the next one
+        self.homes = {follow(self.moves, url) for url in run.starts}  # where the start URLs end
 
     def end(self, url: str) -> Page:
         """The page that a URL leads to, which may be its own."""

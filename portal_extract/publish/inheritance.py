@@ -34,8 +34,7 @@ class Inheritance:
     text_of: Callable[[str], int | None]  # the extraction that a URL would export
 
     def __post_init__(self) -> None:
-        self._pages = self.run.pages
-        self._starts = {urls.masked(url) for url in self.run.config.start_urls}
+        self._pages, self._starts = self.run.pages, self.run.starts
         self._was_open = self.run.published.keys() - (self.labels.keys() - self.named)
         self.evidence: defaultdict[str, set[str]] = defaultdict(set)  # the labels that this run gives cause for
         self.sources: defaultdict[str, set[str]] = defaultdict(set)  # of the labels that a person may overrule
@@ -91,7 +90,7 @@ class Inheritance:
 
     def _is_sent_home(self, url: str, target: str) -> bool:
         """Portals redirect a deleted page to their home page. That does not make the home page restricted."""
-        is_home = target in self.text.homes or target == f"{urls.origin(target)}/"
+        is_home = target in self.addresses.homes or target == f"{urls.origin(target)}/"
         return is_home and not (url.startswith(target) and url.removeprefix(target).lower().startswith(_HOME_ITSELF))
 
     def _page_links(self, url: str) -> list[str]:
@@ -185,7 +184,7 @@ class Inheritance:
             self.text.add(url, self._versions(url))
         added = False
         for url in self._pages if unindexed else ():
-            if url in self.named or url in self.text.homes or not (extraction := self.text_of(url)):
+            if url in self.named or url in self.addresses.homes or not (extraction := self.text_of(url)):
                 continue
             same = self.text.with_same_text(extraction)
             for source in sorted(same.union(self.text.copied_by(extraction)) - {url}):

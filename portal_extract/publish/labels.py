@@ -16,11 +16,10 @@ from portal_extract.config.rules import (
     is_open,
     known_labels,
     labelling_rule,
-    matching_rules,
     names_one_url,
     own_label,
 )
-from portal_extract.config.schema import Config, Rule
+from portal_extract.config.schema import Config
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.inheritance import Inheritance
@@ -102,7 +101,7 @@ class Labels:
         page = self._pages.get(url)
         if page and page.reason == Reason.ERASED:
             return False
-        labels = self.of(url) if page else {own_label(self._run.config, self._rules(url), None) or self.default}
+        labels = self.of(url) if page else {own_label(self._run.config, self._run.rules(url), None) or self.default}
         if all(map(self._is_open, labels)):
             return self.default not in labels or not self.is_wide(other)
         return len(labels) == 1 and set(self.audiences(other)) <= set(self._audiences.get(url, labels))
@@ -159,29 +158,25 @@ class Labels:
         why = f"because of {urls.readable(source)}" if source else "as it was before"
         return Problem(Reason.LABEL_KEPT, f"it stays {', '.join(self.of(url))}, {why}, although open pages lead to it")
 
-    def _rules(self, url: str) -> list[Rule]:
-        return matching_rules(self._run.config, url, self._pages[url].marks if url in self._pages else None)
+    def is_named_alone(self, url: str) -> bool:
+        rule = labelling_rule(self._run.config, self._run.rules(url))
+        return rule is not None and names_one_url(rule)
 
     def _is_ruled(self, url: str, label: str) -> bool:
-        return label != PRIVATE_LABEL or any(rule.access_level == label for rule in self._rules(url))
-
-    def _is_named_alone(self, url: str) -> bool:
-        rule = labelling_rule(self._run.config, self._rules(url))
-        return rule is not None and names_one_url(rule)
+        return label != PRIVATE_LABEL or any(rule.access_level == label for rule in self._run.rules(url))
 
     def _open_text_of(self, url: str) -> int | None:
         return self._text_of(url) if url in self._pages and self._is_open(self._named.get(url, self.default)) else None
 
     def _start_in_doubt(self) -> dict[str, frozenset[str]]:
         """A label on the way in alone may be a visitors' one, or the only guard of all behind it. A person must say."""
-        starts = [urls.masked(url) for url in self._run.config.start_urls]
-        is_unclear = all(url in self._labels and self._is_named_alone(url) for url in starts)
-        return {url: self._labels[url] | {self.default} for url in starts if is_unclear}
+        is_unclear = all(url in self._labels and self.is_named_alone(url) for url in self._run.starts)
+        return {url: self._labels[url] | {self.default} for url in self._run.starts if is_unclear}
 
     def _apply_audiences(self) -> None:
         for url, page in self._pages.items():
             shown, ruled = self._shown_to(page), self._labels.get(url)
-            if not shown or (ruled and (ruled <= set(shown) or self._is_named_alone(url))):
+            if not shown or (ruled and (ruled <= set(shown) or self.is_named_alone(url))):
                 continue
             # A rule opens nothing. If its pattern gives a label that no reader has, it may be narrower or wider.
             self._named.pop(url, None)

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from portal_extract.config.rules import matching_rules
 from portal_extract.model import Problem
 from portal_extract.publish.copies import Copies, CopyState
 from portal_extract.publish.labels import Labels
@@ -49,8 +48,7 @@ def _by_rule(run: OpenRun, current: Mapping[str, Publication]) -> dict[str, Obso
     """None where a rule says that the document is in force."""
     found: dict[str, Obsolete | None] = {}
     for url in current if any(rule.obsolete is not None for rule in run.config.rule) else ():
-        rules = matching_rules(run.config, url, run.pages[url].marks)
-        said = next((rule.obsolete for rule in rules if rule.obsolete is not None), None)
+        said = next((rule.obsolete for rule in run.rules(url) if rule.obsolete is not None), None)
         if said is not None:
             found[url] = "repealed" if said is True else said or None
     return found

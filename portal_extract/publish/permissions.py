@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from portal_extract.config.rules import PRIVATE_LABEL, is_open, labelling_rule, matching_rules, names_one_url
+from portal_extract.config.rules import PRIVATE_LABEL, is_open, labelling_rule, names_one_url
 from portal_extract.model import Problem
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import Reason
@@ -54,7 +54,7 @@ class Permissions:
     def _is_ruled(self, url: str, area: str) -> bool:
         """Any rule may restrict an area. Only one that is written for that area may open it."""
         config = self._run.config
-        rule = labelling_rule(config, matching_rules(config, url, self._run.pages[url].marks))
+        rule = labelling_rule(config, self._run.rules(url))
         if rule is None:
             return False
         pattern = rule.match if "://" in rule.match else urls.origin(url) + rule.match

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from portal_extract.config.rules import labelling_rule, matching_rules
+from portal_extract.config.rules import labelling_rule
 from portal_extract.model import Problem
 from portal_extract.publish import volatile
 from portal_extract.publish.cases import CaseList
@@ -67,8 +67,8 @@ def _count(run: OpenRun, report: RunReport) -> None:
 def _idle_labels(run: OpenRun) -> list[str]:
     """The rules that set a label and give it to no URL, since they match none or a narrower rule wins."""
     idle = {rule for rule in run.config.rule if rule.access_level}
-    for url, page in run.pages.items() if idle else ():
-        rules = [rule for rule in matching_rules(run.config, url, page.marks) if rule.access_level]
+    for url in run.pages if idle else ():
+        rules = [rule for rule in run.rules(url) if rule.access_level]
         idle.discard(labelling_rule(run.config, rules) or next(iter(rules), None))
     return [rule.when or rule.match for rule in run.config.rule if rule in idle]
 

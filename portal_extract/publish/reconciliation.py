@@ -207,7 +207,7 @@ def _listings(
         return page.extraction if page.has_text and url not in held else before.extraction if before else None
 
     def may_be_left_out(url: str) -> bool:
-        return url not in held and not any(rule.index for rule in matching_rules(run.config, url, run.pages[url].marks))
+        return url not in held and not any(rule.index for rule in run.rules(url))
 
     kinds = dict.fromkeys(filter(may_be_left_out, quoting_listings(run, addresses, text_of)), "listing")
     copies = {url: base for url, base in numbered_copies(run, text_of).items() if may_be_left_out(url)}

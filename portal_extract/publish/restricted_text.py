@@ -11,7 +11,6 @@ from portal_extract.publish.quoting import Run, Wording
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import flat, lines_of
 from portal_extract.text.openers import is_article_heading
-from portal_extract.utils import urls
 
 # Regulations that follow one template share up to about half of their wording. A copy or a revision shares more.
 _COPY_SHARE = 0.7
@@ -30,7 +29,6 @@ class RestrictedText:
     def __init__(self, run: OpenRun, addresses: Addresses, open_text_of: Callable[[str], int | None]) -> None:
         """`open_text_of` gives the extraction of a URL, unless a rule or a mark restricts it."""
         self._run, self._texts, self._addresses, self._open_text_of = run, run.texts, addresses, open_text_of
-        self.homes = {addresses.end(urls.masked(url)).url for url in run.config.start_urls}
         self._by_url: defaultdict[str, set[Version]] = defaultdict(set)
         self._by_hash: defaultdict[str | None, set[str]] = defaultdict(set)
         self._by_opening: dict[int, list[Version]] = {}  # by hash, since there is one for each sentence
@@ -83,7 +81,7 @@ class RestrictedText:
 
     def credit(self, version: Version, other: str, line: Wording) -> Place:
         """How plainly a document shows some wording as another's. A link up to a listing or home credits nothing."""
-        if other in self.homes or version.url.startswith(other.rstrip("/") + "/"):
+        if other in self._addresses.homes or version.url.startswith(other.rstrip("/") + "/"):
             return Place.APART
         places = self.places(version)
         near = places.near(other).items()

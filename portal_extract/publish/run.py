@@ -5,6 +5,8 @@ from collections import Counter
 import msgspec
 
 from portal_extract.config import Config
+from portal_extract.config.rules import matching_rules
+from portal_extract.config.schema import Rule
 from portal_extract.model import Problem
 from portal_extract.publish import validators
 from portal_extract.publish.report import RunReport, outcome_of
@@ -39,6 +41,7 @@ def recorded_config(config: Config) -> dict[str, object]:
 class OpenRun:
     def __init__(self, store: Writer, config: Config, kind: RunKind) -> None:
         self.store, self.config, self.kind = store, config, kind
+        self.starts = {urls.masked(url) for url in config.start_urls}
         self.id = store.begin_run(kind, recorded_config(config))
         self.pages = store.pages()
         self.known_before = set(self.pages)
@@ -54,6 +57,10 @@ class OpenRun:
         self.accepted: set[str] = set()
         self.accepted_labels: set[str] = set()
         self.differing_copies: dict[str, Problem] = {}  # of the documents whose audiences get different texts
+
+    def rules(self, url: str) -> list[Rule]:
+        """Those that match a URL, also by the marks of its latest answer."""
+        return matching_rules(self.config, url, self.pages[url].marks if url in self.pages else None)
 
     def record(self, *visits: Visit) -> None:
         with self.store.transaction():

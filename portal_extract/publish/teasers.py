@@ -5,16 +5,16 @@ never cut: a standard clause stays, and for the rest the page is held until a pe
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from msgspec.structs import replace
 
-from portal_extract.config.rules import labelling_rule, matching_rules, names_one_url
 from portal_extract.model import Content, Element, Problem, Removal
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.cutting import with_lines_replaced
 from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph
 from portal_extract.publish.link_places import LinkPlaces, Place
@@ -65,6 +65,7 @@ class Teasers:
         self._labels, self._text, self._erased = labels, labels.text, ErasedText(run.store)
         has_rules = any(rule.access_level for rule in run.config.rule)
         self._is_needed = bool(has_rules or self._text or self._erased.urls)
+        self._origins = {urls.origin(url) for url in addresses.homes}
         self._findings = cache(self._find)
         self._verdicts: dict[tuple[str, tuple[str, ...]], bool] = {}  # menus repeat their links on every page
 
@@ -92,10 +93,9 @@ class Teasers:
             return None if found or names else version.extraction
         if not (found or names):
             return self._run.store.add_extraction(packing.Packed(whole)) if is_derived else version.extraction
-        content, dropped = _cut(texts.content(version.extraction), found, self._erased.urls)
-        if not content.elements:
+        content, dropped = _cut(texts.content(version.extraction), found, names, self._erased.urls)
+        if not plain_text(content.elements).strip():
             return None
-        content = _without_names(content, names)
         key = f"{whole.key}{DERIVED}{chain.digest([*sorted(found.items()), *names])[:16]}"
         removed = [*self._run.store.removals(whole), *dropped]
         return self._run.store.add_extraction(packing.repack(replace(whole, key=key), content, removed))
@@ -133,16 +133,6 @@ class Teasers:
             self._verdicts[key] = urls.origin(source) in self._origins and not labels.may_show(source, url)
         return self._verdicts[key]
 
-    @cached_property
-    def _origins(self) -> set[str]:
-        return {urls.origin(url) for url in self._text.homes}
-
-    def _is_chosen(self, url: str) -> bool:
-        """A rule that names this page alone says that its readers may see all of it."""
-        config = self._run.config
-        rule = labelling_rule(config, matching_rules(config, url, self._run.pages[url].marks))
-        return rule is not None and names_one_url(rule) and not self._labels.is_wide(url)
-
     def _find(self, version: Version) -> _Findings:
         url, found = version.url, _Findings()
         page = self._run.pages[url]
@@ -150,7 +140,8 @@ class Teasers:
             return found
         links = {*self._graph.links(url), *self._run.store.navigation(page).links}
         closed = {end for link in links if self._is_closed(end := self._addresses.end(link).url, url)}
-        is_chosen = self._is_chosen(url)
+        # A rule that names this page alone says that its readers may see all of it.
+        is_chosen = self._labels.is_named_alone(url) and not self._labels.is_wide(url)
         for source in sorted(closed & self._erased.urls if is_chosen else closed):
             self._beside_link(version, source, found)
         if not is_chosen:
@@ -174,6 +165,7 @@ class Teasers:
             teaser |= self._with_headings(places, quoted, theirs)
         if source in self._erased.urls:
             teaser |= {number for number, target in places.link_lines.items() if target == source}
+            # One word, such as "Annex", names no document in particular.
             found.erased_names.update(name for name in places.names.get(source, ()) if " " in name)
         found.dropped |= dict.fromkeys(teaser, source)
         if teaser & near.keys():
@@ -264,42 +256,15 @@ def _is_in_article(element: Element) -> bool:
     return any(map(is_article_heading, element.section.split(SEPARATOR)))
 
 
-def _cut(content: Content, found: dict[int, str], erased: set[str]) -> tuple[Content, list[Removal]]:
-    """The content without these lines, and the removals that log them."""
-    lines = lines_of(content)
-    kept: defaultdict[int, list[bool]] = defaultdict(list)
-    for number, line in enumerate(lines):
-        kept[line.element].append(number not in found)
-    dropped = {flat(lines[number].text) for number in found}  # a title and a section lose their punctuation
-    elements = [
-        _with_lines(element, kept[index], dropped) for index, element in enumerate(content.elements) if any(kept[index])
-    ]
-    removals = []
+def _cut(content: Content, found: dict[int, str], names: list[str], erased: set[str]) -> tuple[Content, list[Removal]]:
+    """The content without these lines and link texts, and the removals that log the lines."""
+    lines, removals = lines_of(content), []
+    # A link's text is often the title of its document.
+    name = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+    masked = {n: name.sub("[erased]", line.text) for n, line in enumerate(lines) if names and name.search(line.text)}
     for number, source in sorted(found.items()):
         element = content.elements[lines[number].element]
         state, text = ("was erased", "") if source in erased else ("has a narrower label", lines[number].text)
         why = f"it quotes {urls.readable(source)}, which {state}"
         removals.append(Removal("teaser", element.where or element.section, why, text))
-    title = None if flat(content.title or "") in dropped else content.title
-    return replace(content, elements=elements if plain_text(elements).strip() else [], title=title), removals
-
-
-def _without_names(content: Content, names: list[str]) -> Content:
-    """A link's text is often the title of its document. One word, such as "Annex", names none in particular."""
-
-    def masked(text: str) -> str:
-        return re.sub("|".join(map(re.escape, sorted(names, key=len, reverse=True))), "[erased]", text)
-
-    def without(element: Element) -> Element:
-        rows = element.rows and [list(map(masked, row)) for row in element.rows]
-        return replace(element, text=masked(element.text), rows=rows, section=masked(element.section))
-
-    return replace(content, elements=list(map(without, content.elements))) if names else content
-
-
-def _with_lines(element: Element, kept: list[bool], dropped: set[str]) -> Element:
-    """A table has one line of text for each row."""
-    text = "\n".join(line for line, keep in zip(element.text.split("\n"), kept, strict=True) if keep)
-    rows = element.rows and [row for row, keep in zip(element.rows, kept, strict=False) if keep]
-    section = SEPARATOR.join(heading for heading in element.section.split(SEPARATOR) if flat(heading) not in dropped)
-    return replace(element, text=text, rows=rows, header_rows=sum(kept[: element.header_rows]), section=section)
+    return with_lines_replaced(content, masked | dict.fromkeys(found, "")), removals

@@ -4,18 +4,17 @@ A line is watched from the crawl in which it changes. It is learned once it has 
 between the fetches of one crawl. From then on its moving part is left out, until it has stood still for a week.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from portal_extract.model import Content, Element, Removal
+from portal_extract.model import Content, Removal
+from portal_extract.publish.cutting import with_lines_replaced
 from portal_extract.publish.line_pairs import Line, pair_lines
 from portal_extract.publish.moving_parts import FEWEST_WORDINGS, moving_spans, shape, without
 from portal_extract.publish.wording import flat, lines_of
 from portal_extract.store.records import MovingLine, Page
-from portal_extract.text.sections import SEPARATOR
 
 _CHANGES_IN_A_ROW = 3
 # A fee that was corrected on three nights in a row is learned too. It must not stay out for ever.
@@ -143,40 +142,9 @@ def _is_edit(line: MovingLine, text: str) -> bool:
 
 def cut(content: Content, left_out: dict[int, str]) -> tuple[Content, list[Removal]]:
     """The content with only the rest of these lines, and the removals that log them."""
-    lines, headings, removals = lines_of(content), {}, []
-    texts: defaultdict[int, list[str]] = defaultdict(list)
-    for number, line in enumerate(lines):
-        texts[line.element].append(left_out.get(number, line.text))
-        if number in left_out:
-            removals.append(Removal("volatile", content.elements[line.element].section, _WHY, line.text))
-            if line.type == "Title":
-                headings[flat(line.text)] = left_out[number]
-
-    def renamed(path: str) -> str:
-        return SEPARATOR.join(filter(None, (headings.get(flat(name), name) for name in path.split(SEPARATOR))))
-
-    elements = [_with_lines(each, texts[index]) for index, each in enumerate(content.elements) if any(texts[index])]
-    if headings:
-        elements = [replace(each, section=renamed(each.section)) for each in elements]
-        keys = {renamed(path): key for path, key in content.section_keys.items() if renamed(path) == path}
-        content = replace(content, title=renamed(content.title or "") or None, section_keys=keys)
-    return replace(content, elements=elements), removals
-
-
-def _with_lines(element: Element, lines: list[str]) -> Element:
-    """A table has one line of text for each row."""
-    old, rows = element.text.split("\n"), element.rows
-    if lines == old:
-        return element
-    if rows:
-        rows = [_cells(row, was, now) for row, was, now in zip(rows, old, lines, strict=False) if now]
-    return replace(element, text="\n".join(filter(None, lines)), rows=rows)
-
-
-def _cells(row: list[str], old_line: str, new_line: str) -> list[str]:
-    """A row also has the text of merged cells, which its line does not repeat."""
-    cells = zip_longest(row, old_line.split("\t"), new_line.split("\t"), fillvalue="")
-    return [cell if old == new else new for cell, old, new in cells]
+    lines = (line for number, line in enumerate(lines_of(content)) if number in left_out)
+    removals = [Removal("volatile", content.elements[line.element].section, _WHY, line.text) for line in lines]
+    return with_lines_replaced(content, left_out), removals
 
 
 def learned_shapes(pages: Iterable[Page]) -> Counter[Line]:

@@ -106,7 +106,7 @@ def _moves_of(run: OpenRun, addresses: Addresses, erased: Collection[str]) -> It
 
 def _is_new_address(run: OpenRun, target: str) -> bool:
     """Portals also send a deleted page to their home page, or to another document."""
-    is_home = target == f"{urls.origin(target)}/" or target in map(urls.masked, run.config.start_urls)
+    is_home = target == f"{urls.origin(target)}/" or target in run.starts
     page = run.pages.get(target)
     is_listing = page is not None and page.reason == Reason.NOT_INDEXED
     return not (is_home or is_listing or run.store.publications_of(target))

@@ -99,9 +99,11 @@ class Queries(Database):
         """The last run that had ended by then, or 0."""
         return int(self.rows("SELECT coalesce(max(id), 0) FROM runs WHERE finished_at <= ?", [moment])[0][0])
 
-    def tally(self) -> list[tuple[str, int, int, int]]:
-        """For each label: its documents, how many are stale, and how many unlinked."""
-        return self.rows(f"SELECT access_level, count(*), sum(stale), sum(NOT linked) FROM {CURRENT} GROUP BY 1")
+    def tally(self) -> list[tuple[tuple[str, ...], int, int, int]]:
+        """For each set of labels: its documents, how many are stale, and how many unlinked."""
+        sql = f"SELECT access_level, audiences, count(*), sum(stale), sum(NOT linked) FROM {CURRENT} GROUP BY 1, 2"
+        rows = self.rows(sql)
+        return [(labels_in(label, more), count, stale, unlinked) for label, more, count, stale, unlinked in rows]
 
     def labels(self) -> set[str]:
         rows = self.rows("SELECT DISTINCT access_level, audiences FROM publications")

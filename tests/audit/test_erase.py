@@ -8,7 +8,7 @@ import pytest
 
 from portal_extract import Store, StoreError, UsageError
 from portal_extract.crawl.engine import run as crawl_run
-from portal_extract.store import packing
+from portal_extract.store import chain, packing
 from portal_extract.store.writer import Writer
 from tests.support.files import pdf
 from tests.support.portal import Answer, page, redirect
@@ -203,6 +203,16 @@ def test_an_erasure_excuses_nothing_else(portal, heads, script):
         with Writer(portal.store) as writer:
             writer.connection.execute(script)
         assert store.verify().faults
+
+
+def test_only_an_erased_url_may_lose_a_message(portal, heads):
+    with Store(portal.store) as store:
+        store.erase("/mistake", "why")
+        entry = next(each for each in store.log() if each.message and each.url.endswith("/sitemap.xml"))
+        with Writer(portal.store) as writer:
+            blank = chain.erased_message(entry.message)  # it has the hash that the chain wants
+            writer.connection.execute("UPDATE log SET message = ? WHERE seq = ?", (blank, entry.seq))
+        assert "never erased" in str(store.verify().faults)
 
 
 def test_a_reader_that_keeps_old_copies_is_reported(portal, heads, monkeypatch):

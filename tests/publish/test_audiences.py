@@ -9,6 +9,7 @@ import pytest
 
 from portal_extract import ConfigError, RunError, Store
 from portal_extract.config import parse_config
+from portal_extract.integrations.loader import ChunkSource, metadata_of
 from portal_extract.store import packing
 from portal_extract.store.database import Database
 from tests.support.files import pdf
@@ -78,6 +79,11 @@ def test_each_audience_gets_what_only_it_and_its_like_reach(site):
         assert [site.path(hit.source) for hit in store.search("pool", access=["BOARD"])] == ["/bonus"]
         assert {entry.message for entry in store.log() if entry.url.endswith("/bonus")} == {"as HR", "as BOARD"}
         assert store.verify().ok
+        assert store.status().labels == {"internal": 3, "HR": 4, "BOARD": 3}
+    assert {metadata_of(each)["audiences"] for each in ChunkSource(site.store, access=["HR"]).chunks()} == {
+        "HR",
+        "HR, BOARD",
+    }
     with Database(site.store) as store:
         blobs = store.connection.execute("SELECT data FROM blobs").fetchall()
     assert not any(b"numbat" in packing.decompress(data) for (data,) in blobs)
