@@ -119,6 +119,12 @@ def test_no_other_control_is_posted(control):
     assert not read(control).posted
 
 
+def test_a_control_that_is_left_for_safety_is_told():
+    assert read("<input type=image name=imgDownload alt='Print request'>").unread == {"download"}
+    assert read("<input type=radio name=year><input type=submit name=btnNextPage value=Next>").unread == {"pager"}
+    assert not read(link("gv$ctl02$lnkDelete", "Delete")).unread
+
+
 def test_a_form_that_posts_to_another_page_is_left():
     assert read(link("gv", "2", "Page$2"), action="Apply.aspx") is None
 

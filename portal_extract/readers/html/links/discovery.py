@@ -51,7 +51,7 @@ def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
     )
     found.routes, found.form = _routes(hrefs, links), web_form(tree, url)
     known = found.form.posted | found.form.calendar if found.form else ()
-    found.controls = ["postback"] if found.form and found.form.has_unknown_column else []
+    found.controls = sorted(found.form.unread) if found.form else []
     for node in [node for root in roots for node in root.css(SCRIPTED) if node.mem_id not in known]:
         if targets := scripted_targets(node):
             hrefs += targets

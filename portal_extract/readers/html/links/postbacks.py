@@ -19,6 +19,7 @@ from portal_extract.readers.html.dom.links import Links
 from portal_extract.readers.html.dom.parsing import encoding_of
 from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.links.pagers import NEXT_PAGE
+from portal_extract.readers.html.links.scripted import ControlKind
 from portal_extract.text.fingerprint import fold, words
 
 BUTTON_MARK = "#button="  # between a page's URL and a control's id, to name the control as a link would be named
@@ -111,12 +112,14 @@ class WebForm:
         self.action, self._form, self._encoding = action, form, encoding_of(tree)
         self.pagers: defaultdict[str, list[Control]] = defaultdict(list)  # by the grid that they turn
         self.downloads: list[Control] = []
+        self.unread: set[ControlKind] = set()  # the kinds of control that may lead to documents, and are not posted
         unknown: Counter[str] = Counter()
         self.calendar: set[int] = set()  # its numbered links are no pager
         for control in filter(None, map(_control, form.css(_CONTROLS))):
             if _does_something(control):
-                continue
-            if _CALENDAR_DAY.fullmatch(control.argument) and (control.label.isdecimal() or len(control.label) < 4):
+                if _is_download(control):
+                    self.unread.add("download")
+            elif _CALENDAR_DAY.fullmatch(control.argument) and (control.label.isdecimal() or len(control.label) < 4):
                 self.calendar.add(control.node.mem_id)
             elif grid := _paged_grid(control):
                 self.pagers[grid].append(control)
@@ -125,7 +128,11 @@ class WebForm:
             elif control.is_in_grid and any(parent.tag == "tr" for parent in ancestors(control.node)):
                 unknown[_ROW_NUMBER.sub("", control.id)] += 1
         # DataGrid's sorting links have no names either, but each stands once in its row.
-        self.has_unknown_column = any(count > 1 and not name.endswith("$$") for name, count in unknown.items())
+        if any(count > 1 and not name.endswith("$$") for name, count in unknown.items()):
+            self.unread.add("postback")
+        for grid in [grid for grid, controls in self.pagers.items() if _may_send_answers(controls)]:
+            del self.pagers[grid]
+            self.unread.add("pager")
         self.posted = {each.node.mem_id for controls in (self.downloads, *self.pagers.values()) for each in controls}
 
     def next_page(self, grid: str, current: int) -> list[tuple[str, str]] | None:
@@ -261,12 +268,16 @@ def _paged_grid(control: Control) -> str:
     is_pager_row = unnamed and any("colspan" in each.attrs and each.css_first("th") is None for each in around)
     if not (_PAGER_NAME.search(names) or is_data_pager or is_pager_row) or _NO_PAGER.search(_spelled_out(names)):
         return ""
-    # A list has nothing to fill in. The "Next page" of a questionnaire sends its answers.
-    content = next(each for each in ancestors(control.node) if each.tag in ("main", "form"))
-    if not unnamed and _is_next(control) and content.css_first(_QUESTIONS) is not None:
-        return ""
     owner = re.sub(r"[$:][^$:]*$", "", control.target) if not control.argument else control.target
     return _ROW_NUMBER.sub("", owner) if re.search("[$:]", control.id) else "page"
+
+
+def _may_send_answers(pager: list[Control]) -> bool:
+    """A questionnaire has a "Next page" too, but no page numbers. A list has nothing to fill in."""
+    if any(each.page.isdecimal() or each.argument or _UNNAMED.search(each.target) for each in pager):
+        return False
+    content = next(each for each in ancestors(pager[0].node) if each.tag in ("main", "form"))
+    return content.css_first(_QUESTIONS) is not None
 
 
 def _is_next(control: Control) -> bool:
