@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from portal_extract.audit.patterns import common_folder, split_by_folder, spread, under
-from portal_extract.audit.selectors import block_page, mark_of, read_under
+from portal_extract.audit.selectors import block_page, mark_of, text_under
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.config.schema import Rule
 from portal_extract.model import MEGABYTE
@@ -20,7 +20,6 @@ from portal_extract.readers.html.suggestion.guess import Guess, guess_content
 from portal_extract.readers.html.suggestion.rule import templates
 from portal_extract.readers.html.suggestion.weights import Site
 from portal_extract.reasons import Reason
-from portal_extract.text.render import plain_text
 
 # The pages are all in memory at once, at about twenty times their size. The check for lost prose covers the rest.
 _MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
@@ -80,9 +79,9 @@ class PageRules:
             rules[:0] = self._for_only(sorted(own), others, keys, pages | siblings, [rule.main or "" for rule in rules])
             others = sorted([*others, *own])  # the rules of rarer templates come first, and must spare these
         first = max(found[0].pages[:_ENOUGH_TO_COMPARE], key=lambda page: page.body.content)
-        reading = read_under(stored.source(url_of[first]), first.options, found[0].rule)
+        sample = text_under(stored.source(url_of[first]), first.options, found[0].rule)
         settled = sum(len(template.pages) for template in found)
-        return Derived(rules, len(pages), settled, plain_text(reading.content.elements), guess)
+        return Derived(rules, len(pages), settled, sample, guess)
 
     def for_only(self, addresses: list[str], keys: Rule) -> list[Rule]:
         """Rules with these keys that match these pages and no other."""

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from portal_extract.config import Config, rule_for
 from portal_extract.errors import DocumentError
-from portal_extract.extraction.extract import Extraction, extract_source
+from portal_extract.extraction.extract import extract_despite_sheets
 from portal_extract.model import Options, Source
-from portal_extract.readers.formats import HTML
 from portal_extract.readers.html.css.css_path import escaped
 from portal_extract.readers.html.dom.tree import class_names
 from portal_extract.readers.html.page import HtmlPage
@@ -32,11 +31,10 @@ def block_page(source: Source, options: Options) -> BlockPage | None:
     return None
 
 
-def read_under(source: Source, options: Options, rule: SuggestedRule) -> Extraction:
+def text_under(source: Source, options: Options, rule: SuggestedRule) -> str:
     """What the page would give. A missing stylesheet is another case, which no main settles."""
     options = replace(options, main=rule.main, drop=options.drop + rule.drop, title=rule.title or options.title)
-    sheets = {url: replace(sheet, problem=None) for url, sheet in source.sheets.items()}
-    return extract_source(replace(source, sheets=sheets), HTML, options)
+    return plain_text(extract_despite_sheets(source, options).content.elements)
 
 
 def suggest_rule(sources: Sequence[Source], config: Config) -> TriedRule | None:
@@ -46,9 +44,7 @@ def suggest_rule(sources: Sequence[Source], config: Config) -> TriedRule | None:
     if not (found := templates(list(pages), Site(list(pages)))):
         return None
     rule, members = found[0]
-    first = pages[members[0]]
-    sample = plain_text(read_under(first, rule_for(config, first.url).options, rule).content.elements)
-    return TriedRule(rule, len(members), sample)
+    return TriedRule(rule, len(members), text_under(pages[members[0]], members[0].options, rule))
 
 
 def mark_of(

@@ -17,7 +17,7 @@ from portal_extract.config.editing import Place
 from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import passages_of
-from portal_extract.reasons import RENDER_HINT, Reason
+from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
 from portal_extract.store.packing import LeftOut
 from portal_extract.store.records import Case
 from portal_extract.utils import urls
@@ -95,7 +95,7 @@ class Advisor:
     def suggest(self, cases: list[Case]) -> Suggestion | None:
         addresses = [case.url for case in cases]
         match cases[0].reason:
-            case Reason.NO_MAIN | Reason.MULTIPLE_MAIN | Reason.EMPTY_MAIN:
+            case reason if reason in NEED_A_MAIN:
                 return self._main(cases)
             case Reason.STYLESHEET_UNAVAILABLE:
                 return self._stylesheet_origins(cases)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from msgspec.structs import replace
-
 from portal_extract.audit.patterns import spread
 from portal_extract.config import Config, parse_config, rule_for
 from portal_extract.crawl.auth import login_detection, sign_in
@@ -25,8 +23,8 @@ from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.diagnose.findings import PortalFindings
 from portal_extract.diagnose.schemes import Scheme, scheme_of, visit
 from portal_extract.errors import DocumentError, UnreachableError, UsageError
-from portal_extract.extraction.extract import extract_source
-from portal_extract.model import Problem, Source
+from portal_extract.extraction.extract import extract_despite_sheets
+from portal_extract.model import Source
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.discovery import outline
@@ -159,7 +157,9 @@ def _suggest_main(found: PortalFindings, pages: Sequence[Source]) -> None:
     """If most pages give no text, find the rule that would mend it."""
     config = parse_config(found.table())
     pages = [page for page in pages if _is_document(page, config)]
-    problems = _problems(pages, config)
+    # Stylesheets of other origins are not fetched before the user has agreed to them.
+    found_problems = (extract_despite_sheets(page, rule_for(config, page.url).options).problem for page in pages)
+    problems = [problem for problem in found_problems if problem and problem.reason in NEED_A_MAIN]
     if len(problems) * 2 <= len(pages):
         return
     from portal_extract.audit.selectors import suggest_rule
@@ -183,15 +183,3 @@ def _is_document(page: Source, config: Config) -> bool:
     tree = parse(page.data, page.content_type)
     platform = platform_of(tree, config.preset)
     return not (platform.is_listing(tree) or platform.is_missing(tree) or Soft404Detector().is_missing(page.url, tree))
-
-
-def _problems(pages: Sequence[Source], config: Config) -> list[Problem]:
-    """Of the main alone: stylesheets of other origins are not fetched before the user has agreed to them."""
-    problems = []
-    for page in pages:
-        options = rule_for(config, page.url).options
-        sheets = {url: replace(sheet, problem=None) for url, sheet in page.sheets.items()}
-        extraction = extract_source(replace(page, sheets=sheets), formats.HTML, options)
-        if extraction.problem and extraction.problem.reason in NEED_A_MAIN:
-            problems.append(extraction.problem)
-    return problems

@@ -3,6 +3,7 @@
 import hashlib
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract import readers
 from portal_extract.errors import DocumentError
@@ -69,6 +70,12 @@ def extract_source(source: Source, media_type: str, options: Options) -> Extract
             Reason.EMPTY_MAIN if media_type == formats.HTML else Reason.EMPTY_DOCUMENT, "it shows no text"
         )
     return Extraction(content, reading.removed, reading.selector, reading.hidden_links, problem, reading.left_out)
+
+
+def extract_despite_sheets(source: Source, options: Options) -> Extraction:
+    """What a page gives with the stylesheets that could be had. It is for trials, and is never delivered."""
+    sheets = {url: replace(sheet, problem=None) for url, sheet in source.sheets.items()}
+    return extract_source(replace(source, sheets=sheets), formats.HTML, options)
 
 
 def deliver(document: Document, content: Content, last_modified: str | None = None) -> None:

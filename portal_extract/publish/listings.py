@@ -41,7 +41,7 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     navigation = {page.url: run.store.navigation(page) for page in pages}
     links = {url: run.pages.keys() & each.links for url, each in navigation.items()}
     holders = Counter(link for each in links.values() for link in each)
-    text_at = lru_cache(_MOST_TEXTS)(lambda extraction: run.store.blob(run.texts.as_read(extraction).content))
+    text_at = lru_cache(_MOST_TEXTS)(lambda extraction: run.store.blob(run.texts.as_read(extraction).content or ""))
     end_of = cache(lambda link: addresses.end(link).url)
 
     def may_quote(url: str) -> bool:

@@ -3,16 +3,13 @@
 from collections import Counter
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from portal_extract.errors import DocumentError
-from portal_extract.extraction.extract import extract_source
+from portal_extract.extraction.extract import extract_despite_sheets
 from portal_extract.model import Content, Options, Problem
 from portal_extract.publish import error_pages
 from portal_extract.publish.credibility import SHORT_PAGE, TextChange, first_doubt, is_short
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import flat
-from portal_extract.readers import formats
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, REPEALS, Reason
 from portal_extract.store.records import Page
@@ -24,13 +21,14 @@ _MANY_PAGES = 3  # that show one and the same text
 
 def outage_pages(run: OpenRun) -> dict[str, Problem]:
     """Each is held like any other doubtful version. Once a person accepts it, it is a page with no main again."""
-    held, texts = {}, {}
+    held, texts = dict[str, Problem](), dict[str, str]()
     for url, page in run.pages.items():
         if page.reason not in NEED_A_MAIN or url in run.accepted:
             continue
         earlier, before = run.cases_before.get(url), run.published.get(url)
         if earlier and earlier.snapshot == page.snapshot and earlier.reason in (*NEED_A_MAIN, *REPEALS):
-            held |= {url: Problem(earlier.reason, earlier.message)} if earlier.reason in REPEALS else {}
+            if earlier.reason in REPEALS:
+                held[url] = Problem(earlier.reason, earlier.message)
         elif not before and RENDER_HINT in (page.message or ""):
             continue  # its "Loading…" needs a rule that renders it
         elif body := _short_body(run, page, is_new=before is None):
@@ -53,8 +51,6 @@ def _short_body(run: OpenRun, page: Page, *, is_new: bool) -> Content | None:
         tree.strip_tags(["script", "style"])
         text = tree.text(separator=" ")
         if len(text.split()) <= _LONGEST_NOTICE and (not is_new or error_pages.signs(flat(text))):
-            sheets = {url: replace(sheet, problem=None) for url, sheet in source.sheets.items()}
-            options = Options(main="body", limits=run.config.limits)
-            content = extract_source(replace(source, sheets=sheets), formats.HTML, options).content
+            content = extract_despite_sheets(source, Options(main="body", limits=run.config.limits)).content
             return content if content.elements else None
     return None
