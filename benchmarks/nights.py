@@ -237,7 +237,7 @@ def _page_of(url: str) -> str:
 
 def _alerts(report: RunReport) -> dict[str, str]:
     """The pages that a notification or the exit code points to, each with why."""
-    found = {_page_of(each.url): str(each.change) for each in report.amendments if not each.is_minor}
+    found = {_page_of(each.url): str(each.change) for each in report.news}
     return found | {_page_of(case.url): str(case.reason) for case in report.urgent_cases}
 
 

@@ -52,8 +52,7 @@ def describe(config: Config, outcome: RunReport | PortalExtractError) -> Message
     portal = urlsplit(config.start_urls[0]).netloc if config.start_urls else "the portal"
     if isinstance(outcome, PortalExtractError):
         return Message("failure", f"portal-extract: the crawl of {portal} failed", str(outcome))
-    amendments = [each for each in outcome.amendments if not each.is_minor]
-    groups = {name: [_amended(a) for a in amendments if a.change == change] for change, name in _GROUPS.items()}
+    groups = {name: [_amended(a) for a in outcome.news if a.change == change] for change, name in _GROUPS.items()}
     default = default_label(config)
     groups["Relabelled"] = [_relabelled(change, default) for change in outcome.relabelled]
     groups["To review"] = list(_new_cases(outcome, config))

@@ -1,7 +1,9 @@
 """The part of a line that differs between its wordings, and the line without that part."""
 
+import glob
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
@@ -77,7 +79,13 @@ def _moving_words(seen: Sequence[str], line: str) -> list[Span]:
     texts = [[token.text for token in _tokens(each)] for each in seen]
     head = _common_start(texts)
     tail = _common_start([each[len(head) :][::-1] for each in texts])[::-1]
-    shared = set.intersection(*({*each[len(head) : len(each) - len(tail)]} for each in texts))
+    middles = [each[len(head) : len(each) - len(tail)] for each in texts]
+    # What changed once was amended, unless it is the unit of a figure: "5 minutes", then "2 hours".
+    is_unit = all(len(each) == 2 and each[0].isdigit() for each in middles)
+    starts, ends = [each[:1] for each in middles], [each[-1:] for each in middles]
+    if not is_unit and any(len(list(groupby(each))) < FEWEST_WORDINGS for each in (starts, ends, map(shape, seen))):
+        return []
+    shared = set.intersection(*map(set, middles))
     if sum(map(str.isalpha, shared)) >= _SHARED_WORDS or any(each[0].isdigit() for each in shared):
         return []
     tokens = _tokens(line)
@@ -91,21 +99,26 @@ def _common_start(texts: list[list[str]]) -> list[str]:
     return [tokens[0] for tokens in takewhile(lambda tokens: len(set(tokens)) == 1, zip(*texts, strict=False))]
 
 
-def without(line: str, spans: Sequence[Span]) -> str:
-    """The line less the clauses that hold these spans. A table row keeps its other cells."""
+def without(line: str, spans: Sequence[Span], first: str) -> str:
+    """The line less the clauses or cells that hold these spans. `first` is its earliest known wording."""
     moving = {place for start, end in spans for place in range(start, end)}
     pieces, start = [], 0
     for number, piece in enumerate(_CLAUSE_BREAK.split(line)):  # clauses, and the breaks between them
         is_moving = [place in moving for place in range(start, start + len(piece))]
         start += len(piece)
-        pieces.append(_clause_without(piece, is_moving) if number % 2 == 0 and any(is_moving) else piece)
+        pieces.append(_clause_without(piece, is_moving, first) if number % 2 == 0 and any(is_moving) else piece)
     return "\t".join(map(_tidy, "".join(pieces).split("\t"))).rstrip("\t")
 
 
-def _clause_without(clause: str, is_moving: list[bool]) -> str:
+def _clause_without(clause: str, is_moving: list[bool], first: str) -> str:
+    """The words around a moving part go with it only if they are a mere label, which nobody has amended."""
     stretches = groupby(zip(is_moving, clause, strict=True), lambda pair: pair[0])
     rest = "".join("…" if moves else "".join(character for _, character in each) for moves, each in stretches)
-    return rest if len(words(rest)) > _PROSE else ""
+    if len(words(rest)) > _PROSE or any(map(str.isdigit, rest)):
+        return rest
+    pattern = "*".join(map(glob.escape, rest.strip().split("…")))
+    is_unamended = any(fnmatchcase(each.strip(), pattern) for each in _CLAUSE_BREAK.split(first))
+    return "" if is_unamended or not words(rest) else rest
 
 
 def _tidy(cell: str) -> str:

@@ -5,17 +5,16 @@ from msgspec.structs import replace
 
 from portal_extract.config.rules import labelling_rule
 from portal_extract.model import Problem
-from portal_extract.publish import volatile
 from portal_extract.publish.cases import CaseList
+from portal_extract.publish.likely_noise import LikelyNoise, still_awaited
 from portal_extract.publish.obsolete import mark_obsolete
 from portal_extract.publish.reconciliation import Reconciliation, reconcile
 from portal_extract.publish.referrers import referrers_of
 from portal_extract.publish.removals import HOLDS
 from portal_extract.publish.report import Amendment, LabelChange, RunReport, outcome_of
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.validators import WEEK
 from portal_extract.reasons import Reason, Status
-from portal_extract.store.records import Case, Change, Counts, Entry, Outcome, Page, Publication, Referrers
+from portal_extract.store.records import Case, Cause, Change, Counts, Entry, Outcome, Page, Publication, Referrers
 from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
 
@@ -77,7 +76,7 @@ class _Publisher:
     def __init__(self, run: OpenRun, found: Reconciliation, report: RunReport) -> None:
         self._run, self._store, self._found, self._report = run, run.store, found, report
         self._cases = CaseList(run, found)
-        self._learned_shapes = volatile.learned_shapes(run.pages.values())
+        self._likely_noise = LikelyNoise(run)
         self._moved_from = {new: old for old, new in found.removals.moved.items()}
 
     def publish_all(self) -> None:
@@ -102,8 +101,7 @@ class _Publisher:
         if after is None:
             problem = problem or _ONLY_TEASERS
             after = before and self._without_new_text(page, before, problem)
-        if after and after.run == self._run.id:
-            self._publish(before, after)
+        amendment = self._publish(before, after) if after and after.run == self._run.id else None
         if after and problem is None and after.change is None:
             self._report.counts.unchanged += 1
         if problem and problem.reason.status == Status.SKIPPED and not page.reason:
@@ -111,6 +109,7 @@ class _Publisher:
         self._run.outcomes[page.url] = outcome_of(problem)
         self._log_verdict(page, problem, before, after)
         settled = replace(self._found.remembered(page), logged=problem.reason if problem else None)
+        settled.awaited = self._announce(page, before, after, amendment)
         if settled != page:
             self._store.save_page(settled)
             page.logged = settled.logged
@@ -219,7 +218,7 @@ class _Publisher:
     def _blob(self, referrers: Referrers) -> str | None:
         return None if referrers == Referrers() else self._store.add_bytes(msgspec.json.encode(referrers))
 
-    def _publish(self, before: Publication | None, after: Publication) -> None:
+    def _publish(self, before: Publication | None, after: Publication) -> Amendment | None:
         self._store.publish(after)
         earlier = before or self._run.published.get(after.moved_from or "")
         if earlier and earlier.labels != after.labels and after.change != "removed":
@@ -229,20 +228,30 @@ class _Publisher:
             self._report.counts.unchanged += 1
             self._report.with_new_volatile_lines.append(after.url)
         elif after.change:
-            title = self._store.referrers(after).link_text or self._run.texts.extraction(after.extraction).title
-            # The notification must not name a document that has moved into a restricted area.
-            successor = self._found.removals.moved.get(after.url)
-            label = min(self._found.labels.restricted(successor or ""), default=after.access_level)
-            is_minor = after.change == "changed" and self._has_only_known_lines(page, before)
-            amendment = Amendment(after.url, after.change, after.cause, title, label, successor, is_minor)
-            self._report.amendments.append(amendment)
+            self._report.amendments.append(amendment := self._amendment(after, after.change, after.cause))
+            return amendment
+        return None
 
-    def _has_only_known_lines(self, page: Page, before: Publication | None) -> bool:
-        """Whether all that changed is like a line that moves by itself on other pages, as a new page's counter."""
-        if not (before and page.watched and page.extraction and page.has_text):
-            return False
-        old, new = (self._run.texts.content(each) for each in (before.extraction, page.extraction))
-        return volatile.is_known_noise(old, new, self._learned_shapes, is_new_page=page.age < WEEK)
+    def _amendment(self, version: Publication, change: Change, cause: Cause | None) -> Amendment:
+        title = self._store.referrers(version).link_text or self._run.texts.extraction(version.extraction).title
+        # The notification must not name a document that has moved into a restricted area.
+        successor = self._found.removals.moved.get(version.url)
+        label = min(self._found.labels.restricted(successor or ""), default=version.access_level)
+        return Amendment(version.url, change, cause, title, label, successor)
+
+    def _announce(
+        self, page: Page, before: Publication | None, after: Publication | None, amendment: Amendment | None
+    ) -> tuple[int, ...]:
+        """Add what is to be notified of a document to the news. Gives the new value of Page.awaited."""
+        if before and self._run.kind != "crawl" and not amendment:
+            return page.awaited
+        awaited = still_awaited(page)
+        if amendment:
+            lines = self._likely_noise.changed_lines(page, before) if before and amendment.cause == "portal" else None
+            awaited = awaited | lines if lines and awaited is not None else None
+        if awaited is None and (news := amendment or (after and self._amendment(after, "changed", "portal"))):
+            self._report.news.append(news)
+        return tuple(sorted(awaited or ()))
 
     def _log_verdict(
         self, page: Page, problem: Problem | None, before: Publication | None, after: Publication | None

@@ -43,7 +43,6 @@ class Amendment(Struct, frozen=True):
     title: str | None
     access_level: str
     moved_to: str | None = None  # of a removal: the URL under which the document lives on
-    is_minor: bool = False  # only a line changed that moves by itself on other pages, so nobody is told
 
 
 class LabelChange(Struct, frozen=True):
@@ -59,6 +58,7 @@ class RunReport(Struct):
     head: str  # of the hash chain
     message: str | None = None  # why the run is not complete
     amendments: list[Amendment] = []
+    news: list[Amendment] = []  # those to notify, of this run or an earlier one; see publish/likely_noise.py
     cases: list[Case] = []  # all that are open; `since_run` tells the new ones
     skipped: dict[Reason, int] = {}
     idle_labels: list[str] = []  # the patterns of rules that set a label and give it to no URL

@@ -4,7 +4,6 @@ A line is watched from the crawl in which it changes. It is learned once it has 
 between the fetches of one crawl. From then on its moving part is left out, until it has stood still for a week.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from portal_extract.publish.cutting import with_lines_replaced
 from portal_extract.publish.line_pairs import Line, pair_lines
 from portal_extract.publish.moving_parts import FEWEST_WORDINGS, moving_spans, shape, without
 from portal_extract.publish.wording import flat, lines_of
-from portal_extract.store.records import MovingLine, Page
+from portal_extract.store.records import MovingLine
 
 _CHANGES_IN_A_ROW = 3
 # A fee that was corrected on three nights in a row is learned too. It must not stay out for ever.
@@ -54,7 +53,7 @@ class Watch:
             elif old[before].text == new[number].text:
                 self._stood_still(line, number)
             elif new[number].type != "Gap":
-                self._moved(line or MovingLine(before, *old[before], [old[before].text]), number)
+                self._moved(line or _first_seen(before, old[before]), number)
         for before, numbers in pairs.candidates.items():
             if (line := known.get(before)) and line.is_learned:
                 # Text was added beside it. All are delivered, and the next crawl shows which of them moves.
@@ -70,17 +69,16 @@ class Watch:
             self.lines[number] = replace(line, number=number, still=line.still + 1 if self._ages else line.still)
 
     def _moved(self, line: MovingLine, number: int) -> None:
-        text, seen, is_learned = self._new[number].text, line.seen, line.is_learned
-        if not is_learned:
-            seen = [*seen[-_CHANGES_IN_A_ROW:], text]
-            is_learned = len(seen) > _CHANGES_IN_A_ROW and bool(moving_spans(seen, text, line.text))
-        spans = moving_spans(seen, text, line.text) if is_learned else []
+        kind, text = self._new[number]
         if line.is_learned and line.rest is None and _is_edit(line, text):
-            return  # a rule took the line's place, and was then amended
-        if line.is_learned and not spans and shape(text) != shape(line.text):
-            seen = [*seen[-_WORDINGS_KEPT:], text]  # it is delivered this time, and may show that more of it moves
-        rest = without(text, spans) if spans else None
-        self.lines[number] = MovingLine(number, self._new[number].type, text, seen, is_learned, rest=rest)
+            line = replace(line, seen=[line.text], is_learned=False)  # a rule took its place, and was then amended
+        seen = _wordings(line, text)
+        spans = moving_spans(seen, text, line.text) if line.is_learned or len(seen) > _CHANGES_IN_A_ROW else []
+        is_new_wording = line.rest is not None or shape(text) != shape(line.text)
+        if line.is_learned and is_new_wording and not moving_spans(line.seen, text, line.text):
+            spans = []  # it is delivered this time, even if it shows that more of the line moves
+        rest = without(text, spans, line.first) if spans else None
+        self.lines[number] = MovingLine(number, kind, text, seen, line.first, line.is_learned or bool(spans), rest=rest)
 
     @property
     def has_unexplained(self) -> bool:
@@ -102,7 +100,9 @@ class Watch:
             known = self.lines.get(number)
             is_left_out = known is not None and known.rest is not None
             if not is_left_out and len(set(seen)) >= FEWEST_WORDINGS and (spans := moving_spans(seen, *seen[:2])):
-                self.lines[number] = MovingLine(number, *self._new[number], seen, True, rest=without(seen[0], spans))
+                line = known or _first_seen(number, self._new[number])
+                rest = without(seen[0], spans, line.first)
+                self.lines[number] = replace(line, seen=seen, is_learned=True, still=0, rest=rest)
 
     def spare(self, is_kept: Callable[[MovingLine], bool]) -> None:
         self.lines = {number: line for number, line in self.lines.items() if not is_kept(line)}
@@ -119,18 +119,33 @@ class Watch:
         for before, (kind, text) in enumerate(other):
             line = self.lines[successors[before]] if successors.get(before) in left_out else None
             spans = moving_spans(line.seen, text, line.text) if line else []
-            theirs.append((kind, without(text, spans) if spans else text))
+            theirs.append((kind, without(text, spans, line.first) if line and spans else text))
         ours = [(kind, left_out.get(number, text)) for number, (kind, text) in enumerate(self._new)]
         return [line for line in theirs if line[1]] == [line for line in ours if line[1]]
 
 
+def _first_seen(number: int, line: Line) -> MovingLine:
+    return MovingLine(number, line.type, line.text, [line.text], line.text)
+
+
+def _wordings(line: MovingLine, text: str) -> list[str]:
+    """Those that show what moves in a line, now that it has changed to this text."""
+    if not line.is_learned:
+        return [*line.seen[-_CHANGES_IN_A_ROW:], text]
+    if moving_spans(line.seen, text, line.text) or set(map(shape, line.seen)) == {shape(text)}:
+        return line.seen
+    seen = [*line.seen[-_WORDINGS_KEPT:], text]
+    latest = seen[-FEWEST_WORDINGS:]
+    return latest if moving_spans(latest, text, line.text) else seen  # it was amended, and a part goes on moving
+
+
 def _may_rotate(line: MovingLine) -> bool:
-    return not (line.is_learned or line.still) and _is_other_item(line.seen[-2], Line(line.type, line.text))
+    return not (line.is_learned or line.still) and is_other_item(line)
 
 
-def _is_other_item(old: str, new: Line) -> bool:
+def is_other_item(line: MovingLine) -> bool:
     """An amendment keeps some words of a list item. A link that rotates into its place need not."""
-    return new.type == "ListItem" and set(flat(old).split()).isdisjoint(flat(new.text).split())
+    return line.type == "ListItem" and set(flat(line.seen[-2]).split()).isdisjoint(flat(line.text).split())
 
 
 def _is_edit(line: MovingLine, text: str) -> bool:
@@ -145,32 +160,3 @@ def cut(content: Content, left_out: dict[int, str]) -> tuple[Content, list[Remov
     lines = (line for number, line in enumerate(lines_of(content)) if number in left_out)
     removals = [Removal("volatile", content.elements[line.element].section, _WHY, line.text) for line in lines]
     return with_lines_replaced(content, left_out), removals
-
-
-def learned_shapes(pages: Iterable[Page]) -> Counter[Line]:
-    """On how many pages a learned line has had each shape, such as that of the site's counter."""
-    shapes: Counter[Line] = Counter()
-    for watched in filter(None, (page.watched for page in pages)):
-        learned = (line for line in watched.lines if line.rest is not None)
-        shapes.update({Line(line.type, shape(text)) for line in learned for text in (line.text, *line.seen)})
-    return shapes
-
-
-def is_known_noise(old: Content, new: Content, shapes: Counter[Line], *, is_new_page: bool) -> bool:
-    """Whether two texts differ only in lines like those that other pages have learned.
-
-    A new page has had no time to learn its own, so one other page is enough for it.
-    """
-    before, after = plain_lines(old), plain_lines(new)
-    if not shapes or len(before) != len(after) or before == after:
-        return False
-
-    def pages_with(line: Line) -> int:
-        return shapes[Line(line.type, shape(line.text))]
-
-    changed = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
-    if not is_new_page:
-        return all(pages_with(line) >= _MANY_PAGES for pair in changed for line in pair)
-    # Links rotate through more wordings than other pages have seen, so one that is known speaks for its neighbours.
-    has_known_item = any(line.type == "ListItem" and pages_with(line) for pair in changed for line in pair)
-    return all(pages_with(now) or (has_known_item and _is_other_item(was.text, now)) for was, now in changed)

@@ -212,6 +212,7 @@ class MovingLine(Struct, omit_defaults=True):
     type: ElementType
     text: str
     seen: list[str]  # the wordings that show what moves in it
+    first: str = ""  # the earliest wording
     is_learned: bool = False
     still: int = 0  # crawls since it last changed
     rest: str | None = None  # what is delivered of it, unless that is all of it
@@ -263,6 +264,7 @@ class Page(Struct, omit_defaults=True, gc=False):
     recent_texts: tuple[str, ...] = ()  # the start of its text's hash in the last few crawls, if they differ
     is_hidden: bool = False  # only hidden content last led to it
     watched: Watched | None = None
+    awaited: tuple[int, ...] = ()  # the watched lines whose change is not notified yet; see publish/likely_noise.py
     margins: Margins | None = None  # None while they are those of its published version
     failures: int = 0  # crawls in a row; see publish/failures.py
     unlinked: int = 0  # complete crawls in a row in which nothing led to it

@@ -35,7 +35,7 @@ def test_changes_and_new_cases_are_told_and_restricted_documents_only_counted(in
         Amendment(f"{PORTAL}/old.pdf?token=hunter2", "removed", "portal", "Old", "internal"),
     ]
     cases = [case("/known", 6), case("/leave", 7), case("/files/pay.pdf", 7)]
-    notify(CONFIG, report(amendments=amendments, cases=cases, restricted={f"{PORTAL}/files/pay.pdf": "RH"}))
+    notify(CONFIG, report(news=amendments, cases=cases, restricted={f"{PORTAL}/files/pay.pdf": "RH"}))
     (message,) = inbox()
     assert message["title"] == "portal-extract: intranet.example, run 7: 1 new, 2 changed, 1 removed, 2 to review"
     assert message["message"].splitlines() == [
@@ -47,7 +47,7 @@ def test_changes_and_new_cases_are_told_and_restricted_documents_only_counted(in
 
 
 def test_a_long_list_is_cut_with_a_count_of_the_rest(inbox):
-    notify(CONFIG, report(amendments=[Amendment(f"{PORTAL}/{n}", "new", None, None, "internal") for n in range(500)]))
+    notify(CONFIG, report(news=[Amendment(f"{PORTAL}/{n}", "new", None, None, "internal") for n in range(500)]))
     assert inbox()[0]["message"].endswith("and 485 more")
 
 

@@ -41,6 +41,15 @@ def test_a_repeal_notice_or_a_swapped_picture_is_a_case_that_asks_once_and_ends_
     assert len(portal.crawl().cases) == 3
 
 
+def test_so_is_a_notice_that_is_only_a_link_or_a_label_with_a_date(portal):
+    serve(portal)
+    portal.crawl()
+    portal["/leave"] = html("leave", above='<div><a href="/loans">Repealed by Decision 12</a></div>')
+    portal["/loans"] = html("loans", above="<div>Abrogé en 2027</div>")
+    portal["/keys"] = html("keys", above='<div><a href="/loans">The rules on loans</a></div><p>12 views</p>')
+    assert set(cases(portal, portal.crawl())) == {"/leave", "/loans"}
+
+
 def test_a_new_figure_in_a_page_s_own_footer_is_news(portal):
     serve(portal)
     for ceiling in (900, 950):

@@ -41,6 +41,7 @@ def test_only_an_amendment_and_a_withdrawal_are_news(portal, link):
     documents = portal.documents()
     assert sources.isdisjoint(portal.paths)
     assert sorted(each.text.split()[4] for each in documents.values()) == ["4", "45", "5"]
+    assert all(list(map(portal.path, each.linked_from)) == ["/"] for each in documents.values())
     assert not any(each.stale or not each.linked for each in documents.values())
     with Store(portal.store) as store:
         assert not store.verify().faults

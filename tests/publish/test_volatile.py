@@ -38,6 +38,8 @@ def nights(*texts):
         ("Published 3 May 2020 | {} views", ["1", "2", "3", "4", "5"], "Published 3 May 2020"),
         ("The fee is 15 dinars. Views: {}", ["1", "2", "3", "4", "5"], "The fee is 15 dinars."),
         ("Apply by 15 March ({} days left).", ["9", "8", "7", "6", "5"], "Apply by 15 March."),
+        ("Tarif 15 euros vues {}", ["1", "2", "3", "4", "5"], "Tarif 15 euros vues …"),
+        ("Seen {} ago", ["1 day", "5 days", "6 days", "7 days", "8 days"], ""),
         ("Form A\t{}\t15 dinars", ["1", "2", "3", "4", "5"], "Form A\t\t15 dinars"),
         (
             "As of {} May the fine is 15 dinars a day for each late book",
@@ -74,6 +76,22 @@ def test_an_amendment_in_a_learned_line_beside_it_or_in_its_place_is_delivered()
     assert nights(*COUNTED, "Repealed.\nFee: 15 | Views: 5\nViews: 9")[-1] == "Repealed.\nFee: 15\nViews: 9"
     in_its_place = ["The fine is 15 dinars.", "The fine is 16 dinars.", "The fine is 17 dinars."]
     assert nights(*COUNTED, *in_its_place)[-3:] == in_its_place
+
+
+@pytest.mark.parametrize("night", range(1, 7))
+@pytest.mark.parametrize("amended", ["entry is shut", "entry is open to staff", "entry open", "nobody may come in"])
+def test_the_amended_words_of_a_line_with_a_moving_figure_stay_whenever_they_come(night, amended):
+    delivered = nights(*(f"On day {day} {amended if day >= night else 'entry is open'}" for day in range(12)))
+    assert all(text.endswith(amended) for text in delivered[night:])
+    assert delivered[-1] == f"On day … {amended}"
+
+
+@pytest.mark.parametrize("line", ["Fee {fee} | {tip}", "{tip} | Fee {fee}"])
+def test_so_does_an_amended_figure_in_a_line_with_moving_words(line):
+    tips = ["walk", "drink", "sleep", "smile", "read", "swim", "sing", "rest", "cook", "ride"]
+    delivered = nights(*(line.format(fee=15 if day < 5 else 20, tip=tip) for day, tip in enumerate(tips)))
+    assert all("Fee 20" in text for text in delivered[5:])
+    assert (delivered[4], delivered[-1]) == ("Fee 15", "Fee 20")
 
 
 def test_a_rule_that_is_added_beside_a_changing_tip_is_delivered_and_the_tip_is_found_again():
@@ -127,14 +145,35 @@ def test_a_new_address_of_a_page_with_a_learned_counter_is_an_alias(portal):
     assert not portal.crawl().amendments
 
 
-def test_a_new_page_s_counter_is_published_and_not_notified_but_its_amendment_is(portal):
-    views = count(1000)
+@pytest.mark.parametrize(
+    ("figures", "is_notified"),
+    [
+        ([(30, 1), (30, 2), (30, 3), (30, 4), (30, 5)], [False] * 4),
+        ([(30, 1), (30, 2), (21, 3)], [False, True]),
+        ([(30, 120), (30, 144), (30, 144), (30, 144)], [False, True, False]),
+        ([(30, 120), (30, 120), (30, 144), (30, 144)], [False, True, False]),
+    ],
+    ids=["a counter", "a counter and an amendment", "a fee like a counter", "one that was seen to stand still"],
+)
+def test_a_change_like_another_page_s_counter_is_notified_unless_it_proves_one(portal, figures, is_notified):
+    views, reports = count(1000), []
     portal["/"] = lambda request: page(f"<p>Home</p><p>Views: {next(views)}</p>", "/leave")
-    minor = []
-    for days, seen in ((30, 1), (30, 2), (21, 3)):
+    for days, seen in figures:
         portal["/leave"] = page(f"{RULE.format(days)}<p>Views: {seen}</p>")
-        minor.append([each.is_minor for each in portal.crawl().amendments])
-    assert minor[1:] == [[True], [False]]
+        reports.append(portal.crawl())
+    assert [bool(report.news) for report in reports[1:]] == is_notified
+    assert reports[1].counts.changed == (figures[0] != figures[1])
+
+
+@pytest.mark.parametrize("night", [1, 3])
+def test_words_that_are_added_to_a_counter_of_requests_are_delivered(portal, night):
+    views, more = count(1000), [""]
+    portal["/"] = lambda request: page(f"{RULE.format(30)}<p>Views: {next(views)} {more[0]}</p>")
+    for _ in range(night):
+        portal.crawl()
+    more[0] = "no longer valid"
+    assert [len(portal.crawl().news) for _ in range(2)] == [1, 0]
+    assert portal.documents()["/"].text.endswith("Views: … no longer valid")
 
 
 def test_two_servers_that_disagree_are_held_and_never_left_out(portal):
@@ -171,4 +210,4 @@ def test_a_figure_that_rises_once_on_every_page_is_an_amendment(portal):
             path: page(f"<p>{path}</p><p>Visits: {fee}</p>") for path in paths
         }
         report = portal.crawl()
-    assert [each.is_minor for each in report.amendments] == [False] * 4
+    assert len(report.news) == 4

@@ -14,6 +14,7 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
+from portal_extract.text.repeal import may_be_notice
 from portal_extract.text.sentences import opens_exception
 
 FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
@@ -31,8 +32,8 @@ def is_prose(text: str) -> bool:
 
 
 def _says_something(text: str) -> bool:
-    """A few words may be a status, such as "Repealed". With a figure they are a date or a counter."""
-    return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text)))
+    """A few words may be a status, such as "Repealed". With a figure most are a date or a counter."""
+    return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text))) or may_be_notice(text)
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
@@ -96,7 +97,10 @@ class _Finder:
                     self.found.append(Passage("label", where, text))
 
     def _parts_of(self, block: LexborNode) -> tuple[list[_Run], list[LexborNode]]:
-        """Its text outside links, and the blocks in it. There is no recursion, since its depth was never checked."""
+        """Its text, and the blocks in it. A link is no text, unless it may tell of a repeal.
+
+        There is no recursion, since the depth was never checked.
+        """
         runs, inner, waiting = [_Run()], [], [(block.first_child, block)]
         while waiting:
             node, parent = waiting.pop()
@@ -104,7 +108,7 @@ class _Finder:
                 if (text := node.text_content) is not None:
                     if runs[-1] or not text.isspace():
                         runs[-1].append((text, parent))
-                elif is_link(node, tag := node.tag or "") or tag == "br":
+                elif (is_link(node, tag := node.tag or "") and not may_be_notice(node.text())) or tag == "br":
                     runs.append([])
                 elif tag not in NO_TEXT and node.first_child is not None and node.mem_id not in self.read:
                     if tag in INLINE:
