@@ -65,9 +65,12 @@ def bytes_of(entry: Entry, at_hand: dict[str, Path]) -> bytes | None:
 
 
 def only_pages(data: bytes, pages: str) -> bytes:
+    """The others are deleted, since pages that are copied to a new file lose their tags and the file's metadata."""
     ranges = [[int(number) for number in part.split("-")] for part in pages.split(",")]
-    excerpt, saved = pypdfium2.PdfDocument.new(), io.BytesIO()
-    excerpt.import_pages(pypdfium2.PdfDocument(data), [n for ends in ranges for n in range(ends[0] - 1, ends[-1])])
+    excerpt, saved = pypdfium2.PdfDocument(data), io.BytesIO()
+    for number in range(len(excerpt), 0, -1):
+        if not any(ends[0] <= number <= ends[-1] for ends in ranges):
+            excerpt.del_page(number - 1)
     excerpt.save(saved)
     return saved.getvalue()
 

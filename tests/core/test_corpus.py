@@ -11,6 +11,7 @@ from benchmarks.corpus.__main__ import main
 from benchmarks.real_files import word_scores
 from benchmarks.words import align, nearest_stretch
 from portal_extract.model import Element
+from tests.readers.pdf.writing import extract, text, write
 from tests.support.portal import page
 
 LAW = page("<h1>Loans</h1><h2>Article 1</h2><p>Return tools within 30 days.</p>").encode()
@@ -77,3 +78,23 @@ def test_the_nearest_stretch_is_the_nearest_of_all():
         assert nearest_stretch(phrase, text)[0] == errors
         places = align(phrase, text)[1]
         assert sum(at is None or text[at] != word for word, at in zip(phrase, places, strict=True)) <= errors
+
+
+def test_an_excerpt_keeps_the_tags_and_the_title():
+    tree = "<< /Type /StructTreeRoot /ParentTree << /Nums [0 [4 0 R]] >> >>"
+    heading = f"/H1 <</MCID 0>> BDC {text('Loans', y=200)} EMC\n"
+    whole = write(
+        text("Cover"),
+        heading + text("Tools are lent for a week.", y=230),
+        text("Index"),
+        page="/StructParents 0",
+        catalog="/StructTreeRoot 3 0 R",
+        trailer="/Info 5 0 R",
+        objects=[tree, "<< /S /H1 /P 3 0 R >>", "<< /Title (Workshop rules) >>"],
+    )
+    content = extract(files.only_pages(whole, "2")).content
+    assert [(e.type, e.text) for e in content.elements] == [
+        ("Title", "Loans"),
+        ("NarrativeText", "Tools are lent for a week."),
+    ]
+    assert content.title == "Workshop rules"
