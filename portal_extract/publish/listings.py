@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
 import msgspec
 
 from portal_extract.model import Content
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.anchors import Anchor
 from portal_extract.publish.quoting import RUN
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import Texts
@@ -32,6 +33,8 @@ _MAX_TITLE_WORDS = 10
 _LONGEST_ENTRY = 80  # words, on average
 _LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
 _MOST_TEXTS = 512  # in memory at once
+_LONGEST_LABEL = 500  # characters of a link's text that are looked for at the end of a longer line
+_NO_LETTER = re.compile(r"\W")
 _ELLIPSIS = re.compile(r"…|\.\.\.")
 
 
@@ -42,6 +45,9 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     links = {url: run.pages.keys() & each.links for url, each in navigation.items()}
     holders = Counter(link for each in links.values() for link in each)
     text_at = lru_cache(_MOST_TEXTS)(lambda extraction: run.store.blob(run.texts.as_read(extraction).content or ""))
+    flat_text = lru_cache(_MOST_TEXTS)(
+        lambda extraction: f" {flat(plain_text(run.texts.content(extraction).elements))} "
+    )
     end_of = cache(lambda link: addresses.end(link).url)
 
     def may_quote(url: str) -> bool:
@@ -55,12 +61,14 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
     doubtful = set(filter(may_quote, with_many_links(pages, links, run.texts)))
     doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
-    quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of)}
+    quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of, flat_text)}
     # One of these vouches for no other, or two that quote each other would both be left out.
     return {
         url
         for url in quoting
-        if _only_quotes(run, addresses, run.pages[url], lambda source: None if source in quoting else text_of(source))
+        if _only_quotes(
+            run, addresses, run.pages[url], lambda source: None if source in quoting else text_of(source), flat_text
+        )
     }
 
 
@@ -89,7 +97,13 @@ def _probes(content: Content) -> list[bytes]:
     return [msgspec.json.encode(" ".join(words[start : start + RUN]))[1:-1] for start in starts]
 
 
-def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callable[[str], int | None]) -> bool:
+def _only_quotes(
+    run: OpenRun,
+    addresses: Addresses,
+    page: Page,
+    text_of: Callable[[str], int | None],
+    flat_text: Callable[[int], str],
+) -> bool:
     assert page.snapshot and page.extraction
     lines = lines_of(run.texts.content(page.extraction))
     if any(is_article_heading(line.text) for line in lines):  # a whole regulation whose articles have pages too
@@ -97,32 +111,60 @@ def _only_quotes(run: OpenRun, addresses: Addresses, page: Page, text_of: Callab
     anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
     linked = {addresses.end(anchor.target).url for anchor in anchors} & run.pages.keys()
     extractions = set(filter(None, map(text_of, linked - {page.url})))
-    # A short document lists nothing if its links lie in a block that a rule drops.
-    delivered = "".join("".join(line.text for line in lines).split())
-    entries = {anchor.target for anchor in anchors if anchor.text and anchor.text.replace(" ", "") in delivered}
-    if len(entries) < _MIN_SOURCES or not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES:
+    if not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES or not _delivers_entries(lines, anchors):
         return False
-    sources = "\n".join(f" {flat(plain_text(run.texts.content(each).elements))} " for each in extractions)
-    labels = sorted({anchor.text for anchor in anchors if anchor.text}, key=len, reverse=True)
-    left = Counter(rest for line in lines for rest in _not_quoted(line, labels, sources))
-    titles = {rest for line in lines if line.type == "Title" for rest in _not_quoted(line, labels, sources)}
+
+    def is_quoted(words: str) -> bool:
+        return any(words in flat_text(each) for each in extractions)
+
+    labels = {anchor.text for anchor in anchors if anchor.text}
+    left: Counter[tuple[str, ...]] = Counter()
+    titles = set()
+    for line in lines:
+        for rest in _not_quoted(line, labels, is_quoted):
+            if not _is_label(rest, is_title=True, count=1):  # one sentence of its own is enough
+                return False
+            left[rest] += 1
+            if line.type == "Title":
+                titles.add(rest)
     return all(_is_label(rest, is_title=rest in titles, count=count) for rest, count in left.items())
 
 
-def _not_quoted(line: TextLine, labels: Iterable[str], sources: str) -> list[tuple[str, ...]]:
+def _delivers_entries(lines: list[TextLine], anchors: list[Anchor]) -> bool:
+    """A short document lists nothing if its links lie in a block that a rule drops."""
+    delivered, entries = "".join("".join(line.text for line in lines).split()), set()
+    for anchor in anchors:
+        if anchor.text and anchor.text.replace(" ", "") in delivered:
+            entries.add(anchor.target)
+            if len(entries) == _MIN_SOURCES:
+                return True
+    return False
+
+
+def _not_quoted(line: TextLine, labels: set[str], is_quoted: Callable[[str], bool]) -> list[tuple[str, ...]]:
     """The words of each passage that no source has, without link labels, dates and sizes."""
-    text = line.text
-    if f" {flat(text)} " in sources:
+    text = _without_labels(line.text, labels)
+    # The sources may be megabytes long, so they are searched only if something is left.
+    if not text or not without_details(text) or is_quoted(f" {flat(line.text)} "):
         return []
-    for label in labels:
-        if text.startswith(label) or text.endswith(label):
-            text = re.sub(rf"^{re.escape(label)}(?!\w)|(?<!\w){re.escape(label)}$", "", text).strip()
     if not is_sentence(text) and not _ELLIPSIS.search(text):
-        rest = without_details(text)
-        return [tuple(rest)] if rest and f" {flat(text)} " not in sources else []
+        return [] if is_quoted(f" {flat(text)} ") else [tuple(without_details(text))]
     end = "" if _ELLIPSIS.search(text) else " "  # an excerpt may stop inside a word
-    passages = (each for each in sentences(text) if f" {each}{end}" not in sources and not READ_MORE.fullmatch(each))
+    passages = (each for each in sentences(text) if not (READ_MORE.fullmatch(each) or is_quoted(f" {each}{end}")))
     return [tuple(rest) for each in passages if (rest := without_details(each))]
+
+
+def _without_labels(text: str, labels: set[str]) -> str:
+    """Without the texts of links at either end."""
+    while text and text not in labels:
+        ends = (edge.start() for edge in _NO_LETTER.finditer(text, 0, _LONGEST_LABEL))
+        rest = text[max((end for end in ends if text[:end] in labels), default=0) :].strip()
+        starts = (edge.end() for edge in _NO_LETTER.finditer(rest, max(len(rest) - _LONGEST_LABEL, 0)))
+        rest = rest[: next((start for start in starts if rest[start:] in labels), len(rest))].strip()
+        if rest == text:
+            return text
+        text = rest
+    return ""
 
 
 def _is_label(rest: tuple[str, ...], *, is_title: bool, count: int) -> bool:
