@@ -29,6 +29,7 @@ from portal_extract.text.render import plain_text
 
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list
 _MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
+_MAX_LINES = 3 * _MAX_SOURCES  # a title, a date and a summary of each
 _MAX_TITLE_WORDS = 10
 _LONGEST_ENTRY = 80  # words, on average
 _LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
@@ -106,7 +107,8 @@ def _only_quotes(
 ) -> bool:
     assert page.snapshot and page.extraction
     lines = lines_of(run.texts.content(page.extraction))
-    if any(is_article_heading(line.text) for line in lines):  # a whole regulation whose articles have pages too
+    # With an article's heading it is a whole regulation, whose articles have pages too.
+    if len(lines) > _MAX_LINES or any(is_article_heading(line.text) for line in lines):
         return False
     anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
     linked = {addresses.end(anchor.target).url for anchor in anchors} & run.pages.keys()
@@ -114,6 +116,7 @@ def _only_quotes(
     if not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES or not _delivers_entries(lines, anchors):
         return False
 
+    @cache
     def is_quoted(words: str) -> bool:
         return any(words in flat_text(each) for each in extractions)
 
@@ -144,14 +147,13 @@ def _delivers_entries(lines: list[TextLine], anchors: list[Anchor]) -> bool:
 def _not_quoted(line: TextLine, labels: set[str], is_quoted: Callable[[str], bool]) -> list[tuple[str, ...]]:
     """The words of each passage that no source has, without link labels, dates and sizes."""
     text = _without_labels(line.text, labels)
-    # The sources may be megabytes long, so they are searched only if something is left.
-    if not text or not without_details(text) or is_quoted(f" {flat(line.text)} "):
-        return []
-    if not is_sentence(text) and not _ELLIPSIS.search(text):
-        return [] if is_quoted(f" {flat(text)} ") else [tuple(without_details(text))]
-    end = "" if _ELLIPSIS.search(text) else " "  # an excerpt may stop inside a word
-    passages = (each for each in sentences(text) if not (READ_MORE.fullmatch(each) or is_quoted(f" {each}{end}")))
-    return [tuple(rest) for each in passages if (rest := without_details(each))]
+    if is_sentence(text) or _ELLIPSIS.search(text):
+        end = "" if _ELLIPSIS.search(text) else " "  # an excerpt may stop inside a word
+        passages = [each for each in sentences(text) if not READ_MORE.fullmatch(each)]
+        left = [tuple(rest) for each in passages if (rest := without_details(each)) and not is_quoted(f" {each}{end}")]
+    else:
+        left = [tuple(rest)] if (rest := without_details(text)) and not is_quoted(f" {flat(text)} ") else []
+    return [] if left and is_quoted(f" {flat(line.text)} ") else left
 
 
 def _without_labels(text: str, labels: set[str]) -> str:
