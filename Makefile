@@ -31,7 +31,6 @@ corpus: .venv/development
 figures: .venv/development
 	$(call install,'.[bench]')
 	$(BIN)/python -m benchmarks.real_files --peers $(ARGS)
-	$(BIN)/python -m benchmarks.scan_tables
 	$(BIN)/python -m benchmarks.search_accuracy
 
 bench: .venv/development
