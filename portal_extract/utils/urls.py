@@ -142,9 +142,8 @@ def matches(patterns: tuple[str, ...], url: str) -> bool:
         return False
     parts = urlsplit(url)
     whole, local = _as_seen(url), _as_seen(urlunsplit(("", "", parts.path, parts.query, "")))
-    if route := route_of(url):  # it is matched with its route, and as the page that it is a part of
-        bare = url.partition("#")[0]
-        return matches(patterns, bare) or any(
-            _glob(p).fullmatch(whole if "://" in p else local + _as_seen(route)) for p in patterns
-        )
+    if "#" in url and matches(patterns, url.partition("#")[0]):  # as the page or the file that it is a part of
+        return True
+    if route := route_of(url):
+        local += _as_seen(route)
     return any(_glob(p).fullmatch(whole if p.startswith(("http://", "https://")) else local) for p in patterns)

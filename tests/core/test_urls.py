@@ -56,3 +56,8 @@ def test_masking_hides_tokens_but_keeps_apart_what_only_a_token_tells_apart():
 )
 def test_patterns(pattern, url, expected):
     assert urls.matches((pattern,), url) is expected
+
+
+@pytest.mark.parametrize("pattern", ["/all.zip", "http://portal.test/all.zip"])
+def test_a_pattern_for_a_file_matches_the_files_inside_it(pattern):
+    assert urls.matches((pattern,), "http://portal.test/all.zip#pay.pdf")

@@ -118,3 +118,12 @@ def test_the_evidence_and_the_proof_show_the_picture_itself(portal):
     assert base64.b64decode(shown.removeprefix("data:image/jpeg;base64,")) == circular("parking")
     assert not marked.select("[data-pe=gap]")
     assert f"the picture {portal.origin}/scan.jpg" in proof.read("index.html").decode()
+
+
+def test_an_open_page_does_not_take_the_text_of_a_restricted_picture(portal):
+    portal["/"] = page("<p>The latest circular.</p><img src=/hr/bonuses.jpg>", "/hr/pay")
+    portal["/hr/pay"] = page("<p>Pay is monthly.</p><img src=/hr/grades.jpg>")
+    portal["/hr/bonuses.jpg"], portal["/hr/grades.jpg"] = circular("bonuses"), circular("grades")
+    portal.crawl(rule=[{"match": "/hr/*", "access_level": "HR"}])
+    documents = portal.documents()
+    assert ("registry" in documents["/"].text, "about grades" in documents["/hr/pay"].text) == (False, True)

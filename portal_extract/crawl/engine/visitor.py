@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from portal_extract import __version__
-from portal_extract.config import rule_for
 from portal_extract.config.marks import PRIVATE
+from portal_extract.config.rules import is_open, rule_for
 from portal_extract.crawl.auth.login_detection import is_login_url
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.redaction import redacted
@@ -115,15 +115,19 @@ class Visitor:
         else:
             await self._read(visit, response, render=render)
         if visit.snapshot and visit.navigation and not visit.problem:
-            visit.snapshot = replace(visit.snapshot, sheets=await self._resources(visit.navigation, known))
+            visit.snapshot = replace(visit.snapshot, sheets=await self._resources(visit.url, visit.navigation, known))
 
-    async def _resources(self, navigation: Navigation, known: Page | None) -> dict[str, Sheet]:
+    async def _resources(self, key: str, navigation: Navigation, known: Page | None) -> dict[str, Sheet]:
         """A page's stylesheets, which are stored already, and its pictures, which are stored with it."""
         sheets = {url: replace(s, data=None) for url, s in (await self._sheets.of_page(navigation.sheets)).items()}
         if not (navigation.pictures and self._reads_pictures):
             return sheets
         before = self._run.store.snapshot(known.snapshot).sheets if known and known.snapshot else {}
-        return sheets | await self._pictures.of_page(navigation.pictures, before)
+        # A picture's print becomes the page's text, so it must not come from an area that a rule restricts further.
+        own = rule_for(self._config, key, navigation.marks).access_level
+        labels = {name: rule_for(self._config, name).access_level for name in navigation.pictures}
+        named = [name for name, label in labels.items() if label in (None, own) or is_open(self._config, label)]
+        return sheets | await self._pictures.of_page(named, before)
 
     async def _read_member(self, visit: Visit) -> None:
         answer = await self._files.members.read(visit.url, self._run.pages)
