@@ -49,6 +49,7 @@ def read_office(
         data, media_type = convert(data, media_type, findings)
     package = Package(data, budget)
     _read_main(package.main_part(), media_type, findings)
+    findings.mark_unknown_signs()
     core = Part(package).related_xml("core-properties")
     title = core.findtext("{*}title", "").strip()
     return Reading(

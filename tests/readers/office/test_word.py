@@ -131,6 +131,23 @@ def test_a_gap_in_a_table_is_marked_in_its_cell_and_follows_the_table():
     assert (read.tables, read.elements[-1].type) == ([[["Fee for a drill or a saw", "[…]"]]], "Gap")
 
 
+@pytest.mark.parametrize(
+    ("stored", "read"),
+    [
+        (
+            [["Fee", "Days", "Tool"], ["5", "3", "Drill"], ["9", "2"]],
+            [["Tool", "Days", "Fee"], ["Drill", "3", "5"], ["", "2", "9"]],
+        ),
+        ([["الأداة", "Code"], ["مثقاب", "D1"]], [["الأداة", "Code"], ["مثقاب", "D1"]]),
+        ([["A+", "95"], ["B", "80"]], [["A+", "95"], ["B", "80"]]),
+    ],
+)
+def test_a_table_that_is_stored_from_the_right_starts_where_its_language_does(stored, read):
+    rows = ("".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in row) for row in stored)
+    table = "<w:tblPr><w:bidiVisual/></w:tblPr>" + "".join(f"<w:tr>{row}</w:tr>" for row in rows)
+    assert Read(docx(f"<w:tbl>{table}</w:tbl>")).tables == [read]
+
+
 def test_a_note_mark_after_a_number_is_no_power():
     note = f'<w:footnote w:id="1">{paragraph("Working days.")}</w:footnote>'
     text = paragraph("Within 88", '<w:r><w:footnoteReference w:id="1"/></w:r>', " days")

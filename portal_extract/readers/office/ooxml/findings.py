@@ -8,6 +8,7 @@ from portal_extract.readers.office.ooxml.markup import VML, A, all_text
 from portal_extract.readers.office.ooxml.own_pictures import OriginalFile
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.transcript import SourcePiece, Transcript, removed_piece
+from portal_extract.text.symbols import UNKNOWN
 
 STRUCK = "struck out"
 # Stands for unread content inside a sentence or a table cell. The Gap element follows the paragraph or table.
@@ -85,6 +86,16 @@ class Findings:
         if self.transcript.enabled:
             self.transcript.add_piece(SourcePiece(element.text, "gap", where))
         return element
+
+    def mark_unknown_signs(self) -> None:
+        """Put a gap after each element with a sign that could not be read: it may be a tick, a digit or a ≤."""
+        elements, self.elements = self.elements, []
+        for element in elements:
+            self.elements.append(element)
+            if UNKNOWN in element.text:
+                self.page = element.page
+                signs = element.text.count(UNKNOWN)
+                self.elements.append(self.gap("an unknown sign", element.where or "", characters=signs))
 
     def unread_share(self) -> float:
         if not self.gaps:

@@ -13,7 +13,9 @@ from portal_extract.text.normalize import normalize
 from portal_extract.text.structure.paragraphs import SHORT_LINE
 from portal_extract.text.structure.title_words import names_instrument
 
-_NOT_AS_TYPED = [W + tag for tag in ("vanish", "del", "moveFrom", "strike", "fldChar", "fldSimple", "txbxContent")]
+_NOT_AS_TYPED = [
+    W + tag for tag in ("vanish", "del", "moveFrom", "strike", "dstrike", "fldChar", "fldSimple", "txbxContent")
+]
 
 
 def read_document(main: Part, findings: Findings) -> None:

@@ -1,5 +1,6 @@
-"""Word tables. A right-to-left one is stored with its first-read cell first, like any other."""
+"""Word tables. A right-to-left one is stored with its rightmost cell first."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from portal_extract.model import Element
@@ -10,12 +11,14 @@ from portal_extract.readers.office.transcript import SourceCell, SourceRow, Sour
 from portal_extract.readers.office.word.runs import ParagraphContext, WordDocument, unshown
 from portal_extract.readers.office.word.styles import VAL, shading
 from portal_extract.readers.office.word.table_styles import TableStyle
+from portal_extract.text.bidi import RIGHT_TO_LEFT
 from portal_extract.text.cells import Cell, all_bold
 from portal_extract.text.layout_tables import lays_out_text
 from portal_extract.text.tables import build_table
 
 ReadFlow = Callable[[Iterable[Node], ParagraphContext, list[Element]], None]
 _AFTER_THE_TABLE = ("Footnote", "Gap")
+_LATIN_WORD = re.compile("[A-Za-z]{4}")  # a grade or a code is shorter
 _CELL_MARGINS = 11  # points: Word's default, left and right together
 
 
@@ -27,7 +30,7 @@ def read_table(node: Node, document: WordDocument, outer: ParagraphContext, read
     if table.width <= 1 or lays_out_text(table.rows, has_header=table.header_rows > 0):
         return table.content
     header_rows = table.header_rows or int(table.style.has("firstRow") and len(table.rows) > 1)
-    element = build_table(table.rows, document.findings.limits, header_rows=header_rows)
+    element = build_table(table.rows_as_read(), document.findings.limits, header_rows=header_rows)
     element.where = table.where
     note_recognition(element, table.content)
     element.page = next((item.page for item in table.content), None)
@@ -59,11 +62,13 @@ class _Table:
         self.where = f"table {document.tables}"
         self.style = TableStyle(node, document.styles)
         self.rows: list[list[Cell]] = []
+        self._row_ends: list[int] = []  # the column after each row's last cell
         self.content: list[Element] = []
         self.header_rows = 0
         self.width = 0
         self._transcript = document.findings.transcript
-        self._drawn = SourceTable(self.where, [], _is_on(node.find(f"{W}tblPr/{W}bidiVisual")))
+        self._is_from_right = _is_on(node.find(f"{W}tblPr/{W}bidiVisual"))
+        self._drawn = SourceTable(self.where, [], self._is_from_right)
         self._transcript.add(self._drawn)
 
     def members(self, parent: Node, tag: str) -> Iterator[Node]:
@@ -110,6 +115,18 @@ class _Table:
             self.width = max(self.width, count)
         layout.move_to(*end)
         self.rows.append(cells)
+        self._row_ends.append(column)
+
+    def rows_as_read(self) -> list[list[Cell]]:
+        """An English or French table is read from the left, even if an Arabic template stores it from the right."""
+        text = " ".join(item.text for item in self.content if item.type != "Gap") if self._is_from_right else ""
+        if RIGHT_TO_LEFT.search(text) or not _LATIN_WORD.search(text):
+            return self.rows
+        widest = max(self._row_ends)
+        return [
+            row[::-1] if end == widest else [Cell("", widest - end), *row[::-1]]
+            for row, end in zip(self.rows, self._row_ends, strict=True)
+        ]
 
     def _add_cell(self, node: Node, drawn: SourceCell, cells: list[Cell], above: dict[int, Cell]) -> None:
         settings, column = _settings(node, W + "tcPr"), drawn.column
