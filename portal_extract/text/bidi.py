@@ -131,18 +131,18 @@ def _with_brackets(lines: list[list[tuple[str, bool]]], shown: list[Sequence[str
         return as_named
     turned = ["".join([_MIRRORED.get(unit, unit) if mirrored else unit for unit, mirrored in line]) for line in lines]
     guess, other = (turned, as_named) if drawn_brackets else (as_named, turned)
-    if not _bracket_faults(" ".join(guess)):
+    if not bracket_faults(" ".join(guess)):
         return guess
     # A line with no right-to-left letter may be a paragraph of its own, as a translation under a term is.
     as_shown = [text if direction_counts(text)[0] else "".join(own) for text, own in zip(guess, shown, strict=True)]
-    return with_paired_brackets(min(guess, other, as_shown, key=lambda texts: _bracket_faults(" ".join(texts))))
+    return with_paired_brackets(min(guess, other, as_shown, key=lambda texts: bracket_faults(" ".join(texts))))
 
 
 def with_paired_brackets(lines: list[str]) -> list[str]:
     """The lines with their brackets turned to face their text, if more of them then pair up."""
-    if not _BRACKET.search(text := " ".join(lines)) or not _bracket_faults(text):
+    if not _BRACKET.search(text := " ".join(lines)) or not bracket_faults(text):
         return lines
-    return min(lines, _paired(lines), key=lambda texts: _bracket_faults(" ".join(texts)))
+    return min(lines, _paired(lines), key=lambda texts: bracket_faults(" ".join(texts)))
 
 
 def _paired(lines: list[str]) -> list[str]:
@@ -298,7 +298,7 @@ def _from_left(classes: str) -> Iterator[tuple[int, bool]]:
     yield from ((index, False) for index in range(position, len(classes)))
 
 
-def _bracket_faults(text: str) -> int:
+def bracket_faults(text: str) -> int:
     """How many brackets close nothing, stay open, or have their space on the wrong side."""
     faults = len(re.findall(r"(?:^|\s)[)\]}»]\w|\w[(\[{«](?:\s|$)", text))
     for opening, closing in zip(_OPENING, _CLOSING, strict=True):

@@ -200,7 +200,7 @@ def _behind_list_number(text: str) -> Opener | None:
     number = _LIST_NUMBER.match(text)
     if not number or not may_open(rest := text[number.end() :]) or not (opener := read_opener(rest)):
         return None
-    if not opener.number or not opener.certain:
+    if not opener.number or not opener.certain or opener.rest.startswith(tuple(QUOTES)):
         return None
     return replace(opener, certain=False)
 

@@ -30,7 +30,7 @@ def _font():
 
 
 @cache
-def _program(tables):
+def program(tables):
     """With these of its tables: "cmap", "post" for glyph names, or "GSUB" with a cmap of plain letters only."""
     font = TTFont(BytesIO(_font()[1]))
     for table in font["cmap"].tables if "GSUB" in tables else ():
@@ -74,7 +74,7 @@ def embedded(*pages, claims=(), tables=(), spoil=None, also=""):
         f" /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> /W [{listed}]"
         " /FontDescriptor << /Type /FontDescriptor /FontName /ABCDEE+DejaVuSans /Flags 32 /FontFile2 5 0 R >> >>] >>",
         stream(f"1 begincodespacerange <0000> <ffff> endcodespacerange\n{pairs}"),
-        stream(_program(tuple(tables)), packed=True),
+        stream(program(tuple(tables)), packed=True),
     ]
 
     def show(line, row):

@@ -3,16 +3,19 @@
 import builtins
 import math
 import re
+from io import BytesIO
 
 import pytest
+from fontTools.ttLib import TTFont, newTable
+from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 
 from portal_extract.readers.pdf.fonts import meanings, repair
 from portal_extract.readers.pdf.layout import columns
 from tests.readers.ocr.samples import needs_ocr, pdf
 from tests.readers.ocr.spoiling import remapped, shuffled
-from tests.readers.pdf.embedding import embedded
+from tests.readers.pdf.embedding import embedded, program
 from tests.readers.pdf.test_font_repair import ARABIC, doubts, says
-from tests.readers.pdf.writing import elements, lines, rule, shown, text, write
+from tests.readers.pdf.writing import elements, lines, rule, shown, stream, text, write
 
 PROSE = [
     "Members may borrow the tools of the workshop",
@@ -155,3 +158,26 @@ def ruled(figures):
     frame = "".join(rule(60, 80 + 30 * row, 550, 80 + 30 * row) for row in range(len(figures) + 1))
     frame += "".join(rule(x, 80, x, 80 + 30 * len(figures)) for x in (60, 150, 550))
     return embedded(ARABIC[: len(figures)], tables=["cmap"], also=frame + lines(figures, y=100, step=30))
+
+
+def test_a_sign_in_place_of_a_ligature_is_doubtful():
+    assert list(doubts(write(text(r"It takes e!ect for the member\(s\) of R&D and Q&a.")))) == ["e!ect"]
+
+
+def test_a_ligature_is_read_by_its_name_where_the_map_gives_its_code():
+    font = TTFont(BytesIO(program(("cmap", "post"))))
+    font.setGlyphOrder(["f_f" if name == "uniFB00" else name for name in font.getGlyphOrder()])
+    table = CmapSubtable.newSubtable(6)
+    table.platformID, table.platEncID, table.language, table.cmap = 1, 0, 0, {33: "f_f"}
+    font["cmap"] = newTable("cmap")
+    font["cmap"].tableVersion, font["cmap"].tables = 0, [table]
+    font["post"].extraNames = []
+    font.save(file := BytesIO())
+    objects = [
+        "<< /Type /Font /Subtype /TrueType /BaseFont /AAAAAD+Sans /FirstChar 33 /LastChar 33 /Widths [690]"
+        " /ToUnicode 4 0 R /FontDescriptor << /FontName /AAAAAD+Sans /Flags 4 /FontFile2 5 0 R >> >>",
+        stream("1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <21> <0021> endbfchar"),
+        stream(file.getvalue(), packed=True),
+    ]
+    page = "BT /F 12 Tf 72 400 Td (All the sta) Tj /Q 12 Tf (!) Tj ET"
+    assert shown(write(page, fonts="/Q 3 0 R", objects=objects)) == "All the staff"

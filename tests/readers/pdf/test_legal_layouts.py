@@ -173,3 +173,79 @@ def test_a_note_mark_is_set_apart_from_its_word_but_a_power_is_not():
     note = rule(72, 720, 200, 720) + text("2 As amended.", y=732, size=8)
     page = raised("A plot of 90 m", "2", 200) + raised("Article 16", "2", 260) + raised("A sum of 10", "3", 320) + note
     assert texts(write(page)) == ["A plot of 90 m²", "Article 16 ²", "2 As amended.", "A sum of 10³"]
+
+
+def test_a_reference_that_wraps_within_an_item_opens_no_chapter():
+    item = "1. Each laboratory shall have the equipment that is listed in the general rules, under"
+    page = text(item, y=200) + text("Chapter 3 (Equipment and teaching aids).", 86, 214)
+    page += text("2. Each library shall be open on every working day.", y=228)
+    found = elements(write(page))
+    assert [(e.type, e.division) for e in found] == [("ListItem", None)] * 2
+    assert found[0].text == f"{item} Chapter 3 (Equipment and teaching aids)."
+
+
+def test_the_notes_of_a_table_keep_their_numbers():
+    rows = [
+        ("Lamp", "Shield", "Filter"),
+        ("Sodium", "Partly", "None"),
+        ("Quartz", "Fully", "Yes"),
+        ("Neon", "No", "No"),
+    ]
+    notes = [
+        "This is the preferred source of light, since it disturbs the observatory least of all.",
+        "Warm white and natural lamps are preferred, wherever they can be had in the town.",
+        "Lamps of this kind are not counted as incandescent for the purposes of this article.",
+        "Most enclosures of glass or of acrylic meet the requirement that a lamp be filtered.",
+    ]
+    page = "".join(lines([row[n] for row in rows], 72 + 170 * n, 200, 18) for n in range(3))
+    page += lines(notes, 105, 290, 18) + lines("1234", 72, 286, 18, size=9)
+    table, *rest = elements(write(page))
+    assert table.rows == [list(row) for row in rows]
+    assert " ".join(" ".join(e.text for e in rest).split()) == " ".join(f"{n} {x}" for n, x in enumerate(notes, 1))
+
+
+def test_a_header_whose_larger_page_number_changes_sides():
+    numbers = [text(40 + n, x, 60, size=15) for n, x in enumerate((72, 520))]
+    pages = [number + text("Official Gazette of 3 May 2025", 210, 60) + lines(BILL[:4]) for number in numbers]
+    assert texts(write(*pages)) == SECTIONS[:1] * 2
+
+
+def test_a_header_in_two_parts_over_a_list_heads_no_columns():
+    header = text("Part 5: Development standards", y=50, font="B") + text("Outdoor lighting", 440, 50)
+    header = f"/Artifact BMC {header} EMC\n"
+    items = [f"Lamps of class {kind} shall be shielded on all sides." for kind in "ABCDEF"]
+    pages = [header + lines(["1.", "2."], 300, 80) + lines(items[n : n + 2], 320, 80, size=11) for n in (0, 2, 4)]
+    pages = [page + lines(["Lamps", "Poles"], 72, 108) for page in pages]
+    assert not any("Development" in found for found in texts(write(*pages)))
+
+
+def test_the_date_at_the_foot_of_a_cover_does_not_run_on():
+    cover = lines(BILL[:4]) + text("25 March 2020", 390, 700)
+    assert texts(write(cover, lines(["Duties of the harbour master", "", *BILL[4:]])))[1] == "25 March 2020"
+
+
+def test_a_quoted_article_in_a_list_opens_no_section():
+    page = [f"• Article {number}: « The foundation shall run a hospital. »" for number in (2, 3, 4)]
+    page = ["The founding law says:", *page, "Chapter 1: General"]
+    page += [f"Article {number}. The university shall keep a register of its students." for number in (1, 2, 3)]
+    found = elements(write(lines(page, step=24)))
+    assert [e.number for e in found if e.division == "article"] == ["1", "2", "3"]
+
+
+def test_a_hyphen_goes_where_the_halves_are_rarer_than_the_word():
+    broken = [
+        "The master may waive the charge, in the absence of any conven-",
+        "tion to the contrary, for the vessel of an owner who has a long-",
+    ]
+    assert texts(write(lines([*broken, "term berth."]))) == [
+        "The master may waive the charge, in the absence of any convention to the contrary,"
+        " for the vessel of an owner who has a long-term berth."
+    ]
+
+
+def test_the_shading_of_a_small_cell_is_no_check_box():
+    grid = "".join(rule(x, 200, x, 242) for x in (72, 200, 214)) + "".join(
+        rule(72, y, 214, y) for y in (200, 214, 228, 242)
+    )
+    shade = "0.8 g 200 572 14 14 re f 0 g\n"
+    assert "☐" not in "".join(texts(write(shade + grid + lines(["Fee", "Ten", "Two"], 170, 211))))

@@ -188,3 +188,11 @@ def test_bare_tables_in_neighbouring_columns_stay_apart():
         for column, cell in enumerate(row)
     )
     assert [row for element in elements(write(page)) for row in element.rows] == tables[0] + tables[1]
+
+
+def test_a_latin_name_with_a_longer_arabic_one_in_brackets(chromium):
+    name = "Cyber Security (أمن الشبكات والأمن السيبراني)"
+    rows = [["Name of the course", "Hours of teaching"], [name, "3"], ["Operating systems and networks", "4"]]
+    cells = "".join("<tr>" + "".join(f"<td width=170>{cell}</td>" for cell in row) for row in rows)
+    (table,) = elements(chromium(f"<table border=1 style='border-collapse: collapse'>{cells}</table>"))
+    assert table.rows == rows

@@ -21,7 +21,7 @@ def drawn_characters(canvas: Canvas, units: list[Unit]) -> list[Unit]:
     letters = sorted((unit for unit in units if unit.text.strip()), key=attrgetter("baseline"))
     baselines = [unit.baseline for unit in letters]
     found = []
-    for bullet in _outermost(canvas.bullets):
+    for bullet in _outermost([bullet for bullet in canvas.bullets if not _is_cell(bullet, canvas)]):
         left, top, right, bottom = bullet.box
         middle = (top + bottom) / 2
         near = letters[bisect_left(baselines, middle - 2) : bisect_right(baselines, middle + 15)]
@@ -35,6 +35,14 @@ def drawn_characters(canvas: Canvas, units: list[Unit]) -> list[Unit]:
             Unit(name, left, text.top, right, text.bottom, text.baseline, text.size, tag=text.tag, order=text.order)
         )
     return found
+
+
+def _is_cell(bullet: VectorBullet, canvas: Canvas) -> bool:
+    """The shading of a small cell is a square too, but the table's borders run along both its sides and beyond."""
+    left, top, right, bottom = bullet.box
+    beside = (rule for rule in canvas.rules if not rule.horizontal and rule.start < (top + bottom) / 2 < rule.end)
+    longer = [rule.at for rule in beside if rule.end - rule.start > 2 * (bottom - top)]
+    return all(any(abs(x - edge) < 1 for x in longer) for edge in (left, right))
 
 
 def _outermost(bullets: list[VectorBullet]) -> list[VectorBullet]:

@@ -52,7 +52,8 @@ class FontTables:
         found = self._own(glyph)
         if not found and self._program.characters:
             found = sorted(self._substituted(glyph, _LONGEST_CHAIN) or ())
-        return [text for text in found if self.are_original or ARABIC.search(text)]
+        # No producer invents an Arabic letter, or the name of a ligature such as f_f.
+        return [text for text in found if self.are_original or ARABIC.search(text) or len(text) > 1]
 
     def _own(self, glyph: int) -> list[str]:
         mapped = [text for text in self._program.characters.get(glyph, ()) if not MEANINGLESS.match(text)]

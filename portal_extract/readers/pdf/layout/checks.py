@@ -3,15 +3,17 @@
 import re
 from collections import defaultdict
 from itertools import groupby, pairwise
+from string import punctuation
 
 from portal_extract.readers.ocr import lexicon
-from portal_extract.readers.pdf.fonts.spelling import are_names, plain
+from portal_extract.readers.pdf.fonts.spelling import LATIN_TEXTS, are_names, plain
 from portal_extract.readers.pdf.lines.profile import Line
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS
 
 _WORD = re.compile(f"[A-Za-zÀ-ÖØ-öø-ÿ]{{2,}}|(?:[{ARABIC_LETTERS}][{ARABIC_MARKS}]*)+")
 _RARE_MARK = re.compile("[\u0656-\u065f]")  # of no use in Arabic or Persian prose
+_SIGN_IN_WORD = re.compile('[!"#$%&()*+](?<=[A-Za-z].)(?=[a-z])')  # the sign comes first, which is quick to scan for
 _LEAST_FREQUENCY = {2: -10.0, 3: -13.0, 4: -15.0}  # of a word of so many letters, as the lexicon gives it
 _SAMPLED_LINES = 30  # of one font
 _FEWEST_WORDS = 40  # different ones, from which the share of known words tells anything
@@ -38,6 +40,16 @@ def flag_unknown_words(segments: list[Segment]) -> None:
         for segment in lines:
             misspelt = [word for word in _words(segment) if not _is_word(word)]
             segment.doubtful = tuple(dict.fromkeys([*segment.doubtful, *misspelt]))
+
+
+def flag_lost_ligatures(segments: list[Segment]) -> None:
+    """Quartz gives a ligature the text of its code, from "!" on, so that "effect" reads as "e!ect"."""
+    ligatures = [text for text in LATIN_TEXTS if len(text) > 1]
+    for segment in segments:
+        for word in segment.text.split() if _SIGN_IN_WORD.search(segment.text) else ():
+            word = word.strip(punctuation)
+            if _SIGN_IN_WORD.search(word) and any(lexicon.is_known(_SIGN_IN_WORD.sub(x, word)) for x in ligatures):
+                segment.doubtful += (word,)
 
 
 def _is_word(text: str) -> bool:

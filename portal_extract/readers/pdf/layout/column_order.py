@@ -29,7 +29,7 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     sides = rows_of(first), rows_of(second)
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
-    if not _stand_side_by_side(min(sides, key=len), max(reversed(sides), key=len), size):
+    if not _stand_side_by_side(*sorted(sides, key=len), size) or _are_marks(sides[0]):
         return False
     blocks = _drawn_blocks(*sides)
     if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):
@@ -46,6 +46,11 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if all(prose):
         return len(sides[0]) > (_SHORT_COLUMN if len(sides[1]) > 1 else 2 * _SHORT_COLUMN)
     return not were_drawn_across and _is_short_column(sides, prose, size)
+
+
+def _are_marks(rows: list[Row]) -> bool:
+    """Whether they hold only the markers of a list or the numbers of notes, in whatever order those were drawn."""
+    return all(len(row) == 1 and (is_marker(row[0]) or row[0].text.isdecimal()) for row in rows)
 
 
 def _is_sparse(rows: list[Row], blocks: int, size: float) -> bool:

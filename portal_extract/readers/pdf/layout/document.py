@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from portal_extract.model import Gap, Limits, Reading
-from portal_extract.readers.pdf.layout.checks import flag_moved_words, flag_unknown_words
+from portal_extract.readers.pdf.layout.checks import flag_lost_ligatures, flag_moved_words, flag_unknown_words
 from portal_extract.readers.pdf.layout.flow import Flow
 from portal_extract.readers.pdf.layout.footnotes import Block, after_their_marks, footnote_lines, note_numbers
 from portal_extract.readers.pdf.layout.furniture import remove_furniture
@@ -52,7 +52,9 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
         remove_unreadable_lines(text)
     if profile.right_to_left:
         settle_numbers([text.all_segments() for text in pages])
-    flag_unknown_words([segment for text in pages for segment in text.all_segments()])
+    segments = [segment for text in pages for segment in text.all_segments()]
+    flag_unknown_words(segments)
+    flag_lost_ligatures(segments)
     flow = list(Flow(pages, profile))
     flag_moved_words([item for item in flow if isinstance(item, Line)])
     reading = Reading()

@@ -16,7 +16,7 @@ from msgspec import Struct
 from portal_extract.readers.pdf.layout.footnotes import SMALL_PRINT
 from portal_extract.readers.pdf.layout.paragraph_breaks import LARGER
 from portal_extract.readers.pdf.layout.references import references_in
-from portal_extract.readers.pdf.lines.rows import Row, rows_of
+from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.cells import FIGURE
@@ -43,8 +43,8 @@ _NOTE = re.compile(r"(?:[*†‡]+|[⁰¹²³⁴-⁹]+|\(\d{1,2}\))(?: ?[^\W\d]|
 _NUMBERED = "a page number"
 _PAGE_WORD = r"(?:page|p\.|pg\.?|(?:ال)?صفح[ةه]|ص\.?)"
 _PAGE_NUMBER = re.compile(
-    rf"[-–—|\[( ]*(?P<word>{_PAGE_WORD} ?(?:رقم|n°)? ?[:|]? ?)?(?P<number>\d{{1,4}}|(?-i:[ivx]{{1,6}}))"
-    r"(?: ?(?:/|of|sur|de|من|از) ?\d{1,4})?[-–—|\]) ]*",
+    rf"[-‐–—|\[( ]*(?P<word>{_PAGE_WORD} ?(?:رقم|n°)? ?[:|]? ?)?(?P<number>\d{{1,4}}|(?-i:[ivx]{{1,6}}))"
+    r"(?: ?(?:/|of|sur|de|من|از) ?\d{1,4})?[-‐–—|\]) ]*",
     re.I,
 )
 
@@ -62,7 +62,8 @@ class _MarginLine(Struct):
 
     @property
     def size(self) -> float:
-        return self.row[0].size
+        """The largest, since the parts of a header change sides on facing pages."""
+        return max(segment.size for segment in self.row)
 
     @property
     def page(self) -> int:
@@ -197,7 +198,8 @@ def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
     if len(row) < 2 or not cells:
         return False
     is_far, is_smaller = space > 3 * row[0].size, row[0].size < 0.9 * cells[0].size
-    looks_tabular = all(head.bold for head in row) or any(FIGURE.fullmatch(cell.text) for cell in cells) or len(row) > 3
+    has_figures = any(FIGURE.fullmatch(cell.text) and not is_marker(cell) for cell in cells)
+    looks_tabular = all(head.bold for head in row) or has_figures or len(row) > 3
     if is_far or is_smaller or not looks_tabular:
         return False
     over = [[id(head) for head in row if head.left < cell.right and head.right > cell.left] for cell in cells]
@@ -239,7 +241,7 @@ def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages
         is_artifact = segment.tag.artifact and is_small and level and not read_opener(text)
         return "marked as an artifact" if is_artifact else ""
     is_plain = is_small and segment.size <= _PLAIN_SIZE * body_size and not segment.bold
-    if not is_plain and _may_be_body(text, repeats, pages):
+    if not is_plain and not segment.tag.artifact and _may_be_body(text, repeats, pages):
         return ""
     return "a running header" if line.at_top else "a running footer"
 

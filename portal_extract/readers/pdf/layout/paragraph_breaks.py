@@ -31,6 +31,7 @@ _BLANK_LINES_IN_CODE = 3
 _RAGGED = 3  # ragged lines end less far apart than this, once their next word is allowed for
 _JUSTIFIED = 0.1  # justified lines end less far apart than this
 _INDENT = 0.7  # a smaller shift is no indent
+_DEEPEST_HANG = 3  # from a list's marker to the text of its item
 _FAR_OFF = 4  # a page number stands so far from its entry in the contents
 _LONG_LINE = 30  # characters
 _FEW_WORDS = 20  # characters
@@ -80,9 +81,9 @@ class ParagraphBreaker:
         if same_column and self._is_spaced_apart(above, line, finished) and not self._is_widely_spaced(paragraph, line):
             return False
         is_short = _ends_short(paragraph, line, finished)
-        if _opens(line, paragraph.footnote) and (finished or is_short or _opens(paragraph.lines[0], False)):
+        if _opens(line, paragraph.footnote) and (finished or is_short or _follows_item(paragraph, line)):
             return False
-        if above.page is not line.page and self._ends_page_early(above, finished):
+        if above.page is not line.page and (self._ends_page_early(above, finished) or _stands_alone(paragraph)):
             return False
         if is_short:
             return not finished and same_column and line.text[:1].islower() and not above.main.bold
@@ -115,7 +116,7 @@ class ParagraphBreaker:
         return is_even and is_full and above.main.bold == line.main.bold
 
     def _goes_on_in_next_column(self, above: Line, line: Line, finished: bool) -> bool:
-        if above.page is line.page and {above.column, line.column} <= self._labels:
+        if above.column in self._labels and (line.column in self._labels or above.page is not line.page):
             return False
         size = above.main.size
         is_full, is_indented = above.slack < 0.3 * size, line.indent >= above.indent + 0.5 * size
@@ -202,6 +203,20 @@ def _opens(line: Line, in_footnote: bool) -> bool:
     if marker_of(line) or (in_footnote and NOTE_MARK.match(line.text)):
         return True
     return bool((opener := read_opener(line.text)) and opener.certain)
+
+
+def _follows_item(paragraph: Paragraph, line: Line) -> bool:
+    """An item may fill its last line and have no full stop. But a keyword that hangs under its text is a reference."""
+    first = paragraph.lines[0]
+    shift = (line.indent - first.indent) / first.main.size
+    hangs = _INDENT < shift < _DEEPEST_HANG and line.main.bold == paragraph.lines[-1].main.bold
+    return _opens(first, False) and not (hangs and marker_of(first) and not marker_of(line))
+
+
+def _stands_alone(paragraph: Paragraph) -> bool:
+    """A date or a signature starts past the middle of its column, and reaches the margin without being wrapped."""
+    last = paragraph.lines[-1]
+    return last.indent > (last.margins[1] - last.margins[0]) / 2
 
 
 def _ends_short(paragraph: Paragraph, line: Line, finished: bool) -> bool:

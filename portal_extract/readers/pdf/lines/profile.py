@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.pdf.lines.rows import Row
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage
@@ -129,6 +130,8 @@ class DocumentProfile:
             return evidence > 0
         if min(len(head), len(tail)) < 2 or tail in _FRENCH_TAILS:
             return False
+        if _is_commoner_than_a_part(head, tail):
+            return True
         both_words = head.lower() in self._words and tail.lower() in self._words and min(len(head), len(tail)) > 2
         return not both_words and (hyphen == "\u2010" or self._hyphenates)
 
@@ -172,6 +175,12 @@ class DocumentProfile:
                 votes += self._evidence(head[1].lower(), tail[0].lower())
                 breaks += 1
         return votes > 0 or (not votes and breaks > max(2, len(self._segments) / 25))
+
+
+def _is_commoner_than_a_part(head: str, tail: str) -> bool:
+    """Whether the two make a word that is used more than one of them is, unlike the parts of a compound."""
+    whole, *parts = (max(lexicon.frequency(x, name) for name in ("eng", "fra")) for x in (head + tail, head, tail))
+    return whole >= lexicon.UNKNOWN and whole > min(parts)
 
 
 def _median(weights: Counter[float]) -> float:

@@ -6,6 +6,7 @@ from functools import cached_property
 from portal_extract.readers.pdf.lines.profile import DocumentProfile
 from portal_extract.readers.pdf.lines.rows import Row, rows_of, runs_right_to_left
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.text.bidi import bracket_faults
 
 _NUMBER = re.compile(r"[\d.,٫٬/]+")
 _MOST_PADDING = 1.6  # in ems, on the two sides of a cell together
@@ -28,9 +29,7 @@ class CellReader:
             rows = [[segment] for segment in sorted(cell.segments, key=lambda s: s.left, reverse=angle == 90)]
         else:
             rows = rows_of(cell.segments)
-        # A cell of figures alone keeps the table's direction, and with it its signs and ranges.
-        rtl = self._right_to_left and any(segment.rtl_letters for segment in cell.segments)
-        rtl = rtl or runs_right_to_left(cell.segments, self._right_to_left)
+        rtl = self._runs_right_to_left(cell, rows)
         lines = self._profile.with_endings(self._profile.logical(rows, rtl, self.doubtful))
         for index in range(len(rows) - 1 if self._grid.ruled and not angle else 0):
             if self._breaks_within_word(rows[index], rows[index + 1], cell):
@@ -39,6 +38,17 @@ class CellReader:
         if len(lines) > 1 and _NUMBER.fullmatch(text):  # the page cannot rule out two numbers, one above the other
             self.doubtful.append(text)
         return text
+
+    def _runs_right_to_left(self, cell: GridCell, rows: list[Row]) -> bool:
+        """A cell of figures alone keeps the table's direction, and with it its signs and ranges."""
+        if self._right_to_left and any(segment.rtl_letters for segment in cell.segments):
+            return True
+        rtl = runs_right_to_left(cell.segments, self._right_to_left)
+        if not rtl or self._right_to_left:
+            return rtl
+        # A Latin name may have a longer Arabic one in brackets. They pair up only if it is read from the left.
+        from_right, from_left = (bracket_faults(" ".join(self._profile.logical(rows, x))) for x in (True, False))
+        return from_right <= from_left
 
     def _breaks_within_word(self, above: Row, below: Row, cell: GridCell) -> bool:
         if len(above) > 1 or len(below) > 1 or above[0].tag.block != below[0].tag.block:

@@ -34,7 +34,7 @@ _WIDEST_STEP = 3.6  # from one row to the next
 _WIDER_STEP, _WRAPPED_STEP = 1.5, 0.9  # of the widest step so far: the most for a row, and for the rest of a cell
 _LARGER = 1.15  # a line in larger type is no row
 _CLEAR_GAP, _FEW_ROWS = 1.5, 3
-_SAME_EDGE = 0.25
+_SAME_EDGE, _RAISED = 0.25, 0.25
 _MOST, _ALIGNED_COLUMNS = 0.6, 0.75  # shares: of a table's columns or a column's cells; of the columns that line up
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
@@ -120,7 +120,17 @@ def _aligned_until(rows: list[Row], start: int) -> int:
 
 
 def _is_other_text(row: Row, above: Row, size: float) -> bool:
-    return row[0].size > _LARGER * size or _has_leader(row) or (len(row) == 1 and _is_heading(row[0], above))
+    if row[0].size > _LARGER * size or _has_leader(row) or _is_note(row):
+        return True
+    return len(row) == 1 and _is_heading(row[0], above)
+
+
+def _is_note(row: Row) -> bool:
+    """A small raised number and its text, as under a table."""
+    mark, *rest = sorted(row, key=lambda segment: len(segment.text))
+    if len(rest) != 1 or mark.is_recognised or not mark.text.isdecimal():
+        return False
+    return _LARGER * mark.size < rest[0].size and rest[0].baseline - mark.baseline > _RAISED * mark.size
 
 
 def _spans_with(row: Row, spans: list[Interval], size: float) -> list[Interval]:
