@@ -31,7 +31,11 @@ corpus: .venv/development
 figures: .venv/development
 	$(call install,'.[bench]')
 	$(BIN)/python -m benchmarks.real_files --peers $(ARGS)
+	$(BIN)/python -m benchmarks.scan_tables
+	$(BIN)/python -m benchmarks.html_accuracy
+	$(BIN)/python -m benchmarks.html_suggestions
 	$(BIN)/python -m benchmarks.search_accuracy
+	$(BIN)/python -m benchmarks.nights --pages 100 --seed 7
 
 bench: .venv/development
 	$(call install,'.[bench]')

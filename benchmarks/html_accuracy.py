@@ -66,6 +66,9 @@ if __name__ == "__main__":
     parser.add_argument("--cache", type=Path, help="a folder that keeps Chromium's answers between runs")
     arguments = parser.parse_args()
     for folder in arguments.sites or SITES:
-        compare_site(folder, arguments.cache)
+        if folder.is_dir():
+            compare_site(folder, arguments.cache)
+        else:
+            print(f"{folder} skipped: it is not at hand")
     if not arguments.sites:
         compare_pixels()

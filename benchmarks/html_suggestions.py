@@ -1,4 +1,4 @@
-"""How often the suggested rule is right: `python -m benchmarks.html_suggestions FOLDER [--pages N]`.
+"""How often the suggested rule is right: `python -m benchmarks.html_suggestions [FOLDER] [--pages N]`.
 
 FOLDER is a checkout of scrapinghub/article-extraction-benchmark, or the `dev` folder of
 Murrough-Foley/web-content-extraction-benchmark, of which the articles and documentation are used. Each page gets its
@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.corpus import files
 from portal_extract.audit.selectors import suggest_rule
 from portal_extract.config import Config
 from portal_extract.model import Source
@@ -40,9 +41,12 @@ def words(text: str) -> Counter[str]:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?", default=files.CACHE / "article-extraction-benchmark")
     parser.add_argument("--pages", type=int)
     args, counts = parser.parse_args(), Counter[str]()
+    if not args.folder.is_dir():
+        print(f"Suggested rules skipped: clone scrapinghub/article-extraction-benchmark to {args.folder}")
+        return
     for path, text in [pair for pair in labelled(args.folder) if pair[1]][: args.pages]:
         data = gzip.decompress(path.read_bytes())
         best = suggest_rule([Source("https://saved.test/", data, "text/html; charset=utf-8")], Config())

@@ -3,7 +3,7 @@
 usage: python -m benchmarks.scan_tables [--only GLOB ...] [--conditions NAME ...] [--faults] [--download]
 
 corpus/scan_tables.jsonl names the pages. Those under "held-back/" come from sources on which nothing was tuned.
-docs/scans.md gives the method.
+docs/accuracy.md gives the method.
 """
 
 import argparse

@@ -11,7 +11,7 @@ class PageItem:
     fetched_at: str
     sha256: str | None = None  # of the bytes as they were fetched
     status: str = "ok"  # or needs_review, failed or skipped
-    reason: str | None = None  # why the status is not ok; see docs/reasons.md
+    reason: str | None = None  # why the status is not ok; see docs/troubleshooting.md
     rule: str | None = None  # the name of the [[rule]] or preset that applied
     selector: str | None = None  # of the one visible main that was read
     text: str = field(default="", repr=False)  # what a reader sees; empty unless the status is ok

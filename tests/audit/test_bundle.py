@@ -111,7 +111,7 @@ def test_an_altered_store_gives_no_bundle(cli, sql):
 
 
 def test_the_manuals_program_checks_a_bundle(store, story, tmp_path):
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/proof.md").read_text("utf-8"), re.S)[1]
+    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/formats.md").read_text("utf-8"), re.S)[1]
     with zipfile.ZipFile(write(tmp_path / "a.zip", bundle(store, "/ar/لائحة", run=1))) as archive:
         archive.extractall(tmp_path / "a")
 

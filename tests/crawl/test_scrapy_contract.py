@@ -1,4 +1,4 @@
-"""Scrapy's extension points, used as docs/extending.md shows them."""
+"""Scrapy's extension points, used as docs/architecture.md shows them."""
 
 import json
 import os
@@ -119,7 +119,7 @@ def test_a_pipeline_gets_the_item_and_a_monitor_true_stats(project, portal):
 
 @pytest.mark.parametrize("place", [50, 150, 250])
 def test_the_manuals_pipeline_drops_a_document_with_its_reason(project, portal, place):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"), re.S)[1]
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S)[1]
     if place == 50:  # before extraction there is no text yet
         example = example.replace('["text"].startswith("DRAFT")', '["url"].endswith("draft")')
     (project.folder / "drafts.py").write_text(example)

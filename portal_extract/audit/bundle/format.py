@@ -1,4 +1,4 @@
-"""The files of a bundle. docs/proof.md describes them. Every later release must still verify versions 1 and 2."""
+"""The files of a bundle. docs/formats.md describes them. Every later release must still verify versions 1 and 2."""
 
 import json
 from typing import Annotated, Any, Literal

@@ -72,7 +72,11 @@ _HEAD = """<meta charset="utf-8">
 
 
 def annotate(source: Source, options: Options) -> str:
-    """One self-contained page that runs no script and loads nothing. docs/html.md lists its data-pe attributes."""
+    """One self-contained page that runs no script and loads nothing.
+
+    `data-pe` says what each part is: main, kept, gap, candidate, or the kind of a removal. `data-pe-element` and
+    `data-pe-removal` give its number, `data-pe-why` the cause, and `data-pe-selector` a candidate's selector.
+    """
     pages = [HtmlPage(part, options) for part in split_parts(source)]
     elements, removals = _Numbering(), _Numbering()
     if len(pages) > 1:  # the marks of every part are numbered as in the whole text
