@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from portal_extract.audit.passages import Passage
 from portal_extract.audit.query import Marks, SearchQuery
 from portal_extract.audit.ranking import ranked
 from portal_extract.audit.rows import Excerpt, PublishedVersion
 from portal_extract.errors import StoreError
+from portal_extract.model import Element
 from portal_extract.store.queries import Queries
 from portal_extract.store.search_reader import open_index
 from portal_extract.text.sections import located
+from portal_extract.text.sentences import names_exceptions, qualifies
 
 
 class Hit(Excerpt, gc=False):
@@ -18,6 +21,7 @@ class Hit(Excerpt, gc=False):
 
     snippet: str
     marks: Marks  # where the snippet has the words that were sought
+    exceptions: list[str]  # the section's exceptions and notes after the snippet, which may overrule it
     snapshot: int
     extraction: int
     element: int  # the snippet's element, counted from 0 in the document
@@ -38,6 +42,11 @@ def search(store: Queries, text: str, access: Sequence[str], limit: int, offset:
     return hits
 
 
+def _exceptions(elements: Sequence[Element]) -> list[str]:
+    """Those after the first element. A bare "Exception" comes with the paragraph under it."""
+    return [each.text for before, each in pairwise(elements) if qualifies(each.text) or names_exceptions(before.text)]
+
+
 def _hit(query: SearchQuery, version: PublishedVersion, section: Passage, first_element: int) -> Hit:
     def worth(place: int) -> tuple[int, bool]:
         element = section.elements[place]
@@ -54,6 +63,7 @@ def _hit(query: SearchQuery, version: PublishedVersion, section: Passage, first_
         **version.cite(section, located(element, sum(len(line) + 1 for line in lines[:row]) + offset)),
         snippet=snippet,
         marks=query.marks(snippet),
+        exceptions=_exceptions(section.elements[place:]),
         snapshot=version.publication.snapshot,
         extraction=version.publication.extraction,
         element=first_element + place,

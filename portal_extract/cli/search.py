@@ -30,7 +30,10 @@ def _describe(hit: "Hit") -> None:
     for start, end in hit.marks:
         parts += [printable(hit.snippet[position:start]), styled(hit.snippet[start:end], "bold")]
         position = end
-    print(f"    {''.join(parts)}{printable(hit.snippet[position:])}\n")
+    print(f"    {''.join(parts)}{printable(hit.snippet[position:])}")
+    for exception in hit.exceptions:
+        print(f"    {printable(exception)}")
+    print()
 
 
 def run(args: Namespace) -> int:

@@ -238,3 +238,14 @@ def test_a_bare_heading_does_not_outrank_a_rule(laws):
 
     links = found(laws, "leave by plane")
     assert links.index("/leave#1") < links.index("/leave")
+
+
+@pytest.mark.parametrize(
+    "exception", [["Exception: reserved ones by Monday."], ["Exception", "Saws come back at once."]]
+)
+def test_a_rule_is_not_shown_without_its_exception(portal, exception):
+    lines = ["Return tools by Tuesday.", "The workshop opens at nine.", *exception]
+    portal["/"] = f"<main><h2>Article 2</h2><p>{'<p>'.join(lines)}<h2>Article 3</h2><p>However, fees apply.</main>"
+    portal.crawl()
+    printed = command("search", "When must I return tools?", "--store", portal.store).stdout
+    assert [line.strip() for line in printed.strip().splitlines()[2:]] == [lines[0], *exception]
