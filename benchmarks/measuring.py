@@ -41,35 +41,34 @@ def _cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run(command: Command, *, watch_memory: bool = False, output: Path | None = None) -> Cost:
+def run(command: Command, *, watch_memory: bool = False) -> Cost:
     """Run on two cores. Exit code 3 is ours for a run that is done, with documents to review."""
     cores = sorted(os.sched_getaffinity(0))[:2]
-    with open(output or os.devnull, "wb") as out:
-        started, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
-        process = subprocess.Popen(
-            list(map(str, command)),
-            cwd=ROOT,
-            stdout=out,
-            stderr=subprocess.DEVNULL,
-            preexec_fn=lambda: os.sched_setaffinity(0, cores),
-        )
-        while watch_memory and process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, _memory(psutil.Process(process.pid)))
-            time.sleep(0.1)
-        code = process.wait()
-        seconds = time.perf_counter() - started
+    started, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
+    process = subprocess.Popen(
+        list(map(str, command)),
+        cwd=ROOT,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+    )
+    while watch_memory and process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, _memory(psutil.Process(process.pid)))
+        time.sleep(0.1)
+    code = process.wait()
+    seconds = time.perf_counter() - started
     if code not in (0, 3):
         raise RuntimeError(f"exit code {code} from {' '.join(map(str, command))}")
     return Cost(seconds, _cpu_of_children() - cpu_before, peak / 2**20)
 
 
-def best(command: Command, before: Callable[[], object] = lambda: None, output: Path | None = None) -> Cost:
+def best(command: Command, before: Callable[[], object] = lambda: None) -> Cost:
     """The shortest of three runs; a command that takes over 15 seconds runs once."""
     costs: list[Cost] = []
     while len(costs) < 3 and not (costs and costs[0].seconds > 15):
         before()
-        costs.append(run(command, output=output))
+        costs.append(run(command))
     return min(costs)
 
 

@@ -48,8 +48,3 @@ def align(phrase: Sequence[str], text: Sequence[str]) -> tuple[int, list[int | N
         if step.tag in ("equal", "replace"):
             places[step.src_start : step.src_end] = range(start + step.dest_start, start + step.dest_end)
     return errors, places
-
-
-def accuracy(truth: Sequence[str], found: Sequence[str]) -> float:
-    """Of a whole text: one minus the edit distance for each word of the truth."""
-    return max(0, 1 - Levenshtein.distance(truth, found) / max(len(truth), 1))

@@ -11,7 +11,6 @@ from portal_extract.text.cells import Cell
 from portal_extract.text.tables import build_table
 
 FIXTURES = Path(__file__).parents[3] / "fixtures" / "pdf"
-LANGUAGES = ("ar", "fa", "fr", "en")
 _WORDS = {  # chapter, article, page
     "ar": ("الفصل", "المادة", "صفحة"),
     "fa": ("فصل", "ماده", "صفحه"),

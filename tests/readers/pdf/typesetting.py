@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 from tests.support.programs import need
 
-TABLE_STYLES = ("grid", "lines", "striped", "bare")
 _NAMESPACES = {
     "office": "office",
     "style": "style",
