@@ -1,4 +1,4 @@
-"""The hashes that make the store tamper-evident. They are part of the store format; docs/formats.md has the formulas."""
+"""The hashes that make the store tamper-evident. They are part of its format; docs/formats.md has the formulas."""
 
 import hashlib
 import json
