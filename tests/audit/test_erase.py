@@ -2,7 +2,7 @@ import io
 import os
 import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -171,6 +171,16 @@ def test_it_follows_redirects_and_near_copies(portal):
     assert (set(portal.documents()), traces(portal.store)) == ({"/"}, [])
 
 
+def test_a_home_page_that_it_redirects_to_is_no_copy_although_no_crawl_starts_there(portal):
+    starts = [f"{portal.origin}/start"]
+    portal.pages = {"/start": page("Rules", "/s"), "/s": sick_leave(), "/": page("Welcome to the institute.")}
+    portal.crawl(start_urls=starts)
+    erased(portal, "/s")
+    portal["/s"] = redirect("/")
+    portal.crawl(start_urls=starts)
+    assert set(portal.documents()) == {"/start", "/"}
+
+
 def test_its_teasers_and_link_texts_leave_the_export_and_its_feed_entries_the_store(cli, portal):
     feed = '<link rel="alternate" type="application/rss+xml" href="/news.xml">'
     entry = f"<item><link>{portal.origin}/s</link><description>{SICK[0]}</description></item>"
@@ -244,6 +254,18 @@ def test_only_the_first_and_latest_bytes_of_a_version_are_kept(portal):
         with Writer(portal.store) as writer:
             writer.delete_blobs([fetches[3].sha256])
         assert "are missing" in store.verify().faults[0].message
+
+
+def test_the_bytes_of_a_change_stay_although_its_first_run_was_cut_short(portal):
+    for number, text in enumerate(["Thirty days."] + ["Sixty days."] * 4):
+        portal["/"] = f"{page(text)}<!-- {number} -->"
+        with pytest.MonkeyPatch.context() as patch, suppress(ZeroDivisionError):
+            if number in (1, 2):
+                patch.setattr(crawl_run, "settle", lambda *_, **__: 1 / 0)
+            portal.crawl()
+    with Store(portal.store) as store:
+        changes = [entry for entry in store.log() if entry.change == "changed"]
+        assert [store.why_missing(entry.snapshot) for entry in changes] == [None] * 3
 
 
 def erased(portal, given):

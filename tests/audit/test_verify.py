@@ -141,6 +141,14 @@ def test_only_a_kept_head_shows_that_whole_runs_were_cut_off(store, sql, story):
     assert "cut short or rewritten" in faults(store, story.reports[2].head)[0].message
 
 
+def test_a_well_hashed_entry_that_is_added_to_a_sealed_run_is_caught(store):
+    with Writer(store) as writer, writer.transaction():
+        writer.append(Entry(3, "fetch", "http://127.0.0.1/", "2026-01-01T00:00:00Z", 200, "ok"))
+    with Writer(store) as writer:
+        writer.begin_run("crawl", {})
+    assert "outside its run" in faults(store)[0].message
+
+
 def test_a_run_under_way_or_killed_is_no_fault(store):
     with Writer(store) as writer:
         for _ in range(2):  # the second seals the first as aborted

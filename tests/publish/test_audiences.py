@@ -303,3 +303,9 @@ def test_a_proof_has_nothing_that_another_account_fetched(site):
     files = b"".join(map(proof.read, proof.namelist()))
     assert b"for staff 1" in files and b"for staff 2" in files
     assert b"for HR" not in files and b"other_account" not in files
+
+
+def test_a_short_home_page_stays_open_although_an_audience_gets_a_longer_one(site):
+    site.views = {"/": {"staff": page("Welcome.", "/keys"), "HR": rule("pay")}, "/keys": {"*": rule("keys")}}
+    site.crawl(**audiences("HR"))
+    assert exported(site, "internal")["/"] == "Welcome."

@@ -113,6 +113,15 @@ def test_a_failure_or_review_keeps_the_text_as_stale_and_recovery_is_no_change(p
         assert (report.amendments, report.cases, portal.documents()["/a"].stale) == ([], [], False)
 
 
+def test_a_held_text_still_asks_for_a_person_on_the_first_night_that_its_page_fails(portal):
+    portal["/"] = page("Home", "/a", "/b")
+    portal["/b"] = page("Keys are lent.")
+    for answer in (page("Staff get thirty days of leave in a year."), page("The content could not be loaded."), 503):
+        portal["/a"] = answer
+        report = portal.crawl()
+    assert [case.reason for case in report.urgent_cases] == ["error_page"]
+
+
 def test_a_canonical_link_merges_the_same_text_alone(portal):
     canonical = '<link rel="canonical" href="/a">'
     portal["/"] = page("Home", "/copy", "/other")
@@ -223,6 +232,29 @@ def test_a_share_is_downloaded_each_night_and_an_etag_that_missed_a_change_is_tr
     assert (sum(changed), max(changed) <= 3) == (14, True)
     days = 21
     assert portal.crawl().counts.changed == 14
+
+
+def test_after_a_change_beside_the_text_the_next_crawl_trusts_no_etag(portal):
+    def answer(request):
+        body = f"{page('Leave is 30 days.')}<aside>{aside}</aside>"
+        return 304 if request.if_none_match else Answer(body, headers={"ETag": '"rev-4"'})
+
+    portal.etags, portal["/"], statuses = False, answer, []
+    for aside in ("Ask the legal office first.", "Ask the front desk first."):  # noqa: B007
+        portal.crawl(full=True)
+    for _ in range(2):
+        portal.crawl()
+        statuses.append(dict(portal.answered)["/"])
+    assert statuses == [200, 304]
+
+
+def test_a_change_whose_etag_was_an_error_page_s_too_leaves_it_trusted(portal):
+    portal.etags = False
+    for body in (page("Leave is 30 days."), "<p>Not ready.</p>", page("Leave is 21 days.")):
+        portal["/"] = Answer(body, headers={"ETag": '"rev-4"'})
+        portal.crawl(full=True)
+    with Database(portal.store) as store:
+        assert not store.pages()[f"{portal.origin}/"].has_stuck_validators
 
 
 def test_the_plain_address_of_a_numbered_version_is_delivered_although_nothing_links_to_it(portal):
