@@ -42,6 +42,8 @@ _NOTICES = [
         rf"(?:الغيت?|تم الغاء|(?P<superseded>استبدلت?|تم استبدال)) (?:(?:هذا|هذه) {_TEXT}{_END}|بموجب )",
     )
 ]
+_REPLACED_BY = re.compile(rf"\W*(?:{_SUPERSEDED}) (?:by|with|par) ")
+_NAMES_A_TEXT = re.compile(rf"\b(?:{_TEXT}|handbook|manual|code|statute|charte?r?|guide)s?\b|\d")
 _IN_PART = re.compile(r"\b(?:in part|partly|partially|partiellement|en partie|جزييا?)\b")
 # In a name, the state is set apart by brackets or a dash. In Arabic script it may simply come last, if the name is
 # that of a text. After a plural it describes that word: "لائحة الرحلات الملغاة" is about cancelled trips.
@@ -95,9 +97,16 @@ def notice_of(content: Content) -> tuple[Obsolete, str] | None:
             continue
         for line in filter(may_be_notice, element.text.split("\n")):
             text = normalize(line)
-            if kind := _kind(text, next(filter(None, (pattern.match(text) for pattern in _NOTICES)), None)):
+            kind = _kind(text, next(filter(None, (pattern.match(text) for pattern in _NOTICES)), None))
+            follows_text = any(each.type != "Title" for each in above[:place])
+            if kind and not (follows_text and _is_about_an_entry(text)):
                 return kind, line
     return None
+
+
+def _is_about_an_entry(notice: str) -> bool:
+    """In a glossary or a list of forms, "Replaced by X" is about the entry above it. A text's successor is a text."""
+    return _REPLACED_BY.match(notice) is not None and _NAMES_A_TEXT.search(notice) is None
 
 
 def _introduces(text: str) -> bool:

@@ -64,6 +64,12 @@ def test_a_notice_inside_an_article_or_a_table_of_contents_is_not_about_the_docu
     assert notice_of(content(*[RULE] * 20, "Repealed.")) is None
 
 
+def test_an_entry_that_was_replaced_does_not_mark_its_page():
+    assert notice_of(content("#Forms", "Travel request", "Superseded by TravelDesk", RULE)) is None
+    assert notice_of(content("#Travel", "Superseded by TravelDesk", RULE))
+    assert notice_of(content("#Travel", "Issued by the Board", "Superseded by the Mobility Policy", RULE))
+
+
 @pytest.mark.parametrize(
     ("name", "kind"),
     [
