@@ -181,16 +181,17 @@ def _checked(
         readings = [
             reading for context in contexts for reading in _readings(sample[start:end], stretch[0], own, context)[:1]
         ]
-        texts = [
-            "".join(units[start + index] for index, _ in _reversed_around(r, end - start)) for r in readings or [own]
-        ]
-        numbers = [_COMPOUND.findall(text) for text in texts]
-        if not readings or sorted(numbers[0]) != sorted(numbers[-1]):
-            doubtful += [number for number in numbers[0] if not readings or number not in numbers[-1]]
+        numbers = [_compound_numbers(units[start:end], reading) for reading in readings or [own]]
+        doubtful += [number for number in numbers[0] if not readings or number not in numbers[-1]]
         if readings and readings[0] != own:
             others = [island for island in islands if not start <= island[0] < end]
             islands = sorted(others + [(first + start, last + start) for first, last in readings[0]])
     return islands
+
+
+def _compound_numbers(units: Sequence[str], islands: list[_Island]) -> list[str]:
+    """Those such as 3-1 or 2024/5, in this reading."""
+    return _COMPOUND.findall("".join(units[index] for index, _ in _reversed_around(islands, len(units))))
 
 
 def _readings(sample: list[str], classes: str, likely: list[_Island], after_arabic: bool) -> list[list[_Island]]:

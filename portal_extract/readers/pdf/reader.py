@@ -15,7 +15,7 @@ from portal_extract.readers.pdf.fonts import repair
 from portal_extract.readers.pdf.fonts.census import FontCensus
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.layout.document import condense, lay_out
-from portal_extract.readers.pdf.page import UnreadArea
+from portal_extract.readers.pdf.page import PdfPage, Unit, UnreadArea
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.parallel import map_pages
 from portal_extract.readers.pdf.pictures.content import find_print
@@ -98,11 +98,8 @@ def _page_with_pictures(options: Options, regions: dict[int, list[Region]], file
     page.unread = text.page.unread
     if layer_alone:
         return _Result(condense(page))
-    if layer:  # one entry, and not one for each of its words
-        hidden = [found for found in page.removed if found.why == INVISIBLE_MODE]
-        page.removed = [found for found in page.removed if found.why != INVISIBLE_MODE]
-        words, box = " ".join(found.text for found in hidden), union(map(box_of, layer))
-        page.removed.append(page.removal("hidden", "the scanner's own OCR layer", words, box))
+    if layer:
+        _log_text_layer(page, layer)
     whole = [region for region in wanted if region.is_scan or region.box == (0, 0, page.width, page.height)]
     for part in [wanted] if whole else [[region] for region in wanted]:
         try:
@@ -116,3 +113,10 @@ def _page_with_pictures(options: Options, regions: dict[int, list[Region]], file
         else:
             page = merge(page, recognised, part)
     return _Result(condense(page))
+
+
+def _log_text_layer(page: PdfPage, layer: list[Unit]) -> None:
+    """As one removal, and not one for each of its words."""
+    words = " ".join(found.text for found in page.removed if found.why == INVISIBLE_MODE)
+    page.removed = [found for found in page.removed if found.why != INVISIBLE_MODE]
+    page.removed.append(page.removal("hidden", "the scanner's own OCR layer", words, union(map(box_of, layer))))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from portal_extract.model import Box
 from portal_extract.readers.contrast import blends_in
 from portal_extract.readers.pdf.content.canvas import WHITE, Canvas, Colour, Ink, PaintedShape
-from portal_extract.readers.pdf.geometry import area, box_of, holds_centre, intersection, rotation, transform
+from portal_extract.readers.pdf.geometry import area, box_of, holds_centre, intersection, rotation, transform, union
 from portal_extract.readers.pdf.page import Unit
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ COVERED = "covered by something drawn over it"
 SAME_COLOUR = "in the colour of its background"
 _MICROSCOPIC = 1.5  # points
 _FRINGE = 0.3  # of the height of a line, at its top and its foot: no word can be read from so little
+_SAME_END = 0.5  # in ems, between the end of a line and that of its outlines
 _STRIP = 32  # height of the strips that shapes are indexed by
 _LINE, _LEFT, _RIGHT, _IS_RUN = attrgetter("top", "size"), attrgetter("left"), attrgetter("right"), attrgetter("is_run")
 
@@ -79,6 +80,13 @@ def _is_plainly_visible(units: list[Unit], ink: Ink, shapes: _Shapes, render: Re
         return False
     if shapes and not any(unit.text.strip() for unit in units):
         return True  # spaces are not worth a rendering
+    return _stands_out((left, first.top, right, first.bottom), ink, shapes, render)
+
+
+def _stands_out(line: Box, ink: Ink, shapes: _Shapes, render: Render) -> bool:
+    """Whether nothing opaque lies over this stretch of a line, and all that lies under it has another colour."""
+    left, top, right, bottom = line
+    middle = (top + bottom) / 2
     below: list[PaintedShape] = []
     for order, shape in reversed(shapes):
         box = shape.box
@@ -97,7 +105,7 @@ def _is_plainly_visible(units: list[Unit], ink: Ink, shapes: _Shapes, render: Re
     if not ink.colour or all(shape.colour for shape in below):
         return not any(blends_in(ink.colour, shape.colour) for shape in below)
     on_pictures = all(shape.image for shape in below)
-    return not render().may_blend((left, first.top, right, first.bottom), ink.colour, on_pictures=on_pictures)
+    return not render().may_blend(line, ink.colour, on_pictures=on_pictures)
 
 
 def _reason_hidden(unit: Unit, box: Box, ink: Ink, shapes: _Shapes, canvas: Canvas, render: Render) -> str:
@@ -147,11 +155,12 @@ def _are_outlines_of(curves: list[Box], units: list[Unit]) -> bool:
         return False
     if any(unit.is_run and len(unit.text) > 1 for unit in units):
         raise PartlyHiddenError
-    if (
-        abs(min(box[0] for box in curves) - left) > 0.5 * size
-        or abs(max(box[2] for box in curves) - right) > 0.5 * size
-    ):
-        return False
+    start, _, end, _ = union(curves)
+    return max(abs(start - left), abs(end - right)) <= _SAME_END * size and _follow_words(curves, letters, units)
+
+
+def _follow_words(curves: list[Box], letters: list[Unit], units: list[Unit]) -> bool:
+    left, right = min(map(_LEFT, letters)), max(map(_RIGHT, letters))
     inked = sum(any(box[0] < unit.right and unit.left < box[2] for box in curves) for unit in letters)
     spaces = [(unit.left + unit.right) / 2 for unit in units if unit.text == " " and left < unit.left < right]
     closed = sum(any(box[0] < x < box[2] for box in curves) for x in spaces)

@@ -154,14 +154,16 @@ class GlyphMeanings:
                 return Meaning(dots, True)
         elif text == "لً" and width > _NARROWEST_LAM_ALEF and not certain and not self._joins_next(cid):
             text = "لاً"  # Word leaves the alef out. No word ends in a lam with this mark.
-        elif "٠" <= text <= "٩" and len(text) == 1 and self._has_persian_digits:
-            persian = chr(ord("۰") + int(text))  # Noto draws the Persian 6 with the glyph of the Arabic one
-            text = text if persian in self._claimed else persian
         elif len(text) == 1 and text > "\u0620":
-            text = self._with_form(text, cid)
+            text = self._in_own_set(text) if "٠" <= text <= "٩" else self._with_form(text, cid)
         elif text in self._twin_digits and (bounds := self.bounds(cid)) and glyph_shapes.is_raised(bounds):
             return Meaning(text.translate(SUPERSCRIPT), True)
         return Meaning(text, certain)
+
+    def _in_own_set(self, digit: str) -> str:
+        """Noto draws the Persian 6 with the glyph of the Arabic one."""
+        persian = chr(ord("۰") + int(digit))
+        return persian if self._has_persian_digits and persian not in self._claimed else digit
 
     def is_declared_void(self, code: int) -> bool:
         """Whether the map says in so many words that the glyph has no text of its own."""
@@ -183,20 +185,22 @@ class GlyphMeanings:
         if glyph is None:
             return Meaning("-" if claim == "\xad" and width > 0.1 else claim, _is_filler(claim) or self._is_symbolic)
         bounds = self._program.bounds(glyph)
-        has_ink = bounds is not None
-        if not has_ink and self._program.contours(glyph) == []:
+        if bounds is None and self._program.contours(glyph) == []:
             return Meaning(self._blank(claim, width, self._tables.readings(glyph)), True)
         readings = self._tables.readings(glyph)
         if readings and (found := self._by_tables(claim, readings, glyph)):
             return found
         if code not in self._map and self._has_invented_encoding and not self._program.name(glyph):
             return Meaning(UNKNOWN)
-        if has_ink and claim == "\xad":
+        return self._by_size(claim, bounds, width)
+
+    def _by_size(self, claim: str, bounds: Bounds | None, width: float) -> Meaning:
+        """A space has no ink, and a letter has a width. `bounds` are those of the ink."""
+        if bounds and claim == "\xad":
             return Meaning("-", True)
-        # A space has no ink, and a letter has a width.
         is_letter = len(fold(claim)) == 1 and bool(ARABIC.match(claim)) and fold(claim).isalpha()
         is_misplaced = (is_letter and width < _NO_WIDTH) or len(claim) > _LONGEST_LIGATURE
-        if has_ink and (claim == " " or (is_misplaced and self.has_false_map)):
+        if bounds and (claim == " " or (is_misplaced and self.has_false_map)):
             return Meaning(UNKNOWN)
         if _is_filler(claim):
             return Meaning(UNKNOWN) if bounds and _is_letter_shaped(claim, bounds, width) else Meaning(claim, True)
@@ -222,6 +226,10 @@ class GlyphMeanings:
         if any(font_tables.is_same(claim, text) for text in readings):
             is_plain = len(claim) == 1 and not font_tables.form_of(claim)
             return Meaning("-" if claim == "\xad" else font_tables.shaped(claim, readings) if is_plain else claim, True)
+        return self._overruled(claim, readings, glyph)
+
+    def _overruled(self, claim: str, readings: list[str], glyph: int) -> Meaning | None:
+        """The tables' own text, where they contradict the map and deserve more trust than it does."""
         is_direct, is_void = self._tables.is_direct(glyph), not claim.strip() or UNKNOWN in claim
         if font_tables.is_dotless(readings) or (self._draws_dots_apart and self._shares_body(claim, readings)):
             return None

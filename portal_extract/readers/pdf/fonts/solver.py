@@ -42,6 +42,17 @@ class GlyphSolver:
         for _ in range(_ROUNDS):
             if not sum(map(self._mend_by_words, self._unsupported())):
                 break
+        self._look_at_rest()
+        return {
+            glyph: Repair(self._finished(glyph), glyph in evidence.doubtful)
+            for glyph in sorted(evidence.uncertain)
+            if self._texts[glyph] != fold(evidence.claims[glyph])
+            or (glyph in evidence.doubtful) != (glyph[1] in evidence.fonts[glyph[0]].doubtful)
+        }
+
+    def _look_at_rest(self) -> None:
+        """The recogniser sees what outlines and words left open. Calligraphy, which it cannot read, stays in doubt."""
+        evidence = self._evidence
         odd_digits, legible = cache(self._digits_are_odd), []
         for glyph in self._unsupported():
             if self._is_legible(glyph):
@@ -54,12 +65,6 @@ class GlyphSolver:
         if wanted:  # words cannot check a sign, and a few more crops now cost little
             signs = {g for g in legible if g[0] in evidence.faults and self._texts[g] and not self._texts[g].isalnum()}
             self._recognise(wanted | signs)
-        return {
-            glyph: Repair(self._finished(glyph), glyph in evidence.doubtful)
-            for glyph in sorted(evidence.uncertain)
-            if self._texts[glyph] != fold(evidence.claims[glyph])
-            or (glyph in evidence.doubtful) != (glyph[1] in evidence.fonts[glyph[0]].doubtful)
-        }
 
     def _unsupported(self) -> list[GlyphId]:
         """Those in most words first, since a wrong glyph also casts doubt on the rarer ones beside it."""

@@ -158,18 +158,25 @@ class Weighing:
         if claims_digit and seen.isalpha() and digit_shapes.rules_out(contours, claim):
             evidence.misfits.add(glyph)
         is_void = evidence.is_void(glyph)
-        if not seen.isalpha():  # then the outline tells more than the recogniser
-            if (is_void or claim == ".") and glyph_shapes.is_full_stop(contours or []):
-                return _Verdict("٠" if claims_digit and not int(claim) else ".")
-            if is_void and claims_digit and digit_shapes.nearest(contours) == int(claim):
-                is_eastern = claim.isascii() and any("٠" <= text <= "٩" for text in tally.votes)
-                return _Verdict(chr(ord("٠") + int(claim)) if is_eastern else claim)
+        if not seen.isalpha() and (text := self._by_outline(glyph, tally, claim)):
+            return _Verdict(text)
         believed = "" if is_void else claim
         if (seen.isdecimal() or (claims_digit and believed)) and not self._is_letter(glyph, tally):
             return self._digit(glyph, tally, believed if claims_digit else "")
         if not is_void and _shape(seen) == _shape(claim) and tally.is_clear and evidence.has_dots_of(glyph, claim):
             return _Verdict(claim)  # its words are merely rare
         return self._letter(glyph, tally, claim)
+
+    def _by_outline(self, glyph: GlyphId, tally: _Tally, claim: str) -> str:
+        """A full stop or a digit, of which the outline tells more than the recogniser does. Otherwise nothing."""
+        is_void, contours = self._evidence.is_void(glyph), self._evidence.contours(glyph)
+        digit = int(claim) if len(claim) == 1 and claim.isdecimal() else None
+        if (is_void or claim == ".") and glyph_shapes.is_full_stop(contours or []):
+            return "٠" if digit == 0 else "."
+        if not is_void or digit is None or digit_shapes.nearest(contours) != digit:
+            return ""
+        is_eastern = claim.isascii() and any("٠" <= text <= "٩" for text in tally.votes)
+        return chr(ord("٠") + digit) if is_eastern else claim
 
     def _is_letter(self, glyph: GlyphId, tally: _Tally) -> bool:
         """For a glyph that is claimed or seen as a digit. An alef is seen as a 1, which only its words can show."""
@@ -224,15 +231,19 @@ class Weighing:
         return is_usual_letter or not self._evidence.is_void(glyph)
 
     def _texts_to_weigh(self, glyph: GlyphId, tally: _Tally, claim: str) -> list[str]:
-        """What the map, the recogniser, other fonts and the words suggest, less what the glyph's place rules out."""
-        evidence, spelling, seen = self._evidence, self._spelling, tally.seen
-        is_void, is_arabic = evidence.is_void(glyph), spelling.is_in_arabic_words(glyph)
+        """What the map, the recogniser, other fonts and the words suggest: the first of each shape."""
         texts = [claim] if self._counts_claim(glyph, claim) else []
         texts += sorted(tally.votes, key=lambda text: -tally.votes[text])
         if glyph in self._by_code:
             texts.append(self._by_code[glyph])
-        if seen[:1].isalpha() or not seen or is_arabic:
-            texts += evidence.candidates(glyph)
+        if tally.seen[:1].isalpha() or not tally.seen or self._spelling.is_in_arabic_words(glyph):
+            texts += self._evidence.candidates(glyph)
+        return list({_shape(text): text for text in reversed(self._in_place(glyph, texts, tally.seen, claim))}.values())
+
+    def _in_place(self, glyph: GlyphId, texts: list[str], seen: str, claim: str) -> list[str]:
+        """Those that the glyph's place among its neighbours allows."""
+        evidence, spelling = self._evidence, self._spelling
+        is_void, is_arabic = evidence.is_void(glyph), spelling.is_in_arabic_words(glyph)
         if is_arabic and is_void and spelling.is_inside_words(glyph):  # it may merely link two letters
             texts.append("")
         elif not is_arabic and evidence.bounds(glyph):
@@ -244,7 +255,7 @@ class Weighing:
             texts = [text for text in texts if text == claim or not ARABIC_LETTER.match(text)]
         elif is_void and spelling.is_followed_by_letters(glyph):
             texts = [text for text in texts if text != "ة"]  # it only ends words
-        return list({_shape(text): text for text in reversed(texts)}.values())  # the first of each shape
+        return texts
 
     def _score(self, glyph: GlyphId, text: str, tally: _Tally, claim: str) -> tuple[float, int]:
         """All the evidence for a text, rounded so that a tie is one on every machine, and its known words."""

@@ -29,7 +29,8 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     sides = rows_of(first), rows_of(second)
     if not all(sides):
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
-    if not _stand_side_by_side(*sorted(sides, key=len), size) or _are_marks(sides[0]):
+    shorter, longer = sorted(sides, key=len)
+    if not _stand_side_by_side(shorter, longer, size) or _are_marks(sides[0]):
         return False
     blocks = _drawn_blocks(*sides)
     if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):

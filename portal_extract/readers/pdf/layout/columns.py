@@ -44,21 +44,21 @@ def columns_of(items: list[Item], page: PdfPage, right_to_left: bool) -> Iterato
 
 def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Item]]:
     """What lies above the tallest gutter, its two sides, and what lies below. Nothing if there is no gutter."""
-    segments = _segments(items)
+    segments = segments_in(items)
     if len(segments) < 3:
         return []
     size, strips = usual_size(segments), _strips(items)
     gutters = _gutters(strips, WIDE_GAP * size)
     for gutter in nlargest(_MOST_TRIED, gutters, key=lambda gutter: sum(map(len, strips[gutter.first : gutter.end]))):
-        rtl = runs_right_to_left(_segments(_flat(strips[gutter.first : gutter.end])), right_to_left)
+        rtl = runs_right_to_left(segments_in(_flat(strips[gutter.first : gutter.end])), right_to_left)
         if _is_fold(gutter, strips, page):
             halves = _sides(gutter, items, rtl)
-            if are_facing_pages(_segments(halves[0]), _segments(halves[1]), size):
+            if are_facing_pages(segments_in(halves[0]), segments_in(halves[1]), size):
                 return list(halves)
         _trim(gutter, strips, rtl, size)
         inside = _flat(strips[gutter.first : gutter.end])
         first, second = _sides(gutter, inside, rtl)
-        parted = first and second and are_columns(_segments(first), _segments(second), size)
+        parted = first and second and are_columns(segments_in(first), segments_in(second), size)
         if parted and not _is_ruled_across(gutter, inside, page):
             return [_flat(strips[: gutter.first]), first, second, _flat(strips[gutter.end :])]
     return []
@@ -78,7 +78,7 @@ def _sides(gutter: _Gutter, items: list[Item], rtl: bool) -> tuple[list[Item], l
     return (right, left) if rtl else (left, right)
 
 
-def _segments(items: list[Item]) -> list[Segment]:
+def segments_in(items: list[Item]) -> list[Segment]:
     return [item for item in items if isinstance(item, Segment)]
 
 
@@ -134,8 +134,8 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
 
     def drawn_before(index: int, later: int) -> bool:
         """Whether the first column had come this far down before a line of the second was drawn."""
-        others = (s.order for s in _segments(_sides(gutter, strips[later], rtl)[1]))
-        return 0 < min((s.order for s in _segments(strips[index])), default=0) < max(others, default=0)
+        others = (s.order for s in segments_in(_sides(gutter, strips[later], rtl)[1]))
+        return 0 < min((s.order for s in segments_in(strips[index])), default=0) < max(others, default=0)
 
     second = [index for index in range(gutter.first, gutter.end) if _sides(gutter, strips[index], rtl)[1]]
     if len(second) < 2:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count, groupby
 from operator import attrgetter
 
-from portal_extract.readers.pdf.layout.columns import Item, columns_of
+from portal_extract.readers.pdf.layout.columns import Item, columns_of, segments_in
 from portal_extract.readers.pdf.layout.gaps import PlacedGap, with_gaps
 from portal_extract.readers.pdf.layout.margin_notes import take_side_headings
 from portal_extract.readers.pdf.layout.parallel_text import are_translations, translated_columns
@@ -82,7 +82,7 @@ class Flow:
         self, items: list[Item], margins: Interval, page: PdfPage, rtl: bool, headings: dict[int, list[Row]]
     ) -> Iterator[_Part]:
         number = next(self._numbers)
-        rtl = runs_right_to_left(_segments(items), rtl)
+        rtl = runs_right_to_left(segments_in(items), rtl)
         for part in _stack(items, page):
             if not isinstance(part, TableGrid):
                 self._last_table = None
@@ -150,13 +150,9 @@ def _text_of(segments: list[Segment], rtl: bool) -> str:
     return " ".join([segment.logical() for row in rows_of(segments) for segment in row[:: -1 if rtl else 1]])
 
 
-def _segments(items: list[Item]) -> list[Segment]:
-    return [item for item in items if isinstance(item, Segment)]
-
-
 def _are_parallel(first: list[Item], second: list[Item]) -> bool:
     """Whether two columns stand side by side in different languages."""
-    one, other = _segments(first), _segments(second)
+    one, other = segments_in(first), segments_in(second)
     if min(len(one), len(other)) < 4 or min(sum(len(s.text) for s in side) for side in (one, other)) < 200:
         return False  # a letterhead
     beside = min(s.top for s in other) < max(s.bottom for s in one) - one[0].size
@@ -183,7 +179,7 @@ def _text_margins(pages: list[PageText]) -> dict[tuple[int, int], Interval]:
 
 def _margins(items: list[Item]) -> Interval:
     """The edges of a column, leaving out the odd line that sticks out."""
-    texts = [item for item in items if isinstance(item, Segment)] or items
+    texts = segments_in(items) or items
     outliers = len(texts) // 15
     return sorted(item.left for item in texts)[outliers], sorted(item.right for item in texts)[-1 - outliers]
 
@@ -197,7 +193,7 @@ def _lone_margins(own: Interval, narrow: list[Interval], usual: Interval) -> Int
 
 def _stack(items: list[Item], page: PdfPage) -> Iterator[Row | TableGrid]:
     """One column from the top down."""
-    segments = [item for item in items if isinstance(item, Segment)]
+    segments = segments_in(items)
     for grid in sorted((item for item in items if isinstance(item, TableGrid)), key=attrgetter("top")):
         yield from split_tables(rows_of(segment for segment in segments if segment.top < grid.top), page)
         yield grid

@@ -15,6 +15,7 @@ _COMMON_WORDS = {
 _WORD = re.compile(r"[a-z]+")
 _DOMINANT = 4  # times as many letters or common words as the other language has
 _SENTENCE = 8  # words: the cells of a glossary or a bilingual price list have fewer
+_LONGER = 2.5  # times the words of a text: no translation has more
 _LINE = 5  # the same where each line may have been taken for a row
 
 
@@ -41,16 +42,14 @@ def translated_columns(grid: TableGrid) -> list[list[list[Row]]]:
         return []
     sides = [sorted((cell for cell in cells if cell.column == column), key=lambda cell: cell.row) for column in columns]
     texts = [[segment for cell in side for segment in cell.segments] for side in sides]
-    counts = [[_words(cell) for cell in side] for side in sides]
-    least = _SENTENCE if grid.ruled else _LINE
-    in_sentences = all(sum(words for words in side if words >= least) > sum(side) / 2 for side in counts)
-    alike = max(map(sum, counts)) < 2.5 * min(map(sum, counts))
-    if not (in_sentences and alike and are_translations(*texts)):
+    if not (_are_prose_of_one_length(sides, _SENTENCE if grid.ruled else _LINE) and are_translations(*texts)):
         return []
     if grid.ruled or texts[0][0].tag.row:
         return [[rows_of(cell.segments) for cell in side] for side in sides]
     return [[rows_of(text)] for text in texts]  # its rows were only guessed
 
 
-def _words(cell: GridCell) -> int:
-    return sum(segment.text.count(" ") + 1 for segment in cell.segments)
+def _are_prose_of_one_length(sides: list[list[GridCell]], least_words: int) -> bool:
+    counts = [[sum(s.text.count(" ") + 1 for s in cell.segments) for cell in side] for side in sides]
+    in_sentences = all(sum(words for words in side if words >= least_words) > sum(side) / 2 for side in counts)
+    return in_sentences and max(map(sum, counts)) < _LONGER * min(map(sum, counts))

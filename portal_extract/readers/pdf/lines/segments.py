@@ -242,9 +242,7 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
         main.order,
     )
     segment.font = main.font
-    if any(unit.size < size for unit in letters):
-        raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
-        segment.raised = tuple(map(int, re.findall(r"\d{1,4}", raised)))
+    segment.raised = _raised_numbers(letters, size, baseline)
     if letters[0].colour == main.colour == letters[-1].colour:
         segment.colour = main.colour
     segment.ends_within_word = segment.rtl_letters > 0 and joins_next(letters[0].text)
@@ -254,6 +252,13 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
     elif UNKNOWN in text or any(map(attrgetter("doubtful"), letters)):
         segment.doubtful = _doubtful_words(letters, spaces, size, baseline)
     return segment
+
+
+def _raised_numbers(letters: list[Unit], size: float, baseline: float) -> tuple[int, ...]:
+    if not any(unit.size < size for unit in letters):
+        return ()
+    raised = "".join([unit.text if is_raised(unit, size, baseline) else " " for unit in letters])
+    return tuple(map(int, re.findall(r"\d{1,4}", raised)))
 
 
 def _doubtful_words(letters: list[Unit], spaces: list[Unit], size: float, baseline: float) -> tuple[str, ...]:

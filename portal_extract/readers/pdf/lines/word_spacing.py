@@ -41,17 +41,13 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
     if not _SPACING_ACCENTS.keys().isdisjoint(drawn):
         letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search(drawn))
-    recognised = letters[0].confidence is not None
     least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
     narrow = WORD_GAP * size if arabic else math.inf
     starts = [blank.left for blank in blanks] + [math.inf]
     glyphs: list[str] = []
     previous, edge, index = None, 0.0, 0
     for unit in letters:
-        text = fold(unit.text)
-        raised = unit.size < size and is_raised(unit, size, baseline)
-        if raised and text.isdecimal():
-            text = "".join([str(int(digit)) for digit in text]).translate(SUPERSCRIPT)
+        text = _small_text(unit, size, baseline) if unit.size < size else fold(unit.text)
         if previous:
             gap = unit.left - edge
             first = index
@@ -80,7 +76,15 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
         glyphs.pop()
     if arabic:
         return _without_kashida(glyphs)
-    return glyphs if recognised else "".join(glyphs)
+    return "".join(glyphs) if letters[0].confidence is None else glyphs
+
+
+def _small_text(unit: Unit, size: float, baseline: float) -> str:
+    """Raised digits of any script become superscripts, or 10³ would read as 103."""
+    text = fold(unit.text)
+    if text.isdecimal() and is_raised(unit, size, baseline):
+        return "".join([str(int(digit)) for digit in text]).translate(SUPERSCRIPT)
+    return text
 
 
 def _arabic_word_gap(letters: list[Unit], blanks: list[Unit], size: float) -> float:

@@ -104,11 +104,9 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
 
 
 def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
-    page, (left, top, right, bottom) = text.page, region.box
+    page, (left, _, right, _) = text.page, region.box
     wide = right - left > _WIDE * page.width
-    # On the first page, what stands above the body is the letterhead. On others it may be a table or a heading.
-    may_be_content = page.number > 1 and (wide or may_be_heading(region.box, page))
-    is_letterhead = top > _FOOT * page.height or (bottom < _HEAD * page.height and not may_be_content)
+    is_letterhead = _is_in_letterhead(region.box, page)
     if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
         return None
     if not (lines := _even_lines(drawing, region, page)):
@@ -121,6 +119,13 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     in_body = has_body(text) and not (is_letterhead or is_masthead) and max(lines) < _DISPLAY_TYPE
     is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT
     return Print(region.box, is_scan=False, is_content=is_content, density=0 if is_masthead and not is_content else 1)
+
+
+def _is_in_letterhead(box: Box, page: PdfPage) -> bool:
+    """On the first page, all that stands above the body is. On others it may be a table or a heading."""
+    left, top, right, bottom = box
+    may_be_content = page.number > 1 and (right - left > _WIDE * page.width or may_be_heading(box, page))
+    return top > _FOOT * page.height or (bottom < _HEAD * page.height and not may_be_content)
 
 
 def _even_lines(drawing: Drawing, region: Region, page: PdfPage) -> list[float]:

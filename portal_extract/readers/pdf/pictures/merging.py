@@ -38,23 +38,12 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
     if is_scan and (not any(unit.text.strip() for unit in page.units) or recognised.turns != page.turns):
         return _in_place_of(page, recognised, regions[0].box)
     to_page = turning(page.turns - recognised.turns, recognised.width, recognised.height)
-    taken = [
-        (s.left - _MARGIN, s.top - _MARGIN, s.right + _MARGIN, s.bottom + _MARGIN) for s in find_segments(page.units)
-    ]
-    placed = [(unit, transform(box_of(unit), to_page)) for unit in recognised.units]
-    placed = [(unit, box) for unit, box in placed if not any(_holds(other, box) for other in taken)]
+    placed = _beside_embedded_text(recognised.units, page, to_page)
     fresh: dict[int, Unit] = {}
     for region in regions:
         words = _worth_keeping([unit for unit, box in placed if _holds(region.box, box)], region, is_scan)
         fresh |= {id(word): word for word in words}
-        if not region.density or not (region.is_content or words):
-            page.removed.append(page.removal("ornament", "calligraphy or a logo", "", region.box))
-        elif unread := _unread_within(region, recognised, to_page):
-            page.unread += unread
-        elif not words:
-            page.unread.append(UnreadArea(region.box, "a picture that may hold text", region.density))
-        shown = page.displayed(region.box)
-        page.removed += [found for found in recognised.removed if found.box and _holds(shown, found.box)]
+        _account_for_rest(region, page, recognised, to_page, has_words=bool(words))
     if recognised.turns == page.turns:
         page.units += fresh.values()
         page.rules += [rule for rule in recognised.rules if any(_holds(r.box, rule.box) for r in regions)]
@@ -62,6 +51,26 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
         angle = (page.turns - recognised.turns) % 4 * 90
         page.slanted.setdefault(angle, []).extend(_shifted(list(fresh.values()), to_page))
     return page
+
+
+def _beside_embedded_text(words: list[Unit], page: PdfPage, to_page: Matrix) -> list[tuple[Unit, Box]]:
+    """The recognised words that no embedded text stands for, each with its box on the page."""
+    segments = find_segments(page.units)
+    taken = [(s.left - _MARGIN, s.top - _MARGIN, s.right + _MARGIN, s.bottom + _MARGIN) for s in segments]
+    placed = [(word, transform(box_of(word), to_page)) for word in words]
+    return [(word, box) for word, box in placed if not any(_holds(other, box) for other in taken)]
+
+
+def _account_for_rest(region: Print, page: PdfPage, recognised: PdfPage, to_page: Matrix, *, has_words: bool) -> None:
+    """What a picture shows besides the words that are kept becomes a removal or an unread area."""
+    if not region.density or not (region.is_content or has_words):
+        page.removed.append(page.removal("ornament", "calligraphy or a logo", "", region.box))
+    elif unread := _unread_within(region, recognised, to_page):
+        page.unread += unread
+    elif not has_words:
+        page.unread.append(UnreadArea(region.box, "a picture that may hold text", region.density))
+    shown = page.displayed(region.box)
+    page.removed += [found for found in recognised.removed if found.box and _holds(shown, found.box)]
 
 
 def _in_place_of(page: PdfPage, scan: PdfPage, box: Box) -> PdfPage:

@@ -150,23 +150,28 @@ def _cut(pieces: list[_Piece], axis: int, gap: float) -> list[list[_Piece]]:
 
 def _describe(region: Region, segments: list[Segment], text: PageText) -> None:
     page = text.page
-    left, top, right, bottom = box = region.box
+    _, top, _, bottom = box = region.box
     start = bisect_left(segments, top - _CAPTION, key=attrgetter("baseline"))
     near = segments[start : bisect_right(segments, bottom + _CAPTION, key=attrgetter("baseline"))]
     region.behind_text = sum(len(s.text) for s in near if holds_centre(box, s)) > STAMP
     region.captioned = any(_FIGURE_CAPTION.match(s.logical()) for s in near if not holds_centre(box, s))
-    level = [s for s in near if top < s.baseline - 0.3 * s.size < bottom and bottom - top < 3 * s.size]
-    level = [s for s in level if len(s.text) > _LONGEST_LABEL and not s.angle]
-    before = any(-2 < left - s.right < s.size for s in level)
-    after = any(-2 < s.left - right < s.size for s in level)
-    # A square picture at one end of a line is a bullet.
-    region.inline = (before and after) or ((before or after) and right - left > 1.5 * (bottom - top))
-    region.inline |= bottom - top < _CELL and any(union([grid.box, box]) == grid.box for grid in text.grids)
+    is_in_cell = bottom - top < _CELL and any(union([grid.box, box]) == grid.box for grid in text.grids)
+    region.inline = is_in_cell or _is_in_line(box, near)
     is_in_head = bottom < _MARGIN * page.height and not may_be_heading(box, page)
     if region.is_drawing and region.checksum < (2 if region.inline else _LEAST_PATHS):
         region.ornament = "a drawn shape"
     elif is_in_head or top > (1 - _MARGIN) * page.height or (segments and _is_banner(box, page)):
         region.ornament = "a logo or letterhead"
+
+
+def _is_in_line(box: Box, near: list[Segment]) -> bool:
+    """Whether it stands like a word. A square picture at one end of a line is a bullet."""
+    left, top, right, bottom = box
+    level = [s for s in near if top < s.baseline - 0.3 * s.size < bottom and bottom - top < 3 * s.size]
+    level = [s for s in level if len(s.text) > _LONGEST_LABEL and not s.angle]
+    before = any(-2 < left - s.right < s.size for s in level)
+    after = any(-2 < s.left - right < s.size for s in level)
+    return (before or after) if right - left > 1.5 * (bottom - top) else (before and after)
 
 
 def is_line_shaped(box: Box) -> bool:
