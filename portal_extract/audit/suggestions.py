@@ -1,6 +1,5 @@
 """The lines of portal.toml that would settle a group of cases. Each selector is tried on the stored pages first."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +12,7 @@ from msgspec.structs import asdict, replace
 from portal_extract.audit.patterns import spread
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.words import quoted
-from portal_extract.config.editing import Place
+from portal_extract.config.editing import Place, toml_line
 from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import passages_of
@@ -46,17 +45,14 @@ class Suggestion(Struct):
     place: Place | None = None  # None if a person must fill it in first
 
 
-def _line(key: str, value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)  # which is TOML too, once these controls are escaped
-    return f"{key} = " + re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
-
-
 def rule_tables(patterns: Iterable[str], **keys: object) -> str:
     return _tables({"match": each, **{key: value for key, value in keys.items() if value != ()}} for each in patterns)
 
 
 def _tables(rules: Iterable[Mapping[str, object]]) -> str:
-    tables = (["[[rule]]", *(_line(key, value) for key, value in rule.items() if value is not None)] for rule in rules)
+    tables = (
+        ["[[rule]]", *(toml_line(key, value) for key, value in rule.items() if value is not None)] for rule in rules
+    )
     return "\n\n".join(map("\n".join, tables))
 
 
@@ -67,7 +63,7 @@ def _offer(rules: Sequence[Rule], note: str, place: Place = "above") -> Suggesti
 
 
 def _top_line(key: str, value: object, note: str) -> Suggestion:
-    return Suggestion(_line(key, value), f"{note} {_NOTES['top']}", place="top")
+    return Suggestion(toml_line(key, value), f"{note} {_NOTES['top']}", place="top")
 
 
 def _merged(*lists: Iterable[str]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ tomlkit takes the comments after a table for a part of it, also those that intro
 table's own lines at a time.
 """
 
+import json
 import re
 import tomllib
 from collections.abc import Sequence
@@ -18,6 +19,11 @@ Place = Literal["above", "below", "own", "top"]
 Table = dict[str, Any]
 # The header of a table, with the comment above it.
 _HEADER = re.compile(r"""(?m)(?:^[ \t]*#.*\n)*^[ \t]*\[\[?[ \t"']*([\w.]+)[ \t"']*]]?[ \t]*(?:#.*)?$""")
+
+
+def toml_line(key: str, value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)  # which is TOML too, once these controls are escaped
+    return f"{key} = " + re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def with_lines(text: str, lines: str, place: Place, addresses: Sequence[str]) -> str:

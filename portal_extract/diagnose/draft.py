@@ -1,12 +1,12 @@
 """The commented portal.toml that `init` writes."""
 
-import json
 import textwrap
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from portal_extract.config.editing import toml_line
 from portal_extract.diagnose.findings import PortalFindings
 from portal_extract.diagnose.readers import Readers
 from portal_extract.presets import preset_names
@@ -53,13 +53,8 @@ def _comment(text: str) -> str:
     return textwrap.fill(printable, _WIDTH, initial_indent="# ", subsequent_indent="# ", break_long_words=False)
 
 
-def _line(key: str, value: Any) -> str:
-    # JSON's strings, lists and booleans are TOML's too, but for DEL.
-    return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
-
-
 def _example(key: str, value: Any) -> str:
-    return f"# {_line(key, value)}"
+    return f"# {toml_line(key, value)}"
 
 
 def _head(found: PortalFindings) -> Iterator[str]:
@@ -69,7 +64,7 @@ def _head(found: PortalFindings) -> Iterator[str]:
 
 def _scope(found: PortalFindings) -> Iterator[str]:
     yield _comment("The crawl starts here and stays on this origin. Patterns narrow it; * stands for anything.")
-    yield _line("start_urls", [urls.readable(found.start_url)])
+    yield toml_line("start_urls", [urls.readable(found.start_url)])
     folder = unquote(urlsplit(found.start_url).path).rpartition("/")[0] or "/regulations"
     yield _example("include", [f"{folder}/*", "/files/*"])
     yield _example("exclude", [f"{folder}/archive/*"])
@@ -78,7 +73,7 @@ def _scope(found: PortalFindings) -> Iterator[str]:
 def _preset(found: PortalFindings) -> Iterator[str]:
     if found.preset:
         yield _comment("The platform: where its content is, what to drop, and which links not to follow.")
-        yield _line("preset", found.preset)
+        yield toml_line("preset", found.preset)
     else:
         yield _comment(f"No platform was recognised. The presets are {', '.join(preset_names())}.")
         yield _example("preset", "mediawiki")
@@ -86,21 +81,21 @@ def _preset(found: PortalFindings) -> Iterator[str]:
 
 def _labels(readers: Readers, found: PortalFindings) -> Iterator[str]:
     yield _comment("The label of documents that no rule labels, and the languages for OCR and Accept-Language.")
-    yield _line("access_level", _UNREVIEWED if found.scheme and not readers else "internal")
+    yield toml_line("access_level", _UNREVIEWED if found.scheme and not readers else "internal")
     yield _example("languages", ["ar", "fa", "fr", "en"])
 
 
 def _stylesheets(found: PortalFindings) -> Iterator[str]:
     yield _comment("Other origins whose stylesheets decide what is visible. They are asked for CSS alone, anonymously.")
     if found.stylesheet_origins:
-        yield _line("stylesheet_origins", sorted(found.stylesheet_origins))
+        yield toml_line("stylesheet_origins", sorted(found.stylesheet_origins))
     else:
         yield _example("stylesheet_origins", ["https://cdn.example"])
 
 
 def _fetch(found: PortalFindings) -> Iterator[str]:
     yield "[fetch]"
-    yield from (_line(key, value) for key, value in found.fetch.items())
+    yield from (toml_line(key, value) for key, value in found.fetch.items())
     yield _comment("Requests at once, and seconds between them.")
     yield _example("concurrency", 4)
     yield _example("delay", 0)
@@ -117,9 +112,9 @@ def _auth(readers: Readers, found: PortalFindings) -> Iterator[str]:
         return
     yield _comment(f"Chosen because {scheme.evidence}. The secret itself never goes in this file.")
     yield "[auth]"
-    yield from (_line(key, value) for key, value in found.auth.items())
+    yield from (toml_line(key, value) for key, value in found.auth.items())
     yield _comment("True if this account reads only what all staff may read.")
-    yield (_line if readers.is_ordinary or readers.audiences else _example)("ordinary_account", True)
+    yield (toml_line if readers.is_ordinary or readers.audiences else _example)("ordinary_account", True)
     if scheme.service and scheme.preset != "sharepoint":
         yield _comment(
             'If that service asks for a name and password on one page, use kind = "form" with username, '
@@ -137,8 +132,8 @@ def _audiences(readers: Readers, found: PortalFindings) -> Iterator[str]:
     )
     shown = readers if readers.audiences else Readers(audiences={"HR": "hr-reader"})
     for number, label in enumerate(shown.audiences, 1):
-        keys = ", ".join(_line(key, value) for key, value in _account(found, shown, label, number).items())
-        lines = ("[[audience]]", _line("access_level", label), f"auth = {{ {keys} }}")
+        keys = ", ".join(toml_line(key, value) for key, value in _account(found, shown, label, number).items())
+        lines = ("[[audience]]", toml_line("access_level", label), f"auth = {{ {keys} }}")
         yield from (line if readers.audiences else f"# {line}" for line in lines)
 
 
@@ -146,7 +141,7 @@ def _restrictions(readers: Readers, found: PortalFindings) -> Iterator[str]:
     labels = readers.labels
     yield _comment("A rule restricts an area whatever the portal allows.")
     for pattern, label in labels.items():
-        yield from ("[[rule]]", _line("match", pattern), _line("access_level", label))
+        yield from ("[[rule]]", toml_line("match", pattern), toml_line("access_level", label))
     if not labels:
         yield from ("# [[rule]]", _example("match", "/regulations/hr/*"), _example("access_level", "HR"))
 
@@ -159,9 +154,9 @@ def _rules(found: PortalFindings) -> Iterator[str]:
             else "The pages mark no single <main>. Check this choice with `portal-extract extract URL --explain`."
         )
         yield "[[rule]]"
-        yield _line("match", "*")
-        yield _line("render", True) if found.render else _line("main", found.main)
-        yield from (_line(key, value) for key, value in (("drop", found.drop), ("title", found.title)) if value)
+        yield toml_line("match", "*")
+        yield toml_line("render", True) if found.render else toml_line("main", found.main)
+        yield from (toml_line(key, value) for key, value in (("drop", found.drop), ("title", found.title)) if value)
         yield ""
     yield _comment("Each key comes from the first matching rule that sets it.")
     yield "# [[rule]]"

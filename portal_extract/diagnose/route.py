@@ -109,8 +109,8 @@ async def _robots(fetcher: Fetcher, url: str) -> Check:
     if not fetcher.config.fetch.obey_robots:
         return Check("robots", "ok", "not consulted, since obey_robots = false")
     if problem := await RobotsTxtMiddleware.of(fetcher.crawler).refusal(url):
-        return Check("robots", "failed", f"{_shown(url)}: {cause_of(fetcher.config, url, problem)}")
-    return Check("robots", "ok", f"{_shown(url)} is allowed")
+        return Check("robots", "failed", f"{urls.shown(url)}: {cause_of(fetcher.config, url, problem)}")
+    return Check("robots", "ok", f"{urls.shown(url)} is allowed")
 
 
 async def _start_page(fetcher: Fetcher, sheets: Stylesheets, url: str) -> AsyncIterator[Check]:
@@ -119,7 +119,7 @@ async def _start_page(fetcher: Fetcher, sheets: Stylesheets, url: str) -> AsyncI
         page = await fetch_input(fetcher, sheets, url)
     except PortalExtractError as error:
         cause = cause_of(config, url, error.problem) if isinstance(error, DocumentError) else error
-        yield Check("start page", "failed", f"{_shown(url)}: {cause}")
+        yield Check("start page", "failed", f"{urls.shown(url)}: {cause}")
         return
     yield _reading(page, config)
     if page.media_type == formats.HTML:
@@ -131,12 +131,12 @@ async def _start_page(fetcher: Fetcher, sheets: Stylesheets, url: str) -> AsyncI
 def _reading(page: Input, config: Config) -> Check:
     """A start page with no text of its own still leads to the documents, so that is no failure."""
     if page.media_type != formats.HTML or rule_for(config, page.source.url).index is False:
-        return Check("start page", "ok", f"{_shown(page.name)} can be fetched")
+        return Check("start page", "ok", f"{urls.shown(page.name)} can be fetched")
     document, _ = extract_input(page, config)
     if document.reason:
         advice = f"{document.reason}: {document.message}. {document.reason.advice}"
-        return Check("start page", "warning", f"{_shown(page.name)} gives no text, for {advice}")
-    return Check("start page", "ok", f"{_shown(page.name)} gives {len(document.text.split()):,} words")
+        return Check("start page", "warning", f"{urls.shown(page.name)} gives no text, for {advice}")
+    return Check("start page", "ok", f"{urls.shown(page.name)} gives {len(document.text.split()):,} words")
 
 
 async def _rendering(fetcher: Fetcher, url: str) -> Check:
@@ -146,7 +146,3 @@ async def _rendering(fetcher: Fetcher, url: str) -> Check:
         is_broken = getattr(error, "reason", None) == Reason.RENDER_FAILED
         return Check("rendering", "failed" if is_broken else "warning", str(error))
     return Check("rendering", "ok", "the browser renders the start page")
-
-
-def _shown(url: str) -> str:
-    return urls.readable(urls.masked(url))

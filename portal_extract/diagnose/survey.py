@@ -72,7 +72,7 @@ async def _fetch_logged_out(found: PortalFindings, has_account: bool, fetcher: F
         return
     if target := redirect_target(logged_out.end):
         advice = "its redirects never end" if fetcher.scope.is_portal(target) else "if that is the portal, give its URL"
-        raise UnreachableError(f"{urls.readable(start)} leads to {urls.readable(urls.masked(target))}; {advice}")
+        raise UnreachableError(f"{urls.readable(start)} leads to {urls.shown(target)}; {advice}")
     problem = status_problem(logged_out.end)
     if problem and not (has_account and logged_out.end.status in (403, 404)):
         advice = "check the URL, or give --username if the page is for the signed-in"

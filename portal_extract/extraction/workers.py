@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import ContextVar
@@ -116,16 +116,6 @@ class WorkerPool:
     ) -> Future[T]:
         """A task that hangs, dies or raises fails with a DocumentError."""
         return self._threads.submit(self._run, (function, args), seconds, progress)
-
-    def map(self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
-        """Results in order, with few enough tasks under way to bound memory."""
-        pending: deque[Future[T]] = deque()
-        for args in arguments:
-            pending.append(self.submit(function, *args))
-            if len(pending) > 2 * self.size:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
 
     def _run(self, task: tuple[Any, ...], seconds: float | None, progress: Progress | None) -> Any:
         with self._lock:

@@ -68,20 +68,16 @@ def describe(config: Config, outcome: RunReport | PortalExtractError) -> Message
     return Message(kind, f"portal-extract: {portal}, run {outcome.run}: {', '.join(news)}", "\n\n".join(paragraphs))
 
 
-def _address(url: str) -> str:
-    return urls.readable(urls.masked(url))
-
-
 def _amended(amendment: Amendment) -> _MessageLine:
     title = clean_line(amendment.title or "")[:_LONGEST_TITLE].translate(_INERT)
     cause = f" ({_CAUSES[amendment.cause]})" if amendment.cause in _CAUSES else ""
-    return _MessageLine(amendment.access_level, f"{title} {_address(amendment.url)}{cause}".strip())
+    return _MessageLine(amendment.access_level, f"{title} {urls.shown(amendment.url)}{cause}".strip())
 
 
 def _relabelled(change: LabelChange, default: str) -> _MessageLine:
     """A document that has become restricted is only counted, with both of its labels."""
     label = default if change.after == default else f"{change.after}, and {change.before} before"
-    return _MessageLine(label, f"{_address(change.url)} (from {change.before} to {change.after})")
+    return _MessageLine(label, f"{urls.shown(change.url)} (from {change.before} to {change.after})")
 
 
 def _new_cases(report: RunReport, config: Config) -> Iterator[_MessageLine]:
@@ -91,7 +87,7 @@ def _new_cases(report: RunReport, config: Config) -> Iterator[_MessageLine]:
         if case.url not in report.waiting and (case.since_run == report.run or case.url in report.failed_again):
             # The reason alone: a case's message may quote the document.
             default = PRIVATE_LABEL if case.reason in unnamed else default_label(config)
-            yield _MessageLine(report.restricted.get(case.url, default), f"{_address(case.url)} ({case.reason})")
+            yield _MessageLine(report.restricted.get(case.url, default), f"{urls.shown(case.url)} ({case.reason})")
 
 
 def _listing(name: str, lines: list[_MessageLine], default: str) -> str:

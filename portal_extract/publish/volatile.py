@@ -19,7 +19,6 @@ _CHANGES_IN_A_ROW = 3
 # A fee that was corrected on three nights in a row is learned too. It must not stay out for ever.
 _STILL_CRAWLS = 7
 _WORDINGS_KEPT = 8
-_MANY_PAGES = 3
 _WHY = "it was seen to change by itself"
 
 

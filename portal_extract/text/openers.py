@@ -192,9 +192,9 @@ def may_open(text: str) -> bool:
     return text[:2] in _BEGINNINGS or text[:1] in _ODD_STARTS
 
 
-def read_opener(text: str, marker: str = "") -> Opener | None:
-    """What the text opens by a keyword, if anything. `marker` is the automatic number that it starts with."""
-    opener = read_opener_or_citation(text, marker)
+def read_opener(text: str) -> Opener | None:
+    """What the text opens by a keyword, if anything."""
+    opener = read_opener_or_citation(text)
     return None if opener is None or opener.cites else opener
 
 

@@ -105,6 +105,11 @@ def masked(url: str) -> str:
     return _TOKEN.sub(lambda token: token[1] + MASK + hashlib.sha256(token[2].encode()).hexdigest()[:8], url)
 
 
+def shown(url: str) -> str:
+    """For a message: readable, and without its tokens."""
+    return readable(masked(url))
+
+
 def is_masked(url: str) -> bool:
     return f"={MASK}" in url
 

@@ -22,4 +22,5 @@ def test_a_task_that_hangs_dies_or_raises_gets_its_reason_and_the_next_one_runs(
 
 def test_what_a_task_prints_does_not_corrupt_its_reply():
     with WorkerPool(2) as pool:
-        assert list(pool.map(os.write, [(1, b"x" * size) for size in range(9)])) == list(range(9))
+        tasks = [pool.submit(os.write, 1, b"x" * size) for size in range(9)]
+        assert [task.result() for task in tasks] == list(range(9))

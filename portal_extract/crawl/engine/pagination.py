@@ -57,7 +57,7 @@ async def _fetch(fetcher: Fetcher, url: str, *, render: bool) -> Response | None
     except DocumentError as error:
         if error.reason.status == Status.SKIPPED:
             return None
-        raise refusal(error.reason, f"its part {urls.readable(urls.masked(url))}: {error}") from None
+        raise refusal(error.reason, f"its part {urls.shown(url)}: {error}") from None
     is_page = formats.media_type(response.body, responses.header(response, "Content-Type"), url) == formats.HTML
     return response if is_page and page_number(response.url) == page_number(url) else None
 

@@ -62,9 +62,9 @@ class Blobs:
     def __len__(self) -> int:
         return len(self.left)
 
-    def letter_height(self, among: NDArray[np.bool_] | bool = True) -> float:
+    def letter_height(self) -> float:
         """The height of the blob that a typical piece of text belongs to; 0 when there is no text."""
-        fit = among & (self.height >= _SMALLEST_LETTER) & (self.width < 12 * self.height)
+        fit = (self.height >= _SMALLEST_LETTER) & (self.width < 12 * self.height)
         fit &= (self.height < 14 * self.width) & (self.height < max(self.labels.shape) / 3)
         if not fit.any():
             return 0

@@ -23,12 +23,12 @@ _WRAPPED_HEADING = 35  # characters: a shorter line did not reach the margin
 
 def join_heading_lines(at: dict[int, Heading], lines: Lines) -> None:
     """`at` has the headings by their first line. A line that is joined to one above it is taken out."""
-    _join_translations(at, lines)
+    _join_translations(at)
     _join_names(at, lines)
     _join_wrapped(at, lines)
 
 
-def _join_translations(at: dict[int, Heading], lines: Lines) -> None:
+def _join_translations(at: dict[int, Heading]) -> None:
     """With two languages side by side, "Article 2" and "المادة 2" come in a row. They are one heading."""
     for one, other in pairwise([heading for heading in at.values() if heading.has_keyword]):
         if one.opener and other.opener and other.index == one.last + 1 and not one.runs_on and one.index in at:

@@ -32,10 +32,6 @@ _IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
 
 
 @lru_cache(maxsize=256)
-def _name_in_log(url: str) -> str:
-    return urls.readable(urls.masked(url))
-
-
 def _with_scope_named(owner: Owner) -> str:
     """An @scope that names no start begins at the parent of its style element."""
     parent = owner.node.parent or owner.node
@@ -75,7 +71,7 @@ class SheetLoader:
             return
         if not url or url in trail:
             return
-        name = _name_in_log(url)
+        name = urls.shown(url)
         if is_web_font(url):
             if css := css_of_web_font(url):
                 self._add(css, name, url, layer, (*trail, url))
