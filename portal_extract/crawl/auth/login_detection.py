@@ -12,7 +12,7 @@ from portal_extract.crawl.engine.responses import header, redirect_target
 from portal_extract.publish.error_pages import is_login_notice, is_sign_in_label
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.links import resolve
-from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.dom.tree import ancestors, enclosing
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils.urls import origin
 
@@ -123,7 +123,7 @@ def login_form(tree: LexborHTMLParser) -> LexborNode | None:
     """The password field of a form that signs in. One that changes a password or makes an account asks twice."""
     found = None
     for password in tree.css(PASSWORD_INPUT):
-        form = next((node for node in ancestors(password) if node.tag == "form"), tree.body)
+        form = enclosing(password, "form") or tree.body
         is_new = password.attributes.get("autocomplete") == "new-password"
         if form and len(form.css(PASSWORD_INPUT)) == 1 and not is_new:
             if not _is_beside_content(password, tree.css_first(_MAIN)):

@@ -15,6 +15,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from portal_extract.readers import intervals
 from portal_extract.readers.ocr import decoding
 from portal_extract.readers.ocr.decoding import Candidate, Character, ScriptRun, Search
 from portal_extract.readers.ocr.languages import Languages
@@ -326,7 +327,7 @@ class LineReader:
     def _with_unread(self, words: list[RecognisedWord], strokes: list[tuple[float, float]]) -> list[RecognisedWord]:
         """Strokes between two words that were read as nothing, such as a number filled in by hand, stand as U+FFFD."""
         size = self._line.size
-        for left, right in _joined_intervals(strokes, 0.5 * size):
+        for left, right in intervals.merged(strokes, 0.5 * size):
             at = sum(word.left + word.right < left + right for word in words)
             if not 0 < at < len(words):
                 continue  # a bullet, or a punched hole
@@ -430,16 +431,6 @@ class LineReader:
         is_disputed = any(_key(number) not in map(_key, TOKEN.findall(reading)) for reading in readings)
         may_hold_zero = "." in number and number[0] in EASTERN
         return is_disputed or may_hold_zero or span.chances.get(_key(number), 0) < _SURE_NUMBER
-
-
-def _joined_intervals(intervals: list[tuple[float, float]], gap: float) -> list[tuple[float, float]]:
-    joined: list[tuple[float, float]] = []
-    for left, right in sorted(intervals):
-        if joined and left - joined[-1][1] < gap:
-            joined[-1] = joined[-1][0], max(joined[-1][1], right)
-        else:
-            joined.append((left, right))
-    return joined
 
 
 def _merged(spans: list[_Span], word: str) -> _Span:

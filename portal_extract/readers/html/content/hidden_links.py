@@ -6,7 +6,7 @@ from itertools import chain
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.content.removals import Drop
-from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.dom.tree import ancestors, enclosing
 from portal_extract.readers.html.links.postbacks import BUTTON_MARK, web_form
 from portal_extract.readers.html.links.targets import (
     LINKING_OR_SCRIPTED,
@@ -51,7 +51,7 @@ def _hidden_links(page: HtmlPage, drops: list[Drop]) -> Iterator[tuple[LexborNod
                 targets = [target for target in all_targets(each) if target and target[0] != "#"]
                 if targets and _is_hidden_with(page, each, drop):
                     yield each, targets
-        elif drop.kind == "hidden" and (link := next((each for each in ancestors(drop.node) if each.tag == "a"), None)):
+        elif drop.kind == "hidden" and (link := enclosing(drop.node, "a")):
             if link.mem_id not in left:
                 left[link.mem_id] = _characters(link)
             left[link.mem_id] -= _characters(drop.node)

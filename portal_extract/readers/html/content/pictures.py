@@ -13,7 +13,7 @@ from portal_extract.errors import DocumentError
 from portal_extract.model import Element, Reading, Sheet
 from portal_extract.readers import formats
 from portal_extract.readers.html.css.computed import ComputedStyle
-from portal_extract.readers.html.dom.tree import ancestors, integer
+from portal_extract.readers.html.dom.tree import enclosing, integer
 from portal_extract.readers.html.links.pictures import DECORATION, address_to_read, picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.pictures import NO_PRINT, SMALLEST_PICTURE, read_picture_file
@@ -115,7 +115,7 @@ class Pictures:
     def _is_decoration(self, node: LexborNode, words: str) -> bool:
         if _ORNAMENT.search(words) or node.attrs.get("role") in ("presentation", "none") or "onclick" in node.attrs:
             return True
-        link = next((each for each in ancestors(node) if each.tag == "a"), None)
+        link = enclosing(node, "a")
         if link is not None and (href := link.attrs.sget("href")) and not _PICTURE_FILE.search(href):
             return True  # it is the label of a link
         return node.attrs.get("aria-hidden") == "true" or self._uses[picture_address(node)] > _MOST_USES
@@ -175,7 +175,7 @@ def _file_name(node: LexborNode) -> str:
 
 
 def _caption(node: LexborNode) -> str:
-    figure = next((each for each in ancestors(node) if each.tag == "figure"), None)
+    figure = enclosing(node, "figure")
     caption = figure.css_first("figcaption") if figure is not None else None
     return caption.text() if caption is not None else ""
 

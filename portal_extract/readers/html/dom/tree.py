@@ -22,6 +22,10 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         parent = parent.parent
 
 
+def enclosing(node: LexborNode, tag: str) -> LexborNode | None:
+    return next((each for each in ancestors(node) if each.tag == tag), None)
+
+
 def is_inside(node: LexborNode, outer: LexborNode) -> bool:
     identity = outer.mem_id
     return any(each.mem_id == identity for each in ancestors(node))

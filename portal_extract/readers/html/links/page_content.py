@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.dom.tree import is_inside, next_element, previous_element
+from portal_extract.readers.html.dom.tree import enclosing, is_inside, next_element, previous_element
 from portal_extract.text.fingerprint import MONTHS, fold, words
 from portal_extract.text.sentences import FULL_STOPS
 
@@ -100,9 +100,7 @@ class SortedContent:
 
     @property
     def blocks_outside_login(self) -> list[str]:
-        form = self.password
-        while form is not None and form.tag != "form":
-            form = form.parent
+        form = None if self.password is None else enclosing(self.password, "form")
         if form is None or form.css_first("input[name=__VIEWSTATE]"):  # ASP.NET puts the whole page in one form
             return self.blocks
         return [text for node, text in self._blocks if node.mem_id != form.mem_id and not is_inside(node, form)]

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.readers.html.dom.landmarks import MAINS
-from portal_extract.readers.html.dom.tree import ancestors, integer, is_inside
+from portal_extract.readers.html.dom.tree import enclosing, integer, is_inside
 from portal_extract.readers.html.links.old_revisions import is_old_revision
 from portal_extract.readers.html.links.page_content import (
     MIN_ENTRIES,
@@ -113,7 +113,7 @@ def page_kind(
 def _may_be_the_document(picture: LexborNode) -> bool:
     """A scan or a calendar under its title has no text either, and the links of a byline beside it."""
     is_large = all((integer(picture.attrs.get(side)) or 0) >= _LARGE_PICTURE for side in ("width", "height"))
-    return is_large and not any(each.tag == "a" for each in ancestors(picture))
+    return is_large and enclosing(picture, "a") is None
 
 
 def _has_tool_title(title: str) -> bool:

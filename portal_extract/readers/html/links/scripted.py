@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlencode
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.formats import DOWNLOAD_SUFFIXES
-from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.dom.tree import enclosing
 from portal_extract.readers.html.links.pagers import NEXT_PAGE
 from portal_extract.text.fingerprint import fold
 
@@ -72,7 +72,7 @@ def scripted_targets(node: LexborNode) -> list[str]:
 
 def _form_action(node: LexborNode) -> str:
     """The address of a button's form, if that sends a GET."""
-    form = _form_of(node) if _submits(node) else None
+    form = enclosing(node, "form") if _submits(node) else None
     if form is None or (node.attrs.sget("formmethod") or form.attrs.sget("method")).lower() not in ("", "get"):
         return ""
     return node.attrs.sget("formaction") or form.attrs.sget("action")
@@ -97,7 +97,7 @@ def control_kind(node: LexborNode) -> ControlKind | None:
     if _DOWNLOAD_LABEL.search(label) or _DOWNLOAD_LABEL.search(fold(script.partition("(")[0])):
         return "download"
     # A title in a table row. Menus and language switches post back too, but not from rows.
-    is_in_row = node.tag == "a" and any(parent.tag == "tr" for parent in ancestors(node))
+    is_in_row = node.tag == "a" and enclosing(node, "tr") is not None
     return "postback" if is_in_row and _POSTBACK.search(script) and len(label.split()) > 1 else None
 
 
@@ -116,13 +116,9 @@ def _text(string: re.Match[str]) -> str:
     return _ESCAPE.sub(character, string[1] or string[2] or "").strip()
 
 
-def _form_of(node: LexborNode) -> LexborNode | None:
-    return next((parent for parent in ancestors(node) if parent.tag == "form"), None)
-
-
 def _submits(node: LexborNode) -> bool:
     is_submit = node.tag in ("input", "button") and node.attrs.sget("type").lower() in ("submit", "")
-    return is_submit and _form_of(node) is not None
+    return is_submit and enclosing(node, "form") is not None
 
 
 def _jump_menu(select: LexborNode) -> list[str]:
@@ -135,7 +131,7 @@ def _jump_menu(select: LexborNode) -> list[str]:
             after = _STRING.search(script, match.end())
             is_suffix = after and script[: after.start()].rstrip().endswith("+")
             return [_text(match) + value + (_text(after) if after and is_suffix else "") for value in values]
-    form, name = _form_of(select), select.attrs.sget("name")
+    form, name = enclosing(select, "form"), select.attrs.sget("name")
     if form and name and ".submit(" in script and form.attrs.sget("method").lower() in ("", "get"):
         fixed = [(each.attrs.sget("name"), each.attrs.sget("value")) for each in form.css("input[type=hidden][name]")]
         action = form.attrs.sget("action").partition("?")[0]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
+from portal_extract.readers import intervals
 from portal_extract.readers.pdf.geometry import Placed
 from portal_extract.readers.pdf.lines.segments import Segment
 
@@ -41,13 +42,7 @@ def rows_of(segments: Iterable[Segment]) -> list[Row]:
 
 def occupied(segments: Iterable[Placed], least_gap: float) -> list[Interval]:
     """The stretches of the x axis that hold text, parted by gaps of at least this width."""
-    spans: list[Interval] = []
-    for segment in sorted(segments, key=attrgetter("left")):
-        if spans and segment.left - spans[-1][1] < least_gap:
-            spans[-1] = spans[-1][0], max(spans[-1][1], segment.right)
-        else:
-            spans.append((segment.left, segment.right))
-    return spans
+    return intervals.merged(((segment.left, segment.right) for segment in segments), least_gap)
 
 
 def usual_size(segments: Sequence[Segment]) -> float:

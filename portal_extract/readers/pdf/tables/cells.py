@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter, itemgetter
 
 from portal_extract.model import Box
+from portal_extract.readers import intervals
 from portal_extract.readers.pdf.lines.rows import (
     Interval,
     Row,
@@ -36,13 +37,7 @@ def _overlapped(spans: list[Interval], left: float, right: float) -> range:
 
 
 def widen(spans: list[Interval], segments: Iterable[Segment], least_gap: float) -> list[Interval]:
-    merged: list[Interval] = []
-    for left, right in sorted([*spans, *((segment.left, segment.right) for segment in segments)]):
-        if merged and left - merged[-1][1] < least_gap:
-            merged[-1] = merged[-1][0], max(merged[-1][1], right)
-        else:
-            merged.append((left, right))
-    return merged
+    return intervals.merged([*spans, *((segment.left, segment.right) for segment in segments)], least_gap)
 
 
 def find_columns(rows: list[Row]) -> list[Interval]:
