@@ -64,15 +64,13 @@ class DocumentProfile:
         self._line_by_line = producer.startswith("WeasyPrint")
         self._segments = segments
         sizes: Counter[float] = Counter()
-        bold = monospace = balance = 0
+        monospace = balance = 0
         for segment in segments:
             length = len(segment.text)
             sizes[round(segment.size, 1)] += length
-            bold += length * segment.bold
             monospace += length * segment.monospace
             balance += segment.rtl_letters - segment.ltr_letters
         self.body_size = _median(sizes)
-        self.body_bold = bold > sizes.total() / 2
         self.body_monospace = monospace > sizes.total() * 0.7
         self.right_to_left = balance > 0
         arabic_script = "".join([segment.text for segment in segments if segment.rtl_letters])
