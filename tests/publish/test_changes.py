@@ -72,7 +72,7 @@ def test_every_version_is_kept(portal):
     for days in (30, 21, 30):
         portal["/"] = page(f"Leave is {days} days.")
         report = portal.crawl()
-    assert changes(portal, report) == {("/", "changed", "portal")}
+    assert (changes(portal, report), report.relabelled) == ({("/", "changed", "portal")}, [])
     with Database(portal.store) as store:
         versions = [store.extraction(next(store.published(run)).extraction) for run in (1, 2, 3)]
         assert [store.content(each).elements[0].text[9:11] for each in versions] == ["30", "21", "30"]

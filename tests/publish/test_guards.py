@@ -213,3 +213,14 @@ CUT = f"<!doctype html><html><body><main><h1>Leave</h1><div><p>{OLD} The fine is
 )
 def test_a_guard_that_needs_more_than_the_two_texts(portal, nights, cases):
     assert held(portal, *nights) == cases
+
+
+def test_a_confirmation_covers_no_text_that_was_not_held_before(portal):
+    held(portal, {"/a": html(OLD)})
+    portal["/a"] = html(FAILED)
+    assert [case.reason for case in portal.crawl(accept_removals=True).cases] == ["error_page"]
+
+
+def test_a_new_page_of_one_line_is_not_held_with_another_page_s_notice(portal):
+    notice = "<p>Palvelu ei toimi.</p>"
+    assert held(portal, {"/a": html(OLD)}, {"/a": page(notice), "/b": page("Keys are lent.")}) == {"/a": "content_lost"}
