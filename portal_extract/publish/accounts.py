@@ -79,7 +79,7 @@ class AccountReach:
         # A notice that refuses a page does not keep the links which that page had.
         doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}
         pages = run.pages | {url: replace(run.pages[url], good_navigation=None) for url in doubtful}
-        self.graph = LinkGraph(pages, addresses.moves, partial(standing_links, run.store, self._held))
+        self.graph = LinkGraph(pages, addresses.moves, partial(standing_links, run, self._held))
         sitemaps = {url for url, page in run.pages.items() if page.role == "sitemap"}
         self.asked_for = self.graph.reach(run.starts | sitemaps)
         self.linked = self.graph.reach(run.starts | sitemaps, self._offered_by)
@@ -111,6 +111,10 @@ class AccountReach:
             return Access.REFUSED
         is_doubtful = page.reason.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED
         return Access.DOUBTFUL if is_doubtful else Access.UNKNOWN
+
+    def has_read(self, url: str) -> bool:
+        """In this run."""
+        return self.access(url) is Access.READS and self.run.pages[url].run == self.run.id
 
     def has_fresh_text(self, url: str) -> bool:
         page = self.run.pages.get(url)

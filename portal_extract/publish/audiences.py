@@ -12,7 +12,7 @@ from portal_extract.model import Content, Problem
 from portal_extract.publish.accounts import Access, AccountReach, AccountRun, answers_of, body_lines
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import lines_of, word_count
-from portal_extract.reasons import Reason
+from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import ORDINARY, Page
 
 _NOTICE_WORDS = 60  # "for members only" and the like, with a line on whom to ask
@@ -23,11 +23,16 @@ def uses_accounts(run: OpenRun) -> bool:
     return has_ordinary_account(run.config) or any(page.audiences or page.account for page in run.pages.values())
 
 
+def _lines(content: Content) -> set[str]:
+    return {line.text for line in lines_of(content)}
+
+
 class Audiences:
     def __init__(self, run: OpenRun) -> None:
         self._run = run
         self._accounts = [ORDINARY, *(audience.access_level for audience in run.config.audience)]
         self._reach: dict[str, AccountReach] = {}
+        self._awaited: set[str] = set()  # the documents that stay stale until one of their audiences is heard again
 
     def finish(self, run: AccountRun, *, is_complete: bool) -> None:
         self._reach[run.account] = AccountReach(run, is_complete=is_complete)
@@ -93,6 +98,9 @@ class Audiences:
         answers, readers = answers_of(page), self._readers(page)
         account, audiences = self._copy_for(page, readers) if readers else self._unread(page)
         chosen = answers.pop(account)
+        if page.url in self._awaited and not (chosen.reason and chosen.reason.status == Status.FAILED):
+            message = f"its text has changed for another audience, and {account} could not read it in this run"
+            chosen = replace(chosen, reason=Reason.NETWORK_ERROR, message=message, etag=None, modified=None)
         if account not in self._reach:
             chosen = replace(
                 chosen, reason=Reason.EXCLUDED, message="only an audience that has left the config read it"
@@ -128,17 +136,36 @@ class Audiences:
     def _copy_for(self, page: Page, readers: list[str]) -> tuple[str, tuple[str, ...]]:
         """The copy that most of the readers see all of, and those readers. Another's copy could show them a secret."""
         answers = answers_of(page)
-        if copies := self._copies(page.url, readers):
-            lines = {account: {line.text for line in lines_of(content)} for account, content in copies.items()}
-            seen_by = {name: tuple(other for other in lines if own <= lines[other]) for name, own in lines.items()}
-            account = max(seen_by, key=lambda name: len(seen_by[name]))
-            if left_out := [name for name in lines if name not in seen_by[account]]:
-                message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
-                self._run.differing_copies[page.url] = Problem(Reason.COPIES_DIFFER, message)
-            return account, seen_by[account]
-        fetched = [name for name in readers if answers[name].reason != Reason.OTHER_ACCOUNT]
-        with_text = [name for name in fetched if answers[name].has_text]
-        return next(iter(with_text + fetched), page.account), tuple(readers)
+        with_text = [name for name in readers if answers[name].has_text]
+        if not with_text:
+            fetched = (name for name in readers if answers[name].reason != Reason.OTHER_ACCOUNT)
+            return next(fetched, page.account), tuple(readers)
+        heard = [name for name in with_text if self._reach[name].has_read(page.url)] or with_text
+        account, sharing = heard[0], heard
+        if copies := self._copies(page.url, heard):
+            lines = {name: _lines(content) for name, content in copies.items()}
+            seen_by = {name: [other for other in lines if own <= lines[other]] for name, own in lines.items()}
+            account, sharing = max(seen_by.items(), key=lambda each: len(each[1]))
+        silent = [name for name in readers if name not in heard]
+        sharing = sharing + [name for name in silent if self._has_seen(name, page, answers[account])]
+        had = tuple(name for name in readers if name in page.audiences and page.url in self._run.published)
+        if awaited := [name for name in silent if name in had and name not in sharing]:
+            # Only its next answer can tell whether the new text is for it too. Until then all keep the old one.
+            self._awaited.add(page.url)
+            return awaited[0], had
+        if left_out := [name for name in heard if name not in sharing]:
+            message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
+            self._run.differing_copies[page.url] = Problem(Reason.COPIES_DIFFER, message)
+        return account, tuple(name for name in readers if name in sharing)
+
+    def _has_seen(self, account: str, page: Page, copy: Page) -> bool:
+        """Whether an account that gave no text in this run has had every line of another's copy."""
+        assert copy.extraction
+        own, before = answers_of(page)[account], self._run.published.get(page.url)
+        known = [own.extraction] if own.has_text and own.extraction else []
+        known += [before.extraction] if before and not {account, ORDINARY}.isdisjoint(self._had(page)) else []
+        content = self._run.texts.content
+        return copy.extraction in known or any(_lines(content(copy.extraction)) <= _lines(content(k)) for k in known)
 
     def _unread(self, page: Page) -> tuple[str, tuple[str, ...]]:
         """No account gets its text. Whoever had it keeps the old one, unless the portal now turns them away."""

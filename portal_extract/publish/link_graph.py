@@ -5,21 +5,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from portal_extract.publish.run import OpenRun
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
-from portal_extract.store.database import Database
 from portal_extract.store.records import Navigation, Page
 
 # A page that is skipped for one of these was read, and its links count.
 READ_FOR_LINKS = (Reason.NOT_INDEXED, Reason.DROPPED, Reason.ERASED, Reason.SITEMAP, Reason.OTHER_ACCOUNT)
 
 
-def standing_links(store: Database, held: Collection[str], page: Page) -> Navigation:
+def standing_links(run: OpenRun, held: Collection[str], page: Page) -> Navigation:
     """The links that a page shows to any account."""
-    own = _links_of_answer(store, held, page)
+    own = _links_of_answer(run, held, page)
     if not page.others:
         return own
-    answers = [own, *(_links_of_answer(store, held, answer) for answer in page.others.values())]
+    answers = [own, *(_links_of_answer(run, held, answer) for answer in page.others.values())]
     links = [link for answer in answers for link in answer.links + answer.sitemaps]
     links += [answer.target for answer in page.others.values() if answer.target]
     shown = {link for answer in answers for link in set(answer.links) - set(answer.hidden)}
@@ -27,17 +27,18 @@ def standing_links(store: Database, held: Collection[str], page: Page) -> Naviga
     return replace(own, links=list(dict.fromkeys(links)), hidden=hidden)
 
 
-def _links_of_answer(store: Database, held: Collection[str], page: Page) -> Navigation:
+def _links_of_answer(run: OpenRun, held: Collection[str], page: Page) -> Navigation:
     """A page that is held, in review or failing keeps the links of its last good version too."""
     if page.is_gone and page.reason not in READ_FOR_LINKS and page.url not in held:
         return Navigation()
-    navigation = store.navigation(page)
-    if page.reason == Reason.ERASED and page.role == "document":  # so a file that it alone offers leaves the export
+    navigation = run.store.navigation(page)
+    is_erased = page.reason == Reason.ERASED or page.url in run.withheld  # whatever it answered this time
+    if is_erased and page.role == "document":  # so a file that it alone offers leaves the export
         return replace(navigation, hidden=navigation.links)
     is_in_doubt = page.url in held or (page.reason is not None and page.reason.status != Status.SKIPPED)
     if not (is_in_doubt and page.good_navigation):
         return navigation
-    good = store.navigation(replace(page, navigation=page.good_navigation))
+    good = run.store.navigation(replace(page, navigation=page.good_navigation))
     links = list(dict.fromkeys(good.links + navigation.links))
     return replace(navigation, links=links, hidden=good.hidden + navigation.hidden)
 

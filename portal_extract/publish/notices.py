@@ -84,6 +84,7 @@ class Notices:
         earlier, passages = self._passages(last), self._passages(page.extraction)
         had, had_keys = {each.exact for each in earlier}, {each.key for each in earlier}
         come = {each.exact for each in passages if each.exact not in had and self._is_own(each, had_keys)}
+        come -= {each.exact for each in passages if self._is_of_account(each, page.account)} if come else come
         if come and (old.extractor, old.options) != (new.extractor, new.options):
             # Another rule or release leaves out other passages, so the published bytes are read as they are today.
             is_same_page = run.store.snapshot(before.snapshot).sha256 == run.store.snapshot(page.snapshot).sha256
@@ -99,6 +100,20 @@ class Notices:
         # A page's ETag may not follow the site's frame. A new frame then shows only on this crawl's full downloads.
         due_uses, due = self._uses[1][_name(passage)], self._due
         return not (uses > max(1, pages / 2) or (due >= _FEWEST_WITNESSES and due_uses > due / 2))
+
+    def _is_of_account(self, passage: LeftOut, account: str) -> bool:
+        """An audience's pages have a frame of their own, such as a greeting, which comes with that audience's copy."""
+        pages, uses = self._uses_by_account.get(account, (0, Counter()))
+        return uses[passage.exact] > max(1, pages / 2)
+
+    @cached_property
+    def _uses_by_account(self) -> dict[str, tuple[int, Counter[str]]]:
+        """How many exported pages are each account's copies, and on how many of them each passage stands."""
+        pages = Counter(page.account for page in self._pages)
+        found = {account: (count, Counter[str]()) for account, count in pages.items()}
+        for page in self._pages if len(found) > 1 else ():
+            found[page.account][1].update({each.exact for each in self._passages(page.extraction)})
+        return found
 
     @cached_property
     def _due(self) -> int:

@@ -106,9 +106,7 @@ def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reco
     withdrawn = erased_elsewhere(run, addresses) | permissions.drafts | withdrawn
     withdrawn |= _listings(run, addresses, withdrawn, versions.held)
     removals = Removals(run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals)
-    graph = LinkGraph(
-        run.pages, addresses.moves, partial(standing_links, run.store, removals.held | versions.held.keys())
-    )
+    graph = LinkGraph(run.pages, addresses.moves, partial(standing_links, run, removals.held | versions.held.keys()))
     reach = Reach(run, addresses, graph)
     withdrawn |= {url: _HIDDEN for url in reach.of_erased & run.published.keys() if url not in withdrawn}
     removals.add_unreached(reach.hidden)

@@ -13,6 +13,7 @@ from portal_extract.publish.report import RunReport, outcome_of
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
 from portal_extract.reasons import HELD_VERSIONS, Reason, Status
+from portal_extract.store import retention
 from portal_extract.store.records import Change, Counts, Entry, Event, Page, RunKind
 from portal_extract.store.writer import Writer
 from portal_extract.utils import urls
@@ -49,6 +50,7 @@ class OpenRun:
         self.sheets = store.pages(stylesheets=True)
         self.published = {publication.url: publication for publication in store.published()}
         self.cases_before = {case.url: case for case in store.cases()}
+        self.withheld = retention.withheld_urls(store)
         self.texts = Texts(store, config.limits)
         self.skipped: Counter[Reason] = Counter()
         self.outcomes: dict[str, str] = {}  # of every address that the run found: see `outcome_of`
@@ -56,7 +58,9 @@ class OpenRun:
         # The URLs of the cases that a person accepts in this run: held versions and removals, and labels.
         self.accepted: set[str] = set()
         self.accepted_labels: set[str] = set()
-        self.differing_copies: dict[str, Problem] = {}  # of the documents whose audiences get different texts
+        # The documents whose audiences get different texts. Only a crawl compares them anew.
+        differing = (case for case in self.cases_before.values() if case.reason == Reason.COPIES_DIFFER)
+        self.differing_copies = {case.url: Problem(case.reason, case.message) for case in differing if kind != "crawl"}
 
     def rules(self, url: str) -> list[Rule]:
         """Those that match a URL, also by the marks of its latest answer."""

@@ -90,7 +90,11 @@ class Teasers:
         is_derived = texts.is_derived(version.extraction)
         if is_derived and self._labels.is_observed and self._text_of(url) == version.extraction:
             # It is a stale copy, perhaps a privileged account's. Its teasers are no longer sought, and must stay out.
-            return None if found or names else version.extraction
+            if not (found or names):
+                return version.extraction
+            kept = {line.text for n, line in enumerate(lines_of(texts.content(shown.extraction))) if n not in found}
+            if any(each.text in kept for each in self._teasers_in(version.extraction)):
+                return None
         if not (found or names):
             return self._run.store.add_extraction(packing.Packed(whole)) if is_derived else version.extraction
         content, dropped = _cut(texts.content(version.extraction), found, names, self._erased.urls)
@@ -150,7 +154,32 @@ class Teasers:
         for number, line in enumerate(lines_of(content)):
             if (erased := self._erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
                 found.unclear[number] = erased
+        if self._erased.urls:
+            found.dropped = self._dropped_before_erasure(version, found.erased_names) | found.dropped
         return found
+
+    def _teasers_in(self, extraction: int) -> list[Removal]:
+        return [
+            each for each in self._run.store.removals(self._run.texts.extraction(extraction)) if each.kind == "teaser"
+        ]
+
+    def _dropped_before_erasure(self, version: Version, names: set[str]) -> dict[int, str]:
+        """An erased text can no longer be compared, so the lines that were dropped as its teasers stay out."""
+        texts, before = self._run.texts, self._run.published.get(version.url)
+        if not (before and texts.is_derived(before.extraction)):
+            return {}
+        teasers = [(each, self._erased_source(each)) for each in self._teasers_in(before.extraction)]
+        if not (source := next((source for _, source in teasers if source), None)):
+            return {}
+        # The log does not repeat the words of an erased text, so they are known by their absence.
+        gone = {line.text for line in lines_of(texts.content(before.extraction))}
+        gone -= {line.text for line in lines_of(self._run.store.content(texts.extraction(before.extraction)))}
+        gone = {text for text in gone if not any(name in text for name in names)}  # those were only masked
+        gone -= {each.text for each, erased in teasers if not erased}
+        return {n: source for n, line in enumerate(lines_of(texts.content(version.extraction))) if line.text in gone}
+
+    def _erased_source(self, teaser: Removal) -> str | None:
+        return next((url for url in sorted(self._erased.urls) if teaser.why.startswith(_quotes(url))), None)
 
     def _versions_of(self, source: str) -> list[Version]:
         current = self._text_of(source) if source in self._run.pages else None
@@ -165,6 +194,8 @@ class Teasers:
             teaser |= self._with_headings(places, quoted, theirs)
         if source in self._erased.urls:
             teaser |= {number for number, target in places.link_lines.items() if target == source}
+            headed = (number for number, place in near.items() if place is Place.HEADED)
+            teaser |= {number for number in headed if self._erased.quoted_in(places.lines[number].text) == source}
             # One word, such as "Annex", names no document in particular.
             found.erased_names.update(name for name in places.names.get(source, ()) if " " in name)
         found.dropped |= dict.fromkeys(teaser, source)
@@ -256,6 +287,10 @@ def _is_in_article(element: Element) -> bool:
     return any(map(is_article_heading, element.section.split(SEPARATOR)))
 
 
+def _quotes(source: str) -> str:
+    return f"it quotes {urls.readable(source)}, which"
+
+
 def _cut(content: Content, found: dict[int, str], names: list[str], erased: set[str]) -> tuple[Content, list[Removal]]:
     """The content without these lines and link texts, and the removals that log the lines."""
     lines, removals = lines_of(content), []
@@ -265,6 +300,6 @@ def _cut(content: Content, found: dict[int, str], names: list[str], erased: set[
     for number, source in sorted(found.items()):
         element = content.elements[lines[number].element]
         state, text = ("was erased", "") if source in erased else ("has a narrower label", lines[number].text)
-        why = f"it quotes {urls.readable(source)}, which {state}"
+        why = f"{_quotes(source)} {state}"
         removals.append(Removal("teaser", element.where or element.section, why, text))
     return with_lines_replaced(content, masked | dict.fromkeys(found, "")), removals

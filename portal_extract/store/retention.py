@@ -9,9 +9,12 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
+
 from portal_extract.reasons import Reason
 from portal_extract.store import chain
 from portal_extract.store.database import Database
+from portal_extract.store.records import Page
 
 _ERASURES = "SELECT url, max(seq), max(run) FROM log WHERE url_key = ? AND url = ? AND event = 'erase' GROUP BY url"
 _FETCHES = """SELECT snapshot, sha256, event, log.reason, change, identity
@@ -138,10 +141,19 @@ def snapshots_with(store: Database, sha256: str) -> list[tuple[int, str]]:
     return store.connection.execute(sql, (sha256,)).fetchall()
 
 
+def _latest_answers(store: Database, url: str) -> list[int]:
+    """Each account's latest bytes are read again by a replay or after a 304, though another account fetched later."""
+    state = store.value("SELECT state FROM pages WHERE url = ? AND NOT stylesheet", url)
+    page = msgspec.json.decode(state, type=Page) if state else Page(url)
+    return [answer.snapshot for answer in (page, *page.others.values()) if answer.snapshot]
+
+
 def dispensable_bytes(store: Database, urls: Iterable[str]) -> Iterator[str]:
     """The hashes of stored bytes that only repeated snapshots of one of these URLs need."""
     for url in urls:
         repeated = repeated_snapshots(store, url)
+        for snapshot in _latest_answers(store, url) if repeated else ():
+            repeated.pop(snapshot, None)
         for sha256 in filter(store.has_blob, set(repeated.values())):
             if all(snapshot in repeated for snapshot, _ in snapshots_with(store, sha256)):
                 yield sha256

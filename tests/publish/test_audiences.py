@@ -4,6 +4,7 @@ import io
 import random
 import zipfile
 from hashlib import sha256
+from itertools import count
 
 import pytest
 
@@ -309,3 +310,111 @@ def test_a_short_home_page_stays_open_although_an_audience_gets_a_longer_one(sit
     site.views = {"/": {"staff": page("Welcome.", "/keys"), "HR": rule("pay")}, "/keys": {"*": rule("keys")}}
     site.crawl(**audiences("HR"))
     assert exported(site, "internal")["/"] == "Welcome."
+
+
+BOTH = audiences("HR", "BOARD")
+SUED = "<p>The caterer is being sued.</p></main>"
+
+
+def erase(site, path):
+    with Store(site.store) as store:
+        store.erase(site.origin + path, note="a mistake")
+
+
+def replay(site):
+    with Store(site.store) as store:
+        return store.replay(apply=True).report
+
+
+@pytest.mark.parametrize(("silent", "failure"), [("HR", "error"), ("BOARD", "rejected")])
+def test_an_audience_that_is_not_heard_gets_no_new_line_of_another_and_nobody_loses_a_document(site, silent, failure):
+    paths = ("/same", "/more", "/amended", "/closes")
+    site.views = {"/": {"*": page("Home", *paths)}} | {path: {"staff": 403, "*": rule(path[1:])} for path in paths}
+    del site.views["/closes"]["staff"]
+    site.crawl(**BOTH)
+    site.views["/more"]["*"] = rule("more").replace("</main>", SUED)
+    site.views["/amended"]["*"] = rule("amended").replace("each week", "each numbat")
+    site.views["/closes"] = {"staff": 403, "*": rule("closes").replace("</main>", SUED)}
+    if failure == "rejected":
+        site.locked = {silent}
+    for path in paths if failure == "error" else ():
+        site.views[path][silent] = 500
+    for _ in range(2):
+        site.crawl(**BOTH)
+        replay(site)
+        assert not any(word in str(exported(site, silent)) for word in ("sued", "numbat"))
+        assert [readers(site)[path] for path in paths[:3]] == ["HR BOARD"] * 3
+        assert [site.documents()[path].stale for path in paths] == [False, True, True, False]
+    site.locked = set()
+    for path in paths:
+        site.views[path].pop(silent, None)
+    site.crawl(**BOTH)
+    assert [readers(site)[path] for path in paths] == ["HR BOARD"] * 4
+    assert "numbat" in exported(site, silent)["/amended"]
+
+
+def test_the_latest_bytes_of_each_account_outlast_thinning(site):
+    serve, tokens = site.pages["*"], count()
+
+    def with_token(request):
+        site.views["/pay"] = {"staff": 403, "*": f"{rule('pay')}<!-- {next(tokens)} -->"}
+        return serve(request)
+
+    site.views["/"], site["/pay"] = {"*": page("Home", "/pay")}, with_token
+    for _ in range(3):
+        site.crawl(**BOTH)
+    assert replay(site).outcome == "complete"
+    with Store(site.store) as store:
+        assert store.verify().ok
+
+
+def test_a_replay_keeps_the_case_of_differing_copies(site):
+    site.views = {"/": {"*": page("Home", "/pay")}, "/pay": {"HR": rule("pay"), "BOARD": rule("bonus")}}
+    site.crawl(**BOTH)
+    assert [case.reason for case in replay(site).cases] == ["copies_differ"]
+
+
+def test_the_files_of_an_erased_page_return_to_nobody_and_its_index_stays(site):
+    own = "Every member of staff must know these rules."
+    site.views = {
+        "/": {"*": page("Home", "/news")},
+        "/news": {"*": page(f'<p>{own}</p><p><a href="/oops">The sick list</a></p>')},
+        "/oops": {"*": page("Who was ill.", "/ill.pdf")},
+        "/ill.pdf": {"*": pdf("Ill")},
+    }
+    site.crawl(**audiences("HR"))
+    erase(site, "/oops")
+    for failing in ((), ("/oops", "/news")):
+        site.views |= {path: {"*": 500} for path in failing}
+        site.crawl(**audiences("HR"))
+        assert {path: each.text for path, each in site.documents().items()} == {"/": "Home", "/news": own}
+
+
+@pytest.mark.parametrize("cut", [None, 62])
+def test_a_teaser_stays_out_when_its_document_is_erased(portal, cut):
+    secret = "The directors share a fund of nineteen months of pay, which is drawn in the first week of June."
+    teaser = f'<h3><a href="/hr/pay">New rule</a></h3><p>{secret[:cut]}{"…" if cut else ""}</p>'
+    own = "The canteen opens at noon on each working day, and serves a warm meal to all who have booked one by ten."
+    portal["/"], portal["/hr/pay"] = page("Home", "/news"), page(f"<h1>Pay</h1><p>{secret}</p>")
+    portal["/news"] = page(f"<h1>News</h1><h2>Article 1</h2><p>{own}</p>{teaser}")
+    rules = [{"match": "/hr/*", "access_level": "HR"}]
+    portal.crawl(rule=rules)
+    assert "nineteen" not in portal.documents()["/news"].text
+    erase(portal, "/hr/pay")
+    for _ in range(2):
+        text = portal.documents()["/news"].text
+        assert (own in text, "nineteen" in text) == (True, False)
+        portal.crawl(rule=rules)
+
+
+def test_the_greeting_on_an_audiences_copy_is_no_new_notice(site):
+    def greeting(name, user):
+        return rule(name).replace("<main", f"<aside><p>You are signed in to the portal as {user}.</p></aside><main")
+
+    names = ["leave", "travel", "loans", "hours", "desks", "pay", "bonus"]
+    site.views = {f"/{name}": {user: greeting(name, user) for user in ("staff", "HR")} for name in names}
+    site.views["/"] = {"*": page("Home", *site.views)}
+    site.views["/pay"]["staff"] = 403
+    site.crawl(**audiences("HR"))
+    site.views["/bonus"]["staff"] = 403
+    assert (site.crawl(**audiences("HR")).cases, readers(site)["/bonus"]) == ([], "HR")

@@ -70,7 +70,8 @@ class AudienceVisitor(Visitor):
 
 def keep_links_alone(visit: Visit, store: Database) -> None:
     """An audience's copy of an open page may show secrets, and is never exported. So its text is not stored."""
-    visit.problem = _OPEN
+    if not (visit.problem and visit.problem.reason == Reason.ERASED):  # the links of an erased text offer no file
+        visit.problem = _OPEN
     visit.packed = visit.cause = visit.data = visit.watched = None
     if visit.snapshot and not store.has_blob(visit.snapshot.sha256):
         visit.snapshot = visit.etag = visit.modified = None
