@@ -201,6 +201,13 @@ def test_a_heading_in_a_picture_at_the_top_of_a_later_page_is_read():
     assert "offences and penalties" in " ".join(element.text for element in extraction.content.elements)
 
 
+@needs_ocr
+def test_a_title_in_a_picture_is_read_on_a_first_page_with_little_embedded_text():
+    title = photographed(text("Table of offences and penalties", 70, 20, 16), (60, 0, 310, 30))
+    extraction = extract(document([place(170, 90, 420, 120) + text("Valid from March.", y=300)], title))
+    assert "offences and penalties" in extraction.content.elements[0].text
+
+
 def foliage():
     """Like the leaves or the brickwork of a photograph, its strokes pass for illegible print."""
     chance, picture = random.Random(1), Image.linear_gradient("L").resize((900, 1200)).point(lambda s: 60 + s // 2)

@@ -106,7 +106,9 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
 def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
     page, (left, _, right, _) = text.page, region.box
     wide = right - left > _WIDE * page.width
-    is_letterhead = _is_in_letterhead(region.box, page)
+    # Where the other lines of a page are pictures too, a long one at its top is a title.
+    may_be_title = wide and is_line_shaped(region.box) and not has_body(text) and region.box[3] < page.height / 2
+    is_letterhead = _is_in_letterhead(region.box, page) and not may_be_title
     if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
         return None
     if not (lines := _even_lines(drawing, region, page)):
