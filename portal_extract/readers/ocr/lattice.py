@@ -296,8 +296,8 @@ def _completed(table: _Table, filled: Flags, letter: float) -> tuple[Flags, Flag
     # Two texts that keep clear of a column's line are two cells, whether it is drawn between them or not.
     is_parted = np.pad((filled[:, :-1] & filled[:, 1:]).T, ((1, 1), (0, 0)))
     walls |= _open_sides(table.walls, len(walls)) & (is_parted | (is_worn & _usual(table.walls)))
-    # What shows in a few rows, and parts no two texts there, is a stray mark.
-    is_clear = table.walls.shown & (table.walls.solid | ~table.walls.crossed)
+    # What shows in a few rows, and parts no two texts there, is a stray mark. In a low row it may be a tall letter.
+    is_clear = table.walls.shown & (table.walls.solid | (is_worn & ~table.walls.crossed))
     walls[1:-1] &= (_usual(table.walls) | (is_parted & is_clear).any(1, keepdims=True))[1:-1]
     if is_worn:
         is_parted = np.pad(filled[:-1] & filled[1:], ((1, 1), (0, 0)))

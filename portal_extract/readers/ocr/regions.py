@@ -28,10 +28,14 @@ _SMALL_PRINT, _CAPTION_SIZE = 0.7, 0.85
 _DISPLAY_SIZE = 1.3  # larger words inside a drawing are part of a logo
 _LONG_LINE = 7  # about three words. Signatures and the words of a logo are shorter.
 _SAME_ROW, _NEXT_ROW = 0.3, 2.4  # between baselines
+_NEXT_LABEL = 12  # the same, in a form
 _NEXT_WORD, _NEXT_COLUMN = 4, 12  # between two things in one row
 _TALLEST_IN_CELL = 2.5
 _INDENT = 3
 _LEAST_INK = 0.3, 0.45  # the shorter and the longer side of a letter. Anything smaller is dust.
+_SMALL_LETTER = 0.15, 0.25  # the same for what is all that a cell holds
+_ZERO, _ROUND = (0.11, 0.3), 1.5  # the least and greatest side of a dot; its longer side over its shorter
+_CLEAR = 0.4  # above and below a mark that belongs to no other line
 _SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
 _EMBLEM, _STAMP = 2, 2.5  # their least width and height
 _BESIDE_MARK = 1.5  # illegible lines so near a stamp or an emblem are its legend
@@ -41,6 +45,7 @@ _SHORT_WORD, _FEW_WORDS, _FEW_LETTERS = 3, 3, 7  # letters; the words of a logo;
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
 _BODY_LINE = 0.45  # of the widest plain line. Names under signatures and the lines of a letterhead are shorter.
 _DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
+_EASTERN_NUMBER = re.compile(r"[٠-٩۰-۹][\d\W]*")
 _CELL_SIGNS = frozenset(signs.TICK + "-%٪+*=/•")  # a blot reads as some other sign
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
 
@@ -180,8 +185,41 @@ class LineSorter:
         edges = image.box[0] - image.x, image.box[2] - image.x
         if line.letters < 2 and (sign := signs.lone_sign(image, self._size)):
             line.words[:] = [RecognisedWord(sign, *edges, _PLAIN)]
-        elif not line.letters and not line.is_sign and self._has_ink(line):
+        elif line.letters:
+            return
+        elif zero := self._lone_zero(line):
+            line.words[:] = [RecognisedWord(zero, *edges, _LEGIBLE, doubtful=True)]
+        elif not line.is_sign and (self._has_ink(line) or self._is_small_letter(line)):
             line.words[:] = [RecognisedWord(UNREAD, *edges, 0, doubtful=True)]
+
+    def _lone_zero(self, line: ReadLine) -> str:
+        """An Eastern zero is a dot. It is known by the numbers in its column, whose script it takes."""
+        short, long = self._sides(line)
+        is_dot = short > _ZERO[0] and long < min(_ZERO[1], _ROUND * short)
+        if not is_dot or not self._fills_cell(line, column := self._column_of(line)):
+            return ""
+        texts = [other.text for other in column if other.letters]
+        digits = [text[0] for text in texts if _EASTERN_NUMBER.fullmatch(text)]
+        return chr(ord(digits[0]) - int(digits[0])) if len(digits) > len(texts) / 2 else ""
+
+    def _is_small_letter(self, line: ReadLine) -> bool:
+        short, long = self._sides(line)
+        if short <= _SMALL_LETTER[0] or long <= _SMALL_LETTER[1]:
+            return False
+        return self._fills_cell(line, [other for other in self._column_of(line) if other.letters])
+
+    def _column_of(self, line: ReadLine) -> list[ReadLine]:
+        """The other lines between the two rules that are nearest to a line in a cell."""
+        left, top, right, bottom = line.image.box
+        walls = [wall.at for wall in self._walls if wall.start < (top + bottom) / 2 < wall.end]
+        start, end = max(at for at in walls if at < left), min(at for at in walls if at > right)
+        inside = (other for other in self._lines if start < (other.image.box[0] + other.image.box[2]) / 2 < end)
+        return [other for other in inside if other is not line and self._is_in_table(other)]
+
+    def _fills_cell(self, line: ReadLine, others: list[ReadLine]) -> bool:
+        """Whether it is level with the text of other cells, and none of these lines of its column is near it."""
+        is_alone = all(_gap(other.image.box, line.image.box)[1] > _CLEAR * self._size for other in others)
+        return is_alone and self._shares_row(line, math.inf)
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
         if not line.words:
@@ -246,7 +284,12 @@ class LineSorter:
             return is_word or self._is_in_row(line)
         if self._is_in_top_corner(line):
             return is_print and bool(_DATE.search(line.text))
-        return self._is_long(line) and is_print
+        return is_print and (self._is_long(line) or (line.letters >= _SHORT_WORD and self._is_among_labels(line)))
+
+    def _is_among_labels(self, line: ReadLine) -> bool:
+        """A form has no full lines to mark its text area, but short ones stand near it, above and below."""
+        steps = [(other.image.baseline - line.image.baseline) / self._size for other in self._plain]
+        return all(any(_SAME_ROW < side * step < _NEXT_LABEL for step in steps) for side in (-1, 1))
 
     def _captions(self, text: list[ReadLine], ornaments: list[PixelBox]) -> list[ReadLine]:
         """The small print under or beside an emblem in a top corner: a letterhead, or the label of a registry."""
@@ -284,9 +327,13 @@ class LineSorter:
         return _PRINT_SIZES[0] < line.image.size / self._size < _PRINT_SIZES[1] and line.image.drawn < _SCRIBBLED
 
     def _has_ink(self, line: ReadLine) -> bool:
+        short, long = self._sides(line)
+        return short > _LEAST_INK[0] and long > _LEAST_INK[1]
+
+    def _sides(self, line: ReadLine) -> list[float]:
+        """Of its box, in the usual font size. The shorter is first."""
         left, top, right, bottom = line.image.box
-        short, long = sorted((right - left, bottom - top))
-        return short > _LEAST_INK[0] * self._size and long > _LEAST_INK[1] * self._size
+        return sorted(((right - left) / self._size, (bottom - top) / self._size))
 
     def _in_margin(self, line: ReadLine) -> bool:
         head = _DEEP_HEAD if line.image.size < _SMALL_PRINT * self._size else _HEAD

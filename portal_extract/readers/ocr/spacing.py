@@ -6,6 +6,7 @@ from portal_extract.readers.ocr.result import RecognisedLine, RecognisedWord, St
 
 # Lengths are in font sizes.
 _USUAL_SPACE, _WIDE_SPACE, _WIDEST_SPACE = 0.35, 0.65, 3.0
+_TYPED_SPACE = 1.0
 _SAME_ROW, _NEXT_ROW = 0.4, 2.6  # between baselines
 _ROWS = (-_SAME_ROW, _SAME_ROW), (-_NEXT_ROW, -_SAME_ROW), (_SAME_ROW, _NEXT_ROW)
 _FEW_WORDS = 5
@@ -25,7 +26,9 @@ def close_wide_spaces(lines: list[RecognisedLine], rules: list[Stroke]) -> None:
                 continue
             openings = [_opening(words, left, right) for words in (above, below)]
             known = [opening for opening in openings if opening is not None]
-            is_space = max(known) < _WIDE_SPACE * line.size if known else _is_like_other_spaces(right - left, row)
+            # Typewritten spaces are wide, and two may stand above each other. Then one row across them is enough.
+            opening = (min if right - left < _TYPED_SPACE * line.size else max)(known, default=0)
+            is_space = opening < _WIDE_SPACE * line.size if known else _is_like_other_spaces(right - left, row)
             if is_space or _is_label(word, following, row, line.size):
                 closings.append((word, right - _USUAL_SPACE * line.size))
     for word, right in closings:

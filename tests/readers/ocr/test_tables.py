@@ -125,3 +125,33 @@ def test_any_tangle_of_lines_gives_rules_that_lie_on_the_page(seed):
         rows, columns = prepared.ink.shape if horizontal else prepared.ink.shape[::-1]
         assert 0 <= at <= rows
         assert 0 <= start < end <= columns
+
+
+def test_zeros_next_to_a_rule_stay_in_their_number():
+    page = Image.fromarray(text_of_cells([[row[0], "", ""] for row in FEES]))
+    amounts = [["الرسم", "الغرامة"], *([f"{fee}٠٠٠", f"{fine}٠٠٠٠"] for _, fee, fine in FEES[1:])]
+    for (row, column), text in np.ndenumerate(amounts):
+        ImageDraw.Draw(page).text((XS[column + 1] - 5, TOP + ROW * row + 46), str(text), 0, font(), "rs")
+    (rows,) = tables(np.array(page), rules())
+    assert [row[1:] for row in rows] == amounts
+
+
+def test_an_account_that_is_ruled_only_around_its_totals_has_a_row_for_each_item():
+    lines = rules(rows=(0, 1, 6))
+    lines[TOP + 5 * ROW : TOP + 5 * ROW + 2, XS[-1] : XS[1]] = 0
+    rows = [FEES[0], ["رسوم المرور", "", ""], *FEES[2:]]
+    assert tables(text_of_cells(rows), lines) == [rows]
+
+
+def test_a_cell_that_holds_only_an_eastern_zero_is_not_empty():
+    rows = [*FEES[:2], ["نقل الملكية", "٠", "٤٨"], *FEES[3:]]
+    (table,) = content(text_of_cells(rows), rules()).elements
+    assert table.rows == rows
+    assert "٠" in table.doubtful
+
+
+def test_a_cell_that_holds_one_tiny_letter_is_not_empty():
+    page = Image.fromarray(text_of_cells([*FEES[:2], ["نقل الملكية", "", "٤٨"], *FEES[3:]]))
+    ImageDraw.Draw(page).text((XS[1] - 120, TOP + 2 * ROW + 46), "ج", 0, font(17), "rs")
+    found = content(np.array(page), rules())
+    assert found.elements[0].rows[2][1] == "ج" or found.gaps

@@ -1,5 +1,7 @@
 """Makes the grid of a scanned table agree with its text, since a scan may lose any of its lines."""
 
+import math
+import re
 import statistics
 from itertools import pairwise
 
@@ -14,6 +16,8 @@ UNSURE_CELLS = "which cell each text of the table above belongs to"
 _LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
 _CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns
 _FEWEST_ROWS, _MOST_ROWS = 3, 0.6  # that must have text on both sides of it: a count, and a share
+_MOST_AMOUNTS = 0.8  # the share of a column's texts that are figures, each level with its item
+_LEADER = re.compile(r"(?:\. ?){3}")  # the dots from an item to its amount
 _SAME_PITCH = 0.15  # the share by which the step between two rows may differ from the table's usual one
 _LEAST_DIGITS = 2  # of one of two figures in a cell. Two single digits may be a number and the mark of a note.
 
@@ -30,6 +34,8 @@ def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
         _split_column(grid, column)
     for cell in [cell for cell in grid.cells if cell.colspan > 1]:
         _split_wide_cell(grid, cell)
+    if labels := next((cell for cell in grid.cells if _labels_amounts(cell, grid)), None):
+        _give_each_line_a_row(grid, labels.row, labels.row + labels.rowspan)
     grid = split_stacked_rows(grid)
     _split_level_bands(grid)
     for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
@@ -89,6 +95,46 @@ def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
     if sum(map(len, parts)) == len(cell.segments) and sum(map(bool, parts)) > 1:
         grid.cells.remove(cell)
         grid.cells += [GridCell(cell.row, at, cell.rowspan, 1, part) for at, part in zip(columns, parts, strict=True)]
+
+
+def _labels_amounts(cell: GridCell, grid: TableGrid) -> bool:
+    """Whether a tall cell lists the items of an account, in which only the column of amounts is ruled across."""
+    if cell.rowspan == 1 or len(lines := rows_of(cell.segments)) < _FEWEST_ROWS:
+        return False
+    led = sum(any(_LEADER.search(segment.text) for segment in line) for line in lines)
+    if max(led, len(entries(cell, grid))) <= len(lines) / 2:
+        return False  # one text that wraps
+    rows = range(cell.row, cell.row + cell.rowspan)
+    beside = [other for other in grid.cells if other.row in rows and other.column != cell.column]
+    for column in (cell.column - 1, cell.column + cell.colspan):
+        texts = [segment for other in beside if other.column == column for segment in other.segments]
+        amounts = [segment for segment in texts if FIGURE.fullmatch(segment.text) and _is_level(segment, [cell])]
+        if len(amounts) >= max(_FEWEST_ROWS, _MOST_AMOUNTS * len(texts), len(lines) / 2):
+            return True
+    return False
+
+
+def _give_each_line_a_row(grid: TableGrid, start: int, end: int) -> None:
+    """Replace the rows from `start` up to `end`, unless a cell reaches out of them."""
+    own = [cell for cell in grid.cells if cell.row < end and cell.row + cell.rowspan > start]
+    if any(cell.row < start or cell.row + cell.rowspan > end for cell in own):
+        return
+    rows: list[dict[int, GridCell]] = []
+    baseline = -math.inf
+    placed = sorted(((segment, cell) for cell in own for segment in cell.segments), key=lambda pair: pair[0].baseline)
+    for segment, cell in placed:
+        if segment.baseline - baseline > _LEVEL * segment.size:
+            rows.append({})
+        baseline = segment.baseline
+        part = rows[-1].setdefault(cell.column, GridCell(start + len(rows) - 1, cell.column, 1, cell.colspan))
+        part.segments.append(segment)
+    grid.cells = [cell for cell in grid.cells if not start <= cell.row < end]
+    for cell in grid.cells:
+        if cell.row >= end:
+            cell.row += len(rows) - (end - start)
+    for row, cells in enumerate(rows, start):
+        taken = {cell.column + step for cell in cells.values() for step in range(cell.colspan)}
+        grid.cells += [*cells.values(), *(GridCell(row, at) for at in range(len(grid.xs) - 1) if at not in taken)]
 
 
 def _baselines(cell: GridCell) -> list[float]:
