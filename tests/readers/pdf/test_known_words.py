@@ -2,6 +2,7 @@
 
 import pytest
 
+from portal_extract.readers.pdf.layout import checks
 from tests.readers.pdf.test_checks import PROSE
 from tests.readers.pdf.test_font_repair import doubts
 from tests.readers.pdf.writing import lines, write
@@ -11,18 +12,20 @@ ENGLISH = [
     "Every request goes first through our front desk",
     "where staff check each card before any work begins",
 ]
-SPANISH = [
-    "los socios pueden tomar prestadas las herramientas",
-    "del taller durante una semana y deben devolverlas",
-    "limpias al encargado quien anota su estado en un libro",
-    "tampoco puede prestar nada cuando alguien llega tarde",
-    "cada solicitud pasa primero por nuestra oficina donde",
-    "los empleados revisan todas las tarjetas antes del trabajo",
+DUTCH = [
+    "leden mogen het gereedschap van de werkplaats lenen",
+    "gedurende een week en brengen alles schoon terug",
+    "naar de beheerder die hun toestand opschrijft",
+    "hij mag weigeren wanneer iemand vaak te laat komt",
+    "elke aanvraag gaat eerst langs ons kantoor waar",
+    "medewerkers iedere kaart zorgvuldig controleren",
+    "voordat zij beginnen met hun dagelijkse werkzaamheden",
 ]
 
 
-@pytest.mark.parametrize("text", [[*ENGLISH, "with their qzxvork"], SPANISH], ids=["one odd word", "another language"])
-def test_a_sound_font_has_no_doubts(text):
+@pytest.mark.parametrize("text", [[*ENGLISH, "with their qzxvork"], DUTCH], ids=["one odd word", "another language"])
+def test_a_sound_font_has_no_doubts(text, monkeypatch):
+    monkeypatch.setattr(checks, "are_names", lambda _: False)  # it would excuse these words too
     assert not doubts(write(lines(text)))
 
 
