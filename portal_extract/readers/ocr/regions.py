@@ -288,6 +288,8 @@ class LineSorter:
 
     def _is_among_labels(self, line: ReadLine) -> bool:
         """A form has no full lines to mark its text area, but short ones stand near it, above and below."""
+        if line.image.baseline < _DEEP_HEAD * self._height:
+            return False  # such as an invocation in calligraphy, under the letterhead
         steps = [(other.image.baseline - line.image.baseline) / self._size for other in self._plain]
         return all(any(_SAME_ROW < side * step < _NEXT_LABEL for step in steps) for side in (-1, 1))
 

@@ -20,6 +20,7 @@ from portal_extract.readers.pdf.pictures.regions import (
 _BLOCK = 3  # lines of print: a logo, a seal or a signature has fewer
 _PAGE_OF_PRINT = 9  # lines: a picture with more is content wherever it stands
 _WIDE = 0.3  # of the page's width: logos and seals are narrower
+_TITLE_SHAPE = 7  # its least width over its height: a name beside an emblem is stouter
 _UNEVEN = 2  # lines of print differ in height by less than this factor, and the strokes of calligraphy by more
 _NARROWEST_BLOCK = 60  # points
 _HEAD, _FOOT = 0.22, 0.88  # of the page's height: letterheads lie outside these
@@ -104,10 +105,11 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
 
 
 def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
-    page, (left, _, right, _) = text.page, region.box
+    page, (left, top, right, bottom) = text.page, region.box
     wide = right - left > _WIDE * page.width
-    # Where the other lines of a page are pictures too, a long one at its top is a title.
-    may_be_title = wide and is_line_shaped(region.box) and not has_body(text) and region.box[3] < page.height / 2
+    # Where the other lines of a page may be pictures too, a long one at its top is a title.
+    is_one_line = wide and right - left > _TITLE_SHAPE * (bottom - top)
+    may_be_title = is_one_line and bottom < page.height / 2 and not has_body(text)
     is_letterhead = _is_in_letterhead(region.box, page) and not may_be_title
     if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
         return None
