@@ -202,8 +202,8 @@ def _join(blobs: Blobs, groups: list[Ints], walls: list[Stroke], letter: float) 
         shared[(left - rights > _WIDEST_SPACE * letter) | is_unlike] = 0
         index = int(shared.argmax()) if lines else 0
         # Letters may reach over a wall, but one that lies beyond a narrow piece, such as a last zero, parts nothing.
-        between = (max(rights[index] - letter, lefts[index]), min(left + letter, right)) if lines else (0, 0)
-        if lines and shared[index] > _LEVEL and not _is_walled(walls, *between, top, bottom):
+        start, end = (max(rights[index] - letter, lefts[index]), min(left + letter, right)) if lines else (0, 0)
+        if lines and shared[index] > _LEVEL and not _is_walled(walls, start, end, top, bottom):
             lines[index].append(group)
             boxes[index] = lefts[index], min(tops[index], top), max(rights[index], right), max(bottoms[index], bottom)
         else:
