@@ -131,6 +131,12 @@ def test_a_bundle_of_the_first_version_still_verifies():
     assert verify_bundle(folder / "bundle-1.zip", json.loads((folder / "heads.json").read_text())["2"][-1]).anchored
 
 
+def test_a_bundle_of_the_second_version_still_verifies():
+    """It is stale, has later bytes and dropped text, and sets paragraphs in both directions."""
+    head = "2565473618e179be53ecc25d8a1f93f6ae32858904eb71cb486f9e546e7e49a1"
+    assert verify_bundle(ROOT / "fixtures/stores/bundle-2.zip", head).anchored
+
+
 def test_every_leaf_of_any_tree_leads_to_its_root():
     for size in range(1, 20):
         leaves = [merkle.leaf(bytes(32), str(number)) for number in range(size)]
