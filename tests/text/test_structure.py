@@ -437,3 +437,29 @@ def test_underlined_lines_of_a_word_file_are_headings():
     loans, fines = (paragraph(run(name, '<w:u w:val="single"/>')) for name in ("Loans", "Fines"))
     elements = extract(docx(rule + loans + rule + fines + rule)).elements
     assert [element.text for element in elements if element.type == "Title"] == ["Loans", "Fines"]
+
+
+def _bold_item(text):
+    return Element("ListItem", text, level=1, marker=text.split()[0], style=TextStyle(bold=True, size=11))
+
+
+def test_a_law_and_its_rules_that_are_printed_in_turn_both_keep_their_articles():
+    lines = ["^Article 1", RULE, "^Article 2", RULE, "*Article 12", "Wages are paid monthly.", "^Article 3", RULE]
+    assert path_of("Wages", *lines) == "Article 12"
+
+
+def test_the_last_item_of_a_bold_list_is_no_heading():
+    steps = map(_bold_item, ["1. Choose a course", "2. Find a tutor", "3. Send the report"])
+    assert paths(RULE, RULE, *steps, RULE, RULE) == [""]
+
+
+def test_a_coloured_answer_with_no_full_stop_is_no_heading():
+    red = TextStyle(size=11, coloured=True)
+    answers = [Element("NarrativeText", f"Answer: {RULE[:-1]}", style=red) for _ in range(2)]
+    assert paths(RULE, RULE, answers[0], RULE, RULE, answers[1], RULE, RULE) == [""]
+
+
+@pytest.mark.parametrize("heading", ["*(5/2/3) Specialists (other than doctors)", "^DECREE ON THE PAY OF NURSES."])
+def test_a_heading_may_look_like_a_remark_or_a_sentence(heading):
+    lines = ["# Pay", RULE, RULE, "*(5/2/2) Pharmacists", RULE, heading, "Wages are paid monthly, in arrears.", RULE]
+    assert heading[1:-1] in path_of("Wages", *lines)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from portal_extract.text.openers import DivisionKind, Opener
 from portal_extract.text.ordinals import is_first
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.text.structure.candidates import PLAIN, Heading, Series, is_caption
+from portal_extract.text.structure.candidates import PLAIN, Heading, Series, goes_on_list, is_caption
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import MOST_SKIPPED, choose_in_series, opener_of, runs_of
 
@@ -79,7 +79,8 @@ def outline_numbers(bare: list[Heading], candidates: list[Heading], lines: Lines
         elif _has_name(heading):
             opener, is_plain = opener_of(heading), heading.prominence == PLAIN
             looks_so = not is_plain or (not has_headings and _is_short_name(lines.elements[heading.index].text, opener))
-            if looks_so and _has_text_under(heading, at, lines):
+            is_last_item = not is_plain and goes_on_list(lines, heading.index)
+            if looks_so and not is_last_item and _has_text_under(heading, at, lines):
                 heading.opener = replace(opener, certain=True)
                 unstyled.update([heading] if is_plain else [])
             headings.append(heading)

@@ -35,6 +35,7 @@ _MAY_BE_BARE = re.compile(
     r"\u200c*(?:[⁰¹²³⁴-⁹]*\[?\d|[A-Z]{1,6} ?[.)–—:-]|\w{4,7}[\u064b-\u0652ا]{0,3}(?: عشر)? ?(?:[:.–—ـ/-]|$))"
 )
 _LIST_NUMBER = re.compile(rf"\d{{1,3}} ?[.)–-]\s+|{ORNAMENT.pattern}")
+_BRACKETED_NUMBER = re.compile(r"\(\d+(?:[./-]\d+)+\) \w")
 _AFTER_DASH = re.compile(r" [-–] ")
 _SENTENCE_WORDS = 4  # a heading of so many words may end in a full stop
 _HAS_WORD = re.compile(r"(?:[\W\d_]{0,40}[^\W\d_]){3}")  # three letters, unlike a figure or a rule
@@ -151,6 +152,8 @@ def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> boo
         return False
     if text[-1] == ":":
         return text.count(" ") <= _LEAD_IN_WORDS
+    if text[-1] == "." and stands_out.larger and text.isupper():
+        return True
     return text[-1] not in ".,;،؛" or text.count(" ") < _SENTENCE_WORDS - 1
 
 
@@ -223,9 +226,17 @@ def is_caption(lines: Lines, index: int, *, may_end_in_stop: bool = False) -> bo
     if element.type != "NarrativeText" or len(text) > SHORT_LINE or text[0].islower() or text[-1] in ",،":
         return False
     is_remark = text.strip(ZWNJ)[:1] in "()" and text.rstrip(f"{ZWNJ} ⁰¹²³⁴⁵⁶⁷⁸⁹")[-1:] in "()"  # "(approved in May)"
-    if is_remark or starts_item(text) or not _HAS_WORD.match(text):
+    if (is_remark and not _BRACKETED_NUMBER.match(text)) or starts_item(text) or not _HAS_WORD.match(text):
         return False
     return not ends_sentence(text) or (text.rstrip('”"»)')[-1] == "." and (may_end_in_stop or text.isupper()))
+
+
+def goes_on_list(lines: Lines, index: int) -> bool:
+    """Whether it comes straight after two items that are set like it. One could be a section with no text."""
+    *above, own = lines.elements[max(index - 2, 0) : index + 1]
+    return len(above) == 2 and all(
+        item.type == own.type == "ListItem" and (item.level, item.style) == (own.level, own.style) for item in above
+    )
 
 
 def is_sentence(text: str) -> bool:

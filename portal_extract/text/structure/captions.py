@@ -17,6 +17,7 @@ from portal_extract.text.structure.candidates import (
     PLAIN,
     QUOTES,
     Heading,
+    goes_on_list,
     is_caption,
     is_exception,
     is_sentence,
@@ -34,6 +35,7 @@ _FORMULA = re.compile(
 )
 _BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
 _FEW_WORDS = re.compile(r"[^\W\d]+(?:[ '’\u200c][^\W\d]+){0,6}")
+_LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
 _FEWEST_GROUPS = 3  # fewer such lines may be signatures
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
@@ -231,11 +233,15 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
         return not is_bullet and (is_large or element.text[-1] != ":") and _heads_text(heading, lines)
     if element.text[-1] == ":":  # "Example:" among real headings is a label
         return not has_headings and (is_large or is_over_table or _is_short_label(element.text))
+    if not is_large and not (element.style and element.style.bold) and _LABELLED_TEXT.match(element.text):
+        return False
     return is_caption(lines, heading.index) and element.text.count(" ") < 2 * NAME_WORDS
 
 
 def _heads_text(item: Heading, lines: Lines) -> bool:
     """Whether a numbered line has something else under it than the next item of its list."""
+    if goes_on_list(lines, item.index):
+        return False
     after = lines.after(item.last)
     own, below = lines.elements[item.index], lines.elements[after] if after is not None else None
     return below is not None and (below.type != "ListItem" or below.level > own.level or item.prominence.larger > 0)

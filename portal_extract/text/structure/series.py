@@ -183,10 +183,18 @@ def _resumed(kept: list[list[Heading]], run: list[Heading], lines: Lines) -> int
         between += len(interruption)
         if between > _LONGEST_QUOTATION or any(heading.authored for heading in interruption):
             return None
+        if _is_second_series(interruption[0], run[0], lines):
+            return None
         if follows(kept[place][-1], run[0]) and not is_first(opener_of(run[0]).number):
             is_list = not run[0].has_keyword
             return place if between <= 2 or is_list or _is_introduced(interruption[0], lines) else None
     return None
+
+
+def _is_second_series(first: Heading, resuming: Heading, lines: Lines) -> bool:
+    """A law and its implementing rules may be printed in turn, each with its own numbers and its own look."""
+    are_headings = all(h.kind is DivisionKind.ARTICLE and h.is_display and not h.runs_on for h in (first, resuming))
+    return are_headings and first.prominence != resuming.prominence and not _is_introduced(first, lines)
 
 
 def _is_quoted(run: list[Heading], lines: Lines) -> bool:
