@@ -463,3 +463,31 @@ def test_a_coloured_answer_with_no_full_stop_is_no_heading():
 def test_a_heading_may_look_like_a_remark_or_a_sentence(heading):
     lines = ["# Pay", RULE, RULE, "*(5/2/2) Pharmacists", RULE, heading, "Wages are paid monthly, in arrears.", RULE]
     assert heading[1:-1] in path_of("Wages", *lines)
+
+
+def test_a_note_of_an_amendment_does_not_part_a_caption_from_its_articles():
+    note = "(Decree No. 8 of 25 April 1993)"
+    lines = ["Article 1", RULE, "^Public offers", note, "Article 2", RULE, "^Private offers", note, "Article 3", "Ask."]
+    assert path_of("Ask.", "# Companies", *lines) == "Companies > Private offers > Article 3"
+
+
+def test_a_chapter_with_a_note_mark_keeps_its_name():
+    lines = [
+        "*Chapter 1",
+        "*Firms",
+        "Article 1",
+        RULE,
+        "*Chapter 2*",
+        "*Groups",
+        "(Added in 1993)",
+        "Article 2",
+        "Ask.",
+    ]
+    assert "Groups" in path_of("Ask.", *lines)
+
+
+def test_a_numbered_caption_ends_the_one_before_it_although_a_label_stands_under_it():
+    first = ["Article 1", RULE, _bold_item("1- Making a contract"), "Article 2", RULE]
+    second = [_bold_item("2- Its effects"), "Duties of the worker:", "Article 3", "Ask."]
+    assert "Making" in path_of("Article 2", *first, *second)
+    assert "Making" not in path_of("Ask.", *first, *second)

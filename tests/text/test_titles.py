@@ -57,7 +57,17 @@ BODY = ["Article 1", RULE, "Article 2", RULE]
         (["*Bylaws approved on 10 May 2020", "^BYLAWS", *BODY], None, "BYLAWS"),
         (["^Circular to banks", "^No. 2015-08", *BODY], None, "Circular to banks No. 2015-08"),
         (["^Chapter 5: Leave", *BODY], None, "Chapter 5: Leave"),
-        (["^Rules, decisions, circulars, adverts", "*Law No. 7 of 2022", *BODY], None, "Law No. 7 of 2022"),
+        (
+            [
+                "^Rules, decisions, circulars and adverts",
+                "Price 14",
+                "Sold daily",
+                "*Law No. 7 of 2022 on ports",
+                *BODY,
+            ],
+            None,
+            "Law No. 7 of 2022 on ports",
+        ),
         (["To all heads of department,", "Subject: Summer hours", RULE], None, "Summer hours"),
         (["^Harbour Club", "^Bylaws", "^1. General", *BODY], None, "Harbour Club Bylaws"),
         (["^Rules", RULE, RULE], None, "Rules"),

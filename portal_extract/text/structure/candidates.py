@@ -152,7 +152,7 @@ def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> boo
         return False
     if text[-1] == ":":
         return text.count(" ") <= _LEAD_IN_WORDS
-    if text[-1] == "." and stands_out.larger and text.isupper():
+    if text[-1] == "." and stands_out.larger and all(c.isupper() for c in text if c.isalpha()):
         return True
     return text[-1] not in ".,;،؛" or text.count(" ") < _SENTENCE_WORDS - 1
 

@@ -34,6 +34,7 @@ _FORMULA = re.compile(
     r"|be it enacted|ي?قـ*رر|نقرر|رسمنا|أصدرنا|[أا]مرنا|يرسم)(?:\b.*:|\W*| ما\W.*| la loi .*| this .*| the following.*)"
 )
 _BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
+_DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
 _FEW_WORDS = re.compile(r"[^\W\d]+(?:[ '’\u200c][^\W\d]+){0,6}")
 _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
 _FEWEST_GROUPS = 3  # fewer such lines may be signatures
@@ -192,6 +193,8 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     index = lines.before(heading.index)
     if index is None:
         return None
+    if caption := _caption_over_note(index, ending_at, lines):
+        return caption
     element = lines.elements[index]
     is_styled_sentence = element.type == "Title" and is_sentence(element.text)
     if _FORMULA.fullmatch(element.text[:SHORT_LINE]) or element.text[0] in QUOTES or is_styled_sentence:
@@ -210,6 +213,15 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     if above and above.kind is DivisionKind.ARTICLE and not above.runs_on:
         return None  # it is all that the article before says
     return caption or Heading(index, index, None, False, 0, PLAIN, label_of(element))
+
+
+def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -> Heading | None:
+    """A note of an amendment may stand between a centred caption and its first article."""
+    above = lines.before(note) if _DATED_NOTE.fullmatch(lines.elements[note].text) else None
+    caption = None if above is None else ending_at.get(above)
+    if not caption or caption.has_keyword or caption.is_title or caption.authored:
+        return None
+    return caption if caption.is_display and caption.prominence.centred and is_caption(lines, caption.index) else None
 
 
 def _is_short_label(text: str) -> bool:

@@ -43,7 +43,7 @@ def _join_names(at: dict[int, Heading], lines: Lines) -> None:
     bare = [
         h
         for h in at.values()
-        if h.opener and h.opener.number and not h.opener.rest and h.kind is not DivisionKind.PROVISO
+        if h.opener and h.opener.number and not h.opener.rest.strip("*") and h.kind is not DivisionKind.PROVISO
     ]
     names = {heading: _name_lines(heading, at, lines) for heading in bare}
     totals = Counter(heading.kind for heading in bare)

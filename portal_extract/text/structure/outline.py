@@ -11,7 +11,7 @@ from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
-from portal_extract.text.structure.series import is_latin
+from portal_extract.text.structure.series import follows, is_latin
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
@@ -155,7 +155,13 @@ class _Outline:
             return not new.opener and rule.continued and is_sentence(self._lines.elements[new.index].text)
         if new.has_keyword:
             return new.kind is DivisionKind.PREAMBLE
-        return not self._ends_articles(rule, new)
+        return not (self._ends_articles(rule, new) or self._is_next_group(new))
+
+    def _is_next_group(self, new: Heading) -> bool:
+        """Whether it follows the numbered caption over the open articles, and is set like it."""
+        captions = (s.heading for s in self.stack if s.heading.heads and s.heading.series == new.series)
+        is_numbered = new.opener is not None and new.is_display
+        return is_numbered and any(h.prominence == new.prominence and follows(h, new) for h in captions)
 
     def _ends_articles(self, last: Heading, new: Heading) -> bool:
         """Whether a heading with no keyword opens what is attached after the last article, such as a table of fines.
