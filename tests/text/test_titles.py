@@ -1,12 +1,13 @@
 import pytest
 
-from portal_extract.model import Removal
+from portal_extract.model import Element, Removal, TextStyle
 from portal_extract.text.tables import plain_table
 from tests.readers.office.files import Read, docx, paragraph, root, run
 from tests.text.documents import content
 
 RULE = "Every request for leave is made in writing and goes to the head of the department."
 BODY = ["Article 1", RULE, "Article 2", RULE]
+MASTHEAD = Element("NarrativeText", "Rules, decisions, circulars and adverts", style=TextStyle(size=30))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ BODY = ["Article 1", RULE, "Article 2", RULE]
         (["^Chapter 5: Leave", *BODY], None, "Chapter 5: Leave"),
         (
             [
-                "^Rules, decisions, circulars and adverts",
+                MASTHEAD,
                 "Price 14",
                 "Sold daily",
                 "*Law No. 7 of 2022 on ports",
