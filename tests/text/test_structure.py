@@ -489,5 +489,6 @@ def test_a_chapter_with_a_note_mark_keeps_its_name():
 def test_a_numbered_caption_ends_the_one_before_it_although_a_label_stands_under_it():
     first = ["Chapter 1", "Article 1", RULE, _bold_item("1- Making a contract"), "Article 2", RULE]
     second = [_bold_item("2- Its effects"), "The duties of the worker are these:", "Article 3", "Ask."]
-    assert "Making" in path_of("Article 2", *first, *second)
-    assert "Making" not in path_of("Ask.", *first, *second)
+    found = {each.text: each.section for each in composed(*first, *second)}
+    assert "Making" in found["Article 2"]
+    assert "Making" not in found["Ask."]
