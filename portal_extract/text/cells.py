@@ -9,7 +9,8 @@ from portal_extract.model import Element
 
 # A number, amount, percentage, date or time, with a short unit on either side. "1. Notice" is none.
 _FIGURE = re.compile(
-    r"[\W_]*(?:[^\W\d]{1,3}\W{1,2})?\d[\d\W]*(?:[^\W\d]{1,4}[\d\W]*|(?<![.)-])(?<![.)-] )[^\W\d]{5,8}\.?)?|[-–—]"
+    r"[\W_]*(?:[^\W\d]{1,3}\W{1,2})?\d[\d\W]*"
+    r"(?:(?<!\d[.)-] )[^\W\d]{1,4}[\d\W]*|(?<![.)-])(?<![.)-] )[^\W\d]{5,8}\.?)?|[-–—]"
 )
 _LONGEST_STACKED_LINE = 60  # characters: a longer line wraps, so the lines no longer stand side by side
 
