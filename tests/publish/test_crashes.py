@@ -111,7 +111,8 @@ def test_a_stopped_run_publishes_nothing_leaves_no_worker_and_its_work_is_reused
     assert portal.documents() == before
     gate.opened.set()
     assert portal.crawl().counts.changed == len(NAMES)
-    assert (NAMES[0], 304) in portal.answered
+    downloaded = [name for name in NAMES[:-1] if (name, 304) not in portal.answered]
+    assert len(downloaded) <= len(NAMES) // 3  # each crawl downloads a seventh in full, whatever their ETags
     assert rows(portal, "SELECT outcome FROM runs") == [("complete",), ("aborted",), ("complete",)]
     assert_whole(portal)
 

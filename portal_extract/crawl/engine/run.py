@@ -102,6 +102,7 @@ class CrawlRun:
         self.options = options
         self.report: RunReport | None = None
         self.error: PortalExtractError | None = None
+        self._examining: set[asyncio.Task[None]] = set()
         self.in_pipelines = PendingItems()
         self.is_recording = False
         self._walks: list[_Walk] = []
@@ -180,8 +181,9 @@ class CrawlRun:
                 walk.result()
             finally:
                 self.is_recording = False
-                walk.cancel()
-                await asyncio.wait([walk])
+                for task in (walk, *self._examining):
+                    task.cancel()
+                await asyncio.wait([walk, *self._examining])
 
     async def _walk_with_each_account(self) -> None:
         run = AccountRun(self._whole, ORDINARY) if self._audiences else self._whole
@@ -254,12 +256,20 @@ class CrawlRun:
         await self.in_pipelines.submit(visit)
         self._tell(f"at {urls.readable(visit.url)}")
 
+    async def _examine(self, visit: Visit) -> None:
+        """In a task that ends with the run, since it may fetch the page again and must not outlive the store."""
+        self._examining.add(task := asyncio.create_task(self.extractor.examine(visit)))
+        await asyncio.wait([task])
+        self._examining.remove(task)
+        if not task.cancelled():
+            task.result()
+
     async def extract(self, visit: Visit) -> None:
         """Extract a visit, and keep what the link filters need of the result."""
         was_fetched = visit.problem is None
         if visit.navigation is None or not was_fetched:  # a file has no links, so an erased one need not be read
             self._withholding.apply(visit)
-        await self.extractor.examine(visit)
+        await self._examine(visit)
         if not (was_fetched and self.is_recording):
             return
         run = self.recorder
