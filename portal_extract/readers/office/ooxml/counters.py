@@ -8,9 +8,12 @@ _CSS_STYLES = {
     "decimal": "decimal",
     "decimalHalfWidth": "decimal",
     "decimalFullWidth": "decimal",
+    "decimalFullWidth2": "decimal",
     "decimalZero": "decimal-leading-zero",
     "lowerRoman": "lower-roman",
     "upperRoman": "upper-roman",
+    "hindiNumbers": "devanagari",
+    "thaiNumbers": "thai",
 }
 # Unlike CSS, Office goes on from z with aa, bb, cc. Each has its style and its number of letters.
 _ALPHABETS = {
@@ -19,8 +22,19 @@ _ALPHABETS = {
     "arabicAlpha": ("arabic-alpha", 28),
     "arabicAbjad": ("arabic-abjad", 28),
 }
-_SERIES = {"chicago": "*†‡§", "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת"}
-_MOST_CIRCLED = 20
+_RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
+_SERIES = {
+    "chicago": "*†‡§",
+    "russianLower": _RUSSIAN,
+    "russianUpper": _RUSSIAN.upper(),
+    "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת",
+}
+_ENCLOSED = {
+    "decimalEnclosedCircle": "①",
+    "decimalEnclosedCircleChinese": "①",
+    "decimalEnclosedParen": "⑴",
+    "decimalEnclosedFullstop": "⒈",
+}
 _MOST_REPEATS = 30  # then Word starts again
 
 
@@ -37,15 +51,19 @@ def counter(number: int, style: str, language: str = "") -> str:
         return format_number((number - 1) % size + 1, name) * _repeats(number, size)
     if series := _SERIES.get(style):
         return series[(number - 1) % len(series)] * _repeats(number, len(series))
+    if style in _ENCLOSED:
+        return chr(ord(_ENCLOSED[style]) + number - 1) if number <= 20 else str(number)
     match style:
-        case "decimalEnclosedCircle":
-            return chr(ord("①") + number - 1) if number <= _MOST_CIRCLED else str(number)
         case "ordinal":
             return short_ordinal(number, language)
         case "cardinalText":
             return cardinal(number, language).capitalize()
         case "ordinalText":
             return ordinal(number, language).capitalize()
+        case "numberInDash":
+            return f"- {number} -"
+        case "hex":
+            return f"{number:X}"
     return _custom(number, style.partition(",")[0])
 
 
@@ -56,4 +74,7 @@ def _repeats(number: int, size: int) -> int:
 def _custom(number: int, first: str) -> str:
     if first.isdecimal() and len(first) < 10 and int(first) == 1:
         return "".join(chr(ord(first[-1]) - 1 + int(digit)) for digit in str(number).zfill(len(first)))
+    if first in ("α", "Α") and number <= 24:
+        letter = format_number(number, "lower-greek")
+        return letter if first == "α" else letter.upper()
     return UNKNOWN
