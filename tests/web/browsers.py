@@ -79,9 +79,10 @@ class FirefoxTab(Tab):
         self.client.navigate(address)
 
     def click(self, selector, *, in_source=False, times=1):
-        # Unlike Playwright, Marionette does not wait until a node can take a click.
-        self.wait("document.readyState == 'complete' && !$('[aria-busy]')")
-        self.wait(f"!!{'$source' if in_source else '$'}({selector!r})")
+        # Unlike Playwright, Marionette does not wait until a node stands still: a stylesheet that arrives late moves it
+        # from under the click. One script asks all three, or the page before could answer that it is complete.
+        is_there = f"!!{'$source' if in_source else '$'}({selector!r})"
+        self.wait(f"{is_there} && document.readyState == 'complete' && !$('[aria-busy]')")
         if in_source:
             self.client.switch_to_frame(0)
         node = self.client.find_element("css selector", selector)
