@@ -21,6 +21,7 @@ from portal_extract.text.openers import (
     read_opener,
     read_opener_or_citation,
 )
+from portal_extract.text.ordinals import is_first
 from portal_extract.text.sentences import ends_sentence, names_exceptions
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
@@ -234,6 +235,8 @@ def is_caption(lines: Lines, index: int, *, may_end_in_stop: bool = False) -> bo
 def goes_on_list(lines: Lines, index: int) -> bool:
     """Whether it comes straight after two items that are set like it. One could be a section with no text."""
     *above, own = lines.elements[max(index - 2, 0) : index + 1]
+    if (opener := read_bare_number(own.text)) and is_first(opener.number):  # a new series, as after a list of contents
+        return False
     return len(above) == 2 and all(
         item.type == own.type == "ListItem" and (item.level, item.style) == (own.level, own.style) for item in above
     )
