@@ -1,16 +1,13 @@
 """Listings that only their documents give away: each of their sentences stands in a document that they link to."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from itertools import chain
 
-import msgspec
-
-from portal_extract.model import Content
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.anchors import Anchor
-from portal_extract.publish.quoting import RUN
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
@@ -29,7 +26,10 @@ from portal_extract.text.render import plain_text
 
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list
 _MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
-_MAX_LINES = 3 * _MAX_SOURCES  # a title, a date and a summary of each
+_ENTRIES_ON_A_PAGE = 25  # a longer listing is looked at only if its markup shows it
+_LINES_PER_ENTRY = 3  # a title, a date and a summary
+_LINES_AROUND = 10  # a heading, the names of columns and a pager
+_MAX_LINES = _LINES_PER_ENTRY * _MAX_SOURCES
 _MAX_TITLE_WORDS = 10
 _LONGEST_ENTRY = 80  # words, on average
 _LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
@@ -44,23 +44,29 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     pages = [p for p in run.pages.values() if p.has_text and p.media_type == formats.HTML and text_of(p.url)]
     navigation = {page.url: run.store.navigation(page) for page in pages}
     links = {url: run.pages.keys() & each.links for url, each in navigation.items()}
-    holders = Counter(link for each in links.values() for link in each)
-    text_at = lru_cache(_MOST_TEXTS)(lambda extraction: run.store.blob(run.texts.as_read(extraction).content or ""))
     flat_text = lru_cache(_MOST_TEXTS)(
         lambda extraction: f" {flat(plain_text(run.texts.content(extraction).elements))} "
     )
-    end_of = cache(lambda link: addresses.end(link).url)
+    source_at = cache(lambda link: text_of(end) if (end := addresses.end(link).url) in run.pages else None)
+    title_of = cache(lambda source: flat(run.texts.extraction(source).title or ""))
 
-    def may_quote(url: str) -> bool:
-        rarest = sorted(links[url], key=lambda link: (holders[link], link))[:_MAX_SOURCES]
-        sources = [text_of(end) for end in map(end_of, rarest) if end != url and end in run.pages]
-        if len(set(filter(None, sources))) < _MIN_SOURCES:
+    def may_quote(page: Page) -> bool:
+        """Most pages are ruled out by their own text and the titles of others, with no parsing."""
+        sources = set(filter(None, map(source_at, links[page.url]))) - {page.extraction}
+        entries = min(len(sources), _ENTRIES_ON_A_PAGE)
+        if not page.extraction or (run.texts.extraction(page.extraction).words or 0) > _LONGEST_ENTRY * entries:
             return False
-        probes = _probes(run.texts.content(run.pages[url].extraction))
-        return not probes or any(probe in text_at(each) for each in filter(None, sources) for probe in probes)
+        if len(lines := lines_of(run.texts.content(page.extraction))) > _LINES_PER_ENTRY * entries + _LINES_AROUND:
+            return False
+        first = next((n for n, line in enumerate(lines) if len(line.text.split()) >= _LONGER_THAN_A_LABEL), None)
+        if first is None:
+            return True
+        # An excerpt stands under the title of its document. A paragraph under none is the page's own.
+        above = flat(" ".join(line.text for line in lines[max(first - _LINES_PER_ENTRY, 0) : first + 1]))
+        return any(title_of(source) in above for source in sources if title_of(source))
 
     # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
-    doubtful = set(filter(may_quote, with_many_links(pages, links, run.texts)))
+    doubtful = {url for url in with_many_links(pages, links, run.texts) if may_quote(run.pages[url])}
     doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
     quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of, flat_text)}
     # One of these vouches for no other, or two that quote each other would both be left out.
@@ -86,18 +92,6 @@ def with_many_links(pages: Sequence[Page], links: Mapping[str, set[str]], texts:
     ]
 
 
-def _probes(content: Content) -> list[bytes]:
-    """Words from inside its longest paragraph, as the store spells them. A page that only quotes has them elsewhere.
-
-    Looking for them spares most pages a second parsing.
-    """
-    words = max((each.text for each in content.elements if each.rows is None), key=len, default="").split()
-    if len(words) < _LONGER_THAN_A_LABEL:
-        return []
-    starts = (len(words) // 3, len(words) // 2)
-    return [msgspec.json.encode(" ".join(words[start : start + RUN]))[1:-1] for start in starts]
-
-
 def _only_quotes(
     run: OpenRun,
     addresses: Addresses,
@@ -111,26 +105,35 @@ def _only_quotes(
     if len(lines) > _MAX_LINES or any(is_article_heading(line.text) for line in lines):
         return False
     anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
-    linked = {addresses.end(anchor.target).url for anchor in anchors} & run.pages.keys()
-    extractions = set(filter(None, map(text_of, linked - {page.url})))
-    if not _MIN_SOURCES <= len(extractions) <= _MAX_SOURCES or not _delivers_entries(lines, anchors):
+    names = defaultdict(set)  # the documents that each label or title stands for
+    for anchor in anchors:
+        end = addresses.end(anchor.target).url
+        if end != page.url and end in run.pages and (source := text_of(end)):
+            names[anchor.text].add(source)
+            names[run.texts.extraction(source).title or ""].add(source)
+    if not _MIN_SOURCES <= len(set().union(*names.values())) <= _MAX_SOURCES or not _delivers_entries(lines, anchors):
         return False
+    vouching: list[int] = []  # the latest last: an entry may show the whole of its document
 
-    @cache
-    def is_quoted(words: str) -> bool:
-        return any(words in flat_text(each) for each in extractions)
+    def is_quoted(number: int, words: str) -> bool:
+        """By a document that is named near that line. Any of a hundred others may have the same words by chance."""
+        near = " ".join(line.text for line in lines[max(number - _LINES_PER_ENTRY, 0) : number + _LINES_PER_ENTRY])
+        named = (source for name in names if name and name in near for source in names[name])
+        found = next((source for source in chain(vouching[-1:], named) if words in flat_text(source)), None)
+        vouching.extend([found] if found else [])
+        return found is not None
 
     labels = {anchor.text for anchor in anchors if anchor.text}
     left: Counter[tuple[str, ...]] = Counter()
-    titles = set()
-    for line in lines:
-        for rest in _not_quoted(line, labels, is_quoted):
+    headings = set()
+    for number, line in enumerate(lines):
+        for rest in _not_quoted(line, labels, partial(is_quoted, number)):
             if not _is_label(rest, is_title=True, count=1):  # one sentence of its own is enough
                 return False
             left[rest] += 1
             if line.type == "Title":
-                titles.add(rest)
-    return all(_is_label(rest, is_title=rest in titles, count=count) for rest, count in left.items())
+                headings.add(rest)
+    return all(_is_label(rest, is_title=rest in headings, count=count) for rest, count in left.items())
 
 
 def _delivers_entries(lines: list[TextLine], anchors: list[Anchor]) -> bool:
