@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from portal_extract.errors import DocumentError
 from portal_extract.model import Limits
 from portal_extract.readers.html.css.rule_selectors import select
+from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.links import Links
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.utils import urls
 
-_MAIN = "main, [role=main]"
 _FURNITURE = ("nav", "aside", "footer")
 
 
@@ -42,7 +42,7 @@ def _mains(tree: LexborHTMLParser, selector: str | None) -> set[int]:
     with suppress(ValueError):
         if selector and (nodes := select(tree, selector)):
             return {node.mem_id for node in nodes}
-    return {node.mem_id for node in tree.css(_MAIN) or tree.css("body")}
+    return {node.mem_id for node in tree.css(MAINS) or tree.css("body")}
 
 
 def _is_in_content(link: LexborNode, mains: set[int]) -> bool:

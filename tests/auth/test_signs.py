@@ -21,6 +21,7 @@ LOGIN_PAGES = {
 DOCUMENTS = {
     "box in a sidebar": page("<p>By Tuesday.</p>", frame=f"<aside>{BOX}</aside>"),
     "box outside the main": page("<p>By Tuesday.</p>", frame=f"<div>{BOX}</div>"),
+    "box outside a main with another spelling": f'<div role="Main"><p>By Tuesday.</p></div><div>{BOX}</div>',
     "box in a closed dialog": page(f"<p>By Tuesday.</p><div class='modal fade'>{BOX}</div>"),
     "box under an article": page(f"<h1>Loans</h1>{PROSE}{BOX}"),
     "about signing in": page(f"<h1>Sign in</h1>{PROSE}"),

@@ -89,3 +89,10 @@ def test_a_home_page_that_is_not_the_start_page_is_kept():
 def test_one_shell_or_notice_for_every_address_is_not_a_missing_page(shell):
     pages = taught(page(shell))
     assert not any(pages.is_missing(SITE + path, page(shell)) for path in ("/rules/", "/rules/leave"))
+
+
+@pytest.mark.parametrize("role", ["main", "Main", "main region"])
+def test_a_notice_is_sought_in_the_main_however_its_role_is_spelled(role):
+    menu = f"<div>{'Leave, loans and travel. ' * 30}</div>"
+    tree = LexborHTMLParser(f'{menu}<div role="{role}"><h1>Page not found</h1></div>')
+    assert taught(None, 404).is_missing(f"{SITE}/view?id=9", tree)

@@ -22,3 +22,11 @@ def test_a_link_beats_a_weak_title_if_the_file_confirms_it(portal, shown, link, 
     portal["/a.pdf"] = write(text(shown, y=120, size=20) + BODY)
     portal.crawl()
     assert portal.documents()["/a.pdf"].title == title
+
+
+def test_a_link_in_the_main_names_a_file_before_one_outside_it_however_the_role_is_spelled(portal):
+    main = '<div role="Main"><p>Read <a href="/a.pdf">Mooring rules</a> before you apply for a berth.</p></div>'
+    portal["/"] = f'<div><a href="/a.pdf">Latest circular</a></div>{main}'
+    portal["/a.pdf"] = write(BODY)
+    portal.crawl()
+    assert portal.documents()["/a.pdf"].title == "Mooring rules"

@@ -11,6 +11,7 @@ from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import header, redirect_target
 from portal_extract.publish.error_pages import is_login_notice, is_sign_in_label
 from portal_extract.readers import formats
+from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.links import resolve
 from portal_extract.readers.html.dom.tree import ancestors, enclosing
 from portal_extract.text.fingerprint import fingerprint
@@ -23,7 +24,6 @@ LOGOUT_CONTROL = ",".join(
     for attribute in ("href", "action", "id")
 )
 PASSWORD_INPUT = 'input[type="password" i]'
-_MAIN = "main, [role=main]"
 SAML_REQUEST = 'form input[name="SAMLRequest"]'  # to a single sign-on service
 SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
 _SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
@@ -57,7 +57,7 @@ def short_text_fingerprint(response: Response) -> str | None:
     """A fingerprint of the words of a page, or of a script's data, if they are few enough to be a notice."""
     if is_page(response):
         tree = tree_of(response)
-        prose = _prose(tree.css_first(_MAIN) or tree.body)
+        prose = _prose(tree.css_first(MAINS) or tree.body)
     else:
         prose = response.body[: _NOTICE_LENGTH + 1].decode("latin-1")
     return fingerprint(prose) if len(prose) <= _NOTICE_LENGTH else None
@@ -113,7 +113,7 @@ def is_login_page(response: Response) -> bool:
     words = heading.text().strip() if heading else ""
     if form is None and not is_login_notice(words):
         return False
-    main = tree.css_first(_MAIN)
+    main = tree.css_first(MAINS)
     if form is None or (is_sign_in_label(words) and not _is_beside_content(form, main)):
         return len(_prose(main or tree.body)) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
     return not _is_beside_content(form, main) and len(_prose(main or tree.body)) <= _NOTICE_LENGTH
@@ -126,7 +126,7 @@ def login_form(tree: LexborHTMLParser) -> LexborNode | None:
         form = enclosing(password, "form") or tree.body
         is_new = password.attributes.get("autocomplete") == "new-password"
         if form and len(form.css(PASSWORD_INPUT)) == 1 and not is_new:
-            if not _is_beside_content(password, tree.css_first(_MAIN)):
+            if not _is_beside_content(password, tree.css_first(MAINS)):
                 return password
             found = password
     return found

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.publish.error_pages import has_not_found_notice, hints_at_not_found, is_not_found_notice
+from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.text.fingerprint import wording, words
 
 _PROBE = "portal-extract-no-such-page"
@@ -63,7 +64,7 @@ class _ProbeResult:
 
 class Soft404Detector:
     def __init__(self, main: str | None = None) -> None:
-        self._main = main or "main, [role=main]"
+        self._main = main or MAINS
         self._starts: set[str] = set()
         self._probes: dict[str, _ProbeResult] = {}
 
