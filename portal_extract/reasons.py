@@ -97,6 +97,7 @@ class Reason(StrEnum):
     HTTP_ERROR = "http_error", _FAILED, "Check the portal; stored text stays, marked stale."
     REDIRECT_LOOP = "redirect_loop", _FAILED, "Mend the redirect on the portal, or exclude the URL."
     LOGIN_REQUIRED = "login_required", _FAILED, "Add or mend [auth]; `portal-extract init URL` drafts it."
+    AUDIENCE_FAILED = "audience_failed", _FAILED, "Mend that audience's account; stored text stays, marked stale."
     RENDER_FAILED = "render_failed", _FAILED, "Run `portal-extract doctor` to check the browser."
 
     NOT_FOUND = "not_found", _SKIPPED, "A dead link: mend it on the portal."
@@ -129,8 +130,8 @@ class Reason(StrEnum):
     UNIQUE_ASIDE = "unique_aside", _SKIPPED, "If it is part of the regulation, such as an exception, keep it."
 
 
-# The holds that `crawl --accept-removals` confirms, since each may be a real repeal.
 RENDER_HINT = "it seems to be built by scripts: set render = true in a [[rule]]"
 NEED_A_MAIN = (Reason.NO_MAIN, Reason.MULTIPLE_MAIN, Reason.EMPTY_MAIN)
+# The holds that `crawl --accept-removals` confirms, since each may be a real repeal.
 REPEALS = (Reason.SAME_TEXT, Reason.ERROR_PAGE, Reason.CONTENT_LOST)
 HELD_VERSIONS = (*REPEALS, Reason.CUT_SHORT, Reason.STYLESHEET_LOST, Reason.FLAPPING)

@@ -100,7 +100,7 @@ class Audiences:
         chosen = answers.pop(account)
         if page.url in self._awaited and not (chosen.reason and chosen.reason.status == Status.FAILED):
             message = f"its text has changed for another audience, and {account} could not read it in this run"
-            chosen = replace(chosen, reason=Reason.NETWORK_ERROR, message=message, etag=None, modified=None)
+            chosen = replace(chosen, reason=Reason.AUDIENCE_FAILED, message=message, etag=None, modified=None)
         if account not in self._reach:
             chosen = replace(
                 chosen, reason=Reason.EXCLUDED, message="only an audience that has left the config read it"

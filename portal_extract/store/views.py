@@ -43,6 +43,7 @@ class LogEntry(Struct):
     hash: str
     snapshot: int | None
     extraction: int | None
+    account: str | None
     removed: list[Removal] = []
 
 

@@ -2,7 +2,9 @@
 
 import io
 import random
+import sqlite3
 import zipfile
+from contextlib import closing
 from hashlib import sha256
 from itertools import count
 
@@ -306,6 +308,18 @@ def test_a_proof_has_nothing_that_another_account_fetched(site):
     assert b"for HR" not in files and b"other_account" not in files
 
 
+def test_the_log_records_the_account_of_a_fetch_and_the_chain_covers_it(site):
+    site.views = {"/": {"*": page("Home", "/pay")}, "/pay": {"HR": rule("pay"), "*": 403}}
+    site.crawl(**audiences("HR"))
+    with Store(site.store) as store:
+        fetches = [entry for entry in store.log() if entry.url.endswith("/pay") and entry.event == "fetch"]
+        assert [(entry.account, entry.http_status) for entry in fetches] == [(None, 403), ("HR", 200)]
+        for entry, forged in zip(fetches, ("HR", None), strict=True):
+            with closing(sqlite3.connect(site.store / "portal.sqlite")) as connection, connection:
+                connection.execute("UPDATE log SET account = ? WHERE seq = ?", (forged, entry.seq))
+            assert entry.seq in [fault.seq for fault in store.verify().faults]
+
+
 def test_a_short_home_page_stays_open_although_an_audience_gets_a_longer_one(site):
     site.views = {"/": {"staff": page("Welcome.", "/keys"), "HR": rule("pay")}, "/keys": {"*": rule("keys")}}
     site.crawl(**audiences("HR"))
@@ -345,6 +359,7 @@ def test_an_audience_that_is_not_heard_gets_no_new_line_of_another_and_nobody_lo
         assert not any(word in str(exported(site, silent)) for word in ("sued", "numbat"))
         assert [readers(site)[path] for path in paths[:3]] == ["HR BOARD"] * 3
         assert [site.documents()[path].stale for path in paths] == [False, True, True, False]
+        assert site.documents()["/more"].stale_reason == {"error": "http_error", "rejected": "audience_failed"}[failure]
     site.locked = set()
     for path in paths:
         site.views[path].pop(silent, None)
