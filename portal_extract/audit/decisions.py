@@ -1,7 +1,6 @@
 """A person's decision on a case. Each is a run of its own in the log."""
 
 import getpass
-import hashlib
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Literal
@@ -14,6 +13,7 @@ from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.publisher import settle
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import HELD_VERSIONS, NEED_A_MAIN, Reason, Status
+from portal_extract.store import chain
 from portal_extract.store.lock import write_lock
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case, Counts, Decision, Entry
@@ -31,7 +31,7 @@ def can_dismiss(store: Queries, case: Case) -> bool:
     return not (case.reason in _HELD and store.is_stale(case.url))
 
 
-def dismiss(store: Queries, given: str, note: str, sha256: str | None) -> int:
+def dismiss(store: Queries, given: str, note: str, sha256: str | None, shown: str | None) -> int:
     """Take a URL's case, or else its hints, off the queue. No text is delivered by this, and none is withdrawn."""
     with write_lock(store.folder), Writer(store.folder) as writer:
         url = _url_of(store, given)
@@ -41,7 +41,7 @@ def dismiss(store: Queries, given: str, note: str, sha256: str | None) -> int:
             return max(earlier.values())  # as after a double click
         if not cases:
             raise UsageError(f"{given} has no open case")
-        _check_seen(store, cases[:1], sha256)
+        _check_seen(store, cases[:1], sha256, shown)
         if not can_dismiss(store, cases[0]):
             raise UsageError(f"a held removal or version cannot be dismissed. {cases[0].reason.advice}")
         return _decide(writer, "dismiss", cases, note)
@@ -58,11 +58,11 @@ def reopen(store: Queries, given: str, note: str) -> int:
         raise UsageError(f"{given} has no dismissed case")
 
 
-def accept(store: Queries, given: str, note: str, sha256: str | None) -> int:
+def accept(store: Queries, given: str, note: str, sha256: str | None, shown: str | None) -> int:
     """Let through what a case holds back: a doubtful scan, a held version or removal, or a wider label."""
     with write_lock(store.folder), Writer(store.folder) as writer:
         cases = _acceptable_cases(store, given)
-        _check_seen(store, cases, sha256)
+        _check_seen(store, cases, sha256, shown)
         refuse_unsettled(store, "fetch", "replay")
         pages = [store.page(case.url) for case in cases if case.reason == Reason.LOW_CONFIDENCE]
         scans = [page for page in pages if page and is_replayable(store, page)]
@@ -128,22 +128,16 @@ def _decide(writer: Writer, event: Literal["dismiss", "reopen"], cases: Sequence
 
 def digest_of(cases: Sequence[Case]) -> str:
     """It changes when a case joins or leaves these, or when one of them gets another reason or other bytes."""
-    return hashlib.sha256(repr(sorted((case.url, case.reason, case.snapshot) for case in cases)).encode()).hexdigest()
+    return chain.digest(sorted((case.url, case.reason, case.snapshot) for case in cases))
 
 
-def _check_seen(store: Queries, cases: Sequence[Case], sha256: str | None) -> None:
-    """`sha256` is of the bytes that a person looked at, or the `digest_of` the cases that they were shown."""
-    if not sha256 or sha256 == digest_of(cases):
-        return
-    if len(cases) > 1 and not any(_has_bytes(store, case, sha256) for case in cases):
-        raise UsageError(f"these {len(cases)} cases are no longer those that you looked at; look at them again")
+def _check_seen(store: Queries, cases: Sequence[Case], sha256: str | None, shown: str | None) -> None:
+    """`sha256` is of the bytes that a person looked at, and `shown` the `digest_of` the cases that they saw."""
+    if shown and shown != digest_of(cases):
+        raise UsageError("these cases are no longer those that you looked at; look at them again")
     for case in cases:
-        if not _has_bytes(store, case, sha256):
+        if sha256 and not (case.snapshot and store.snapshot(case.snapshot).sha256 == sha256.strip().lower()):
             raise UsageError(f"the bytes of {case.url} are no longer those that you looked at; look at it again")
-
-
-def _has_bytes(store: Queries, case: Case, sha256: str) -> bool:
-    return case.snapshot is not None and store.snapshot(case.snapshot).sha256 == sha256.strip().lower()
 
 
 def signed(action: str, note: str) -> str:

@@ -9,14 +9,16 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from portal_extract.audit.arguments import finished_run, stored_url
+from portal_extract.audit.history import show
 from portal_extract.audit.rows import link_to
 from portal_extract.audit.words import DiffSpan, compare
 from portal_extract.errors import UsageError
 from portal_extract.model import Content, Element
 from portal_extract.reasons import Reason
+from portal_extract.store import retention
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Cause, Change
-from portal_extract.store.views import Version
+from portal_extract.store.views import LogEntry, LogFilter, Version
 from portal_extract.text.render import plain_text
 from portal_extract.text.sections import SEPARATOR, split_sections
 
@@ -43,6 +45,11 @@ class Diff(Struct):
     new: Version | None
     notes: list[str]  # changes of title, label or flag
     sections: list[SectionDiff]
+
+
+class HeldDiff(NamedTuple):
+    diff: Diff  # its `old` is the text that stayed in the export, and it has no `new`
+    fetch: LogEntry  # of the text that was not published
 
 
 class _Section(NamedTuple):
@@ -127,12 +134,11 @@ def _between(store: Queries, url: str, versions: list[Version], old_run: int, ne
         return version if version and version.change != "removed" else None
 
     old, new = state(old_run), state(new_run)
-    with store.errors():
-        before, after = (store.content(store.extraction(v.extraction)) if v else Content([]) for v in (old, new))
-    sections = section_diffs(before, after, url, store.snapshot((new or versions[-1]).snapshot).media_type)
-    if any(version and store.extraction(version.extraction).reason == Reason.ERASED for version in (old, new)):
+    if any(version and _is_erased(store, version) for version in (old, new)):
         change: Change = "changed" if old and new else "new" if new else "removed"
         return Diff(url, change, None, old, new, ["a version was erased, so the texts cannot be compared"], [])
+    before, after = _content(store, old), _content(store, new)
+    sections = section_diffs(before, after, url, store.snapshot((new or versions[-1]).snapshot).media_type)
     if not (old and new):
         return Diff(url, "new" if new else "removed" if old else "unchanged", None, old, new, [], sections)
     compared = [(key, getattr(old, key), getattr(new, key)) for key in ("title", "access_level", "stale", "linked")]
@@ -158,6 +164,32 @@ def diff_of(store: Queries, given: str, old: int | None, new: int | None) -> Dif
     return _between(
         store, url, versions, max(changes, default=1) - 1 if old is None else finished_run(store, old), new_run
     )
+
+
+def held_diff(store: Queries, given: str, run: int | None) -> HeldDiff | None:
+    """None if the last text that was read is the delivered one, or either has been erased."""
+    published = diff_of(store, given, None, run)
+    url, delivered = published.url, published.new
+    entries = store.log(LogFilter(url=url, run=run, status=("ok",)), None, newest_first=True, removed=False)
+    fetch = next((entry for entry in entries if entry.extraction), None)
+    if not (fetch and fetch.snapshot and fetch.extraction) or show(store, url, fetch.run, None).erased_by:
+        return None
+    if delivered and (delivered.text_sha256 == fetch.text_sha256 or _is_erased(store, delivered)):
+        return None
+    before, after = _content(store, delivered), store.content(store.extraction(fetch.extraction))
+    sections = section_diffs(before, after, url, store.snapshot(fetch.snapshot).media_type)
+    return HeldDiff(Diff(url, "changed", None, delivered, None, [], sections), fetch)
+
+
+def _is_erased(store: Queries, version: Version) -> bool:
+    """Its text may still be stored, for a copy at another URL."""
+    is_blank = store.extraction(version.extraction).reason == Reason.ERASED
+    return is_blank or retention.erased_by(store, version.snapshot) is not None
+
+
+def _content(store: Queries, version: Version | None) -> Content:
+    with store.errors():
+        return store.content(store.extraction(version.extraction)) if version else Content([])
 
 
 def diffs_since(store: Queries, since: int, until: int | None) -> Iterator[Diff]:

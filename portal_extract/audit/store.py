@@ -22,7 +22,7 @@ from portal_extract.utils import urls
 # These are imported by the methods that use them, since each command must start quickly.
 if TYPE_CHECKING:
     from portal_extract.audit.bundle.writer import Bundle
-    from portal_extract.audit.diff import Diff
+    from portal_extract.audit.diff import Diff, HeldDiff
     from portal_extract.audit.erase import ErasureReport
     from portal_extract.audit.reading import Changes
     from portal_extract.audit.replay import Replay
@@ -220,6 +220,12 @@ class Store:
 
         return diff_of(self._db, url, old, new)
 
+    def held_diff(self, url: str, run: int | None = None) -> "HeldDiff | None":
+        """Between the delivered text and the last that a run, or any run, read and did not publish."""
+        from portal_extract.audit.diff import held_diff
+
+        return held_diff(self._db, url, run)
+
     def diffs(self, since: int, until: int | None = None) -> "Iterator[Diff]":
         from portal_extract.audit.diff import diffs_since
 
@@ -328,11 +334,14 @@ class Store:
 
         return review(self._db, arguments.effective_config(self._db, config), url, suggest=suggest)
 
-    def dismiss(self, url: str, note: str = "", sha256: str | None = None) -> int:
-        """Close a case until the bytes change, and give the run that logs it. `sha256` is of the bytes you saw."""
+    def dismiss(self, url: str, note: str = "", sha256: str | None = None, *, shown: str | None = None) -> int:
+        """Close a case until the bytes change, and give the run that logs it.
+
+        It is refused unless the case still has the bytes `sha256`, and the digest `shown` (see `decisions.digest_of`).
+        """
         from portal_extract.audit.decisions import dismiss
 
-        return dismiss(self._db, url, note, sha256)
+        return dismiss(self._db, url, note, sha256, shown)
 
     def can_dismiss(self, case: Case) -> bool:
         """A held removal or version cannot be dismissed while its old text is exported."""
@@ -350,9 +359,9 @@ class Store:
         """The cases that are dismissed, by URL."""
         return list(self._db.dismissed_cases())
 
-    def accept(self, url: str, note: str = "", sha256: str | None = None) -> int:
+    def accept(self, url: str, note: str = "", sha256: str | None = None, *, shown: str | None = None) -> int:
         """Let a doubtful scan, a held text or removal, or a wider label through, and give the run."""
         from portal_extract.audit.decisions import accept
         from portal_extract.audit.replay import outside_any_loop
 
-        return outside_any_loop(lambda: accept(self._db, url, note, sha256))
+        return outside_any_loop(lambda: accept(self._db, url, note, sha256, shown))

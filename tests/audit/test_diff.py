@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from portal_extract import Store
 from portal_extract.audit.diff import section_diffs
 from portal_extract.audit.words import compare
 from portal_extract.model import Element, Reading
 from portal_extract.text.compose import compose
+from tests.support.portal import page
 
 
 def test_the_last_two_versions_by_section_and_word(cli, store):
@@ -96,3 +98,15 @@ def changes(old, new):
 )
 def test_sections_are_followed_through_renumbering_and_moves(old, new, expected):
     assert changes(old, new) == expected
+
+
+def test_a_held_version_is_compared_with_the_text_that_stays(portal):
+    portal["/"], portal["/loans"] = page("Contents", "/loans"), page(f"<p>{'Tools are lent for one week. ' * 9}</p>")
+    portal.crawl()
+    portal["/loans"] = page("An error occurred. Please try again later.")
+    portal.crawl()
+    with Store(portal.store) as store:
+        assert store.held_diff("/loans", 1) is None
+        diff, fetch = store.held_diff("/loans")
+    added = "".join(span.text for section in diff.sections for span in section.spans if span.kind != "removed")
+    assert (diff.old.stale, fetch.run, added) == (True, 2, "An error occurred. Please try again later.")

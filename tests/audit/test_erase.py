@@ -131,7 +131,7 @@ def test_copies_and_quotations_are_named_and_stay_stored(cli, portal):
         assert not store.evidence(version.snapshot, version.extraction).content.elements
         with pytest.raises(UsageError, match="erased"):
             store.source(version.snapshot)
-    assert "clerk" not in cli("show", "/a.pdf", "--run", 1).out
+    assert "clerk" not in cli("show", "/a.pdf", "--run", 1).out + cli("diff", "/a.pdf").out
     assert (cli("erase", "/b.pdf", "--note", "why", "--yes").code, cli("verify").code) == (3, 0)
     assert not cli("search", "three days", "--format", "jsonl").records
 

@@ -3,14 +3,10 @@
 from collections.abc import Callable
 
 from flask import Blueprint, render_template, request
-from msgspec.structs import replace
 
-from portal_extract.audit.diff import SectionDiff, section_diffs
-from portal_extract.audit.history import Evidence
 from portal_extract.audit.log import LogFilter
 from portal_extract.errors import UsageError
-from portal_extract.model import Content
-from portal_extract.store.views import Listed, LogEntry, Version
+from portal_extract.store.views import Listed
 from portal_extract.web.context import number_argument, store, text_argument
 
 blueprint = Blueprint("documents", __name__)
@@ -81,38 +77,10 @@ def changes() -> str:
     old, new, offset = number_argument("old"), number_argument("new"), number_argument("offset") or 0
     diff = store().diff(text_argument("url"), old, new)
     versions = store().history(diff.url)
-    before: Version | None = diff.old
-    after: Version | LogEntry | None = diff.new
     # The log has a change as soon as it is fetched, even if the run is then aborted or the change is held.
     has_published = any(version.run == new and version.change for version in versions)
     is_asked = "held" in request.args or (old is None and new is not None and not has_published)
-    if (held := _unpublished_fetch(diff.url, new, diff.new) if is_asked else None) and held.snapshot:
-        before, after = diff.new, held
-        sections = changes_from(before, store().evidence(held.snapshot, held.extraction))
-        diff = replace(diff, change="changed", cause=None, notes=[], sections=sections)
+    diff, held = (store().held_diff(diff.url, new) if is_asked else None) or (diff, None)
     return render_template(
-        "diff.html",
-        diff=diff,
-        versions=versions,
-        before=before,
-        after=after,
-        held=held,
-        is_asked=is_asked,
-        offset=offset,
-        size=_PAGE,
+        "diff.html", diff=diff, versions=versions, held=held, is_asked=is_asked, offset=offset, size=_PAGE
     )
-
-
-def _unpublished_fetch(url: str, run: int | None, delivered: Version | None) -> LogEntry | None:
-    """The last text that a run read, if it is not the delivered one and has not been erased."""
-    entries = store().log(LogFilter(url=url, run=run, status=("ok",)), newest_first=True, removed=False)
-    entry = next((each for each in entries if each.extraction), None)
-    if entry is None or store().show(url, entry.run).erased_by:
-        return None
-    return None if delivered and entry.text_sha256 == delivered.text_sha256 else entry
-
-
-def changes_from(version: Version | None, evidence: Evidence) -> list[SectionDiff]:
-    """How a text that was not published differs from the delivered one."""
-    delivered = store().evidence(version.snapshot, version.extraction).content if version else Content([])
-    return section_diffs(delivered, evidence.content, evidence.snapshot.url, evidence.snapshot.media_type)

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from portal_extract.audit.decisions import ACCEPTABLE, digest_of
-from portal_extract.audit.diff import SectionDiff
+from portal_extract.audit.diff import SectionDiff, section_diffs
 from portal_extract.audit.history import Evidence
 from portal_extract.audit.log import LogFilter
 from portal_extract.audit.review import Group
@@ -18,7 +18,6 @@ from portal_extract.utils import urls
 from portal_extract.web.context import config, number_argument, site, store, text_argument
 from portal_extract.web.panes import stored_panes
 from portal_extract.web.trial import RuleTrial
-from portal_extract.web.views.documents import changes_from
 
 blueprint = Blueprint("review", __name__)
 _FEW, _MANY = 5, 100  # cases listed for a group: among others, and on its own
@@ -98,7 +97,8 @@ def _held_changes(case: Case, evidence: Evidence | None) -> list[SectionDiff]:
     """How a held version differs from the text that is delivered in its place."""
     if case.reason not in HELD_VERSIONS or not evidence or not (version := store().show(case.url).version):
         return []
-    return changes_from(version, evidence)
+    delivered = store().evidence(version.snapshot, version.extraction).content
+    return section_diffs(delivered, evidence.content, evidence.snapshot.url, evidence.snapshot.media_type)
 
 
 @blueprint.post("/review/decision")
@@ -111,7 +111,7 @@ def decide() -> Response:
                 run = store().reopen(url, note)
             else:
                 take = {"dismiss": store().dismiss, "accept": store().accept}.get(decision) or abort(400)
-                run = take(url, note, form.get("sha256") or None)
+                run = take(url, note, form.get("sha256"), shown=form.get("shown"))
     except (UsageError, RunError) as error:
         key, message = secrets.token_hex(8), f"nothing was decided: {error}"
         site().refusals.get(key, lambda: message)
