@@ -47,6 +47,21 @@ def test_a_preview_lists_the_pages_that_it_breaks_changes_and_undismisses(mixed,
     assert [count.text for count in batch.select(".summary.failed b")][1:] == ["1"] * 4
 
 
+def test_a_suggestion_with_when_is_previewed_on_its_own_template_alone(portal, visit):
+    for name in ("leave", "pay", "keys"):
+        portal[f"/old-{name}"] = (
+            f"<a href=/>Home</a><div id=text><p>Ask the office about {name} in good time.</p></div>"
+        )
+        portal[f"/new-{name}"] = page(f"The new rule on {name} applies from May.")
+    portal["/"] = page("Contents", *portal.pages)
+    portal.crawl()
+    site = visit(portal.store)
+    trial = site.page(site.page("review/case", url="/old-pay").select_one("a.primary")["href"])
+    assert 'when = "#text"' in trial.select_one("#next-step").text
+    effects = site.page(trial.select_one("#effects a[rel=next]")["href"]).select("#effects li")
+    assert [text_of(item).startswith("would be delivered") for item in effects] == [True] * 3
+
+
 def test_once_a_rule_is_pasted_only_a_replay_is_missing(mixed, visit, tmp_path):
     config = tmp_path / "pasted.toml"
     config.write_text('[[rule]]\nmatch = "/a/new"\nmain = "#text"\n[[rule]]\nmatch = "/a/old"\nmain = "#text"')

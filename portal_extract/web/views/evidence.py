@@ -100,7 +100,7 @@ def _marked_source(snapshot: int) -> str:
     evidence, stored = _evidence(snapshot), store().source(snapshot)
     media_type, language = evidence.snapshot.media_type, evidence.content.language
     if media_type == formats.HTML and (trial := RuleTrial.requested()):
-        return in_worker(annotate, stored, trial.options(config(), stored.url))
+        return in_worker(annotate, stored, trial.options(config(), stored))
     if media_type == formats.HTML:
         return in_worker(marked_page, stored, evidence.options, evidence)
     if media_type in PAGE_TYPES:

@@ -75,8 +75,8 @@ def page() -> str | Response:
         evidence = store().evidence(case.snapshot, case.extraction)
         panes = stored_panes(case.snapshot, case.extraction, evidence)
         if group.suggestion and evidence.snapshot.media_type == formats.HTML:
-            page_url = evidence.snapshot.url
-            suggested = RuleTrial.in_force(config(), page_url).suggested(group.suggestion, page_url)
+            page = store().source(case.snapshot)
+            suggested = RuleTrial.in_force(config(), page).suggested(group.suggestion, page)
     has_text = bool(evidence and evidence.content.elements)
     return render_template(
         "case.html",

@@ -33,10 +33,11 @@ def page(snapshot: int) -> str | tuple[str, int]:
     url, settings = evidence.snapshot.url, config()
     if evidence.snapshot.media_type != formats.HTML:
         raise UsageError("selectors apply to HTML pages, and this is not one")
-    trial = RuleTrial.requested() or RuleTrial.in_force(settings, url)
+    source = store().source(snapshot)
+    trial = RuleTrial.requested() or RuleTrial.in_force(settings, source)
     trial = trial._replace(main=text_argument("main") or trial.main)
     try:
-        tried = in_worker(extract_source, store().source(snapshot), formats.HTML, trial.options(settings, url))
+        tried = in_worker(extract_source, source, formats.HTML, trial.options(settings, source))
     except (UsageError, DocumentError) as error:
         return render_template("rule.html", url=url, trial=trial, panes=None, error=str(error)), 400
     panes = text_panes(snapshot, formats.HTML, tried.content, tried.removed, tried.problem)
@@ -45,8 +46,8 @@ def page(snapshot: int) -> str | tuple[str, int]:
         url=url,
         trial=trial,
         panes=panes._replace(frame=url_for("evidence.source", snapshot=snapshot, **trial._asdict())),
-        is_pasted=trial.is_in(settings, url),
-        is_applied=trial.is_in(settings, url) and trial.is_in(store().config(), url),
+        is_pasted=trial.is_in(settings, source),
+        is_applied=trial.is_in(settings, source) and trial.is_in(store().config(), source),
         error=None,
     )
 
