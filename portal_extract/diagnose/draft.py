@@ -1,5 +1,6 @@
 """The commented portal.toml that `init` writes."""
 
+import os
 import textwrap
 from collections.abc import Iterator
 from functools import partial
@@ -35,7 +36,8 @@ def notes_on(readers: Readers, found: PortalFindings) -> Iterator[str]:
     for number, label in enumerate(readers.audiences, 1):
         keys = _account(found, readers, label, number)
         place = keys.get("password_env") or keys.get("token_env") or keys["cookies_file"]
-        yield f"put the secret of the account for {label} in {place}"
+        if not os.environ.get(place):
+            yield f"put the secret of the account for {label} in {place}"
 
 
 def _account(found: PortalFindings, readers: Readers, label: str, number: int) -> dict[str, str]:

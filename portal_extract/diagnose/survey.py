@@ -90,12 +90,13 @@ def _auth_keys(scheme: Scheme, username: str | None) -> dict[str, str]:
 def _missing_secret(auth: dict[str, str], username: str | None) -> str | None:
     if "cookies_file" in auth:
         return f"sign in with a browser and export its cookies to {auth['cookies_file']}, beside the config"
-    if "token_env" in auth:
-        return f"put the token in the environment variable {auth['token_env']}"
-    password = f"put the password in the environment variable {PASSWORD_VARIABLE}"
-    if not username:
-        return f"set username under [auth], and {password}"
-    return None if os.environ.get(PASSWORD_VARIABLE) else password
+    secret, variable = ("token", auth["token_env"]) if "token_env" in auth else ("password", PASSWORD_VARIABLE)
+    steps = [] if username or secret == "token" else ["set username under [auth]"]
+    if not os.environ.get(variable):
+        steps.append(f"put the {secret} in the environment variable {variable}")
+    elif secret == "token":  # it was not offered for this portal, so it is not sent yet
+        steps.append(f"check that {variable} holds this portal's token")
+    return ", and ".join(steps) or None
 
 
 async def _fetch_sample(found: PortalFindings, say: Callable[[str], None], fetcher: Fetcher) -> list[Source]:

@@ -155,6 +155,12 @@ def accounts(portal, monkeypatch):
     return portal
 
 
+def test_it_asks_for_no_secret_that_is_already_set(accounts, cli):
+    shown = cli("init", accounts.origin, "--audience", "HR=hr", "--audience", "IT=it").err
+    assert "set username under [auth];" in shown
+    assert re.findall(r"PORTAL_PASSWORD\w*", shown) == ["PORTAL_PASSWORD_IT"]
+
+
 def labelled(cli):
     cli("crawl")
     return {each["text"]: each["access_level"] for each in json_lines(cli("export").out)}
