@@ -31,6 +31,8 @@ _HTML_START = re.compile(
     re.I,
 )
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HEAD = 16384  # bytes that are looked at
+_MOST_CONTROLS = 4  # in the first kilobyte of a text file
 _HTML_TYPES = (HTML, "application/xhtml+xml")
 _PROGRAM_SUFFIXES = re.compile(r"\.(css|m?js|json|map|py|sh|php|java|c|h|sql|ya?ml|toml|ini|svg|ics|vcf|pem|asc)$")
 _FILE_SUFFIX = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|tiff?)$", re.I)
@@ -62,7 +64,12 @@ def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
         return TIFF
     if picture := next((kind for kind, signature in _PICTURE_SIGNATURES.items() if signature.match(data)), None):
         return picture
-    head = data[:16384]
+    return _text_type(data, content_type, url)
+
+
+def _text_type(data: bytes, content_type: str, url: str) -> str:
+    """For a file that does not start with a signature."""
+    head = data[:_HEAD]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         head = head.decode("utf-16", "replace").encode()
     head = head.removeprefix(codecs.BOM_UTF8)
@@ -74,11 +81,14 @@ def media_type(data: bytes, content_type: str = "", url: str = "") -> str:
     # A download script may print a warning in HTML before the file. Viewers look this far for the file's start.
     if re.search(rb"%PDF-\d", head[:1024]) and (not is_html or b"startxref" in data[-1024:]):
         return PDF
-    if is_html:
-        return HTML
+    return HTML if is_html else _declared_type(head, start, content_type, url)
+
+
+def _declared_type(head: bytes, start: bytes, content_type: str, url: str) -> str:
+    """For bytes that do not say what they are. `start` is the `head` past any prologue."""
     declared = content_type.partition(";")[0].strip().lower()
     path = urlsplit(url).path.lower()
-    if len(_BINARY.findall(head[:1024])) > 4 or (named_like_a_file(url) and b"<" not in head):
+    if len(_BINARY.findall(head[:1024])) > _MOST_CONTROLS or (named_like_a_file(url) and b"<" not in head):
         return OTHER
     if declared in _HTML_TYPES or (not declared and path.endswith((".html", ".htm", ".xhtml"))):
         return HTML

@@ -33,6 +33,7 @@ Standing = Literal["top", "cell", "flow"]
 _PAGE_AREA = 150_000  # square points: three tenths of an A4 page
 _TYPED_BESIDE_A_SCAN = 10  # elements: a file with more is a typed document, and its pictures are illustrations
 _LOGO_SIDE = 130  # points: logos and stamps are at most this wide and high
+_WIDEST_LOGO = 2 * _LOGO_SIDE  # with a name beside it
 _LINE_HEIGHT = 24  # points: a lower picture can stand for a word or a number in a sentence
 _NARROWEST_TABLE = 50  # points: two columns of print need more
 _WORD_SHAPE = 1.5  # width to height; an icon is squarer
@@ -54,6 +55,11 @@ class Extent(NamedTuple):
     @property
     def area(self) -> float:
         return self.width * self.height
+
+    @property
+    def is_logo_sized(self) -> bool:
+        """Small, and not so low and wide that it may be a word."""
+        return 0 < max(self) <= _LOGO_SIDE and (self.height > _LINE_HEIGHT or self.width < _WORD_SHAPE * self.height)
 
 
 def is_picture_object(program: str) -> bool:
@@ -130,34 +136,32 @@ def _read(part: Part, crop: tuple[float, ...], extent: Extent, findings: Finding
         if 0 < max(extent) <= _LOGO_SIDE and not metafile_draws_text(data):
             return _ornament("a small picture, such as a logo")
         return _unread("a drawing that may hold text" if data else "a picture that is linked from outside the file")
-    reading = _recognise(picture, extent, findings, standing)
+    reading = _judged(_recognise(picture, extent, findings), picture, extent, standing)
     has_text = any(item.text for items in (reading.elements, reading.removed) for item in items)
     if has_text and findings.original and not findings.original.holds(data):
         return _unread("a picture that may be linked from outside the file")
     return reading
 
 
-def _recognise(picture: "Image", extent: Extent, findings: Findings, standing: Standing) -> Reading:
-    from portal_extract.readers.ocr.triage import may_hold_text
+def _recognise(picture: "Image", extent: Extent, findings: Findings) -> Reading:
     from portal_extract.readers.pdf.scanned import read_picture as recognise
 
-    width, height = extent
-    is_logo_sized = 0 < max(extent) <= _LOGO_SIDE and (height > _LINE_HEIGHT or width < _WORD_SHAPE * height)
-    is_letterhead = standing == "top" and _LINE_HEIGHT < height <= _LOGO_SIDE
-    if width:
-        picture.info["dpi"] = (72 * picture.width / width,) * 2
+    if extent.width:
+        picture.info["dpi"] = (72 * picture.width / extent.width,) * 2
     try:
-        reading = recognise(picture, findings.options)
+        return recognise(picture, findings.options)
     except DocumentError as error:
         if error.problem.reason != Reason.OCR_UNAVAILABLE or extent.area >= _PAGE_AREA:
             raise
-        reading = _unread("a picture that may hold text, and OCR is not installed")
+        return _unread("a picture that may hold text, and OCR is not installed")
+
+
+def _judged(reading: Reading, picture: "Image", extent: Extent, standing: Standing) -> Reading:
+    """What was recognised, unless the picture is an ornament or too little of it is legible."""
     text = " ".join(element.text for element in reading.elements if element.type != "Gap")
-    is_table = not 0 < width < _NARROWEST_TABLE and is_ruled_table(picture)
+    is_table = not 0 < extent.width < _NARROWEST_TABLE and is_ruled_table(picture)
     is_data = is_table or (standing == "cell" and bool(text))
-    is_name = len(text.split()) <= _NAME_WORDS and len(_NUMBER.findall(text)) <= 1  # a logo may show one year
-    is_wide_logo = not reading.gaps and _LINE_HEIGHT < height <= _LOGO_SIDE and width <= 2 * _LOGO_SIDE
-    is_logo = is_name and not is_data and (is_logo_sized or is_letterhead or is_wide_logo)
+    is_logo = not is_data and _may_be_logo(text, extent, standing, is_legible=not reading.gaps)
     if reading.elements and is_logo:
         return _ornament("a logo, stamp or letterhead", text)
     # The scraps that can be read of a diagram or a blurred picture would mislead.
@@ -167,13 +171,26 @@ def _recognise(picture: "Image", extent: Extent, findings: Findings, standing: S
         return unread
     if reading.elements:
         return reading
-    # One short number is too little for the recogniser, and for its quick test for print.
-    is_word_sized = not is_logo_sized and 0 < width <= 2 * _LOGO_SIDE and height <= _LINE_HEIGHT
-    # In a cell even a small picture may be a figure, unless its ink is too tall for a line: then it is clip art.
-    may_be_figure = standing == "cell" and tallest_band(picture) * height <= _LINE_HEIGHT
-    if is_table or is_word_sized or ((may_be_figure or not is_logo) and may_hold_text(picture)):
+    if is_table or _may_hold_missed_text(picture, extent, standing, is_logo=is_logo):
         return _unread("a picture that may hold text")
     return _ornament("a picture in which no text was found")
+
+
+def _may_be_logo(text: str, extent: Extent, standing: Standing, *, is_legible: bool) -> bool:
+    is_name = len(text.split()) <= _NAME_WORDS and len(_NUMBER.findall(text)) <= 1  # a logo may show one year
+    is_wide_logo = is_legible and extent.width <= _WIDEST_LOGO
+    is_banner = _LINE_HEIGHT < extent.height <= _LOGO_SIDE and (standing == "top" or is_wide_logo)
+    return is_name and (extent.is_logo_sized or is_banner)
+
+
+def _may_hold_missed_text(picture: "Image", extent: Extent, standing: Standing, *, is_logo: bool) -> bool:
+    from portal_extract.readers.ocr.triage import may_hold_text
+
+    if not extent.is_logo_sized and 0 < extent.width <= _WIDEST_LOGO and extent.height <= _LINE_HEIGHT:
+        return True  # one short number is too little for the recogniser, and for its quick test for print
+    # In a cell even a small picture may be a figure, unless its ink is too tall for a line: then it is clip art.
+    may_be_figure = standing == "cell" and tallest_band(picture) * extent.height <= _LINE_HEIGHT
+    return (may_be_figure or not is_logo) and may_hold_text(picture)
 
 
 def _thumbnail(part: Part, crop: tuple[float, ...], findings: Findings) -> bytes | None:

@@ -72,7 +72,7 @@ def _tables(text: str, limits: Limits, transcript: Transcript) -> list[Element]:
         raise refusal(Reason.UNREADABLE_CONTENT, f"line {first_line + bool(named)} opens a quotation that never closes")
     elements = lay_out(grid)
     if grid.pieces:
-        transcript.add(sheet_table(grid))
+        transcript.add(sheet_table(grid, set(), set()))
     return elements
 
 

@@ -130,3 +130,8 @@ def test_a_chart_is_its_title_and_the_values_that_it_plots():
     read = Read(pptx((slide(frame('<c:chart r:id="chart"/>')), {"chart": root("c:chartSpace", chart)})))
     assert read.lines == ["Leave", "\tShare", "Q1\t10%", "Q2\t25%"]
     assert list(read.dropped) == ["Old"]
+
+
+def test_a_raised_digit_does_not_join_the_number_after_it():
+    runs = '<a:r><a:t>m</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>2</a:t></a:r><a:r><a:t>10 days</a:t></a:r>'
+    assert Read(pptx(slide(shape(f"<a:p>{runs}</a:p>")))).lines == ["m2 10 days"]

@@ -12,7 +12,7 @@ from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL, blends, ca
 from portal_extract.readers.office.ooxml.counters import counter
 from portal_extract.readers.office.ooxml.equations import equation
 from portal_extract.readers.office.ooxml.findings import STRUCK, Findings
-from portal_extract.readers.office.ooxml.markup import A, M, Node, attribute, integer
+from portal_extract.readers.office.ooxml.markup import A, M, Node, attribute, inherited, integer
 from portal_extract.text.symbols import BULLET, pasted_symbols
 
 _BULLETS = tuple(A + name for name in ("buNone", "buAutoNum", "buChar", "buBlip"))
@@ -30,6 +30,7 @@ _SERIES = {
     "circleNumWdWhite": "decimalEnclosedCircle",
 }
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Plain": "{}", "Minus": "{}-"}
+_LEVELS = 9
 _SMALLEST = 100  # hundredths of a point
 
 
@@ -49,9 +50,9 @@ class _OutlineLevel:
     def __init__(self, number: int, body: Node, setting: TextBodyContext) -> None:
         tag = f"{A}lvl{number}pPr"
         own = [node for style in body.iterchildren(A + "lstStyle") for node in style.iterchildren(tag)]
-        inherited = [node for style in setting.list_styles for node in style.iterchildren(tag)]
-        self.layers = own + inherited
-        self._own, self._inherited = _defaults(own), _defaults(inherited)
+        others = [node for style in setting.list_styles for node in style.iterchildren(tag)]
+        self.layers = own + others
+        self._own, self._inherited = _defaults(own), _defaults(others)
         self._setting = setting
         self._why_hidden = _why_hidden(self._own, self._inherited, setting)
 
@@ -60,13 +61,14 @@ class _OutlineLevel:
         return _why_hidden(looks + self._own, self._inherited, self._setting) if looks else self._why_hidden
 
 
-def read_text(body: Node, setting: TextBodyContext, findings: Findings) -> list[Element]:
+def read_text(body: Node | None, setting: TextBodyContext, findings: Findings) -> list[Element]:
+    if body is None:
+        return []
     elements = []
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: the scheme with its start, and the latest number
     levels: dict[int, _OutlineLevel] = {}
     for paragraph in body.iterchildren(A + "p"):
-        own = list(paragraph.iterchildren(A + "pPr"))
-        number = min(max(integer(own[0].get("lvl")), 0), 8) + 1 if own else 1
+        own, number = list(paragraph.iterchildren(A + "pPr")), level_of(paragraph)
         level = levels.get(number) or levels.setdefault(number, _OutlineLevel(number, body, setting))
         findings.transcript.start_paragraph()
         logged = len(findings.removed)
@@ -82,13 +84,17 @@ def read_text(body: Node, setting: TextBodyContext, findings: Findings) -> list[
     return elements
 
 
+def level_of(paragraph: Node) -> int:
+    return min(max(integer(attribute(paragraph, A + "pPr", "lvl")) + 1, 1), _LEVELS)
+
+
 def _defaults(levels: list[Node]) -> list[Node]:
     return [node for level in levels for node in level.iterchildren(A + "defRPr")]
 
 
 def _paragraph_text(paragraph: Node, level: _OutlineLevel, where: str, findings: Findings) -> str:
     pieces: list[str] = []
-    struck = ""  # just before the present run
+    struck = last_script = ""  # of the run before the present one
     for why, nodes in groupby(paragraph, lambda node: level.why_hidden(node) if node.tag in _RUNS else ""):
         if why:
             dropped = "".join(node.findtext(A + "t", "") for node in nodes)
@@ -97,14 +103,17 @@ def _paragraph_text(paragraph: Node, level: _OutlineLevel, where: str, findings:
             pieces += [] if struck else [" "]
             continue
         for node in nodes:
-            if text := _node_text(node, pieces, where, findings):
+            if text := _node_text(node, where, findings):
+                baseline = integer(attribute(node, A + "rPr", "baseline"))
+                script = "superscript" if baseline > 0 else "subscript" if baseline else ""
+                text = after(pieces, text, script, last_script)
                 pieces.append(after_struck("".join(pieces[-1:]), struck, text) if struck else text)
                 findings.transcript.keep(pieces[-1], where)
-                struck = ""
+                struck, last_script = "", script
     return tidy("".join(pieces))
 
 
-def _node_text(node: Node, pieces: list[str], where: str, findings: Findings) -> str:
+def _node_text(node: Node, where: str, findings: Findings) -> str:
     if node.tag == A + "br":
         return "\n"
     if node.tag not in _RUNS:
@@ -112,41 +121,28 @@ def _node_text(node: Node, pieces: list[str], where: str, findings: Findings) ->
     if findings.converted and node.get("type", "").startswith("datetime"):
         findings.furniture(where, "field that changes each time the file is opened", "DATE")
         return ""
-    return _run_text(node, pieces)
+    text = node.findtext(A + "t", "")
+    return text if text.isascii() else pasted_symbols(text, attribute(node, f"{A}rPr/{A}sym", "typeface"))
 
 
-def _run_text(run: Node, pieces: list[str]) -> str:
-    text = run.findtext(A + "t", "")
-    if not text.isascii():
-        text = pasted_symbols(text, attribute(run, f"{A}rPr/{A}sym", "typeface"))
-    if baseline := integer(attribute(run, A + "rPr", "baseline")):
-        return after(pieces, text, "superscript" if baseline > 0 else "subscript")
-    return text
+def _why_hidden(own: list[Node], others: list[Node], setting: TextBodyContext) -> str:
+    strike = inherited(own + others, "strike", "noStrike")
+    return _why_invisible(own, others, setting) or ("" if strike == "noStrike" else STRUCK)
 
 
-def _why_hidden(own: list[Node], inherited: list[Node], setting: TextBodyContext) -> str:
-    strike = next(filter(None, (layer.get("strike") for layer in own + inherited)), "noStrike")
-    return _why_invisible(own, inherited, setting) or ("" if strike == "noStrike" else STRUCK)
-
-
-def _why_invisible(own: list[Node], inherited: list[Node], setting: TextBodyContext) -> str:
-    layers, palette = own + inherited, setting.palette
-    if next((integer(layer.get("sz")) for layer in layers if layer.get("sz")), _SMALLEST + 1) <= _SMALLEST:
+def _why_invisible(own: list[Node], others: list[Node], setting: TextBodyContext) -> str:
+    layers, palette = own + others, setting.palette
+    if (size := inherited(layers, "sz")) and integer(size) <= _SMALLEST:
         return "text too small to read"
-    for layer in layers:  # an outline, a shadow or a link's own colour brings it out
-        outline = palette.fill(layer.find(A + "ln"))
-        if (
-            outline not in ("", CLEAR)
-            or layer.find(f"{A}effectLst/*") is not None
-            or layer.find(A + "hlinkClick") is not None
-        ):
-            return ""
-    ink = next(filter(None, [*map(palette.fill, own), setting.ink, *map(palette.fill, inherited)]), "")
+    for layer in layers:
+        has_outline = palette.fill(layer.find(A + "ln")) not in ("", CLEAR)
+        if has_outline or layer.find(f"{A}effectLst/*") is not None or layer.find(A + "hlinkClick") is not None:
+            return ""  # an outline, a shadow or a link's own colour brings it out
+    ink = next(filter(None, [*map(palette.fill, own), setting.ink, *map(palette.fill, others)]), "")
     if ink == CLEAR:
         return "transparent text"
-    behind = next(
-        (palette.colour(mark) for layer in layers for mark in layer.iterfind(A + "highlight")), setting.behind
-    )
+    highlights = (palette.colour(mark) for layer in layers for mark in layer.iterfind(A + "highlight"))
+    behind = next(highlights, setting.behind)
     return camouflaged(behind) if blends(ink, behind) else ""
 
 
@@ -154,7 +150,7 @@ def _marker(layers: list[Node], level: int, counts: dict[int, tuple[tuple[str, i
     """Count a paragraph. Any other kind of paragraph at its level, or above it, ends a numbered series."""
     node = next((found for layer in layers for found in layer.iterchildren(*_BULLETS)), None)
     series, latest = counts.get(level, (None, 0))
-    for deeper in range(level, 10):
+    for deeper in range(level, _LEVELS + 1):
         counts.pop(deeper, None)
     if node is None or node.tag == A + "buNone":
         return ""

@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.errors import refusal
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.excel.calculation import Results, calculate
 from portal_extract.readers.office.excel.references import cell_name
 from portal_extract.readers.office.excel.styles import CellStyle, WorkbookStyles, font_switch
-from portal_extract.readers.office.ooxml.characters import after, after_struck, parted
+from portal_extract.readers.office.ooxml.characters import after, after_struck
 from portal_extract.readers.office.ooxml.colours import blends, camouflaged, theme_colours
 from portal_extract.readers.office.ooxml.findings import STRUCK, Findings
 from portal_extract.readers.office.ooxml.markup import Node, S, attribute, is_true, real
@@ -99,14 +100,11 @@ class Workbook:
             text = unescaped((node.text if node.tag == _TEXT else node.findtext(_TEXT)) or "")
             script = attribute(font, S + "vertAlign").replace("baseline", "")
             name = attribute(font, S + "rFont")
-            text = after(pieces, symbols(text, name) if is_symbol_font(name) else text, script)
-            text, last_script = text if script == last_script else parted(pieces, text), script
+            text = after(pieces, symbols(text, name) if is_symbol_font(name) else text, script, last_script)
             pieces.append(text)
-            runs.append(
-                TextRun(text, None, None)
-                if font is None
-                else TextRun(text, self.styles.ink(font), bool(font_switch(font, "strike")))
-            )
+            last_script = script
+            looks = (None, None) if font is None else (self.styles.ink(font), bool(font_switch(font, "strike")))
+            runs.append(TextRun(text, *looks))
         return runs if any(run.ink is not None for run in runs) else "".join(pieces)
 
     def serial(self, timestamp: str) -> str:
@@ -136,16 +134,22 @@ def display(value: Text, is_number: bool, look: CellStyle) -> DisplayedValue:
     if not text or (not is_number and whole.strip() not in text):
         return DisplayedValue(text, [("hidden by its number format", whole, 0)])
     ink = look.format.colour(real(whole) if is_number else None)
-
-    def why_dropped(run_ink: str | None, is_struck: bool | None) -> str:
-        if blends(ink or (look.ink if run_ink is None else run_ink), look.fill):
-            return camouflaged(look.fill)
-        return STRUCK if (look.is_struck if is_struck is None else is_struck) else ""
-
+    look = replace(look, ink=ink) if ink else look
     if isinstance(value, str):
-        return DisplayedValue("", [(why, text, 0)]) if (why := why_dropped(None, None)) else DisplayedValue(text)
+        return DisplayedValue("", [(why, text, 0)]) if (why := _why_dropped(look, None, None)) else DisplayedValue(text)
+    # The format's colour overrides that of each run too.
+    return _without_dropped_runs([replace(run, ink=None) for run in value] if ink else value, look)
+
+
+def _why_dropped(look: CellStyle, ink: str | None, is_struck: bool | None) -> str:
+    if blends(look.ink if ink is None else ink, look.fill):
+        return camouflaged(look.fill)
+    return STRUCK if (look.is_struck if is_struck is None else is_struck) else ""
+
+
+def _without_dropped_runs(value: list[TextRun], look: CellStyle) -> DisplayedValue:
     kept, dropped, struck = "", [], ""
-    for why, runs in groupby(value, lambda run: why_dropped(run.ink, run.is_struck)):
+    for why, runs in groupby(value, lambda run: _why_dropped(look, run.ink, run.is_struck)):
         joined = "".join(run.text for run in runs)
         if why:
             dropped.append((why, joined, len(kept.lstrip())))

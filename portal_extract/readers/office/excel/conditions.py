@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from portal_extract.readers.office.excel.references import LAST_COLUMN, LAST_ROW, Area, areas
 from portal_extract.readers.office.excel.styles import CellStyle, Overlay, WorkbookStyles
@@ -137,12 +137,6 @@ def _painted(look: CellStyle, rules: list[ConditionalFormat]) -> CellStyle:
     if look.fill == WHITE and any(rule.kind == "backdrop" for rule in rules):
         look = replace(look, fill=UNKNOWN_FILL)
     for overlay in reversed([rule.overlay for rule in rules[:end] if rule.kind != "backdrop"]):
-        look = CellStyle(
-            overlay.format or look.format,
-            overlay.ink or look.ink,
-            overlay.fill or look.fill,
-            look.is_emphasised,
-            look.is_struck if overlay.is_struck is None else overlay.is_struck,
-            look.symbol_font,
-        )
+        changes = {name: value for name, value in asdict(overlay).items() if value not in (None, "")}
+        look = replace(look, **changes)
     return look

@@ -7,14 +7,7 @@ from portal_extract.readers.office.drawing.covers import CoverKind, cover_kind
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.excel.cells import Worksheet
 from portal_extract.readers.office.excel.references import LAST_COLUMN, Area
-from portal_extract.readers.office.ooxml.markup import (
-    EMU_PER_POINT,
-    XDR,
-    Node,
-    attribute,
-    integer,
-    is_true,
-)
+from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT, XDR, Node, attribute, integer, is_true
 from portal_extract.readers.office.ooxml.package import Part
 
 _POINTS_PER_CHARACTER = 5.6  # of a column's width, in the default font

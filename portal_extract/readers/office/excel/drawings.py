@@ -1,6 +1,7 @@
 """The text boxes, charts and pictures that float over a sheet."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from portal_extract.model import Element
 from portal_extract.readers.office.drawing.graphics import GRAPHIC_TAGS, graphic
@@ -10,16 +11,7 @@ from portal_extract.readers.office.excel.cells import Worksheet
 from portal_extract.readers.office.excel.covers import SheetCover, anchor_box, covers_in
 from portal_extract.readers.office.excel.references import areas
 from portal_extract.readers.office.ooxml.findings import Findings
-from portal_extract.readers.office.ooxml.markup import (
-    EMU_PER_POINT,
-    XDR,
-    A,
-    Node,
-    all_text,
-    attribute,
-    integer,
-    is_true,
-)
+from portal_extract.readers.office.ooxml.markup import XDR, A, Node, all_text, attribute, integer, is_true, points
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.pictures import Extent, read_picture
 
@@ -32,20 +24,18 @@ class Drawings:
         self._sheet = sheet
         self._palette = palette
         self._findings = findings
-        self._covers: list[SheetCover] | None = None
         self._parts = [(part, part.xml()) for part in sheet.part.related("drawing")]
 
+    @cached_property
     def covers(self) -> list[SheetCover]:
         """Ask after the rows are read, since it needs their heights."""
-        if self._covers is None:
-            found = [cover for part, root in self._parts for cover in covers_in(root, part, self._sheet, self._palette)]
-            self._covers = found[-_MOST_COVERS:]
-        return self._covers
+        found = [cover for part, root in self._parts for cover in covers_in(root, part, self._sheet, self._palette)]
+        return found[-_MOST_COVERS:]
 
     def read_among(self, cells: list[Element]) -> Iterator[Element]:
         """The elements of the cells, after the shapes that start above them and before the others."""
         first = areas((cells[0].where or "").rpartition("!")[2]) if cells else []
-        sheet, findings, covers = self._sheet, self._findings, self.covers()
+        sheet, findings, covers = self._sheet, self._findings, self.covers
         for part, root in self._parts:
             for depth, anchor in sorted(enumerate(root), key=lambda placed: _corner(placed[1], "from")):
                 where, box = f"shape at {sheet.cell_name(*_corner(anchor, 'from'))}", anchor_box(anchor, sheet)
@@ -69,8 +59,7 @@ class Drawings:
         elif node.tag in GRAPHIC_TAGS:
             yield from graphic(node, part, findings, where)
         elif node.tag == XDR + "pic":
-            sides = (integer(attribute(node, f"{XDR}spPr/{A}xfrm/{A}ext", side)) for side in ("cx", "cy"))
-            extent = Extent(*(side / EMU_PER_POINT for side in sides))
+            extent = Extent(*(points(attribute(node, f"{XDR}spPr/{A}xfrm/{A}ext", side)) for side in ("cx", "cy")))
             for image in node.iter(A + "blip"):
                 anchor = [node, *node.iterancestors()][-2]
                 is_at_top = _corner(anchor, "from")[0] <= _LETTERHEAD_ROWS
@@ -92,13 +81,9 @@ def _is_folded_away(anchor: Node, sheet: Worksheet) -> bool:
     """A shape that is sized with its cells shrinks to nothing when they are hidden."""
     if anchor.tag != XDR + "twoCellAnchor" or anchor.get("editAs", "twoCell") != "twoCell":
         return False
-    for first, last, offset, hidden in zip(
-        _corner(anchor, "from"),
-        _corner(anchor, "to"),
-        ("rowOff", "colOff"),
-        (sheet.hidden_rows, sheet.hidden_columns),
-        strict=True,
-    ):
+    spans = zip(_corner(anchor, "from"), _corner(anchor, "to"), strict=True)
+    axes = ("rowOff", sheet.hidden_rows), ("colOff", sheet.hidden_columns)
+    for (first, last), (offset, hidden) in zip(spans, axes, strict=True):
         reaches_in = integer(anchor.findtext(f"{XDR}to/{XDR}{offset}")) > 0
         if first in hidden and all(line in hidden for line in range(first, last + reaches_in)):
             return True

@@ -15,23 +15,14 @@ class SheetRow(Struct, gc=False):
     is_emphasised: bool = False  # every cell is bold or filled
 
 
-class MergeExtent(Struct, frozen=True, gc=False):
-    """The last row and column of a merged cell."""
-
-    bottom: int
-    right: int
-
-
 class SheetGrid:
     def __init__(self, limits: Limits, name: str = "", *, is_transcribed: bool = False) -> None:
         self.limits = limits
         self.name = name
         self.rows: list[SheetRow] = []
-        self.spans: dict[int, dict[int, MergeExtent]] = {}  # by first row, then first column
+        self.spans: dict[int, dict[int, Area]] = {}  # merged cells, by the index of their first row, then column
         self.spacers: set[int] = set()  # columns that are hidden, or too narrow to separate two tables
         self.table_starts: set[int] = set()  # the header rows of tables that the file itself marks out
-        self.hidden_rows: set[int] = set()
-        self.hidden_columns: set[int] = set()
         self.merges: list[Area] = []
         self.is_rtl = False
         # For the transcript: by row and column, the pieces of each cell with their offsets in its kept text.
@@ -59,8 +50,8 @@ class SheetGrid:
         if cells > self.limits.table_cells:
             raise over_limit("table_cells", self.limits.table_cells, f"a sheet fills {cells:,} cells or more")
 
-    def span(self, row: SheetRow, column: int) -> MergeExtent:
-        return self.spans.get(row.index, {}).get(column) or MergeExtent(row.index, column)
+    def span(self, row: SheetRow, column: int) -> Area:
+        return self.spans.get(row.index, {}).get(column) or Area(row.index, column, row.index, column)
 
     def bottom(self, row: SheetRow) -> int:
         """The last row that one of its cells reaches."""

@@ -181,12 +181,11 @@ def _table(rows: list[SheetRow], grid: SheetGrid) -> Element:
     is_named = _could_be_header(first := rows[0]) or first.is_emphasised or first.index in grid.table_starts
     sample = list(_merged_rows(rows[:SAMPLE_ROWS], columns, grid))
     header_rows = count_header_rows(sample, int(is_named and len(rows) > 1))
-    if not any(row.index in grid.spans for row in rows):
-        table = plain_table(
-            [[row.cells.get(column, "") for column in columns] for row in rows], header_rows=header_rows
-        )
-    else:
+    if any(row.index in grid.spans for row in rows):
         table = build_table(_merged_rows(rows, columns, grid), grid.limits, header_rows=header_rows)
+    else:
+        texts = [[row.cells.get(column, "") for column in columns] for row in rows]
+        table = plain_table(texts, header_rows=header_rows)
     table.where = grid.place(rows, columns[0], columns[-1])
     return table
 

@@ -77,9 +77,8 @@ class RowReader:
                 width = 0 if is_true(node.get("hidden")) else real(node.get("width"), usual)
                 widths[first : last + 1] = [width] * (last + 1 - first)
         self.sheet.widths = widths
-        self.sheet.usual_height = real(
-            attribute(sheet, S + "sheetFormatPr", "defaultRowHeight"), self.sheet.usual_height
-        )
+        height = attribute(sheet, S + "sheetFormatPr", "defaultRowHeight")
+        self.sheet.usual_height = real(height, self.sheet.usual_height)
         self.grid.is_rtl = is_true(attribute(sheet, f"{S}sheetViews/{S}sheetView", "rightToLeft"))
         self.grid.spacers = {column for column, width in enumerate(widths) if width < _SPACER_WIDTH}
         self.sheet.hidden_columns = {column for column in self.grid.spacers if widths[column] < _LEAST_WIDTH}

@@ -12,7 +12,7 @@ from portal_extract.readers.office.excel.cells import Workbook, Worksheet
 from portal_extract.readers.office.excel.conditions import ConditionalFormat, backdrops, conditional_rules
 from portal_extract.readers.office.excel.covers import CELL_EDGE, SheetCover, cell_box, with_overflow
 from portal_extract.readers.office.excel.drawings import Drawings
-from portal_extract.readers.office.excel.grid import MergeExtent, SheetGrid, SheetRow
+from portal_extract.readers.office.excel.grid import SheetGrid, SheetRow
 from portal_extract.readers.office.excel.references import LAST_COLUMN, Area, area_name, areas
 from portal_extract.readers.office.excel.regions import lay_out
 from portal_extract.readers.office.excel.rows import Dropped, RowReader
@@ -48,7 +48,7 @@ def read_cells(sheet: Worksheet, book: Workbook, drawings: Drawings) -> list[Ele
     if _may_change_text(rules, reader):  # the rules are stored after the rows, so this costs a second pass
         reader = RowReader(sheet, book, rules)
         reader.read()
-    visible = _Visible(reader, drawings.covers())
+    visible = _Visible(reader, drawings.covers)
     grid = visible.grid(root, tables)
     _record(reader.dropped, grid, findings)
     elements = lay_out(grid)
@@ -57,10 +57,8 @@ def read_cells(sheet: Worksheet, book: Workbook, drawings: Drawings) -> list[Ele
     _transcribe(grid, sheet, findings)
     elements += (findings.gap(cover.kind.value, where) for cover, where in visible.doubts.items())
     for embedded in root.iterfind(f"{S}oleObjects/{S}oleObject"):
-        is_icon = embedded.get("dvAspect") == "DVASPECT_ICON"
-        elements.append(
-            object_gap(embedded.get("progId", ""), f"object on {name}", _OBJECT_SIZE, findings, is_icon=is_icon)
-        )
+        program, is_icon = embedded.get("progId", ""), embedded.get("dvAspect") == "DVASPECT_ICON"
+        elements.append(object_gap(program, f"object on {name}", _OBJECT_SIZE, findings, is_icon=is_icon))
     for margin in root.iterfind(f"{S}headerFooter/*"):
         findings.furniture(name, "running header or footer", " ".join(_MARGIN_CODE.sub(" ", margin.text or "").split()))
     return elements
@@ -68,8 +66,7 @@ def read_cells(sheet: Worksheet, book: Workbook, drawings: Drawings) -> list[Ele
 
 def _transcribe(grid: SheetGrid, sheet: Worksheet, findings: Findings) -> None:
     if grid.pieces:
-        grid.hidden_rows, grid.hidden_columns = sheet.hidden_rows, sheet.hidden_columns
-        findings.transcript.add(sheet_table(grid))
+        findings.transcript.add(sheet_table(grid, sheet.hidden_rows, sheet.hidden_columns))
 
 
 def _with_gaps(
@@ -78,7 +75,7 @@ def _with_gaps(
     """After each element with unread cells comes one gap for each kind of them."""
     result, places = [], sorted(unread)
     for element in elements:
-        result += [element] * (element.text != OMISSION)
+        result += [] if element.text == OMISSION else [element]
         (area,) = areas((element.where or "").rpartition("!")[2])
         by_kind = defaultdict(list)
         for row, column in places[bisect_left(places, (area.top, 0)) : bisect_left(places, (area.bottom + 1, 0))]:
@@ -183,7 +180,8 @@ class _Visible:
         self._merged[top, left] = area
         self._grid.merges.append(area._replace(top=top, left=left))
         if top not in reader.sheet.hidden_rows:
-            self._grid.spans.setdefault(self._index(top), {})[left] = MergeExtent(self._index(area.bottom), area.right)
+            span = Area(self._index(top), left, self._index(area.bottom), area.right)
+            self._grid.spans.setdefault(span.top, {})[left] = span
 
     def _count(self, cells: int) -> None:
         """Merged cells that do not overlap look at each cell about once."""

@@ -9,7 +9,7 @@ from portal_extract.readers.office.transcript import SourceCell, SourceParagraph
 _WIDEST_WITH_EMPTY_COLUMNS = 40
 
 
-def sheet_table(grid: SheetGrid) -> SourceTable:
+def sheet_table(grid: SheetGrid, hidden_rows: set[int], hidden_columns: set[int]) -> SourceTable:
     """Empty rows are left out, and so are the empty columns of a wide sheet."""
     pieces = grid.pieces or {}
     columns = sorted({column for _, column in pieces})
@@ -22,10 +22,10 @@ def sheet_table(grid: SheetGrid) -> SourceTable:
         rows.setdefault(number, {})[positions[column]] = SourceCell(positions[column], [paragraph])
     _merge(grid, rows, columns)
     drawn = [
-        SourceRow([cells[position] for position in sorted(cells)], number, number in grid.hidden_rows)
+        SourceRow([cells[position] for position in sorted(cells)], number, number in hidden_rows)
         for number, cells in rows.items()
     ]
-    hidden = {positions[column] for column in grid.hidden_columns & positions.keys()}
+    hidden = {positions[column] for column in hidden_columns & positions.keys()}
     return SourceTable("", drawn, grid.is_rtl, list(map(column_name, columns)), hidden)
 
 

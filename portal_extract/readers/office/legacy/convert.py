@@ -14,7 +14,8 @@ from portal_extract.errors import refusal
 from portal_extract.extraction.workers import report_progress
 from portal_extract.readers import containers
 from portal_extract.readers.office.legacy.damage import encrypted, is_locked_workbook, is_word_6
-from portal_extract.readers.office.legacy.opendocument import as_last_shown, with_own_digits
+from portal_extract.readers.office.legacy.list_digits import TRUE_DIGITS
+from portal_extract.readers.office.legacy.opendocument import as_last_shown
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.package import Package
 from portal_extract.reasons import Reason
@@ -74,6 +75,8 @@ def convert(data: bytes, media_type: str, findings: Findings, need: str = "") ->
     route = _WORD_6 if media_type == containers.DOC and is_word_6(data) else _ROUTES.get(media_type)
     if route is None:
         raise refusal(Reason.CORRUPT, "the file is damaged, and does not say what kind of document it is")
+    if media_type == containers.ODT:
+        findings.number_styles = TRUE_DIGITS
     if data.startswith(containers.ZIP_SIGNATURE):
         package = Package(data, findings.budget)
         data = as_last_shown(package, findings) if route.suffix.startswith("od") else data
@@ -95,10 +98,7 @@ def convert(data: bytes, media_type: str, findings: Findings, need: str = "") ->
         _run([program, *options, "--convert-to", suffix, "--outdir", str(result.parent), str(source)], folder, findings)
         if result.exists():
             findings.budget.spend(result.stat().st_size, "converted, the file")
-            data = result.read_bytes()
-            if media_type == containers.ODT:
-                data = with_own_digits(Package(data, findings.budget))
-            return data, route.target
+            return result.read_bytes(), route.target
     if media_type == containers.XLS and is_locked_workbook(data):
         raise encrypted()
     raise refusal(Reason.CORRUPT, f"LibreOffice cannot open it as a .{route.suffix} file")

@@ -1,16 +1,14 @@
 """Preparing an OpenDocument file for conversion, which would show some hidden text and work stored values out anew."""
 
-import io
 import posixpath
-import zipfile
 
 from lxml import etree
 
 from portal_extract.readers.office.legacy.damage import encrypted
-from portal_extract.readers.office.legacy.list_digits import disguise_digits, has_disguised_digits, restore_digits
+from portal_extract.readers.office.legacy.list_digits import disguise_digits
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import Node, is_true
-from portal_extract.readers.office.ooxml.package import Package, Part
+from portal_extract.readers.office.ooxml.package import Package, Part, zipped
 
 _TEXT, _TABLE, _DRAW, _OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "drawing", "office")
@@ -25,7 +23,6 @@ _FIELDS = tuple(
 _REFERENCES = tuple(
     _TEXT + name for name in ("bookmark-ref", "reference-ref", "note-ref", "sequence-ref", "sequence", "chapter")
 )
-_NUMBERING_PARTS = ("word/numbering.xml", "word/settings.xml", "word/document.xml")
 
 
 def as_last_shown(package: Package, findings: Findings) -> bytes:
@@ -42,25 +39,8 @@ def as_last_shown(package: Package, findings: Findings) -> bytes:
     _keep_stored_values(content, package)
     if content.find(f"{_OFFICE}body/{_OFFICE}text") is not None and sum(map(disguise_digits, trees.values())):
         _freeze(content, _REFERENCES)
-    return _rezipped(package, trees)
-
-
-def with_own_digits(package: Package) -> bytes:
-    """The DOCX that an ODT was converted to, with the digits of its lists and notes put back."""
-    parts = {name: Part(package, name) for name in _NUMBERING_PARTS}
-    trees = {name: part.xml() for name, part in parts.items() if part.exists and has_disguised_digits(part.data())}
-    for tree in trees.values():
-        restore_digits(tree)
-    return _rezipped(package, trees) if trees else package.data
-
-
-def _rezipped(package: Package, trees: dict[str, Node]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for key, entry in package.entries.items():
-            data = etree.tostring(trees[key]) if key in trees else Part(package, entry.filename).data()
-            archive.writestr(entry.filename, data)
-    return buffer.getvalue()
+    parts = {entry.filename: trees.get(key) for key, entry in package.entries.items()}
+    return zipped((name, Part(package, name).data() if tree is None else tree) for name, tree in parts.items())
 
 
 def _mark_hidden(parent: Node, hidden_layers: set[str], findings: Findings) -> None:
@@ -85,11 +65,8 @@ def _why_hidden(node: Node, hidden_layers: set[str]) -> str:
         return "hidden paragraph" if any(is_true(field.get(_TEXT + "is-hidden")) for field in fields) else ""
     if node.tag == _TEXT + "hidden-text":
         return "hidden text" if is_hidden else ""
-    return (
-        "hidden shape"
-        if node.get(_DRAW + "display") in _OFF_SCREEN or node.get(_DRAW + "layer") in hidden_layers
-        else ""
-    )
+    is_off_screen = node.get(_DRAW + "display") in _OFF_SCREEN or node.get(_DRAW + "layer") in hidden_layers
+    return "hidden shape" if is_off_screen else ""
 
 
 def _freeze(content: Node, fields: tuple[str, ...]) -> None:

@@ -5,9 +5,6 @@ enough, so it needs no LibreOffice.
 """
 
 import base64
-import binascii
-import io
-import zipfile
 from collections.abc import Iterator
 
 from lxml import etree
@@ -15,6 +12,7 @@ from lxml import etree
 from portal_extract.errors import refusal
 from portal_extract.readers.office.ooxml.budget import Budget
 from portal_extract.readers.office.ooxml.markup import OFFICE, VML, Node, R, W, integer, local_name
+from portal_extract.readers.office.ooxml.package import zipped
 from portal_extract.readers.office.ooxml.parsing import XmlStream
 from portal_extract.reasons import Reason
 
@@ -38,7 +36,7 @@ _RENAMED = {
     "bgPict": "background",
 }
 _RENAMED_ATTRIBUTES = {"listDefId": "abstractNumId", "ilfo": "numId", "drop-cap": "dropCap"}
-_ANNOTATIONS = {"Word.Deletion": "del", "Word.Insertion": "ins", "Word.Bookmark.Start": "bookmarkStart"}
+_ANNOTATIONS = {"Deletion": "del", "Insertion": "ins", "Bookmark.Start": "bookmarkStart", "Comment": "comment"}
 # MSONFC values, [MS-OSHARED] 2.2.1.3. Any other gives an unknown format, which becomes a gap.
 _NUMBER_FORMATS = {
     0: "decimal",
@@ -62,17 +60,13 @@ _HYPHENATED_VALUES = ("numFmt", "numRestart", "type")  # such as lower-roman, wh
 def as_docx(data: bytes, budget: Budget) -> bytes:
     chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
     root = XmlStream("the file", chunks, None, budget).finish()
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in dict(_flat_parts(root) if root.tag == _FLAT + "package" else _parts_2003(root)).items():
-            archive.writestr(name, content if isinstance(content, bytes) else etree.tostring(content, with_tail=False))
-    return buffer.getvalue()
+    return zipped(dict(_flat_parts(root) if root.tag == _FLAT + "package" else _parts_2003(root)).items())
 
 
 def _decoded(node: Node) -> bytes:
     try:
         return base64.b64decode(node.text or "")
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise refusal(Reason.CORRUPT, "a picture in the file is not valid base64") from None
 
 
@@ -118,11 +112,7 @@ def _rename(root: Node) -> None:
             node.set(W + _RENAMED_ATTRIBUTES.get(key, key), value)
         name = local_name(node)
         if name == "annotation":
-            name = (
-                "comment"
-                if attributes.get("type") == "Word.Comment"
-                else _ANNOTATIONS.get(attributes.get("type", ""), name)
-            )
+            name = _ANNOTATIONS.get(attributes.get("type", "").removeprefix("Word."), name)
         elif name == "nfc":
             node.set(W + "val", _NUMBER_FORMATS.get(integer(attributes.get("val")), "unknown"))
         elif name in _HYPHENATED_VALUES:

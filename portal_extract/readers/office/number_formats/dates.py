@@ -1,9 +1,10 @@
 """Dates, times and durations, which Excel stores as days."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from portal_extract.readers.office.number_formats.digits import general
@@ -43,17 +44,7 @@ class DateWriter:
         codes = [token.text.lower() for token in tokens if token.kind is TokenKind.DATE]
         self._decimals = min(sum(token.kind is TokenKind.DIGIT for token in tokens), 3)
         self._is_duration = any(code.startswith("[") for code in codes)
-        self._fields: list[_Field] = []
-        place = decimals = 0
-        for token in tokens:
-            if token.kind is TokenKind.DATE:
-                self._fields.append(_field(codes, place, locale))
-                place += 1
-            elif token.kind is TokenKind.DIGIT:
-                self._fields.append(_decimal(decimals))
-                decimals += 1
-            else:
-                self._fields.append(_literal(token.text))
+        self._fields = list(_fields(tokens, codes, locale))
         self.write = lru_cache(maxsize=4096)(self._write)  # the dates of a column repeat
 
     def _write(self, value: float) -> str:
@@ -64,7 +55,7 @@ class DateWriter:
             moment = self._moment(value)
         except (ValueError, OverflowError):
             return general(value)
-        return "".join([field(moment) for field in self._fields])
+        return "".join([field if isinstance(field, str) else field(moment) for field in self._fields])
 
     def _moment(self, value: float) -> _Moment:
         scale = 10**self._decimals
@@ -98,8 +89,13 @@ def _in_calendar(day: date, calendar: Calendar) -> tuple[int, int, int]:
     return year, month + 1, days - (59 * month + 1) // 2 + 1
 
 
-def _literal(text: str) -> _Field:
-    return lambda moment: text
+def _fields(tokens: list[Token], codes: list[str], locale: Locale) -> Iterator[_Field | str]:
+    places, decimals = count(), count()
+    for kind, text in tokens:
+        if kind is TokenKind.DATE:
+            yield _field(codes, next(places), locale)
+        else:
+            yield _decimal(next(decimals)) if kind is TokenKind.DIGIT else text
 
 
 def _decimal(place: int) -> _Field:

@@ -32,11 +32,10 @@ def general(value: float) -> str:
 
 
 def number_writer(tokens: list[Token]) -> Callable[[float], str]:
-    if [token.kind for token in tokens] == [TokenKind.GENERAL]:
+    kinds = [token.kind for token in tokens]
+    if kinds == [TokenKind.GENERAL]:
         return general
-    if not any(token.kind is TokenKind.DIGIT for token in tokens) or any(
-        token.kind is TokenKind.GENERAL for token in tokens
-    ):
+    if TokenKind.DIGIT not in kinds or TokenKind.GENERAL in kinds:
         return lambda value: _words(tokens, value)
     outline = "".join(
         "n" if token.kind is TokenKind.DIGIT else token.text[:1].replace("n", "x") or "x" for token in tokens

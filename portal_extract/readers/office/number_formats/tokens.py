@@ -63,9 +63,7 @@ def sections_of(code: str) -> list[FormatSection]:
         else:
             section.tokens.append(Token(TokenKind[name], match[0]))
     for section in sections:
-        if (
-            Token(TokenKind.DIGIT, "#") in section.tokens
-        ):  # no date has one, so the letters are a unit, as in "#,##0 DH"
+        if Token(TokenKind.DIGIT, "#") in section.tokens:  # no date has one, so letters are a unit, as in "#,##0 DH"
             section.tokens = [
                 Token(TokenKind.LITERAL, t.text) if t.kind is TokenKind.DATE else t for t in section.tokens
             ]

@@ -26,16 +26,15 @@ def scripted(text: str, script: str) -> str:
     return sign + text if len(text) == 1 or text.isdigit() else f"{sign}({text})"
 
 
-def after(pieces: list[str], text: str, script: str) -> str:
-    """Raised or lowered text that follows `pieces`: 10 and a raised 3 are not 103, but 1 and "er" are 1er."""
+def after(pieces: list[str], text: str, script: str, last_script: str) -> str:
+    """Text that follows `pieces`, where either may be raised or lowered, so that two numbers never become one.
+
+    10 and a raised 3 are not 103, and a raised 2 and a plain 10 are not 210. But 1 and "er" are 1er.
+    """
     if script in _SCRIPTS and _NUMBER_START.match(text) and _NUMBER_END.search("".join(pieces[-2:])[-2:]):
         return scripted(text, script)
-    return text
-
-
-def parted(pieces: list[str], text: str) -> str:
-    """Text that follows raised or lowered text: a raised 2 and a plain 10 are not 210."""
-    return " " + text if pieces and pieces[-1][-1:].isdecimal() and text[:1].isdecimal() else text
+    are_digits = script != last_script and pieces and pieces[-1][-1:].isdecimal() and text[:1].isdecimal()
+    return " " + text if are_digits else text
 
 
 def after_struck(before: str, struck: str, text: str) -> str:

@@ -4,16 +4,27 @@ from collections.abc import Iterator
 
 from portal_extract.readers.office.ooxml.characters import scripted
 from portal_extract.readers.office.ooxml.findings import STRUCK
-from portal_extract.readers.office.ooxml.markup import M, Node, W, all_text, attribute, is_false, local_name
+from portal_extract.readers.office.ooxml.markup import M, Node, W, all_text, attribute, is_false, is_on, local_name
 from portal_extract.text.numerals import as_one_term
-
-_UNSHOWN = (W + "del", W + "moveFrom")
-_STRIKES = ("strike", "dstrike")
 
 
 def equation(node: Node | None) -> str:
-    if node is None or node.tag in _UNSHOWN or local_name(node).endswith("Pr"):
+    if node is None or _why_unshown(node) or local_name(node).endswith("Pr"):
         return ""
+    if local_name(node) == "t":
+        return node.text or ""
+    if (text := _structure(node)) is not None:
+        return text
+    text = ""
+    for child in node:
+        piece = equation(child)
+        # Beside other terms a fraction needs brackets: 2 and 1/2 are not 21/2.
+        text += f"({piece})" if child.tag == M + "f" and _touches_term(text, child) else piece
+    return text
+
+
+def _structure(node: Node) -> str | None:
+    """A fraction, a root and the like (ECMA-376 part 1, 22.1.2). None for what only sets its parts in a row."""
 
     def part(name: str) -> str:
         return equation(node.find(M + name))
@@ -22,10 +33,6 @@ def equation(node: Node | None) -> str:
         return attribute(node, f"{node.tag!s}Pr/{M}{name}", M + "val", default)
 
     match local_name(node):
-        case "t":
-            return node.text or ""
-        case "r" if _has(node, "vanish", *_STRIKES):
-            return ""
         case "f":
             return f"{as_one_term(part('num'))}/{as_one_term(part('den'))}"
         case "sSup" | "sSub" | "sSubSup":
@@ -55,27 +62,20 @@ def equation(node: Node | None) -> str:
             return "; ".join(filter(None, map(equation, node)))
         case "mr":
             return ", ".join(map(equation, node))
-    text = ""
-    for child in node:
-        piece = equation(child)
-        # Beside other terms a fraction needs brackets: 2 and 1/2 are not 21/2.
-        text += f"({piece})" if child.tag == M + "f" and _touches_term(text, child) else piece
-    return text
+    return None
 
 
 def unshown_terms(node: Node) -> Iterator[tuple[str, str]]:
     """What `equation` leaves out, each with the reason."""
     for child in node:
-        if child.tag in _UNSHOWN or (child.tag == M + "r" and _has(child, "vanish")):
-            yield "deleted or hidden part of an equation", all_text(child)
-        elif child.tag == M + "r" and _has(child, *_STRIKES):
-            yield STRUCK, all_text(child)
-        else:
-            yield from unshown_terms(child)
+        yield from [(why, all_text(child))] if (why := _why_unshown(child)) else unshown_terms(child)
 
 
-def _has(run: Node, *switches: str) -> bool:
-    return any(not is_false(node.get(W + "val")) for name in switches for node in run.iterfind(f"{W}rPr/{W}{name}"))
+def _why_unshown(node: Node) -> str:
+    switches = {local_name(switch) for switch in node.iterfind(f"{W}rPr/*") if is_on(switch)}
+    if node.tag in (W + "del", W + "moveFrom") or (local_name(node) == "r" and "vanish" in switches):
+        return "deleted or hidden part of an equation"
+    return STRUCK if local_name(node) == "r" and switches & {"strike", "dstrike"} else ""
 
 
 def _touches_term(before: str, fraction: Node) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from portal_extract.model import Element, Gap, Options, Problem, Reading, Removal, RemovalKind
+from msgspec import Struct
+
+from portal_extract.model import Element, Gap, Limits, Options, Problem, Reading, Removal, RemovalKind
 from portal_extract.readers.office.ooxml.budget import Budget
-from portal_extract.readers.office.ooxml.markup import VML, A, all_text
+from portal_extract.readers.office.ooxml.markup import VML, A, all_text, contains
 from portal_extract.readers.office.ooxml.own_pictures import OriginalFile
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.transcript import SourcePiece, Transcript, removed_piece
@@ -19,33 +21,31 @@ _AREA_PER_CHARACTER = 160
 _SMALLEST_GAP = 5  # characters: a number or a sign
 
 
-class Findings:
-    """`original` is the file as it came, if LibreOffice converted it. `read_merged` reads a file inside this one."""
+class Findings(Struct, eq=False):
+    options: Options
+    budget: Budget
+    transcript: Transcript
+    original: OriginalFile | None  # the file as it came, if LibreOffice converted it
+    read_merged: Callable[[Part], Reading | None]  # reads a file inside this one
+    number_styles: dict[str, str] = {}  # what the formats of list numbers stand for, where conversion changed them
+    page: int | None = None  # being read
+    elements: list[Element] = []
+    removed: list[Removal] = []
+    gaps: list[Gap] = []
+    problem: Problem | None = None
+    title: str | None = None  # that only its running header gives
+    picture_count: int = 0
+    picture_readings: dict[tuple[object, ...], Reading] = {}
+    _unread: float = 0  # characters
 
-    def __init__(
-        self,
-        options: Options,
-        budget: Budget,
-        transcript: Transcript,
-        original: OriginalFile | None,
-        read_merged: Callable[[Part], Reading | None],
-    ) -> None:
-        self.options = options
-        self.limits = options.limits
-        self.budget = budget
-        self.transcript = transcript
-        self.original = original
-        self.converted = original is not None  # LibreOffice then put today's date into date fields
-        self.page: int | None = None  # being read
-        self.elements: list[Element] = []
-        self.removed: list[Removal] = []
-        self.gaps: list[Gap] = []
-        self.problem: Problem | None = None
-        self.title: str | None = None  # that only its running header gives
-        self.picture_count = 0
-        self.picture_readings: dict[tuple[object, ...], Reading] = {}
-        self._read_merged = read_merged
-        self._unread = 0.0  # characters
+    @property
+    def limits(self) -> Limits:
+        return self.options.limits
+
+    @property
+    def converted(self) -> bool:
+        """LibreOffice then put today's date into date fields."""
+        return self.original is not None
 
     def hide(self, where: str, why: str, text: str) -> None:
         self.drop("struck" if why == STRUCK else "hidden", where, why, text)
@@ -73,7 +73,7 @@ class Findings:
                 root = part.xml()
                 for node in list(root.iter("{*}comment", "{*}cm", "{*}threadedComment")) or [root]:
                     self.furniture(part.name, why, all_text(node))
-                if next(root.iter(*PICTURE_TAGS), None) is not None:
+                if contains(root, *PICTURE_TAGS):
                     self.drop("ornament", part.name, f"picture in a {why}", "")
 
     def gap(self, what: str, where: str, *, area: float = 0, characters: int = 0) -> Element:
@@ -104,7 +104,7 @@ class Findings:
 
     def merged_document(self, part: Part, where: str) -> list[Element]:
         """The elements of a document that Word merges in as it opens the file."""
-        reading = self._read_merged(part)
+        reading = self.read_merged(part)
         if reading is None:
             return [self.gap("a merged document of an unknown type", where, characters=len(part.data()))]
         self.problem = self.problem or reading.problem

@@ -1,6 +1,7 @@
 """OOXML namespaces, and reading its simple types."""
 
 import math
+from collections.abc import Iterable
 
 from lxml import etree
 
@@ -36,6 +37,15 @@ def attribute(node: Node | None, path: str, name: str = "val", default: str = ""
     return default if found is None else found.get(name, default)
 
 
+def inherited(layers: Iterable[Node], name: str, default: str = "") -> str:
+    """An attribute of the nearest layer of styles that sets it."""
+    return next(filter(None, (layer.get(name) for layer in layers)), default)
+
+
+def contains(node: Node, *tags: str) -> bool:
+    return next(node.iter(*tags), None) is not None
+
+
 def integer(value: str | None, default: int = 0) -> int:
     try:
         return default if value is None or len(value) > _LONGEST_INTEGER else int(value)
@@ -51,12 +61,21 @@ def real(value: str | None, default: float = 0) -> float:
     return number if math.isfinite(number) else default
 
 
+def points(emus: str | None) -> float:
+    return integer(emus) / EMU_PER_POINT
+
+
 def is_true(value: str | None) -> bool:
     return value in ("1", "true", "on")
 
 
 def is_false(value: str | None) -> bool:
     return value in ("0", "false", "off")
+
+
+def is_on(switch: Node | None) -> bool:
+    """Whether an element of Word's such as w:vanish is there, and not turned off (ECMA-376 part 1, 17.17.4)."""
+    return switch is not None and is_true(switch.get(W + "val", "1"))
 
 
 def all_text(node: Node) -> str:

@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from urllib.parse import unquote
@@ -63,6 +63,14 @@ class Package:
         with _unzipping(name), self._archive.open(entry) as stream:
             while chunk := stream.read(_CHUNK):
                 yield chunk
+
+
+def zipped(parts: Iterable[tuple[str, Node | bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in parts:
+            archive.writestr(name, content if isinstance(content, bytes) else etree.tostring(content, with_tail=False))
+    return buffer.getvalue()
 
 
 def _key(name: str) -> str:

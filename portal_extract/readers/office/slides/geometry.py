@@ -17,20 +17,12 @@ class Frame(NamedTuple):
         return (self.right - self.left) * (self.bottom - self.top)
 
     def meets(self, other: Self) -> bool:
-        return (
-            self.left <= other.right
-            and other.left <= self.right
-            and self.top <= other.bottom
-            and other.top <= self.bottom
-        )
+        is_level = self.top <= other.bottom and other.top <= self.bottom
+        return is_level and self.left <= other.right and other.left <= self.right
 
     def holds(self, other: Self) -> bool:
-        return (
-            self.left <= other.left
-            and self.top <= other.top
-            and self.right >= other.right
-            and self.bottom >= other.bottom
-        )
+        is_high = self.top <= other.top and self.bottom >= other.bottom
+        return is_high and self.left <= other.left and self.right >= other.right
 
 
 def transform_of(shape: Node) -> Node | None:

@@ -28,6 +28,7 @@ class SlideShape(Struct, eq=False):
     is_box: bool  # an upright rectangle
     is_hidden: bool
     is_animated: bool
+    depth: int = 0  # its place from the back
 
 
 class Scene:
@@ -43,7 +44,8 @@ class Scene:
         self.shapes = list(self._members(slide.iterfind(f"{P}cSld/{P}spTree/*"), ()))
         shown = next((count for count, layer in enumerate(layers) if is_false(layer.get("showMasterSp"))), len(layers))
         stack = [shape for nodes in template.decor[:shown][::-1] for shape in self._members(nodes, ())] + self.shapes
-        self._depths = {shape: depth for depth, shape in enumerate(stack)}
+        for depth, shape in enumerate(stack):
+            shape.depth = depth
         self._painted = [shape for shape in stack if shape.fill != CLEAR and not shape.is_hidden]
         still = (shape for shape in self.shapes if shape.frame and not shape.is_hidden and not shape.is_animated)
         self._covers = list(still)[-_MOST_COVERS:]
@@ -66,21 +68,17 @@ class Scene:
             return []
         styles = self._template.list_styles(shape.node, shape.ancestors)
         lines = line_frames(shape.node, shape.frame, shape.ancestors, styles)
-        # A mask has no other use, so it counts wherever it lies on the shape, also on a picture or a chart.
         found = {
-            self._partial_kind(other, frame) for other, frame in above if any(_crosses(frame, line) for line in lines)
+            kind
+            for other, frame in above
+            # A mask has no other use, so it counts wherever it lies on the shape, also on a picture or a chart.
+            if (kind := self._partial_kind(other, frame)) is CoverKind.MASK or any(_crosses(frame, at) for at in lines)
         }
-        found |= {self._partial_kind(other, frame) for other, frame in above} & {CoverKind.MASK}
         return [kind for kind in CoverKind if kind in found]
 
     def _above(self, shape: SlideShape) -> Iterator[tuple[SlideShape, Frame]]:
         for other in self._covers:
-            if (
-                self._depths[other] > self._depths[shape]
-                and other.frame
-                and shape.frame
-                and other.frame.meets(shape.frame)
-            ):
+            if other.depth > shape.depth and other.frame and shape.frame and other.frame.meets(shape.frame):
                 yield other, other.frame
 
     def _cover_kind(self, shape: SlideShape) -> CoverKind | None:
@@ -105,7 +103,7 @@ class Scene:
         if shape.frame is None or shape.is_animated:
             return UNKNOWN_FILL
         for other in reversed(self._painted):
-            if self._depths[other] < self._depths[shape] and (other.frame is None or other.frame.meets(shape.frame)):
+            if other.depth < shape.depth and (other.frame is None or other.frame.meets(shape.frame)):
                 return other.fill if _is_opaque_over(other, shape.frame) else UNKNOWN_FILL
         return self._background
 

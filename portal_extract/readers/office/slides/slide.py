@@ -36,7 +36,7 @@ class Slide:
         self._extent = _extent(screen)
 
     def read(self) -> None:
-        shapes = [shape for shape in self._scene.shapes if self._has_content(shape) and self._is_shown(shape)]
+        shapes = [shape for shape in self._scene.shapes if _has_content(shape.node) and self._is_shown(shape)]
         titles = [shape for shape in shapes if placeholder_type(shape.node) in TITLES]
         others = [shape for shape in shapes if placeholder_type(shape.node) not in TITLES]
         findings = self._findings
@@ -69,12 +69,6 @@ class Slide:
 
     def _warnings(self, shape: SlideShape) -> list[Element]:
         return [self._findings.gap(kind.value, self._where(shape)) for kind in self._scene.doubts(shape)]
-
-    @staticmethod
-    def _has_content(shape: SlideShape) -> bool:
-        return shape.node.tag in (P + "pic", P + "graphicFrame") or bool(
-            all_text(shape.node) or _pictures_of(shape.node)
-        )
 
     def _is_shown(self, shape: SlideShape) -> bool:
         if why := MARGINALS.get(placeholder_type(shape.node)):
@@ -110,11 +104,7 @@ class Slide:
         ink = "".join(palette.colour(font) for font in shape.node.iterfind(f"{P}style/{A}fontRef") if len(font))
         styles = self._template.list_styles(shape.node, shape.ancestors)
         setting = TextBodyContext(self._where(shape), palette, self._scene.behind(shape), styles, ink)
-        return [
-            element
-            for body in shape.node.iterfind(P + "txBody")
-            for element in read_text(body, setting, self._findings)
-        ]
+        return read_text(shape.node.find(P + "txBody"), setting, self._findings)
 
     def _table(self, table: Node, where: str, under: str) -> Element:
         """A right-to-left table is stored with its first-read cell first, like any other."""
@@ -141,11 +131,12 @@ class Slide:
             self._findings.hide(where, "covered by a merged cell", all_text(node))
             return None
         setting = TextBodyContext(where, self._scene.palette, behind)
-        elements = [
-            element for body in node.iterfind(A + "txBody") for element in read_text(body, setting, self._findings)
-        ]
-        text = " ".join(element.text for element in elements)
+        text = " ".join(element.text for element in read_text(node.find(A + "txBody"), setting, self._findings))
         return Cell(text, integer(node.get("gridSpan"), 1), integer(node.get("rowSpan"), 1))
+
+
+def _has_content(shape: Node) -> bool:
+    return shape.tag in (P + "pic", P + "graphicFrame") or bool(all_text(shape) or _pictures_of(shape))
 
 
 def _name(shape: SlideShape) -> str:

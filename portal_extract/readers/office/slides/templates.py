@@ -4,7 +4,7 @@ from functools import cached_property
 
 from portal_extract.readers.office.ooxml.colours import theme_colours
 from portal_extract.readers.office.ooxml.findings import Findings
-from portal_extract.readers.office.ooxml.markup import Node, P, all_text
+from portal_extract.readers.office.ooxml.markup import Node, P, all_text, contains
 from portal_extract.readers.office.ooxml.package import Part
 
 TITLES = ("title", "ctrTitle")
@@ -88,6 +88,6 @@ class Templates:
             for shape in self._roots[part.name].iter(P + "sp"):
                 if not placeholder_type(shape):
                     self._findings.furniture(part.name, "text of a slide master or layout", all_text(shape))
-            if next(self._roots[part.name].iter(P + "pic"), None) is not None:
+            if contains(self._roots[part.name], P + "pic"):
                 self._findings.drop("ornament", part.name, "picture of a slide master or layout", "")
         return self._roots[part.name]

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT, A, Node, P, all_text, attribute, integer, is_true
+from portal_extract.readers.office.drawing.text import level_of
+from portal_extract.readers.office.ooxml.markup import A, Node, P, all_text, attribute, inherited, integer, is_true
 from portal_extract.readers.office.slides.geometry import Frame
 
-_USUAL_SIZE = 1800  # hundredths of a point
+_SIZE_UNIT = 127  # EMUs in a hundredth of a point
+_USUAL_SIZE = 1800
 _LETTER_WIDTH, _LINE_HEIGHT = 0.42, 1.2  # ems, at the low end of common fonts
 _SIDE_INSET, _TOP_INSET = 91_440, 45_720  # the usual ones
 _FULL_SCALE = 100_000
@@ -20,8 +22,7 @@ def line_frames(shape: Node, frame: Frame, ancestors: list[Node], list_styles: l
     if (body := shape.find(P + "txBody")) is None:
         return []
     settings = (node for each in (shape, *ancestors) for node in each.iterfind(f"{P}txBody/{A}bodyPr"))
-    anchor = next(filter(None, (node.get("anchor") for node in settings)), "t")
-    return _lines(body, frame, anchor, [*body.iterfind(A + "lstStyle"), *list_styles])
+    return _lines(body, frame, inherited(settings, "anchor"), [*body.iterfind(A + "lstStyle"), *list_styles])
 
 
 def _cell_lines(table: Node, frame: Frame) -> Iterator[Frame]:
@@ -31,10 +32,9 @@ def _cell_lines(table: Node, frame: Frame) -> Iterator[Frame]:
         start, bottom = 0, top + integer(row.get("h"))
         for cell, width in zip(row.iterfind(A + "tc"), widths, strict=False):
             left = frame.right - start - width if is_rtl else frame.left + start
+            box, anchor = Frame(left, top, left + width, bottom), attribute(cell, A + "tcPr", "anchor")
             for body in cell.iterfind(A + "txBody"):
-                yield from _lines(
-                    body, Frame(left, top, left + width, bottom), attribute(cell, A + "tcPr", "anchor"), []
-                )
+                yield from _lines(body, box, anchor, [])
             start += width
         top = bottom
 
@@ -44,18 +44,17 @@ def _lines(body: Node, frame: Frame, anchor: str, list_styles: list[Node]) -> li
     left, room, height = frame.left + _SIDE_INSET, frame.right - frame.left - 2 * _SIDE_INSET, 0.0
     lines = []
     for paragraph in body.iterfind(A + "p") if room > 0 else ():
-        level = f"{A}lvl{min(max(integer(attribute(paragraph, A + 'pPr', 'lvl')), 0), 8) + 1}pPr"
+        level = f"{A}lvl{level_of(paragraph)}pPr"
         layers = [*paragraph.iterfind(A + "pPr"), *(node for style in list_styles for node in style.iterfind(level))]
         looks = [*paragraph.iterfind(f"*/{A}rPr"), *(node for layer in layers for node in layer.iterfind(A + "defRPr"))]
-        size = integer(next(filter(None, (look.get("sz") for look in looks)), None), _USUAL_SIZE)
-        em = size / 100 * scale * EMU_PER_POINT
-        share = _SHARES.get(next(filter(None, (layer.get("algn") for layer in layers)), ""), 0)
+        em = integer(inherited(looks, "sz"), _USUAL_SIZE) * _SIZE_UNIT * scale
+        share = _SHARES.get(inherited(layers, "algn"), 0)
         text = all_text(paragraph)
         length = len(text) * _LETTER_WIDTH * em
         for number in range(min(max(math.ceil(length / room), 1), len(text) or 1)):
             width = min(length - number * room, room)
             start = left + (room - width) * share
-            lines += [Frame(start, height, start + width, height + _LINE_HEIGHT * em)] * bool(text)
+            lines += [Frame(start, height, start + width, height + _LINE_HEIGHT * em)] if text else []
             height += _LINE_HEIGHT * em
     top = frame.top + _TOP_INSET + (frame.bottom - frame.top - 2 * _TOP_INSET - height) * _SHARES.get(anchor, 0)
     return [line._replace(top=line.top + top, bottom=line.bottom + top) for line in lines]

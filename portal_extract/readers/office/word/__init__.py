@@ -22,7 +22,8 @@ def read_document(main: Part, findings: Findings) -> None:
     styles = WordStyles(main.related_xml("styles"))
     layout = Layout(main, findings)
     notes = {kind: Notes(kind, main, layout) for kind in ("footnote", "endnote")}
-    document = WordDocument(findings, styles, Numbering(main.related_xml("numbering"), styles), layout, notes)
+    numbering = Numbering(main.related_xml("numbering"), styles, findings.number_styles)
+    document = WordDocument(findings, styles, numbering, layout, notes)
     Story(document, main).read(layout.blocks(), ParagraphContext(), findings.elements)
     layout.settle_pages()
     findings.page = None

@@ -5,18 +5,21 @@ the tightest and once with the loosest line spacing that fonts have. Text is cov
 """
 
 import math
-from enum import Enum, auto
+from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.readers.office.drawing.covers import THICKEST_RULE, CoverKind
-from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, attribute, integer
+from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, attribute, contains, integer
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.word.floats import FLOAT_TAGS, FloatingShape, floats_in
 from portal_extract.readers.office.word.layout import Layout
 from portal_extract.readers.office.word.shapes import SHAPE_HOLDERS, is_inline
 from portal_extract.readers.office.word.styles import ParagraphLook, WordStyles, properties
 
+COVERED = "covered by a shape"
+PARTLY_COVERED = "partly covered by a shape"  # a mask lies on it, but on which words is not known
 # In ems, the smallest and largest values among common fonts.
 _LINE_HEIGHTS = (1.12, 1.35)
 _ARABIC_LINE_HEIGHTS = (1.12, 1.75)
@@ -28,12 +31,6 @@ _TAB_SPACES = 12
 _FURTHEST_STOP = 1584  # points: the widest page that Word offers
 _SPACE_WIDTH = 0.25  # ems
 _LONGEST_STRIKE = 1.5  # times the length of the words: a longer line divides the page
-
-
-class Coverage(Enum):
-    NONE = auto()
-    WHOLE = auto()
-    SOME = auto()  # a mask lies on it, but on which words is not known
 
 
 class _AnchoredCover(Struct):
@@ -70,46 +67,44 @@ class Covers:
         reaching = (cover.kind for cover in covers if cover.bottom > max(cover.passed) + THICKEST_RULE)
         return [kind for kind in dict.fromkeys(reaching) if kind is not CoverKind.LINE]
 
-    def over(self, paragraph: Node, look: ParagraphLook, cell_width: float) -> tuple[Coverage, list[CoverKind]]:
-        """What is sure, and the shapes to warn of. Call it for each paragraph. `cell_width` is 0 outside tables."""
+    def over(self, paragraph: Node, look: ParagraphLook, cell_width: float) -> tuple[str, list[CoverKind]]:
+        """Why its text is dropped, or else the shapes to warn of. Call it for each paragraph, in order."""
         if look.starts_page:
             self.clear()
         previous, self._previous = self._previous, (paragraph, look)
-        has_floats = next(paragraph.iter(*FLOAT_TAGS), None) is not None
-        if not (has_floats or self._covers):
-            return Coverage.NONE, []
-        width = cell_width or self._layout.section.text_width
-        runs, estimates = _runs_of(paragraph), self._estimates(paragraph, look, width)
-        doubts = []
-        for shape in floats_in(paragraph, self._part, self._layout, cell_width) if has_floats else ():
-            if look.is_rtl and self._layout.is_converted and shape.left is not None:
-                shape.left = width - shape.left - shape.width  # LibreOffice measures from where the line starts
-            doubts += [shape.kind] * _may_lie_elsewhere(shape, estimates)
+        if not (self._covers or contains(paragraph, *FLOAT_TAGS)):
+            return "", []
+        width = cell_width or self._layout.section.text_width  # `cell_width` is 0 outside tables
+        estimates, doubts = self._estimates(paragraph, look, width), []
+        for shape in floats_in(paragraph, self._part, self._layout, cell_width, look.is_rtl):
+            if _may_lie_elsewhere(shape, estimates):
+                doubts.append(shape.kind)
             if shape.left is not None and shape.top is not None:
                 sides = shape.left, shape.left + shape.width, shape.top, shape.top + shape.height
-                self._covers.append(_AnchoredCover(shape.kind, *sides, [0, 0]))
-                if shape.top < 0 and previous:
-                    above = self._estimates(*previous, width)
-                    raised = _AnchoredCover(shape.kind, *sides, [-text.advance for text in above])
-                    doubts += [shape.kind] * all(_touches(raised, above))
-        found = {_coverage(cover, estimates) for cover in self._covers}
+                self._covers.append(cover := _AnchoredCover(shape.kind, *sides, [0, 0]))
+                if shape.top < 0 and previous and _reaches_up(cover, self._estimates(*previous, width)):
+                    doubts.append(shape.kind)
+        why = _why_covered(self._covers, estimates)
         doubts += [cover.kind for cover in self._covers if all(_touches(cover, estimates))]
-        if any(map(_has_inline_picture, runs)):  # a mask on a picture hides words that recognition would still read
-            doubts += [kind for kind in self.clear() if kind is CoverKind.MASK]
+        doubts += self._move_past(_runs_of(paragraph), look, estimates)
+        return why, [] if why else list(dict.fromkeys(doubts))
+
+    def _move_past(self, runs: list[Node], look: ParagraphLook, estimates: list[_TextExtent]) -> list[CoverKind]:
+        """Go on to the next paragraph. A mask on a picture is returned, since recognition would read what it hides."""
+        if any(is_inline(holder) for run in runs for holder in run.iterchildren(*SHAPE_HOLDERS)):
+            return [kind for kind in self.clear() if kind is CoverKind.MASK]
         for cover in self._covers:
             cover.passed = [height + text.advance for height, text in zip(cover.passed, estimates, strict=True)]
         self._covers = [cover for cover in self._covers if cover.passed[0] < cover.bottom]
         if look.ends_section or any(attribute(run, W + "br", W + "type") in ("page", "column") for run in runs):
             self.clear()
-        coverage = next((kind for kind in (Coverage.WHOLE, Coverage.SOME) if kind in found), Coverage.NONE)
-        return coverage, list(dict.fromkeys(doubts)) if coverage is Coverage.NONE else []
+        return []
 
     def _estimates(self, paragraph: Node, look: ParagraphLook, width: float) -> list[_TextExtent]:
-        return [self._estimate(paragraph, _runs_of(paragraph), look, width, loose) for loose in (False, True)]
+        return [self._estimate(paragraph, look, width, loose) for loose in (False, True)]
 
-    def _estimate(
-        self, paragraph: Node, runs: list[Node], look: ParagraphLook, width: float, loose: bool
-    ) -> _TextExtent:
+    def _estimate(self, paragraph: Node, look: ParagraphLook, width: float, loose: bool) -> _TextExtent:
+        runs = _runs_of(paragraph)
         looks = [self._styles.run(properties(run.find(W + "rPr")), look.style, "") for run in runs]
         texts = ["" if each.hidden else _typed(run) for run, each in zip(runs, looks, strict=True)]
         mark = self._styles.run(properties(paragraph.find(f"{W}pPr/{W}rPr")), look.style, "")
@@ -119,13 +114,10 @@ class Covers:
             return integer(self._styles.paragraph_setting(paragraph, look.style, tag, name), default)
 
         line_height = size * (_ARABIC_LINE_HEIGHTS if look.is_rtl else _LINE_HEIGHTS)[loose]
-        rule, spacing = (
-            self._styles.paragraph_setting(paragraph, look.style, "spacing", "lineRule"),
-            setting("spacing", "line", _SINGLE_SPACING),
-        )
-        pitch = {"exact": spacing / TWIPS_PER_POINT, "atLeast": max(spacing / TWIPS_PER_POINT, line_height)}.get(
-            rule or "", line_height * spacing / _SINGLE_SPACING
-        )
+        spacing = setting("spacing", "line", _SINGLE_SPACING)
+        fixed = {"exact": spacing / TWIPS_PER_POINT, "atLeast": max(spacing / TWIPS_PER_POINT, line_height)}
+        rule = self._styles.paragraph_setting(paragraph, look.style, "spacing", "lineRule")
+        pitch = fixed.get(rule, line_height * spacing / _SINGLE_SPACING)
         indent = (setting("ind", "left") or setting("ind", "start")) / TWIPS_PER_POINT
         room = max(width - indent, size)
         typed = _with_tabs_as_spaces("".join(texts), paragraph, size)
@@ -167,10 +159,6 @@ def _typed(run: Node) -> str:
     return "".join({W + "br": "\n", W + "tab": "\t"}.get(str(piece.tag), piece.text or "") for piece in pieces)
 
 
-def _has_inline_picture(run: Node) -> bool:
-    return any(map(is_inline, run.iterchildren(*SHAPE_HOLDERS)))
-
-
 def _may_lie_elsewhere(shape: FloatingShape, estimates: list[_TextExtent]) -> bool:
     """Whether a shape whose place cannot be followed may be on text. Word anchors it to the nearest paragraph."""
     text, loose = estimates
@@ -183,29 +171,34 @@ def _may_lie_elsewhere(shape: FloatingShape, estimates: list[_TextExtent]) -> bo
     return is_unplaced and text.left < text.right and not is_beside
 
 
-def _touches(cover: _AnchoredCover, estimates: list[_TextExtent]) -> list[bool]:
+def _touches(cover: _AnchoredCover, estimates: list[_TextExtent]) -> Iterator[bool]:
     """Whether it lies on a letter, by each estimate."""
-    found = []
     for passed, text in zip(cover.passed, estimates, strict=True):
-        top, bottom, slack = passed + text.top, passed + text.bottom, _SLACK * text.size
+        top, bottom, size, slack = passed + text.top, passed + text.bottom, text.size, _SLACK * text.size
         if cover.kind is CoverKind.LINE:
-            is_level = (
-                cover.bottom > top + _ABOVE_LETTERS * text.size and cover.top < bottom - _BELOW_LETTERS * text.size
-            )
+            is_level = cover.bottom > top + _ABOVE_LETTERS * size and cover.top < bottom - _BELOW_LETTERS * size
         else:
-            is_level = min(cover.bottom, bottom) - max(cover.top, top) > text.size - slack
-        found.append(is_level and min(cover.right, text.right) - max(cover.left, text.left) > slack)
-    return found
+            is_level = min(cover.bottom, bottom) - max(cover.top, top) > size - slack
+        yield is_level and min(cover.right, text.right) - max(cover.left, text.left) > slack
 
 
-def _coverage(cover: _AnchoredCover, estimates: list[_TextExtent]) -> Coverage:
-    if cover.kind is CoverKind.LINE or estimates[0].left == estimates[0].right:
-        return Coverage.NONE
-    whole = True
+def _reaches_up(cover: _AnchoredCover, above: list[_TextExtent]) -> bool:
+    """Whether it lies on the paragraph before its anchor."""
+    return all(_touches(replace(cover, passed=[-text.advance for text in above]), above))
+
+
+def _hides(cover: _AnchoredCover, estimates: list[_TextExtent]) -> Iterator[bool]:
+    """Whether it lies on all of the text, by each estimate."""
     for passed, text in zip(cover.passed, estimates, strict=True):
         slack = _SLACK * text.size
-        whole &= cover.top <= passed + text.top + slack and cover.bottom >= passed + text.bottom - slack
-        whole &= cover.left <= text.left + slack and cover.right >= text.right - slack
-    if whole:
-        return Coverage.WHOLE
-    return Coverage.SOME if cover.kind is CoverKind.MASK and any(_touches(cover, estimates)) else Coverage.NONE
+        is_high = cover.top <= passed + text.top + slack and cover.bottom >= passed + text.bottom - slack
+        yield is_high and cover.left <= text.left + slack and cover.right >= text.right - slack
+
+
+def _why_covered(covers: list[_AnchoredCover], estimates: list[_TextExtent]) -> str:
+    if estimates[0].left == estimates[0].right:
+        return ""
+    if any(cover.kind is not CoverKind.LINE and all(_hides(cover, estimates)) for cover in covers):
+        return COVERED
+    is_masked = any(cover.kind is CoverKind.MASK and any(_touches(cover, estimates)) for cover in covers)
+    return PARTLY_COVERED if is_masked else ""

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from portal_extract.readers.office.ooxml.findings import Findings
-from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_true
+from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_on
 from portal_extract.readers.office.word.styles import VAL
 from portal_extract.text.symbols import UNKNOWN, symbols
 
@@ -102,5 +102,5 @@ def _character(code: int, font: str) -> str:
 def _check_box(form: Node | None) -> str:
     for name in ("checked", "default"):
         if form is not None and (state := form.find(f"{W}checkBox/{W}{name}")) is not None:
-            return "☒" if is_true(state.get(VAL, "1")) else "☐"
+            return "☒" if is_on(state) else "☐"
     return "☐"

@@ -11,18 +11,7 @@ from portal_extract.readers.office.drawing.covers import (
     cover_kind,
     picture_cover_kind,
 )
-from portal_extract.readers.office.ooxml.markup import (
-    EMU_PER_POINT,
-    VML,
-    WP,
-    A,
-    Node,
-    R,
-    W,
-    attribute,
-    integer,
-    is_true,
-)
+from portal_extract.readers.office.ooxml.markup import VML, WP, A, Node, R, W, attribute, is_true, points
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.word.layout import Layout
 from portal_extract.readers.office.word.shapes import (
@@ -62,7 +51,7 @@ class Position(Struct):
         return self.offset if self.origin in ("paragraph", "text") else None
 
 
-def floats_in(paragraph: Node, part: Part, layout: Layout, cell_width: float) -> Iterator[FloatingShape]:
+def floats_in(paragraph: Node, part: Part, layout: Layout, cell_width: float, is_rtl: bool) -> Iterator[FloatingShape]:
     """The upright, opaque shapes and the lines that the text does not flow around."""
     for shape in paragraph.iter(*FLOAT_TAGS):
         if next(shape.iterancestors(W + "p", W + "del", VML + "group")) is not paragraph or is_hidden_shape(shape):
@@ -75,7 +64,10 @@ def floats_in(paragraph: Node, part: Part, layout: Layout, cell_width: float) ->
             continue
         if height < THICKEST_RULE:
             kind = CoverKind.LINE
-        yield FloatingShape(kind, _left(across, width, layout, cell_width), down.in_paragraph, width, height)
+        left = _left(across, width, layout, cell_width)
+        if left is not None and is_rtl and layout.is_converted:  # LibreOffice measures from where the line starts
+            left = (cell_width or layout.section.text_width) - left - width
+        yield FloatingShape(kind, left, down.in_paragraph, width, height)
 
 
 def _left(across: Position, width: float, layout: Layout, cell_width: float) -> float | None:
@@ -102,7 +94,7 @@ def position_of(shape: Node) -> list[Position]:
 def _drawing_position(anchor: Node, axis: str) -> Position:
     offset = anchor.findtext(f"{WP}{axis}/{WP}posOffset")
     origin, alignment = attribute(anchor, WP + axis, "relativeFrom"), anchor.findtext(f"{WP}{axis}/{WP}align", "")
-    return Position(origin, integer(offset) / EMU_PER_POINT if offset else None, alignment)
+    return Position(origin, points(offset) if offset else None, alignment)
 
 
 def _vml_position(style: dict[str, str], axis: str, offset: float) -> Position:

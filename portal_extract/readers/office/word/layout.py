@@ -51,7 +51,7 @@ class Layout:
         self.is_converted = findings.converted
         self.section_index = 0
         self.page = 1
-        self._has_content = False
+        self.has_content = False  # on this page
         self._is_rendered = False
         self._block = 0  # the index of the body's paragraph or table that is being read
         self._paper = WHITE
@@ -91,23 +91,19 @@ class Layout:
     def palette(self) -> Palette:
         return Palette(theme_colours(self._document.related_xml("theme")))
 
-    def mark_content(self) -> None:
-        self._has_content = True
-
     @property
     def position(self) -> tuple[int, bool]:
-        """The page, and whether anything is on it yet."""
-        return self.page, self._has_content
+        return self.page, self.has_content
 
     def move_to(self, page: int, has_content: bool) -> None:
         self.page = self._findings.page = page
-        self._has_content = has_content
+        self.has_content = has_content
 
     def break_page(self) -> None:
         self.move_to(self.page + 1, False)
 
     def start_page(self) -> None:
-        if self._has_content:
+        if self.has_content:
             self.break_page()
 
     def rendered_break(self) -> None:
@@ -145,27 +141,24 @@ class Layout:
         for index, block in enumerate(self._document.stream(W + "body", without=_PLAIN_RUN)):
             for node in block.iter(W + "sectPr", WP + "anchor", W + "pict"):
                 if node.tag != W + "sectPr":
-                    backdrops += [index] * bool(_backdrops(node))
+                    backdrops += [index for _ in _backdrops(node)]
                 elif next(node.iterancestors(W + "sectPrChange", W + "pPrChange"), None) is None:
-                    sections.append(_section(node))
+                    sections.append(self._section(node))
         margins = [part.xml() for part in self._document.related("header", "footer") if part.exists]
         heights = [extent_of(shape).height for margin in margins for shape in _backdrops(margin)]
         is_everywhere = any(not 0 < height < _MARGIN_HEIGHT for height in heights)
-        return sections or [_section(None)], None if is_everywhere else backdrops
+        return sections or [self._section(None)], None if is_everywhere else backdrops
 
-
-def _section(node: Node | None) -> PageSection:
-    notes = {}
-    for kind, default in _NOTE_STYLES.items():
-        rule = None if node is None else node.find(f"{W}{kind}Pr")
-        start = integer(attribute(rule, W + "numStart", VAL), 1)
-        notes[kind] = NoteRule(number_style(rule, default), start, attribute(rule, W + "numRestart", VAL))
-    left, right = (integer(attribute(node, W + "pgMar", W + side), _USUAL_MARGIN) for side in ("left", "right"))
-    width = integer(attribute(node, W + "pgSz", W + "w"), _A4_WIDTH) - left - right
-    columns = max(integer(attribute(node, W + "cols", W + "num")), 1)
-    return PageSection(
-        attribute(node, W + "type", VAL), notes, left / TWIPS_PER_POINT, width / columns / TWIPS_PER_POINT
-    )
+    def _section(self, node: Node | None) -> PageSection:
+        notes = {}
+        for kind, default in _NOTE_STYLES.items():
+            rule = None if node is None else node.find(f"{W}{kind}Pr")
+            start, restart = integer(attribute(rule, W + "numStart", VAL), 1), attribute(rule, W + "numRestart", VAL)
+            notes[kind] = NoteRule(number_style(rule, default, self._findings.number_styles), start, restart)
+        left, right = (integer(attribute(node, W + "pgMar", W + side), _USUAL_MARGIN) for side in ("left", "right"))
+        width = integer(attribute(node, W + "pgSz", W + "w"), _A4_WIDTH) - left - right
+        column_width = width / max(integer(attribute(node, W + "cols", W + "num")), 1) / TWIPS_PER_POINT
+        return PageSection(attribute(node, W + "type", VAL), notes, left / TWIPS_PER_POINT, column_width)
 
 
 def _backdrops(node: Node) -> list[Node]:

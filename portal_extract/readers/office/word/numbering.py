@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from portal_extract.readers.office.ooxml.characters import bullet
 from portal_extract.readers.office.ooxml.counters import counter
-from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_true
+from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_on, is_true
 from portal_extract.readers.office.word.styles import VAL, ParagraphLook, WordStyles, properties
 from portal_extract.text.symbols import BULLET, UNKNOWN
 
@@ -43,14 +43,15 @@ class _List(Struct):
     restarts: dict[int, int]  # used up by the first paragraph at that level
 
 
-def number_style(parent: Node | None, default: str) -> str:
+def number_style(parent: Node | None, default: str, stand_ins: dict[str, str]) -> str:
     """The w:numFmt under `parent`, as `counter` takes it."""
     style = attribute(parent, W + "numFmt", VAL, default)
-    return attribute(parent, W + "numFmt", W + "format") if style == "custom" else style
+    return attribute(parent, W + "numFmt", W + "format") if style == "custom" else stand_ins.get(style, style)
 
 
 class Numbering:
-    def __init__(self, root: Node, styles: WordStyles) -> None:
+    def __init__(self, root: Node, styles: WordStyles, stand_ins: dict[str, str]) -> None:
+        self._stand_ins = stand_ins
         self._styles = styles
         self._abstracts = {node.get(W + "abstractNumId", ""): node for node in root.iterfind(W + "abstractNum")}
         self._instances = {node.get(W + "numId", ""): node for node in root.iterfind(W + "num")}
@@ -115,21 +116,20 @@ class Numbering:
                 nodes[depth] = own
             if start := attribute(override, W + "startOverride", VAL):
                 restarts[depth] = integer(start)
-        levels = {depth: _level(node, depth) for depth, node in nodes.items() if 0 <= depth < _LEVELS}
+        levels = {depth: _level(node, depth, self._stand_ins) for depth, node in nodes.items() if 0 <= depth < _LEVELS}
         for depth in restarts.keys() & levels.keys():
             levels[depth].start = restarts[depth]
         self._lists[list_id] = _List(levels, self._counts.setdefault(abstract_id, {}), restarts)
         return self._lists[list_id]
 
 
-def _level(node: Node, depth: int) -> _Level:
+def _level(node: Node, depth: int, stand_ins: dict[str, str]) -> _Level:
     run = properties(node.find(W + "rPr"))
-    style, template = number_style(node, "decimal"), attribute(node, W + "lvlText", VAL)
+    style, template = number_style(node, "decimal", stand_ins), attribute(node, W + "lvlText", VAL)
     if style == "bullet":
         template = BULLET if node.find(W + "lvlPicBulletId") is not None else bullet(template, run.get("font", ""))
     else:
         template = _LOST_LETTERS.sub(UNKNOWN, template)
-    legal = node.find(W + "isLgl")
     return _Level(
         start=integer(attribute(node, W + "start", VAL)),
         style=style,
@@ -137,7 +137,7 @@ def _level(node: Node, depth: int) -> _Level:
         restart_after=integer(attribute(node, W + "lvlRestart", VAL), depth),
         paragraph_style=attribute(node, W + "pStyle", VAL),
         language=attribute(node, f"{W}rPr/{W}lang", VAL),
-        is_legal=legal is not None and is_true(legal.get(VAL, "1")),
+        is_legal=is_on(node.find(W + "isLgl")),
         is_joined=attribute(node, W + "suff", VAL) == "nothing",
         is_hidden=is_true(run.get("vanish")),
     )

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from portal_extract.model import Element
-from portal_extract.readers.office.ooxml.characters import after, after_struck, note_reference, parted
+from portal_extract.readers.office.ooxml.characters import after, after_struck, note_reference
 from portal_extract.readers.office.ooxml.colours import blends, camouflaged
 from portal_extract.readers.office.ooxml.equations import equation, unshown_terms
 from portal_extract.readers.office.ooxml.findings import OMISSION, STRUCK, Findings
-from portal_extract.readers.office.ooxml.markup import WP, M, Node, W, all_text, is_true
+from portal_extract.readers.office.ooxml.markup import WP, M, Node, W, all_text, is_on, is_true
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.word.fields import Fields, symbol_of
 from portal_extract.readers.office.word.floats import position_of
@@ -24,7 +24,7 @@ from portal_extract.readers.office.word.shapes import (
     is_inline,
     shape_content,
 )
-from portal_extract.readers.office.word.styles import VAL, ParagraphLook, RunLook, WordStyles, properties
+from portal_extract.readers.office.word.styles import ParagraphLook, RunLook, WordStyles, properties
 from portal_extract.readers.office.word.tick_boxes import EMPTY, LARGEST_BOX, tick_mark, with_boxes
 from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS, TATWEEL, ZWNJ
 from portal_extract.text.symbols import symbols
@@ -87,8 +87,7 @@ class ParagraphText(Struct):
 def unshown(node: Node) -> str:
     """Why a wrapper of runs, paragraphs, rows or cells is not read, if it is not."""
     if node.tag == W + "sdt":
-        placeholder = node.find(f"{W}sdtPr/{W}showingPlcHdr")
-        is_empty = placeholder is not None and is_true(placeholder.get(VAL, "1"))
+        is_empty = is_on(node.find(f"{W}sdtPr/{W}showingPlcHdr"))
         # A control around other controls keeps this flag while they are filled in.
         return "prompt of an empty content control" if is_empty and node.find(f".//{W}sdt") is None else ""
     return _TRACKED.get(str(node.tag), "")
@@ -170,7 +169,7 @@ class RunReader:
             if tag == _TEXT:
                 if text := node.text:
                     if not hidden:
-                        text = self._note_look(look, text)
+                        self._note_look(look, text)
                     self._add(symbols(text, look.font), look.script, hidden)
             elif tag in _CHARACTERS:
                 self._add(_CHARACTERS[tag], "", hidden)
@@ -183,8 +182,8 @@ class RunReader:
             elif handler := self._handlers.get(tag):
                 handler(node, look, hidden)
 
-    def _note_look(self, look: RunLook, text: str) -> str:
-        """Gather the paragraph's style from a visible run. Returns its text, kept apart from raised digits."""
+    def _note_look(self, look: RunLook, text: str) -> None:
+        """Gather the paragraph's style from a visible run."""
         line = self._line
         if len(text) > line.longest_run:
             line.longest_run, line.size = len(text), look.size
@@ -192,10 +191,6 @@ class RunReader:
             line.is_bold = False
         if line.is_underlined and not look.is_underlined and any(map(str.isalpha, text)):
             line.is_underlined = False
-        if look.script != self._script:
-            self._script = look.script
-            return text if look.script else parted(line.pieces, text)
-        return text
 
     def _camouflage(self, look: RunLook) -> str:
         behind = look.fill or self._fill or self._document.layout.behind(look.colour)
@@ -209,7 +204,8 @@ class RunReader:
             self._drop(hidden, text)
             if hidden == STRUCK:
                 line.has_struck_text = True
-                line.pieces += ["\n"] * (text == "\n")
+                if text == "\n":
+                    line.pieces.append(text)
             elif not hidden.startswith("hidden"):  # text that is only invisible still takes up room
                 line.pieces.append(" ")
         else:
@@ -219,10 +215,12 @@ class RunReader:
                 self._record_drop()
             if line.page is None and not text.isspace():
                 line.page = self._document.layout.page
-            self._document.layout.mark_content()
-            line.pieces.append(after(line.pieces, text, script) if script else text)
+            self._document.layout.has_content = True
+            if script or self._script:
+                text, self._script = after(line.pieces, text, script, self._script), script
+            line.pieces.append(text)
             if self._transcript.enabled:
-                self._transcript.keep(line.pieces[-1], line.where)
+                self._transcript.keep(text, line.where)
 
     def _gap(self, what: str, characters: int = 0) -> None:
         self._record_drop()
@@ -285,9 +283,8 @@ class RunReader:
             self._children(node)
 
     def _equation(self, node: Node) -> None:
-        self._add(
-            equation(node), "", self._document.styles.run({}, self._style, self._table_style).hidden or self._cover
-        )
+        look = self._document.styles.run({}, self._style, self._table_style)
+        self._add(equation(node), "", look.hidden or self._cover)
         for why, text in unshown_terms(node):
             self._drop(why, text)
 
@@ -295,12 +292,12 @@ class RunReader:
         if look.hidden:
             self._drop(look.hidden, all_text(node))
         elif not self.fields.muted and not self._read_tick_box(node):
-            self._document.layout.mark_content()
+            self._document.layout.has_content = True
             self._record_drop()
             needs_omission = node.tag == W + "object" or node.find(WP + "inline") is not None
             for item in shape_content(node, self._part, self._document.findings, self.where):
                 if isinstance(item, Element):
-                    self._line.pieces += [OMISSION] * needs_omission
+                    self._line.pieces += [OMISSION] if needs_omission else []
                     needs_omission = False
                     self._line.attached.append(item)
                 else:

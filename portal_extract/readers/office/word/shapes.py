@@ -7,19 +7,7 @@ from portal_extract.model import Element
 from portal_extract.readers.office.drawing.graphics import GRAPHIC_TAGS, graphic
 from portal_extract.readers.office.ooxml.colours import NAMED_COLOURS, WHITE, rgb
 from portal_extract.readers.office.ooxml.findings import PICTURE_TAGS, Findings
-from portal_extract.readers.office.ooxml.markup import (
-    EMU_PER_POINT,
-    OFFICE,
-    VML,
-    WP,
-    A,
-    Node,
-    W,
-    all_text,
-    attribute,
-    integer,
-    is_true,
-)
+from portal_extract.readers.office.ooxml.markup import OFFICE, VML, WP, A, Node, W, all_text, attribute, is_true, points
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.pictures import Extent, Standing, is_picture_object, object_gap, read_picture
 
@@ -102,7 +90,7 @@ def extent_of(node: Node) -> Extent:
     """The size of the drawing or VML shape that is this node or holds it."""
     for holder in (node, *node.iterancestors()):
         if (extent := holder.find(WP + "extent")) is not None:
-            return Extent(integer(extent.get("cx")) / EMU_PER_POINT, integer(extent.get("cy")) / EMU_PER_POINT)
+            return Extent(points(extent.get("cx")), points(extent.get("cy")))
         style = vml_style(holder)
         if (found := Extent(vml_points(style.get("width")), vml_points(style.get("height")))).area:
             return found

@@ -12,7 +12,7 @@ from portal_extract.readers.office.ooxml.markup import Node, R, W, all_text, is_
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.pictures import note_recognition
 from portal_extract.readers.office.transcript import SourceParagraph, SourcePiece
-from portal_extract.readers.office.word.covers import Coverage, Covers
+from portal_extract.readers.office.word.covers import PARTLY_COVERED, Covers
 from portal_extract.readers.office.word.numbering import Label
 from portal_extract.readers.office.word.runs import (
     Aside,
@@ -28,7 +28,6 @@ from portal_extract.reasons import Reason
 from portal_extract.text.symbols import UNKNOWN
 
 _PARAGRAPH, _PROPERTIES, _MARK = W + "p", W + "pPr", W + "rPr"
-_COVER_REASONS = {Coverage.WHOLE: "covered by a shape", Coverage.SOME: "partly covered by a shape"}
 _UNKNOWN_LETTERS = re.compile(f"{UNKNOWN}+")
 _text_style = lru_cache(maxsize=256)(TextStyle)
 _CLOSERS = tuple(".:,)/-–—،")
@@ -85,25 +84,20 @@ class Story:
         if look.starts_page:
             document.layout.start_page()
         self._transcript.start_paragraph()
-        coverage, doubts = self._covers.over(node, look, setting.cell_width)
-        self._runs.read(node, look, setting, self._line, _COVER_REASONS.get(coverage, ""))
-        if coverage is Coverage.SOME:
-            gap = document.findings.gap(
-                "text that a shape partly covers", self._runs.where, characters=len(all_text(node))
-            )
+        cover, doubts = self._covers.over(node, look, setting.cell_width)
+        self._runs.read(node, look, setting, self._line, cover)
+        findings, where = document.findings, self._runs.where
+        if cover == PARTLY_COVERED:
+            gap = findings.gap("text that a shape partly covers", where, characters=len(all_text(node)))
             self._line.attached.append(gap)
-        self._line.attached += (document.findings.gap(kind.value, self._runs.where) for kind in doubts)
+        self._line.attached += (findings.gap(kind.value, where) for kind in doubts)
         # Without its mark, a paragraph is the start of the next one.
         is_deleted = "del" in mark or "moveFrom" in mark or self._has_lost_deleted_mark(node)
         if not (is_deleted or look.is_drop_cap or self._runs.fields.muted):
-            is_bare_break = look.ends_section and not self._line.pieces
-            label = document.numbering.next_label(look, mark_node) if look.list_id and not is_bare_break else None
             mark_look = document.styles.run(mark, look.style, setting.table_style)
             is_mark_hidden = is_true(mark.get("specVanish")) or bool(mark_look.hidden)
-            why = _COVER_REASONS.get(coverage) or (STRUCK if self._line.has_struck_text or mark_look.is_struck else "")
-            if label and why and self._line.page is None:  # the number goes with its text, and still counts
-                document.findings.hide(self._runs.where, why, "" if label.is_bullet else label.text)
-                label = None
+            why_dropped = cover or (STRUCK if self._line.has_struck_text or mark_look.is_struck else "")
+            label = self._label(look, mark_node, why_dropped, is_mark_hidden) if look.list_id else None
             self._end_paragraph(look, label, is_mark_hidden, elements)
         self._transcript.end_paragraph()
         if look.ends_section:
@@ -113,13 +107,22 @@ class Story:
         """LibreOffice converts a deleted paragraph to deleted text before a live mark, which would take a number."""
         return self._document.findings.converted and not self._line.pieces and node.find(W + "del") is not None
 
+    def _label(self, look: ParagraphLook, mark: Node | None, why_dropped: str, is_mark_hidden: bool) -> Label | None:
+        """Its number or bullet, if that shows. One that goes with its dropped or hidden text still counts."""
+        is_bare_break = look.ends_section and not self._line.pieces
+        if is_bare_break or not (label := self._document.numbering.next_label(look, mark)):
+            return None
+        has_text = self._line.page is not None
+        why = "" if has_text else why_dropped
+        if not (why or label.is_hidden or (is_mark_hidden and not has_text)):
+            return label
+        self._document.findings.hide(self._runs.where, why or "hidden number", "" if label.is_bullet else label.text)
+        return None
+
     def _end_paragraph(
         self, look: ParagraphLook, label: Label | None, is_mark_hidden: bool, elements: list[Element]
     ) -> None:
         has_text = self._line.page is not None
-        if label and (label.is_hidden or (is_mark_hidden and not has_text)):
-            self._document.findings.hide(self._runs.where, "hidden number", "" if label.is_bullet else label.text)
-            label = None
         if not is_mark_hidden or (look.heading and has_text):  # a run-in heading stays a heading of its own
             self._end_line(*(self._opening or (look, label)), elements)
         elif has_text:

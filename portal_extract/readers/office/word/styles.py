@@ -5,7 +5,16 @@ import re
 from msgspec import Struct
 
 from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL
-from portal_extract.readers.office.ooxml.markup import Node, W, attribute, integer, is_false, is_true, local_name
+from portal_extract.readers.office.ooxml.markup import (
+    Node,
+    W,
+    attribute,
+    inherited,
+    integer,
+    is_false,
+    is_true,
+    local_name,
+)
 
 VAL = W + "val"
 Properties = dict[str, str]
@@ -193,11 +202,10 @@ class WordStyles:
     def table_fills(self, table_style: str) -> dict[str, str]:
         return self._style(table_style).fills
 
-    def paragraph_setting(self, paragraph: Node, style: str, tag: str, name: str) -> str | None:
+    def paragraph_setting(self, paragraph: Node, style: str, tag: str, name: str) -> str:
         """An attribute that `ParagraphLook` leaves out because it is seldom needed, such as w:spacing's w:line."""
         owners = [paragraph, *(self._nodes[each] for each in self.lineage(style)), *self._defaults_owner]
-        found = (node.get(W + name) for owner in owners for node in owner.iterfind(f"{W}pPr/{W}{tag}"))
-        return next(filter(None, found), None)
+        return inherited((node for owner in owners for node in owner.iterfind(f"{W}pPr/{W}{tag}")), W + name)
 
     def lineage(self, name: str) -> list[str]:
         """A style, then those that it is based on."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from portal_extract.model import Element
 from portal_extract.readers.office.ooxml.findings import OMISSION
-from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, all_text, integer, is_true
+from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, all_text, integer, is_on
 from portal_extract.readers.office.pictures import note_recognition
 from portal_extract.readers.office.transcript import SourceCell, SourceRow, SourceTable
 from portal_extract.readers.office.word.runs import ParagraphContext, WordDocument, unshown
@@ -35,15 +35,12 @@ def read_table(node: Node, document: WordDocument, outer: ParagraphContext, read
     note_recognition(element, table.content)
     element.page = next((item.page for item in table.content), None)
     element.anchor = next((item.anchor for item in table.content if item.anchor), None)
-    return [element] * bool(element.text) + [item for item in table.content if item.type in _AFTER_THE_TABLE]
+    following = [item for item in table.content if item.type in _AFTER_THE_TABLE]
+    return [element, *following] if element.text else following
 
 
 def _settings(owner: Node, tag: str) -> dict[object, Node]:
     return {item.tag: item for holder in owner.iterchildren(tag) for item in holder}
-
-
-def _is_on(switch: Node | None) -> bool:
-    return switch is not None and is_true(switch.get(VAL, "1"))
 
 
 def _cell_text(elements: list[Element]) -> str:
@@ -67,7 +64,7 @@ class _Table:
         self.header_rows = 0
         self.width = 0
         self._transcript = document.findings.transcript
-        self._is_from_right = _is_on(node.find(f"{W}tblPr/{W}bidiVisual"))
+        self._is_from_right = is_on(node.find(f"{W}tblPr/{W}bidiVisual"))
         self._drawn = SourceTable(self.where, [], self._is_from_right)
         self._transcript.add(self._drawn)
 
@@ -86,13 +83,13 @@ class _Table:
 
     def add_row(self, row: Node) -> None:
         settings = _settings(row, W + "trPr")
-        if W + "del" in settings or _is_on(settings.get(W + "hidden")):
+        if W + "del" in settings or is_on(settings.get(W + "hidden")):
             drawn = SourceCell(0, [], max(len(row.findall(W + "tc")), 1))
             self._drawn.rows.append(SourceRow([drawn]))
             with self._transcript.into(drawn.blocks):
                 self._drop("tracked deletion of a table row" if W + "del" in settings else "hidden table row", row)
             return
-        if _is_on(settings.get(W + "tblHeader")) and self.header_rows == len(self.rows):
+        if is_on(settings.get(W + "tblHeader")) and self.header_rows == len(self.rows):
             self.header_rows += 1
         column = max(integer(settings[W + "gridBefore"].get(VAL)), 0) if W + "gridBefore" in settings else 0
         cells = [Cell("", column)] if column else []
@@ -154,9 +151,10 @@ class _Table:
     def _context(self, cell: Node, settings: dict[object, Node], column: int) -> ParagraphContext:
         fill = shading(settings.get(W + "shd")) or self.style.fill(cell, len(self.rows), column, self.header_rows)
         size = settings.get(W + "tcW")
-        is_known = size is not None and size.get(W + "type") == "dxa"
-        width = integer(size.get(W + "w")) / TWIPS_PER_POINT - _CELL_MARGINS if size is not None and is_known else 0
-        return ParagraphContext(self.style.name, fill or self._outer_fill, max(width, 0))
+        twips = integer(size.get(W + "w")) if size is not None and size.get(W + "type") == "dxa" else 0
+        return ParagraphContext(
+            self.style.name, fill or self._outer_fill, max(twips / TWIPS_PER_POINT - _CELL_MARGINS, 0)
+        )
 
     def _drop(self, why: str, node: Node) -> None:
         self._document.findings.hide(f"{self.where}, row {len(self.rows) + 1}", why, all_text(node))

@@ -4,7 +4,8 @@ import re
 
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.ooxml.colours import is_pale
-from portal_extract.readers.office.ooxml.markup import VML, A, Node, W, all_text, attribute
+from portal_extract.readers.office.ooxml.findings import PICTURE_TAGS
+from portal_extract.readers.office.ooxml.markup import A, Node, W, all_text, attribute, contains
 from portal_extract.readers.office.word.fields import symbol_of
 from portal_extract.readers.office.word.shapes import extent_of, is_vml_box, vml_paint
 from portal_extract.text.symbols import symbols
@@ -29,8 +30,7 @@ def tick_mark(shape: Node, palette: Palette) -> str:
         fill, has_outline = vml_paint(shape)
     else:
         return ""
-    has_picture = next(shape.iter(A + "blip", VML + "imagedata"), None) is not None
-    if has_picture or not has_outline or (fill and not is_pale(fill)):
+    if contains(shape, *PICTURE_TAGS) or not has_outline or (fill and not is_pale(fill)):
         return ""
     text = symbols(all_text(shape), attribute(shape, f".//{W}r/{W}rPr/{W}rFonts", W + "ascii"))
     text += "".join(map(symbol_of, shape.iter(W + "sym")))
