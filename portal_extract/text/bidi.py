@@ -179,19 +179,20 @@ def _checked(
         if len(contexts) == 1 and _lays_out(sample[start:end], own, contexts[0]):
             continue
         readings = [
-            reading for context in contexts for reading in _readings(sample[start:end], stretch[0], own, context)[:1]
+            found[0] for context in contexts if (found := _readings(sample[start:end], stretch[0], own, context))
         ]
-        numbers = [_compound_numbers(units[start:end], reading) for reading in readings or [own]]
-        doubtful += [number for number in numbers[0] if not readings or number not in numbers[-1]]
+        doubtful += _unsure_numbers(units[start:end], readings, own)
         if readings and readings[0] != own:
             others = [island for island in islands if not start <= island[0] < end]
             islands = sorted(others + [(first + start, last + start) for first, last in readings[0]])
     return islands
 
 
-def _compound_numbers(units: Sequence[str], islands: list[_Island]) -> list[str]:
-    """Those such as 3-1 or 2024/5, in this reading."""
-    return _COMPOUND.findall("".join(units[index] for index, _ in _reversed_around(islands, len(units))))
+def _unsure_numbers(units: Sequence[str], readings: list[list[_Island]], guess: list[_Island]) -> list[str]:
+    """Those such as 3-1 or 2024/5 on which the readings differ, or all of them if no reading fits the page."""
+    texts = ["".join(units[index] for index, _ in _reversed_around(each, len(units))) for each in readings or [guess]]
+    confirmed = _COMPOUND.findall(texts[-1]) if readings else []
+    return [number for number in _COMPOUND.findall(texts[0]) if number not in confirmed]
 
 
 def _readings(sample: list[str], classes: str, likely: list[_Island], after_arabic: bool) -> list[list[_Island]]:

@@ -1,12 +1,13 @@
 """Reading a whole PDF: its embedded text first, then whatever must be repaired or recognised."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
 
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.workers import report_progress
-from portal_extract.model import Options, Reading
+from portal_extract.model import Box, Options, Reading
 from portal_extract.readers.ocr import tesseract
 from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.content.page_content import Drawing
@@ -18,7 +19,7 @@ from portal_extract.readers.pdf.layout.document import condense, lay_out
 from portal_extract.readers.pdf.page import PdfPage, Unit, UnreadArea
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.parallel import map_pages
-from portal_extract.readers.pdf.pictures.content import find_print
+from portal_extract.readers.pdf.pictures.content import Print, find_print
 from portal_extract.readers.pdf.pictures.merging import merge, text_layer
 from portal_extract.readers.pdf.pictures.regions import Region, find_regions, is_page_sized, mark_covers, mark_repeated
 from portal_extract.readers.pdf.scanned import recognise_pdf_page, refuse_if_illegible
@@ -96,27 +97,31 @@ def _page_with_pictures(options: Options, regions: dict[int, list[Region]], file
     page = drawing.page(layer_alone)
     page.removed += [found for found in text.page.removed if found.kind == "ornament"]
     page.unread = text.page.unread
-    if layer_alone:
-        return _Result(condense(page))
-    if layer:
+    if not layer_alone:
         _log_text_layer(page, layer)
-    whole = [region for region in wanted if region.is_scan or region.box == (0, 0, page.width, page.height)]
-    for part in [wanted] if whole else [[region] for region in wanted]:
+        page = _with_recognised(page, wanted, partial(recognise_pdf_page, file.data, index, options, layer=layer))
+    return _Result(condense(page))
+
+
+def _with_recognised(page: PdfPage, wanted: list[Print], recognise: Callable[[Box | None], PdfPage]) -> PdfPage:
+    """A scan is read once as a whole, and other pictures one by one."""
+    is_whole = any(region.is_scan or region.box == (0, 0, page.width, page.height) for region in wanted)
+    for part in [wanted] if is_whole else [[region] for region in wanted]:
         try:
-            recognised = recognise_pdf_page(
-                file.data, index, options, None if whole else page.displayed(part[0].box), layer
-            )
+            recognised = recognise(None if is_whole else page.displayed(part[0].box))
         except DocumentError as error:
             if error.reason != Reason.OCR_UNAVAILABLE or any(region.is_scan and region.is_content for region in part):
                 raise
             page.unread += [UnreadArea(region.box, "a picture of text, and OCR is not installed") for region in part]
         else:
             page = merge(page, recognised, part)
-    return _Result(condense(page))
+    return page
 
 
 def _log_text_layer(page: PdfPage, layer: list[Unit]) -> None:
     """As one removal, and not one for each of its words."""
+    if not layer:
+        return
     words = " ".join(found.text for found in page.removed if found.why == INVISIBLE_MODE)
     page.removed = [found for found in page.removed if found.why != INVISIBLE_MODE]
     page.removed.append(page.removal("hidden", "the scanner's own OCR layer", words, union(map(box_of, layer))))

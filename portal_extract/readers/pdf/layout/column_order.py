@@ -18,6 +18,9 @@ from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 
 _NARROWEST_COLUMN = 7  # in ems
 _FULL_LINE = 0.72  # of the width of its column
+_LEAST_FULL, _WORDS_PER_LINE = 0.3, 3  # in prose: the share of the lines that are full, and the words of each
+_CELL_GAP = 3  # in ems: a wider gap within a line parts cells
+_MOST = 0.6
 _SHORT_COLUMN = 2  # lines
 _LEVEL = 0.3  # in ems: baselines that differ by less are level
 _WORDS_PER_LABEL = 2.3  # on average: form labels and cells have fewer words to a line, and running text more
@@ -27,7 +30,7 @@ _WIDEST_LEADING = 2.3  # in ems: double spacing. Lines further apart are separat
 def are_columns(first: list[Segment], second: list[Segment], size: float) -> bool:
     """Columns of running text, as against the columns of a table or the markers of a list."""
     sides = rows_of(first), rows_of(second)
-    if not all(sides):
+    if not all(sides):  # the other side holds only tables
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
     shorter, longer = sorted(sides, key=len)
     if not _stand_side_by_side(shorter, longer, size) or _are_marks(sides[0]):
@@ -35,13 +38,18 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     blocks = _drawn_blocks(*sides)
     if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):
         return False
-    if _were_drawn_as_columns(sides[0], blocks, size) or all(_is_list(rows) for rows in sides):
+    if _were_drawn_as_columns(sides[0], blocks, size) or all(map(_is_list, sides)):
         return True
-    were_drawn_across = len(blocks) > 3
-    if were_drawn_across and any(_is_sparse(rows, len(blocks), size) for rows in sides):
-        return False
     is_translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
-    if not is_translation and (_rows_start_together(sides[0], sides[1], size) or _are_cells(blocks, size)):
+    if not is_translation and (_rows_start_together(*sides, size) or _are_cells(blocks, size)):
+        return False
+    return _look_like_columns(sides, len(blocks), size)
+
+
+def _look_like_columns(sides: tuple[list[Row], list[Row]], blocks: int, size: float) -> bool:
+    """Where the order of drawing does not decide."""
+    were_drawn_across = blocks > 3
+    if were_drawn_across and any(_is_sparse(rows, blocks, size) for rows in sides):
         return False
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
@@ -123,7 +131,7 @@ def _are_cells(blocks: list[Row], size: float) -> bool:
     """Whether each wrapped block is followed by one that starts level with it."""
     wrapped = [(a, b) for a, b in pairwise(blocks) if a[-1].baseline > max(a[0].baseline, b[0].baseline) + size]
     level = sum(abs(a[0].baseline - b[0].baseline) < _LEVEL * size for a, b in wrapped)
-    return level > 1 and level > 0.6 * len(wrapped)
+    return level > 1 and level > _MOST * len(wrapped)
 
 
 def _are_address_blocks(one: Row, other: Row, size: float) -> bool:
@@ -146,18 +154,22 @@ def _is_wordy(rows: list[Row]) -> bool:
 
 def _is_prose(rows: list[Row], size: float) -> bool:
     """Whether the text fills its lines, in each of the columns that it may have itself."""
-    segments = [segment for row in rows for segment in row]
-    spans = occupied((segment for segment in segments if not is_marker(segment)), WIDE_GAP * size)
+    spans = occupied((segment for row in rows for segment in row if not is_marker(segment)), WIDE_GAP * size)
     for left, right in spans:
         lines = [line for row in rows if (line := [s for s in row if left <= s.left < right])]
-        if len(lines) < 3 and len(spans) > 1:
-            continue
-        full = [line for line in lines if line[-1].right - line[0].left > _FULL_LINE * (right - left)]
-        words = sum(segment.text.count(" ") + 1 for line in full for segment in line)
-        tabular = sum(any(b.left - a.right > 3 * size for a, b in pairwise(line)) for line in lines) > 0.6 * len(lines)
-        if right - left < _NARROWEST_COLUMN * size or len(full) < 0.3 * len(lines) or words < 3 * len(full) or tabular:
+        is_stray = len(lines) <= _SHORT_COLUMN and len(spans) > 1
+        if not is_stray and not _fill_width(lines, right - left, size):
             return False
     return bool(spans)
+
+
+def _fill_width(lines: list[Row], width: float, size: float) -> bool:
+    full = [line for line in lines if line[-1].right - line[0].left > _FULL_LINE * width]
+    if width < _NARROWEST_COLUMN * size or len(full) < _LEAST_FULL * len(lines):
+        return False
+    words = sum(segment.text.count(" ") + 1 for line in full for segment in line)
+    parted = sum(any(b.left - a.right > _CELL_GAP * size for a, b in pairwise(line)) for line in lines)
+    return words >= _WORDS_PER_LINE * len(full) and parted <= _MOST * len(lines)
 
 
 def _is_dense(rows: list[Row], size: float) -> bool:
@@ -166,7 +178,7 @@ def _is_dense(rows: list[Row], size: float) -> bool:
 
 def _is_list(rows: list[Row]) -> bool:
     marked = sum((len(row) > 1 and (is_marker(row[0]) or is_marker(row[-1]))) or _starts_marked(row[0]) for row in rows)
-    return marked > 2 and marked > 0.6 * len(rows) and any(s.rtl_letters + s.ltr_letters > 3 for s in rows[0])
+    return marked > 2 and marked > _MOST * len(rows) and any(s.rtl_letters + s.ltr_letters > 3 for s in rows[0])
 
 
 def _starts_marked(segment: Segment) -> bool:

@@ -128,39 +128,49 @@ def _narrow(gutter: _Gutter, spans: list[Interval], least: float) -> bool:
 
 def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None:
     """Leave out short lines above and below the columns, which keep clear of the gutter only by chance."""
-
-    def space_above(index: int) -> float:
-        return min(item.top for item in strips[index]) - max(item.bottom for item in strips[index - 1])
-
-    def drawn_before(index: int, later: int) -> bool:
-        """Whether the first column had come this far down before a line of the second was drawn."""
-        others = (s.order for s in segments_in(_sides(gutter, strips[later], rtl)[1]))
-        return 0 < min((s.order for s in segments_in(strips[index])), default=0) < max(others, default=0)
-
-    second = [index for index in range(gutter.first, gutter.end) if _sides(gutter, strips[index], rtl)[1]]
+    sides = {index: _sides(gutter, strips[index], rtl) for index in range(gutter.first, gutter.end)}
+    second = [index for index in sides if sides[index][1]]
     if len(second) < 2:
         return
-    usual = statistics.median(space_above(index) for index in range(gutter.first + 1, gutter.end))
+    usual = statistics.median(_space_above(strips, index) for index in range(gutter.first + 1, gutter.end))
     # A heading between two sets of columns leaves a hole of one line in the second column.
     for hole in [above + 1 for above, below in pairwise(second) if below - above == 2]:
-        is_apart = min(space_above(hole) - _APART * size, space_above(hole + 1)) > max(usual, 0)
-        if _is_large_print(strips[hole], size) and is_apart and not drawn_before(hole, hole - 1):
+        is_apart = min(_space_above(strips, hole) - _APART * size, _space_above(strips, hole + 1)) > max(usual, 0)
+        if is_apart and _is_large_print(strips[hole], size) and not _was_drawn_before(strips[hole], sides[hole - 1][1]):
             gutter.end = hole
             return
-    # What was drawn after the second column, and lies below it, follows both.
-    tail = [index for index in range(second[-1] + 1, gutter.end) if not drawn_before(index, second[-1])]
-    if tail and not all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
-        if drawn_before(second[-1], second[0]):
-            gutter.end = tail[0]
-        elif gutter.end < len(strips) and not _is_small_print(strips[gutter.end], size):
-            gutter.end = next((index for index in tail if space_above(index) > usual + _APART * size), gutter.end)
+    gutter.end = _end_of_columns(gutter, strips, {index: sides[index][1] for index in second}, rtl, size, usual)
     # A line far above the second column alone, such as a date, comes before both.
-    while gutter.first < second[1] and not _sides(gutter, strips[gutter.first], rtl)[0]:
-        if space_above(gutter.first + 1) <= usual + size:
+    while gutter.first < second[1] and not sides[gutter.first][0]:
+        if _space_above(strips, gutter.first + 1) <= usual + size:
             break
         gutter.first += 1
     while second[0] + 1 < gutter.end < len(strips) and _is_small_print(strips[gutter.end - 1], size):
         gutter.end -= 1  # the first of the footnotes that span the columns
+
+
+def _end_of_columns(
+    gutter: _Gutter, strips: list[_Strip], second: dict[int, list[Item]], rtl: bool, size: float, usual_space: float
+) -> int:
+    """What was drawn after the second column, and lies below it, follows both. `second` has that column by strip."""
+    top, last = min(second), max(second)
+    tail = [index for index in range(last + 1, gutter.end) if not _was_drawn_before(strips[index], second[last])]
+    if not tail or all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
+        return gutter.end
+    if _was_drawn_before(strips[last], second[top]):
+        return tail[0]
+    if gutter.end == len(strips) or _is_small_print(strips[gutter.end], size):
+        return gutter.end
+    return next((index for index in tail if _space_above(strips, index) > usual_space + _APART * size), gutter.end)
+
+
+def _space_above(strips: list[_Strip], index: int) -> float:
+    return min(item.top for item in strips[index]) - max(item.bottom for item in strips[index - 1])
+
+
+def _was_drawn_before(items: list[Item], others: list[Item]) -> bool:
+    first = min((segment.order for segment in segments_in(items)), default=0)
+    return 0 < first < max((segment.order for segment in segments_in(others)), default=0)
 
 
 def _is_large_print(strip: _Strip, size: float) -> bool:

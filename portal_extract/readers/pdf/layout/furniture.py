@@ -20,12 +20,15 @@ from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.cells import FIGURE
+from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import read_opener
 from portal_extract.text.structure.title_words import NOT_TITLE, names_instrument
 
 _MARGIN = 0.16  # of the page's height
 _DEEPEST = 0.3  # the same for the outermost line, where a small page is printed on larger paper
+_DEEPEST_FRAME = 1.4 * _MARGIN  # the same for a table that may hold a header
+_SMALLER = 1.1  # times smaller than the body
 _EDGE = 0.065  # no body text comes this near the edge
 _MOST_ROWS = 6
 _TITLE_ROWS = 8  # a title is among so many of the first page's rows
@@ -169,27 +172,33 @@ def _mark_single_page(lines: list[_MarginLine], body_size: float) -> None:
 
 
 def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]:
-    """The rows near one edge, from the outside in. A table that lies in a margin may be the frame of a header."""
+    """The rows near one edge, from the outside in."""
     height = text.page.height
 
     def depth_of(y: float) -> float:
         return y if at_top else height - y
 
-    frames = [grid for grid in text.grids if grid.bottom < 1.4 * _MARGIN * height or grid.top > (1 - _MARGIN) * height]
+    frames = [grid for grid in text.grids if _may_frame_furniture(grid, height)]
     borders = [depth_of(grid.top if at_top else grid.bottom) for grid in text.grids if grid not in frames]
     reach = max([share * height, *(grid.bottom for grid in frames if at_top and grid.top < height / 2)])
-    segments = chain(text.segments, *(grid.segments() for grid in frames))
+    segments = chain(text.segments, *map(TableGrid.segments, frames))
     rows = rows_of(s for s in segments if not s.angle and depth_of(s.baseline) < 2 * reach)[:: 1 if at_top else -1]
+    depths = [*(depth_of(row[0].baseline) for row in rows), height]
     for index, row in enumerate(rows[:_MOST_ROWS]):
-        depth, size, inner = depth_of(row[0].baseline), row[0].size, rows[index + 1 :]
-        next_depth = depth_of(inner[0][0].baseline) if inner else height
-        space = min([next_depth, *(border + size for border in borders)]) - depth
+        depth, size, inner = depths[index], row[0].size, rows[index + 1 :]
+        space = min(depths[index + 1], min(borders, default=height) + size) - depth
         if depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space):
             return
-        is_smaller = bool(inner) and inner[0][0].size > 1.1 * size
-        yield _MarginLine(
-            text, row, [s.logical() for s in row], at_top, depth, space > _BLANK_LINE * size or is_smaller
-        )
+        yield _MarginLine(text, row, list(map(Segment.logical, row)), at_top, depth, _is_apart(size, inner, space))
+
+
+def _may_frame_furniture(grid: TableGrid, height: float) -> bool:
+    return grid.bottom < _DEEPEST_FRAME * height or grid.top > (1 - _MARGIN) * height
+
+
+def _is_apart(size: float, inner: list[Row], space: float) -> bool:
+    """By a blank line, or by smaller type."""
+    return space > _BLANK_LINE * size or (bool(inner) and inner[0][0].size > _SMALLER * size)
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
@@ -229,8 +238,7 @@ def _mark_repeats(lines: list[_MarginLine], pages: int, body_size: float) -> Non
 def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages: int, body_size: float) -> str:
     """Why this segment of the line is furniture, or "". `level` has the lines in its place on the pages near by."""
     segment, text = line.row[index], line.texts[index]
-    repeats = len({other.page for other in level if any(_repeats(line, text, other, each) for each in other.texts)})
-    differing = len({other.page for other in level}) - repeats
+    repeats, differing = _count_repeats(line, text, level)
     is_small = segment.size < SMALL_PRINT * body_size or line.is_within(_EDGE)
     # Automatic tagging puts headers among the paragraphs, but only a header is on nearly every page.
     if segment.tag.block and not is_small and (segment.tag.row or differing or repeats < 2):
@@ -238,12 +246,21 @@ def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages
     # Where other pages have their body, only a line that most pages repeat is a header.
     is_on_most = repeats >= differing and repeats + 1 >= min(pages, 5) / 2
     if not repeats or not (is_small or is_on_most):
-        is_artifact = segment.tag.artifact and is_small and level and not read_opener(text)
-        return "marked as an artifact" if is_artifact else ""
+        return "marked as an artifact" if is_small and level and _is_artifact(segment, text) else ""
     is_plain = is_small and segment.size <= _PLAIN_SIZE * body_size and not segment.bold
     if not is_plain and not segment.tag.artifact and _may_be_body(text, repeats, pages):
         return ""
     return "a running header" if line.at_top else "a running footer"
+
+
+def _is_artifact(segment: Segment, text: str) -> bool:
+    return segment.tag.artifact and not read_opener(text)
+
+
+def _count_repeats(line: _MarginLine, text: str, level: list[_MarginLine]) -> tuple[int, int]:
+    """How many pages have this text in its place, and how many another."""
+    repeats = len({other.page for other in level if any(_repeats(line, text, other, each) for each in other.texts)})
+    return repeats, len({other.page for other in level}) - repeats
 
 
 def _may_be_body(text: str, repeats: int, pages: int) -> bool:

@@ -23,6 +23,7 @@ _LEADING = 1.6  # the usual area of a block of print over the area of its lines
 _LETTERHEAD = 0.2  # of the page's height
 _LETTERHEAD_LINES = 4
 _LETTERHEAD_PAGES = 3
+_BODY_LINE = 40  # characters
 _NEARBY_LINES = 30
 _SHIFT = 4  # points by which the edges of a repeated line may differ, in all
 
@@ -62,17 +63,14 @@ def remove_unreadable_lines(text: PageText) -> None:
         return
     page = text.page
     readable = [segment for segment in text.segments if not _is_unreadable(segment)]
-    body_top = min([_LETTERHEAD * page.height, *(s.bottom for s in readable if len(s.text) > 40)])
-    letterhead = [s for s in unreadable if s.bottom < body_top and s.right - s.left < 0.5 * page.width]
-    if page.number > 1 or len(readable) < len(unreadable):  # then the font is that of the text itself
-        letterhead = []
+    letterhead = _letterhead(unreadable, readable, page)
     blocks: list[Box] = []
     for segment in unreadable:
         if len(segment.text) < 3 and any(abs(s.baseline - segment.baseline) < 0.5 * s.size for s in readable):
             readable.append(segment)  # a list marker or a sign within a line, which is reported with that line
         elif len(segment.text) < 3:
             page.removed.append(removal(page, segment, "ornament", "a sign from a decorative font"))
-        elif len(letterhead) <= _LETTERHEAD_LINES and segment in letterhead:
+        elif segment in letterhead:
             page.removed.append(removal(page, segment, "ornament", "a letterhead in a decorative font"))
         elif blocks and segment.top - blocks[-1][3] < 1.5 * segment.size:
             blocks[-1] = union([blocks[-1], box_of(segment)])
@@ -80,6 +78,13 @@ def remove_unreadable_lines(text: PageText) -> None:
             blocks.append(box_of(segment))
     text.segments = readable
     page.unread += [UnreadArea(box, UNKNOWN_FONT) for box in blocks]
+
+
+def _letterhead(unreadable: list[Segment], readable: list[Segment], page: PdfPage) -> list[Segment]:
+    """A few short lines above the body of the first page, unless their font is that of the text itself."""
+    body_top = min([_LETTERHEAD * page.height, *(s.bottom for s in readable if len(s.text) > _BODY_LINE)])
+    lines = [s for s in unreadable if s.bottom < body_top and s.right - s.left < page.width / 2]
+    return lines if page.number == 1 and len(readable) >= len(unreadable) and len(lines) <= _LETTERHEAD_LINES else []
 
 
 def _is_unreadable(segment: Segment) -> bool:

@@ -1,18 +1,17 @@
 """What laws print beside their text: line numbers, and headings in the margin. Neither makes a table."""
 
 import re
-from collections import defaultdict
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from portal_extract.readers.pdf.layout.paragraph_breaks import opens_division
 from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
-from portal_extract.text.openers import read_opener
 from portal_extract.text.sentences import ends_sentence
 
 _LEAST_NUMBERED = 5  # lines, on the page that shows a document to have line numbers
@@ -21,7 +20,8 @@ _EVERY = (1, 5, 10)  # lines from one number to the next
 _DIGIT = 0.5  # in ems: about the width of a digit, and of the space after a line number
 _BODY = 0.4  # of the page's width: the least for a line of running text
 _HEADING = 0.25  # and the most for a side heading
-_HEADING_LINES = 7
+_HEADING_LINES, _HEADING_STEP = 7, 1.5  # the most lines of one, and ems from each to the next
+_BESIDE = 0.6  # in ems, between its baseline and that of the text
 _SECTION = re.compile(r"\d{1,3}[A-Z]?\. ?(?:[—–-]|\(\d|[A-ZÀ-Ý«“\"])")
 
 
@@ -120,22 +120,17 @@ def _runs_on(row: Row, below: Row, left: float, right: float) -> bool:
 
 def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list[Row]]:
     """Take the headings in the margin out of `segments`. Each is given by the id of the line that it introduces."""
-    body = [s for s in segments if s.right - s.left > _BODY * page.width]
-    if len(body) < 2 or not (narrow := _in_margins(segments, page)):
-        return {}
-    levels: defaultdict[int, list[Segment]] = defaultdict(list)
-    for segment in body:
-        levels[round(segment.baseline / 8)].append(segment)
+    body = sorted((s for s in segments if s.right - s.left > _BODY * page.width), key=attrgetter("baseline"))
     headings: dict[int, list[Row]] = {}
     taken: set[int] = set()
-    for first in sorted(narrow, key=lambda segment: segment.baseline):
-        near = (line for step in (-1, 0, 1) for line in levels.get(round(first.baseline / 8) + step, ()))
-        line = next((line for line in near if abs(line.baseline - first.baseline) < 0.6 * line.size), None)
-        if line and id(first) not in taken and id(line) not in headings and not is_marker(first):
-            rows = _side_heading(first, line, segments)
-            if rows and not _is_under_rule(first, line, page):
-                headings[id(line)] = rows
-                taken.update(id(segment) for row in rows for segment in row)
+    for first in sorted(_in_margins(segments, page), key=attrgetter("baseline")) if len(body) > 1 else ():
+        line = next((line for line in body if abs(line.baseline - first.baseline) < _BESIDE * line.size), None)
+        if not line or id(first) in taken or id(line) in headings or is_marker(first):
+            continue
+        block = _block_from(first, segments)
+        if _is_side_heading(block, first, line, segments) and not _is_under_rule(first, line, page):
+            headings[id(line)] = rows_of(block)
+            taken.update(map(id, block))
     segments[:] = [segment for segment in segments if id(segment) not in taken]
     return headings
 
@@ -154,23 +149,24 @@ def _is_under_rule(first: Segment, line: Segment, page: PdfPage) -> bool:
     return any(rule.start < first.left < line.left < rule.end for rule in above)
 
 
-def _side_heading(first: Segment, line: Segment, segments: list[Segment]) -> list[Row]:
-    """Its lines, if the text keeps clear of it and the line beside it opens a section."""
-    under = [
-        s for s in segments if s.left < first.right and s.right > first.left and s.baseline > first.top - first.size
-    ]
+def _block_from(first: Segment, segments: list[Segment]) -> list[Segment]:
+    """The lines that stand closely one under another, from about the height of this one."""
+    under = (s for s in segments if s.left < first.right and s.right > first.left)
     block: list[Segment] = []
-    for segment in sorted(under, key=lambda segment: segment.baseline):
-        if block and segment.baseline - block[-1].baseline > 1.5 * first.size:
+    for segment in sorted((s for s in under if s.baseline > first.top - first.size), key=attrgetter("baseline")):
+        if block and segment.baseline - block[-1].baseline > _HEADING_STEP * first.size:
             break
         block.append(segment)
+    return block
+
+
+def _is_side_heading(block: list[Segment], first: Segment, line: Segment, segments: list[Segment]) -> bool:
+    """Whether the text keeps clear of the block, and the line beside it opens a section."""
     is_clear = all(s.right < line.left or s.left > line.right for s in block) and block[0] is first
     if not is_clear or len(block) > _HEADING_LINES:
-        return []
-    between = [s for s in segments if abs(s.baseline - line.baseline) < 0.3 * line.size and s is not first]
-    words = " ".join(s.logical() for s in sorted(between, key=lambda s: s.left, reverse=line.rtl_letters > 0))
-    opener = read_opener(words)
-    opens_section = _SECTION.match(words) or (opener and opener.certain)
+        return False
+    beside = [s for s in segments if abs(s.baseline - line.baseline) < _BESIDE / 2 * line.size and s is not first]
+    words = " ".join(s.logical() for s in sorted(beside, key=attrgetter("left"), reverse=line.rtl_letters > 0))
     # A label such as "Article 4" that hangs beside its text, unlike the cell of a table, has no other cells beside it.
-    is_label = len(between) == 1 and len(block) == 1 and (own := read_opener(first.logical())) and own.certain
-    return rows_of(block) if opens_section or is_label else []
+    is_label = len(beside) == len(block) == 1 and opens_division(first.logical())
+    return is_label or opens_division(words) or bool(_SECTION.match(words))

@@ -200,9 +200,11 @@ def _same_style(above: Line, below: Line) -> bool:
 
 
 def _opens(line: Line, in_footnote: bool) -> bool:
-    if marker_of(line) or (in_footnote and NOTE_MARK.match(line.text)):
-        return True
-    return bool((opener := read_opener(line.text)) and opener.certain)
+    return bool(marker_of(line) or (in_footnote and NOTE_MARK.match(line.text))) or opens_division(line.text)
+
+
+def opens_division(text: str) -> bool:
+    return bool((opener := read_opener(text)) and opener.certain)
 
 
 def _follows_item(paragraph: Paragraph, line: Line) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from portal_extract.readers.pdf.lines.rows import Row, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment
@@ -36,11 +38,10 @@ def are_translations(one: Sequence[Segment], other: Sequence[Segment]) -> bool:
 
 def translated_columns(grid: TableGrid) -> list[list[list[Row]]]:
     """The lines of each cell of each language from left to right, if the grid is a text beside its translation."""
-    cells = [cell for cell in grid.cells if cell.segments]
-    columns = sorted({cell.column for cell in cells})
-    if len(columns) != 2 or any(cell.column + cell.colspan > columns[1] for cell in cells if cell.column == columns[0]):
+    cells = sorted((cell for cell in grid.cells if cell.segments), key=attrgetter("column", "row"))
+    sides = [list(side) for _, side in groupby(cells, attrgetter("column"))]
+    if len(sides) != 2 or any(cell.column + cell.colspan > sides[1][0].column for cell in sides[0]):
         return []
-    sides = [sorted((cell for cell in cells if cell.column == column), key=lambda cell: cell.row) for column in columns]
     texts = [[segment for cell in side for segment in cell.segments] for side in sides]
     if not (_are_prose_of_one_length(sides, _SENTENCE if grid.ruled else _LINE) and are_translations(*texts)):
         return []

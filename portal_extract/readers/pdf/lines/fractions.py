@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from portal_extract.readers.pdf.characters import WORD_GAP
-from portal_extract.readers.pdf.lines.rows import rows_of
+from portal_extract.readers.pdf.lines.rows import Row, rows_of
 from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import NO_CODE, RulingLine, Unit
 from portal_extract.text.numerals import as_one_term
@@ -55,13 +55,7 @@ def _fraction(bar: RulingLine, sign: Unit, lines: list[Unit]) -> tuple[Unit, lis
     above = [unit for unit in crossed if unit.baseline < bar.at]
     below = [unit for unit in crossed if unit.baseline >= bar.at]
     terms = [rows_of(find_segments(side)) for side in (above, below)]
-    if not all(terms):
-        return None
-    extents = [(min(row[0].left for row in rows), max(row[-1].right for row in rows)) for rows in terms]
-    slack = _OVERHANG * sign.size
-    are_centred = all(abs(left + right - bar.start - bar.end) < 2 * slack for left, right in extents)
-    widest = max(right - left for left, right in extents)
-    if not are_centred or abs(bar.end - bar.start - widest) > 2 * slack:
+    if not all(terms) or not _fits(bar, terms, _OVERHANG * sign.size):
         return None
     text = "/".join(as_one_term(" ".join(segment.logical() for row in rows for segment in row)) for rows in terms)
     is_doubtful = any(len(rows) > 1 for rows in terms) or any(unit.doubtful for unit in above + below)
@@ -70,6 +64,13 @@ def _fraction(bar: RulingLine, sign: Unit, lines: list[Unit]) -> tuple[Unit, lis
     if touches and sign.text[-1].isdecimal():  # or 1 and 1/2 would read as 11/2
         fraction.text = f" {text}"
     return fraction, above + below
+
+
+def _fits(bar: RulingLine, terms: list[list[Row]], slack: float) -> bool:
+    """Whether both terms are centred on the bar, and the wider one is as long as it."""
+    extents = [(min(row[0].left for row in rows), max(row[-1].right for row in rows)) for rows in terms]
+    are_centred = all(abs(left + right - bar.start - bar.end) < 2 * slack for left, right in extents)
+    return are_centred and abs(bar.end - bar.start - max(right - left for left, right in extents)) <= 2 * slack
 
 
 def _is_beside(unit: Unit, bar: RulingLine) -> bool:

@@ -22,6 +22,7 @@ from portal_extract.text.bidi import direction_counts, to_logical
 WIDE_GAP = 0.8  # in ems
 _HIGHEST_MARK = 0.9  # in ems: Arabic fonts are tall, and raise note marks far
 _HIGHEST_SCRIPT = 0.55  # the same for other superscripts, and for the raised joins of cursive fonts
+_ASCENT, _MIDDLE, _DESCENT = 0.8, 0.3, 0.2  # in ems, from the baseline
 _MOSTLY_BOLD = 0.85  # of the letters of a bold segment
 _MOST_STACKED = 30  # lines of one band that may be under way at one place
 _BLANK = frozenset({" ", "\t", "\r", "\n"})
@@ -66,20 +67,21 @@ class Segment(Struct, gc=False):
 
 def find_segments(units: list[Unit], rules: Iterable[RulingLine] = ()) -> list[Segment]:
     borders = sorted((rule for rule in rules if not rule.horizontal), key=attrgetter("at"))
-    segments = []
-    for band in _bands(unshaped(units)):
-        middle = band[0].baseline - 0.3 * band[0].size
-        low = band[-1].baseline - 0.3 * band[-1].size
-        blanks = sorted([unit for unit in band if unit.text in _BLANK], key=attrgetter("left"))
-        letters = [unit for unit in band if unit.text not in _NO_LETTER]
-        if not all(map(_TEXT, band)):  # a glyph with ink and no text is a piece of the letter beside it
-            letters += [replace(unit, text=OMITTED) for unit in band if not unit.text and unit.right > unit.left]
-        letters.sort(key=attrgetter("left"))
-        crossing = [border for border in borders if border.start < low and border.end > middle]
-        spacing = letter_spacing(letters)
-        found = [_segment(stretch, blanks, spacing) for stretch in _stretches(letters, crossing, spacing)]
-        segments += _rejoined(found, blanks) if len(found) > 2 and blanks and not crossing else found
-    return [segment for segment in segments if segment.text.strip()]
+    found = (segment for band in _bands(unshaped(units)) for segment in _band_segments(band, borders))
+    return [segment for segment in found if segment.text.strip()]
+
+
+def _band_segments(band: list[Unit], borders: list[RulingLine]) -> list[Segment]:
+    high, low = band[0].baseline - _MIDDLE * band[0].size, band[-1].baseline - _MIDDLE * band[-1].size
+    blanks = sorted([unit for unit in band if unit.text in _BLANK], key=attrgetter("left"))
+    letters = [unit for unit in band if unit.text not in _NO_LETTER]
+    if not all(map(_TEXT, band)):  # a glyph with ink and no text is a piece of the letter beside it
+        letters += [replace(unit, text=OMITTED) for unit in band if not unit.text and unit.right > unit.left]
+    letters.sort(key=attrgetter("left"))
+    crossing = [border for border in borders if border.start < low and border.end > high]
+    spacing = letter_spacing(letters)
+    found = [_segment(stretch, blanks, spacing) for stretch in _stretches(letters, crossing, spacing)]
+    return _rejoined(found, blanks) if len(found) > 2 and blanks and not crossing else found
 
 
 def _rejoined(segments: list[Segment], blanks: list[Unit]) -> list[Segment]:
@@ -222,7 +224,6 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
     main = _main_unit(letters) if len(letters) > 1 else letters[0]
     size, baseline = main.size, main.baseline
     left, right = min([unit.left for unit in letters[:3]]), max([unit.right for unit in letters[-3:]])
-    bold = sum([len(unit.text) for unit in letters if unit.bold])
     spaces = [blank for blank in blanks if left < blank.left < right and abs(blank.baseline - baseline) < 0.5 * size]
     glyphs = spell(letters, spaces, size, baseline, spacing)
     text = "".join(glyphs)
@@ -230,12 +231,12 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
         text if len(text) == len(glyphs) else glyphs,
         text,
         left,
-        baseline - 0.8 * size,
+        baseline - _ASCENT * size,
         right,
-        baseline + 0.2 * size,
+        baseline + _DESCENT * size,
         baseline,
         size,
-        bold > 0 and bold > _MOSTLY_BOLD * sum(map(len, map(_TEXT, letters))),
+        _is_bold(letters),
         main.monospace and all(unit.monospace for unit in letters),
         main.tag,
         *direction_counts(glyphs),
@@ -252,6 +253,11 @@ def _segment(letters: list[Unit], blanks: list[Unit], spacing: float) -> Segment
     elif UNKNOWN in text or any(map(attrgetter("doubtful"), letters)):
         segment.doubtful = _doubtful_words(letters, spaces, size, baseline)
     return segment
+
+
+def _is_bold(letters: list[Unit]) -> bool:
+    bold = sum([len(unit.text) for unit in letters if unit.bold])
+    return bold > 0 and bold > _MOSTLY_BOLD * sum(map(len, map(_TEXT, letters)))
 
 
 def _raised_numbers(letters: list[Unit], size: float, baseline: float) -> tuple[int, ...]:

@@ -28,6 +28,7 @@ _ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
 _NARROWEST_SPACE, _EVEN_GAPS = 0.08, 3  # in ems, and how many gaps of one width show them to be spaces
 _ROOM = 0.05  # in ems: letters that are closer than this touch
 _ROUNDING = 0.05  # points by which producers misplace glyphs
+_TOUCHING = 0.01  # points between the pieces of one recognised word
 _MOST_MARKS = 2
 _INNER_KASHIDA = re.compile(f"{TATWEEL}+(?=[{ARABIC_LETTERS}])")
 _SPACING_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327"}
@@ -41,42 +42,43 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
     if not _SPACING_ACCENTS.keys().isdisjoint(drawn):
         letters = _combine_accents(letters)
     arabic = bool(RIGHT_TO_LEFT.search(drawn))
-    least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
-    narrow = WORD_GAP * size if arabic else math.inf
-    starts = [blank.left for blank in blanks] + [math.inf]
     glyphs: list[str] = []
-    previous, edge, index = None, 0.0, 0
-    for unit in letters:
+    for unit, space in zip(letters, _spaces(letters, blanks, size, spacing, arabic), strict=True):
+        if space and glyphs and glyphs[-1] != " ":
+            glyphs.append(space)
         text = _small_text(unit, size, baseline) if unit.size < size else fold(unit.text)
-        if previous:
-            gap = unit.left - edge
-            first = index
-            while starts[index] <= unit.left + _ROUNDING:
-                index += 1
-            if unit.confidence is not None or previous.confidence is not None:
-                between = " " * (gap > 0.01)
-            elif gap > narrow and _are_digit_and_letter(unit.text, previous.text):
-                between = " "  # no kerning parts a digit from a letter
-            elif index > first or gap > least or (arabic and _is_parted(unit.text, previous.text)):
-                between = _between(previous, unit, gap / size, gap > least, blanks[first:index], len(blanks) > 1)
-            else:
-                between = ""
-            if between and glyphs and glyphs[-1] != " ":
-                glyphs.append(between)
-            if unit.right > edge:
-                edge = unit.right
-        else:
-            edge, index = unit.right, bisect_right(starts, unit.left)
         if unit.is_run:
             glyphs += text
         elif text != OMITTED:
             glyphs.append(text)
-        previous = unit
     if glyphs[-1:] == [" "]:  # before text that is struck out
         glyphs.pop()
     if arabic:
         return _without_kashida(glyphs)
     return "".join(glyphs) if letters[0].confidence is None else glyphs
+
+
+def _spaces(letters: list[Unit], blanks: list[Unit], size: float, spacing: float, arabic: bool) -> list[str]:
+    """What stands on the left of each letter: a space, a half-space or nothing."""
+    least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
+    narrow = WORD_GAP * size if arabic else math.inf
+    starts = [blank.left for blank in blanks] + [math.inf]
+    spaces, edge, index = [""], letters[0].right, bisect_right(starts, letters[0].left)
+    for previous, unit in pairwise(letters):
+        gap, first = unit.left - edge, index
+        while starts[index] <= unit.left + _ROUNDING:
+            index += 1
+        if unit.confidence is not None or previous.confidence is not None:  # recognised words
+            spaces.append(" " if gap > _TOUCHING else "")
+        elif gap > narrow and _are_digit_and_letter(unit.text, previous.text):
+            spaces.append(" ")  # no kerning parts a digit from a letter
+        elif index > first or gap > least or (arabic and _is_parted(unit.text, previous.text)):
+            spaces.append(_between(previous, unit, gap / size, gap > least, blanks[first:index], len(blanks) > 1))
+        else:
+            spaces.append("")
+        if unit.right > edge:
+            edge = unit.right
+    return spaces
 
 
 def _small_text(unit: Unit, size: float, baseline: float) -> str:
@@ -108,16 +110,16 @@ def _between(left: Unit, right: Unit, gap: float, wide: bool, blanks: list[Unit]
     another. So a space glyph counts only if it has room, or was drawn in its turn between these two letters.
     """
     room = _ROOM * right.size
+    in_turn = []
     if gap > _ROOM or left.is_run or right.is_run:
-        spaced = any(_has_room(left, blank, right, gap) for blank in blanks)
-        in_turn = []
+        is_spaced = any(_has_room(left, blank, right, gap) for blank in blanks)
     else:  # a font may kern two letters across the space between them
         in_turn = [blank for blank in blanks if blank.left > left.left + room and _in_turn(left, blank, right)]
-        spaced = any(right.left - blank.left > room for blank in in_turn)
-    if not _would_join(fold(right.text), fold(left.text)):
-        return " " if wide or spaced or any(blank.right > blank.left for blank in in_turn) else ""
-    if spaced:
+        is_spaced = any(right.left - blank.left > room for blank in in_turn)
+    if is_spaced:
         return " "
+    if not _would_join(fold(right.text), fold(left.text)):
+        return " " if wide or any(blank.right > blank.left for blank in in_turn) else ""
     if joins_next(right.text):
         return ""  # justification has drawn the two apart
     if wide and (not has_spaces or _is_final(right.text)):

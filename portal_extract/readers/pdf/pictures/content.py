@@ -105,24 +105,34 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
 
 
 def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
-    page, (left, top, right, bottom) = text.page, region.box
-    wide = right - left > _WIDE * page.width
-    # Where the other lines of a page may be pictures too, a long one at its top is a title.
-    is_one_line = wide and right - left > _TITLE_SHAPE * (bottom - top)
-    may_be_title = is_one_line and bottom < page.height / 2 and not has_body(text)
-    is_letterhead = _is_in_letterhead(region.box, page) and not may_be_title
-    if is_letterhead and not region.inline and not (region.is_drawing and right - left > 2 * _WIDE * page.width):
+    page, (left, _, right, _) = text.page, region.box
+    is_letterhead = _is_in_letterhead(region.box, page) and not _may_be_title(region.box, text)
+    may_be_outlined_text = region.is_drawing and right - left > 2 * _WIDE * page.width
+    if is_letterhead and not region.inline and not may_be_outlined_text:
         return None
-    if not (lines := _even_lines(drawing, region, page)):
-        return None
-    block = len(lines) >= _BLOCK and (wide or (has_body(text) and right - left > _NARROWEST_BLOCK))
-    long_line = not region.behind_text and (is_line_shaped(region.box) or (wide and len(lines) > 1))
-    if not (region.inline or block or long_line):
+    lines = _even_lines(drawing, region, page)
+    if not lines or not (region.inline or _is_shaped_like_text(region, len(lines), text)):
         return None
     is_masthead = _is_masthead(region, lines, text)
     in_body = has_body(text) and not (is_letterhead or is_masthead) and max(lines) < _DISPLAY_TYPE
     is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT
     return Print(region.box, is_scan=False, is_content=is_content, density=0 if is_masthead and not is_content else 1)
+
+
+def _may_be_title(box: Box, text: PageText) -> bool:
+    """Where the other lines of a page may be pictures too, a long one at its top is a title."""
+    left, top, right, bottom = box
+    is_one_line = right - left > max(_WIDE * text.page.width, _TITLE_SHAPE * (bottom - top))
+    return is_one_line and bottom < text.page.height / 2 and not has_body(text)
+
+
+def _is_shaped_like_text(region: Region, lines: int, text: PageText) -> bool:
+    """A block of several lines, or a long line."""
+    width = region.box[2] - region.box[0]
+    is_wide = width > _WIDE * text.page.width
+    if lines >= _BLOCK and (is_wide or (has_body(text) and width > _NARROWEST_BLOCK)):
+        return True
+    return not region.behind_text and (is_line_shaped(region.box) or (is_wide and lines > 1))
 
 
 def _is_in_letterhead(box: Box, page: PdfPage) -> bool:

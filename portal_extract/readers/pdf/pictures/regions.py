@@ -59,29 +59,35 @@ def find_regions(canvas: Canvas, text: PageText) -> list[Region]:
         return []
     segments = sorted(text.all_segments(), key=attrgetter("baseline"))
     shadows = {id(picture): picture.box for picture in canvas.images if _is_shadow(picture.box, segments)}
-    regions: list[Region] = []
-    pieces: list[_Piece] = []
-    for box, checksum in _joined_strips([(p.box, p.image or 1) for p in canvas.images if id(p) not in shadows]):
-        if area(box) > _LARGE * canvas.width * canvas.height and box[3] - box[1] > _CELL:
-            regions.append(Region(box, checksum, is_drawing=False))
-        elif _sides(box)[0] > _THIN:  # Word may draw a paragraph as a picture of each run of its text
-            pieces.append((box, checksum))
-    frames = []
-    for box in canvas.curves:
-        if box[3] - box[1] > _LARGEST_LETTER or box[2] - box[0] > 2 * _LARGEST_LETTER:
-            frames.append(box)
-        elif not _lies_under_text(box, segments):
-            pieces.append((box, 0))
-    for group in _groups(pieces):
-        box, pictures = union(map(itemgetter(0), group)), sum(map(itemgetter(1), group))
-        if _sides(box)[1] > _SPECK:
-            regions.append(Region(box, pictures or len(group), is_drawing=not pictures))
+    pictures = _joined_strips([(p.box, p.image or 1) for p in canvas.images if id(p) not in shadows])
+    paths = [box for box in canvas.curves if not _is_frame(box) and not _lies_under_text(box, segments)]
+    regions = _grouped(pictures, paths, canvas.width * canvas.height)
     for region in regions:
         _describe(region, segments, text)
     for group in _groups([(box, 0) for box in shadows.values()]):
         regions.append(Region(union(map(itemgetter(0), group)), 1, is_drawing=False, ornament="the shadow of text"))
-    regions += [Region(box, 1, is_drawing=True, ornament="a frame or a drawn shape") for box in _outermost(frames)]
+    for box in _outermost(list(filter(_is_frame, canvas.curves))):
+        regions.append(Region(box, 1, is_drawing=True, ornament="a frame or a drawn shape"))
     return sorted(regions, key=lambda region: region.box[1])
+
+
+def _is_frame(box: Box) -> bool:
+    return box[3] - box[1] > _LARGEST_LETTER or box[2] - box[0] > 2 * _LARGEST_LETTER
+
+
+def _grouped(pictures: list[_Piece], paths: list[Box], page_area: float) -> list[Region]:
+    """A large picture is a region by itself. Small ones and paths join their neighbours."""
+    regions, pieces = [], []
+    for box, checksum in pictures:
+        if area(box) > _LARGE * page_area and box[3] - box[1] > _CELL:
+            regions.append(Region(box, checksum, is_drawing=False))
+        elif _sides(box)[0] > _THIN:  # Word may draw a paragraph as a picture of each run of its text
+            pieces.append((box, checksum))
+    for group in _groups(pieces + [(box, 0) for box in paths]):
+        box, checksum = union(map(itemgetter(0), group)), sum(map(itemgetter(1), group))
+        if _sides(box)[1] > _SPECK:
+            regions.append(Region(box, checksum or len(group), is_drawing=not checksum))
+    return regions
 
 
 def _sides(box: Box) -> list[float]:

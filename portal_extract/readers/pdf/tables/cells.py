@@ -74,23 +74,21 @@ def columns_under(segment: Segment, columns: list[Interval]) -> range:
 
 
 def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[Row]:
-    """Rows of cells from lines of text: by rules and shading, else by the order of drawing, else by spacing."""
+    """Rows of cells from lines of text: by the order of drawing, else by rules and shading, else by spacing."""
     cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
     bands = _bands(lines, columns, page)
-    drawn = _drawn_rows(lines, columns)
-    if not drawn and len(set(bands)) > max(2, len(lines) / _MOST_LINES_IN_BAND) and _rules_rows(lines, columns, page):
-        drawn = bands
+    known = _drawn_rows(lines, columns) or (bands if _are_rows(bands, lines, columns, page) else [])
     is_apart = _wide_steps(lines, cells)
     is_spaced = sum(is_apart) > 1  # then the table sets its rows apart, and close lines are one row
     rows, above = [list(lines[0])], dict(cells[0])
     for index in range(1, len(lines)):
         line, here = lines[index], cells[index]
         shared = [(above[column], here[column], columns[column]) for column in here if column in above]
-        if drawn:
-            starts_row = drawn[index] != drawn[index - 1]
+        if known:
+            starts_row = known[index] != known[index - 1]
         else:
             starts_row = is_apart[index - 1] or (not is_spaced and _starts_row(shared, len(columns)))
-        ends_header = len(rows) == 1 and all(s.bold for s in rows[0]) and not any(s.bold for s in line)
+        ends_header = len(rows) == 1 and is_bold_above_plain(rows[0], line)
         stacks_figures = any(_both_figures(upper, lower) for upper, lower, _ in shared)
         if starts_row or ends_header or stacks_figures or bands[index] != bands[index - 1]:
             rows.append([])
@@ -100,10 +98,16 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> li
     return rows
 
 
-def _rules_rows(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
-    """On a scan, rules that keep to the columns of figures stand above totals, and do not part all the rows."""
+def is_bold_above_plain(above: Row, below: Row) -> bool:
+    return all(segment.bold for segment in above) and not any(segment.bold for segment in below)
+
+
+def _are_rows(bands: list[int], lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
+    """Whether rules part all the rows. On a scan, those that keep to the columns of figures only stand above totals."""
+    if len(set(bands)) <= max(2, len(lines) / _MOST_LINES_IN_BAND):
+        return False
     left, right = columns[0][1], columns[-1][0]
-    return lines[0][0].confidence is None or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
+    return not lines[0][0].is_recognised or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
 
 
 def _wide_steps(lines: list[Row], cells: list[dict[int, Segment]]) -> list[bool]:

@@ -22,6 +22,7 @@ from portal_extract.readers.pdf.tables.cells import (
     columns_under,
     crosses,
     find_columns,
+    is_bold_above_plain,
     join_wrapped,
     make_grid,
     widen,
@@ -122,7 +123,8 @@ def _aligned_until(rows: list[Row], start: int) -> int:
 def _is_other_text(row: Row, above: Row, size: float) -> bool:
     if row[0].size > _LARGER * size or _has_leader(row) or _is_note(row):
         return True
-    return len(row) == 1 and _is_heading(row[0], above)
+    # A centred heading may stand under a middle column, like the rest of a wrapped cell.
+    return len(row) == 1 and is_bold_above_plain(row, above) and bool(read_opener(row[0].logical()))
 
 
 def _is_note(row: Row) -> bool:
@@ -142,12 +144,6 @@ def _spans_with(row: Row, spans: list[Interval], size: float) -> list[Interval]:
     widened = widen(spans, (segment for segment in row if segment not in crossing), size / 2)
     is_list_item = len(row) > 1 and not _has_cells(row) and not _fills(row, spans)
     return [] if len(widened) < len(spans) or is_list_item else widened
-
-
-def _is_heading(line: Segment, above: Row) -> bool:
-    """A centred one may stand under a middle column, like the rest of a wrapped cell."""
-    opener = line.bold and not any(segment.bold for segment in above) and read_opener(line.logical())
-    return bool(opener)
 
 
 def _fills(row: Row, spans: list[Interval]) -> bool:
@@ -226,7 +222,7 @@ def _is_set_off(lines: list[Row], page: PdfPage) -> bool:
     """Whether the first line is a header, by its weight or by a rule under it."""
     first, second = lines[:2]
     ruled = any(first[0].baseline < r.at < second[0].top and r.start < first[0].right < r.end for r in page.rules)
-    return ruled or (all(segment.bold for segment in first) and not any(segment.bold for segment in second))
+    return ruled or is_bold_above_plain(first, second)
 
 
 def _is_aligned(column: Row, size: float) -> bool:
