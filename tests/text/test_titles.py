@@ -8,6 +8,7 @@ from tests.text.documents import content
 RULE = "Every request for leave is made in writing and goes to the head of the department."
 BODY = ["Article 1", RULE, "Article 2", RULE]
 MASTHEAD = Element("NarrativeText", "Rules, decisions, circulars and adverts", style=TextStyle(size=30))
+MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=TextStyle(bold=True, size=30))
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,17 @@ MASTHEAD = Element("NarrativeText", "Rules, decisions, circulars and adverts", s
         (["To all heads of department,", "Subject: Summer hours", RULE], None, "Summer hours"),
         (["^Harbour Club", "^Bylaws", "^1. General", *BODY], None, "Harbour Club Bylaws"),
         (["^Rules", RULE, RULE], None, "Rules"),
+        (["^University of Sfax", "Status: final", "*Grading of theses", RULE], None, "Grading of theses"),
+        (["^Harbour Council", "*To all pilots", "Subject: Fog signals", RULE], None, "Fog signals"),
+        (["^Sfax, 3 May 2021", "^Circular to pilots", RULE], None, "Circular to pilots"),
+        (["^Circular", "*Fog signals at night", RULE], None, "Circular Fog signals at night"),
+        (["^Travel Policy", "*Purpose", RULE, "*Scope", RULE], None, "Travel Policy"),
+        (["^Code of Conduct", "^&", "^Explanatory Notes", RULE], None, "Code of Conduct & Explanatory Notes"),
+        (["17.55 - Outdoor lighting.", RULE, RULE], "Sfax Code of Ordinances", "17.55 - Outdoor lighting"),
+        (["Sec. 54 - Noise at night.", RULE, RULE], None, "Sec. 54 - Noise at night"),
+        (["^X.Org Membership Agreement", RULE], None, "X.Org Membership Agreement"),
+        (["20 Official Gazette, 3 May", "*Closing account of the port", RULE], None, "Closing account of the port"),
+        ([MISREAD_LOGO, "*Closing account of the port", RULE], None, "Closing account of the port"),
         (["# Chapter 3: Leave", *BODY], None, "Chapter 3: Leave"),
         (["Chapter 1", *BODY, "# Annexed chart of the Law No. 4 of 2020"], None, None),
         (["# Article 1", RULE, "# Article 2", RULE], "Article 1", None),

@@ -42,7 +42,7 @@ _SENTENCE_WORDS = 4  # a heading of so many words may end in a full stop
 _HAS_WORD = re.compile(r"(?:[\W\d_]{0,40}[^\W\d_]){3}")  # three letters, unlike a figure or a rule
 _LARGER = 1.12  # a heading's size over the body's; fonts of two scripts differ by less
 _LEAD_IN_WORDS = 9  # a longer bold line that ends in a colon introduces a list
-_SMALL_PRINT = 0.9  # of the body's size; a coloured or underlined line this small is a link or a note
+SMALL_PRINT = 0.9  # of the body's size; a coloured or underlined line this small is a link or a note
 _WRAPPED_LINE = 55  # characters: a line this long that stops in mid-sentence was wrapped
 _LONGEST_LABEL = 300  # every element repeats its path, so a paragraph in a heading style is cut short
 
@@ -162,7 +162,7 @@ def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> boo
 def prominence(style: TextStyle, body: TextStyle) -> Prominence:
     larger = round(style.size - body.size) if body.size and style.size > _LARGER * body.size else 0
     is_bold, is_coloured = style.bold and not body.bold, style.coloured and not body.coloured
-    is_small_print = 0 < style.size < _SMALL_PRINT * body.size
+    is_small_print = 0 < style.size < SMALL_PRINT * body.size
     return Prominence(larger, style.centred, is_bold or ((is_coloured or style.underlined) and not is_small_print))
 
 

@@ -6,8 +6,9 @@ import re
 _INSTRUMENTS = (
     "law|act|code|decree|decision|regulations?|rules|order|ordinance|directive|resolution|constitution|charter"
     "|by-?laws|statutes?|policy|procedures?|circular|bill|convention|agreement|guidelines?|handbook|manual"
-    "|treaty|traite|acte|standard|notice|memorandum|terms|guide|avis|note (?:de|aux?)|conditions generales"
-    "|(?:ال)?(?:مذكره|ارشادات|معيار|اجراءات|تنظيم)|استاندارد|راهنماي?|اطلاعيه"
+    "|treaty|traite|acte|standards?|notice|memorandum|terms|guide|avis|note (?:de|aux?)|conditions generales"
+    "|proclamation|guidance|specification|contract|articles of \\w+|manuel|directives|regles|contrat|cahier des charges"
+    "|(?:ال)?(?:مذكره|نشره|ارشادات|معيار|اجراءات|تنظيم)|استاندارد|راهنماي?|اطلاعيه"
     "|loi|decret|arrete|ordonnance|reglement|statuts|charte|circulaire|dahir|deliberation|politique|accord"
     "|(?:ال)?(?:قانون|نظام|لايحه|قرار|مرسوم|امر|ظهير|دستور|تعميم|تعليمات|قواعد|ضوابط|سياسه|ميثاق|دليل|اتفاقيه|مدونه|مجله)"
     "|ايين ?نامه|اي?ين ?نامه|شيوه ?نامه|اساس ?نامه|دستور ?العمل|بخش ?نامه|تصويب ?نامه|مصوبه|مقررات|منشور|نظام ?نامه"
@@ -27,12 +28,23 @@ _ABOUT_OTHER_TEXTS = re.compile(
 _LETTERHEAD = (
     r"بسم|باسم|بسمه|به نام|هو$|(?:ال)?جمهوري|المملكه|دوله|سلطنه|وزار[هت]|(?:ال)?جريده|الوقايع|العدد|السنه"
     r"|in the name of|republi(?:c|que)|royaume|kingdom|minist(?:ry|ere)|(?:journal|bulletin) officiel"
-    r"|official (?:journal|gazette)|unite\W+\w+\W+\w+$|page \d"
-    r"|www\.|[\w-]+\.(?:com|org|gov|net)\b|https?:|scanned (?:by|with)|camscanner"
+    r"|official (?:journal|gazette)|.* journal officiel de la |unite\W+\w+\W+\w+$|page \d"
+    r"|www\.|[\w-]+\.(?:com|org|gov|net)\S*$|https?:|scanned (?:by|with)|camscanner"
 )
 LETTERHEAD = re.compile(rf"\W*(?:{_LETTERHEAD})")
+# The body that issues a text, or the series that prints it. Its name is often the largest line of a cover.
+_BODIES = (
+    "universit[ye]|faculty|faculte|college|school|ecole|institut(?:e|ion)?|association|society|societe|club"
+    "|federation|foundation|fondation|organi[sz]ation|nations|bank|banque|council|conseil|assembl(?:y|ee)|committee"
+    "|comite|commission|secretariat|departe?ment|direction|office|agency|agence|authority|autorite|presidence"
+)
+PUBLISHER = re.compile(
+    rf"\W*(?:\S+ ){{0,2}}(?:l')?(?:{_BODIES})\b|(?:\S+ ){{3,5}}(?:{_BODIES})(?: \(\w+\))?$"
+    r"|(?:(?:ال)?(?:جامعه|كليه|جمعيه|شركه|هييه|مجلس|موسسه|اداره|مركز|بنك|امانه|امم|رييس)"
+    rf"|دانشگاه|دانشكده|سازمان|شركت|بانك|معاونت|انجمن|قرارات|مراسيم|recueil)\b|قوانين|\w+{_MORE_KINDS.pattern}$"
+)
 NOT_TITLE = re.compile(
-    rf"\W*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
+    rf"[\W\d]*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
     r"|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
 )
 # The recitals follow the title, and cite other laws.
@@ -46,9 +58,12 @@ _CONNECTIVES = (
     "|الخاص|بالقانون|بقانون|وبالغاء|صادر بمقتضي|لسنه|رقم|درباره|در خصوص|بالغاء"
 )
 CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b|(?:عدد|n°|no\.?) ?\d")
-UNFINISHED = re.compile(rf"\b(?:{_CONNECTIVES})$")
+UNFINISHED = re.compile(rf"(?:\b(?:{_CONNECTIVES})|&)$")
 SUBJECT = re.compile(r"(?:subject|re|o ?b ?j ?e ?t|(?:ال)?موضوع) ?: ?\w")
-DATE_LINE = re.compile(r"(?:صادر بتاريخ|الموافق)\b.{0,30}$")
+# A date, with or without its place, or a code such as "IDCC 3245".
+DATE_LINE = re.compile(
+    r"(?:صادر بتاريخ|الموافق)\b.{0,30}$|(?:\w+[,،] (?:le |في )?)?(?:\d\d?(?:er)? )?\w+ (?:\d\d?, )?\d{4}\W*$"
+)
 
 
 def names_instrument(folded: str) -> bool:
