@@ -3,19 +3,16 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 import msgspec
 
+from portal_extract.config import Config
 from portal_extract.errors import StoreError, UsageError
 from portal_extract.store.queries import Queries
 from portal_extract.text.normalize import ascii_digits
 from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
-
-if TYPE_CHECKING:
-    from portal_extract.config import Config
 
 _DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
@@ -72,10 +69,8 @@ def finished_run(store: Queries, number: int | None = None) -> int:
     return latest if number is None else number
 
 
-def recorded_config(store: Queries) -> "Config":
+def recorded_config(store: Queries) -> Config:
     """The rules that made the current texts."""
-    from portal_extract.config import Config
-
     run = store.last_configured_run()
     if run is None:
         raise StoreError(f"{store.path} holds no crawl yet; run `portal-extract crawl`")
@@ -83,7 +78,7 @@ def recorded_config(store: Queries) -> "Config":
         return msgspec.json.decode(run.config, type=Config)
 
 
-def effective_config(store: Queries, config: "Config | None") -> "Config":
+def effective_config(store: Queries, config: Config | None) -> Config:
     """Links are judged from the start URLs that were crawled, which may have come from the command line."""
     recorded = recorded_config(store)
     return recorded if config is None else msgspec.structs.replace(config, start_urls=recorded.start_urls)

@@ -52,16 +52,14 @@ class Export:
         *,
         size: ChunkSize | None = None,
         complete: bool = False,
-        run: int | None = None,
     ) -> None:
-        """`run` is given for a temporary copy, whose own last run must not be the start of the next delta."""
         if by not in ("document", "section", "chunk", "element"):
             raise UsageError(f"cannot export by {by!r}; choose document, section, chunk or element")
         if size is not None and by != "chunk":
             raise UsageError("--max-chars is the size of a chunk; add --by chunk")
         self.by, self.since = by, None if since is None else run_of(store, since)
         self._latest = finished_run(store)
-        self.run = run or self._latest
+        self.run = store.copied_run or self._latest  # a temporary copy's own run must not start the next delta
         # The release that wrote that run gave rows fewer fields and another `search_text`, so every row comes again.
         self._is_upgrade = self.since is not None and store.is_of_earlier_format(self.since)
         self.cursor = cursor_of(store, self.run)
@@ -104,19 +102,16 @@ class Export:
         for state in earlier:
             if state is None:
                 outdated.update(now)
-            elif (erased := self._erased_ids(state.form.publication)) is not None:
+            elif (erased := self._store.erased_row_ids(state.form.publication, self.by)) is not None:
                 outdated.update(erased, now)
             else:
                 then = self._records(state, times)
                 outdated.update(key for key in then.keys() | now.keys() if then.get(key) != now.get(key))
-                if any(self._erased_ids(original) is not None for original in state.originals):
+                if any(self._store.erased_row_ids(original, self.by) is not None for original in state.originals):
                     outdated.update(now)  # which of its rows were duplicates can no longer be told
         for key in sorted(outdated - now.keys()):
             yield Tombstone(source=url) if self.by == "document" else Tombstone(id=key, source=url)
         yield from (record for key, record in now.items() if key in outdated)
-
-    def _erased_ids(self, publication: int) -> list[str] | None:
-        return self._store.erased_row_ids(publication, self.by)
 
     def _records(self, state: _State, times: ChangeTimes) -> dict[str, Record]:
         version = self._open(state.form.publication)

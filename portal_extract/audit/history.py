@@ -1,27 +1,23 @@
 """A document as it stood at some run or time, and the evidence behind it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from portal_extract.audit.arguments import finished_run, moment, stored_url
+from portal_extract.config import Config, rule_for
 from portal_extract.errors import StoreError, UsageError
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Content, Options, Removal, Source
 from portal_extract.publish.documents import StoredDocument, document_of
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
-from portal_extract.store.listings import document_url, is_extraction_of
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import ORDINARY, Extracted, Snapshot
 from portal_extract.store.views import LogEntry, LogFilter, Version
 from portal_extract.utils.clock import stamp
-
-if TYPE_CHECKING:
-    from portal_extract.config import Config
 
 
 class ShownDocument(Struct):
@@ -61,7 +57,7 @@ def show(store: Queries, given: str, run: int | None, at: str | None) -> ShownDo
     url = stored_url(store, given)
     last_run = store.run_finished_by(moment(at, end_of_day=True)) if at else finished_run(store, run)
     version = next((version for version in reversed(store.history(url)) if version.run <= last_run), None)
-    erasure = retention.erasure_of(store, version.url if version else url)
+    erasure = retention.erasures(store).get(version.url if version else url)
     erased_by = erasure.run if erasure and (version.run if version else last_run) <= erasure.run else None
     is_delivered = version and version.change != "removed" and not erased_by
     document = document_of(store, store.publication(version.id)) if version and is_delivered else None
@@ -121,16 +117,14 @@ def own_entries(store: Queries, version: Version, last_seq: int | None) -> list[
     return [entry for entry in entries if entry.account == own or not (entry.account or entry.event == "fetch")]
 
 
-def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: "Config") -> Evidence:
-    from portal_extract.config import rule_for
-
+def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: Config) -> Evidence:
     with store.errors():
         stored = store.snapshot(snapshot)
-        url = document_url(store, snapshot, stored.url)
+        url = store.document_url(snapshot, stored.url)
         if extraction is None:
             return Evidence(stored, None, Content([]), [], Options(limits=config.limits), url)
         extracted = store.extraction(extraction)
-        if not is_extraction_of(store, extraction, snapshot, stored.url):
+        if not store.is_extraction_of(extraction, snapshot, stored.url):
             raise UsageError(f"extraction {extraction} was not made from snapshot {snapshot}")
         if retention.erased_by(store, snapshot):  # a copy at another URL may keep the very same row
             extracted = replace(extracted, reason=Reason.ERASED, title=None, content=None, removed=None)

@@ -72,13 +72,12 @@ def _latest(store: Queries, url: str, access: Sequence[str]) -> Publication | No
     return None if latest is None or (access and set(latest.labels).isdisjoint(access)) else latest
 
 
-def changes(store: Queries, since: int | str, access: Sequence[str], last_run: int | None) -> Changes:
-    """`last_run` is as the `run` of an Export."""
+def changes(store: Queries, since: int | str, access: Sequence[str]) -> Changes:
     try:
         run = store.run_finished_by(arguments.moment(str(since), end_of_day=False))
     except UsageError:  # it is no date
         run = run_of(store, since)
-    delta = Export(store, "section", run, access, no_progress, run=last_run)
+    delta = Export(store, "section", run, access, no_progress)
     after = next((each.finished_at for each in store.runs() if each.id == run), None) or ""
     return Changes(delta.cursor, _changed(store, delta, access, after))
 

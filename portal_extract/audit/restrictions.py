@@ -34,7 +34,7 @@ class RestrictedCopy(Queries):
         store.copy_to(folder)
         with Queries(folder) as copy:
             tightened = _tightened(recorded_config(copy), config)
-            self.copied_run = finished_run(copy)  # the last one that the store has too
+            self.copied_run = finished_run(copy)
         if tightened:
             with Writer(folder) as writer:
                 publish_again(writer, tightened)

@@ -43,6 +43,10 @@ class Citation(Struct, gc=False):
     obsolete: Obsolete | None
 
 
+_OF_PASSAGE = {"id", "section", "complete", "article", "last_page", "obsolete"}
+_OF_DOCUMENT = set(Citation.__struct_fields__) - _OF_PASSAGE - {"page", "link"}
+
+
 class Excerpt(Citation, gc=False):
     """A passage, for someone who reads it."""
 
@@ -112,27 +116,9 @@ class PublishedVersion:
     def cite(self, passage: Passage, place: Element) -> dict[str, Any]:
         """The fields of a Citation."""
         document = self._cited
-        return {
-            "id": passage.id,
-            "source": document.source,
-            "page": place.page,
-            "section": passage.section,
-            "updated_at": document.updated_at,
-            "access_level": document.access_level,
-            "audiences": document.audiences,
-            "stale": document.stale,
-            "linked": document.linked,
-            "link": link_to(document.source, document.media_type, place),
-            "title": document.title,
-            "language": document.language,
-            "complete": passage.complete,
-            "stale_since": document.stale_since,
-            "stale_reason": document.stale_reason,
-            "linked_from": document.linked_from,
-            "article": passage.article,
-            "last_page": passage.last_page,
-            "obsolete": passage.obsolete,
-        }
+        fields = {name: getattr(document, name) for name in _OF_DOCUMENT}
+        fields |= {name: getattr(passage, name) for name in _OF_PASSAGE}
+        return fields | {"page": place.page, "link": link_to(document.source, document.media_type, place)}
 
     def excerpt(self, passage: Passage) -> Excerpt:
         return Excerpt(**self.cite(passage, passage.elements[0]), text=passage.text, doubtful=passage.doubtful)

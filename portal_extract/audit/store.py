@@ -9,31 +9,32 @@ from portal_extract.audit import arguments, history, log, status
 from portal_extract.audit.chunk_size import Measure, chunk_size
 from portal_extract.audit.export import Export, Unit
 from portal_extract.audit.history import Day, Evidence, ShownDocument
+from portal_extract.audit.reading import Changes, changes, read
+from portal_extract.audit.restrictions import RestrictedCopy, apply_restrictions, check_labels, has_new_restrictions
+from portal_extract.audit.rows import Excerpt
+from portal_extract.audit.sample import Sample, sample
+from portal_extract.audit.search import Hit, search
+from portal_extract.config import Config, load_config
+from portal_extract.config.rules import default_label
 from portal_extract.errors import RunError, UsageError
 from portal_extract.model import Source
-from portal_extract.store import chain, listings, retention, search_index
+from portal_extract.store import chain, retention, search_index
+from portal_extract.store.integrity import Verdict, check
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.store.search_index import Progress, no_progress
-from portal_extract.store.views import Listed, LogEntry, LogFilter, Version
+from portal_extract.store.views import LogEntry, LogFilter, Version
 from portal_extract.text.normalize import normalize
 from portal_extract.utils import urls
 
-# These are imported by the methods that use them, since each command must start quickly.
+# These are slow to import, so the methods that use them do it: each command must start quickly.
 if TYPE_CHECKING:
     from portal_extract.audit.bundle.writer import Bundle
     from portal_extract.audit.diff import Diff, HeldDiff
     from portal_extract.audit.erase import ErasureReport
-    from portal_extract.audit.reading import Changes
     from portal_extract.audit.replay import Replay
-    from portal_extract.audit.restrictions import RestrictedCopy
     from portal_extract.audit.review import Group
-    from portal_extract.audit.rows import Excerpt
     from portal_extract.audit.rule_preview import RulePreview
-    from portal_extract.audit.sample import Sample
-    from portal_extract.audit.search import Hit
-    from portal_extract.config import Config
-    from portal_extract.store.integrity import Verdict
 
 _EVERYTHING = LogFilter()
 
@@ -42,7 +43,7 @@ def _listed(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 
 
-def _matching(documents: list[Listed], text: str) -> list[Listed]:
+def _matching(documents: list[Version], text: str) -> list[Version]:
     if not (sought := normalize(urls.readable(text))):
         return documents
     return [each for each in documents if sought in normalize(f"{urls.readable(each.url)} {each.title or ''}")]
@@ -56,7 +57,7 @@ class Store:
     """
 
     def __init__(
-        self, folder: str | Path = "portal-store", config: "Config | None" = None, *, read_only: bool = False
+        self, folder: str | Path = "portal-store", config: Config | None = None, *, read_only: bool = False
     ) -> None:
         """The new restrictions of `config` hold for exports. The default is the portal.toml beside `folder`.
 
@@ -84,7 +85,7 @@ class Store:
     def __exit__(self, *exc_info: object) -> None:
         self.close()
 
-    def config(self) -> "Config":
+    def config(self) -> Config:
         """The rules that made the current texts. They hold nothing of [auth]."""
         return arguments.recorded_config(self._db)
 
@@ -93,9 +94,6 @@ class Store:
 
         If the store cannot be written, `export`, `search` and `sample` read a temporary copy that has them.
         """
-        from portal_extract.audit.restrictions import RestrictedCopy, apply_restrictions, has_new_restrictions
-        from portal_extract.config import load_config
-
         beside = self.folder.absolute().parent / "portal.toml"
         config = self._config or (load_config(beside) if beside.is_file() else None)
         copy, self._copy = self._copy, None
@@ -116,8 +114,6 @@ class Store:
 
     def check_labels(self, access: Sequence[str], *, replaces_output: bool = False) -> None:
         """Raises UsageError for a mistyped label. With `replaces_output`, for any label that is unknown."""
-        from portal_extract.audit.restrictions import check_labels
-
         check_labels(self._copy or self._db, _listed(access), replaces_output=replaces_output)
 
     def status(self, runs: int = 10) -> status.StoreStatus:
@@ -129,27 +125,21 @@ class Store:
 
     def default_label(self) -> str:
         """The label of a document that nothing restricts."""
-        from portal_extract.config.rules import default_label
-
         return default_label(arguments.recorded_config(self._restricted()))
 
-    def documents(
-        self, access: Sequence[str] = (), matching: str = "", offset: int = 0, limit: int | None = None
-    ) -> list[Listed]:
-        """What the export holds, by URL. `matching` is sought in URLs and titles."""
-        return _matching(self._db.listed(_listed(access)), matching)[offset:][:limit]
+    def documents(self, matching: str = "", *, removed: bool = False) -> list[Version]:
+        """What the export holds, or what has left it, by URL. `matching` is sought in URLs and titles."""
+        found = [each for each in self._db.latest_versions() if (each.change == "removed") == removed]
+        return _matching(found, matching)
 
-    def is_doubtful(self, document: Listed) -> bool:
-        """Whether a number or word of it should be checked against the page."""
-        return listings.is_doubtful(self._db, document)
+    def is_doubtful(self, document: Version) -> bool:
+        """Whether a number or word should be checked against the page. Searching the JSON spares decoding it."""
+        content = self._db.extraction(document.extraction).content
+        return content is not None and b'"doubtful":["' in self._db.blob(content)
 
-    def removed_documents(self, matching: str = "") -> list[Listed]:
-        """Those that have left the export, by URL."""
-        return _matching(listings.removed_documents(self._db), matching)
-
-    def published_in(self, run: int, change: str, matching: str = "") -> list[Listed]:
-        """The documents that a run counts as "new", "changed" or "removed"."""
-        return _matching(listings.published_in(self._db, run, change), matching)
+    def published_in(self, run: int, change: str, matching: str = "") -> list[Version]:
+        """The documents that a run counts as "new", "changed", "removed" or "unchanged"."""
+        return _matching(self._db.published_in(run, change), matching)
 
     def export(
         self,
@@ -170,9 +160,8 @@ class Store:
         """
         store = self._restricted()
         self.check_labels(access)
-        run = self._copy.copied_run if self._copy else None
         size = chunk_size(max_chars, max_length, length)
-        return Export(store, by, since, _listed(access), progress, size=size, complete=complete, run=run)
+        return Export(store, by, since, _listed(access), progress, size=size, complete=complete)
 
     def log(
         self,
@@ -231,26 +220,19 @@ class Store:
 
         return diffs_since(self._db, since, until)
 
-    def search(self, query: str, access: Sequence[str] = (), limit: int = 20, offset: int = 0) -> "list[Hit]":
+    def search(self, query: str, access: Sequence[str] = (), limit: int = 20, offset: int = 0) -> list[Hit]:
         """The best sections for a question or keywords. Quotes make a phrase, and a final * a prefix."""
-        from portal_extract.audit.search import search
-
         return search(self._restricted(), query, _listed(access), limit, offset)
 
     def read(
         self, url: str, article: str | None = None, access: Sequence[str] = (), *, max_chars: int | None = None
-    ) -> "list[Excerpt]":
+    ) -> list[Excerpt]:
         """A current document or one article, by section or in chunks. Another label's document counts as missing."""
-        from portal_extract.audit.reading import read
-
         return read(self._restricted(), url, article, _listed(access), chunk_size(max_chars, None, None))
 
-    def changes(self, since: int | str, access: Sequence[str] = ()) -> "Changes":
+    def changes(self, since: int | str, access: Sequence[str] = ()) -> Changes:
         """The sections that are new, amended, obsolete or gone: after a cursor or a run, or from a date on."""
-        from portal_extract.audit.reading import changes
-
-        store = self._restricted()
-        return changes(store, since, _listed(access), self._copy.copied_run if self._copy else None)
+        return changes(self._restricted(), since, _listed(access))
 
     def reindex(self, progress: Progress = no_progress) -> None:
         from portal_extract.store.lock import write_lock
@@ -261,17 +243,12 @@ class Store:
 
     def sample(
         self, count: int = 5, seed: int | None = None, access: Sequence[str] = (), run: int | None = None
-    ) -> "list[Sample]":
-        from portal_extract.audit.sample import sample
-
+    ) -> list[Sample]:
         store = self._restricted()
-        is_latest = self._copy is not None and run == self._copy.copied_run
-        return sample(store, count, seed, _listed(access), None if is_latest else run)
+        return sample(store, count, seed, _listed(access), None if run == store.copied_run else run)
 
-    def verify(self, head: str | None = None, progress: Progress = no_progress) -> "Verdict":
+    def verify(self, head: str | None = None, progress: Progress = no_progress) -> Verdict:
         """`head` is one that a run printed and that was kept outside the store."""
-        from portal_extract.store.integrity import check
-
         return check(self._db, None if head is None else chain.checked_head(head), progress)
 
     def bundle(self, url: str, run: int | None = None, at: str | None = None, section: str | None = None) -> "Bundle":
@@ -307,7 +284,7 @@ class Store:
 
     def replay(
         self,
-        config: "Config | None" = None,
+        config: Config | None = None,
         patterns: Sequence[str] = (),
         *,
         apply: bool = False,
@@ -318,7 +295,7 @@ class Store:
 
         return outside_any_loop(lambda: replay(self._db, config, _listed(patterns), apply, progress))
 
-    def preview(self, before: "Config", after: "Config", pattern: str = "*") -> "RulePreview":
+    def preview(self, before: Config, after: Config, pattern: str = "*") -> "RulePreview":
         """What a change of selectors would do to the stored pages that match `pattern`."""
         from portal_extract.audit.rule_preview import RulePreview
 
@@ -328,7 +305,7 @@ class Store:
         """What needs a person, by URL."""
         return self._db.open_cases()
 
-    def review(self, config: "Config | None" = None, url: str | None = None, *, suggest: bool = True) -> "list[Group]":
+    def review(self, config: Config | None = None, url: str | None = None, *, suggest: bool = True) -> "list[Group]":
         """Open cases and hints in groups. A URL gives the groups that hold it, and a glob the cases that match."""
         from portal_extract.audit.review import review
 

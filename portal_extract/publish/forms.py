@@ -13,7 +13,6 @@ from portal_extract.model import Document
 from portal_extract.publish.quoting import Wording
 from portal_extract.readers import formats
 from portal_extract.store.database import Database
-from portal_extract.store.publication_list import publications_up_to
 from portal_extract.store.records import labels_in
 from portal_extract.text.normalize import normalize
 
@@ -51,9 +50,9 @@ class Families:
         self._members: defaultdict[Clue, set[str]] = defaultdict(set)
         self._present: dict[tuple[Clue, int], list[Form]] = {}
         self._runs: dict[Clue, set[int]] = {}
-        listed = publications_up_to(store, run)
+        listed = store.publications_up_to(run)
         linking_pages = cache(lambda blob: store.referrers_in(blob).linked_from)
-        has_forms = relate and len({row.media_type for row in listed}) > 1
+        has_forms = relate and len({media_type for *_, media_type, _, _, _ in listed}) > 1
         for number, since, url, change, label, media_type, title, referrers, audiences in listed:
             labels = labels_in(label, audiences)
             clues: list[Clue] = []

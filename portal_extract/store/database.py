@@ -193,6 +193,10 @@ class Database:
     def snapshot(self, snapshot_id: int) -> Snapshot:
         return self._by_id(Snapshot, "snapshots", snapshot_id)
 
+    def snapshots_with(self, sha256: str | None) -> list[int]:
+        sql = "SELECT id FROM snapshots WHERE substr(sha256, 1, 8) = substr(?1, 1, 8) AND sha256 = ?1"
+        return [snapshot for (snapshot,) in self.connection.execute(sql, (sha256,))]
+
     def source(self, snapshot: Snapshot, data: bytes | None = None) -> Source:
         """A snapshot with its bytes, ready to extract. Pass `data` if it is at hand."""
         sheets = {url: self.with_data(sheet) for url, sheet in snapshot.sheets.items()}
@@ -240,6 +244,14 @@ class Database:
         sql = f"SELECT id, {columns(Publication)} FROM publications WHERE url = ? ORDER BY id"
         return {number: from_row(Publication, row) for number, *row in self.connection.execute(sql, (url,))}
 
+    def publications_up_to(self, run: int) -> list[Any]:
+        """In their order, each with what can be known of it without opening its text."""
+        sql = """SELECT p.id, run, p.url, change, access_level, media_type, title, referrers, audiences
+            FROM publications p JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction
+            WHERE run <= ? ORDER BY p.id"""
+        with self.errors():
+            return self.connection.execute(sql, [run]).fetchall()
+
     def first_run_with(self, url: str) -> int | None:
         """The first run in which a URL was a document, also one that failed."""
         sql = "SELECT min(run) FROM log WHERE url_key = ? AND url = ? AND status != 'skipped'"
@@ -248,6 +260,11 @@ class Database:
 
     def ever_published(self) -> set[str]:
         return {url for (url,) in self.connection.execute("SELECT DISTINCT url FROM publications")}
+
+    def page(self, url: str) -> Page | None:
+        with self.errors():
+            state = self.value("SELECT state FROM pages WHERE url = ? AND NOT stylesheet", url)
+            return msgspec.json.decode(state, type=Page) if state else None
 
     def pages(self, *, stylesheets: bool = False) -> dict[str, Page]:
         """In the order in which they were first fetched."""

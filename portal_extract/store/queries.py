@@ -13,16 +13,16 @@ from portal_extract.model import Removal
 from portal_extract.readers.formats import HTML
 from portal_extract.reasons import HELD_VERSIONS, Reason
 from portal_extract.store import chain
-from portal_extract.store.database import Database, Row
+from portal_extract.store.database import Database
 from portal_extract.store.migration import FORMAT_VERSION
-from portal_extract.store.records import Case, Page, Publication, Referrers, Run, labels_in
-from portal_extract.store.views import Listed, LogEntry, LogFilter, Profile, Version
+from portal_extract.store.records import Case, Publication, Referrers, Run, labels_in
+from portal_extract.store.views import LogEntry, LogFilter, Profile, Version
 from portal_extract.text.normalize import normalize
 from portal_extract.utils import urls
 
+_IS_LATEST = "p.id IN (SELECT max(id) FROM publications GROUP BY url)"
 # The documents in the export, as `p`.
-CURRENT = """(SELECT * FROM publications
-    WHERE id IN (SELECT max(id) FROM publications GROUP BY url) AND change IS NOT 'removed') AS p"""
+CURRENT = f"(SELECT * FROM publications p WHERE {_IS_LATEST} AND change IS NOT 'removed') AS p"
 # Takes the result of `label_list`.
 HAS_LABEL = """(:labels = '[]' OR p.access_level IN (SELECT value FROM json_each(:labels))
     OR EXISTS (SELECT 1 FROM json_each(p.audiences) WHERE value IN (SELECT value FROM json_each(:labels))))"""
@@ -32,9 +32,10 @@ _LOG = """SELECT seq, run, event, log.url, fetched_at, http_status, s.sha256,
     coalesce(log.message, CASE log.reason WHEN e.reason THEN e.message END),
     change, cause, lower(hex(hash)), snapshot, extraction, account, e.removed
     FROM log LEFT JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction"""
-_OBSOLETE = "CASE WHEN superseded IS NULL THEN p.obsolete ELSE 'superseded' END"
 _VERSIONS = f"""SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, s.sha256, text_sha256, title,
-    rule, access_level, stale, linked, snapshot, extraction, stale_since, stale_reason, moved_from, {_OBSOLETE}
+    rule, access_level, stale, linked, snapshot, extraction, stale_since, stale_reason, moved_from,
+    CASE WHEN superseded IS NULL THEN p.obsolete ELSE 'superseded' END, NOT ifnull(gaps, 0),
+    e.reason IS '{Reason.ERASED}', audiences, referrers
     FROM publications p
     JOIN runs ON runs.id = run JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction"""
 # A fetch is logged before its text is judged. One that the same run went on to hold changed nothing.
@@ -55,14 +56,11 @@ def label_list(access: Sequence[str]) -> str:
 
 
 class Queries(Database):
+    copied_run: int | None = None  # of a temporary copy: the last run that the store has too
+
     def rows(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
         with self.errors():
             return self.connection.execute(sql, parameters).fetchall()
-
-    def _structs(self, kind: type[Row], sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Row]:
-        with self.errors():
-            rows = [dict(zip(kind.__struct_fields__, row, strict=True)) for row in self.rows(sql, parameters)]
-            return msgspec.convert(rows, list[kind], strict=False)  # type: ignore[valid-type]
 
     def last_finished_run(self) -> Run | None:
         return next(self.select(Run, "runs WHERE head NOT NULL ORDER BY id DESC LIMIT 1"), None)
@@ -109,23 +107,30 @@ class Queries(Database):
         rows = self.rows("SELECT DISTINCT access_level, audiences FROM publications")
         return {label for row in rows for label in labels_in(*row)}
 
-    def listed(self, access: Sequence[str]) -> list[Listed]:
-        return self.listed_from(CURRENT, HAS_LABEL, {"labels": label_list(access)})
+    def _versions(self, condition: str, **parameters: object) -> list[Version]:
+        """By URL, oldest first."""
+        found = []
+        for *row, audiences, referrers in self.rows(f"{_VERSIONS} WHERE {condition} ORDER BY p.url, p.id", parameters):
+            fields = dict(zip(Version.__struct_fields__, row, strict=False))
+            fields["title"] = self.referrers_in(referrers).link_text or fields["title"]
+            found.append(fields | {"audiences": labels_in(fields["access_level"], audiences)})
+        with self.errors():
+            return msgspec.convert(found, list[Version], strict=False)
 
-    def listed_from(self, publications: str, condition: str, parameters: dict[str, object]) -> list[Listed]:
-        sql = f"""SELECT p.id, audiences, url, title, access_level, stale, linked, fetched_at, run, NOT ifnull(gaps, 0),
-            e.reason IS '{Reason.ERASED}', content, {_OBSOLETE}
-            FROM {publications} JOIN extractions e ON e.id = extraction WHERE {condition} ORDER BY url"""
-        listed = []
-        for number, audiences, url, title, label, *rest in self.rows(sql, parameters):
-            row = url, self._link_text(number) or title, label, *rest, labels_in(label, audiences)
-            listed.append(dict(zip(Listed.__struct_fields__, row, strict=True)))
-        return msgspec.convert(listed, list[Listed], strict=False)
+    def versions(self, url: str) -> list[Version]:
+        return self._versions("p.url = :url", url=url)
 
-    def _link_text(self, publication: int) -> str | None:
-        """The title that a file has from its link, unless it was erased."""
-        found = self.publication(publication)
-        return self.referrers(found).link_text if found.referrers and self.has_blob(found.referrers) else None
+    def latest_versions(self) -> list[Version]:
+        """Of each document that was ever in the export. That of one which has left is its removal."""
+        return self._versions(_IS_LATEST)
+
+    def published_in(self, run: int, change: str) -> list[Version]:
+        """The documents that a run counts as new, changed, removed or unchanged."""
+        if change != "unchanged":
+            return self._versions("run = :run AND change = :change", run=run, change=change)
+        condition = """p.id IN (SELECT max(id) FROM publications WHERE run <= :run GROUP BY url)
+            AND change IS NOT 'removed' AND NOT stale AND (run < :run OR change IS NULL)"""
+        return self._versions(condition, run=run)
 
     def profiles(self) -> list[Profile]:
         sql = f"""SELECT p.url, run, snapshot, extraction, options, hidden_percent
@@ -141,10 +146,6 @@ class Queries(Database):
         sql = "SELECT DISTINCT url FROM publications WHERE run > ? AND run <= ? ORDER BY +url"
         return [url for (url,) in self.rows(sql, [after, up_to])]
 
-    def versions(self, url: str) -> list[Version]:
-        versions = self._structs(Version, f"{_VERSIONS} WHERE p.url = ? ORDER BY p.id", [url])
-        return [msgspec.structs.replace(each, title=self._link_text(each.id) or each.title) for each in versions]
-
     def history(self, url: str) -> list[Version]:
         """The versions of a URL, after those that the document had at the addresses that it moved from."""
         history = versions = self.versions(url)
@@ -153,14 +154,26 @@ class Queries(Database):
             history = [version for version in versions if version.change != "removed"] + history
         return history
 
+    def is_extraction_of(self, extraction: int, snapshot: int, url: str) -> bool:
+        """Whether the store pairs the two anywhere. `url` is the snapshot's, under which an index finds the pair."""
+        pair = "snapshot = :snapshot AND extraction = :extraction"
+        places = ("log WHERE url_key = :key AND", "cases WHERE", "publications WHERE", "log WHERE")
+        parameters: dict[str, object] = {"snapshot": snapshot, "extraction": extraction, "key": chain.url_key(url)}
+        return any(self.rows(f"SELECT 1 FROM {place} {pair} LIMIT 1", parameters) for place in places)
+
+    def document_url(self, snapshot: int, url: str) -> str:
+        """The address under which a snapshot of `url` is published. That of a renewed link is its document's first."""
+        sql = "SELECT url FROM log WHERE snapshot = ? AND url IN (SELECT url FROM publications) LIMIT 1"
+        return url if self.publications_of(url) else self.value(sql, snapshot) or url
+
     def stored_evidence(self) -> list[tuple[str, int, int | None]]:
         """Each URL with the snapshot and extraction of each of its stored fetches."""
         return self.rows("SELECT DISTINCT url, snapshot, extraction FROM log WHERE snapshot NOT NULL")
 
     def stored_referrers(self) -> list[tuple[str, Referrers]]:
         """Of every version of every file that was not erased."""
-        sql = "SELECT url, max(p.id) FROM publications p JOIN blobs ON sha256 = referrers GROUP BY url, referrers"
-        return [(url, self.referrers(self.publication(number))) for url, number in self.rows(sql)]
+        sql = "SELECT DISTINCT url, referrers FROM publications JOIN blobs ON sha256 = referrers ORDER BY url"
+        return [(url, self.referrers_in(blob)) for url, blob in self.rows(sql)]
 
     def stored_messages(self) -> list[tuple[str, str]]:
         """Each URL with each message of its log entries and its case."""
@@ -176,11 +189,6 @@ class Queries(Database):
         sql = "SELECT seq FROM log WHERE seq IN (SELECT value FROM json_each(?)) AND seq <= ? AND message NOT NULL"
         return [seq for (seq,) in self.rows(sql, [json.dumps(entries), self.last_seq_of_format_1()])]
 
-    def page(self, url: str) -> Page | None:
-        with self.errors():
-            state = self.value("SELECT state FROM pages WHERE url = ? AND NOT stylesheet", url)
-            return msgspec.json.decode(state, type=Page) if state else None
-
     def page_urls(self) -> list[str]:
         return [url for (url,) in self.rows("SELECT url FROM pages WHERE NOT stylesheet")]
 
@@ -189,8 +197,8 @@ class Queries(Database):
 
     def dismissed(self) -> set[tuple[str, str, int]]:
         """The URL and reason of each dismissal, with each snapshot that has the bytes it was given for."""
-        sql = "SELECT id FROM snapshots WHERE substr(sha256, 1, 8) = substr(?1, 1, 8) AND sha256 = ?1"
-        return {(each.url, each.reason, row) for each in self.dismissals() for (row,) in self.rows(sql, [each.sha256])}
+        dismissals = self.dismissals()
+        return {(each.url, each.reason, row) for each in dismissals for row in self.snapshots_with(each.sha256)}
 
     def last_decision(self, url: str, event: str) -> int | None:
         """The run of the latest decision on a URL, if it was of this kind."""

@@ -9,14 +9,11 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-import msgspec
-
 from portal_extract.reasons import Reason
 from portal_extract.store import chain
 from portal_extract.store.database import Database
 from portal_extract.store.records import Page
 
-_ERASURES = "SELECT url, max(seq), max(run) FROM log WHERE url_key = ? AND url = ? AND event = 'erase' GROUP BY url"
 _FETCHES = """SELECT snapshot, sha256, event, log.reason, change, identity
     FROM log JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction
     WHERE url_key = ? AND log.url = ? ORDER BY seq"""
@@ -43,14 +40,8 @@ class _Fetch(NamedTuple):
     identity: str | None
 
 
-def erasure_of(store: Database, url: str) -> Erasure | None:
-    """The latest, even if it was lifted since."""
-    row = store.connection.execute(_ERASURES, (chain.url_key(url), url)).fetchone()
-    return Erasure(*row) if row else None
-
-
 def erasures(store: Database) -> dict[str, Erasure]:
-    """The first condition lets SQLite use the index log_of_erasures."""
+    """The latest of each URL, even if it was lifted. The first condition lets SQLite use the index log_of_erasures."""
     sql = "SELECT url, max(seq), max(run) FROM log WHERE event IN ('erase', 'lift') AND event = 'erase' GROUP BY url"
     return {row[0]: Erasure(*row) for row in store.connection.execute(sql)}
 
@@ -78,7 +69,7 @@ def erased_sentences(store: Database) -> list[tuple[str, dict[int, int]]]:
 def erased_by(store: Database, snapshot_id: int) -> int | None:
     """The run that erased a snapshot. Its bytes may still be stored, for another URL that has the same."""
     url = store.snapshot(snapshot_id).url
-    if (erasure := erasure_of(store, url)) is None:
+    if (erasure := erasures(store).get(url)) is None:
         return None
     sql = "SELECT 1 FROM log WHERE url_key = ? AND url = ? AND snapshot = ? AND seq > ?"
     return None if store.value(sql, chain.url_key(url), url, snapshot_id, erasure.seq) else erasure.run
@@ -135,16 +126,9 @@ def repeated_snapshots(store: Database, url: str) -> dict[int, str]:
     return {fetch.snapshot: fetch.sha256 for fetch in fetches if fetch.snapshot not in needed}
 
 
-def snapshots_with(store: Database, sha256: str) -> list[tuple[int, str]]:
-    """The id and URL of each snapshot of these bytes."""
-    sql = "SELECT id, url FROM snapshots WHERE substr(sha256, 1, 8) = substr(?1, 1, 8) AND sha256 = ?1"
-    return store.connection.execute(sql, (sha256,)).fetchall()
-
-
 def _latest_answers(store: Database, url: str) -> list[int]:
     """Each account's latest bytes are read again by a replay or after a 304, though another account fetched later."""
-    state = store.value("SELECT state FROM pages WHERE url = ? AND NOT stylesheet", url)
-    page = msgspec.json.decode(state, type=Page) if state else Page(url)
+    page = store.page(url) or Page(url)
     return [answer.snapshot for answer in (page, *page.others.values()) if answer.snapshot]
 
 
@@ -155,7 +139,7 @@ def dispensable_bytes(store: Database, urls: Iterable[str]) -> Iterator[str]:
         for snapshot in _latest_answers(store, url) if repeated else ():
             repeated.pop(snapshot, None)
         for sha256 in filter(store.has_blob, set(repeated.values())):
-            if all(snapshot in repeated for snapshot, _ in snapshots_with(store, sha256)):
+            if all(snapshot in repeated for snapshot in store.snapshots_with(sha256)):
                 yield sha256
 
 

@@ -66,27 +66,13 @@ class Version(Struct, frozen=True, gc=False):
     linked: bool
     snapshot: int
     extraction: int
-    stale_since: str | None = None
-    stale_reason: Reason | None = None
-    moved_from: str | None = None
-    obsolete: Obsolete | None = None  # of all its text, or of some sections of a copy
-
-
-class Listed(Struct, frozen=True, gc=False):
-    """A document in the export."""
-
-    url: str
-    title: str | None
-    access_level: str
-    stale: bool
-    linked: bool
-    fetched_at: str
-    run: int
-    complete: bool = True
-    erased: bool = False
-    content: str | None = None  # the hash of its stored elements
-    obsolete: Obsolete | None = None
-    audiences: tuple[str, ...] = ()  # all of its labels
+    stale_since: str | None
+    stale_reason: Reason | None
+    moved_from: str | None
+    obsolete: Obsolete | None  # of all its text, or of some sections of a copy
+    complete: bool
+    erased: bool
+    audiences: tuple[str, ...]  # all of its labels
 
 
 class Profile(Struct, frozen=True, gc=False):

@@ -6,13 +6,13 @@ from flask import Blueprint, render_template, request
 
 from portal_extract.audit.log import LogFilter
 from portal_extract.errors import UsageError
-from portal_extract.store.views import Listed
+from portal_extract.store.views import Version
 from portal_extract.web.context import number_argument, store, text_argument
 
 blueprint = Blueprint("documents", __name__)
 _PAGE = 100
 _ENTRIES = 20
-_FLAGS: dict[str, Callable[[Listed], bool]] = {
+_FLAGS: dict[str, Callable[[Version], bool]] = {
     "stale": lambda document: document.stale,
     "unlinked": lambda document: not document.linked,
     "incomplete": lambda document: not document.complete,
@@ -22,16 +22,11 @@ _FLAGS: dict[str, Callable[[Listed], bool]] = {
 _STATES = ("delivered", *_FLAGS, "removed")
 
 
-def _listed(state: str, matching: str) -> list[tuple[Listed, bool]]:
-    """Each document with whether it is removed."""
+def _listed(state: str, matching: str) -> list[Version]:
     if run := number_argument("run"):
-        change = text_argument("change")
-        return [(each, change == "removed") for each in store().published_in(run, change, matching)]
-    current = [] if state == "removed" else store().documents(matching=matching)
-    if state in _FLAGS:
-        current = list(filter(_FLAGS[state], current))
-    removed = store().removed_documents(matching) if state in ("", "removed") else []
-    return [(each, False) for each in current] + [(each, True) for each in removed]
+        return store().published_in(run, text_argument("change"), matching)
+    current = [] if state == "removed" else list(filter(_FLAGS.get(state), store().documents(matching)))
+    return current + (store().documents(matching, removed=True) if state in ("", "removed") else [])
 
 
 @blueprint.get("/documents")
@@ -39,12 +34,12 @@ def listing() -> str:
     label, state, offset = text_argument("access"), text_argument("state"), number_argument("offset") or 0
     if state not in ("", *_STATES):
         raise UsageError(f"there is no state {state!r}; choose from {', '.join(_STATES)}")
-    found = [pair for pair in _listed(state, text_argument("matching")) if label in ("", *pair[0].audiences)]
+    found = [each for each in _listed(state, text_argument("matching")) if label in ("", *each.audiences)]
     return render_template(
         "documents.html",
         documents=found[offset : offset + _PAGE + 1],
         count=len(found),
-        removed=sum(is_removed for _, is_removed in found),
+        removed=sum(each.change == "removed" for each in found),
         offset=offset,
         size=_PAGE,
         states=_STATES,
