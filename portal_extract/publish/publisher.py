@@ -8,7 +8,7 @@ from portal_extract.model import Problem
 from portal_extract.publish.cases import CaseList
 from portal_extract.publish.likely_noise import LikelyNoise, still_awaited
 from portal_extract.publish.obsolete import mark_obsolete
-from portal_extract.publish.reconciliation import Reconciliation, reconcile
+from portal_extract.publish.reconciliation import Reconciliation
 from portal_extract.publish.referrers import referrers_of
 from portal_extract.publish.removals import HOLDS
 from portal_extract.publish.report import Amendment, LabelChange, RunReport, outcome_of
@@ -28,7 +28,7 @@ def settle(
     last_crawl = outcome if run.kind == "crawl" else next(r.outcome for r in run.store.runs() if r.kind == "crawl")
     report = RunReport(run.id, outcome, Counts(), "", message)
     with run.store.transaction(durable=True):
-        found = reconcile(run, is_complete=last_crawl == "complete", accept_removals=accept_removals)
+        found = Reconciliation(run, is_complete=last_crawl == "complete", accept_removals=accept_removals)
         _Publisher(run, found, report).publish_all()
         report.cases, report.skipped = run.store.open_cases(), dict(run.skipped)
         report.waiting = {case.url for case in report.cases if _may_wait(case, found)}

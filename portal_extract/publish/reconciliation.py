@@ -1,10 +1,9 @@
 """What can be known only when a run ends: aliases, held versions, removals, links and labels.
 
-`reconcile` works these out in order. Each step is given the results of the steps that it needs.
+They are worked out in order. Each step is given the results of the steps that it needs.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
@@ -35,22 +34,51 @@ _UNLINKED_CRAWLS = 2  # a link may be missing for one night, while a page is edi
 _HIDDEN = Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
 
 
-@dataclass(frozen=True)
 class Reconciliation:
-    run: OpenRun
-    addresses: Addresses
-    versions: Versions
-    removals: Removals
-    graph: LinkGraph
-    reach: Reach
-    labels: Labels
-    teasers: Teasers
-    permissions: Permissions
-    withdrawn: Mapping[str, Problem]  # the documents that the config takes out, and listings
-    in_doubt: bool  # the run may have met an outage
-    unlinked: Mapping[str, int]  # the new value of Page.unlinked
-    failures: Failures
-    notices: Notices
+    def __init__(self, run: OpenRun, *, is_complete: bool, accept_removals: bool) -> None:
+        """`is_complete` is false when the crawl, or for a replay the latest crawl, did not complete."""
+        self.run = run
+        self.addresses = addresses = Addresses(run)
+        self.versions = versions = Versions(run, addresses, confirm_repeals=accept_removals)
+        named, ruled_out = _apply_rules(run, versions.held)
+        self.permissions = Permissions(run)
+        # The documents that the config takes out, and listings.
+        self.withdrawn = withdrawn = erased_elsewhere(run, addresses) | self.permissions.drafts | ruled_out
+        withdrawn |= _listings(run, addresses, withdrawn, versions.held)
+        self.removals = removals = Removals(
+            run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals
+        )
+        held = removals.held | versions.held.keys()
+        self.graph = LinkGraph(run.pages, addresses.moves, partial(standing_links, run, held))
+        self.reach = reach = Reach(run, addresses, self.graph)
+        withdrawn |= {url: _HIDDEN for url in reach.of_erased & run.published.keys() if url not in withdrawn}
+        removals.add_unreached(reach.hidden)
+        # Whether the run may have met an outage.
+        self.in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
+        self.unlinked = _unlinked(run, reach, counts=run.kind == "crawl" and not self.in_doubt)
+        removals.add_unreached(url for url, crawls in self.unlinked.items() if crawls >= _UNLINKED_CRAWLS)
+        self.failures = Failures(run, reach.wanted, partial(_is_failing, run, addresses))
+        self.labels = Labels(
+            run,
+            addresses,
+            self.graph,
+            named=named | self.permissions.labels,
+            moved=removals.moved,
+            held=versions.held,
+            text_of=self._text_of,
+            is_complete=is_complete,
+        )
+        exported = [page for url, page in run.pages.items() if page.has_text and self._text_of(url) == page.extraction]
+        self.notices = Notices(run, exported)
+        self.teasers = Teasers(run, addresses, self.graph, self.labels, self._text_of)
+
+    def _text_of(self, url: str) -> int | None:
+        """The extraction that a URL would export: its new one, or its last good one."""
+        page, before = self.run.pages[url], self.run.published.get(url)
+        if self.removals.is_removed(url):
+            return None
+        is_new_text = page.has_text and url not in self.versions.held and url not in self.addresses.moves
+        return page.extraction if is_new_text else before.extraction if before else None
 
     def verdict(self, page: Page) -> Problem | None:
         """Why this URL gives no new text."""
@@ -94,65 +122,6 @@ class Reconciliation:
         )
         # An error page or a cut answer may carry the ETag of the whole page, and 304s would then keep it for ever.
         return replace(page, etag=None, modified=None) if url in self.versions.held else page
-
-
-def reconcile(run: OpenRun, *, is_complete: bool, accept_removals: bool) -> Reconciliation:
-    """`is_complete` is false when the crawl, or for a replay the latest crawl, did not complete."""
-    addresses = Addresses(run)
-    versions = Versions(run, addresses, confirm_repeals=accept_removals)
-    named, withdrawn = _apply_rules(run, versions.held)
-    permissions = Permissions(run)
-    named |= permissions.labels
-    withdrawn = erased_elsewhere(run, addresses) | permissions.drafts | withdrawn
-    withdrawn |= _listings(run, addresses, withdrawn, versions.held)
-    removals = Removals(run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals)
-    graph = LinkGraph(run.pages, addresses.moves, partial(standing_links, run, removals.held | versions.held.keys()))
-    reach = Reach(run, addresses, graph)
-    withdrawn |= {url: _HIDDEN for url in reach.of_erased & run.published.keys() if url not in withdrawn}
-    removals.add_unreached(reach.hidden)
-    in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
-    unlinked = _unlinked(run, reach, counts=run.kind == "crawl" and not in_doubt)
-    removals.add_unreached(url for url, crawls in unlinked.items() if crawls >= _UNLINKED_CRAWLS)
-    failures = Failures(run, reach.wanted, partial(_is_failing, run, addresses))
-
-    def text_of(url: str) -> int | None:
-        """The extraction that a URL would export: its new one, or its last good one."""
-        page, before = run.pages[url], run.published.get(url)
-        if url in withdrawn or removals.is_removed(url):
-            return None
-        is_new_text = page.has_text and url not in versions.held and url not in addresses.moves
-        return page.extraction if is_new_text else before.extraction if before else None
-
-    labels = Labels(
-        run,
-        addresses,
-        graph,
-        named=named,
-        moved=removals.moved,
-        held=versions.held,
-        text_of=text_of,
-        is_complete=is_complete,
-    )
-    notices = Notices(
-        run, [page for url, page in run.pages.items() if page.has_text and text_of(url) == page.extraction]
-    )
-    teasers = Teasers(run, addresses, graph, labels, text_of)
-    return Reconciliation(
-        run,
-        addresses,
-        versions,
-        removals,
-        graph,
-        reach,
-        labels,
-        teasers,
-        permissions,
-        withdrawn,
-        in_doubt,
-        unlinked,
-        failures,
-        notices,
-    )
 
 
 def _unlinked(run: OpenRun, reach: Reach, *, counts: bool) -> dict[str, int]:
