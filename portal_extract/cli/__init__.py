@@ -78,8 +78,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = build_parser(arguments[0] if arguments else None).parse_args(arguments)
+    try:
+        return _run(build_parser(arguments[0] if arguments else None).parse_args(arguments))
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
 
+
+def _run(args: argparse.Namespace) -> int:
     from portal_extract.cli.common import say
     from portal_extract.errors import PortalExtractError
 
@@ -89,9 +95,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except PortalExtractError as error:
         say(f"error: {error}")
         return error.exit_code
-    except KeyboardInterrupt:
-        say("interrupted")
-        return 130
     except BrokenPipeError:  # as in `portal-extract log | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

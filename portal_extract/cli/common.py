@@ -7,9 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
+from portal_extract.model import Removal
+
 if TYPE_CHECKING:
     from portal_extract.config import Config
-    from portal_extract.model import Removal
 
 NEEDS_A_PERSON = 3
 _TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -44,8 +47,6 @@ def say(text: str = "") -> None:
 
 
 def json_line(record: object) -> bytes:
-    import msgspec
-
     # JSON allows these three raw, but many readers split lines on them.
     line = msgspec.json.encode(record)
     for separator in ("\u0085", "\u2028", "\u2029"):
@@ -58,7 +59,7 @@ def write_jsonl(records: Iterable[object]) -> None:
     sys.stdout.buffer.writelines(map(json_line, records))
 
 
-def describe_removals(removed: "Iterable[Removal]") -> str:
+def describe_removals(removed: Iterable[Removal]) -> str:
     """The text of --explain."""
     lines = []
     for removal in removed:

@@ -6,16 +6,16 @@ import sys
 import sysconfig
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from portal_extract.api import crawl
+from portal_extract.audit.store import Store
 from portal_extract.cli.common import show
 from portal_extract.cli.layout import counted, indented, show_changes, styled
+from portal_extract.demo.folder import start_afresh
+from portal_extract.demo.server import LOANS, sample_portal
 from portal_extract.errors import RunError
+from portal_extract.publish.report import RunReport
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.store import Store
-    from portal_extract.publish.report import RunReport
 
 EXAMPLE = "portal-extract demo"
 
@@ -25,11 +25,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.api import crawl
-    from portal_extract.audit.store import Store
-    from portal_extract.demo.folder import start_afresh
-    from portal_extract.demo.server import LOANS, sample_portal
-
     with sample_portal() as portal:
         config_path = start_afresh(args.store, portal.origin)
         _step(f"1. Crawling a sample portal at {portal.origin}/ into {args.store}")
@@ -50,7 +45,7 @@ def _step(title: str) -> None:
     print(f"\n{styled(title, 'bold')}\n", flush=True)
 
 
-def _show_outcome(store: "Store", report: "RunReport", origin: str) -> None:
+def _show_outcome(store: Store, report: RunReport, origin: str) -> None:
     def path(url: str) -> str:
         return urls.readable(url.removeprefix(origin))
 
@@ -65,7 +60,7 @@ def _show_outcome(store: "Store", report: "RunReport", origin: str) -> None:
     )
 
 
-def _show_page(store: "Store", path: str) -> None:
+def _show_page(store: Store, path: str) -> None:
     shown = store.show(path)
     if not (shown.document and shown.version):
         raise RunError(f"the sample page {path} gave no text: {shown.latest and shown.latest.message}")
@@ -75,7 +70,7 @@ def _show_page(store: "Store", path: str) -> None:
         show(f'  "{removal.text}"\n      {removal.kind}: {removal.why}')
 
 
-def _show_refresh(store: "Store", report: "RunReport") -> None:
+def _show_refresh(store: Store, report: RunReport) -> None:
     for diff in store.diffs(report.run - 1):
         show_changes(diff.change, diff.url, diff.notes, diff.sections)
     show(f"{report.counts.changed} changed, {report.counts.unchanged} unchanged: a counter is no amendment.")

@@ -1,12 +1,10 @@
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import say, write_jsonl
+from portal_extract.audit.diff import Diff
+from portal_extract.cli.common import say
 from portal_extract.cli.layout import show_changes
-from portal_extract.cli.options import add_format, number, open_store
-
-if TYPE_CHECKING:
-    from portal_extract.audit.diff import Diff
+from portal_extract.cli.options import add_format, number, open_store, show_records
+from portal_extract.errors import UsageError
 
 EXAMPLE = """portal-extract diff /regulations/loans
 portal-extract diff /regulations/loans --since 3 --until 12
@@ -22,15 +20,14 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _heading(diff: "Diff") -> str:
+def _describe(diff: Diff) -> None:
     cause = f" {_CAUSES[diff.cause]}" if diff.cause else ""
     dates = " to ".join(f"run {version.run} ({version.fetched_at})" for version in (diff.old, diff.new) if version)
-    return f"{diff.change}{cause}" + (f"; {'last seen in ' * (diff.change == 'removed')}{dates}" if dates else "")
+    when = f"; last seen in {dates}" if diff.change == "removed" else f"; {dates}"
+    show_changes(f"{diff.change}{cause}{when if dates else ''}", diff.url, diff.notes, diff.sections)
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.errors import UsageError
-
     if args.url is None and args.since is None:
         raise UsageError("give a URL, or --since RUN for every document; `portal-extract status` lists the runs")
     found = False
@@ -40,10 +37,7 @@ def run(args: Namespace) -> int:
         )
         for diff in diffs:
             found = True
-            if args.format == "jsonl":
-                write_jsonl([diff])
-            else:
-                show_changes(_heading(diff), diff.url, diff.notes, diff.sections)
+            show_records(args, [diff], _describe)
     if not found:
         say(f"nothing changed after run {args.since}")
     return 0

@@ -2,6 +2,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from portal_extract.cli.common import config_of, say, show, write_jsonl
+from portal_extract.config import with_start_urls
+from portal_extract.diagnose.checks import Check
+from portal_extract.diagnose.machine import check_machine
+from portal_extract.diagnose.readers import check_audiences
+from portal_extract.diagnose.route import check_route
 
 EXAMPLE = "portal-extract doctor\nportal-extract doctor https://intranet.example/ --format jsonl"
 
@@ -12,12 +17,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.config import with_start_urls
-    from portal_extract.diagnose.checks import Check
-    from portal_extract.diagnose.machine import check_machine
-    from portal_extract.diagnose.readers import check_audiences
-    from portal_extract.diagnose.route import check_route
-
     config = with_start_urls(config_of(args), args.urls)
     failed = []
 

@@ -1,15 +1,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from portal_extract.audit.erase import ErasureReport
 from portal_extract.cli.common import NEEDS_A_PERSON, say, write_jsonl
 from portal_extract.cli.layout import counted, one_line
 from portal_extract.cli.options import add_format, open_store, progress_line
 from portal_extract.errors import UsageError
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.erase import ErasureReport
 
 EXAMPLE = """portal-extract erase /hr/sick-leave --note "published by mistake"
 portal-extract erase --lift /hr/sick-leave"""
@@ -24,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _describe(report: "ErasureReport") -> None:
+def _describe(report: ErasureReport) -> None:
     say(f"{counted(report.versions, 'version')} and {counted(report.snapshots, 'snapshot')} of:")
     for url in report.urls:
         say(f"  {one_line(urls.readable(url))}")

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
+from portal_extract.audit.output import write_file
 from portal_extract.cli.common import say
 from portal_extract.cli.layout import one_line
-from portal_extract.cli.options import number, open_store
+from portal_extract.cli.options import add_version, open_store
 from portal_extract.utils import urls
 
 EXAMPLE = """portal-extract evidence /regulations/loans --output loans.zip
@@ -10,17 +11,12 @@ portal-extract evidence /regulations/loans --at 2026-03-03 --section "Article 4"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL", help="or a path on the portal")
-    when = parser.add_mutually_exclusive_group()
-    when.add_argument("--at", metavar="TIME", help="an ISO time, or a date for the end of that day in UTC")
-    when.add_argument("--run", dest="run_number", type=number, metavar="RUN", help="as it stood after this run")
+    add_version(parser)
     parser.add_argument("--section", metavar="NAME", help="the section that the printable page shows")
     parser.add_argument("--output", "-o", metavar="FILE.zip", required=True)
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.audit.output import write_file
-
     with open_store(args) as store:
         bundle = store.bundle(args.url, args.run_number, args.at, args.section)
     write_file(args.output, [bundle.data])

@@ -1,14 +1,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from portal_extract.audit.export import Export
+from portal_extract.audit.folder import with_front_matter, write_folder
+from portal_extract.audit.output import write_file
 from portal_extract.cli.common import json_line, printable, say
 from portal_extract.cli.layout import counted
 from portal_extract.cli.options import add_access, number, open_store, progress_line
-
-if TYPE_CHECKING:
-    from portal_extract.audit.export import Export
+from portal_extract.errors import UsageError
+from portal_extract.publish.documents import StoredDocument
 
 EXAMPLE = """portal-extract export --by chunk --output chunks.jsonl
 portal-extract export --by section --since 41-9f86d081884c7d65 --access internal
@@ -27,12 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--output", "-o", metavar="PATH", help="a file for JSONL, a folder for Markdown")
 
 
-def _write(export: "Export", form: str, output: str | None) -> int:
-    from portal_extract.audit.folder import with_front_matter, write_folder
-    from portal_extract.audit.output import write_file
-    from portal_extract.errors import UsageError
-    from portal_extract.publish.documents import StoredDocument
-
+def _write(export: Export, form: str, output: str | None) -> int:
     if form == "markdown" and output:
         return write_folder(export, output)
     if form == "markdown" and (export.by != "document" or export.since is not None):

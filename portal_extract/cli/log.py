@@ -1,15 +1,16 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import Any
 
+from portal_extract.audit.log import LogFilter, csv_lines
+from portal_extract.audit.output import write_file
 from portal_extract.cli.common import json_line, printable, say
 from portal_extract.cli.layout import one_line
 from portal_extract.cli.options import number, open_store, progress_line
+from portal_extract.store.views import LogEntry
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.store.views import LogEntry
 
 EXAMPLE = """portal-extract log --url '/regulations/hr/*' --change changed
 portal-extract log --status needs_review --status failed --last 20
@@ -32,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--output", "-o", metavar="FILE")
 
 
-def _table(entries: "Iterable[LogEntry]") -> Iterator[str]:
+def _table(entries: Iterable[LogEntry]) -> Iterator[str]:
     yield _ROW.format("seq", "run", "fetched (UTC)", "http", "status", "reason or change", "sha256", "url")
     for entry in entries:
         outcome = ", ".join(filter(None, (entry.reason, entry.change)))
@@ -42,7 +43,7 @@ def _table(entries: "Iterable[LogEntry]") -> Iterator[str]:
         yield printable(_ROW.format(*start, (entry.sha256 or "")[:12], urls.readable(entry.url) + event + message))
 
 
-def _counting(entries: "Iterable[LogEntry]", progress: Callable[[str, int, int], None]) -> "Iterator[LogEntry]":
+def _counting(entries: Iterable[LogEntry], progress: Callable[[str, int, int], None]) -> Iterator[LogEntry]:
     for done, entry in enumerate(entries, 1):
         if not done % 10_000:
             progress("log entries", done, 0)
@@ -50,17 +51,9 @@ def _counting(entries: "Iterable[LogEntry]", progress: Callable[[str, int, int],
 
 
 def run(args: Namespace) -> int:
-    from itertools import chain
-
-    from msgspec.structs import replace
-
-    from portal_extract.audit.log import LogFilter, csv_lines
-    from portal_extract.audit.output import write_file
-
-    names = {name: tuple(getattr(args, name)) for name in ("status", "reason", "change")}
+    names: dict[str, Any] = {name: tuple(getattr(args, name)) for name in ("status", "reason", "change")}
     url = args.url or args.url_given_first
-    wanted = LogFilter(url=url, run=args.run_number, since=args.since, until=args.until)
-    wanted = replace(wanted, **names)
+    wanted = LogFilter(url=url, run=args.run_number, since=args.since, until=args.until, **names)
     with open_store(args) as store, progress_line() as progress:
         removed = args.format != "table"
         if args.last is None:

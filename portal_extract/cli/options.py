@@ -1,17 +1,16 @@
 """Arguments and progress that the audit commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from portal_extract.cli.common import config_of, config_path, say
+from portal_extract.audit.store import Store
+from portal_extract.cli.common import config_of, config_path, say, write_jsonl
 from portal_extract.cli.progress import ProgressLine
+from portal_extract.config import Config
 
-if TYPE_CHECKING:
-    from portal_extract.audit.store import Store
-    from portal_extract.config import Config
-
+T = TypeVar("T")
 _LARGEST = 10**15
 
 
@@ -25,15 +24,30 @@ def add_format(parser: ArgumentParser, *others: str) -> None:
     parser.add_argument("--format", choices=("text", "jsonl", *others), default="text")
 
 
+def show_records(args: Namespace, records: Iterable[T], describe: Callable[[T], None]) -> None:
+    """In the form that `add_format` lets a person choose."""
+    if args.format == "jsonl":
+        write_jsonl(records)
+    else:
+        for record in records:
+            describe(record)
+
+
+def add_version(parser: ArgumentParser) -> None:
+    """A document, and the time or run that chooses one of its versions."""
+    parser.add_argument("url", metavar="URL", help="or a path on the portal")
+    when = parser.add_mutually_exclusive_group()
+    when.add_argument("--at", metavar="TIME", help="an ISO time, or a date for the end of that day in UTC")
+    when.add_argument("--run", dest="run_number", type=number, metavar="RUN", help="as it stood after this run")
+
+
 def add_access(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--access", action="append", default=[], metavar="LABEL", help="only documents with this label; repeatable"
     )
 
 
-def open_store(args: Namespace) -> "Store":
-    from portal_extract.audit.store import Store
-
+def open_store(args: Namespace) -> Store:
     if not hasattr(args, "access"):
         return Store(args.store)
     store = Store(args.store, given_config(args))
@@ -46,7 +60,7 @@ def open_store(args: Namespace) -> "Store":
     return store
 
 
-def given_config(args: Namespace) -> "Config | None":
+def given_config(args: Namespace) -> Config | None:
     """None leaves it to the rules that the store has recorded."""
     return config_of(args) if config_path(args) else None
 

@@ -1,12 +1,10 @@
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import NEEDS_A_PERSON, say, write_jsonl
+from portal_extract.audit.replay import Replay, Replayed
+from portal_extract.cli.common import NEEDS_A_PERSON, say
 from portal_extract.cli.layout import counted, show_changes
-from portal_extract.cli.options import add_format, given_config, open_store, progress_line
-
-if TYPE_CHECKING:
-    from portal_extract.audit.replay import Replay, Replayed
+from portal_extract.cli.options import add_format, given_config, open_store, progress_line, show_records
+from portal_extract.config import with_main
 
 EXAMPLE = """portal-extract replay
 portal-extract replay '/regulations/hr/*' --main '#content'
@@ -20,14 +18,14 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _heading(change: "Replayed") -> str:
+def _heading(change: Replayed) -> str:
     if change.reason == change.reason_before:
         return "reads otherwise"
     message = f": {change.message}" if change.message else ""
     return f"was {change.reason_before or 'ok'}, now {change.reason or 'ok'}{message}"
 
 
-def _summarise(replay: "Replay") -> None:
+def _summarise(replay: Replay) -> None:
     say(f"{counted(replay.replayed, 'snapshot')} replayed: {replay.reproduced:,} the same, {len(replay.changes):,} not")
     if replay.passed_over:
         say(f"{counted(replay.passed_over, 'stale document')} passed over: the latest fetch gave no bytes to read")
@@ -42,15 +40,9 @@ def _summarise(replay: "Replay") -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.config import with_main
-
     with open_store(args) as store, progress_line() as progress:
         config = with_main(given_config(args) or store.config(), args.main)
         replay = store.replay(config, args.patterns, apply=args.apply, progress=progress)
-    if args.format == "jsonl":
-        write_jsonl(replay.changes)
-    else:
-        for change in replay.changes:
-            show_changes(_heading(change), change.url, change.notes, change.sections)
+    show_records(args, replay.changes, lambda each: show_changes(_heading(each), each.url, each.notes, each.sections))
     _summarise(replay)
     return NEEDS_A_PERSON if replay.report and replay.report.needs_a_person else 0

@@ -1,13 +1,11 @@
+import secrets
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from portal_extract.audit.sample import Sample
 from portal_extract.cli.common import say, show, write_jsonl
 from portal_extract.cli.layout import counted, indented, place, styled
 from portal_extract.cli.options import add_access, add_format, number, open_store
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.sample import Sample
 
 EXAMPLE = """portal-extract sample
 portal-extract sample 20 --seed 7 --access internal"""
@@ -21,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _describe(position: int, sample: "Sample") -> None:
+def _describe(position: int, sample: Sample) -> None:
     print(styled(f"{position}. {urls.readable(sample.link)}", "bold"))
     box = f", {sample.box[1]:.0f} pt from the top and {sample.box[0]:.0f} from the left" if sample.box else ""
     pages = sorted({piece.page for piece in sample.boxes})
@@ -33,8 +31,6 @@ def _describe(position: int, sample: "Sample") -> None:
 
 
 def run(args: Namespace) -> int:
-    import secrets
-
     seed = secrets.randbelow(1_000_000) if args.seed is None else args.seed
     with open_store(args) as store:
         run_number = store.status(runs=0).run if args.run_number is None else args.run_number

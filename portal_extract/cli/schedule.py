@@ -4,12 +4,11 @@ import getpass
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from portal_extract.cli.common import config_path, say
-
-if TYPE_CHECKING:
-    from portal_extract.operate.job import ScheduledJob
+from portal_extract.errors import UsageError
+from portal_extract.operate import units
+from portal_extract.operate.job import ScheduledJob, secret_variables
 
 EXAMPLE = 'portal-extract schedule --cron "0 4 * * *" --output units\nportal-extract schedule --format cron'
 
@@ -19,10 +18,7 @@ def add_schedule_options(parser: ArgumentParser) -> None:
     parser.add_argument("--timezone", metavar="NAME", help="default: timezone under [schedule], else the machine's")
 
 
-def job_of(args: Namespace) -> "ScheduledJob":
-    from portal_extract.errors import UsageError
-    from portal_extract.operate.job import ScheduledJob
-
+def job_of(args: Namespace) -> ScheduledJob:
     path = config_path(args)
     if path is None:
         raise UsageError("there is no portal.toml here; write one with `portal-extract init URL`, or give --config")
@@ -41,10 +37,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.errors import UsageError
-    from portal_extract.operate import units
-    from portal_extract.operate.job import secret_variables
-
     if not re.fullmatch(r"\w[\w.-]*", args.name, re.ASCII):
         raise UsageError("--name may hold only letters, digits, dots, hyphens and underscores")
     if args.output and args.format == "cron":

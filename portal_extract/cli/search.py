@@ -1,13 +1,10 @@
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import printable, say, show, write_jsonl
+from portal_extract.audit.search import Hit
+from portal_extract.cli.common import printable, say, show
 from portal_extract.cli.layout import place, styled
-from portal_extract.cli.options import add_access, add_format, number, open_store, progress_line
+from portal_extract.cli.options import add_access, add_format, number, open_store, progress_line, show_records
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.search import Hit
 
 EXAMPLE = """portal-extract search كم مدة إشعار الاستقالة؟
 portal-extract search article 12 of the leave regulation
@@ -22,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _describe(hit: "Hit") -> None:
+def _describe(hit: Hit) -> None:
     notes = [hit.access_level, hit.obsolete, hit.stale and "stale", not hit.linked and "no longer linked"]
     flags = ", ".join(note for note in notes if note)
     show(f"{urls.readable(hit.link)}  [{flags}]\n  {place(hit.section, hit.page)}")
@@ -45,11 +42,7 @@ def run(args: Namespace) -> int:
             if not args.query:
                 return 0
         hits = store.search(" ".join(args.query), args.access, args.limit + 1)
-    if args.format == "jsonl":
-        write_jsonl(hits[: args.limit])
-    else:
-        for hit in hits[: args.limit]:
-            _describe(hit)
+    show_records(args, hits[: args.limit], _describe)
     if not hits:
         say("no section holds any of these words, or each phrase in quotes")
     elif len(hits) > args.limit:

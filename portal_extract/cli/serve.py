@@ -1,9 +1,11 @@
 """Open the local audit site."""
 
+import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from portal_extract.cli.common import config_of, config_path, say
+from portal_extract.web.server import serve
 
 EXAMPLE = "portal-extract serve\nportal-extract serve --store demo-store --port 8765"
 
@@ -19,10 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    import signal
-
-    from portal_extract.web.server import serve
-
     def announce(address: str) -> None:
         print(address, flush=True)
         say("Open this address in a browser. Anyone on this machine who has it can read the store. Ctrl-C stops.")

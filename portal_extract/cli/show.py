@@ -1,16 +1,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from msgspec.structs import asdict, replace
+
+from portal_extract.audit.history import ShownDocument
+from portal_extract.audit.output import write_file
+from portal_extract.audit.reading import only_article
+from portal_extract.audit.store import Store
 from portal_extract.cli.common import NEEDS_A_PERSON, describe_removals, show, write_jsonl
 from portal_extract.cli.layout import indented, show_fields
-from portal_extract.cli.options import add_format, number, open_store
+from portal_extract.cli.options import add_format, add_version, open_store
+from portal_extract.errors import UsageError
+from portal_extract.store.views import LogEntry, Version
+from portal_extract.text.render import plain_text
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.history import ShownDocument
-    from portal_extract.audit.store import Store
-    from portal_extract.store.views import LogEntry, Version
 
 EXAMPLE = """portal-extract show /regulations/loans --at 2026-03-03
 portal-extract show https://intranet.example/regulations/loans --explain
@@ -19,10 +22,7 @@ portal-extract show /files/leave.pdf --run 12 --original --output leave.pdf"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL", help="or a path on the portal")
-    when = parser.add_mutually_exclusive_group()
-    when.add_argument("--at", metavar="TIME", help="an ISO time, or a date for the end of that day in UTC")
-    when.add_argument("--run", dest="run_number", type=number, metavar="RUN", help="as it stood after this run")
+    add_version(parser)
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--explain", action="store_true", help="also each dropped fragment, and any text held for review")
     what.add_argument("--article", metavar="N", help="only this article, such as 12 or '5 bis'")
@@ -33,10 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser, "markdown")
 
 
-def _write_bytes(store: "Store", shown: "ShownDocument", args: Namespace) -> None:
-    from portal_extract.audit.output import write_file
-    from portal_extract.errors import UsageError
-
+def _write_bytes(store: Store, shown: ShownDocument, args: Namespace) -> None:
     if shown.erased_by and not shown.fetch:
         raise UsageError(f"{args.url} was erased by run {shown.erased_by}")
     holder = shown.version if args.original and shown.version else shown.fetch
@@ -51,19 +48,19 @@ def _write_bytes(store: "Store", shown: "ShownDocument", args: Namespace) -> Non
         sys.stdout.buffer.write(data)
 
 
-def _list_versions(versions: "list[Version]") -> None:
+def _list_versions(versions: list[Version]) -> None:
     for version in versions:
         change = f"{version.change or 'flags'}{f' ({version.cause})' if version.cause else ''}"
         flags = ", ".join([version.access_level, *["stale"] * version.stale, *["unlinked"] * (not version.linked)])
         show(f"run {version.run:<4}  {version.published_at}  {change:<19}  text {version.text_sha256[:12]}  {flags}")
 
 
-def _attempt(entry: "LogEntry") -> str:
+def _attempt(entry: LogEntry) -> str:
     outcome = ", ".join(filter(None, (entry.status, entry.reason, entry.change, entry.message)))
     return f"log entry {entry.seq}, run {entry.run}, {entry.fetched_at}: {outcome}"
 
 
-def _describe(shown: "ShownDocument", form: str) -> None:
+def _describe(shown: ShownDocument, form: str) -> None:
     version, document = shown.version, shown.document
     if version and document:
         flags = ["in the export", *["stale"] * document.stale, *["no longer linked"] * (not document.linked)]
@@ -86,9 +83,7 @@ def _describe(shown: "ShownDocument", form: str) -> None:
         show_fields([("advice", shown.latest.reason.advice)])
 
 
-def _explain(store: "Store", shown: "ShownDocument") -> None:
-    from portal_extract.text.render import plain_text
-
+def _explain(store: Store, shown: ShownDocument) -> None:
     delivered = (
         store.evidence(shown.version.snapshot, shown.version.extraction)
         if shown.version and not shown.erased_by
@@ -108,9 +103,7 @@ def _explain(store: "Store", shown: "ShownDocument") -> None:
         show(f"\n--- Dropped at log entry {seq} ---\n{describe_removals(latest.removed)}")
 
 
-def _record(store: "Store", shown: "ShownDocument", *, explain: bool) -> dict[str, object]:
-    from msgspec.structs import asdict
-
+def _record(store: Store, shown: ShownDocument, *, explain: bool) -> dict[str, object]:
     latest = shown.latest
     undelivered = {"source": shown.url} | {
         key: latest and getattr(latest, key) for key in ("status", "reason", "message")
@@ -127,11 +120,6 @@ def _record(store: "Store", shown: "ShownDocument", *, explain: bool) -> dict[st
 
 
 def run(args: Namespace) -> int:
-    from msgspec.structs import replace
-
-    from portal_extract.audit.reading import only_article
-    from portal_extract.errors import UsageError
-
     if args.output and not (args.original or args.fetched):
         raise UsageError("--output goes with --original or --fetched")
     with open_store(args) as store:

@@ -1,13 +1,11 @@
 from argparse import ArgumentParser, Namespace
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import say, show, write_jsonl
+from portal_extract.audit.arguments import duration
+from portal_extract.audit.status import StoreStatus
+from portal_extract.cli.common import say, show
 from portal_extract.cli.layout import one_line, show_fields
-from portal_extract.cli.options import add_format, number, open_store
-
-if TYPE_CHECKING:
-    from portal_extract.audit.status import StoreStatus
+from portal_extract.cli.options import add_format, number, open_store, show_records
 
 EXAMPLE = """portal-extract status
 portal-extract status --max-age 36h --format jsonl"""
@@ -23,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _describe(status: "StoreStatus") -> None:
+def _describe(status: StoreStatus) -> None:
     show(_ROW.format(*_HEADINGS, "failed", "").rstrip())
     for run in reversed(status.runs):
         counts = run.counts
@@ -46,15 +44,10 @@ def _describe(status: "StoreStatus") -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.audit.arguments import duration
-
     max_age = None if args.max_age is None else duration(args.max_age)
     with open_store(args) as store:
         status = store.status(args.runs)
-    if args.format == "jsonl":
-        write_jsonl([status])
-    else:
-        _describe(status)
+    show_records(args, [status], _describe)
     if max_age is not None and status.last_good and (status.age or timedelta()) < -_CLOCK_SKEW:
         say(f"error: the last complete crawl is dated {status.last_good.finished_at}, in the future; check the clock")
         return 1

@@ -1,15 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
+from msgspec.structs import asdict
+
+from portal_extract.audit.bundle.verifier import BundleVerdict, verify_bundle
 from portal_extract.cli.common import show, write_jsonl
 from portal_extract.cli.layout import counted, one_line
 from portal_extract.cli.options import add_format, open_store, progress_line
+from portal_extract.store.integrity import Verdict
 from portal_extract.utils import urls
-
-if TYPE_CHECKING:
-    from portal_extract.audit.bundle.verifier import BundleVerdict
-    from portal_extract.store.integrity import Verdict
 
 EXAMPLE = """portal-extract verify
 portal-extract verify --head 3f1c9a60b7d2e845
@@ -24,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add_format(parser)
 
 
-def _describe(verdict: "Verdict") -> None:
+def _describe(verdict: Verdict) -> None:
     for fault in verdict.faults:
         url = f" ({urls.readable(fault.url)})" if fault.url else ""
         entry = "" if fault.seq is None else f"log entry {fault.seq}{url}: "
@@ -44,7 +43,7 @@ def _describe(verdict: "Verdict") -> None:
         show(f"The head you gave is that of run {verdict.anchored_run}: nothing up to it was cut or rewritten.")
 
 
-def _describe_bundle(verdict: "BundleVerdict") -> None:
+def _describe_bundle(verdict: BundleVerdict) -> None:
     for fault in verdict.faults:
         show(one_line(f"FAULT: {fault}"))
     if not verdict.ok:
@@ -63,12 +62,8 @@ def _describe_bundle(verdict: "BundleVerdict") -> None:
 
 
 def run(args: Namespace) -> int:
-    from msgspec.structs import asdict
-
     verdict: Verdict | BundleVerdict
     if args.bundle:
-        from portal_extract.audit.bundle.verifier import verify_bundle
-
         verdict = verify_bundle(args.bundle, args.head)
         describe = partial(_describe_bundle, verdict)
     else:

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from portal_extract.cli.common import say
 from portal_extract.cli.schedule import add_schedule_options, job_of
+from portal_extract.operate.watcher import Watcher
+from portal_extract.utils.clock import stamp
 
 EXAMPLE = 'portal-extract watch --now --cron "0 4 * * *" --timezone Africa/Casablanca'
 
@@ -14,8 +16,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.operate.watcher import Watcher
-    from portal_extract.utils.clock import stamp
-
     Watcher(job_of(args), lambda message: say(f"{stamp()} {message}")).run(at_once=args.now)
     return 0

@@ -2,17 +2,10 @@
 
 from importlib import import_module
 
-
-def preload_site() -> None:
-    for name in ("portal_extract.audit.selectors", "portal_extract.readers.html.reader"):
-        import_module(name)
+FOR_SITE = ("portal_extract.audit.selectors", "portal_extract.readers.html.reader")
+FOR_WORKERS = ("portal_extract.web.source_page", "portal_extract.extraction.extract", "pypdfium2", "PIL.Image")
 
 
-def preload_worker() -> None:
-    for name in (
-        "portal_extract.web.source_page",
-        "portal_extract.extraction.extract",
-        "pypdfium2",
-        "PIL.Image",
-    ):
+def preload(*modules: str) -> None:
+    for name in modules:
         import_module(name)

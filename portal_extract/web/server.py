@@ -15,7 +15,7 @@ from portal_extract.extraction.workers import WorkerPool
 from portal_extract.web.app import create_app
 from portal_extract.web.context import Site
 from portal_extract.web.guard import Gate
-from portal_extract.web.preload import preload_site, preload_worker
+from portal_extract.web.preload import FOR_SITE, FOR_WORKERS, preload
 
 _WORKERS = 2
 
@@ -31,8 +31,8 @@ def serve(folder: Path, config_path: Path | None, port: int, announce: Callable[
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     with listener, WorkerPool(_WORKERS) as workers:
         for _ in range(_WORKERS):
-            workers.submit(preload_worker)
-        threading.Thread(target=preload_site, daemon=True).start()
+            workers.submit(preload, *FOR_WORKERS)
+        threading.Thread(target=preload, args=FOR_SITE, daemon=True).start()
         server = create_server(Gate(create_app(Site(folder, config_path, workers)), token), sockets=[listener])
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/")
         server.run()
