@@ -14,6 +14,7 @@ from portal_extract.publish.link_places import LinkPlaces
 from portal_extract.publish.restricted_text import RestrictedText, Version
 from portal_extract.publish.run import OpenRun
 from portal_extract.readers import formats
+from portal_extract.reasons import Reason
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.utils import urls
 
@@ -154,7 +155,10 @@ class Inheritance:
 
         At the first crawl every page is new, and a restricted one may cite any open one. So then only files count.
         """
-        if url in self.run.published or not self.text_of(url) or url in self._entrances:
+        case = self.run.cases_before.get(url)
+        # A page that waits for its quotations was given its label in an earlier run, as a published one was.
+        is_new = url not in self.run.published and not (case and case.reason == Reason.UNCLEAR_QUOTATION)
+        if not is_new or not self.text_of(url) or url in self._entrances:
             return False
         is_annex = self.graph.is_file(url) or bool(self.run.published and self.text_of(source))
         return is_annex and url in self._places(source).names

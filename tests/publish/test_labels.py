@@ -191,3 +191,13 @@ def test_the_files_of_a_restricted_page_stay_so_while_its_removal_is_held(portal
     portal.pages |= {"/framed": redirect("/", 302), "/second": 500}
     portal.crawl(rule=RULES, start_urls=[f"{portal.origin}/", f"{portal.origin}/second"])
     assert restricted(portal) == {"/hr", "/framed", "/a.pdf"}
+
+
+def test_a_page_that_waits_for_its_quotations_is_no_new_annex_of_a_restricted_page_that_cites_it(portal):
+    shared = "<p>Each claim is paid at the end of the month after the journey.</p>"
+    portal["/"] = page("Home", "/hr", "/travel")
+    portal["/hr"] = page(f'<h1>Pay</h1>{shared}<h2>More</h2><p>See <a href="/travel">travel</a> for the rest.</p>')
+    portal["/travel"] = page(f"<h1>Travel</h1><p>{'Book the train early and keep every ticket. ' * 5}</p>{shared}")
+    for _ in range(2):
+        cases = {portal.path(case.url): case.reason for case in portal.crawl(rule=RULES).cases}
+        assert cases == {"/travel": "unclear_quotation"}
