@@ -118,7 +118,7 @@ def _stem(url: str) -> str:
 
 def is_same_document(one: Document, other: Document) -> bool:
     """Two regulations share "This text takes effect on publication". Two forms of one share most of their text."""
-    shorter, longer = sorted((Wording(each.text.split("\n")) for each in (one, other)), key=Wording.size)
+    shorter, longer = sorted((Wording(each.text.split("\n")) for each in (one, other)), key=lambda each: each.size)
     shared = shorter.share_in(longer)
     title, other_title = normalize(one.title or ""), normalize(other.title or "")
     return shared >= (_SHARED_TEXT if title in other_title or other_title in title else _SHARED_TEXT_OF_OTHER_TITLE)

@@ -31,7 +31,7 @@ class RestrictedText:
         self._run, self._texts, self._addresses, self._open_text_of = run, run.texts, addresses, open_text_of
         self._by_url: defaultdict[str, set[Version]] = defaultdict(set)
         self._by_hash: defaultdict[str | None, set[str]] = defaultdict(set)
-        self._by_opening: dict[int, list[Version]] = {}  # by hash, since there is one for each sentence
+        self._by_opening: dict[Run, list[Version]] = {}
         self._by_heading: defaultdict[str, list[Version]] = defaultdict(list)
         self._family: dict[Version, int] = {}  # copies and revisions of one text share their longest sentence
         self.wording = lru_cache(_CACHED)(self._wording)
@@ -45,9 +45,9 @@ class RestrictedText:
             self._by_url[url].add(version)
             self._by_hash[self._texts.as_read(version.extraction).text_sha256].add(url)
             self._by_heading[self._heading(version.extraction)].append(version)
-            self._family[version] = hash(max(map(" ".join, wording.passages), key=len, default=""))
-            for opening in wording.openings():
-                holders = self._by_opening.setdefault(hash(opening), [])
+            self._family[version] = hash(max(wording.passages, key=len, default=""))
+            for opening in set(wording.openings()):
+                holders = self._by_opening.setdefault(opening, [])
                 if len(holders) < _MOST_HOLDERS:
                     holders.append(version)
 
@@ -106,9 +106,8 @@ class RestrictedText:
     def quoted_in(self, wording: Wording) -> Counter[Version]:
         """The versions that have a sentence which begins in this text and is no standard clause, with how many."""
         found = Counter[Version]()
-        for run in wording.runs:
-            holders = self._by_opening.get(hash(run), ())
-            if holders and len({self._family[version] for version in holders}) <= _FEW_DOCUMENTS:
+        for holders in filter(None, map(self._by_opening.get, wording.runs)):
+            if len({self._family[version] for version in holders}) <= _FEW_DOCUMENTS:
                 found.update(holders)
         return found
 

@@ -225,12 +225,12 @@ class Teasers:
         line, wording = Wording([places.lines[number].text]), self._text.wording(theirs.extraction)
         if not (shared := line.words_in(wording)):
             return False
-        is_opening = tuple(wording.passages[0][:RUN]) in line.runs
+        is_opening = wording.openings()[0] in line.runs
         element = self._run.texts.content(version.extraction).elements[places.lines[number].element]
         if _is_in_article(element) and not (is_opening and place >= Place.FOLLOWING):
             return False
         credit = self._text.credit(theirs, version.url, line)
-        is_excerpt = shared >= _QUOTED_SHARE * line.size() or (place is Place.HEADED and is_opening)
+        is_excerpt = shared >= _QUOTED_SHARE * line.size or (place is Place.HEADED and is_opening)
         if place > credit and is_excerpt:
             return True
         if place >= credit and (is_excerpt or shared >= _PARTICULAR):
@@ -265,8 +265,8 @@ class Teasers:
             shows_all = len(wording.passages) > 1 and wording.share_in(whole) >= _WHOLE_SHARE
             for number, line in wordings.items():
                 shared = line.words_in(wording) if not line.runs.isdisjoint(wording.runs) else 0
-                is_particular = shared >= _PARTICULAR or (shared >= RUN and shared == line.size())
-                if shared >= max(RUN, _QUOTED_SHARE * line.size()) and _ELLIPSIS.search(lines[number].text):
+                is_particular = shared >= _PARTICULAR or (shared >= RUN and shared == line.size)
+                if shared >= max(RUN, _QUOTED_SHARE * line.size) and _ELLIPSIS.search(lines[number].text):
                     found.dropped[number] = theirs.url  # it says itself that it is an excerpt
                 elif not is_particular or self._text.was_open_first(version.url, theirs.url, line):
                     continue
