@@ -15,20 +15,18 @@ from portal_extract.config.schema import Rule
 from portal_extract.errors import UsageError
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
+from portal_extract.store.writer import Writer
 from portal_extract.utils import urls
 
 if TYPE_CHECKING:
     from portal_extract.publish.report import RunReport
     from portal_extract.publish.run import OpenRun
-    from portal_extract.store.writer import Writer
 
 
 class RestrictedCopy(Queries):
     """A temporary copy with the new restrictions, for when the store itself cannot be written."""
 
     def __init__(self, store: Queries, config: Config) -> None:
-        from portal_extract.store.writer import Writer
-
         self._folder = TemporaryDirectory(prefix="portal-extract-")
         folder = Path(self._folder.name)
         store.copy_to(folder)
@@ -45,7 +43,7 @@ class RestrictedCopy(Queries):
         self._folder.cleanup()
 
 
-def publish_again(store: "Writer", config: Config) -> "RunReport":
+def publish_again(store: Writer, config: Config) -> "RunReport":
     """Decide anew what may be exported, from the answers that finished runs have judged."""
     from portal_extract.publish.publisher import settle
     from portal_extract.publish.run import OpenRun
@@ -84,7 +82,6 @@ def apply_restrictions(store: Queries, config: Config) -> int | None:
     """
     from portal_extract.audit.replay import refuse_unsettled
     from portal_extract.store.lock import write_lock
-    from portal_extract.store.writer import Writer
 
     with write_lock(store.folder):
         if (tightened := _tightened(recorded_config(store), config)) is None:  # another process was quicker

@@ -24,6 +24,7 @@ from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.store.search_index import Progress, no_progress
 from portal_extract.store.views import LogEntry, LogFilter, Version
+from portal_extract.store.writer import Writer
 from portal_extract.text.normalize import normalize
 from portal_extract.utils import urls
 
@@ -236,7 +237,6 @@ class Store:
 
     def reindex(self, progress: Progress = no_progress) -> None:
         from portal_extract.store.lock import write_lock
-        from portal_extract.store.writer import Writer
 
         with write_lock(self.folder), Writer(self.folder) as writer, writer.transaction(durable=True):
             search_index.refill(writer, progress)

@@ -1,13 +1,19 @@
+import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, NamedTuple
+from collections import deque
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import asdict
 
 from portal_extract.cli.common import NEEDS_A_PERSON, config_of, describe_removals, json_line, printable, say
 from portal_extract.cli.layout import indented
-
-if TYPE_CHECKING:
-    from portal_extract.config import Config
-    from portal_extract.extraction.inputs import Input
-    from portal_extract.model import Document, Removal
+from portal_extract.cli.progress import ProgressLine
+from portal_extract.config import Config, rule_for, with_main
+from portal_extract.errors import UsageError
+from portal_extract.extraction.batch import extract_all, stop_workers
+from portal_extract.extraction.inputs import Input, walk
+from portal_extract.model import Document, Removal
 
 EXAMPLE = """portal-extract extract rules.pdf
 portal-extract extract --main '#content' --explain https://intranet.example/loans
@@ -18,7 +24,7 @@ class Output(NamedTuple):
     ok: bool
     data: bytes
     message: str
-    without_main: "Document | None" = None  # for --explain, which then adds a guess
+    without_main: Document | None = None  # for --explain, which then adds a guess
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,9 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--explain", action="store_true", help="also give each dropped fragment, and why it went")
 
 
-def present(form: str, explain: bool, several: bool, document: "Document", removed: "list[Removal]") -> Output:
-    from msgspec.structs import asdict
-
+def present(form: str, explain: bool, several: bool, document: Document, removed: list[Removal]) -> Output:
     ok = document.status == "ok"
     if explain and document.reason == "no_main":
         return Output(ok, b"", "", document)
@@ -47,11 +51,8 @@ def present(form: str, explain: bool, several: bool, document: "Document", remov
     return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))
 
 
-def _with_guess(form: str, document: "Document", item: "Input", config: "Config") -> Output:
+def _with_guess(form: str, document: Document, item: Input, config: Config) -> Output:
     """A page with no main, and what trafilatura would read of it. That goes where no reader takes it for the text."""
-    from msgspec.structs import asdict
-
-    from portal_extract.config import rule_for
     from portal_extract.readers.html.page import HtmlPage
     from portal_extract.readers.html.suggestion.advice import guess_and_candidates
 
@@ -68,17 +69,7 @@ def _with_guess(form: str, document: "Document", item: "Input", config: "Config"
 
 
 def run(args: Namespace) -> int:
-    import sys
-    from collections import deque
-    from functools import partial
-
-    from portal_extract.cli.progress import ProgressLine
-    from portal_extract.config import with_main
-    from portal_extract.crawl.engine.sources import load
-    from portal_extract.errors import UsageError
-    from portal_extract.extraction.batch import extract_all, stop_workers
-    from portal_extract.extraction.inputs import Input, walk
-    from portal_extract.model import Document
+    from portal_extract.crawl.engine.sources import load  # not at the top, since each worker imports this module
 
     config = with_main(config_of(args), args.main)
     names = [name for given in args.inputs for name in walk(given)]
