@@ -36,7 +36,7 @@ def main(folders: list[str]) -> None:
             if len(rules[0]) == 1 and digits.get(rules[0][0], "0") > "9":
                 digits.setdefault(glyph, digits[rules[0][0]])
         for glyph, digit in digits.items():
-            if contours := program.contours(glyph):
+            if contours := program.glyph_contours(glyph):
                 shape, kept = digit_shapes.features(contours), templates[int(digit)]
                 if all(math.dist(shape, other) > NEAR for other in kept):
                     kept.append(shape)

@@ -68,16 +68,34 @@ def test_the_fonts_own_tables_overrule_a_shuffled_map(table, seed, no_recogniser
     assert says(embedded(ARABIC, tables=[table], spoil=shuffle)) == " ".join(ARABIC)
 
 
+def sign_of(font_name, code, width=800):
+    font = f"/S << /Subtype /TrueType /BaseFont /A+{font_name} /FirstChar 65 /Widths [{width}] /ToUnicode 3 0 R >>"
+    mapped = stream(f"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <41> <{code}> endbfchar")
+    return says(write("BT /S 12 Tf 72 400 Td (A) Tj /F 12 Tf ( Tools) Tj ET", fonts=font, objects=[mapped]))
+
+
 @pytest.mark.parametrize(
     ("code", "width", "sign"),
     [("f0a7", 460, "•"), ("f0fc", 830, "✓"), ("f06e", 760, "•"), ("f06e", 520, "ν"), ("f0be", 990, "─")],
 )
 def test_libreoffice_gives_the_codes_of_two_fonts_of_signs(code, width, sign):
-    font = f"/S << /Subtype /TrueType /BaseFont /A+OpenSymbol /FirstChar 65 /Widths [{width}] /ToUnicode 3 0 R >>"
-    mapped = stream(f"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <41> <{code}> endbfchar")
-    assert says(write("BT /S 12 Tf 72 400 Td (A) Tj /F 12 Tf ( Tools) Tj ET", fonts=font, objects=[mapped])) == (
-        f"{sign} Tools"
-    )
+    assert sign_of("OpenSymbol", code, width) == f"{sign} Tools"
+
+
+@pytest.mark.parametrize(
+    ("font_name", "code", "sign"),
+    [
+        ("Wingdings-Regular", "f0fe", "☑"),
+        ("Wingdings-Regular", "f083", "③"),
+        ("Wingdings-Regular", "f0d8", "•"),
+        ("Wingdings2", "f052", "☑"),
+        ("Wingdings#202", "f0a3", "☐"),
+        ("Wingdings3", "f071", "•"),
+        ("Webdings", "f061", "✓"),
+    ],
+)
+def test_each_font_of_signs_has_its_own_ticks_and_boxes(font_name, code, sign):
+    assert sign_of(font_name, code) == f"{sign} Tools"
 
 
 def test_a_map_of_empty_entries(no_recogniser):

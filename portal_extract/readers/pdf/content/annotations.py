@@ -45,8 +45,7 @@ def _strike_out(annotation: Dictionary, interpreter: Interpreter) -> None:
     quads = [points[start : start + 8] for start in range(0, len(points) - 7, 8)]
     canvas = interpreter.canvas
     for quad in quads or [numbers(annotation.get("Rect"), (0, 0, 0, 0))]:
-        bounds = min(quad[::2]), min(quad[1::2]), max(quad[::2]), max(quad[1::2])
-        left, top, right, bottom = transform(bounds, interpreter.state.matrix)
+        left, top, right, bottom = transform(quad, interpreter.state.matrix)
         canvas.bars.append(Bar(left, right, (top + bottom) / 2, 0, BLACK, len(canvas.shapes)))
 
 
@@ -56,9 +55,8 @@ def _draw(annotation: Dictionary, text: str, interpreter: Interpreter) -> None:
     if not area(box) or int(number(_inherited(annotation, "Ff"))) & _PUSH_BUTTON:
         return
     if name(_inherited(annotation, "FT")) == "Btn":
-        _write(
-            "☐" if name(annotation.get("AS") or _inherited(annotation, "V")) in ("", "Off") else "☑", box, interpreter
-        )
+        is_off = name(annotation.get("AS") or _inherited(annotation, "V")) in ("", "Off")
+        _write("☐" if is_off else "☑", box, interpreter)
         return
     canvas = interpreter.canvas
     units, rules = len(canvas.units), len(canvas.rules)

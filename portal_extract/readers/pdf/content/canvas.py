@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from portal_extract.model import Box
 from portal_extract.readers.pdf.fonts.font import Font
+from portal_extract.readers.pdf.fonts.program import bounds_of
 from portal_extract.readers.pdf.geometry import Matrix, area, intersection, transform, union
 from portal_extract.readers.pdf.page import UNTAGGED, RulingLine, Tag, Unit
 
@@ -16,7 +17,8 @@ BLACK: Colour = (0.0, 0.0, 0.0)
 WHITE: Colour = (1.0, 1.0, 1.0)
 _THIN = 3.5  # a filled bar up to this thick is a line
 _PALE = 0.75  # a lighter line is part of a background pattern
-_LEVEL = 0.7
+_LEVEL = 0.7  # points: a line that strays less is level or upright
+_TRANSLUCENT, _OPAQUE = 0.9, 0.99  # opacity: text can be read through the first, and never through the second
 _LARGEST_BULLET = 16
 
 
@@ -44,6 +46,9 @@ class State(Struct, gc=False):
     leading: float = 0
     rise: float = 0
     mode: float = 0
+
+    def shows_through(self, alpha: float) -> bool:
+        return alpha * self.group_alpha < _TRANSLUCENT
 
 
 class Marking(Struct, gc=False):
@@ -113,7 +118,7 @@ class Canvas(Struct):
 
     def add_bullet(self, path: list[Subpath], curved: bool, filled: bool, state: State) -> bool:
         """Note a small path. True if it is a square or circle too large to be the corner of a border."""
-        left, top, right, bottom = box = _bounds(path)
+        left, top, right, bottom = box = bounds_of(*path)
         width, height = right - left, bottom - top
         if not 2 < max(width, height) < _LARGEST_BULLET or (state.fill if filled else state.stroke) == WHITE:
             return False
@@ -131,7 +136,7 @@ class Canvas(Struct):
             a, b, c, d, _, _ = state.matrix
             square = abs(a * b) + abs(c * d) < 1e-3  # else its corners are not those of its box
             solid = opaque and square and _covers_fully(state)
-            self.images.append(PaintedShape(box, (), solid, state.fill_alpha * state.group_alpha < 0.9, checksum))
+            self.images.append(PaintedShape(box, (), solid, state.shows_through(state.fill_alpha), checksum))
             self.shapes.append(self.images[-1])
 
     def add_stroke(self, path: list[Subpath], state: State) -> None:
@@ -146,39 +151,38 @@ class Canvas(Struct):
                     slanted = True
                 bar = intersection((left - reach, top - reach, right + reach, bottom + reach), state.clip)
                 if reach > _THIN and area(bar):  # broad enough to hide text, or to be its background
-                    self.shapes.append(
-                        PaintedShape(bar, state.stroke, False, state.stroke_alpha * state.group_alpha < 0.9)
-                    )
+                    self.shapes.append(PaintedShape(bar, state.stroke, False, state.shows_through(state.stroke_alpha)))
             if slanted and state.stroke != WHITE:
-                self._add_curve(_bounds([points]), state)
+                self._add_curve(bounds_of(points), state)
                 if len(points) == 2 and min(state.stroke, default=0) < _PALE:
-                    self.diagonals.append(_bounds([points]))
+                    self.diagonals.append(bounds_of(points))
 
     def add_fill(self, path: list[Subpath], curved: bool, state: State) -> None:
         wide: list[tuple[Box, Subpath]] = []
         for points in path:
-            xs, ys = zip(*points, strict=True)
-            box = (min(xs), min(ys), max(xs), max(ys))
-            if curved or not (_is_line(box) or _is_rectangle(box, points)):
+            box = bounds_of(points)
+            is_wide = min(box[2] - box[0], box[3] - box[1]) > _THIN
+            if curved or (is_wide and not _is_rectangle(box, points)):
                 self._add_curve(box, state)
-            if min(box[2] - box[0], box[3] - box[1]) > _THIN:
+            if is_wide:
                 wide.append((box, points))
             elif not curved:
                 self._add_rule(box, state, state.fill, box[3] - box[1])
-        if not wide:
-            return
+        if wide:
+            self._add_areas(wide, curved, state)
+
+    def _add_areas(self, wide: list[tuple[Box, Subpath]], curved: bool, state: State) -> None:
         boxes = [box for box, _ in wide]
-        alpha = state.fill_alpha * state.group_alpha
         plain = not curved and all(_is_rectangle(*outline) for outline in wide)
         if plain and len(wide) == 2 and max(abs(a - b) for a, b in zip(*boxes, strict=True)) <= _THIN:
             self.add_stroke([[*wide[0][1], wide[0][1][0]]], state)  # a frame, drawn as one rectangle less another
             return
         if any(area(intersection(*pair)) for pair in pairwise(boxes)):
             plain, boxes = False, [union(boxes)]
-        solid = plain and _covers_fully(state)
+        solid = plain and bool(state.fill) and _covers_fully(state)
         for box in boxes:
             if area(shown := intersection(box, state.clip)):
-                self.shapes.append(PaintedShape(shown, state.fill, solid and bool(state.fill), alpha < 0.9))
+                self.shapes.append(PaintedShape(shown, state.fill, solid, state.shows_through(state.fill_alpha)))
 
     def _add_curve(self, box: Box, state: State) -> None:
         if area(shown := intersection(box, state.clip)):
@@ -196,16 +200,7 @@ class Canvas(Struct):
 
 
 def _covers_fully(state: State) -> bool:
-    return state.fill_alpha * state.group_alpha > 0.99 and state.clip_is_box and not (state.blended or state.masked)
-
-
-def _is_line(box: Box) -> bool:
-    return box[2] - box[0] <= _THIN or box[3] - box[1] <= _THIN
-
-
-def _bounds(path: list[Subpath]) -> Box:
-    xs, ys = zip(*(point for points in path for point in points), strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
+    return state.fill_alpha * state.group_alpha > _OPAQUE and state.clip_is_box and not (state.blended or state.masked)
 
 
 def _is_round(box: Box, points: Subpath) -> bool:
@@ -220,7 +215,7 @@ def _is_rounded_box(box: Box, points: Subpath) -> bool:
 
 
 def clip_to(path: list[Subpath], curved: bool, state: State) -> None:
-    box = _bounds(path)
+    box = bounds_of(*path)
     state.clip = intersection(state.clip, box)
     state.clip_is_box &= not curved and len(path) == 1 and _is_rectangle(box, path[0])
 

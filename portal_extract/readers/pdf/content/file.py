@@ -96,9 +96,8 @@ class PdfFile:
                 raise refusal(Reason.CORRUPT, f"page {count + 1} of the PDF is damaged")
             count += 1
             if count > self.limits.pdf_pages:
-                raise over_limit(
-                    "pdf_pages", self.limits.pdf_pages, f"the PDF has {count + len(pending):,} pages or more"
-                )
+                found = f"the PDF has {count + len(pending):,} pages or more"
+                raise over_limit("pdf_pages", self.limits.pdf_pages, found)
             yield inherited | node
 
     def use_repairs(self, repairs: Repairs) -> None:

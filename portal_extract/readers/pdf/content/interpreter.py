@@ -21,15 +21,7 @@ from portal_extract.readers.pdf.content.canvas import (
     Subpath,
     clip_to,
 )
-from portal_extract.readers.pdf.content.objects import (
-    Dictionary,
-    array,
-    dictionary,
-    name,
-    number,
-    numbers,
-    string,
-)
+from portal_extract.readers.pdf.content.objects import Dictionary, array, dictionary, name, number, numbers, string
 from portal_extract.readers.pdf.content.syntax import floats, names
 from portal_extract.readers.pdf.content.text_operators import PageContext, TextOperators, apply_actual_text
 from portal_extract.readers.pdf.fonts import letter_parts
@@ -41,6 +33,7 @@ _MCID = re.compile(rb"/MCID\s+(\d{1,9})")
 _ARTIFACT, _PAGINATION = Tag(artifact=True), Tag(artifact=True, pagination=True)
 _MASKS = frozenset({"SMask", "Mask", "ImageMask", "SMaskInData"})
 _MAX_DEPTH = 100  # each form costs stack frames, whatever limits.nesting allows
+_EVERYWHERE = (-1e6, -1e6, 1e6, 1e6)
 _DIRECT_SPACES = ("Device", "Cal", "ICCBased")
 _Handler = Callable[["Interpreter", bytes], None]
 
@@ -200,18 +193,16 @@ class Interpreter(TextOperators):
         if len(job.open_forms) >= (deepest := min(job.file.limits.nesting, _MAX_DEPTH)):
             raise over_limit("nesting", deepest, f"forms are nested over {deepest} deep")
         state = replace(self.state, matrix=multiply(numbers(form.get("Matrix"), IDENTITY), matrix))
-        state.clip = intersection(
-            state.clip, transform(numbers(form.get("BBox"), (-1e6, -1e6, 1e6, 1e6)), state.matrix)
-        )
+        bounds = transform(numbers(form.get("BBox"), _EVERYWHERE), state.matrix)
+        state.clip = intersection(state.clip, bounds)
         if "Group" in form:
             state.group_alpha *= state.fill_alpha
             state.fill_alpha = state.stroke_alpha = 1
         marking = replace(self.markings[-1], actual_text=None)
         marking.layer_off |= not layers.is_shown(form.get("OC"), job.file.catalog)
         job.open_forms.append(form)
-        Interpreter(job, form, dictionary(form.get("Resources")) or self.resources, state, marking).run(
-            job.read(reference)
-        )
+        resources = dictionary(form.get("Resources")) or self.resources
+        Interpreter(job, form, resources, state, marking).run(job.read(reference))
         job.open_forms.pop()
 
     def begin_marking(self, operands: bytes) -> None:

@@ -1,7 +1,8 @@
 """Questions about a page that only its rendering can answer."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 from typing import cast
@@ -131,20 +132,27 @@ class Rendering:
         return render(self._file.data, self._index, self._turns, hiding)
 
 
-def render(data: bytes, index: int, turns: int = 0, hiding: tuple[int, ...] = ()) -> Image.Image:
-    """A page with its annotations, and without its objects of the PDFium types in `hiding`."""
+@contextmanager
+def opened(data: bytes, index: int) -> Iterator[pypdfium2.PdfDocument]:
+    """The file in PDFium, in order to draw one page."""
     try:
         with PDFIUM, pypdfium2.PdfDocument(data) as document:
-            page = document[index]
-            if pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY) == pypdfium2.raw.FLATTEN_SUCCESS:
-                page = document[index]  # loaded again, with its annotations as content
-            for item in page.get_objects(list(hiding)) if hiding else ():
-                pypdfium2.raw.FPDFPageObj_SetIsActive(item, False)
-            scale = min(_SCALE, _LONGEST_SIDE / max(page.get_size()))
-            image: Image.Image = page.render(scale, rotation=90 * turns, rev_byteorder=True).to_pil().convert("RGB")
-            return image
+            yield document
     except pypdfium2.PdfiumError as error:
         raise refusal(Reason.CORRUPT, f"page {index + 1} cannot be drawn: {error}") from error
+
+
+def render(data: bytes, index: int, turns: int = 0, hiding: tuple[int, ...] = ()) -> Image.Image:
+    """A page with its annotations, and without its objects of the PDFium types in `hiding`."""
+    with opened(data, index) as document:
+        page = document[index]
+        if pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY) == pypdfium2.raw.FLATTEN_SUCCESS:
+            page = document[index]  # loaded again, with its annotations as content
+        for item in page.get_objects(list(hiding)) if hiding else ():
+            pypdfium2.raw.FPDFPageObj_SetIsActive(item, False)
+        scale = min(_SCALE, _LONGEST_SIDE / max(page.get_size()))
+        image: Image.Image = page.render(scale, rotation=90 * turns, rev_byteorder=True).to_pil().convert("RGB")
+        return image
 
 
 def _bands(shares: bytes, width: float) -> list[int]:

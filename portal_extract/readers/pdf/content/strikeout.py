@@ -9,6 +9,8 @@ from collections import defaultdict
 from itertools import chain
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from portal_extract.model import Box
 from portal_extract.readers.contrast import blends_in
 from portal_extract.readers.pdf.content.canvas import Bar, Canvas
@@ -81,9 +83,7 @@ def _joined(bars: list[Bar]) -> list[Bar]:
     for bar in sorted(bars, key=lambda bar: (round(bar.y, 1), bar.left)):
         last = joined[-1] if joined else None
         if last and abs(last.y - bar.y) < 0.1 and last.left <= bar.left <= last.right + 0.6:
-            joined[-1] = Bar(
-                last.left, max(last.right, bar.right), last.y, last.thickness, last.colour, bar.shapes_below
-            )
+            joined[-1] = replace(last, right=max(last.right, bar.right), shapes_below=bar.shapes_below)
         else:
             joined.append(bar)
     return joined

@@ -21,9 +21,12 @@ from portal_extract.readers.pdf.page import NO_CODE, UNKNOWN, Unit
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 
 ASCENT, DESCENT = 0.8, 0.2  # fonts declare theirs too loosely to be of use
-_TRANSLUCENT = 0.65  # opacity
+_INVISIBLE, _TRANSLUCENT = 0.02, 0.65  # opacity
 _LIGHT, _WHITE = 0.6, 0.97  # from black at 0
 _COLUMN_GAP = 0.7  # in ems
+_WIDEST_KERN = 0.2  # in ems: a longer step back starts another run
+_SPACED_LETTERS, _SPACED_WORDS = 0.1, 0.4  # in ems: with more spacing, only each glyph's place shows the words
+_SKEW = 4  # degrees
 _FORM_COST = 8192  # charged for each use, so that small forms cannot call each other without end
 _LONGEST_WORD, _LONGEST_LIGATURE = 30, 3  # in glyphs
 _Span = tuple[str, float, float]  # text, start and end in ems
@@ -172,7 +175,7 @@ class TextOperators:
         along, angle = size * state.stretch, 0
         if b or a * along < 0:
             angle = round(math.degrees(math.atan2(b * along, a * along))) % 360
-            if angle < 4 or angle > 356:  # the slope of a text layer over a skewed scan
+            if angle < _SKEW or angle > 360 - _SKEW:  # the slope of a text layer over a skewed scan
                 angle = 0
             else:
                 a, b, c, d, x, y = multiply((a, b, c, d, x, y), rotation(-angle))
@@ -183,7 +186,7 @@ class TextOperators:
         units, doubtful = canvas.units, font.doubtful
         first = order = len(units)
 
-        by_glyph = font.by_glyph or self.job.glyphs or abs(letter) > 0.1 or word > 0.4
+        by_glyph = font.by_glyph or self.job.glyphs or abs(letter) > _SPACED_LETTERS or word > _SPACED_WORDS
         if not by_glyph and (runs := _run_spans(pieces, letter, word, font)):
             spans, pen = runs
             for text, start, end in spans:
@@ -225,7 +228,7 @@ def _run_spans(pieces: list[TextPiece], letter: float, word: float, font: Font) 
     for text, width, shift, length, blanks, _ in pieces:
         run += text
         x += width + length * letter + blanks * word if spaced else width
-        if shift > WORD_GAP or shift < -0.2:
+        if shift > WORD_GAP or shift < -_WIDEST_KERN:
             if 0 < shift < _COLUMN_GAP and run and run[-1] != " ":
                 run += " "
             else:
@@ -236,10 +239,15 @@ def _run_spans(pieces: list[TextPiece], letter: float, word: float, font: Font) 
         runs.append((run[:-1], start, x - shift))
     elif run:
         runs.append((run, start, x - shift))
+    spans = _without_outer_spaces(runs, font.space + letter + word, font.monospace)
+    return None if spans is None else (spans, x)
+
+
+def _without_outer_spaces(runs: list[_Span], space: float, is_monospace: bool) -> list[_Span] | None:
+    """A space at either end of a run becomes a span of its own. None if a run needs the place of each glyph."""
     spans: list[_Span] = []
-    space = font.space + letter + word
     for run, start, end in runs:
-        if _NEEDS_GLYPHS.search(run) or (font.monospace and "  " in run):
+        if _NEEDS_GLYPHS.search(run) or (is_monospace and "  " in run):
             return None
         run = run.replace("  ", " ")
         if run[:1] == " ":
@@ -250,14 +258,14 @@ def _run_spans(pieces: list[TextPiece], letter: float, word: float, font: Font) 
             run, end = run[:-1], end - space
         if run:
             spans.append((run, start, end))
-    return spans, x
+    return spans
 
 
 def _ink(state: State, marking: Marking, shapes_below: int, angle: int) -> Ink:
     colour, alpha, unseen = state.fill, state.fill_alpha, ""
     if state.mode:
         painting = state.mode % 4
-        if painting == 1 or (painting == 2 and alpha < 0.02):
+        if painting == 1 or (painting == 2 and alpha < _INVISIBLE):
             colour, alpha = state.stroke, state.stroke_alpha
         elif painting == 2 and state.stroke != colour:
             colour = ()
@@ -265,7 +273,7 @@ def _ink(state: State, marking: Marking, shapes_below: int, angle: int) -> Ink:
             unseen = INVISIBLE_MODE
     if marking.layer_off:
         unseen = "in a layer that is off"
-    elif alpha * state.group_alpha < 0.02:
+    elif alpha * state.group_alpha < _INVISIBLE:
         unseen = unseen or TRANSPARENT
     doubt = MASKED if state.masked else "" if state.clip_is_box else CLIPPED
     faint = alpha * state.group_alpha < _TRANSLUCENT or _is_light(colour)
@@ -286,10 +294,8 @@ def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
             if character != UNKNOWN and not unit.is_run:
                 unit.text, unit.code = character, NO_CODE
         return
-    if text.isascii() and text.strip() and all(unit.text.isspace() for unit in units):
-        return  # a reader sees nothing here, as where InDesign repeats the number of a list item on a space
-    if not units or (not text and all(unit.text == TATWEEL for unit in units)):
-        return  # a kashida that stands for no text must still bridge its gap
+    if not units or _is_void(units, text):
+        return
     unit = units[0]
     if len(units) > 1 or len(unit.text) > _LONGEST_LIGATURE:
         unit = max(units, key=lambda part: part.right - part.left)
@@ -303,6 +309,14 @@ def apply_actual_text(canvas: Canvas, first: int, text: str) -> None:
     unit.text, unit.code, unit.is_run, unit.doubtful = text, NO_CODE, False, False
     if len(units) == 1 and own != text:
         _undo_shift(canvas.overruled, unit, own)
+
+
+def _is_void(units: list[Unit], text: str) -> bool:
+    """Whether an ActualText is ignored, since the glyphs are only spaces or kashidas."""
+    if not text:  # a kashida that stands for no text must still bridge its gap
+        return all(unit.text == TATWEEL for unit in units)
+    # A reader sees nothing here, as where InDesign repeats the number of a list item on a space.
+    return text.isascii() and not text.isspace() and all(unit.text.isspace() for unit in units)
 
 
 def _spell_own_words(units: list[Unit], widest: Unit, text: str) -> bool:

@@ -28,6 +28,7 @@ SAME_COLOUR = "in the colour of its background"
 _MICROSCOPIC = 1.5  # points
 _FRINGE = 0.3  # of the height of a line, at its top and its foot: no word can be read from so little
 _SAME_END = 0.5  # in ems, between the end of a line and that of its outlines
+_SAME_LINE = 0.5  # in ems, between two baselines
 _STRIP = 32  # height of the strips that shapes are indexed by
 _LINE, _LEFT, _RIGHT, _IS_RUN = attrgetter("top", "size"), attrgetter("left"), attrgetter("right"), attrgetter("is_run")
 
@@ -124,15 +125,8 @@ def _reveal_outlined_text(canvas: Canvas, reasons: list[str]) -> None:
     lines: defaultdict[tuple[int, float], list[int]] = defaultdict(list)
     for index, (unit, ink, why) in enumerate(zip(canvas.units, canvas.inks, reasons, strict=True)):
         if why in (TRANSPARENT, INVISIBLE_MODE) and not ink.angle:
-            line = next(
-                (
-                    key
-                    for key in reversed(lines)
-                    if key[1] == unit.size and abs(key[0] - unit.baseline) < 0.5 * unit.size
-                ),
-                (round(unit.baseline), unit.size),
-            )
-            lines[line].append(index)
+            near = (key for key in reversed(lines) if abs(key[0] - unit.baseline) < _SAME_LINE * unit.size)
+            lines[next((key for key in near if key[1] == unit.size), (round(unit.baseline), unit.size))].append(index)
     curves = sorted(canvas.curves, key=itemgetter(3))
     for (baseline, size), indexes in lines.items():
         start, end = (bisect_left(curves, baseline + side * size, key=itemgetter(3)) for side in (-0.7, 0.6))
@@ -194,29 +188,39 @@ def _lies_in(region: Box, unit: Unit, box: Box) -> bool:
 
 
 def _obscured(unit: Unit, box: Box, ink: Ink, shapes: _Shapes, render: Render) -> str:
-    """Why the shapes over or under a unit hide it. `shapes` are looked at from the top down."""
-    doubt, ground = ink.doubt, None
-    for order, shape in reversed(shapes):
-        if shape.box[2] < box[0] or shape.box[0] > box[2]:
-            continue
+    """Why the shapes over or under a unit hide it. They are looked at from the top down."""
+    near = [(order, shape) for order, shape in reversed(shapes) if shape.box[2] >= box[0] and shape.box[0] <= box[2]]
+    doubt = ink.doubt
+    for order, shape in near:
+        if order >= ink.shapes_below and not shape.translucent and _lies_in(shape.box, unit, box):
+            if _covers(shape, box):
+                return COVERED
+            doubt = COVERED
+    ground = _ground(unit, box, ink, near, is_in_doubt=bool(doubt))
+    if ground and not (ground.solid and ground.colour):  # only rendering tells its colour
+        doubt = doubt or (SAME_COLOUR if _may_vanish_on(ground, box, ink.colour, render) else "")
+    elif blends_in(ink.colour, ground.colour if ground else WHITE):
+        return SAME_COLOUR
+    return doubt if doubt and _leaves_no_mark(unit, box, ink, shapes, render) else ""
+
+
+def _ground(unit: Unit, box: Box, ink: Ink, near: _Shapes, *, is_in_doubt: bool) -> PaintedShape | None:
+    """The shape on which a unit stands, or None for the paper."""
+    for order, shape in near:
         if order >= ink.shapes_below:
-            if not shape.translucent and _lies_in(shape.box, unit, box):
-                if _covers(shape, box):
-                    return COVERED
-                doubt = COVERED
-        elif not doubt and unit.is_run and not _may_blend(ink.colour, shape.colour):
+            continue
+        if unit.is_run and not is_in_doubt and not _may_blend(ink.colour, shape.colour):
             # It cannot hide the run, so it does not matter under which of its glyphs it lies.
             if shape.box[0] < box[0] and shape.box[1] < box[1] and box[2] < shape.box[2] and box[3] < shape.box[3]:
-                return ""
+                return shape
         elif _lies_in(shape.box, unit, box):
-            ground = shape
-            break
-    if ink.colour and ground and not (ground.solid and ground.colour):  # only rendering tells its colour
-        doubt = doubt or (SAME_COLOUR if _may_vanish_on(ground, box, ink.colour, render) else "")
-    elif ink.colour and blends_in(ink.colour, ground.colour if ground else WHITE):
-        return SAME_COLOUR
-    has_ink = unit.text.strip() and unit.right > unit.left
-    return doubt if doubt and has_ink and not render().leaves_mark(box, _scene(box, ink, shapes)) else ""
+            return shape
+    return None
+
+
+def _leaves_no_mark(unit: Unit, box: Box, ink: Ink, shapes: _Shapes, render: Render) -> bool:
+    has_ink = bool(unit.text.strip()) and unit.right > unit.left
+    return has_ink and not render().leaves_mark(box, _scene(box, ink, shapes))
 
 
 def _covers(shape: PaintedShape, box: Box) -> bool:
@@ -227,7 +231,7 @@ def _covers(shape: PaintedShape, box: Box) -> bool:
 def _may_vanish_on(ground: PaintedShape, box: Box, colour: Colour, render: Render) -> bool:
     if _is_pale(colour) or blends_in(colour, ground.colour):
         return True
-    return not ground.colour and render().may_blend(box, colour, on_pictures=False)
+    return bool(colour) and not ground.colour and render().may_blend(box, colour, on_pictures=False)
 
 
 def _scene(box: Box, ink: Ink, shapes: _Shapes) -> Hashable:

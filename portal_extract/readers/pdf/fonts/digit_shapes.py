@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from portal_extract.readers.pdf.fonts.glyph_shapes import coverage
-from portal_extract.readers.pdf.fonts.program import Contour
+from portal_extract.readers.pdf.fonts.program import Contour, bounds_of
 
 TEMPLATES = files(__package__) / "digit_templates.json"
 _COLUMNS, _ROWS = 5, 7
@@ -22,8 +22,8 @@ def features(contours: list[Contour]) -> list[float]:
     """Where the ink lies, whatever the weight of the font, then the glyph's proportion and whether it is a mere dot."""
     cells = coverage(contours, _COLUMNS, _ROWS)
     length = math.hypot(*cells) or 1
-    xs, ys = zip(*(point for contour in contours for point in contour), strict=True)
-    width, height = max(xs) - min(xs), max(ys) - min(ys)
+    left, bottom, right, top = bounds_of(*contours)
+    width, height = right - left, top - bottom
     return [*(cell / length for cell in cells), 0.5 * min(width / (height or 1), 1), 0.4 * (height < 0.28)]
 
 

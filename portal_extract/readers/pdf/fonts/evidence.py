@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from portal_extract.readers.ocr import lexicon
@@ -144,6 +145,10 @@ class GlyphEvidence:
             return False
         # One suffix in place of another makes words too, so in a faulty map the dots must agree as well.
         return not self.faults[glyph[0]] or self.has_dots_of(glyph, self.texts[glyph])
+
+    def commonest_first(self, glyphs: Iterable[GlyphId]) -> list[GlyphId]:
+        """A wrong glyph also casts doubt on the rarer ones beside it."""
+        return sorted(glyphs, key=lambda glyph: (-len(self.spelling.words_of[glyph]), glyph))
 
     def stands_alone(self, glyph: GlyphId) -> bool:
         return all(len(word) == 1 for word in self.spelling.words_of[glyph])

@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 import struct
 from collections.abc import Mapping
 from itertools import groupby
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from playa.cmapdb import IdentityCMap
 from playa.document import Document
 from playa.font import CIDFont, Type3Font
+from playa.font import Font as PlayaFont
 from playa.pdftypes import LIT, resolve1
 
 from portal_extract.model import Limits
@@ -38,7 +38,8 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|titr", re.I)
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|txtt|t1xtt", re.I)
 _PICTURES = re.compile("awesome|icon|emoji|symbol|dings|math|cm(?:mi|sy|ex)|ms[ab]m", re.I)
 _CALLIGRAPHIC = re.compile("nasta|shekasteh|diwani|thuluth|besmellah|basmala", re.I)
-_FORCE_BOLD = 1 << 18
+_FORCE_BOLD, _MEDIUM_WEIGHT = 1 << 18, 550
+_ALPHABET = 26  # glyphs: fewer of one width may be only the digits
 _RANGES = re.compile(rb"begin(?:bf|cid)range([^r]*+)")
 _RANGE = re.compile(rb"<(\w+)>\s*<(\w+)>\s*(?:<\w*>|\[[^\]]*+\]|\d+)")
 _FEW_REPAIRS = 5  # as for its ligatures: with more, the glyphs that were not yet seen are in doubt too
@@ -55,6 +56,17 @@ def _is_drawn_by_name(spec: Dictionary) -> bool:
     is_embedded = any(kind in dictionary(spec.get("FontDescriptor")) for kind in _PROGRAMS)
     has_map = "ToUnicode" in spec or "DescendantFonts" in spec
     return not (is_embedded or has_map) and name(spec.get("BaseFont")).startswith(_STANDARD)
+
+
+def _is_bold(font_name: str, descriptor: Dictionary) -> bool:
+    is_forced = int(number(descriptor.get("Flags"))) & _FORCE_BOLD
+    return bool(_BOLD.search(font_name) or is_forced or number(descriptor.get("FontWeight")) > _MEDIUM_WEIGHT)
+
+
+def _even_width(font: PlayaFont) -> float:
+    """The width of every glyph of a simple font, if they all have the same. Otherwise 0."""
+    widths = [] if isinstance(font, CIDFont) else list(filter(None, font.widths.values()))
+    return widths[0] if len(widths) >= _ALPHABET and len(set(widths)) == 1 else 0
 
 
 class Glyph(NamedTuple):
@@ -94,28 +106,24 @@ class Font(dict[bytes, TextPiece]):
         self._short: dict[bytes, list[TextPiece]] = {}  # the pieces of operands that are a glyph or a word
         self._cids: dict[int, int] = {}
         self._dots: dict[int, glyph_shapes.Dots | None] = {}
-        self._name = name(spec.get("BaseFont")) or self._font.fontname
-        self.em = self._type3_em() if isinstance(self._font, Type3Font) else 1.0
+        font_name = name(spec.get("BaseFont")) or self._font.fontname
+        self.em, self.program = 1.0, FontProgram(b"".join(programs[:1]), self._font)
+        if isinstance(self._font, Type3Font):
+            self.program = Type3Program(self._font, limits)
+            self.em = self.program.em
         identity_map = name(spec.get("ToUnicode")).startswith("Identity")
-        program = (
-            Type3Program(self._font, self.em, limits)
-            if isinstance(self._font, Type3Font)
-            else FontProgram(b"".join(programs[:1]), self._font)
-        )
-        self.meanings = GlyphMeanings(self._font, self._name, program, identity_map=identity_map)
-        flags = int(number(descriptor.get("Flags")))
-        self.bold = bool(_BOLD.search(self._name) or flags & _FORCE_BOLD or number(descriptor.get("FontWeight")) > 550)
-        widths = [width for width in self._font.widths.values() if width]
-        even = len(widths) > 25 and len(set(widths)) == 1 and not isinstance(self._font, CIDFont)
+        self.meanings = GlyphMeanings(self._font, font_name, self.program, identity_map=identity_map)
+        self.bold = _is_bold(font_name, descriptor)
+        even_width = _even_width(self._font)
         # Distiller gives each glyph of a Type 3 font the width of an em, and then places each by itself.
-        self._has_idle_widths = even and isinstance(self._font, Type3Font) and widths[0] * self._font.matrix[0] == 1
-        self.monospace = (even and not self._has_idle_widths) or bool(_MONOSPACE.search(self._name))
+        self._has_idle_widths = isinstance(self._font, Type3Font) and even_width * self._font.matrix[0] == 1
+        self.monospace = (even_width != 0 and not self._has_idle_widths) or bool(_MONOSPACE.search(font_name))
         repaired = "".join(repair.text for repair in self._repairs.values())
         self.repair_count = len(self._repairs)
         self.right_to_left = self.meanings.right_to_left or bool(RIGHT_TO_LEFT.search(repaired))
         # Nothing can be checked in a font of signs, and nothing need be in one that is drawn by name.
-        self.is_trusted = _is_drawn_by_name(spec) or bool(_PICTURES.search(self._name))
-        self.is_calligraphic = bool(_CALLIGRAPHIC.search(self._name))  # the recogniser cannot read these
+        self.is_trusted = _is_drawn_by_name(spec) or bool(_PICTURES.search(font_name))
+        self.is_calligraphic = bool(_CALLIGRAPHIC.search(font_name))  # the recogniser cannot read these
         # Whether its text comes as one unit for each glyph, and not in runs.
         is_suspect = bool(self.doubtful) or self.repair_count > _FEW_REPAIRS or self.meanings.has_strays
         self.by_glyph = self.right_to_left or is_suspect or self._has_idle_widths
@@ -167,10 +175,10 @@ class Font(dict[bytes, TextPiece]):
         return True
 
     def bounds(self, code: int) -> Bounds | None:
-        return self.meanings.bounds(self._cids[code])
+        return self.program.bounds(self._cids[code])
 
     def contours(self, code: int) -> list[Contour] | None:
-        return self.meanings.contours(self._cids[code])
+        return self.program.contours(self._cids[code])
 
     def dots(self, code: int) -> glyph_shapes.Dots | None:
         if code not in self._dots:
@@ -183,10 +191,10 @@ class Font(dict[bytes, TextPiece]):
             text, certain = self.meanings.meaning(code, cid, repair.text if repair else None)
             extent = width = self._font.hdisp(cid)
             if self._has_idle_widths and width:
-                bounds = self.meanings.bounds(cid)
+                bounds = self.program.bounds(cid)
                 extent = bounds[2] + max(bounds[0], 0) if bounds else _IDLE_SPACE
             # Word's map is seldom right for the many shapes of a Nastaliq letter, and nothing here can check them.
-            if not certain and self.is_calligraphic and self.meanings.has_cmap and UNKNOWN not in text:
+            if not certain and self.is_calligraphic and self.program.characters and UNKNOWN not in text:
                 self.doubtful.add(code)
             if (not certain or code in self.doubtful) and not self.is_trusted:
                 self.uncertain.add(code)
@@ -194,11 +202,6 @@ class Font(dict[bytes, TextPiece]):
             self._cids[code] = cid
             self.glyphs[code] = Glyph(code, text, width, blank, extent)
         return self.glyphs[code]
-
-    def _type3_em(self) -> float:
-        """A Type 3 font may be drawn at any scale, so its size shows only in the widths of its glyphs."""
-        usual = abs(statistics.median([w for w in self._font.widths.values() if w] or [0]) * self._font.matrix[0])
-        return 1.0 if not usual or 0.15 < usual < 1.5 else usual * 2
 
 
 def _vetted(spec: Dictionary, inner: Dictionary, limits: Limits) -> Dictionary:

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from portal_extract.readers.pdf.fonts.program import Bounds, Contour, crossings, signed_area
+from portal_extract.readers.pdf.fonts.program import Bounds, Contour, bounds_of, crossings, signed_area
 
 
 class Dots(NamedTuple):
@@ -19,6 +19,8 @@ class Dots(NamedTuple):
 _DASHES = frozenset("-‐‑‒–—―−─━¯\xad")
 _THICKEST_BAR = 0.25
 _WIDEST_DOTS, _TALLEST_DOTS = 0.4, 0.3
+_BASELINE, _MIDDLE_OF_TOOTH = 0.05, 0.1  # heights
+_FLAT = 1.8  # width to height
 _DOTTED_ABOVE, _DOTTED_BELOW = frozenset("تثخذزشضظغفقنةأآؤئژۀ\u064b"), frozenset("بجپچإي")
 _DOT_COUNTS = dict.fromkeys("تقةي", 2) | dict.fromkeys("ثشپچژ", 3)
 # The stroke or the sign of these may stand apart or not, and the Persian yeh has dots only inside a word.
@@ -36,7 +38,7 @@ def is_kashida(contours: list[Contour], width: float, claimed: str) -> bool:
     if len(contours) != 1:
         return False
     points = contours[0]
-    bottom, top = min(y for _, y in points), max(y for _, y in points)
+    _, bottom, _, top = bounds_of(points)
     is_flat = all(min(y - bottom, top - y) < 0.01 for x, y in points if 0.15 * width < x < 0.8 * width)
     return is_flat and -0.06 < bottom < (0.06 if claimed in _DASHES else 0.2)
 
@@ -64,14 +66,14 @@ def is_small(bounds: Bounds) -> bool:
 
 def is_dot(contour: Contour) -> bool:
     """A disc or a diamond, unlike the slanted stroke of a vowel mark."""
-    left, bottom, right, top = _box(contour)
+    left, bottom, right, top = bounds_of(contour)
     width, height = right - left, top - bottom
     return 0.05 < width < 0.2 and 0.75 < height / width < 1.33 and abs(signed_area(contour)) > 0.45 * width * height
 
 
 def is_full_stop(contours: list[Contour]) -> bool:
     """The Arabic zero is a dot too, but above the baseline."""
-    return len(contours) == 1 and is_dot(contours[0]) and -0.06 < _box(contours[0])[1] < 0.05
+    return len(contours) == 1 and is_dot(contours[0]) and -0.06 < bounds_of(contours[0])[1] < 0.05
 
 
 def vowel_mark(bounds: Bounds, contours: list[Contour]) -> str:
@@ -89,7 +91,7 @@ def vowel_mark(bounds: Bounds, contours: list[Contour]) -> str:
 
 def _is_slanted_stroke(contour: Contour) -> bool:
     """Thin, and rising to the right."""
-    left, bottom, right, top = _box(contour)
+    left, bottom, right, top = bounds_of(contour)
     if right - left < 0.07 or top == bottom:
         return False
     return all(abs((x - left) / (right - left) - (y - bottom) / (top - bottom)) < 0.55 for x, y in contour)
@@ -108,26 +110,29 @@ def dots(contours: list[Contour]) -> Dots | None:
     """None if the outline does not tell."""
     if not contours:
         return None
-    areas = list(map(signed_area, contours))
-    largest = max(areas, key=abs)
-    inked = [(contour, _box(contour)) for contour, area in zip(contours, areas, strict=True) if area * largest > 0]
-    # A tooth may be smaller than its dots, but lies nearer to the baseline.
-    bodies = [contour for contour, box in inked if not is_small(box)]
-    bodies = bodies or [min(inked, key=lambda part: abs((part[1][1] + part[1][3]) / 2 - 0.1))[0]]
+    bodies, parts = _bodies_and_small_parts(contours)
     above = below = flat = False
-    least = 0
-    for contour, (left, bottom, right, top) in inked:
-        if any(contour is body for body in bodies):
-            continue
+    for left, bottom, right, top in map(bounds_of, parts):
         x, y = (left + right) / 2, (bottom + top) / 2
         heights = [height for body in bodies for height, _ in crossings([(b, a) for a, b in body], x)]
         if any(bottom < height < top for height in heights) or (heights and min(heights) < y < max(heights)):
             return None  # a stroke that overlaps the body, or a dot inside a bowl
-        is_above = y > (max(heights) if heights else 0.05)
-        above, below = above or is_above, below or not is_above
-        flat |= is_above and right - left > 1.8 * (top - bottom)
-        least += is_dot(contour)
-    return Dots(above, below, flat, least)
+        if y > max(heights, default=_BASELINE):
+            above = True
+            flat |= right - left > _FLAT * (top - bottom)
+        else:
+            below = True
+    return Dots(above, below, flat, sum(map(is_dot, parts)))
+
+
+def _bodies_and_small_parts(contours: list[Contour]) -> tuple[list[Contour], list[Contour]]:
+    """Holes are left out. A tooth may be smaller than its dots, but lies nearer to the baseline."""
+    areas = list(map(signed_area, contours))
+    largest = max(areas, key=abs)
+    inked = [contour for contour, area in zip(contours, areas, strict=True) if area * largest > 0]
+    bodies = [contour for contour in inked if not is_small(bounds_of(contour))]
+    bodies = bodies or [min(inked, key=lambda contour: abs(sum(bounds_of(contour)[1::2]) / 2 - _MIDDLE_OF_TOOTH))]
+    return bodies, [contour for contour in inked if not any(contour is body for body in bodies)]
 
 
 def may_be(found: Dots | None, text: str) -> bool:
@@ -143,7 +148,7 @@ def may_be(found: Dots | None, text: str) -> bool:
 
 def coverage(contours: list[Contour], columns: int, rows: int) -> list[float]:
     """The inked share of each cell of a grid that is laid over the glyph's bounds."""
-    left, bottom, right, top = _box([point for contour in contours for point in contour])
+    left, bottom, right, top = bounds_of(*contours)
     cells = [0.0] * (columns * rows)
     step = (right - left) / columns or 1
     for line in range(2 * rows):
@@ -156,8 +161,3 @@ def coverage(contours: list[Contour], columns: int, rows: int) -> list[float]:
             for column in range(int(first), min(int(last) + 1, columns)) if winding else ():
                 cells[line // 2 * columns + column] += (min(last, column + 1) - max(first, column)) / 2
     return cells
-
-
-def _box(contour: Contour) -> Bounds:
-    xs, ys = zip(*contour, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)

@@ -17,6 +17,7 @@ _LETTERS = {
     symbol: {body_of(letter): letter for letter in letters}
     for symbol, letters in zip(SYMBOLS, ("نخذزضظغف", "بج", "تقة", "ي", "ثشژ", "پچ"), strict=True)
 }
+_REACH = 4  # glyphs: so many may be drawn between the parts of one letter
 _BARE = {"أ": ("ا",), "إ": ("ا",), "آ": ("ا",), "ؤ": ("و",), "ئ": ("ى", "ي", "\u066e")}
 
 
@@ -36,9 +37,8 @@ def join(units: list[Unit], bounds: Callable[[Unit], Bounds | None]) -> None:
     """The units of the lesser parts are left with no text."""
     for at, unit in enumerate(units):
         if is_part(unit.text, unit.right - unit.left):
-            near = [
-                other for other in units[max(at - 4, 0) : at + 5] if abs(other.baseline - unit.baseline) < unit.size
-            ]
+            drawn_near = units[max(at - _REACH, 0) : at + _REACH + 1]
+            near = [other for other in drawn_near if abs(other.baseline - unit.baseline) < unit.size]
             if unit.text not in SYMBOLS:
                 _join_hamza(unit, near)
             elif unit.code != NO_CODE:

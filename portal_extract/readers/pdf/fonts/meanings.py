@@ -11,7 +11,7 @@ from portal_extract.readers.pdf.characters import ISOLATED_FORMS, SUPERSCRIPT, T
 from portal_extract.readers.pdf.fonts import digit_shapes, font_tables, glyph_shapes, letter_parts
 from portal_extract.readers.pdf.fonts.font_tables import ARABIC, MEANINGLESS, FontTables
 from portal_extract.readers.pdf.fonts.ligatures import mended
-from portal_extract.readers.pdf.fonts.program import Bounds, Contour, FontProgram
+from portal_extract.readers.pdf.fonts.program import Bounds, FontProgram
 from portal_extract.readers.pdf.page import UNKNOWN
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 from portal_extract.text.normalize import ascii_digits
@@ -20,7 +20,7 @@ from portal_extract.text.symbols import symbols
 _PERSIAN_LETTERS = frozenset("پچژگکی")
 _ARABIC_LETTER = re.compile("[ء-ي]")
 _EASTERN_DIGITS = frozenset("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹")
-_DINGBATS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
+_MEANINGFUL_DINGBAT = re.compile("[☐☒☑✓✗①-⑩⓪⓿❶-❿]")  # the others serve as bullets
 # LibreOffice draws the signs of both Symbol and Wingdings with OpenSymbol, and gives the code of either. These codes
 # are bullets in Wingdings, which are wider than what Symbol has there: Greek letters, ♣, ♦ and parts of brackets.
 _WINGDINGS_BULLETS = frozenset([*range(0x6C, 0x79), 0xA1, 0xA8, 0xD8, 0xE8, *range(0xFB, 0xFF)])
@@ -51,7 +51,7 @@ _MOST_LISTED = 1000  # codes of a map that are looked at in advance: a longer ma
 _DOT_SYMBOLS = frozenset(map(chr, range(0xFBB2, 0xFBBA)))
 _LONGEST_LIGATURE = 6  # characters, marks included
 _NARROWEST_LAM_ALEF = 0.3  # in ems
-_NO_WIDTH, _NARROWEST_LETTER = 0.02, 0.15  # in ems
+_NO_WIDTH, _TAKES_ROOM, _NARROWEST_LETTER = 0.02, 0.1, 0.15  # in ems
 _ON_BASELINE, _TALLEST_KASHIDA = 0.1, 0.3  # in ems
 
 
@@ -69,13 +69,12 @@ class GlyphMeanings:
         mapped = getattr(font, "tounicode", None)
         pairs = mapped.bytes2unicode.items() if mapped else ()
         self._map: dict[int, str] = {int.from_bytes(code): mended(text) for code, text in pairs}
-        self._program = program
-        self._tables = FontTables(self._program, is_composite=self._is_composite)
-        self.is_embedded = program.is_embedded
+        self.program = program
+        self._tables = FontTables(self.program, is_composite=self._is_composite)
         claims = [*self._map.values(), *map(name2unicode, getattr(font, "encoding", {}).values())]
         self._claimed = fold("".join(claims))
         # A simple Latin font is drawn by the very names that give its text, so its tables have nothing to add.
-        self._asks_tables = self.is_embedded and (
+        self._asks_tables = program.is_embedded and (
             isinstance(font, CIDFont | Type3Font) or program.is_sfnt or bool(RIGHT_TO_LEFT.search(self._claimed))
         )
         # With neither a map nor an encoding, the codes are taken for Windows-1252 until the words say otherwise.
@@ -96,10 +95,6 @@ class GlyphMeanings:
         """Whether the font's tables explain most of the mapped glyphs, but not some letter or unmapped one."""
         strays = [self._map[code] for code, found in self._listed.items() if not found]
         return 2 * len(strays) < len(self._listed) and any(len(text) < 2 and not text.isdigit() for text in strays)
-
-    @property
-    def has_cmap(self) -> bool:
-        return bool(self._program.characters)
 
     @property
     def has_false_map(self) -> bool:
@@ -127,9 +122,9 @@ class GlyphMeanings:
             for code, text in claims.items()
             if len(text) == 1
             and text.isdecimal()
-            and (self._program.is_sfnt or name2unicode(names.get(code, "")) != text)
+            and (self.program.is_sfnt or name2unicode(names.get(code, "")) != text)
             and not self._checked_claim(code, code, 1).certain
-            and digit_shapes.rules_out(self.contours(code), text)
+            and digit_shapes.rules_out(self.program.contours(code), text)
         )
 
     @cached_property
@@ -138,27 +133,32 @@ class GlyphMeanings:
         width = 0.0 if code is None else self._font.hdisp(code)
         return width if 0 < width < 0.7 else 0.25
 
-    def meaning(self, code: int, cid: int, repaired: str | None = None) -> Meaning:
+    def meaning(self, code: int, cid: int, repair: str | None) -> Meaning:
         width = self._font.hdisp(cid)
-        text, certain = (
-            (repaired, UNKNOWN not in repaired) if repaired is not None else self._checked_claim(code, cid, width)
-        )
-        if text == ZWNJ and width > 0.1:
-            text = " "  # one glyph serves for both, and the room that it is given tells them apart
-        if self._is_kashida(cid, width, text):
-            return Meaning(TATWEEL, True)
-        if letter_parts.is_part(text, width) and text not in _DOT_SYMBOLS:
-            return Meaning(text, True)
-        if (text == UNKNOWN or text in _DOT_SYMBOLS) and self.right_to_left and (bounds := self.bounds(cid)):
-            if dots := glyph_shapes.is_small(bounds) and letter_parts.dots_symbol(bounds, self.contours(cid) or []):
-                return Meaning(dots, True)
-        elif text == "لً" and width > _NARROWEST_LAM_ALEF and not certain and not self._joins_next(cid):
+        found = self._checked_claim(code, cid, width) if repair is None else Meaning(repair, UNKNOWN not in repair)
+        # One glyph serves for a half-space and a space, and the room that it is given tells them apart.
+        text = " " if found.text == ZWNJ and width > _TAKES_ROOM else found.text
+        if drawn := self._by_outline(cid, width, text):
+            return Meaning(drawn, True)
+        if text == "لً" and width > _NARROWEST_LAM_ALEF and not found.certain and not self._joins_next(cid):
             text = "لاً"  # Word leaves the alef out. No word ends in a lam with this mark.
         elif len(text) == 1 and text > "\u0620":
             text = self._in_own_set(text) if "٠" <= text <= "٩" else self._with_form(text, cid)
-        elif text in self._twin_digits and (bounds := self.bounds(cid)) and glyph_shapes.is_raised(bounds):
-            return Meaning(text.translate(SUPERSCRIPT), True)
-        return Meaning(text, certain)
+        return Meaning(text, found.certain)
+
+    def _by_outline(self, cid: int, width: float, text: str) -> str:
+        """A kashida, a part of a letter or a raised digit. An empty string for any other glyph."""
+        if self._is_kashida(cid, width, text):
+            return TATWEEL
+        if text == UNKNOWN or text in _DOT_SYMBOLS:
+            bounds = self.program.bounds(cid) if self.right_to_left else None
+            if bounds and glyph_shapes.is_small(bounds):
+                return letter_parts.dots_symbol(bounds, self.program.contours(cid) or [])
+        elif letter_parts.is_part(text, width):
+            return text
+        elif text in self._twin_digits and (bounds := self.program.bounds(cid)) and glyph_shapes.is_raised(bounds):
+            return text.translate(SUPERSCRIPT)
+        return ""
 
     def _in_own_set(self, digit: str) -> str:
         """Noto draws the Persian 6 with the glyph of the Arabic one."""
@@ -169,28 +169,21 @@ class GlyphMeanings:
         """Whether the map says in so many words that the glyph has no text of its own."""
         return self._map.get(code) == UNKNOWN
 
-    def bounds(self, cid: int) -> Bounds | None:
-        glyph = self._program.index(cid)
-        return None if glyph is None else self._program.bounds(glyph)
-
-    def contours(self, cid: int) -> list[Contour] | None:
-        """None if the outline is not at hand, as in a Type 1 or Type 3 font."""
-        glyph = self._program.index(cid)
-        return None if glyph is None else self._program.contours(glyph)
-
     def _checked_claim(self, code: int, cid: int, width: float) -> Meaning:
         """What the map claims, corrected by the font's own tables, and unknown if the glyph's size rules it out."""
         claim = self._legible(self._claim(code, cid), width)
-        glyph = self._program.index(cid) if self._asks_tables and not self._is_symbolic else None
+        glyph = self.program.index(cid) if self._asks_tables and not self._is_symbolic else None
         if glyph is None:
-            return Meaning("-" if claim == "\xad" and width > 0.1 else claim, _is_filler(claim) or self._is_symbolic)
-        bounds = self._program.bounds(glyph)
-        if bounds is None and self._program.contours(glyph) == []:
+            return Meaning(
+                "-" if claim == "\xad" and width > _TAKES_ROOM else claim, _is_filler(claim) or self._is_symbolic
+            )
+        bounds = self.program.bounds(cid)
+        if bounds is None and self.program.contours(cid) == []:
             return Meaning(self._blank(claim, width, self._tables.readings(glyph)), True)
         readings = self._tables.readings(glyph)
         if readings and (found := self._by_tables(claim, readings, glyph)):
             return found
-        if code not in self._map and self._has_invented_encoding and not self._program.name(glyph):
+        if code not in self._map and self._has_invented_encoding and not self.program.name(glyph):
             return Meaning(UNKNOWN)
         return self._by_size(claim, bounds, width)
 
@@ -231,7 +224,8 @@ class GlyphMeanings:
     def _overruled(self, claim: str, readings: list[str], glyph: int) -> Meaning | None:
         """The tables' own text, where they contradict the map and deserve more trust than it does."""
         is_direct, is_void = self._tables.is_direct(glyph), not claim.strip() or UNKNOWN in claim
-        if font_tables.is_dotless(readings) or (self._draws_dots_apart and self._shares_body(claim, readings)):
+        has_same_body = font_tables.body_of(claim) in map(font_tables.body_of, readings)
+        if font_tables.is_dotless(readings) or (has_same_body and self._draws_dots_apart):
             return None
         if not is_void and not is_direct and (len(fold(claim)) > 1 or not self.has_false_map):
             return None
@@ -244,22 +238,18 @@ class GlyphMeanings:
             return Meaning(claim, True)  # fonts draw one set of digits in the slots of another
         return Meaning(font_tables.shaped(text, readings), is_direct or not self._tables.is_ligature_slot(glyph))
 
-    @staticmethod
-    def _shares_body(claim: str, readings: list[str]) -> bool:
-        return any(font_tables.body_of(claim) == font_tables.body_of(text) for text in readings)
-
     @cached_property
     def _listed(self) -> dict[int, list[str]]:
         """The readings of the glyphs that the map lists."""
         if not self._asks_tables or len(self._map) > _MOST_LISTED:
             return {}
-        glyphs = {code: self._program.index(code) for code in self._map}
+        glyphs = {code: self.program.index(code) for code in self._map}
         return {code: self._tables.readings(glyph) for code, glyph in glyphs.items() if glyph}
 
     @cached_property
     def _has_invented_encoding(self) -> bool:
         """Quartz numbers the glyphs of an Arabic subset as if they were Latin, and leaves ligatures out of the map."""
-        return self._program.is_sfnt and not self._is_composite and bool(ARABIC.search("".join(self._map.values())))
+        return self.program.is_sfnt and not self._is_composite and bool(ARABIC.search("".join(self._map.values())))
 
     @cached_property
     def _draws_dots_apart(self) -> bool:
@@ -296,23 +286,23 @@ class GlyphMeanings:
 
     def _is_kashida(self, cid: int, width: float, text: str) -> bool:
         """Cairo moves a kashida that claims a Latin character to a Latin subset, so those are looked at too."""
-        if not self.is_embedded or text == TATWEEL or text == "_" or is_mark(text):
+        if not self.program.is_embedded or text == TATWEEL or text == "_" or is_mark(text):
             return False
-        if not self.right_to_left and not (self._map and self._program.is_sfnt and text < "\x7f" and text != "-"):
+        if not self.right_to_left and not (self._map and self.program.is_sfnt and text < "\x7f" and text != "-"):
             return False
-        bounds = self.bounds(cid)
+        bounds = self.program.bounds(cid)
         if not bounds or not glyph_shapes.may_be_bar(bounds, width):
             return False
-        return glyph_shapes.is_kashida(self.contours(cid) or [], width, text)
+        return glyph_shapes.is_kashida(self.program.contours(cid) or [], width, text)
 
     def _joins_next(self, cid: int) -> bool:
-        bounds = self.bounds(cid)
+        bounds = self.program.bounds(cid)
         return not bounds or glyph_shapes.reaches_next(bounds)
 
     def _with_form(self, text: str, cid: int) -> str:
         """Some producers draw nothing for a Persian ZWNJ, so only the shape of the letter before it tells."""
         form, letter = font_tables.form_of(text), fold(text)
-        if letter not in ISOLATED_FORMS or not (bounds := self.bounds(cid)):
+        if letter not in ISOLATED_FORMS or not (bounds := self.program.bounds(cid)):
             return text
         if form in ("ISOLATED", "FINAL"):  # fonts and maps name a glyph so, and then use it inside words too
             return letter if glyph_shapes.reaches_next(bounds) and bounds[1] > -0.1 else text
@@ -341,10 +331,17 @@ class GlyphMeanings:
             return text if text in "\xa0\u202f" else " "
         is_dingbat = "dings" in self._name and (text < "\u0100" or private)
         if is_dingbat or (private and "opensymbol" in self._name and _is_wingdings_bullet(ord(text) & 255, width)):
-            return _DINGBATS.get(ord(text) & 255, "•") if len(text) == 1 else text
+            return _dingbat(text, self._name) if len(text) == 1 else text
         if "symbol" in self._name and MEANINGLESS.match(text):
             return symbols(text, "symbol").replace(UNKNOWN, "•") if private else "•"
         return MEANINGLESS.sub(UNKNOWN, text)
+
+
+def _dingbat(code: str, font_name: str) -> str:
+    """The fonts of this family each keep their ticks and boxes at other codes."""
+    sequel = re.search("wingdings[ _-]?([23])", font_name)
+    sign = symbols(code, "webdings" if "webdings" in font_name else f"wingdings {sequel[1]}" if sequel else "wingdings")
+    return sign if _MEANINGFUL_DINGBAT.match(sign) else "•"
 
 
 def _is_wingdings_bullet(code: int, width: float) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from io import BytesIO
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from playa.encodingdb import name2unicode
@@ -27,7 +27,7 @@ _MAC_CODES = {glyph_name: code for code, glyph_name in MAC_ROMAN_ENCODING.items(
 
 
 class FontProgram:
-    """TrueType, OpenType or CFF. Glyphs go by their index in the program."""
+    """TrueType, OpenType or CFF. A `glyph` is an index in the program. In a simple font, a `cid` is the code."""
 
     def __init__(self, data: bytes, font: Font) -> None:
         self._data = data
@@ -37,7 +37,7 @@ class FontProgram:
         self.is_sfnt = data[:4] in _SFNT
 
     def index(self, cid: int) -> int | None:
-        """The glyph that a viewer draws (ISO 32000-1, 9.6.6.4 and 9.7.4.2). In a simple font, `cid` is the code."""
+        """The glyph that a viewer draws (ISO 32000-1, 9.6.6.4 and 9.7.4.2)."""
         with suppress(Exception):
             if not isinstance(self._font, CIDFont):
                 return self._cff_indexes[self._font.encoding[cid]] if self._cff else self._simple_index(cid)
@@ -85,20 +85,22 @@ class FontProgram:
             return {}
         return dict(found)
 
-    def bounds(self, glyph: int) -> Bounds | None:
+    def bounds(self, cid: int) -> Bounds | None:
         """None for a glyph with no ink. A TrueType glyph's header gives them, which saves unpacking its outline."""
-        if self.is_sfnt and not self._cff:
+        if not self.is_sfnt or self._cff:
+            return bounds_of(*contours) if (contours := self.contours(cid)) else None
+        if (glyph := self.index(cid)) is not None:
             with suppress(Exception):
                 left, bottom, right, top = struct.unpack_from(">2x4h", self._record(glyph))
                 if right > left and top > bottom:
                     return left / self._em, bottom / self._em, right / self._em, top / self._em
-        elif contours := self.contours(glyph):
-            xs, ys = zip(*(point for contour in contours for point in contour), strict=True)
-            return min(xs), min(ys), max(xs), max(ys)
         return None
 
-    def contours(self, glyph: int) -> list[Contour] | None:
-        """The points of each, with curves as a few straight steps. None if the outline cannot be read.
+    def contours(self, cid: int) -> list[Contour] | None:
+        return None if (glyph := self.index(cid)) is None else self.glyph_contours(glyph)
+
+    def glyph_contours(self, glyph: int) -> list[Contour] | None:
+        """The points of each, with curves as a few straight steps. None if the outline cannot be read, as in Type 1.
 
         A hole runs against the largest contour, and all ink runs with it.
         """
@@ -175,9 +177,8 @@ class FontProgram:
         with suppress(Exception):
             for table in self._sfnt["cmap"].tables:
                 with suppress(Exception):
-                    found[table.platformID, table.platEncID] = {
-                        point: _number(glyph) for point, glyph in table.cmap.items()
-                    }
+                    glyphs = {point: _number(glyph) for point, glyph in table.cmap.items()}
+                    found[table.platformID, table.platEncID] = glyphs
         return found
 
     @cached_property
@@ -203,6 +204,11 @@ class FontProgram:
     @cached_property
     def _cff_indexes(self) -> dict[str, int]:
         return {glyph_name: index for index, glyph_name in enumerate(self._cff.charset)}
+
+
+def bounds_of(*contours: Contour) -> Bounds:
+    xs, ys = zip(*chain(*contours), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def signed_area(contour: Contour) -> float:

@@ -45,9 +45,8 @@ def recognise_words(
             else:
                 on_page[words[word]].append(word)
     for index in sorted(on_page, key=lambda index: (-len(on_page[index]), index)):
-        if len(images) < _MOST_WORDS and any(
-            _lacks_words(w, wanted, seen, _ENOUGH_FOR_NEW_PAGE) for w in on_page[index]
-        ):
+        is_needed = any(_lacks_words(word, wanted, seen, _ENOUGH_FOR_NEW_PAGE) for word in on_page[index])
+        if is_needed and len(images) < _MOST_WORDS:
             chosen = []
             for word in on_page[index]:
                 if _lacks_words(word, wanted, seen, _ENOUGH):

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.util import find_spec
+from itertools import filterfalse
 
 from portal_extract.readers.pdf.characters import ISOLATED_FORMS, TATWEEL, fold
 from portal_extract.readers.pdf.content.file import PdfFile
@@ -59,7 +60,7 @@ class GlyphSolver:
                 legible.append(glyph)
             elif evidence.is_void(glyph) or self._is_latin_in_arabic(glyph):
                 evidence.settle(glyph, UNKNOWN)
-            elif not evidence.fonts[glyph[0]].meanings.has_cmap and self._spelling.has_unknown_word(glyph):
+            elif not evidence.fonts[glyph[0]].program.characters and self._spelling.has_unknown_word(glyph):
                 evidence.doubtful.add(glyph)
         wanted = {g for g in legible if self._needs_look(g) or (self._texts[g].isdecimal() and odd_digits(g[0]))}
         if wanted:  # words cannot check a sign, and a few more crops now cost little
@@ -67,10 +68,8 @@ class GlyphSolver:
             self._recognise(wanted | signs)
 
     def _unsupported(self) -> list[GlyphId]:
-        """Those in most words first, since a wrong glyph also casts doubt on the rarer ones beside it."""
         evidence = self._evidence
-        glyphs = [glyph for glyph in evidence.uncertain - evidence.settled if not evidence.is_supported(glyph)]
-        return sorted(glyphs, key=lambda glyph: (-len(self._spelling.words_of[glyph]), glyph))
+        return evidence.commonest_first(filterfalse(evidence.is_supported, evidence.uncertain - evidence.settled))
 
     def _is_legible(self, glyph: GlyphId) -> bool:
         return not self._evidence.fonts[glyph[0]].is_calligraphic
@@ -108,7 +107,8 @@ class GlyphSolver:
             is_proven = choice.gain > _CONVINCING_GAIN and choice.new >= SUPPORTING_WORDS and not text.isdecimal()
         if is_proven:
             evidence.settle(glyph, choice.text)
-            evidence.faults.update([glyph[0]] * (UNKNOWN not in text))
+            if UNKNOWN not in text:
+                evidence.faults[glyph[0]] += 1
         return is_proven
 
     def _may_be_misspelt(self, glyph: GlyphId) -> bool:

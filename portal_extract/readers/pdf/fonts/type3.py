@@ -1,5 +1,7 @@
 """The outlines of a Type 3 font, whose glyphs are small content streams (ISO 32000-1, 9.6.5)."""
 
+import statistics
+
 from playa.font import Type3Font
 
 from portal_extract.model import Limits
@@ -8,17 +10,21 @@ from portal_extract.readers.pdf.content.objects import stream_bytes
 from portal_extract.readers.pdf.fonts.program import Contour, FontProgram, cubic_steps
 from portal_extract.readers.pdf.geometry import Matrix, multiply
 
+_NARROWEST_USUAL, _WIDEST_USUAL = 0.15, 1.5  # ems: the median width in a font that is drawn at its nominal size
 _PAINTS_OTHERWISE = frozenset({b"ID", b"Do", b"sh", b"Tj", b"TJ", b"S", b"s"})
 
 
 class Type3Program(FontProgram):
     """Glyphs go by their codes."""
 
-    def __init__(self, font: Type3Font, em: float, limits: Limits) -> None:
+    def __init__(self, font: Type3Font, limits: Limits) -> None:
         super().__init__(b"", font)
         self.is_embedded = True
         self._procedures = font.charprocs
-        self._matrix = tuple(value / em for value in font.matrix)
+        # It may be drawn at any scale, so its size shows only in the widths of its glyphs.
+        usual = abs(statistics.median([width for width in font.widths.values() if width] or [0]) * font.matrix[0])
+        self.em = 1.0 if not usual or _NARROWEST_USUAL < usual < _WIDEST_USUAL else usual * 2
+        self._matrix = tuple(value / self.em for value in font.matrix)
         self._limits = limits
 
     def index(self, cid: int) -> int | None:

@@ -1,9 +1,9 @@
 """Weighing what the recogniser saw against a glyph's words, its outline and its map."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from portal_extract.readers.pdf.characters import fold
 from portal_extract.readers.pdf.fonts import digit_shapes, glyph_shapes
@@ -15,7 +15,7 @@ from portal_extract.readers.pdf.fonts.evidence import (
     SUSPICIOUS_GAIN,
     GlyphEvidence,
 )
-from portal_extract.readers.pdf.fonts.font import GlyphId
+from portal_extract.readers.pdf.fonts.font import GlyphId, Repair
 from portal_extract.readers.pdf.fonts.spelling import ARABIC_LETTER
 from portal_extract.readers.pdf.fonts.voting import Sighting, visual, vote
 from portal_extract.readers.pdf.page import UNKNOWN
@@ -38,7 +38,7 @@ _MOST_UNSURE = 0.6  # of the glyphs of a broken font: with more, the others are 
 _MOST_BODY_FONTS = 3
 _RIVAL_SHARE = 0.3  # of the votes
 _BORNE_OUT = 0.4  # of the longer words of a glyph are known
-_ONE_VOTE = 0.7  # that of a word in which the glyph was seen fairly surely
+_SOME_VOTE, _ONE_VOTE = 0.5, 0.7  # that of one word in which the glyph was seen at all, or fairly surely
 _MARK_REACH = 0.45  # in ems
 _TANWIN = "\u064b"
 # What print does not tell apart, or the recogniser does not. Producers name a mirrored bracket either way.
@@ -62,11 +62,6 @@ class _Tally:
         return self._by_shape.get(_shape(text), 0)
 
 
-class _Verdict(NamedTuple):
-    text: str
-    doubtful: bool = False
-
-
 class Weighing:
     def __init__(self, evidence: GlyphEvidence, sightings: list[Sighting], characters: frozenset[str]) -> None:
         """`characters` are those that the recogniser knows."""
@@ -84,19 +79,11 @@ class Weighing:
         for key in sorted(evidence.broken):
             if (share := self._agreement(key)) >= _HALF_AGREEING:
                 evidence.broken.remove(key)
-                evidence.faults.update([key] * (share < _AGREEING_SHARE))
-        glyphs = sorted(wanted, key=lambda glyph: (-len(self._spelling.words_of[glyph]), glyph))
+                if share < _AGREEING_SHARE:
+                    evidence.faults[key] += 1
+        glyphs = evidence.commonest_first(wanted)
         void = list(filter(evidence.is_void, glyphs))
-        for glyph in void:
-            tally = self._tallies[glyph]
-            self._spelling.set_text(glyph, tally.seen if tally.weight > _FEWEST_VOTES else UNKNOWN)
-        evidence.refresh()
-        for glyph in void:
-            if evidence.is_mark_sized(glyph) and not evidence.texts[glyph].isdecimal():
-                evidence.settle(glyph, evidence.vowel_mark(glyph) or self._mark(glyph))
-            elif not evidence.has_dots_of(glyph, "ا") and self._mark(glyph) == _TANWIN:
-                votes = self._tallies[glyph].votes
-                self._tallies[glyph] = _Tally({text + _TANWIN * text.endswith("ا"): votes[text] for text in votes})
+        self._take_as_seen(void)
         glyphs = [glyph for glyph in glyphs if glyph not in evidence.settled]
         self._weigh(glyphs, cautious=True)
         self._by_code = self._texts_by_code(set(void))
@@ -107,6 +94,20 @@ class Weighing:
         for key in sorted(evidence.broken):
             if self._is_illegible(key, own := [glyph for glyph in glyphs if glyph[0] == key]):
                 give_up(evidence, own)
+
+    def _take_as_seen(self, void: list[GlyphId]) -> None:
+        """Glyphs with no claim start from what the recogniser saw. Vowel marks among them are settled at once."""
+        evidence = self._evidence
+        for glyph in void:
+            tally = self._tallies[glyph]
+            self._spelling.set_text(glyph, tally.seen if tally.weight > _FEWEST_VOTES else UNKNOWN)
+        evidence.refresh()
+        for glyph in void:
+            if evidence.is_mark_sized(glyph) and not evidence.texts[glyph].isdecimal():
+                evidence.settle(glyph, evidence.vowel_mark(glyph) or self._mark(glyph))
+            elif not evidence.has_dots_of(glyph, "ا") and self._mark(glyph) == _TANWIN:
+                votes = self._tallies[glyph].votes
+                self._tallies[glyph] = _Tally({re.sub("ا$", "ا" + _TANWIN, text): votes[text] for text in votes})
 
     def _weigh(self, glyphs: list[GlyphId], *, cautious: bool) -> None:
         """If `cautious`, a doubtful change waits: the glyph may only be making up for a wrong neighbour."""
@@ -151,7 +152,7 @@ class Weighing:
         best, count = max(near.items(), key=lambda item: item[::-1], default=("", 0))
         return best if 2 * count >= len(places) else ""
 
-    def _verdict(self, glyph: GlyphId, tally: _Tally) -> _Verdict:
+    def _verdict(self, glyph: GlyphId, tally: _Tally) -> Repair:
         evidence, seen = self._evidence, tally.seen
         claim, contours = fold(evidence.claims[glyph]), evidence.contours(glyph)
         claims_digit = len(claim) == 1 and claim.isdecimal()
@@ -159,12 +160,12 @@ class Weighing:
             evidence.misfits.add(glyph)
         is_void = evidence.is_void(glyph)
         if not seen.isalpha() and (text := self._by_outline(glyph, tally, claim)):
-            return _Verdict(text)
+            return Repair(text)
         believed = "" if is_void else claim
         if (seen.isdecimal() or (claims_digit and believed)) and not self._is_letter(glyph, tally):
             return self._digit(glyph, tally, believed if claims_digit else "")
         if not is_void and _shape(seen) == _shape(claim) and tally.is_clear and evidence.has_dots_of(glyph, claim):
-            return _Verdict(claim)  # its words are merely rare
+            return Repair(claim)  # its words are merely rare
         return self._letter(glyph, tally, claim)
 
     def _by_outline(self, glyph: GlyphId, tally: _Tally, claim: str) -> str:
@@ -184,46 +185,54 @@ class Weighing:
             return choice.gain > SUSPICIOUS_GAIN and choice.lead > CLEAR_LEAD and choice.known > 1
         return tally.seen.isalpha() and (tally.is_sure or self._spelling.has_unknown_word(glyph))
 
-    def _digit(self, glyph: GlyphId, tally: _Tally, claim: str) -> _Verdict:
+    def _digit(self, glyph: GlyphId, tally: _Tally, claim: str) -> Repair:
         """No word bears out a digit. So a claimed one stands unless its outline and the recogniser both object."""
         evidence, seen = self._evidence, tally.seen
         contours = evidence.contours(glyph)
-        is_clear = seen.isdecimal() and tally.weight > 0.5 and tally.is_clear
-        nearest = digit_shapes.nearest(contours)
-        if claim and is_clear and int(seen) == int(claim):
-            return _Verdict(claim)
+        if not (seen.isdecimal() and tally.weight > _SOME_VOTE and tally.is_clear):
+            return self._unseen_digit(glyph, tally, claim)
+        is_nearest = digit_shapes.nearest(contours) == int(seen)
+        if claim and int(seen) == int(claim):
+            return Repair(claim)
         if claim and contours and not digit_shapes.rules_out(contours, claim):
-            return _Verdict(claim, doubtful=is_clear and nearest == int(seen))
-        if not is_clear or (claim and not contours and glyph[0] not in evidence.faults):
-            if claim or not evidence.is_void(glyph):
-                return _Verdict(fold(evidence.claims[glyph]), doubtful=True)
-            return _Verdict(seen, doubtful=True) if tally.weight > _FEWEST_VOTES else _Verdict(UNKNOWN)
-        is_sure = nearest == int(seen) or (tally.is_sure and not digit_shapes.rules_out(contours, seen))
+            return Repair(claim, doubtful=is_nearest)
+        if claim and not contours and glyph[0] not in evidence.faults:
+            return Repair(claim, doubtful=True)
+        is_sure = is_nearest or (tally.is_sure and not digit_shapes.rules_out(contours, seen))
         if claim and claim.isascii() == seen.isascii():  # the map's set is kept: Arabic and Persian digits look alike
             seen = chr(ord(claim) - int(claim) + int(seen))
-        return _Verdict(seen, doubtful=not is_sure)
+        return Repair(seen, doubtful=not is_sure)
 
-    def _letter(self, glyph: GlyphId, tally: _Tally, claim: str) -> _Verdict:
+    def _unseen_digit(self, glyph: GlyphId, tally: _Tally, claim: str) -> Repair:
+        """The recogniser saw no digit clearly, so only the outline can bear out the claim."""
+        contours = self._evidence.contours(glyph)
+        if claim:
+            return Repair(claim, doubtful=not contours or digit_shapes.rules_out(contours, claim))
+        if not self._evidence.is_void(glyph):
+            return Repair(fold(self._evidence.claims[glyph]), doubtful=True)
+        return Repair(tally.seen, doubtful=True) if tally.weight > _FEWEST_VOTES else Repair(UNKNOWN)
+
+    def _letter(self, glyph: GlyphId, tally: _Tally, claim: str) -> Repair:
         """The text with the best score. It is doubtful unless it leads clearly, so a near tie is always marked."""
         is_void = self._evidence.is_void(glyph)
         scores = {text: self._score(glyph, text, tally, claim) for text in self._texts_to_weigh(glyph, tally, claim)}
         ranked = sorted(scores, key=lambda text: (-scores[text][0], text))
         if not ranked or (is_void and self._is_unread(glyph, ranked[0], tally, known=scores[ranked[0]][1])):
-            return _Verdict(UNKNOWN)
+            return Repair(UNKNOWN)
         best, (score, known) = ranked[0], scores[ranked[0]]
         lead = round(score - (scores[ranked[1]][0] if len(ranked) > 1 else 0), 2)
         if not is_void and round(score - scores[claim][0], 2) < CLEAR_LEAD:
-            return _Verdict(claim, doubtful=best != claim or lead < _SOME_LEAD)
+            return Repair(claim, doubtful=best != claim or lead < _SOME_LEAD)
         if best and not best[0].isalpha():  # a sign is doubtful if it was also seen as a letter or a digit
             rivals = (weight for text, weight in tally.votes.items() if text.isalnum())
-            return _Verdict(best, max(rivals, default=0) > _RIVAL_SHARE * tally.total)
+            return Repair(best, max(rivals, default=0) > _RIVAL_SHARE * tally.total)
         self._spelling.set_text(glyph, best)
         supporting, long_enough = self._spelling.support(self._spelling.words_of[glyph])
         needed = 2 if tally.count(best) < _FEWEST_VOTES else 1  # known words
         is_borne_out = known >= needed and supporting >= _BORNE_OUT * long_enough
         is_seen = tally.is_sure and best == tally.seen
         least_lead = _OVERRULING_LEAD if tally.is_sure and _shape(best) != _shape(tally.seen) else CLEAR_LEAD
-        return _Verdict(best, doubtful=lead < least_lead or not (is_seen or is_borne_out))
+        return Repair(best, doubtful=lead < least_lead or not (is_seen or is_borne_out))
 
     def _counts_claim(self, glyph: GlyphId, claim: str) -> bool:
         """Even a broken map counts a little, where it names a letter of the right script."""
@@ -249,12 +258,11 @@ class Weighing:
         elif not is_arabic and evidence.bounds(glyph):
             texts = [text for text in texts if text or text == claim]
         if not seen.isalpha() and spelling.is_between_digits(glyph):  # without it, two numbers would be one
-            texts = [text for text in [*texts, claim] if text and not text.isalpha() and UNKNOWN not in text]
-            texts += [] if is_void else [claim]
+            texts = _between_digits(texts, claim, is_void=is_void)
         if not is_arabic and spelling.is_in_latin_words(glyph):  # a J and a lam look alike
-            texts = [text for text in texts if text == claim or not ARABIC_LETTER.match(text)]
-        elif is_void and spelling.is_followed_by_letters(glyph):
-            texts = [text for text in texts if text != "ة"]  # it only ends words
+            return [text for text in texts if text == claim or not ARABIC_LETTER.match(text)]
+        if is_void and spelling.is_followed_by_letters(glyph):
+            return [text for text in texts if text != "ة"]  # it only ends words
         return texts
 
     def _score(self, glyph: GlyphId, text: str, tally: _Tally, claim: str) -> tuple[float, int]:
@@ -297,6 +305,12 @@ def give_up(evidence: GlyphEvidence, glyphs: Iterable[GlyphId]) -> None:
             evidence.doubtful.discard(glyph)
         elif evidence.faults[glyph[0]] or not evidence.texts[glyph].isalpha():
             evidence.doubtful.add(glyph)
+
+
+def _between_digits(texts: list[str], claim: str, *, is_void: bool) -> list[str]:
+    """Signs and digits, and the claim of a map that is believed."""
+    signs = [text for text in [*texts, claim] if text and not text.isalpha() and UNKNOWN not in text]
+    return signs if is_void else [*signs, claim]
 
 
 def _shape(text: str) -> str:

@@ -1,21 +1,20 @@
 """Pictures of single words for the recogniser: drawn from the font's outlines, or else cut out of the page."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+import pypdfium2
 from numpy.typing import NDArray
 
-from portal_extract.errors import refusal
 from portal_extract.readers.pdf.content.file import PdfFile
 from portal_extract.readers.pdf.content.page_content import read_page
+from portal_extract.readers.pdf.content.rendering import opened
 from portal_extract.readers.pdf.fonts.census import GlyphWord, find_words, glyph_word
 from portal_extract.readers.pdf.fonts.font import Font, GlyphId
 from portal_extract.readers.pdf.page import NO_CODE, PdfPage, Unit
-from portal_extract.reasons import Reason
 
 EM = 44  # pixels
 ABOVE, _BELOW = 1.2, 0.6  # in ems: the room above and below the baseline
@@ -68,38 +67,26 @@ class OutlinePainter:
                 ((np.clip(contour, -9, 9) * (1, -1) + (_OVERHANG, ABOVE)) * scale).round().astype(np.int32)
                 for contour in self._fonts[glyph[0]].contours(glyph[1]) or []
             ]
-            areas = sorted(((cv2.contourArea(shape, oriented=True), at) for at, shape in enumerate(shapes)), key=_size)
-            for area, at in areas:  # a contour that runs against the largest one is a hole
-                is_ink = area * areas[0][0] >= 0
-                cv2.fillPoly(fine, [shapes[at]], (255 * is_ink,))
+            shapes.sort(key=cv2.contourArea, reverse=True)
+            areas = [cv2.contourArea(shape, oriented=True) for shape in shapes]
+            for shape, area in zip(shapes, areas, strict=True):
+                is_hole = area * areas[0] < 0  # it runs against the largest contour
+                cv2.fillPoly(fine, [shape], (0 if is_hole else 255,))
             self._glyphs[glyph] = cv2.resize(fine, (width, _HEIGHT), interpolation=cv2.INTER_AREA).astype(np.uint8)
         return self._glyphs[glyph]
 
 
-def _size(item: tuple[float, int]) -> float:
-    return -abs(item[0])
-
-
 def cut_out(file: PdfFile, index: int, words: list[GlyphWord], keys: set[str]) -> Iterator[WordImage]:
     """These words as a page shows them. `keys` are the fonts that they were found among."""
-    import pypdfium2
-
-    from portal_extract.readers.pdf.content.rendering import PDFIUM
-
     page = read_page(file, index, glyphs=True)
     found = {glyph_word(units): units for units in reversed(find_words([u for u in page.units if u.font in keys]))}
-    try:
-        with PDFIUM, closing(pypdfium2.PdfDocument(file.data)) as document:
-            drawn = document[index]
-            images = [_render(drawn, page, found[word]) for word in words if word in found]
-    except pypdfium2.PdfiumError as error:
-        raise refusal(Reason.CORRUPT, f"page {page.number} cannot be drawn: {error}") from None
+    with opened(file.data, index) as document:
+        drawn = document[index]
+        images = [_render(drawn, page, found[word]) for word in words if word in found]
     yield from (image._replace(ink=_own_ink(image.ink)) for image in images if image)
 
 
 def _render(drawn: object, page: PdfPage, units: list[Unit]) -> WordImage | None:
-    import pypdfium2
-
     main = max(units, key=lambda unit: unit.right - unit.left)
     size, scale = main.size, EM / main.size
     beside = (_CONTEXT if len(units) <= _SHORT_WORD else _BESIDE) * size
