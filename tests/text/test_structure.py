@@ -293,11 +293,6 @@ def test_a_sentence_in_a_heading_style_is_no_parent():
     assert paths(*lines) == ["Article 1", "Article 2", "Article 3"]
 
 
-def test_a_subject_called_annex_does_not_end_the_chapters():
-    lines = ["Chapter 1", "Article 1", RULE, "Annex", "Article 2", RULE, "Chapter 2", "Article 3", RULE]
-    assert paths(*lines)[-1] == "Chapter 2 > Article 3"
-
-
 def test_a_heading_on_two_lines_is_one():
     lines = ["^Chapter 1: Of the conditions that are needed for", "^a loan of tools", "Article 1", RULE]
     assert paths(*lines)[-1] == "Chapter 1: Of the conditions that are needed for a loan of tools > Article 1"
@@ -387,20 +382,6 @@ def test_notes_that_repeat_each_number_stay_in_their_articles():
 def test_side_headings_may_be_in_brackets():
     lines = ["(مدة العضوية)", "مادة 1", "خمس سنوات.", "(شروط الترشح)", "مادة 2", "بلوغ السن."]
     assert path_of("شروط الترشح", *lines) == "(شروط الترشح) > مادة 2"
-
-
-def test_plain_lines_name_groups_of_articles_if_there_are_several():
-    def law(names):
-        return [line for n in range(1, 10) for line in (*names.get(n, ()), f"Article {n}", f"Rule {n} applies to all.")]
-
-    names = {3: ["Meetings"], 5: ["Financial matters"], 8: ["Final provisions"]}
-    assert path_of("Rule 6", *law(names)) == "Financial matters > Article 6"
-    assert path_of("Rule 6", *law({5: ["The Minister"]})) == "Article 6"
-
-
-def test_a_sentence_cut_by_line_breaks_gives_no_name():
-    lines = [f"المادة ({number})\nيتألف\nمجلس الإدارة\nمن {number} أعضاء يعينهم الوزير." for number in (1, 2, 3)]
-    assert paths(*lines) == ["المادة (1)", "المادة (2)", "المادة (3)"]
 
 
 def test_a_title_keeps_the_mark_of_a_hijri_year():

@@ -43,7 +43,6 @@ _HAS_WORD = re.compile(r"(?:[\W\d_]{0,40}[^\W\d_]){3}")  # three letters, unlike
 _LARGER = 1.12  # a heading's size over the body's; fonts of two scripts differ by less
 _LEAD_IN_WORDS = 9  # a longer bold line that ends in a colon introduces a list
 SMALL_PRINT = 0.9  # of the body's size; a coloured or underlined line this small is a link or a note
-_WRAPPED_LINE = 55  # characters: a line this long that stops in mid-sentence was wrapped
 _LONGEST_LABEL = 300  # every element repeats its path, so a paragraph in a heading style is cut short
 
 
@@ -177,26 +176,8 @@ def _keyword_opener(lines: Lines, index: int) -> Opener | None:
     opener = read_opener_or_citation(element.text, marker)
     if opener is None or element.type == "Title":
         return opener
-    if element.type == "ListItem" and not marker and not opener.runs_on and _is_in_list(lines, index):
-        return None  # a list of links to articles
-    if index in lines.continuing and _is_wrapped(lines.elements[index - 1].text, opener):
-        opener = replace(opener, certain=False)  # a sentence may have broken before the article that it cites
-    if index + 1 in lines.continuing and len(element.text) >= _WRAPPED_LINE and opener.rest:
-        following = lines.elements[index + 1].text
-        is_sentence = opener.kind >= DivisionKind.ARTICLE and not following[0].isupper() and opener.rest[-1] != ")"
-        opener = replace(opener, runs_on=opener.runs_on or is_sentence)
-    return opener
-
-
-def _is_in_list(lines: Lines, index: int) -> bool:
-    after = lines.elements[index + 1 : index + 2]
-    if after and after[0].type == "ListItem":
-        return after[0].level <= lines.elements[index].level
-    return index + 1 not in lines.continuing and (not after or lines.elements[index - 1].type == "ListItem")
-
-
-def _is_wrapped(above: str, opener: Opener) -> bool:
-    return above[-1].isalpha() and not ends_sentence(above) and (opener.runs_on or opener.rest.endswith("."))
+    is_link = element.type == "ListItem" and not marker and not opener.runs_on  # in a list of articles
+    return replace(opener, certain=False, cites=True) if is_link else opener
 
 
 def _behind_list_number(text: str) -> Opener | None:

@@ -35,9 +35,7 @@ _FORMULA = re.compile(
 )
 _BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
-_FEW_WORDS = re.compile(r"[^\W\d]+(?:[ '’\u200c][^\W\d]+){0,6}")
 _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
-_FEWEST_GROUPS = 3  # fewer such lines may be signatures
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
 _LETTERHEAD_LINES = 10
@@ -148,13 +146,10 @@ def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
     has_side_headings = len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
     marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
     group_names = _marked_group_names(marked, numbered)
-    if len(articles) == len(numbered) and not marked:
-        group_names = _plain_group_names(captions, lines)
     for heading, caption in captions.items():
-        by_style = caption.authored and heading.authored
         if has_side_headings and heading.kind is DivisionKind.ARTICLE:
-            caption.is_side_heading = not (by_style and caption.level < heading.level)
-        elif (by_style and caption.level > heading.level) or not (caption.authored or caption in group_names):
+            caption.is_side_heading = not (caption.authored and caption.level < heading.level)
+        elif not (caption.authored or caption in group_names):
             continue
         at[caption.index], caption.heads = caption, heading
 
@@ -172,20 +167,6 @@ def _marked_group_names(marked: dict[Heading, Heading], numbered: list[Heading])
         if is_habit or caption.opener or ((heading.restarts or is_larger) and heading is not numbered[0]):
             names.add(caption)
     return names
-
-
-def _plain_group_names(captions: dict[Heading, Heading], lines: Lines) -> set[Heading]:
-    """A law with no chapters and no styles may still name groups of articles, in a few words after a full stop."""
-    names = {
-        caption
-        for caption in captions.values()
-        if _FEW_WORDS.fullmatch(lines.elements[caption.index].text)
-        and caption.index
-        and lines.elements[caption.index - 1].text.endswith(".")
-    }
-    counts = Counter(caption.label for caption in names)
-    names = {caption for caption in names if counts[caption.label] == 1}
-    return names if len(names) >= _FEWEST_GROUPS else set()
 
 
 def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -> Heading | None:

@@ -12,37 +12,18 @@ from portal_extract.text.ordinals import is_first
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import Heading
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
-from portal_extract.text.structure.series import MOST_SKIPPED, follows, is_latin, name_of, opener_of
+from portal_extract.text.structure.series import MOST_SKIPPED, follows, name_of, opener_of
 
 CONTENTS = re.compile(
     r"\W*(?i:(?:table of )?contents|arrangement of \w+|sommaire|table des mati[eè]res"
     r"|(?:ال)?فهرس\w*(?: \w+)?|(?:جدول )?المحتويات)\W*"
 )
-_MORE_NUMBERS = re.compile(r"(?:[\W\d]|bis|ter|quater)+")  # as in "Art. 135, 135bis, 136-140"
 _PAGE_NUMBER = re.compile(r"\D\s(\d{1,3})$")
 _AFTER_LEADER = re.compile(r"\D\t\d{1,3}$")
 _FEWEST_ENTRIES = 4  # so few numbers come twice by chance
 _REPEATED_SHARE = 0.75  # of the entries; a table of contents may be out of date
 _LINES_IN_ENTRY = 3  # an entry of a contents list: its name, a range of articles, a page number
 _NAME_WORDS = 12  # a chapter's name with a full stop is no longer than this
-
-
-def lines_of_contents(numbered: list[Heading], lines: Lines) -> range:
-    """The lines of a table of contents that has its heading or page numbers. It ends where its entries come again."""
-    if len(numbered) < _FEWEST_ENTRIES:
-        return range(0)
-    first = numbered[0]
-    has_pages = all(_PAGE_NUMBER.search(opener_of(heading).rest) for heading in numbered[: _FEWEST_ENTRIES // 2])
-    if not has_pages and not _is_under_contents_heading(first, lines):
-        return range(0)
-    again = next((heading for heading in numbered[2:] if name_of(heading) == name_of(first)), None)
-    if again is None:
-        return range(0)
-    entries = [heading for heading in numbered if heading.index < again.index]
-    is_text = any(len(line.text) > SHORT_LINE for line in lines.elements[first.index : entries[-1].index])
-    names = {name_of(heading) for heading in numbered[len(entries) :]}
-    is_repeated = 2 * sum(name_of(heading) in names for heading in entries) > len(entries)
-    return range(first.index, entries[-1].index + 1) if is_repeated and not is_text else range(0)
 
 
 def lines_with_page_numbers(lines: Lines) -> Iterator[int]:
@@ -123,20 +104,16 @@ def _clusters(numbered: list[Heading], lines: Lines) -> list[list[Heading]]:
             continue
         is_near = clusters and above and clusters[-1][-1] is above and _has_no_text(above, heading, lines)
         # The body may start straight after its table of contents, with the first heading again.
-        if is_near and not (name_of(heading) == name_of(first := clusters[-1][0]) and _same_script(heading, first)):
+        if is_near and name_of(heading) != name_of(clusters[-1][0]):
             clusters[-1].append(heading)
         else:
             clusters.append([heading])
     return [cluster for cluster in clusters if len(cluster) > 1]
 
 
-def _same_script(one: Heading, other: Heading) -> bool:
-    return is_latin(opener_of(one)) == is_latin(opener_of(other))
-
-
 def _has_no_text(heading: Heading, following: Heading, lines: Lines) -> bool:
     opener, below = opener_of(heading), opener_of(following)
-    if heading.runs_on and not _MORE_NUMBERS.fullmatch(opener.rest):  # a chapter's name may read as a sentence
+    if heading.runs_on:  # a chapter's name may read as a sentence
         is_over_part = below.kind > opener.kind
         is_short = opener.kind < DivisionKind.SECTION and opener.rest.count(" ") < _NAME_WORDS
         if opener.kind >= DivisionKind.ARTICLE or not (is_over_part or is_short):
@@ -164,9 +141,7 @@ def _is_contents(cluster: list[Heading], first: Heading, places: dict[object, li
         twins = places[name_of(first)]
         following = bisect_right(twins, end, key=lambda twin: twin.index)
         return following < len(twins) and twins[following].index - end <= _LINES_IN_ENTRY
-    is_bare = lines.characters(start, end) <= 2 * sum(len(lines.elements[heading.index].text) for heading in cluster)
-    enough = _REPEATED_SHARE * len(cluster)
-    return later >= enough or (is_bare and len(cluster) > _FEWEST_ENTRIES and earlier >= enough)
+    return later >= _REPEATED_SHARE * len(cluster)
 
 
 def _list_items(cluster: list[Heading], lines: Lines) -> Iterator[Heading]:

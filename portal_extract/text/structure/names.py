@@ -6,7 +6,6 @@ from itertools import pairwise
 from portal_extract.text.openers import DivisionKind, read_opener
 from portal_extract.text.structure.candidates import (
     HABIT,
-    NAME_WORDS,
     PLAIN,
     QUOTES,
     Heading,
@@ -50,30 +49,18 @@ def _join_names(at: dict[int, Heading], lines: Lines) -> None:
     named = Counter(heading.kind for heading in bare if names[heading])
     for heading, indexes in names.items():
         is_habit = named[heading.kind] >= max(HABIT * totals[heading.kind], 2)
-        if indexes and _is_name(heading, indexes, at, lines, is_habit=is_habit):
+        if indexes and _is_name(indexes, at, lines, is_habit=is_habit):
             heading.label = " ".join([heading.label, *(label_of(lines.elements[index]) for index in indexes)])
             heading.last = indexes[-1]
             for index in indexes:
                 at.pop(index, None)
 
 
-def _is_name(heading: Heading, indexes: list[int], at: dict[int, Heading], lines: Lines, *, is_habit: bool) -> bool:
+def _is_name(indexes: list[int], at: dict[int, Heading], lines: Lines, *, is_habit: bool) -> bool:
     """A line that no style marks could also be the first words of the text."""
     first, below = at.get(indexes[0]), at.get(lines.after(indexes[-1]) or 0)
-    if first and (first.level or first.prominence != PLAIN):
-        return True
-    if _is_broken_sentence(indexes[-1], at, lines):
-        return False
-    is_one_paragraph = lines.continuing & {heading.index, indexes[0], indexes[0] + 1} == {indexes[0]}
-    is_over_number = below is not None and below.has_keyword
-    is_short = lines.elements[indexes[0]].text.count(" ") < 2 * NAME_WORDS
-    return is_one_paragraph or is_over_number or (is_habit and is_short)
-
-
-def _is_broken_sentence(index: int, at: dict[int, Heading], lines: Lines) -> bool:
-    """Whether the paragraph goes on with another scrap of a line. Then line breaks there mean nothing."""
-    following = index + 1
-    return following in lines.continuing and following not in at and is_caption(lines, following)
+    is_same_paragraph = indexes[0] in lines.continuing and indexes[0] + 1 not in lines.continuing
+    return is_habit or is_same_paragraph or first is not None or (below is not None and below.has_keyword)
 
 
 def _name_lines(heading: Heading, at: dict[int, Heading], lines: Lines) -> list[int]:
@@ -91,15 +78,13 @@ def _name_lines(heading: Heading, at: dict[int, Heading], lines: Lines) -> list[
     below = at.get(index)
     if below and _ends(below, heading):
         return []  # the line is all that the article says, as in "Repealed"
-    if len(indexes) > 1 and not (below and below.has_keyword):
-        return indexes[:1]
-    first = at.get(indexes[0])
-    return [] if first and _is_styled_under(first, heading) and _has_sibling(first, heading, at, lines) else indexes
+    return indexes if below and below.has_keyword else indexes[:1]
 
 
 def _may_name(heading: Heading, index: int, at: dict[int, Heading], lines: Lines) -> bool:
     text, line = lines.elements[index].text, at.get(index)
-    if line and (line.opener or is_exception(line) or _is_styled_under(line, heading, levels=2)):
+    is_subheading = line is not None and heading.authored and line.level > heading.level
+    if is_subheading or (line and (line.opener or is_exception(line))):
         return False
     return not read_opener(text) and is_caption(lines, index) and text[0] not in "([" + QUOTES
 
@@ -111,20 +96,6 @@ def _is_set_like(first: Heading | None, line: Heading | None) -> bool:
 def _ends(below: Heading, heading: Heading) -> bool:
     is_part = below.kind is DivisionKind.PROVISO or (heading.is_division and below.kind is not heading.kind)
     return below.has_keyword and not is_part
-
-
-def _is_styled_under(line: Heading, heading: Heading, levels: int = 1) -> bool:
-    return line.authored and heading.authored and line.level >= heading.level + levels
-
-
-def _has_sibling(first: Heading, parent: Heading, at: dict[int, Heading], lines: Lines) -> bool:
-    """Whether another heading of its level follows within the parent. Then it is a subheading and no name."""
-    for index in range(first.index + 1, len(lines.elements)):
-        if (other := at.get(index)) and other.authored and other.level <= first.level:
-            return other.level == first.level and not other.has_keyword
-        if other and other.kind is parent.kind:
-            break
-    return False
 
 
 def _join_wrapped(at: dict[int, Heading], lines: Lines) -> None:

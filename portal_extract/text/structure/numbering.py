@@ -5,7 +5,7 @@ from itertools import pairwise
 from portal_extract.text.openers import DivisionKind, read_opener
 from portal_extract.text.structure.bare_numbers import act_sections, outline_numbers
 from portal_extract.text.structure.candidates import Heading
-from portal_extract.text.structure.listings import find_listings, lines_of_contents, lines_with_page_numbers
+from portal_extract.text.structure.listings import find_listings, lines_with_page_numbers
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.series import choose_in_series, opener_of
 
@@ -27,20 +27,18 @@ def choose_numbered(candidates: list[Heading], lines: Lines) -> list[Heading]:
 def _listed(keyworded: list[Heading], lines: Lines) -> set[Heading]:
     """Those that only list a division. This also fills `lines.contents`."""
     numbered = [heading for heading in keyworded if opener_of(heading).number]
-    lines.contents = {*lines_of_contents(numbered, lines), *lines_with_page_numbers(lines)}
+    lines.contents = set(lines_with_page_numbers(lines))
     listed = find_listings([heading for heading in numbered if heading.index not in lines.contents], lines)
     return listed | {heading for heading in keyworded if heading.index in lines.contents}
 
 
 def _with_bare_numbers(chosen: set[Heading], candidates: list[Heading], lines: Lines) -> set[Heading]:
-    keyworded = [heading for heading in candidates if heading.has_keyword]
     bare = [heading for heading in candidates if heading.opener and not heading.has_keyword]
     if bare and not any(heading.kind is DivisionKind.ARTICLE for heading in chosen):
         chosen |= act_sections(bare, lines)
         bare = [heading for heading in bare if heading not in chosen]
     if not any(opener_of(heading).number for heading in chosen):
         chosen = set()  # "Introduction" or "Schedule" marks out a part only in a document that has numbered ones
-    chosen -= _inside_the_numbering(keyworded, chosen)
     return chosen | outline_numbers(bare, candidates, lines)
 
 
@@ -52,17 +50,6 @@ def _unnumber(heading: Heading) -> bool:
     heading.number_as(None)
     heading.runs_on = False
     return True
-
-
-def _inside_the_numbering(keyworded: list[Heading], chosen: set[Heading]) -> set[Heading]:
-    """An unnumbered "Annex" between Article 74 and Article 75 is a subject, not an annex."""
-    inside, is_open = set(), False
-    for heading in keyworded:
-        if heading.kind is DivisionKind.ARTICLE and heading in chosen:
-            is_open = heading.continued
-        elif is_open and heading.kind is DivisionKind.ANNEX and not opener_of(heading).number:
-            inside.add(heading)
-    return inside
 
 
 def free_joined_openers(chosen: list[Heading], lines: Lines) -> bool:

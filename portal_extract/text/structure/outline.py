@@ -192,8 +192,6 @@ class _Outline:
             sibling = self._sibling(new.heads)
         if sibling is not None:
             depth = min(depth, sibling)
-        if depth and stack[depth - 1].heading.is_side_heading and stack[depth - 1].heading.heads is not new:
-            depth -= 1
         while depth and not self._contains(stack[depth - 1], new):
             depth -= 1
         return depth
@@ -210,8 +208,6 @@ class _Outline:
                     return place
             elif new.series and new.restarts and above.authored and not above.series and not new.authored:
                 return None  # the numbering starts again under this heading, as in a compilation
-            elif not new.series and not above.series and not above.is_title and _are_alike(above, new):
-                return place
         return None
 
     def _contains(self, section: _OpenSection, new: Heading) -> bool:
@@ -225,18 +221,12 @@ class _Outline:
         if above.series and new.series:
             return self._numbered_contains(above, new)
         if new.authored:
-            return self._contains_authored(section, new)
+            return section.level < new.level
         if above.authored and not above.has_keyword:
             return True
         if numbered := new.heads or (new if new.has_keyword else None):
             return self._holds_numbered(above, numbered, new)
         return _contains_by_look(above, new)
-
-    def _contains_authored(self, section: _OpenSection, new: Heading) -> bool:
-        above = section.heading
-        if not above.authored and above.has_keyword and new.heads and not new.heads.restarts:
-            return above.series != new.heads.series and self._order.contains(above, new.heads)
-        return section.level < new.level
 
     def _numbered_contains(self, above: Heading, new: Heading) -> bool:
         if above.series == new.series:
@@ -308,8 +298,6 @@ def _contains_by_look(above: Heading, new: Heading) -> bool:
         return above.continued or is_as_high or above.prominence > new.prominence
     if above.prominence != new.prominence:
         return above.prominence > new.prominence
-    if above.level and new.level and above.level != new.level:
-        return above.level < new.level
     return new.series is not None and new.restarts  # a numbered list of subheadings starts under it
 
 
@@ -351,17 +339,3 @@ def _is_parent_number(above: Heading, new: Heading) -> bool:
     outer, inner = above.opener.number, new.opener.number
     is_dotted = f".{inner[-1]}" in new.opener.label[-len(".9999)") :] if inner else False
     return is_dotted and len(inner) > len(outer) > 0 and inner[: len(outer)] == outer
-
-
-def _are_alike(above: Heading, new: Heading) -> bool:
-    """Whether two unnumbered headings are of one rank."""
-    if above.authored or new.authored:
-        return above.authored and new.authored and above.level == new.level
-    if above.heads or new.heads:
-        return bool(
-            above.heads
-            and new.heads
-            and above.heads.series == new.heads.series
-            and above.is_side_heading == new.is_side_heading
-        )
-    return above.prominence == new.prominence and above.level == new.level
