@@ -35,22 +35,24 @@ def is_figure(text: str) -> bool:
 def unstacked(cells: Sequence[Cell]) -> list[list[Cell]]:
     """A row whose cells stack as many lines each is read across, line by line: it is several rows."""
     stacks = {place: lines for place, cell in enumerate(cells) if cell.blocks and (lines := _lines(cell.blocks))}
-    heights = set(map(len, stacks.values()))
-    if len(stacks) < 2 or len(heights) > 1 or any(cell.rowspan > 1 for cell in cells):
+    if len(stacks) < 2 or not _are_rows(list(stacks.values()), cells):
         return []
-    if any(len(line) > _LONGEST_STACKED_LINE for lines in stacks.values() for line in lines):
-        return []
-    # Two cells of prose can have the same number of lines by chance. A column of figures tells that they are rows.
-    (height,) = heights
-    has_figures = any(3 * sum(map(is_figure, lines)) > 2 * height for lines in stacks.values())
-    is_full = len(stacks) == sum(bool(cell.text.strip()) for cell in cells)
-    if not has_figures and not (is_full and height > 3 and len(stacks) > 2):
-        return []
+    height = len(next(iter(stacks.values())))
     rows = [[Cell(lines[line], cells[place].colspan) for place, lines in stacks.items()] for line in range(height)]
     for place, cell in enumerate(cells):
         if place not in stacks:
             rows[0].insert(place, Cell(cell.text, cell.colspan, height))
     return rows
+
+
+def _are_rows(stacks: list[list[str]], cells: Sequence[Cell]) -> bool:
+    """Two cells of prose can have as many lines by chance. A column of figures, or a full grid, shows rows."""
+    height = len(stacks[0])
+    if any(len(lines) != height or max(map(len, lines)) > _LONGEST_STACKED_LINE for lines in stacks):
+        return False
+    has_figures = any(3 * sum(map(is_figure, lines)) > 2 * height for lines in stacks)
+    is_full_grid = len(stacks) == sum(bool(cell.text.strip()) for cell in cells) and height > 3 and len(stacks) > 2
+    return (has_figures or is_full_grid) and all(cell.rowspan <= 1 for cell in cells)
 
 
 def _lines(blocks: Sequence[Element]) -> list[str]:

@@ -25,6 +25,8 @@ _LATIN_SCRIPT = re.compile("[a-zà-ÿœ]+")
 _WRITTEN_IN_ARABIC_SCRIPT = frozenset({"ar", "fa", "ur", "ps", "ckb", "ku", "sd", "ug", "prs"})
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _CONVINCING_SHARE = 0.1
+_CLEAR_LEAD = 1.5  # times the common words of the other language
+_PLENTY_OF_WORDS = 50
 
 
 def detect_language(elements: Sequence[Element], declared: str | None = None) -> str | None:
@@ -39,23 +41,28 @@ def detect_language(elements: Sequence[Element], declared: str | None = None) ->
     words, pair = (arabic, ("ar", "fa")) if in_arabic_script else (latin, ("en", "fr"))
     if 2 * len(words) < len(sample.split()) - len(arabic) - len(latin):
         return claimed  # another script, or only figures
+    return _choose(words, pair, claimed, sample)
 
+
+def _choose(words: list[str], pair: tuple[str, str], claimed: str | None, sample: str) -> str | None:
+    """By the common words of the script's two languages, then by the declaration, then by their own letters."""
     hits = Counter(map(_LANGUAGE_OF.get, words))
     best, other = sorted(pair, key=hits.__getitem__, reverse=True)
-    if not in_arabic_script and hits["other"] > max(2, hits[best]):
+    is_latin = "en" in pair
+    if is_latin and hits["other"] > max(2, hits[best]):
         return None if claimed in pair else claimed  # such as German that quotes some English
-    if hits[best] >= max(2, _CONVINCING_SHARE * len(words), 1.5 * hits[other]):
+    if hits[best] >= max(2, _CONVINCING_SHARE * len(words), _CLEAR_LEAD * hits[other]):
         return best
-    if claimed and claimed not in pair and (not words or (claimed in _WRITTEN_IN_ARABIC_SCRIPT) == in_arabic_script):
+    if claimed and claimed not in pair and (not words or (claimed in _WRITTEN_IN_ARABIC_SCRIPT) != is_latin):
         return claimed
-    if claimed in pair and not in_arabic_script and hits[claimed] >= hits[best] / 1.5:
+    if is_latin and claimed in pair and _CLEAR_LEAD * hits[claimed] >= hits[best]:
         return claimed
-    if len(words) > 50 and not in_arabic_script and hits[best] < _CONVINCING_SHARE / 2 * len(words):
-        return None  # plenty of words, and they are of some other language
+    if is_latin and len(words) > _PLENTY_OF_WORDS and hits[best] < _CONVINCING_SHARE / 2 * len(words):
+        return None  # they are of some other language
     first, second = (3 * hits[language] + sum(map(sample.count, _OWN_LETTERS[language])) for language in pair)
     if first == second:
         return claimed if claimed in pair else None
-    return pair[first < second]
+    return pair[0] if first > second else pair[1]
 
 
 def _sample(elements: Sequence[Element]) -> str:

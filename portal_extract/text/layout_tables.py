@@ -43,21 +43,23 @@ def _is_frame(rows: Sequence[Sequence[Cell]]) -> bool:
     """It has one column of text, or its cells hold the parts of a page: paragraphs, headings and other tables."""
     if all(sum(bool(cell.text.strip()) for cell in cells) < 2 for cells in rows):
         return True
-    contents = [
-        [block.type for block in cell.blocks if block.type not in ("Footnote", "Gap")]
-        for cells in rows
-        for cell in cells
-        if cell.blocks
-    ]
+    cells = [cell for row in rows for cell in row]
+    contents = [_types_in(cell) for cell in cells if cell.blocks]
     if len(rows) == 1:
         return any(types not in ([], ["NarrativeText"]) for types in contents) and not unstacked(rows[0])
     if len(rows[0]) > 1 and all(cell.bold for cell in rows[0]):
         return False  # the names of its columns
-    if any("Title" in types and len(types) > 1 for types in contents):
-        return True
     # A cell of data may hold a small table too.
-    has_passage = any(len(cell.text) > _LONGEST_DATUM for cells in rows for cell in cells)
-    return has_passage and any("Table" in types for types in contents)
+    has_passage = any(len(cell.text) > _LONGEST_DATUM for cell in cells)
+    return any(_holds_section(types) or (has_passage and "Table" in types) for types in contents)
+
+
+def _types_in(cell: Cell) -> list[str]:
+    return [block.type for block in cell.blocks if block.type not in ("Footnote", "Gap")]
+
+
+def _holds_section(types: list[str]) -> bool:
+    return "Title" in types and len(types) > 1
 
 
 def _has_markers(rows: list[list[str]]) -> bool:

@@ -52,8 +52,14 @@ def _is_subheader(rows: Sequence[Row], place: int) -> bool:
         # A header that reaches into this row. A declared one may also be a label beside the whole body.
         return any(cell.colspan > 1 for cell in above) or (len(_filled(row)) != 1 and not _has_figures(row))
     names = [cell.text for cell in _filled(row)]
-    if not names or not are_names(names) or any(len(name) > _LONGEST_NAME for name in names):
+    if not names or not are_names(names) or max(map(len, names)) > _LONGEST_NAME:
         return False
+    return _divides_columns(rows, place, names)
+
+
+def _divides_columns(rows: Sequence[Row], place: int, names: list[str]) -> bool:
+    """Whether a row of names gives the parts or the units of the columns above it."""
+    above, row = rows[place - 1], rows[place]
     has_empty_corner, groups = not row[0].text.strip(), _groups_in(above)
     if not has_empty_corner and len(names) == 1:  # it heads a group of rows
         return False

@@ -29,26 +29,23 @@ _TEMPLATE_DATES = ("2013-12-23T23:15", "2013-01-27T09:15")  # the templates of p
 def set_update(content: Content, reading: Reading) -> None:
     """A rule's selector comes first, then a line that the document shows, then its metadata."""
     selected, declared = (reading.updated, None) if reading.updated_from == "selector" else (None, reading.updated)
-    if selected and _PUBLISHED.search(selected) and not _UPDATE_LINE.search(selected):
-        selected = None
     shown = _shown_lines(content, reading)
     if not (selected or shown or declared):
         return
     from portal_extract.text.dates import parse_date
 
-    stated = parse_date(declared, content.language) if declared else None
-    made = parse_date(reading.created, content.language) if stated and reading.created else None
-    days = {day for line in shown if (day := parse_date(line, content.language))}
-    for source, date in (
-        ("selector", selected and parse_date(selected, content.language)),
-        ("text", days.pop() if len(days) == 1 else None),  # several are those of the entries of a list
-        ("metadata", None if stated is None or _is_making(stated, made) else stated),
-    ):
-        if date:
-            if source == "text" and stated and stated.startswith(date):
-                source, date = "metadata", stated  # the same day, with its time
-            content.updated_at, content.updated_from = date, source
-            return
+    language = content.language
+    if selected and not _is_publication(selected) and (date := parse_date(selected, language)):
+        content.updated_at, content.updated_from = date, "selector"
+        return
+    stated = parse_date(declared, language) if declared else None
+    days = {day for line in shown if (day := parse_date(line, language))}
+    if len(days) == 1:  # several are those of the entries of a list
+        day = days.pop()
+        has_time_of_day = stated is not None and stated.startswith(day)
+        content.updated_at, content.updated_from = (stated, "metadata") if has_time_of_day else (day, "text")
+    elif stated and not _is_making(stated, parse_date(reading.created or "", language)):
+        content.updated_at, content.updated_from = stated, "metadata"
 
 
 def _shown_lines(content: Content, reading: Reading) -> list[str]:
@@ -68,6 +65,10 @@ def _shown_lines(content: Content, reading: Reading) -> list[str]:
         for line in text.split("\n")
         if len(line) <= _LONGEST_LINE and (cue := _UPDATE_LINE.search(line))
     ]
+
+
+def _is_publication(line: str) -> bool:
+    return bool(_PUBLISHED.search(line)) and not _UPDATE_LINE.search(line)
 
 
 def _is_making(updated: str, made: str | None) -> bool:

@@ -30,20 +30,24 @@ def act_sections(bare: list[Heading], lines: Lines) -> set[Heading]:
         for heading in numbered
         if heading.runs_on or heading in marked or lines.elements[heading.index].text[-1] in "—:"
     ]
-    if _count_certain(members) < 2:
-        return set()
-    fitting = sorted(choose_in_series(members, lines), key=lambda heading: heading.index)
-    longest = max(runs_of(fitting, MOST_SKIPPED), key=len)
-    sure = _count_certain(longest)
-    if sure < (2 if marked else 3) or 2 * sure <= len(longest) or not is_first(opener_of(longest[0]).number):
-        return set()
-    sections = {heading.index: heading for heading in longest}
+    sections = {heading.index: heading for heading in _longest_series(members, lines, 2 if marked else 3)}
     for heading in numbered:
         if section := sections.get(heading.index):
             heading.number_as(section.opener)
             heading.runs_on = True
             heading.restarts, heading.continued = section.restarts, section.continued
     return {heading for heading in numbered if heading.index in sections}
+
+
+def _longest_series(members: list[Heading], lines: Lines, fewest_certain: int) -> list[Heading]:
+    """If it starts at 1, and most of its numbers are certain."""
+    if _count_certain(members) < fewest_certain:
+        return []
+    fitting = sorted(choose_in_series(members, lines), key=lambda heading: heading.index)
+    longest = max(runs_of(fitting, MOST_SKIPPED), key=len)
+    sure = _count_certain(longest)
+    is_act = sure >= fewest_certain and 2 * sure > len(longest) and is_first(opener_of(longest[0]).number)
+    return longest if is_act else []
 
 
 def _as_section(heading: Heading, marked: dict[Heading, str | None], lines: Lines) -> Heading:

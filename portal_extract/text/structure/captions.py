@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from portal_extract.model import Element
 from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind
@@ -25,6 +26,7 @@ from portal_extract.text.structure.candidates import (
 )
 from portal_extract.text.structure.names import join_heading_lines
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
+from portal_extract.text.structure.series import opener_of
 from portal_extract.text.structure.title_words import LETTERHEAD
 from portal_extract.text.structure.titles import ShownTitle
 
@@ -34,6 +36,7 @@ _FORMULA = re.compile(
     r"|be it enacted|ي?قـ*رر|نقرر|رسمنا|أصدرنا|[أا]مرنا|يرسم)(?:\b.*:|\W*| ما\W.*| la loi .*| this .*| the following.*)"
 )
 _BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
+_ACT_NUMBER = re.compile(r"\d.*\.")  # an Act ends its side headings with a full stop too
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
 _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
@@ -139,13 +142,11 @@ def _mark_title(own: Heading, title: ShownTitle, at: dict[int, Heading]) -> None
 
 def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
     """A line straight above a numbered heading names a group of articles, or is the side heading of one."""
-    numbered = [h for h in at.values() if h.has_keyword and h.opener and h.opener.number and not is_exception(h)]
+    numbered = [h for h in at.values() if h.has_keyword and opener_of(h).number and not is_exception(h)]
     ending_at = {heading.last: heading for heading in at.values()}
     captions = {heading: caption for heading in numbered if (caption := _caption_of(heading, ending_at, lines))}
-    articles = [heading for heading in numbered if heading.kind is DivisionKind.ARTICLE]
-    has_side_headings = len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
-    marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
-    group_names = _marked_group_names(marked, numbered)
+    has_side_headings = _has_side_headings(numbered, captions)
+    group_names = _group_names(captions, numbered)
     for heading, caption in captions.items():
         if has_side_headings and heading.kind is DivisionKind.ARTICLE:
             caption.is_side_heading = not (caption.authored and caption.level < heading.level)
@@ -154,8 +155,14 @@ def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
         at[caption.index], caption.heads = caption, heading
 
 
-def _marked_group_names(marked: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
+def _has_side_headings(numbered: list[Heading], captions: dict[Heading, Heading]) -> bool:
+    articles = [heading for heading in numbered if heading.kind is DivisionKind.ARTICLE]
+    return len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
+
+
+def _group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
     """One such line alone may be a signature or a page header, so it needs a further sign."""
+    marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
     firsts = {heading.kind: heading for heading in reversed(numbered)}
     distinct = {(heading.kind, caption.prominence, caption.label) for heading, caption in marked.items()}
     alike = Counter((kind, style) for kind, style, _ in distinct)
@@ -176,24 +183,29 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
         return None
     if caption := _caption_over_note(index, ending_at, lines):
         return caption
-    element = lines.elements[index]
-    is_styled_sentence = element.type == "Title" and is_sentence(element.text)
-    if _FORMULA.fullmatch(element.text[:SHORT_LINE]) or element.text[0] in QUOTES or is_styled_sentence:
+    element, caption = lines.elements[index], ending_at.get(index)
+    if _names_nothing(element) or (caption and (caption.has_keyword or caption.is_title)):
         return None
-    if caption := ending_at.get(index):
-        if caption.has_keyword or caption.is_title:
-            return None
-        is_label = element.type == "NarrativeText" and element.text[-1] == ":" and _is_short_label(element.text)
-        if caption.level or caption.opener or (caption.is_display and is_label):
-            return caption
-    is_act = heading.opener is not None and heading.opener.label[0].isdigit() and heading.opener.label[-1] == "."
+    if caption and (caption.level or caption.opener or (caption.is_display and _is_label(element))):
+        return caption
+    is_act = _ACT_NUMBER.fullmatch(opener_of(heading).label) is not None
     if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
         return None
-    before = lines.before(caption.index if caption else index)
-    above = None if before is None else ending_at.get(before)
-    if above and above.kind is DivisionKind.ARTICLE and not above.runs_on:
-        return None  # it is all that the article before says
+    if _is_whole_article(caption.index if caption else index, ending_at, lines):
+        return None
     return caption or Heading(index, index, None, False, 0, PLAIN, label_of(element))
+
+
+def _names_nothing(element: Element) -> bool:
+    is_styled_sentence = element.type == "Title" and is_sentence(element.text)
+    return is_styled_sentence or element.text[0] in QUOTES or bool(_FORMULA.fullmatch(element.text[:SHORT_LINE]))
+
+
+def _is_whole_article(index: int, ending_at: dict[int, Heading], lines: Lines) -> bool:
+    """Whether the line is all that the article above it says."""
+    before = lines.before(index)
+    above = None if before is None else ending_at.get(before)
+    return above is not None and above.kind is DivisionKind.ARTICLE and not above.runs_on
 
 
 def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -> Heading | None:
@@ -205,8 +217,8 @@ def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -
     return caption if caption.is_display and caption.prominence.centred and is_caption(lines, caption.index) else None
 
 
-def _is_short_label(text: str) -> bool:
-    return text.count(" ") < _LEAD_IN_WORDS
+def _is_label(element: Element) -> bool:
+    return element.type == "NarrativeText" and element.text[-1] == ":" and element.text.count(" ") < _LEAD_IN_WORDS
 
 
 def _is_marked(caption: Heading) -> bool:
@@ -222,19 +234,24 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
     if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _FORMULA.fullmatch(element.text):
         return False
     if element.type == "ListItem" or starts_item(element.text):
-        is_bullet = not any(map(str.isalnum, element.marker or element.text[:2]))
-        return not is_bullet and (is_large or element.text[-1] != ":") and _heads_text(heading, lines)
+        return _heads_text(heading, lines)
     if element.text[-1] == ":":  # "Example:" among real headings is a label
-        return not has_headings and (is_large or is_over_table or _is_short_label(element.text))
-    if not is_large and not (element.style and element.style.bold) and _LABELLED_TEXT.match(element.text):
+        return not has_headings and (is_large or is_over_table or _is_label(element))
+    if not is_large and _is_coloured_answer(element):
         return False
     return is_caption(lines, heading.index) and element.text.count(" ") < 2 * NAME_WORDS
 
 
+def _is_coloured_answer(element: Element) -> bool:
+    return not (element.style and element.style.bold) and bool(_LABELLED_TEXT.match(element.text))
+
+
 def _heads_text(item: Heading, lines: Lines) -> bool:
     """Whether a numbered line has something else under it than the next item of its list."""
-    if goes_on_list(lines, item.index):
+    own, after = lines.elements[item.index], lines.after(item.last)
+    is_large = item.prominence.larger > 0
+    is_bullet = not any(map(str.isalnum, own.marker or own.text[:2]))
+    if after is None or is_bullet or (own.text[-1] == ":" and not is_large) or goes_on_list(lines, item.index):
         return False
-    after = lines.after(item.last)
-    own, below = lines.elements[item.index], lines.elements[after] if after is not None else None
-    return below is not None and (below.type != "ListItem" or below.level > own.level or item.prominence.larger > 0)
+    below = lines.elements[after]
+    return is_large or below.type != "ListItem" or below.level > own.level

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.text.fingerprint import fold
+from portal_extract.text.sentences import FULL_STOPS
 
 _MOST_LINKS = 12  # its policies and its footer. A page of the portal itself has the portal's menu.
 _MOST_CHARACTERS = 1500  # a longer text is a policy, also if it ends in a button to accept it
@@ -17,7 +18,6 @@ _SUBJECT = re.compile(
         r"|confidentialité|تعريف الارتباط|كوكي|الخصوصية|شروط الاستخدام|الشروط والأحكام|حریم خصوصی|شرایط استفاده"
     )
 )
-_SENTENCE_END = re.compile(r"[.!?؟]\s")
 _SENTENCE_WORDS = 4
 
 
@@ -31,7 +31,7 @@ def is_consent_page(tree: LexborHTMLParser, main: str | None, link_count: int) -
     shown = (node for node in root.traverse(include_text=True) if node.is_text_node and node.parent is not None)
     text = " ".join(node.text() for node in shown if node.parent and node.parent.tag not in ("script", "style"))
     text = fold(" ".join(text.split()))
-    sentences = [each for each in _SENTENCE_END.split(text) if len(each.split()) >= _SENTENCE_WORDS]
+    sentences = [each for each in re.split(rf"[{FULL_STOPS}]\s", text) if len(each.split()) >= _SENTENCE_WORDS]
     about_consent = sum(bool(_SUBJECT.search(each)) for each in sentences)
     is_about_consent = bool(sentences and _SUBJECT.search(sentences[0])) and 2 * about_consent >= len(sentences)
     return is_about_consent and len(text) <= _MOST_CHARACTERS
