@@ -220,8 +220,8 @@ def foliage():
 @needs_ocr
 def test_a_cover_photograph_does_not_get_the_pages_after_it_refused():
     extraction = extract(document([place(0, 0, 600, 800), lines(PROSE)], foliage()))
-    assert (extraction.problem, extraction.content.gaps) == (None, [])
-    assert {element.page for element in extraction.content.elements} == {2}
+    assert extraction.problem is None
+    assert [element.type for element in extraction.content.elements if element.page == 1] == ["Gap"]
 
 
 @needs_ocr

@@ -2,16 +2,22 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from string import punctuation
 
 from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.pdf.fonts.spelling import LATIN_TEXTS, are_names, plain
 from portal_extract.readers.pdf.lines.profile import Line
+from portal_extract.readers.pdf.lines.rows import Row, is_marker, occupied
 from portal_extract.readers.pdf.lines.segments import Segment
+from portal_extract.readers.pdf.page import PdfPage
+from portal_extract.readers.pdf.tables.assembly import JoinedTable
+from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.locales import ARABIC_LETTERS, ARABIC_MARKS
 
 _WORD = re.compile(f"[A-Za-zÀ-ÖØ-öø-ÿ]{{2,}}|(?:[{ARABIC_LETTERS}][{ARABIC_MARKS}]*)+")
+_CODE = re.compile(r"\b(?:[A-Z]{2,6}\b|[A-Za-z]{1,6}\d|https?:\S+)")  # acronyms and addresses are in no word list
 _RARE_MARK = re.compile("[\u0656-\u065f]")  # of no use in Arabic or Persian prose
 _SIGN_IN_WORD = re.compile('[!"#$%&()*+](?<=[A-Za-z].)(?=[a-z])')  # the sign comes first, which is quick to scan for
 _LEAST_FREQUENCY = {2: -10.0, 3: -13.0, 4: -15.0}  # of a word of so many letters, as the lexicon gives it
@@ -21,7 +27,8 @@ _LEAST_KNOWN = 0.88  # sound Arabic and Persian fonts of real files give over 0.
 
 _WIDEST_SPACE = 2.5  # in ems, between two words of a justified line
 _WIDEST_STEP = 3  # in ems, from a line to the next
-_MOST_MOVED = 2  # lines of a page. Where more are, the producer drew it in an order of its own.
+_MOST_MOVED = 2  # lines between two lines of a block
+_LONGEST_MARKER = 4  # letters. The markers of a list may be drawn apart from it.
 
 
 def flag_unknown_words(segments: list[Segment]) -> None:
@@ -65,23 +72,54 @@ def _is_word(text: str) -> bool:
 
 
 def _words(segment: Segment) -> list[str]:
-    return _WORD.findall(segment.logical())
+    return _WORD.findall(_CODE.sub("", segment.logical()))
 
 
 def flag_moved_words(lines: list[Line]) -> None:
     """Mark what is read apart from the text that it was drawn with and stands next to. `lines` are in reading order."""
     for _, found in groupby(lines, lambda line: line.page.number):
-        page = [line for line in found if not line.role and not line.main.angle]
-        places = [(segment, index) for index, line in enumerate(page) for segment in line.row if segment.order]
+        page = [line.row for line in found if not (line.role or line.main.angle or line.has_translation)]
+        places = [(segment, index) for index, row in enumerate(page) for segment in row if segment.order]
         places.sort(key=lambda place: place[0].order)
-        moved = []
         for (one, first), (other, second) in pairwise(places):
             if abs(second - first) > 1 and _are_on_one_line(one, other):
-                moved.append(other)
-            elif 1 < second - first <= 1 + _MOST_MOVED and _is_next_line(one, other):
-                moved += [line.main for line in page[first + 1 : second] if _stands_aside(line, one, other)]
-        for segment in moved if len(moved) <= _MOST_MOVED else ():
-            segment.doubtful += (segment.logical(),)
+                _flag([other])
+            elif 0 < second - first <= _MOST_MOVED + 1 and _is_next_line(one, other) and _has_word(one):
+                _flag(_intruders(page[first : second + 1], one, other))
+
+
+def _intruders(rows: list[Row], above: Segment, below: Segment) -> list[Segment]:
+    """What is read between two lines of one block, although it stands beside them and was not drawn with them."""
+    between = [
+        *(segment for segment in rows[0] if segment.order > below.order),
+        *(segment for row in rows[1:-1] for segment in row),
+        *(segment for segment in rows[-1] if segment.order < above.order),
+    ]
+    left, right = min(above.left, below.left) - above.size, max(above.right, below.right) + above.size
+    return [segment for segment in between if (segment.right < left or segment.left > right) and _has_word(segment)]
+
+
+def _has_word(segment: Segment) -> bool:
+    return segment.rtl_letters + segment.ltr_letters > _LONGEST_MARKER
+
+
+def flag_stray_cells(flow: Sequence[object]) -> None:
+    """Mark a line of cells that stands right above or below a table and was left out of it, such as its header."""
+    for pair in pairwise(flow):
+        for table, line in (pair, pair[::-1]):
+            if isinstance(table, JoinedTable) and isinstance(line, Line) and _are_cells_of(line, *table.parts[0]):
+                _flag(line.row)
+
+
+def _are_cells_of(line: Line, grid: TableGrid, page: PdfPage) -> bool:
+    size, cells = line.main.size, [s for s in line.row if not is_marker(s) and not s.logical().endswith(":")]
+    is_near = page is line.page and max(grid.top - line.main.bottom, line.main.top - grid.bottom) < _WIDEST_STEP * size
+    return is_near and len(occupied(cells, _WIDEST_SPACE * size)) > 2
+
+
+def _flag(segments: list[Segment]) -> None:
+    for segment in segments:
+        segment.doubtful += (segment.logical(),)
 
 
 def _are_on_one_line(one: Segment, other: Segment) -> bool:
@@ -92,7 +130,3 @@ def _are_on_one_line(one: Segment, other: Segment) -> bool:
 def _is_next_line(above: Segment, below: Segment) -> bool:
     is_under = above.left < below.right and below.left < above.right
     return is_under and 0 < below.baseline - above.baseline < _WIDEST_STEP * above.size
-
-
-def _stands_aside(line: Line, above: Segment, below: Segment) -> bool:
-    return line.row[-1].right < min(above.left, below.left) or line.row[0].left > max(above.right, below.right)

@@ -38,7 +38,10 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     blocks = _drawn_blocks(*sides)
     if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):
         return False
-    if _were_drawn_as_columns(sides[0], blocks, size) or all(map(_is_list, sides)):
+    is_beside_picture = all(s.is_recognised for s in first) != all(s.is_recognised for s in second)
+    if (is_beside_picture and len(shorter) > _SHORT_COLUMN) or _were_drawn_as_columns(sides[0], blocks, size):
+        return True
+    if all(map(_is_list, sides)):
         return True
     is_translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
     if not is_translation and (_rows_start_together(*sides, size) or _are_cells(blocks, size)):
@@ -104,6 +107,8 @@ def _is_short_column(sides: tuple[list[Row], list[Row]], prose: list[bool], size
 def _were_drawn_as_columns(first: list[Row], blocks: list[Row], size: float) -> bool:
     if len(blocks) != 2 or len(first) < 2:
         return False
+    if len(blocks[0]) == 1 and len(first) > _SHORT_COLUMN:
+        return False  # the end of a right-to-left line, which is drawn before its start
     return _is_wordy(first) or all(map(_is_drawn_as_table, blocks)) or _are_address_blocks(blocks[0], blocks[1], size)
 
 

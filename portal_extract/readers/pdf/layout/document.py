@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from portal_extract.model import Gap, Limits, Reading
-from portal_extract.readers.pdf.layout.checks import flag_lost_ligatures, flag_moved_words, flag_unknown_words
+from portal_extract.readers.pdf.layout.checks import (
+    flag_lost_ligatures,
+    flag_moved_words,
+    flag_stray_cells,
+    flag_unknown_words,
+)
 from portal_extract.readers.pdf.layout.flow import Flow
 from portal_extract.readers.pdf.layout.footnotes import Block, after_their_marks, footnote_lines, note_numbers
 from portal_extract.readers.pdf.layout.furniture import remove_furniture
@@ -22,13 +27,15 @@ from portal_extract.readers.pdf.layout.paragraphs import assign_list_levels, to_
 from portal_extract.readers.pdf.lines.fractions import with_fractions
 from portal_extract.readers.pdf.lines.numbers import settle_numbers
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
-from portal_extract.readers.pdf.lines.segments import find_segments, slanted_segments
+from portal_extract.readers.pdf.lines.segments import Segment, find_segments, slanted_segments
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.agreement import fit_to_text
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
 from portal_extract.readers.pdf.tables.grids import find_grids, merge_rules
 from portal_extract.readers.pdf.tables.touching_columns import separate_touching_columns
+
+_FEW_HEADINGS = 12  # lines: a cover may hold nothing else
 
 
 def condense(page: PdfPage) -> PageText:
@@ -46,6 +53,7 @@ def condense(page: PdfPage) -> PageText:
 def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Reading:
     profile = DocumentProfile([segment for text in pages for segment in text.all_segments()], producer)
     remove_line_numbers(pages)
+    _distrust_heading_tags([segment for text in pages for segment in text.segments])
     remove_furniture(pages, profile.body_size)
     remove_calligraphic_letterheads(pages)
     for text in pages:
@@ -57,6 +65,7 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
     flag_lost_ligatures(segments)
     flow = list(Flow(pages, profile))
     flag_moved_words([item for item in flow if isinstance(item, Line)])
+    flag_stray_cells(flow)
     reading = Reading()
     first_lines = []
     blocks = after_their_marks(list(_blocks(flow, profile)))
@@ -80,6 +89,14 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
     reading.removed = [found for text in pages for found in text.page.removed]
     reading.unread_share = unread_share(pages) if reading.gaps else 0.0
     return reading
+
+
+def _distrust_heading_tags(segments: list[Segment]) -> None:
+    """Design tools tag each text box as a heading. Where most lines are so tagged, the tag tells nothing."""
+    tagged = [segment for segment in segments if segment.tag.role == "Title"]
+    if len(tagged) > max(_FEW_HEADINGS, len(segments) / 2):
+        for segment in tagged:
+            segment.tag = replace(segment.tag, role="", level=0)
 
 
 def _blocks(flow: list[Line | JoinedTable | PlacedGap], profile: DocumentProfile) -> Iterator[Block]:

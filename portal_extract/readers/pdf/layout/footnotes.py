@@ -15,6 +15,7 @@ Block = Paragraph | JoinedTable | PlacedGap
 SMALL_PRINT = 0.93  # times the body size
 _FOOT = 0.75  # of the page's height: notes reach further down than this
 _SHORT_RULE = 0.7  # of the column's width
+_NEAR = 3  # in ems
 _STARS = re.compile(r"\*+")
 _NUMBER = re.compile(r"[(\[]?(\d{1,4})")
 
@@ -56,7 +57,11 @@ def _untagged(lines: list[Line], small: float) -> list[Line]:
 
 def _has_short_rule_above(line: Line, highest: float) -> bool:
     lowest, longest = line.main.baseline - 0.5 * line.main.size, _SHORT_RULE * (line.margins[1] - line.margins[0])
-    return any(highest < rule.at < lowest and rule.end - rule.start < longest for rule in line.page.rules)
+    rules = (rule for rule in line.page.rules if highest < rule.at < lowest and rule.end - rule.start < longest)
+    # It starts at a margin, unlike the lines of a diagram.
+    return any(
+        min(abs(r.start - line.margins[0]), abs(r.end - line.margins[1])) < _NEAR * line.main.size for r in rules
+    )
 
 
 def after_their_marks(blocks: list[Block]) -> list[Block]:

@@ -9,7 +9,8 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import chain
+from itertools import chain, takewhile
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -37,6 +38,9 @@ _NEAR_PAGES = (-1, 1, -2, 2, -3, 3, -4, 4)
 _NUMBER_DEPTH = 0.1  # of the page's height: a bare number further in is no page number
 _PLAIN_SIZE = 1.05  # times the body size, at most
 _BLANK_LINE = 1.7  # ems from baseline to baseline
+_BESIDE = 3  # ems from the number of a list's item to its text, at most
+_LONG_RULE = 0.5  # of the page's width
+_FEWEST_LETTERS = 10  # a shorter text, such as that of a cell, may come again by chance
 _MOSTLY = 0.6  # of a table's segments: if so many are furniture, it is the frame of a header
 _ALIKE = 0.7  # two recognised readings of one line share so much
 _NUMBER = re.compile(r"\d{1,9}")
@@ -91,6 +95,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
         _mark_single_page(lines, body_size)
     furniture: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
+        _mark_rest_of_header(margin, lines)
         furniture.update(_outermost(margin))
     kept = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
     for text in pages:
@@ -187,9 +192,14 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
     for index, row in enumerate(rows[:_MOST_ROWS]):
         depth, size, inner = depths[index], row[0].size, rows[index + 1 :]
         space = min(depths[index + 1], min(borders, default=height) + size) - depth
-        if depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space):
+        is_body = depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space)
+        if is_body and (text.page.number == 1 or not _is_tagged(row)):
             return
         yield _MarginLine(text, row, list(map(Segment.logical, row)), at_top, depth, _is_apart(size, inner, space))
+
+
+def _is_tagged(row: Row) -> bool:
+    return all(segment.tag.pagination for segment in row)
 
 
 def _may_frame_furniture(grid: TableGrid, height: float) -> bool:
@@ -328,26 +338,55 @@ def _is_page_number(line: _MarginLine, index: int, lines: list[_MarginLine]) -> 
         return True
     if index not in (0, len(line.row) - 1):
         return False
-    number = found["number"]
+    own, number = line.row[index], found["number"]
     is_beside_header = len(line.why) == len(line.row) - 1 > 0
     if is_beside_header and _counts_pages(line, number, lines):
         return True
-    is_own = number.isdecimal() and int(number) == line.page
+    # Item 3 of a list may stand at the foot of page 3.
+    is_item = any(0 < max(s.left - own.right, own.left - s.right) < _BESIDE * own.size for s in line.row)
+    is_own = number.isdecimal() and int(number) == line.page and not is_item
     is_alone_at_foot = len(line.row) == 1 and not line.at_top and len(number) < 4  # a year has four digits
     is_in_series = len(line.row) < 3 and _counts_pages(line, text, lines)
     return line.is_within(_NUMBER_DEPTH) and (is_own or is_alone_at_foot or is_in_series)
 
 
 def _counts_pages(line: _MarginLine, number: str, lines: list[_MarginLine]) -> bool:
-    """Whether a neighbouring page has the next or the previous number at the same height."""
-    page = line.page
-    start, end = (bisect_left(lines, page + step, key=lambda other: other.page) for step in (-1, 2))
+    """Whether a neighbouring page has the next or the previous number at about the same height."""
     return number.isdecimal() and any(
-        text.isdecimal() and int(text[:9]) - int(number) == other.page - page != 0
-        for other in lines[start:end]
-        if _same_place(line, other)
+        text.isdecimal() and int(text[:9]) - int(number) == other.page - line.page
+        for other in _on_next_pages(line, lines)
+        if _same_place(line, other) or abs(line.depth - other.depth) < line.size / 2
         for text in other.texts
     )
+
+
+def _on_next_pages(line: _MarginLine, lines: list[_MarginLine]) -> list[_MarginLine]:
+    start, end = (bisect_left(lines, line.page + step, key=attrgetter("page")) for step in (-1, 2))
+    return [other for other in lines[start:end] if other.page != line.page]
+
+
+def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine]) -> None:
+    """A header may name the section, and so change from page to page. Its tags or its rule show how far it reaches.
+
+    That of the first page may hold the title, and is left alone.
+    """
+    tagged = list(takewhile(lambda line: _is_tagged(line.row), margin))
+    closed = next((margin[:end] for end, line in enumerate(margin, 1) if line.apart), [])
+    header = tagged or (closed if closed and _is_ruled_off(closed[-1]) else [])
+    known = (line.why[i] == _NUMBERED or len(line.texts[i]) >= _FEWEST_LETTERS for line in header for i in line.why)
+    if not any(known) or header[0].page == 1 or any(map(_is_note, header)):
+        return
+    nearby = {text for other in _on_next_pages(header[0], lines) for text in other.texts}
+    for line in header:
+        for index, text in enumerate(line.texts):
+            if text in nearby or not read_opener(text):  # an annex may have its number nowhere else
+                line.why.setdefault(index, "part of a running header" if line.at_top else "part of a running footer")
+
+
+def _is_ruled_off(line: _MarginLine) -> bool:
+    page = line.owner.page
+    rules = (rule for rule in page.rules if rule.end - rule.start > _LONG_RULE * page.width)
+    return any(0 < (r.at if line.at_top else page.height - r.at) - line.depth < 2 * line.size for r in rules)
 
 
 def _outermost(margin: list[_MarginLine]) -> Iterator[tuple[int, str]]:

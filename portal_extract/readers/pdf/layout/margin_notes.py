@@ -17,6 +17,8 @@ from portal_extract.text.sentences import ends_sentence
 _LEAST_NUMBERED = 5  # lines, on the page that shows a document to have line numbers
 _RULED_PAPER = 20  # numbers at even steps, whether or not a line stands beside them
 _EVERY = (1, 5, 10)  # lines from one number to the next
+_MOST_RUNS = 3  # on one page: the count may start again
+_SAME_EDGE = 0.7  # in ems
 _DIGIT = 0.5  # in ems: about the width of a digit, and of the space after a line number
 _BODY = 0.4  # of the page's width: the least for a line of running text
 _HEADING = 0.25  # and the most for a side heading
@@ -65,12 +67,18 @@ def _counting_columns(segments: list[Segment]) -> list[list[_Numbered]]:
                 runs.append([found])
             else:
                 run.append(found)
-        columns += [run for run in runs if len(run) > 1 or not run[0].rest]
+        runs = [run for run in runs if len(run) > 1 or not run[0].rest]
+        # Page numbers in a table of contents count upwards too, but with many jumps.
+        columns += [run for run in runs if sum(_are_aligned(run[0].number, x[0].number) for x in runs) <= _MOST_RUNS]
     return columns
 
 
 def _follows(above: Segment, below: Segment) -> bool:
-    return int(below.text) - int(above.text) in _EVERY and abs(below.right - above.right) < 0.7 * below.size
+    return int(below.text) - int(above.text) in _EVERY and _are_aligned(above, below)
+
+
+def _are_aligned(above: Segment, below: Segment) -> bool:
+    return abs(below.right - above.right) < _SAME_EDGE * below.size
 
 
 def _number_at(segment: Segment, end: int) -> _Numbered | None:

@@ -89,7 +89,8 @@ class ParagraphBreaker:
             return not finished and same_column and line.text[:1].islower() and not above.main.bold
         if not same_column:
             return self._goes_on_in_next_column(above, line, finished)
-        return not (finished and _is_indented_anew(paragraph, line))
+        is_recital = above.text[-1] == "," and line.text[0].isupper() and line.indent > above.indent
+        return not ((finished or is_recital) and _is_indented_anew(paragraph, line))
 
     def _is_spaced_apart(self, above: Line, line: Line, finished: bool) -> bool:
         is_full = above.slack < above.main.size and len(above.text) > _FEW_WORDS
@@ -118,6 +119,8 @@ class ParagraphBreaker:
     def _goes_on_in_next_column(self, above: Line, line: Line, finished: bool) -> bool:
         if above.column in self._labels and (line.column in self._labels or above.page is not line.page):
             return False
+        if above.page is line.page and _step(above, line) > _WIDEST_STEP:
+            return False  # it stands below the columns
         size = above.main.size
         is_full, is_indented = above.slack < 0.3 * size, line.indent >= above.indent + 0.5 * size
         return not finished or (is_full and not is_indented)

@@ -20,7 +20,7 @@ LEADER = re.compile(r"[.·…](?: ?[.·…]){4,}")
 BULLETS = "•◦▪▫■□●○◆♦◇‣⁃∙·►▸➢➤✓✔❖☐☑☒*–—−-"
 MARKER = re.compile(
     rf"[{BULLETS}](?=\s|$)|[•◦▪●]|[(\[] ?{_LABEL} ?[)\]](?=\s|$)"
-    rf"|(?!{_PREPOSITION}){_LABEL}(?:[.)°]|(?<=[ء-ی]) \.| ?[-–ـ]|\.-)(?=\s|$)"
+    rf"|(?!{_PREPOSITION}|[Nn]°){_LABEL}(?:°\)|[.)°]|(?<=[ء-ی]) \.| ?[-–ـ]|\.-)(?=\s|$)"
     rf"|\d{{1,3}}[-–).](?=[ء-ی])|{_ORDINAL} ?[:–-]"
     r"|(?:\d{1,3} |[ء-ی]ـ? ?)?[-–](?=[^\W\d_]{2})"  # typed with no space after the dash
 )

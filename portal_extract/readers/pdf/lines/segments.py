@@ -104,6 +104,8 @@ def _is_next_word(line: list[Segment], word: Segment, blanks: list[Unit]) -> boo
     gap = word.left - last.right
     if " " in last.text + word.text or abs(word.baseline - last.baseline) > 0.1 * size or not 0 < gap < 4 * size:
         return False
+    if _are_cells(last.tag, word.tag):
+        return False
     even = len(line) < 2 or abs(gap - last.left + line[-2].right) < 0.12 * size
     return even and any(last.right - 0.2 * size < blank.left < word.left for blank in blanks)
 
@@ -162,6 +164,8 @@ def _stretches(letters: list[Unit], borders: list[RulingLine], spacing: float) -
             size = anchor.size if anchor.size > unit.size else unit.size
             if unit.left - last.right > WIDE_GAP * size + 2 * spacing:
                 continue
+            if unit.tag is not last.tag and _are_cells(last.tag, unit.tag):
+                continue
             if unit.baseline != anchor.baseline and not _shares_line(anchor, last, unit):
                 continue
             if not borders or not _has_border_between(last, unit, borders, positions):
@@ -177,6 +181,10 @@ def _stretches(letters: list[Unit], borders: list[RulingLine], spacing: float) -
                 *(old for old in growing[:_MOST_STACKED] if unit.left - old[0][-1].right < 2 * old[1].size),
             ]
     return stretches
+
+
+def _are_cells(one: Tag, other: Tag) -> bool:
+    return one.block != other.block and one.row == other.row != 0
 
 
 def _shares_line(anchor: Unit, last: Unit, unit: Unit) -> bool:
@@ -283,7 +291,7 @@ def add_confidence(element: Element, segments: list[Segment]) -> None:
     """Give an element the confidence and the doubtful words of the segments that it is made of."""
     if scored := [(s.confidence, len(s.text)) for s in segments if s.confidence is not None]:
         element.confidence = round(sum(score * length for score, length in scored) / sum(n for _, n in scored), 3)
-    element.doubtful += tuple(word for segment in segments for word in segment.doubtful)
+    element.doubtful += tuple(word for segment in segments for word in dict.fromkeys(segment.doubtful))
 
 
 def removal(page: PdfPage, segment: Segment, kind: RemovalKind, why: str) -> Removal:

@@ -26,6 +26,7 @@ from portal_extract.text.locales import ARABIC_LETTERS
 
 _ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
 _NARROWEST_SPACE, _EVEN_GAPS = 0.08, 3  # in ems, and how many gaps of one width show them to be spaces
+_LONG_WORD = 10  # letters
 _ROOM = 0.05  # in ems: letters that are closer than this touch
 _ROUNDING = 0.05  # points by which producers misplace glyphs
 _TOUCHING = 0.01  # points between the pieces of one recognised word
@@ -91,7 +92,7 @@ def _small_text(unit: Unit, size: float, baseline: float) -> str:
 
 def _arabic_word_gap(letters: list[Unit], blanks: list[Unit], size: float) -> float:
     """In ems. TeX draws no spaces, and may shrink the gaps of a line below the usual width, but all alike."""
-    if len(blanks) < _EVEN_GAPS:
+    if len(blanks) < max(_EVEN_GAPS, len(letters) / _LONG_WORD):  # then they are half-spaces
         gaps = Counter(round((b.left - a.right) / size, 2) for a, b in pairwise(letters))
         usual, count = next((pair for pair in gaps.most_common() if pair[0] > _NARROWEST_SPACE), (0, 0))
         if _EVEN_GAPS <= count < gaps[0]:

@@ -12,6 +12,7 @@ from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import PdfPage, Unit, UnreadArea
 from portal_extract.readers.pdf.pictures.content import Print
 
+_MAY_HOLD_TEXT = "a picture that may hold text"
 _COVERED = 0.7  # share of a scan's printed lines that its own text layer must have
 _LEGIBLE = 0.75  # mean confidence, under which the words of a picture are those of a logo or of calligraphy
 _LEGIBLE_MASTHEAD = 0.85  # the same for one line of a masthead: the recogniser is fairly sure of calligraphy
@@ -63,12 +64,15 @@ def _beside_embedded_text(words: list[Unit], page: PdfPage, to_page: Matrix) -> 
 
 def _account_for_rest(region: Print, page: PdfPage, recognised: PdfPage, to_page: Matrix, *, has_words: bool) -> None:
     """What a picture shows besides the words that are kept becomes a removal or an unread area."""
-    if not region.density or not (region.is_content or has_words):
+    # A dark photograph of a page looks like the artwork of a cover. If the page shows nothing else, that is a doubt.
+    if region.is_scan and not (region.is_content or has_words or page.units) and recognised.unread:
+        page.unread.append(UnreadArea(region.box, _MAY_HOLD_TEXT, density=0))
+    elif not region.density or not (region.is_content or has_words):
         page.removed.append(page.removal("ornament", "calligraphy or a logo", "", region.box))
     elif unread := _unread_within(region, recognised, to_page):
         page.unread += unread
     elif not has_words:
-        page.unread.append(UnreadArea(region.box, "a picture that may hold text", region.density))
+        page.unread.append(UnreadArea(region.box, _MAY_HOLD_TEXT, region.density))
     shown = page.displayed(region.box)
     page.removed += [found for found in recognised.removed if found.box and _holds(shown, found.box)]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import accumulate, chain, pairwise, repeat
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.text.cells import Cell
 from portal_extract.text.table_headers import SAMPLE_ROWS
 from portal_extract.text.tables import build_table
+
+_FEWEST_STEPS = 6  # merged cells make fewer
 
 
 class _PlacedRow(Struct):
@@ -55,8 +58,9 @@ class JoinedTable:
         rtl = _runs_right_to_left(segments, profile)
         reader = CellReader(self.parts[0][0], rtl, profile)
         shades = chain(repeat(self.parts[0][1].shades, SAMPLE_ROWS), repeat([]))
+        step = -1 if rtl and not _ends_in_steps_on_the_right(self.parts[0][0]) else 1
         cells = [
-            [_cell(cell, reader.text(cell), behind) for cell in row.cells[:: -1 if rtl else 1]]
+            [_cell(cell, reader.text(cell), behind) for cell in row.cells[::step]]
             for row, behind in zip(rows, shades, strict=False)
         ]
         element = build_table(cells, limits, header_rows=headers)
@@ -138,6 +142,14 @@ def _runs_right_to_left(segments: list[Segment], profile: DocumentProfile) -> bo
     if profile.right_to_left and any(segment.rtl_letters for segment in segments):
         return True
     return runs_right_to_left(segments, profile.right_to_left)
+
+
+def _ends_in_steps_on_the_right(grid: TableGrid) -> bool:
+    """A row ends where its values do. So if most end at a place of their own on the right, they start on the left."""
+    filled = [cell for cell in grid.cells if cell.segments]
+    ends = {cell.row: cell.column for cell in sorted(filled, key=attrgetter("column"))}
+    from_left = sum(cell.column == 0 for cell in filled)
+    return min(len(set(ends.values())), from_left) > max(_FEWEST_STEPS, len(ends) / 2)
 
 
 def _rows(grid: TableGrid) -> list[list[GridCell]]:

@@ -17,13 +17,14 @@ from portal_extract.readers.pdf.lines.rows import (
     usual_size,
 )
 from portal_extract.readers.pdf.lines.segments import Segment
-from portal_extract.readers.pdf.page import PdfPage
+from portal_extract.readers.pdf.page import PdfPage, RulingLine
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 WIDEST_LEADING = 2.3  # in ems: lines further apart are not those of one cell
 _SLACK, _SCANNED_SLACK = 0.15, 0.4  # in ems: by how much the leading of one cell varies
 _CENTRED = 0.3  # in ems: how far the middle of a merged cell's text may be from that of its rows
+_RAGGED = 3  # in ems: a wrapped line ends nearer than this to the edge of its column
 _SAME_TOP = 0.1  # points
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
@@ -87,8 +88,8 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> li
         if known:
             starts_row = known[index] != known[index - 1]
         else:
-            starts_row = is_apart[index - 1] or (not is_spaced and _starts_row(shared, len(columns)))
-        ends_header = len(rows) == 1 and is_bold_above_plain(rows[0], line)
+            starts_row = is_apart[index - 1] or (not is_spaced and _starts_row(shared, columns))
+        ends_header = (len(rows) == 1 or not known) and is_bold_above_plain(rows[-1], line)
         stacks_figures = any(_both_figures(upper, lower) for upper, lower, _ in shared)
         if starts_row or ends_header or stacks_figures or bands[index] != bands[index - 1]:
             rows.append([])
@@ -163,31 +164,37 @@ def _both_figures(above: Segment, below: Segment) -> bool:
     return bool(FIGURE.fullmatch(above.text) and FIGURE.fullmatch(below.text))
 
 
-def _starts_row(shared: list[tuple[Segment, Segment, Interval]], columns: int) -> bool:
+def _starts_row(shared: list[tuple[Segment, Segment, Interval]], columns: list[Interval]) -> bool:
     """The fallback rule: a line continues the row only if the cells above it had no room for its first words."""
-    if len(shared) == columns:
+    if len(shared) == len(columns):
         return True
     room = [
         right - left - (above.right - above.left) - first_word_width(below) for above, below, (left, right) in shared
     ]
+    if len(shared) == 1:  # a line may be broken by hand, but a new label stands for a new row
+        above, _, column = shared[0]
+        return column == columns[-1 if above.rtl_letters else 0] and room[0] > _RAGGED * above.size
     return len(shared) > 1 and sum(spare > 0 for spare in room) >= len(room) / 2
 
 
 def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:
     table = [_row_cells(number, row, columns) for number, row in enumerate(rows)]
+    top, bottom = min(s.top for s in rows[0]), max(s.bottom for s in rows[-1])
+    # On a scan, the missing part of a rule may only be worn away.
+    rules = [rule for rule in page.rules if top < rule.at < bottom and not rows[0][0].is_recognised]
     cells = list(table[0])
     hanging = {cell.column: cell for cell in cells}
     for (above, below), row in zip(pairwise(rows), table[1:], strict=True):
         for cell in row:
             upper = hanging.get(cell.column)
-            if upper and _is_one_cell(upper, cell, above, below, columns[cell.column], page):
+            if upper and _is_one_cell(upper, cell, above, below, columns[cell.column], rules, page.shades):
                 upper.rowspan += 1
                 upper.segments += cell.segments
             else:
                 cells.append(cell)
                 hanging |= {cell.column + offset: cell for offset in range(cell.colspan)}
     xs = [columns[0][0], *((left[1] + right[0]) / 2 for left, right in pairwise(columns)), columns[-1][1]]
-    return TableGrid(xs, min(s.top for s in rows[0]), max(s.bottom for s in rows[-1]), cells, ruled=False)
+    return TableGrid(xs, top, bottom, cells, ruled=False)
 
 
 def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]:
@@ -208,7 +215,15 @@ def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]
     return placed + [GridCell(number, column) for column in range(len(columns)) if column not in covered]
 
 
-def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, column: Interval, page: PdfPage) -> bool:
+def _is_one_cell(
+    upper: GridCell,
+    lower: GridCell,
+    above: Row,
+    below: Row,
+    column: Interval,
+    rules: list[RulingLine],
+    shades: list[Box],
+) -> bool:
     """An empty cell is part of its neighbour if they share a shade, no rule parts them, or the text is centred."""
     if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
         return False
@@ -219,11 +234,11 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, colum
     if not (above and below):
         return False
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
-    if any(_shades_both(shade, x, start, end, above) for shade in page.shades):
+    if any(_shades_both(shade, x, start, end, above) for shade in shades):
         return True
-    between = [rule for rule in page.rules if rule.horizontal and start + 1 < rule.at < end]
-    if between and own[0].confidence is None:  # on a scan, the missing part of a rule may only be worn away
-        return not any(rule.start < x < rule.end for rule in between)
+    if any(start + 1 < rule.at < end for rule in rules):
+        crossing = [rule.at for rule in rules if rule.start < x < rule.end]  # accounts rule only their figures
+        return bool(crossing) and not any(start + 1 < at < end for at in crossing)
     top, bottom = _extent(own)
     if lower.segments and abs(top - end) < _SAME_TOP:
         return False  # it starts level with its own row

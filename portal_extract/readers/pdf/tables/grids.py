@@ -16,6 +16,7 @@ _NEAR = 3.0  # points within which lines count as one, or as touching
 _SHORTEST = 6.0
 _UNDRAWN = 0.3  # of the side of a cell, at each end
 _PAGE_BODY = 0.45  # of the page's height
+_LARGEST_CELL = 3  # rows, columns and lines, all at once
 _LEAST_FILLED = 0.1  # of the cells
 _MOST_POSITIONS = 40_000  # a denser mesh is a drawing: no page has room for so many cells
 
@@ -193,6 +194,11 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
             row = bisect_left(ys, (segment.top + segment.bottom) / 2) - 1
             cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
         (cell.segments if cell else rest).append(segment)
+    for cell in grid.cells:
+        # A box of text may touch a table, or stand in the corner that a table of steps leaves free.
+        if min(cell.rowspan, cell.colspan, len(cell.segments)) > _LARGEST_CELL:
+            rest += cell.segments
+            cell.segments = []
     return rest
 
 

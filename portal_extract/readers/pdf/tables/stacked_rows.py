@@ -1,5 +1,6 @@
 """Tables that are ruled between their columns but not between their rows, so that one band holds many rows."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
@@ -8,6 +9,7 @@ from portal_extract.readers.pdf.lines.rows import MARKER, Row, first_word_width,
 from portal_extract.readers.pdf.tables.cells import FIGURE
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
+_DIGITS = re.compile(r"\d+")
 _PADDING = 1.0  # in ems, on the two sides of a cell together
 _LEVEL = 0.4  # in ems: lines of two cells that are closer than this are on one row
 
@@ -32,7 +34,9 @@ def _width(cell: GridCell, grid: TableGrid) -> float:
 def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     """The baselines of its lines that are one figure each. Two that fill a narrow cell are one number that wraps."""
     lines = [line[0] for line in rows_of(cell.segments) if len(line) == 1]
-    figures = [line for line in lines if FIGURE.fullmatch(line.text) and not is_marker(line)]
+    shapes = {_DIGITS.sub("0", line.text) for line in lines}
+    have_one_unit = len(shapes) == 1 < len(lines) and "0" in shapes.pop()  # as "4 weeks" and "12 weeks" have
+    figures = [line for line in lines if (have_one_unit or FIGURE.fullmatch(line.text)) and not is_marker(line)]
     wraps = (
         len(figures) == 2 and _width(cell, grid) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
     )
@@ -78,6 +82,8 @@ def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:
     """Whether it is one text that belongs to all the rows: it wraps beside them, or it heads the band."""
     if not cell.segments or len(_figures(cell, grid)) > 1 or len(own := entries(cell, grid)) > 1:
         return False
+    if len(own[0]) == len(tops):  # it may as well have one line for each row
+        cell.segments[0].doubtful += (cell.segments[0].logical(),)
     if len(own[0]) > 1:
         return len(tops) > 2 or " " in own[0][0][0].text
     return cell.column == _first_column(grid)

@@ -83,10 +83,14 @@ def split_tables(rows: list[Row], page: PdfPage) -> Iterator[Row | TableGrid]:
 
 
 def _flagged_if_guessed(grid: TableGrid, page: PdfPage) -> TableGrid:
-    """A scan has no order of drawing, so without rules only spacing tells a wrapped cell from the next row."""
+    """A scan has no order of drawing, so without rules only spacing tells a wrapped cell from the next row.
+
+    Labels that are scattered over a mostly empty grid are more likely those of a diagram.
+    """
     body = [cell for cell in grid.cells if cell.row]
     is_guessed = len(grid.xs) > _PLAIN_COLUMNS + 1 and any(len(cell.segments) > 1 for cell in body)
-    if is_recognised(grid) and (is_guessed or any(map(holds_several_figures, body))):
+    is_scattered = is_guessed and sum(bool(cell.segments) for cell in body) < _MOST * len(body)
+    if is_scattered or (is_recognised(grid) and (is_guessed or any(map(holds_several_figures, body)))):
         flag(grid, page)
     return grid
 

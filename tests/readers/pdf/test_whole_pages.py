@@ -1,0 +1,152 @@
+"""Pages whose every word is read, but whose meaning depends on where each word goes."""
+
+import pytest
+
+from portal_extract.model import Limits
+from portal_extract.readers.pdf.layout.document import condense, lay_out
+from portal_extract.readers.pdf.page import PdfPage, Tag, Unit
+from tests.readers.pdf.embedding import embedded
+from tests.readers.pdf.test_checks import PROSE
+from tests.readers.pdf.test_font_repair import ARABIC, doubts
+from tests.readers.pdf.test_tables import frame, tables
+from tests.readers.pdf.test_word_spacing import glyphs, text_of
+from tests.readers.pdf.writing import elements, lines, rule, shown, text, write
+
+
+def unit(words, x, y, size=12, **facts):
+    return Unit(words, x, y - 0.8 * size, x + size / 2 * len(words), y + 0.2 * size, y, size, is_run=True, **facts)
+
+
+def laid_out(units):
+    for order, each in enumerate(units, 1):
+        each.order = 0 if each.confidence else order
+    return lay_out([condense(PdfPage(1, 600, 800, units))], Limits()).elements
+
+
+def under_headers(names):
+    head = text("Rules of the workshop", y=40) + rule(72, 48, 530, 48)
+    return write(*(head + text(name, 400, 40) + lines(PROSE * 10, y=140) for name in names))
+
+
+def test_a_header_that_names_the_section_goes_with_the_part_that_repeats():
+    delivered = shown(under_headers(["Loans", "Returns", "Damage"]))
+    assert "Loans" in delivered  # the first page's may be the title
+    assert "Returns" not in delivered
+    assert "Damage" not in delivered
+
+
+def test_an_annex_keeps_the_number_that_only_its_header_has():
+    assert "Annex 2" in shown(under_headers(["Loans", "Annex 2", "Damage"]))
+
+
+def test_an_item_at_the_foot_of_the_page_that_has_its_number():
+    assert shown(write(lines(PROSE) + text("1-", y=760) + text("Saws are lent daily.", 100, 760))).endswith(
+        "1- Saws are lent daily."
+    )
+
+
+def test_page_numbers_of_contents_are_no_line_numbers():
+    pages = [3, 7, 11, 12, 13, 14, 15, 16, 30, 44]
+    entries = [f"{line} and so on" for line in PROSE * 3][: len(pages)]
+    assert all(str(page) in shown(write(lines(entries) + lines(map(str, pages), 500))).split() for page in pages)
+
+
+def test_accounts_rule_only_their_figures():
+    rows = [["", "2026", "2025"], ["Saws", "40", "30"], ["Drills", "10", "20"], ["", "50", "50"]]
+    page = "".join(lines(column, x, step=24) for x, column in zip((72, 250, 350), zip(*rows, strict=True), strict=True))
+    assert tables(write(page + rule(240, 208, 400, 208) + rule(240, 256, 400, 256))) == [rows]
+
+
+def test_a_wrapped_label_with_its_amount_on_the_last_line():
+    labels = ["Saw", "Drill", "Lathe with all of its tools and a", "spare belt", "Vice"]
+    page = "".join(
+        text(label, y=200 + 14 * n) + (text(amount, 400, 200 + 14 * n) if amount else "")
+        for n, (label, amount) in enumerate(zip(labels, ["15", "18", "", "90", "12"], strict=True))
+    )
+    assert tables(write(page))[0][1:3] == [["Drill", "18"], ["Lathe with all of its tools and a spare belt", "90"]]
+
+
+def test_a_band_that_stacks_figures_with_one_unit():
+    page = frame([70, 220, 400], [180, 220, 260])
+    page += lines(["4 weeks", "8 weeks", "", "12 weeks", "16 weeks"], 75, 195)
+    page += lines(["3 working days", "5 working days", "", "7 working days", "9 working days"], 225, 195)
+    assert tables(write(page))[0][:2] == [["4 weeks", "3 working days"], ["8 weeks", "5 working days"]]
+
+
+def test_tags_part_cells_that_nearly_touch():
+    rows = [["Tool", "Days"], ["Saws", "1234"]]
+    units = [
+        unit(cell, 72 + 30 * x, 200 + 20 * y, tag=Tag(block=10 + 2 * y + x, table=1, row=2 + y))
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    ]
+    for each in units[1::2]:
+        each.left, each.right = each.left + 1, each.right + 1
+    assert laid_out(units)[0].rows == rows
+
+
+def test_a_table_of_steps_is_read_from_its_straight_side():
+    steps = range(8)
+    page = "".join(frame(range(60, 500 - 50 * n + 1, 50), [300 + 20 * n, 320 + 20 * n]) for n in steps)
+    page += "".join(text(f"{y + 1}{x}", 65 + 50 * x, 314 + 20 * y) for y in steps for x in range(8 - y))
+    [rows] = tables(embedded(ARABIC, tables=["cmap"], also=page))
+    assert [row[0] for row in rows] == [f"{y + 1}0" for y in steps]
+
+
+def test_a_box_of_text_that_touches_a_table_is_no_cell():
+    page = frame(range(60, 521, 92), [100, 120, 140]) + frame([60, 152], range(140, 241, 20))
+    page += frame([152, 520], [140, 240]) + lines(PROSE, 160, 160) + lines("ABCDEFG", 65, 114, 20)
+    page += "".join(lines(["1", "2"], x, 114, 20) for x in range(157, 500, 92))
+    assert [element.text for element in elements(write(page)) if not element.rows] == [" ".join(PROSE)]
+
+
+def test_a_header_that_stands_outside_its_table_is_doubtful():
+    heads = ["Tools", "Rooms", "Books"]
+    page = frame([70, 200, 330, 460], [200, 220, 240])
+    page += "".join(text(head, x, 192) + lines("12", x, 214, 20) for head, x in zip(heads, (75, 205, 335), strict=True))
+    assert list(doubts(write(page))) == heads
+
+
+def test_the_text_of_a_picture_is_read_after_the_lines_beside_it():
+    menu = [unit(word, 400, 203 + 14 * n, 9, confidence=0.9) for n, word in enumerate(["Pay", "Leave", "Help"])]
+    read = laid_out([unit(line, 72, 200 + 14 * n) for n, line in enumerate(PROSE)] + menu)
+    assert read[0].text == " ".join(PROSE)
+
+
+def test_two_blocks_whose_lines_are_read_in_turn_are_doubtful():
+    assert list(doubts(write(lines(["Enclosed papers", "Receipt"]) + text("Signed there", 400, 207)))) == [
+        "Signed there"
+    ]
+
+
+@pytest.mark.parametrize(("tagged", "expected"), [(1, "Title"), (16, "ListItem")])
+def test_a_heading_tag_on_most_lines_tells_nothing(tagged, expected):
+    units = [
+        unit(f"{n}. Saws are lent", 72, 100 + 20 * n, tag=Tag(block=n, role="Title" if n <= tagged else ""))
+        for n in range(1, 17)
+    ]
+    assert laid_out(units)[0].type == expected
+
+
+def test_a_line_far_below_two_columns_does_not_go_on_from_them():
+    columns = lines(PROSE, 30) + lines([*PROSE[:3], "and may refuse a loan to one who is late or"], 310)
+    assert elements(write(columns + text("Printed for the members of the workshop by its keeper", 150, 330)))[
+        -1
+    ].text.startswith("Printed")
+
+
+def test_the_number_of_a_law_is_no_list_marker_but_a_degree_is():
+    page = lines([r"1°\) Saws are lent daily as provided for by the law", "n° 22-18 on tools."], y=200)
+    assert [(element.marker, element.text[-6:]) for element in elements(write(page))] == [("1°)", "tools.")]
+
+
+def test_the_label_of_a_diagram_is_no_footnote():
+    page = lines(PROSE) + rule(200, 690, 260, 690) + text("Keeper", 210, 705, size=8)
+    assert elements(write(page))[-1].type != "Footnote"
+
+
+def test_narrow_spaces_in_a_line_with_several_half_spaces():
+    units = []
+    for x in (100, 182.8, 265.6, 348.4):
+        units += glyphs("دوش ", x) + glyphs("یم", x + 18) + glyphs("رداص", x + 31.6) + glyphs("رارق", x + 57.2)
+    assert text_of(units).split()[:3] == ["قرار", "صادر", "می\u200cشود"]
