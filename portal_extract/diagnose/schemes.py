@@ -12,6 +12,7 @@ from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.client import Fetcher, tree_of
 from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.filters.login_pages import SAML_REQUEST, login_form
 from portal_extract.utils.urls import origin
 
 # NTLM comes before Negotiate because it works with a password on any machine.
@@ -53,15 +54,13 @@ def _scheme_of(logged_out: LoginResponse) -> Scheme | None:
         return None
     if scheme := _challenge(end):
         return scheme
-    has_form = login_detection.is_page(end) and login_detection.login_form(tree_of(end)) is not None
+    has_form = login_detection.is_page(end) and login_form(tree_of(end)) is not None
     is_closed = end.status in (401, 403)
     if login_detection.is_login_page(end) or (is_closed and (has_form or login_detection.login_link(end))):
         return Scheme("form", "the portal shows a login page")
     if has_form and any(map(login_detection.is_login_url, logged_out.targets)):
         return Scheme("form", "the portal sends visitors to a login page")
-    if any(map(login_detection.is_login_url, logged_out.targets)) or login_detection.shows(
-        end, login_detection.SAML_REQUEST
-    ):
+    if any(map(login_detection.is_login_url, logged_out.targets)) or login_detection.shows(end, SAML_REQUEST):
         return Scheme("cookies", "the portal's login page has no password form")
     if end.status == 401:
         return Scheme("cookies", "the portal answers HTTP 401 and offers no scheme that portal-extract speaks")

@@ -14,7 +14,7 @@ from portal_extract.crawl.engine.responses import redirect_target, status_proble
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.scope import Scope
 from portal_extract.crawl.engine.stylesheets import Stylesheets
-from portal_extract.crawl.filters.link_policy import LOGOUT
+from portal_extract.crawl.filters.link_policy import LOGOUT, logout_links
 from portal_extract.crawl.filters.page_views import views_of_page
 from portal_extract.crawl.filters.platforms import detect_preset, platform_of
 from portal_extract.crawl.filters.soft_404 import Soft404Detector
@@ -140,7 +140,7 @@ def _links_to_follow(found: PortalFindings, pages: Sequence[Source]) -> list[str
     found.preset = next(filter(None, map(detect_preset, trees.values())), found.preset)
     scope, links = Scope(parse_config(found.table())), list[str]()
     for url, tree in trees.items():
-        scope.actions |= {scope.address(link).key: LOGOUT for link in scope.links.logout_links(tree, url)}
+        scope.actions |= {scope.address(link).key: LOGOUT for link in logout_links(tree, url)}
         page = outline(tree, url)
         views = views_of_page(url, page.related)
         links += [scope.address(link).url for link in page.links if scope.is_portal(link) and link not in views]

@@ -1,6 +1,7 @@
 """Extraction: a pure function of the bytes, their stylesheets and the options."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +25,9 @@ from portal_extract.text.compose import compose
 from portal_extract.text.render import markdown, plain_text
 from portal_extract.text.repeal import notice_of
 
+if TYPE_CHECKING:
+    from portal_extract.readers.html.dom.landmarks import ParsedPage
+
 
 class Extraction(Struct):
     content: Content  # with a problem: evidence for review only
@@ -45,19 +49,19 @@ def unreadable_type(url: str, content_type: str = "") -> Problem:
     return Problem(Reason.UNSUPPORTED_FORMAT, "it is not HTML, PDF, a picture, plain text, an e-mail or an Office file")
 
 
-def _read(source: Source, media_type: str, options: Options) -> Reading:
+def _read(source: Source, media_type: str, options: Options, parsed: "ParsedPage | None") -> Reading:
     if not formats.is_document(media_type):
         return Reading(problem=unreadable_type(source.url, source.content_type))
     try:
-        return readers.read(source, media_type, options)
+        return readers.read(source, media_type, options, parsed)
     except DocumentError as error:
         return Reading(problem=error.problem)
     except Exception as error:  # one bad document never ends a run
         return Reading(problem=Problem(Reason.READER_ERROR, f"{type(error).__name__}: {error}"))
 
 
-def extract_source(source: Source, media_type: str, options: Options) -> Extraction:
-    reading = _read(source, media_type, options)
+def extract_source(source: Source, media_type: str, options: Options, parsed: "ParsedPage | None" = None) -> Extraction:
+    reading = _read(source, media_type, options, parsed)
     content, problem = compose(reading), reading.problem
     if (
         not problem

@@ -67,6 +67,7 @@ class ExtractionService:
         """Set the visit's rule, extraction, cause of change and problem."""
         if visit.problem or visit.snapshot is None:
             return
+        early, visit.early = visit.early, None
         rule = rule_for(self._config, visit.url, self._marks(visit, visit.snapshot))
         visit.rule = rule.name
         unindexed = bool(visit.navigation and visit.navigation.unindexed)
@@ -74,10 +75,10 @@ class ExtractionService:
             kind = visit.navigation.kind if visit.navigation and rule.index is None else None
             visit.problem = Problem(Reason.NOT_INDEXED, KIND_NAMES[kind] if kind else "only its links are read")
             if visit.navigation and visit.navigation.links:
-                visit.packed = await self._links_alone(visit.snapshot, visit.data, rule.options)
+                visit.packed = await self._links_alone(visit.snapshot, visit.data, rule.options, early)
             return
         packed = self._known_reading(visit, rule.options) or await self._extract(
-            visit.snapshot, visit.data, rule.options
+            visit.snapshot, visit.data, rule.options, early
         )
         visit.packed = packed
         visit.problem = packed.record.problem
@@ -112,11 +113,15 @@ class ExtractionService:
             return None
         return Packed(record) if (old.sheets, old.content_type) == (new.sheets, new.content_type) else None
 
-    async def _extract(self, snapshot: Snapshot, data: bytes | None, options: Options) -> Packed:
+    async def _extract(
+        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | None = None
+    ) -> Packed:
         key = extraction_key(snapshot, options)
         known = self._store.extraction_by_key(key) if self._reuse else None
         if known and known.reason not in _TRANSIENT:
             return Packed(known)
+        if early and early.record.key == key:
+            return early
         if key not in self._under_way:
             is_quick = snapshot.media_type in (formats.HTML, formats.TEXT) and not snapshot.has_pictures
             workers = self._page_workers if is_quick else self._file_workers
@@ -137,12 +142,14 @@ class ExtractionService:
         finally:
             self._under_way.pop(key, None)
 
-    async def _links_alone(self, snapshot: Snapshot, data: bytes | None, options: Options) -> Packed | None:
+    async def _links_alone(
+        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | None
+    ) -> Packed | None:
         """Which of a page's links are hidden, with none of its text."""
         key = chain.digest([extraction_key(snapshot, options), "links"])
         if self._reuse and (known := self._store.extraction_by_key(key)):
             return Packed(known)
-        read = (await self._extract(snapshot, data, options)).record
+        read = (await self._extract(snapshot, data, options, early)).record
         links = Extracted(key, read.extractor, read.options, hidden_links=read.hidden_links)
         return None if read.reason in _TRANSIENT else Packed(links)
 

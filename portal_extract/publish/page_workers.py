@@ -17,5 +17,5 @@ def page_workers(*, start: bool = False) -> WorkerPool:
 
 
 def _load_reader() -> None:
-    import_module("portal_extract.store.packing")
+    import_module("portal_extract.crawl.pages.examination")
     import_module("portal_extract.readers.html.reader")

@@ -1,18 +1,22 @@
 """Bytes in, elements and removals out. No network, store or Scrapy."""
 
 from copy import deepcopy
+from typing import TYPE_CHECKING
 
 from portal_extract.model import Options, Reading, Source
 from portal_extract.readers import containers, formats
 
+if TYPE_CHECKING:
+    from portal_extract.readers.html.dom.landmarks import ParsedPage
 
-def read(source: Source, media_type: str, options: Options) -> Reading:
+
+def read(source: Source, media_type: str, options: Options, parsed: "ParsedPage | None" = None) -> Reading:
     """Run the reader for a type. Each is imported on demand, since start-up time counts."""
     match media_type:
         case formats.HTML:
             from portal_extract.readers.html import read_html
 
-            return read_html(source, options)
+            return read_html(source, options, parsed)
         case formats.PDF:
             from portal_extract.readers.pdf import read_pdf
 

@@ -2,6 +2,7 @@
 
 import sys
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,6 +16,9 @@ from portal_extract.text.render import plain_text
 from portal_extract.text.repeal import is_repealed_article, notice_of
 from portal_extract.text.sections import SEPARATOR, article_of, split_sections
 from portal_extract.text.stems import WORD, stem
+
+if TYPE_CHECKING:
+    from portal_extract.readers.html.dom.landmarks import ParsedPage
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -157,8 +161,10 @@ def repack(record: Extracted, content: Content, removed: list[Removal]) -> Packe
     return Packed(record, blob, removed_blob, search_texts(content))
 
 
-def extract_and_pack(key: str, extractor: str, source: Source, media_type: str, options: Options) -> Packed:
-    extraction = extract_source(source, media_type, options)
+def extract_and_pack(
+    key: str, extractor: str, source: Source, media_type: str, options: Options, parsed: "ParsedPage | None" = None
+) -> Packed:
+    extraction = extract_source(source, media_type, options, parsed)
     content, problem = extraction.content, extraction.problem
     text = plain_text(content.elements)
     content_blob = _json_blob(content) if content.elements else None

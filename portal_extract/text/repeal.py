@@ -72,8 +72,10 @@ _MOST_AT_TOP = 8  # of a document that has no articles
 
 
 def may_be_notice(text: str) -> bool:
-    if len(text) > _LONGEST_NOTICE:
-        return False
+    return len(text) <= _LONGEST_NOTICE and has_hint(text)
+
+
+def has_hint(text: str) -> bool:
     return bool(_LATIN_HINT.search(text.lower()) or (not text.isascii() and _ARABIC_HINT.search(text)))
 
 

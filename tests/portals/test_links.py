@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from portal_extract.crawl.filters.link_policy import LinkPolicy
+from portal_extract.crawl.filters.link_policy import LinkPolicy, logout_links
 from portal_extract.presets import load_preset
 from portal_extract.utils.urls import canonical
 
@@ -171,7 +171,7 @@ def test_any_address_is_judged_and_cleaning_is_stable(preset, path):
     ],
 )
 def test_a_logout_is_also_known_by_its_label(link, found):
-    assert policy().logout_links(LexborHTMLParser(link), f"{SITE}/hr/leave") == [SITE + path for path in found]
+    assert logout_links(LexborHTMLParser(link), f"{SITE}/hr/leave") == [SITE + path for path in found]
 
 
 @pytest.mark.parametrize(

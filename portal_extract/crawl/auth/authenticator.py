@@ -12,6 +12,7 @@ from portal_extract.crawl.auth.session import Credentials
 from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
 from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.filters.login_pages import login_form
 from portal_extract.errors import LoginError, refusal
 from portal_extract.presets import load_preset
 from portal_extract.reasons import Reason
@@ -175,7 +176,7 @@ class Authenticator:
         """The start page is public, so only the page after the form can show that the login worked."""
         if self._saw_marker:
             return
-        if landing and login_detection.is_page(landing.end) and login_detection.login_form(tree_of(landing.end)):
+        if landing and login_detection.is_page(landing.end) and login_form(tree_of(landing.end)):
             raise self.rejection(landing.end)
         expected = self.auth.logged_in or (self.auth.kind in ("form", "cookies") and self._preset.logged_in)
         if expected:

@@ -5,15 +5,14 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scrapy.http import Response
-from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import header, redirect_target
-from portal_extract.publish.error_pages import is_login_notice, is_sign_in_label
+from portal_extract.crawl.filters.login_pages import NOTICE_LENGTH, asks_to_sign_in, prose
+from portal_extract.publish.error_pages import is_sign_in_label
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.links import resolve
-from portal_extract.readers.html.dom.tree import ancestors, enclosing
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils.urls import origin
 
@@ -23,20 +22,12 @@ LOGOUT_CONTROL = ",".join(
     for word in ("logout", "log-out", "logoff", "signout", "sign-out", "sign_out", "deconnexion")
     for attribute in ("href", "action", "id")
 )
-PASSWORD_INPUT = 'input[type="password" i]'
-SAML_REQUEST = 'form input[name="SAMLRequest"]'  # to a single sign-on service
+NO_ACCOUNT = "the page is a login form: add [auth] to the config"
 SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
 _SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
 
 # Around the word, as in Special:UserLogin and wp-login.php.
 _PAGE_NAME = re.compile(r"(?:\w+:|wp-|do)?(?:user_?)?(.*?)(?:\.\w{2,6})?", re.I | re.S)
-_CHROME = frozenset(("nav", "aside", "header", "footer", "dialog", "template"))
-_CHROME_ROLES = frozenset(("navigation", "complementary", "banner", "contentinfo", "dialog"))
-_CHROME_NAMES = re.compile(r"(?:^|[\s_-])(?:side-?bar|modal|dropdown|widget|navbar)(?:$|\s)", re.I)
-_NOT_PROSE = frozenset(("script", "style", "noscript", "a", "label", "button", "select", "legend"))
-_SMALL_PAGE = 8192  # bytes
-_NOTICE_LENGTH = 400  # characters of prose that a login page may hold
-_HEADED_NOTICE_LENGTH = 2000  # the same, under a heading that says "Sign in"
 
 
 class ResponseSignature(NamedTuple):
@@ -57,10 +48,10 @@ def short_text_fingerprint(response: Response) -> str | None:
     """A fingerprint of the words of a page, or of a script's data, if they are few enough to be a notice."""
     if is_page(response):
         tree = tree_of(response)
-        prose = _prose(tree.css_first(MAINS) or tree.body)
+        text = prose(tree.css_first(MAINS) or tree.body)
     else:
-        prose = response.body[: _NOTICE_LENGTH + 1].decode("latin-1")
-    return fingerprint(prose) if len(prose) <= _NOTICE_LENGTH else None
+        text = response.body[: NOTICE_LENGTH + 1].decode("latin-1")
+    return fingerprint(text) if len(text) <= NOTICE_LENGTH else None
 
 
 def without_query(url: str) -> str:
@@ -103,33 +94,7 @@ def turns_away(response: Response) -> bool:
 
 
 def is_login_page(response: Response) -> bool:
-    """Whether the page is plainly a request to sign in and no more. A login box beside an article is not."""
-    if not is_page(response):
-        return False
-    tree = tree_of(response)
-    if b"SAMLRequest" in response.body[:_SMALL_PAGE] and tree.css_first(SAML_REQUEST):
-        return len(_prose(tree.body)) <= _NOTICE_LENGTH
-    form, heading = login_form(tree), tree.css_first("h1") or tree.css_first("title")
-    words = heading.text().strip() if heading else ""
-    if form is None and not is_login_notice(words):
-        return False
-    main = tree.css_first(MAINS)
-    if form is None or (is_sign_in_label(words) and not _is_beside_content(form, main)):
-        return len(_prose(main or tree.body)) <= (_HEADED_NOTICE_LENGTH if form else _NOTICE_LENGTH)
-    return not _is_beside_content(form, main) and len(_prose(main or tree.body)) <= _NOTICE_LENGTH
-
-
-def login_form(tree: LexborHTMLParser) -> LexborNode | None:
-    """The password field of a form that signs in. One that changes a password or makes an account asks twice."""
-    found = None
-    for password in tree.css(PASSWORD_INPUT):
-        form = enclosing(password, "form") or tree.body
-        is_new = password.attributes.get("autocomplete") == "new-password"
-        if form and len(form.css(PASSWORD_INPUT)) == 1 and not is_new:
-            if not _is_beside_content(password, tree.css_first(MAINS)):
-                return password
-            found = password
-    return found
+    return is_page(response) and asks_to_sign_in(tree_of(response))
 
 
 def login_link(response: Response) -> str:
@@ -139,32 +104,3 @@ def login_link(response: Response) -> str:
         if target and (is_login_url(target) or is_sign_in_label(link.text().strip())):
             return target
     return ""
-
-
-def _is_chrome(node: LexborNode) -> bool:
-    attributes = node.attributes
-    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
-    return node.tag in _CHROME or attributes.get("role") in _CHROME_ROLES or bool(_CHROME_NAMES.search(names))
-
-
-def _is_beside_content(field: LexborNode, main: LexborNode | None) -> bool:
-    for node in ancestors(field):
-        if node.tag == "body":
-            break
-        if main is not None and node.mem_id == main.mem_id:
-            return False
-        if _is_chrome(node) or "hidden" in node.attributes:
-            return True
-    return main is not None and bool(_prose(main))
-
-
-def _prose(root: LexborNode | None) -> str:
-    """What there is to read, besides links, form controls and the site's frame; of a long page, only a part."""
-    prose, pending = "", [root] if root else []
-    while pending and len(prose) <= _HEADED_NOTICE_LENGTH:
-        for node in pending.pop().iter(include_text=True):
-            if node.is_text_node:
-                prose += node.text().strip()
-            elif node.is_element_node and node.tag not in _NOT_PROSE and not _is_chrome(node):
-                pending.append(node)
-    return prose

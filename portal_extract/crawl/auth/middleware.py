@@ -13,7 +13,7 @@ from portal_extract.crawl.auth.redaction import spellings_of_secrets
 from portal_extract.crawl.auth.session import EPOCH, Session
 from portal_extract.crawl.auth.session_monitor import SessionMonitor
 from portal_extract.crawl.auth.tls import check_certificate_was_taken
-from portal_extract.crawl.engine.client import Fetcher
+from portal_extract.crawl.engine.client import EXAMINED, Fetcher
 from portal_extract.crawl.engine.configuration import scope_of
 from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.errors import DocumentError, UnreachableError, refusal
@@ -63,8 +63,10 @@ class LoginMiddleware(SharedMiddleware):
             return response
         if self._monitor and self.session.trusts(request.url):
             return await self._monitor.review(request, response)
-        if purpose == "document" and response.status == 200 and login_detection.is_login_page(response):
-            raise refusal(Reason.LOGIN_REQUIRED, "the page is a login form: add [auth] to the config")
+        is_left_to_a_worker = request.meta.get(EXAMINED) and self.session.scope.config.auth is None
+        is_judged_here = purpose == "document" and response.status == 200 and not is_left_to_a_worker
+        if is_judged_here and login_detection.is_login_page(response):
+            raise refusal(Reason.LOGIN_REQUIRED, login_detection.NO_ACCOUNT)
         return response
 
     async def review_rendered(self, request: Request, rendered: Response) -> Request | Response:

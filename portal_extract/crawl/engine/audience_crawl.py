@@ -13,6 +13,7 @@ from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.crawl.engine.probe_spider import ProbeSpider
 from portal_extract.crawl.engine.visitor import Visitor
+from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
 from portal_extract.publish.audiences import Audiences
 from portal_extract.publish.run import OpenRun
@@ -55,8 +56,10 @@ async def separate_session(fetcher: Fetcher, audience: Audience) -> AsyncIterato
 
 
 class AudienceVisitor(Visitor):
-    def __init__(self, fetcher: Fetcher, run: OpenRun, audiences: Audiences, *, conditional: bool) -> None:
-        super().__init__(fetcher, run, conditional=conditional)
+    def __init__(
+        self, fetcher: Fetcher, run: OpenRun, workers: WorkerPool, audiences: Audiences, *, conditional: bool
+    ) -> None:
+        super().__init__(fetcher, run, workers, conditional=conditional)
         self._audiences = audiences
 
     async def visit(self, queued: QueuedUrl) -> Visit:

@@ -9,12 +9,12 @@ from scrapy.http import Response
 from portal_extract.config import Config, rule_for, with_start_urls
 from portal_extract.crawl.auth import sign_in
 from portal_extract.crawl.engine import platform_api, redirects, responses
-from portal_extract.crawl.engine.client import Fetcher, request_for
-from portal_extract.crawl.engine.navigation import links_of
+from portal_extract.crawl.engine.client import Fetcher, request_for, tree_of
 from portal_extract.crawl.engine.pictures import Pictures
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.start_urls import cause_of
 from portal_extract.crawl.engine.stylesheets import Stylesheets
+from portal_extract.crawl.pages.facts import links_of
 from portal_extract.crawl.platforms import connector_for
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.inputs import Input
@@ -62,7 +62,8 @@ async def fetch_input(fetcher: Fetcher, sheets: Stylesheets, name: str) -> Input
                 response
             )
             content_type = responses.header(response, "Content-Type")
-        found = links_of(response) if media_type == formats.HTML else None
+        is_page = media_type == formats.HTML
+        found = links_of(tree_of(response), response.url, responses.header(response, "Refresh")) if is_page else None
         refresh = found.refresh if found else None
         if refresh:
             fetcher.scope.note_redirect(response.url, refresh)

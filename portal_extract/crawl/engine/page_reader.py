@@ -8,25 +8,29 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from portal_extract.config import rule_for
-from portal_extract.config.marks import find_marks
+from portal_extract.crawl.auth.login_detection import NO_ACCOUNT
 from portal_extract.crawl.engine import postbacks
 from portal_extract.crawl.engine.client import Fetcher, release_tree, tree_of
 from portal_extract.crawl.engine.members import Members
 from portal_extract.crawl.engine.missing_pages import MissingPages
-from portal_extract.crawl.engine.navigation import add_part, links_of, navigation_of
+from portal_extract.crawl.engine.navigation import add_part, navigation_of
 from portal_extract.crawl.engine.pagination import later_parts, main_text
-from portal_extract.crawl.filters.platforms import Platform, platform_of
-from portal_extract.crawl.platforms.base import Connector
+from portal_extract.crawl.engine.responses import header
+from portal_extract.crawl.pages.examination import Examination, examine
+from portal_extract.crawl.pages.facts import Answer, facts_of, links_of
+from portal_extract.crawl.platforms.base import Connector, Discovered
 from portal_extract.crawl.render import RENDERING, Rendering
+from portal_extract.errors import DocumentError, refusal
+from portal_extract.extraction.cache_key import extraction_key, extractor_version
 from portal_extract.extraction.extract import sha256
-from portal_extract.model import Problem
+from portal_extract.extraction.workers import WorkerPool
+from portal_extract.model import Problem, Sheet, Source
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
+from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
-from portal_extract.readers.html.links.consent import is_consent_page
-from portal_extract.readers.html.links.discovery import PageLinks
-from portal_extract.readers.html.links.postbacks import WebForm
+from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.parts import join_parts
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Navigation, Page
@@ -36,10 +40,16 @@ _CONSENT_REMEDY = 'accept in a browser, and give its cookies with kind = "cookie
 
 class PageReader:
     def __init__(
-        self, fetcher: Fetcher, run: OpenRun, connector: Connector, members: Members, turn: asyncio.Semaphore
+        self,
+        fetcher: Fetcher,
+        run: OpenRun,
+        connector: Connector,
+        members: Members,
+        turn: asyncio.Semaphore,
+        workers: WorkerPool,
     ) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
-        self._connector, self._members, self._turn = connector, members, turn
+        self._connector, self._members, self._turn, self._workers = connector, members, turn, workers
         self._missing = MissingPages(fetcher)
         self.most_grid_pages = postbacks.MOST_PAGES
 
@@ -48,37 +58,72 @@ class PageReader:
 
     def navigation(self, key: str, page: Response) -> Navigation:
         """Of a stored page, or of a later page of a list."""
-        platform = platform_of(tree_of(page), self._config.preset)
-        return navigation_of(page, key, links_of(page), self._scope, platform, self._connector)
+        answer, extra = self._answer(key, page)
+        return navigation_of(page, key, facts_of(tree_of(page), answer, self._config), extra, self._scope)
 
-    async def read(self, visit: Visit, response: Response) -> str | None:
-        """Set the visit's navigation or its problem. If the page only sends its reader on, say where."""
+    def _answer(self, key: str, page: Response) -> tuple[Answer, Discovered]:
+        extra = self._connector.read_page(tree_of(page), page.url) if self._connector.reads_pages else Discovered()
+        return Answer(key, page.url, header(page, "Refresh"), extra.is_listing), extra
+
+    async def read(self, visit: Visit, response: Response, sheets: dict[str, Sheet]) -> str | None:
+        """Set the visit's navigation or its problem. If the page only sends its reader on, say where.
+
+        If the page needs no stylesheets but `sheets`, the worker that finds its links extracts it too.
+        """
         await self._missing.probe(visit.url)
         try:
-            tree, found = tree_of(response), links_of(response)
-            if found.refresh and self._scope.address(found.refresh).key != visit.url:
-                return found.refresh
-            platform, rule = platform_of(tree, self._config.preset), rule_for(self._config, visit.url)
-            if platform.is_missing(tree) or self._missing.detector.is_missing(visit.url, tree):
+            answer, extra = self._answer(visit.url, response)
+            result = await self._examine(visit, response, answer, sheets)
+            if result.is_login_page:
+                visit.snapshot = visit.data = visit.http_status = None  # as when a middleware refuses it
+                raise refusal(Reason.LOGIN_REQUIRED, NO_ACCOUNT)
+            if (target := result.facts.found.refresh) and self._scope.address(target).key != visit.url:
+                return target
+            if self._missing.detector.learns_from(visit.url):  # the worker had only a copy of the detector
+                self._missing.detector.is_missing(visit.url, tree_of(response))
+            if result.is_missing:
                 visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
-            elif not rule.index and is_consent_page(tree, rule.options.main, len(found.links)):
+            elif result.is_consent_page:
                 visit.problem = Problem(Reason.CONSENT_REQUIRED, f"the page only asks for consent: {_CONSENT_REMEDY}")
             else:
-                await self._read_with_later_pages(visit, response, found, platform)
+                navigation = navigation_of(response, visit.url, result.facts, extra, self._scope)
+                await self._read_with_later_pages(visit, response, result, navigation)
             return None
         finally:
             release_tree(response)
 
-    async def _read_with_later_pages(self, visit: Visit, first: Response, found: PageLinks, platform: Platform) -> None:
-        navigation = navigation_of(first, visit.url, found, self._scope, platform, self._connector)
+    async def _examine(self, visit: Visit, page: Response, answer: Answer, sheets: dict[str, Sheet]) -> Examination:
+        snapshot = visit.snapshot
+        assert snapshot
+        release_tree(page)  # a middleware may have parsed it, and it may now wait long for a worker
+        source = Source(visit.url, page.body, snapshot.content_type, sheets)
+
+        async def in_worker(extractor: str) -> Examination:
+            task = (source, answer, self._config, self._missing.detector, extractor)
+            return await asyncio.wrap_future(self._workers.submit(examine, *task, seconds=self._config.limits.seconds))
+
+        if visit.reads_as or self._run.store.has_blob(snapshot.sha256):  # the store most likely has its extraction
+            return await in_worker("")
+        try:
+            result = await in_worker(extractor_version(formats.HTML))
+        except DocumentError:  # a page that cannot be extracted may still give its links
+            return await in_worker("")
+        if early := result.extraction:
+            key = extraction_key(replace(snapshot, sheets=early.sheets), early.options)
+            visit.early = replace(early.packed, record=replace(early.packed.record, key=key))
+        return result
+
+    async def _read_with_later_pages(
+        self, visit: Visit, first: Response, result: Examination, navigation: Navigation
+    ) -> None:
         self._scope.actions.update(navigation.actions)  # before any part is asked for
-        snapshot, later = visit.snapshot, []
+        snapshot, found, later = visit.snapshot, result.facts.found, []
         assert snapshot
         visit.snapshot = visit.data = None  # if a part fails, the first page alone is no version
         if rendering := first.meta.get(RENDERING):
             later += self._from_browser(visit.url, first, rendering, navigation)
-        if found.form and (found.form.pagers or found.form.downloads):
-            later += await self._from_form(visit, first, found.form, navigation)
+        if result.has_form_controls and (form := web_form(tree_of(first), first.url)):
+            later += await self._from_form(visit, first, form, navigation)
         if found.related and not navigation.unindexed and not later:
             for part in await later_parts(self._fetcher, first, found, self._turn):
                 key = self._scope.address(part.url).key
@@ -89,16 +134,17 @@ class PageReader:
         visit.snapshot = snapshot
         if later:
             visit.snapshot, visit.reads_as = replace(snapshot, sha256=sha256(visit.data)), None
-        else:  # while its tree is at hand
-            source = first.body, snapshot.content_type
-            navigation.marks = find_marks(self._config, visit.url, {}, lambda: source, tree_of(first))
+        else:
+            navigation.marks = result.marks
 
     def _from_browser(
         self, key: str, first: Response, rendering: Rendering, navigation: Navigation
     ) -> list[tuple[str, bytes]]:
         """A script may take rows out of a long table, so the links that the server sent count too."""
-        sent = [link for link in links_of(rendering.shell).links if "%7B%7B" not in link]  # not a template's {{url}}
-        release_tree(rendering.shell)
+        shell = rendering.shell
+        sent = links_of(tree_of(shell), shell.url, header(shell, "Refresh")).links
+        sent = [link for link in sent if "%7B%7B" not in link]  # not a template's {{url}}
+        release_tree(shell)
         known = navigation.passed_over
         navigation.links = list(
             dict.fromkeys(navigation.links + [k for k in self._scope.register(sent) if k not in known])

@@ -77,6 +77,8 @@ class PlatformApi:
 
     async def with_content(self, response: Response, turn: asyncio.Semaphore | None = None) -> Response:
         """A page that is an empty shell, with its content from the API. Any other page comes back as it is."""
+        if not self._connector.reads_pages:
+            return response
         if name := address_in_space(self._fetcher.config, tree_of(response), response.url):
             self._check_space(response.url, name)
         url = self._connector.content_url(tree_of(response), response.url)

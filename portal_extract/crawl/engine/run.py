@@ -93,6 +93,7 @@ class CrawlRun:
     recorder: OpenRun  # as the account that is crawling sees it
     extractor: ExtractionService
     _fetcher: Fetcher
+    _workers: WorkerPool
     _whole: OpenRun
     _audiences: Audiences | None
     _withholding: Withholding
@@ -165,7 +166,8 @@ class CrawlRun:
 
     async def _crawl(self) -> None:
         run = self._whole
-        workers = self.options.workers or page_workers(start=not run.pages)  # a refresh may have nothing to extract
+        # A refresh may have nothing to extract, so its workers wait until they are needed.
+        workers = self._workers = self.options.workers or page_workers(start=not run.pages)
         self.extractor = ExtractionService(run.store, run.config, run.published, self._page_progress, workers=workers)
         self._withholding = Withholding(run)
         self._snapshots_before = {url: page.snapshot for url, page in run.pages.items()}
@@ -187,7 +189,8 @@ class CrawlRun:
 
     async def _walk_with_each_account(self) -> None:
         run = AccountRun(self._whole, ORDINARY) if self._audiences else self._whole
-        failures = await self._walk(self._fetcher, run, Visitor(self._fetcher, run, conditional=not self.options.full))
+        visitor = Visitor(self._fetcher, run, self._workers, conditional=not self.options.full)
+        failures = await self._walk(self._fetcher, run, visitor)
         if self._audiences and isinstance(run, AccountRun):
             self._audiences.finish(run, is_complete=not failures)
             for audience in run.config.audience:
@@ -199,7 +202,7 @@ class CrawlRun:
         try:
             async with separate_session(self._fetcher, audience) as fetcher:
                 await _sign_in(fetcher)
-                visitor = AudienceVisitor(fetcher, run, audiences, conditional=not self.options.full)
+                visitor = AudienceVisitor(fetcher, run, self._workers, audiences, conditional=not self.options.full)
                 failures = await self._walk(fetcher, run, visitor)
         except (LoginError, ConfigError) as error:
             failures = [str(error)]

@@ -39,6 +39,11 @@ class Stylesheets:
         earlier = sorted(run.sheets.values(), key=lambda sheet: sheet.run) if run else []
         self._by_unversioned_name = {_unversioned(each.url): each.snapshot for each in earlier if each.snapshot}
 
+    @property
+    def at_hand(self) -> dict[str, Sheet]:
+        """Those of the last page, which the next one most likely names too."""
+        return self._last[1]
+
     async def of_page(self, named: list[str]) -> dict[str, Sheet]:
         """The sheets that a page names, and all that they import."""
         if named != self._last[0]:  # most pages name the same

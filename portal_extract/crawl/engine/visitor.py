@@ -14,7 +14,7 @@ from portal_extract.crawl.auth.login_detection import is_login_url
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.redaction import redacted
 from portal_extract.crawl.engine import archives, responses, sitemaps
-from portal_extract.crawl.engine.client import Fetcher, request_for
+from portal_extract.crawl.engine.client import EXAMINED, Fetcher, request_for
 from portal_extract.crawl.engine.files import Files
 from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.crawl.engine.page_reader import PageReader
@@ -27,6 +27,7 @@ from portal_extract.crawl.platforms import connector_for
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extractor_version
 from portal_extract.extraction.extract import sha256, unreadable_type
+from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem, Sheet
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
@@ -41,7 +42,7 @@ NO_FILE = Problem(Reason.NOT_A_DOCUMENT, "its button gives a page, and no file")
 
 
 class Visitor:
-    def __init__(self, fetcher: Fetcher, run: OpenRun, *, conditional: bool) -> None:
+    def __init__(self, fetcher: Fetcher, run: OpenRun, workers: WorkerPool, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._conditional, self._revalidator = conditional, Revalidator(fetcher)
         # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
@@ -50,7 +51,7 @@ class Visitor:
         self._connector = connector_for(self._config.preset)
         self.api = PlatformApi(fetcher, self._connector)
         self._files = Files(self._config.limits)
-        self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads)
+        self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads, workers)
         self._pictures = Pictures(fetcher, self._files.shows_print, self._downloads, run, conditional=conditional)
         self._reads_pictures = True
 
@@ -100,6 +101,7 @@ class Visitor:
         conditions = responses.conditions(known, fetched_under) if self._conditional else {}
         async with self._downloads:
             request = request_for(address.url, visit.role, conditions, render=render)
+            request.meta[EXAMINED] = not (render or self._connector.reads_pages)
             response = await self._revalidator.get(request, follow=visit.role == "sitemap")
         visit.http_status = response.status
         if response.status == 304 and conditions and known and known.reason == Reason.NOT_A_DOCUMENT:
@@ -221,7 +223,8 @@ class Visitor:
             visit.navigation = Navigation(unindexed=True)
             return
         is_known = media_type == formats.HTML and not render and self._recall_despite_tokens(visit)
-        if media_type == formats.HTML and not is_known and (target := await self._pages.read(visit, response)):
+        is_new_page = media_type == formats.HTML and not is_known
+        if is_new_page and (target := await self._pages.read(visit, response, self._sheets.at_hand)):
             self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
         is_uncertain |= self._gives_api_token(visit)

@@ -57,6 +57,21 @@ def without_cache_buster(url: str) -> str:
     return f"{address}?{kept}" if kept else address
 
 
+def logout_links(tree: LexborHTMLParser, page_url: str) -> list[str]:
+    """The page's links that say "sign out", whatever their address says."""
+    hrefs = []
+    for node in tree.css(_MAYBE_LOGOUT):
+        link = node
+        while link.tag != "a" and link.parent is not None:
+            link = link.parent
+        href = link.attrs.sget("href")
+        labels = (link.text(), link.attrs.sget("title"), link.attrs.sget("aria-label"))
+        if "#" not in href and any(map(is_logout_label, labels)):
+            hrefs.append(href)
+    found = Links(tree, page_url).web(hrefs) if hrefs else []
+    return [url for url in found if url != page_url and not names_a_page(unquote(url))]
+
+
 class LinkPolicy:
     def __init__(self, preset: Preset) -> None:
         self._titles_in_paths = preset.titles_in_paths
@@ -87,20 +102,6 @@ class LinkPolicy:
         # A preset's "tool" may cover a logout that it does not name.
         kinds = (self._kind(url), action_of(unquote(parts.path), query, titles_in_paths=True))
         return any(kind and described(kind) in STATE_CHANGING for kind in kinds)
-
-    def logout_links(self, tree: LexborHTMLParser, page_url: str) -> list[str]:
-        """The page's links that say "sign out", whatever their address says."""
-        hrefs = []
-        for node in tree.css(_MAYBE_LOGOUT):
-            link = node
-            while link.tag != "a" and link.parent is not None:
-                link = link.parent
-            href = link.attrs.sget("href")
-            labels = (link.text(), link.attrs.sget("title"), link.attrs.sget("aria-label"))
-            if "#" not in href and any(map(is_logout_label, labels)):
-                hrefs.append(href)
-        found = Links(tree, page_url).web(hrefs) if hrefs else []
-        return [url for url in found if url != page_url and not names_a_page(unquote(url))]
 
     def _is_noise(self, pair: str) -> bool:
         return pair.partition("=")[0] in self._strip or bool(_TRACKING.match(pair) or _SORTING.match(pair))

@@ -65,11 +65,12 @@ class _ProbeResult:
 class Soft404Detector:
     def __init__(self, main: str | None = None) -> None:
         self._main = main or MAINS
-        self._starts: set[str] = set()
+        # Both are replaced and never changed, since another thread may be sending them to a worker.
+        self._starts: frozenset[str] = frozenset()
         self._probes: dict[str, _ProbeResult] = {}
 
     def probe_url(self, start_url: str) -> str:
-        self._starts.add(start_url)
+        self._starts |= {start_url}
         return urljoin(start_url, _PROBE)
 
     def learn(self, url: str, status: int, tree: LexborHTMLParser | None) -> None:
@@ -78,19 +79,24 @@ class Soft404Detector:
             return
         summary = self._summary(url, tree)
         is_notice = len(words(summary.text)) <= 3 * _SHORT and hints_at_not_found(f"{_title(tree)} {summary.text}")
-        self._probes[urlsplit(url).netloc] = _ProbeResult(summary, wording(_title(tree)), is_notice)
+        self._probes = self._probes | {urlsplit(url).netloc: _ProbeResult(summary, wording(_title(tree)), is_notice)}
 
     def is_missing(self, url: str, tree: LexborHTMLParser) -> bool:
         return self._is_like_probe(url, tree) or self._is_titled_missing(url, tree)
 
-    def _is_like_probe(self, url: str, tree: LexborHTMLParser) -> bool:
+    def learns_from(self, url: str) -> bool:
+        """Whether `is_missing` takes note of this page: a start or home page, where a probe was answered."""
         parts = urlsplit(url)
-        probe = self._probes.get(parts.netloc)
+        is_home = url in self._starts or (not parts.query and _HOME.fullmatch(unquote(parts.path)))
+        return parts.netloc in self._probes and bool(is_home)
+
+    def _is_like_probe(self, url: str, tree: LexborHTMLParser) -> bool:
+        probe = self._probes.get(urlsplit(url).netloc)
         if probe is None:
             return False
         other_title = (wording(_title(tree)) ^ probe.title) - wording(unquote(f"{url} {probe.summary.url}"))
         is_like = not other_title and (summary := self._summary(url, tree)).is_like(probe.summary)
-        if url in self._starts or (not parts.query and _HOME.fullmatch(unquote(parts.path))):
+        if self.learns_from(url):
             probe.is_start = probe.is_start or is_like
             return False
         return is_like and probe.marks_missing(summary)

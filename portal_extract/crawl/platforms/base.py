@@ -23,6 +23,7 @@ class Discovered:
 class Connector:
     """The connector of a platform that needs none. Its methods raise ValueError for an answer of another shape."""
 
+    reads_pages = False  # whether it needs their trees, which the crawling process must then parse
     needs_token = False  # whether the API wants a token that only a freshly fetched page gives
 
     def read_page(self, tree: LexborHTMLParser, url: str) -> Discovered:

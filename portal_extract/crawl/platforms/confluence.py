@@ -20,6 +20,8 @@ _CLOSED_BRANCH = "a.plugin_pagetree_childtoggle[data-page-id]:is(.icon-section-c
 
 
 class Confluence(Connector):
+    reads_pages = True
+
     def read_page(self, tree: LexborHTMLParser, url: str) -> Discovered:
         found = Discovered(indexes=list(filter(None, (_tree_url(each, url) for each in tree.css(".plugin_pagetree")))))
         if (context := _meta(tree, "context-path")) is not None:

@@ -18,6 +18,7 @@ _MEDIA = ("image/", "video/", "audio/", "font/")
 
 
 class Liferay(Connector):
+    reads_pages = True
     needs_token = True
 
     def __init__(self) -> None:

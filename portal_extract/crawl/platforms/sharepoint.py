@@ -36,6 +36,8 @@ _EMPTY_WEB_PARTS = ("2161a1c6-db61-4731-b97c", "8654b779-4886-46d4-8ffb", "cbe7b
 
 
 class SharePoint(Connector):
+    reads_pages = True
+
     def read_page(self, tree: LexborHTMLParser, url: str) -> Discovered:
         source = tree.raw_html.decode(errors="replace")
         found = Discovered(is_listing=bool(_LIBRARY_VIEW.search(urlsplit(url).path)))

@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborNode
 from portal_extract.model import Options, Source
 from portal_extract.readers.html.css.css_path import CssPaths
 from portal_extract.readers.html.css.states import StateRules
-from portal_extract.readers.html.dom.landmarks import Landmarks
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.links import Links
-from portal_extract.readers.html.dom.parsing import in_quirks_mode, parse, root_of
+from portal_extract.readers.html.dom.parsing import in_quirks_mode, root_of
 from portal_extract.readers.html.style.sheet_loader import SheetLoader
 from portal_extract.readers.html.style.style_cache import StyleCache
 
@@ -19,13 +19,12 @@ _OTHER_CALLS = 2000
 
 
 class HtmlPage:
-    def __init__(self, source: Source, options: Options) -> None:
+    def __init__(self, source: Source, options: Options, parsed: ParsedPage | None = None) -> None:
         # The walks recurse for each level of the tree. They are pure Python, so no native stack is used up.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS_PER_LEVEL * options.limits.nesting + _OTHER_CALLS))
         self.source, self.options = source, options
-        self.tree = parse(source.data, source.content_type, options.limits)
+        self.tree, self.landmarks = parsed or ParsedPage.of(source, options.limits)
         self.root = root_of(self.tree)
-        self.landmarks = Landmarks(self.root)
         self.links = Links(self.tree, source.url, self.landmarks.bases)
         quirks = in_quirks_mode(self.tree)
         loader = SheetLoader(self.landmarks.links_and_styles, source, self.links, options.limits, quirks)

@@ -17,6 +17,7 @@ from portal_extract.readers.html.content.walker import ContentWalker
 from portal_extract.readers.html.css.css_path import CssPaths, escaped
 from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom import metadata
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.tree import class_names, is_inside, parent_of
 from portal_extract.readers.html.left_out import left_out
 from portal_extract.readers.html.page import HtmlPage
@@ -43,8 +44,8 @@ class Found(NamedTuple):
     trace: Trace | None
 
 
-def read_page(source: Source, options: Options) -> Reading:
-    return read_main(HtmlPage(source, options)).reading
+def read_page(source: Source, options: Options, parsed: ParsedPage | None = None) -> Reading:
+    return read_main(HtmlPage(source, options, parsed)).reading
 
 
 def read_main(page: HtmlPage, *, traced: bool = False) -> Found:

@@ -1,6 +1,11 @@
 """The elements that affect a whole page. One query finds them all, since each query walks the whole tree."""
 
-from selectolax.lexbor import LexborNode
+from typing import NamedTuple, Self
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from portal_extract.model import Limits, Source
+from portal_extract.readers.html.dom.parsing import parse, root_of
 
 MAINS = 'main,[role~="main" i]'
 
@@ -24,3 +29,15 @@ class Landmarks:
                 self.mains.append(node)
             if "aria-controls" in attributes:
                 self.aria_controls.append(node)
+
+
+class ParsedPage(NamedTuple):
+    """Reading a page marks its tree, so all else that needs the tree comes first."""
+
+    tree: LexborHTMLParser
+    landmarks: Landmarks
+
+    @classmethod
+    def of(cls, source: Source, limits: Limits) -> Self:
+        tree = parse(source.data, source.content_type, limits)
+        return cls(tree, Landmarks(root_of(tree)))

@@ -39,8 +39,8 @@ class PageLinks(Struct, omit_defaults=True):
     form: WebForm | None = None
 
 
-def outline(tree: LexborHTMLParser, url: str) -> PageLinks:
-    landmarks = Landmarks(root_of(tree))
+def outline(tree: LexborHTMLParser, url: str, landmarks: Landmarks | None = None) -> PageLinks:
+    landmarks = landmarks or Landmarks(root_of(tree))
     links, roots = Links(tree, url, landmarks.bases), (root_of(tree), *shadow_roots(tree))
     nodes = [node for root in roots for node in root.css(LINKING)]
     hrefs = list(map(target_of, nodes))

@@ -1,0 +1,73 @@
+"""A worker's task for a fetched page: its facts and, from the same parse, its extraction."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+from selectolax.lexbor import LexborHTMLParser
+
+from portal_extract.config import Config, rule_for
+from portal_extract.config.marks import find_marks
+from portal_extract.crawl.filters.login_pages import asks_to_sign_in
+from portal_extract.crawl.filters.soft_404 import Soft404Detector
+from portal_extract.crawl.pages.facts import Answer, PageFacts, facts_of
+from portal_extract.extraction.inputs import gather_sheets
+from portal_extract.model import Options, Sheet, Source
+from portal_extract.readers import formats
+from portal_extract.readers.html.dom.landmarks import ParsedPage
+from portal_extract.readers.html.links.consent import is_consent_page
+from portal_extract.store.packing import Packed, extract_and_pack
+
+
+class EarlyExtraction(Struct):
+    """It is made before the page's pictures and later parts are known, so it counts only if they add nothing."""
+
+    sheets: dict[str, Sheet]  # without their bytes
+    options: Options
+    packed: Packed  # with no key yet
+
+
+class Examination(Struct):
+    facts: PageFacts
+    marks: dict[str, bool]
+    is_login_page: bool
+    is_missing: bool
+    is_consent_page: bool
+    has_form_controls: bool = False  # pagers or download buttons of a server form
+    extraction: EarlyExtraction | None = None
+
+
+def examine(source: Source, answer: Answer, config: Config, detector: Soft404Detector, extractor: str) -> Examination:
+    """`source.sheets` are those that the crawl has at hand. With no `extractor` version, nothing is extracted."""
+    page = ParsedPage.of(source, config.limits)
+    facts = facts_of(page.tree, answer, config, page.landmarks)
+    result = _judge(page.tree, source, facts, config, detector)
+    form, facts.found.form = facts.found.form, None  # its controls are nodes of this process's tree
+    result.has_form_controls = bool(form and (form.pagers or form.downloads))
+    is_refused = facts.found.refresh or result.is_login_page or result.is_missing or result.is_consent_page
+    if extractor and not is_refused:
+        options = rule_for(config, source.url, result.marks).options
+        result.extraction = _extract(page, source, facts.found.sheets, options, config, extractor)
+    return result
+
+
+def _judge(
+    tree: LexborHTMLParser, source: Source, facts: PageFacts, config: Config, detector: Soft404Detector
+) -> Examination:
+    rule = rule_for(config, source.url)
+    return Examination(
+        facts,
+        marks=find_marks(config, source.url, {}, lambda: (source.data, source.content_type), tree),
+        is_login_page=config.auth is None and asks_to_sign_in(tree),
+        is_missing=facts.platform.is_missing(tree) or detector.is_missing(source.url, tree),
+        is_consent_page=not rule.index and is_consent_page(tree, rule.options.main, len(facts.found.links)),
+    )
+
+
+def _extract(
+    page: ParsedPage, source: Source, named: list[str], options: Options, config: Config, extractor: str
+) -> EarlyExtraction | None:
+    try:
+        sheets = gather_sheets(named, config, source.sheets.__getitem__)
+    except KeyError:  # the crawl must fetch a stylesheet first
+        return None
+    packed = extract_and_pack("", extractor, replace(source, sheets=sheets), formats.HTML, options, page)
+    return EarlyExtraction({url: replace(sheet, data=None) for url, sheet in sheets.items()}, options, packed)
