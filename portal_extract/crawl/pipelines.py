@@ -39,7 +39,7 @@ class ExtractionPipeline(_RunPipeline):
         item.selector = visit.packed.record.selector if visit.packed else None
         if visit.problem:
             item.status, item.reason = visit.problem.reason.status.value, visit.problem.reason.value
-        elif visit.packed and self.run.is_recording:
+        elif visit.packed and self.run.is_recording and self.run.items_need_text:
             item.text = self.run.extractor.text(visit.packed)
         pending.text = item.text
         return item

@@ -180,8 +180,8 @@ class Versions:
                 continue
             if doubt := self._first_doubt(page, by_gist):
                 self.held[url] = doubt
-            elif is_short(content := self._texts.content(page.extraction)):
-                lines = _without_title(content)
+            elif not self._is_surely_long(page.extraction) and is_short(self._texts.content(page.extraction)):
+                lines = _without_title(self._texts.content(page.extraction))
                 if error_pages.signs(flat(" ".join(line.text for line in lines))):
                     suspects[_gist(url, lines)].append(url)
         for group in suspects.values():
@@ -201,8 +201,11 @@ class Versions:
         before = self._gone_by_title.get(extracted.title or "")
         if before and (problem := self._change(before, page).doubt()):
             return problem
-        is_long = (extracted.words or 0) > 2 * SHORT_PAGE  # surely so, however words are counted
-        return None if is_long else first_doubt(self._texts.content(page.extraction))
+        return None if self._is_surely_long(page.extraction) else first_doubt(self._texts.content(page.extraction))
+
+    def _is_surely_long(self, extraction: int) -> bool:
+        """However words are counted. It spares loading the text."""
+        return (self._texts.as_read(extraction).words or 0) > 2 * SHORT_PAGE
 
     @cached_property
     def _gone_by_title(self) -> dict[str, Publication]:

@@ -10,7 +10,7 @@ from portal_extract.extraction.cache_key import extractor_version, options_text
 from portal_extract.extraction.extract import extract_source, sha256
 from portal_extract.model import Content, Options, Passage, Problem, Removal, Source
 from portal_extract.store.records import Extracted
-from portal_extract.text.fingerprint import fingerprint
+from portal_extract.text.fingerprint import fingerprint, tokens
 from portal_extract.text.normalize import normalize
 from portal_extract.text.render import plain_text
 from portal_extract.text.repeal import is_repealed_article, notice_of
@@ -26,6 +26,7 @@ else:
     from backports import zstd
 
 SECTION_BITS = 24
+_MOST_TOKENS_KEPT = 1 << 17  # about 20 MB, and more than the vocabulary of a portal
 _EXCEPTION = "!"  # at the end of the token of a passage
 REPEALED_KEY = "_repealed"
 BARE_KEY = "_bare"  # of a section that is only its heading
@@ -118,13 +119,20 @@ def search_texts(content: Content) -> list[SearchTexts]:
 
 def _words_and_stems(text: str) -> tuple[str, str]:
     words = normalize(text).replace("_", " ")
-    return words, "".join(map(_other_stems, words.split()))
+    return words, "".join(map(_OTHER_STEMS.__getitem__, tokens(words)))
 
 
-@lru_cache(maxsize=1 << 17)
-def _other_stems(token: str) -> str:
-    """Of what stands between two spaces, which spares a search for the words in every text."""
-    return "".join([f"{each} " for word in WORD.findall(token) if (each := stem(word)) != word])
+class _OtherStems(dict[str, str]):
+    """The stems of a token's words that differ from them. For every word of a text, `lru_cache` is too slow."""
+
+    def __missing__(self, token: str) -> str:
+        if len(self) >= _MOST_TOKENS_KEPT:
+            self.clear()
+        self[token] = "".join([f"{each} " for word in WORD.findall(token) if (each := stem(word)) != word])
+        return self[token]
+
+
+_OTHER_STEMS = _OtherStems()
 
 
 def exact_hash(text: str) -> str:

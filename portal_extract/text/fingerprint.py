@@ -3,11 +3,14 @@
 import hashlib
 import re
 import unicodedata
+from itertools import filterfalse
 
 from portal_extract.text.locales import ARABIC_MARKS, COMMON_MONTHS, TATWEEL, WEEKDAYS
 
 _MARKS = re.compile(f"[\u0300-\u036f{TATWEEL}{ARABIC_MARKS}\u200c-\u200f]")
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_SIGNS_TO_SPACES = bytes.maketrans(_ASCII_SIGNS, b" " * len(_ASCII_SIGNS))
 
 
 def fold(text: str) -> str:
@@ -19,7 +22,12 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+    return tokens(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+
+
+def tokens(text: str) -> list[str]:
+    """What stands between spaces and ASCII signs. It is several times quicker than a search for words."""
+    return text.encode(errors="surrogatepass").translate(_SIGNS_TO_SPACES).decode(errors="surrogatepass").split()
 
 
 # Parts of two-word month names, which are not months by themselves.
@@ -36,8 +44,10 @@ _DATE_WORDS = MONTHS | _NAME_PARTS | frozenset(words(f"{_WEEKDAY_NAMES} {_SHORT_
 
 def wording(text: str) -> set[str]:
     """The distinct words, less those that hold a digit or name a month or a weekday."""
-    distinct = " ".join(set(text.split()))  # folding costs more than splitting, and most words repeat
-    return set(filter(str.isalpha, words(distinct))) - _DATE_WORDS
+    distinct = set(tokens(text))  # folding costs more than splitting, and most words repeat
+    plain = " ".join(filter(str.isascii, distinct)).lower().split()
+    others = words(" ".join(filterfalse(str.isascii, distinct)))
+    return set(filter(str.isalpha, plain + others)) - _DATE_WORDS
 
 
 def fingerprint(text: str) -> str:

@@ -44,7 +44,7 @@ from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils import urls
 
 # A commit for each URL slows a crawl of small pages. A kill loses at most this much work, and nothing published.
-_SECONDS_BETWEEN_COMMITS = 0.25
+_SECONDS_BETWEEN_COMMITS = 1
 _INTERRUPTED = "interrupted; nothing was published, and the next run reuses this one's work"
 
 
@@ -99,8 +99,8 @@ class CrawlRun:
     _withholding: Withholding
     _snapshots_before: dict[str, int | None]
 
-    def __init__(self, options: CrawlOptions) -> None:
-        self.options = options
+    def __init__(self, options: CrawlOptions, *, items_need_text: bool = True) -> None:
+        self.options, self.items_need_text = options, items_need_text
         self.report: RunReport | None = None
         self.error: PortalExtractError | None = None
         self._examining: set[asyncio.Task[None]] = set()

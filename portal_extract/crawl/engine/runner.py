@@ -29,7 +29,7 @@ _WITHOUT_STATS = {"DOWNLOADER_STATS": False, "EXTENSIONS_BASE": {}}
 
 def run_crawl(config: Config, options: CrawlOptions) -> CrawlRun:
     """Crawl, and give the finished run. Ctrl-C aborts the run cleanly and is then raised."""
-    run = CrawlRun(options)
+    run = CrawlRun(options, items_need_text=False)  # only our own pipelines see them
     _run(PortalSpider, config=config, run=run)
     return run
 

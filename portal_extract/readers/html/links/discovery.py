@@ -16,7 +16,7 @@ from portal_extract.readers.html.links.pagers import page_number
 from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.readers.html.links.scripted import SCRIPTED, ControlKind, control_kind, scripted_targets
-from portal_extract.readers.html.links.targets import FRAMES, LINKING, target_of, web_urls
+from portal_extract.readers.html.links.targets import FRAME_TAGS, LINKING, target_of, web_urls
 from portal_extract.readers.html.links.viewers import from_fragment
 from portal_extract.readers.html.style.sheet_list import needed, owners
 from portal_extract.utils.urls import route_of
@@ -46,7 +46,7 @@ def outline(tree: LexborHTMLParser, url: str, landmarks: Landmarks | None = None
     hrefs = list(map(target_of, nodes))
     found = PageLinks(
         sheets=_sheets(landmarks.links_and_styles, links),
-        frames=web_urls(links, [target_of(node) for root in roots for node in root.css(FRAMES)]),
+        frames=web_urls(links, [href for node, href in zip(nodes, hrefs, strict=True) if node.tag in FRAME_TAGS]),
         related=_related(nodes, hrefs, links, url),
     )
     found.routes, found.form = _routes(hrefs, links), web_form(tree, url)

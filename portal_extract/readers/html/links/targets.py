@@ -17,7 +17,7 @@ LINKING = ",".join([f"a:not({_NOT_GET})", *LINKING_TAGS[1:]])
 LINKING_OR_SCRIPTED = f":is({LINKING},{SCRIPTED})"
 _SCRIPTING = frozenset(("onclick", "ondblclick", "data-href", "data-url"))
 _ATTRIBUTES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
-FRAMES = ",".join(_ATTRIBUTES)
+FRAME_TAGS = frozenset(_ATTRIBUTES)
 
 
 def target_of(node: LexborNode) -> str:
