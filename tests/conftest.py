@@ -1,9 +1,13 @@
 """Fixtures and rules that hold for every test."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from portal_extract.crawl.engine import run
+from portal_extract.publish.page_workers import page_workers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
@@ -36,3 +40,16 @@ def other(tmp_path):
     served["*"] = page("Elsewhere")
     yield served
     served.close()
+
+
+@pytest.fixture(scope="session")
+def shared_page_workers():
+    with page_workers() as workers:
+        yield workers
+
+
+@pytest.fixture(autouse=True)
+def crawl_with_shared_workers(shared_page_workers, monkeypatch):
+    """Starting the workers is most of the time of a small crawl. A command in a process of its own starts its own."""
+    lent = SimpleNamespace(submit=shared_page_workers.submit, close=lambda: None)
+    monkeypatch.setattr(run, "page_workers", lambda start: lent)
