@@ -160,3 +160,25 @@ def test_a_run_under_way_or_killed_is_no_fault(store):
             with writer.transaction():
                 writer.append(entry)
                 assert not faults(store)
+
+
+def test_a_kept_head_vouches_for_no_run_after_an_altered_entry(store, sql, story):
+    sql("UPDATE log SET http_status = 418 WHERE seq = 4")
+    with Store(store) as opened:
+        assert opened.verify(story.reports[-1].head).anchored_run is None
+
+
+def test_an_index_that_hides_rows_is_caught(store, sql):
+    sql("""CREATE INDEX empty ON log (url_key) WHERE seq < 0; PRAGMA writable_schema = ON;
+        CREATE TEMP TABLE roots AS SELECT name, rootpage FROM sqlite_master WHERE name IN ('empty', 'log_by_url');
+        UPDATE sqlite_master SET rootpage = (SELECT rootpage FROM roots WHERE name != sqlite_master.name)
+        WHERE name IN ('empty', 'log_by_url')""")
+    assert "finds the table log damaged" in str(faults(store))
+
+
+def test_all_faults_are_counted_and_a_hundred_are_listed(store, sql):
+    sql("""WITH RECURSIVE numbers (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM numbers WHERE n < 120)
+        INSERT INTO blobs (sha256, data) SELECT n, x'00' FROM numbers""")
+    with Store(store) as opened:
+        verdict = opened.verify()
+    assert (verdict.fault_count, len(verdict.faults)) == (120, 100)

@@ -164,3 +164,32 @@ def test_an_article_of_a_repealed_document_comes_after_those_in_force_and_is_sti
         hits = store.search("article 2 on travel", limit=5)
     assert [hit.obsolete for hit in hits] == [None] * 4 + ["repealed"]
     assert hits[-1].article == "2"
+
+
+def test_a_link_marks_nothing_if_its_label_is_hidden_or_it_leads_to_its_own_page(portal):
+    hidden = (
+        '<p hidden><a href="/a">Leave (repealed)</a></p><p><a href="/b">Loans<span hidden> (repealed)</span></a></p>'
+    )
+    portal["/"] = page(f"<p>These are the rules of the institute.</p>{hidden}", "/c")
+    portal.pages |= {path: html(articles(days), end="") for days, path in enumerate(("/a", "/b"), 2)}
+    portal["/c"] = html(articles(4), end='<nav><a href="/c">Former rules (repealed)</a></nav>')
+    portal.crawl()
+    assert (len(portal.documents()), marks(portal)) == (4, {})
+
+
+def test_a_rule_says_superseded_or_keeps_a_copy_in_force(portal):
+    with_copy(portal)
+    portal.crawl(rule=[{"match": "/leave.txt", "obsolete": False}, {"match": "/leave", "obsolete": "superseded"}])
+    assert [portal.documents()[path].obsolete for path in ("/leave", "/leave.txt")] == ["superseded", None]
+
+
+def test_a_copy_with_a_sentence_of_its_own_is_left_behind_too(portal):
+    portal.pages = {
+        "/": page("Home", "/leave"),
+        "/leave": html(articles(9)),
+        "/leave.txt": txt(articles(9, " Ask us.")),
+    }
+    portal.crawl()
+    portal["/leave"] = html(articles(5))
+    portal.crawl()
+    assert marks(portal) == {("/leave.txt", "2"): "superseded"}

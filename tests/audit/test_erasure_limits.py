@@ -1,0 +1,137 @@
+"""An erasure takes one document and no other, and excuses no other loss of evidence."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from portal_extract import Store, UsageError
+from portal_extract.store import chain
+from portal_extract.store.database import columns
+from portal_extract.store.records import Counts, Extracted
+from portal_extract.store.writer import Writer
+from tests.audit.test_erase import SICK, erased, sick_leave
+from tests.support.files import pdf
+from tests.support.portal import Answer, page, redirect
+
+
+def serve(portal, pages, **config):
+    portal.pages = {"/": page("Home", *pages)} | pages
+    return portal.crawl(**config)
+
+
+def faults(portal, script=""):
+    with closing(sqlite3.connect(portal.store / "portal.sqlite")) as database:
+        database.executescript(script)
+    with Store(portal.store) as store:
+        return [fault.message for fault in store.verify().faults]
+
+
+def test_it_needs_a_note_and_a_preview_that_still_holds(portal):
+    serve(portal, {"/s": sick_leave()})
+    with Store(portal.store) as store:
+        with pytest.raises(UsageError, match="needs a note"):
+            store.erase("/s", " ")
+        previewed = store.preview_erasure("/s")
+        serve(
+            portal,
+            {"/s": sick_leave(), "/s/": sick_leave().replace("</title>", '</title><link rel="canonical" href="/s">')},
+        )
+        with pytest.raises(UsageError, match="since the preview"):
+            store.erase("/s", "why", previewed=previewed)
+    assert "/s" in portal.documents()
+
+
+@pytest.mark.parametrize(("others", "copies"), [(3, 3), (4, 0)])
+def test_documents_of_one_template_are_not_its_copies(portal, others, copies):
+    serve(portal, {f"/{name}": sick_leave(f"Case {name}.") for name in "sabcd"[: others + 1]})
+    assert len(erased(portal, "/s").copies) == copies
+
+
+def test_the_aliases_and_cases_of_other_documents_stay_and_its_own_go(portal):
+    pages = {"/s": sick_leave(), "/a": page("Travel is booked."), "/a/": page("Travel is booked."), "/dead": 500}
+    pages["/a/"] = page("Travel is booked.", head='<link rel="canonical" href="/a">')
+    serve(portal, pages | {"/old": page("The old rule on absence.")})
+    serve(portal, pages | {"/s": f"<p>{SICK[0]}</p>", "/old": redirect("/s")})
+    assert list(map(portal.path, erased(portal, "/s").urls)) == ["/s"]
+    with Store(portal.store) as store:
+        assert not [case for case in store.cases() if case.snapshot and store.why_missing(case.snapshot)]
+        assert "/dead" in {portal.path(case.url) for case in store.cases()}
+
+
+def test_lifting_one_erasure_lifts_no_other(portal):
+    serve(portal, {"/s": sick_leave(), "/t": page("The keys of the safe are in the top drawer.")})
+    erased(portal, "/s"), erased(portal, "/t")
+    with Store(portal.store) as store:
+        store.lift_erasure("/t")
+    portal.crawl()
+    assert set(portal.documents()) == {"/", "/t"}
+
+
+@pytest.mark.parametrize("target", ["/start", "/list"])
+def test_a_start_page_or_a_listing_that_it_redirects_to_and_a_sitemap_without_it_are_kept(portal, target):
+    config = {"start_urls": [f"{portal.origin}/"], "rule": [{"match": "/list", "index": False}]}
+    pages = {"/s": sick_leave(), "/list": page("All the rules."), "/start": page("Welcome to the institute.")}
+    portal.pages = pages | {"/": page("Home", "/s", "/list")}
+    portal["/sitemap.xml"] = Answer(f"<urlset><url><loc>{portal.origin}/</loc></url></urlset>", content_type="text/xml")
+    portal.crawl(**config)
+    erased(portal, "/s")
+    portal["/s"] = redirect(target)
+    for _ in range(2):
+        portal.crawl(**config | {"start_urls": [f"{portal.origin}/", f"{portal.origin}/start"]})
+    assert all(portal.log()[path]["sha256"] for path in (target, "/sitemap.xml"))
+
+
+@pytest.fixture
+def lifted(portal):
+    """A file that was erased, let in again, and has since failed. Another page was erased after it."""
+    pages = {"/a.pdf": pdf("Fees"), "/s": sick_leave()}
+    serve(portal, pages)
+    erased(portal, "/a.pdf")
+    with Store(portal.store) as store:
+        store.lift_erasure("/a.pdf")
+    serve(portal, pages)
+    serve(portal, pages | {"/a.pdf": 500})
+    erased(portal, "/s")
+    return portal
+
+
+def test_what_is_stored_after_a_lifted_erasure_is_guarded_like_any_evidence(lifted):
+    assert not faults(lifted)
+    with Store(lifted.store) as store:
+        assert store.why_missing(store.latest_evidence("/a.pdf").snapshot) is None
+        failure = next(each for each in store.log() if each.http_status == 500)
+    blank = f"UPDATE log SET message = '{chain.erased_message(failure.message)}' WHERE seq = {failure.seq}"
+    assert "message was taken out" in faults(lifted, blank)[0]
+    assert (
+        "pages that link to it"
+        in faults(lifted, "DELETE FROM blobs WHERE sha256 IN (SELECT referrers FROM publications)")[-1]
+    )
+
+
+def test_the_text_of_a_copy_may_not_be_blanked_like_that_of_the_erased_page(portal):
+    serve(portal, {"/s": sick_leave(), "/copy": sick_leave()})
+    erased(portal, "/s")
+    names = columns(Extracted)
+    blank = f"UPDATE extractions SET ({names}) = (SELECT {names} FROM extractions WHERE reason = 'erased')"
+    assert "was altered" in faults(portal, f"{blank} WHERE title = 'Sick leave'")[0]
+
+
+@pytest.mark.parametrize("change", ["reason = NULL", "content = (SELECT max(content) FROM extractions)"])
+def test_a_later_run_cannot_vouch_for_a_text_in_the_place_of_an_erased_one(portal, change):
+    serve(portal, {"/s": sick_leave()})
+    erased(portal, "/s")
+    with Writer(portal.store) as writer:
+        writer.connection.execute(f"UPDATE extractions SET {change} WHERE key = ''")
+        row = writer.connection.execute(f"SELECT {columns(Extracted)} FROM extractions WHERE key = ''").fetchone()
+        run = writer.begin_run("review", {"erased_extractions": [chain.digest(row)]})
+        with writer.transaction():
+            writer.finish_run(run, "complete", None, Counts())
+    assert "was altered" in faults(portal)[0]
+
+
+def test_bytes_that_were_deleted_get_no_excuse(portal):
+    serve(portal, {})
+    assert faults(portal, "DELETE FROM blobs WHERE sha256 IN (SELECT sha256 FROM snapshots)")
+    with Store(portal.store) as store:
+        assert store.why_missing(store.latest_evidence("/").snapshot) is None

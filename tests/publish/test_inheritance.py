@@ -1,0 +1,222 @@
+"""Where a restriction passes on, where it stops, and which documents wait until that is known."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.publish.test_restrictions import FIRST, HR, PAY, WELCOME, labels
+from tests.support.files import pdf
+from tests.support.portal import Answer, page, redirect
+
+BOARD = [*HR, {"match": "/board/*", "access_level": "BOARD"}]
+LEAVE = "<h1>Leave</h1><p>Staff get thirty days of leave in a year.</p><p>Leave is asked for a month ahead.</p>"
+NO_MAIN = "<!doctype html><div>The scales of this year are shown in another template.</div>"
+PAUSE = Answer(status=429, headers={"Retry-After": "3600"})
+PRIVATE = page(
+    "<h1>Private: Bonus</h1><p>Ten percent.</p>", "/grid.pdf", head='<meta name="generator" content="WordPress">'
+)
+
+
+def sitemap(portal, *paths):
+    entries = "".join(f"<url><loc>{portal.origin}{path}</loc></url>" for path in paths)
+    return Answer(f"<urlset>{entries}</urlset>", content_type="text/xml")
+
+
+def cases(portal, report):
+    return {portal.path(case.url): case.reason for case in report.cases}
+
+
+def canonical(path):
+    return f'<link rel="canonical" href="{path}">'
+
+
+def test_a_label_that_only_a_publication_of_format_1_holds_is_kept_and_an_old_default_is_not(portal):
+    portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY)}
+    portal.crawl(rule=HR, access_level="staff")
+    with closing(sqlite3.connect(portal.store / "portal.sqlite")) as database:
+        database.executescript(
+            "UPDATE publications SET changed_at = NULL; UPDATE pages SET state = json_remove(state, '$.inherited')"
+        )
+    portal.crawl()
+    assert labels(portal) == {"/hr/pay": "HR"}
+
+
+@pytest.mark.parametrize(
+    "trouble", [page("<p>Access denied.</p>", head=canonical("/hr/pay")), NO_MAIN + canonical("/hr/pay")]
+)
+def test_the_canonical_link_of_a_start_page_or_an_error_page_restricts_nothing(portal, trouble):
+    portal.pages = {"/": page(WELCOME, "/hr/pay", "/leave", head=canonical("/hr/pay")), "/hr/pay": page(PAY)}
+    portal["/leave"] = page(LEAVE, head=canonical("/"))
+    portal.crawl(rule=HR)
+    portal["/leave"] = trouble
+    portal.crawl(rule=HR)
+    assert (labels(portal), portal.documents()["/leave"].stale) == ({"/hr/pay": "HR"}, True)
+
+
+@pytest.mark.parametrize(
+    ("target", "status", "is_restricted"), [("/grid.pdf", 302, True), ("/leave", 301, True), ("/leave", 302, False)]
+)
+def test_a_new_restricted_address_names_an_open_document_unless_it_only_sends_readers_away(
+    portal, target, status, is_restricted
+):
+    portal.pages = {"/": page("Home", target), "/leave": page(LEAVE), "/grid.pdf": pdf("Grid")}
+    portal.crawl(rule=HR)
+    portal.pages |= {"/": page("Home", target, "/hr/get"), "/hr/get": redirect(target, status)}
+    portal.crawl(rule=HR)
+    assert (target in labels(portal)) == is_restricted
+
+
+@pytest.mark.parametrize(
+    ("path", "target", "restricted"),
+    [("/hr/gone", "/", set()), ("/hr/gone", "/start", set()), ("/index.php", "/", {"/"})],
+)
+def test_only_its_own_address_restricts_a_home_page(portal, path, target, restricted):
+    portal.pages = {"/start": page(LEAVE, path, "/"), path: redirect(target), "/": page(WELCOME)}
+    portal.crawl(start_urls=[f"{portal.origin}/start"], rule=[{"match": path, "access_level": "HR"}])
+    assert (target in portal.documents(), set(labels(portal))) == (True, restricted)
+
+
+def test_where_a_sitemap_is_the_start_its_pages_are_entrances_and_its_files_are_not(portal):
+    portal["/sitemap.xml"] = sitemap(portal, "/leave", "/hr/pay", "/grid.pdf")
+    portal.pages |= {"/leave": page(LEAVE), "/hr/pay": page(PAY, "/leave", "/grid.pdf"), "/grid.pdf": pdf("Grid")}
+    portal.crawl(start_urls=[f"{portal.origin}/sitemap.xml"], rule=HR)
+    assert set(portal.documents()) - set(labels(portal)) == {"/leave"}
+
+
+def test_a_page_that_only_the_sitemap_lists_opens_pages_and_keeps_files_open_but_opens_no_annex(portal):
+    portal.pages = {"/": page("Home", "/hr/pay", "/form.pdf"), "/hr/pay": page(PAY), "/form.pdf": pdf("Form")}
+    portal.crawl(rule=HR)
+    linked = ("/form.pdf", "/grid.pdf", "/leave")
+    portal.pages |= {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY, *linked), "/leave": page(LEAVE)}
+    portal.pages |= {
+        "/sitemap.xml": sitemap(portal, "/lone"),
+        "/lone": page(WELCOME, *linked),
+        "/grid.pdf": pdf("Grid"),
+    }
+    portal.crawl(rule=HR)
+    assert set(portal.documents()) - set(labels(portal)) == {"/", "/lone", "/form.pdf", "/leave"}
+
+
+def test_only_a_link_inside_a_sentence_offers_the_annex_of_a_restricted_page(portal):
+    offers = {
+        "/sentence.pdf": '<p>Apply with <a href="/sentence.pdf">the form</a> by May.</p>',
+        "/item.pdf": '<ul><li>Uploaded <a href="/item.pdf">scales</a> on Monday.</li></ul>',
+        "/label.pdf": '<p>Latest upload <a href="/label.pdf">grades</a> by the clerk</p>',
+        "/icon.pdf": '<p><a href="/icon.pdf"></a></p>',
+    }
+    annexes = " and ".join(f'<a href="{path}">this</a>' for path in offers)
+    portal.pages = {path: pdf(path[1:-4]) for path in offers}
+    portal.pages |= {
+        "/": page(WELCOME + "".join(offers.values()), "/hr/pay"),
+        "/hr/pay": page(f"{PAY}<p>{annexes}</p>"),
+    }
+    portal.crawl(rule=HR)
+    assert set(portal.documents()) - set(labels(portal)) == {"/", "/sentence.pdf"}
+
+
+@pytest.mark.parametrize(("added", "is_restricted"), [("", False), (f"<p>{FIRST}</p>", True)])
+def test_an_open_page_is_no_copy_of_a_later_annex_unless_it_gains_wording_from_it(portal, added, is_restricted):
+    portal.pages = {"/": page("Home", "/hr/a", "/leave"), "/hr/a": page("Annexes"), "/leave": page(LEAVE)}
+    portal.crawl(rule=HR)
+    portal.pages |= {"/hr/a": page("Annexes", "/annex"), "/annex": page(LEAVE + added), "/leave": page(LEAVE + added)}
+    portal.crawl(rule=HR)
+    assert ("/annex" in labels(portal), "/leave" in labels(portal)) == (True, is_restricted)
+
+
+@pytest.mark.parametrize(("first", "label"), [((), "HR"), (("/hr/pay",), "HR"), (("/bonus",), "restricted")])
+def test_a_private_mark_is_no_conflict_and_the_label_that_a_file_had_wins(portal, first, label):
+    portal.pages = {"/hr/pay": page(PAY, "/grid.pdf"), "/bonus": PRIVATE, "/grid.pdf": pdf("Grid")}
+    for links in (first, ("/hr/pay", "/bonus")):
+        portal["/"] = page("Home", *links)
+        assert not portal.crawl(rule=HR).cases
+    assert labels(portal)["/grid.pdf"] == label
+
+
+@pytest.mark.parametrize(("first", "exported"), [("/hr/pay", {"/grid.pdf": "HR"}), ("/", {})])
+def test_a_file_whose_sources_come_to_disagree_stays_only_under_a_label_that_one_of_them_has(portal, first, exported):
+    texts = {"/": "Home", "/hr/pay": PAY, "/board/a": LEAVE}
+    for holders in ({first}, {"/hr/pay", "/board/a"}):
+        for path, text in texts.items():
+            portal[path] = page(text, *(texts if path == "/" else ()), *["/grid.pdf"] * (path in holders))
+        portal["/grid.pdf"] = pdf("Grid")
+        report = portal.crawl(rule=BOARD)
+    assert cases(portal, report) == {"/grid.pdf": "label_conflict"}
+    assert {path: each.access_level for path, each in portal.documents().items() if path not in texts} == exported
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "waiting"),
+    [
+        ("/hr/pay", 500, {"/lone", "/lone.pdf"}),
+        ("/hr/pay", NO_MAIN, {"/lone", "/lone.pdf"}),
+        ("/hr/pay", page("<p>Access denied.</p>"), {"/lone", "/lone.pdf"}),
+        ("/hr/pay", 403, {"/lone.pdf"}),
+        ("/hr/pay", f'{NO_MAIN}<a href="/">Home</a>', set()),
+        ("/hr/pay.pdf", 500, set()),
+    ],
+)
+def test_what_no_page_links_to_waits_while_the_links_of_a_restricted_page_are_unknown(portal, path, answer, waiting):
+    portal.pages = {"/": page("Home", path), path: answer, "/lone": page(LEAVE), "/lone.pdf": pdf("Grid")}
+    portal["/sitemap.xml"] = sitemap(portal, "/lone", "/lone.pdf")
+    found = cases(portal, portal.crawl(rule=HR))
+    assert {each for each, reason in found.items() if reason == "label_conflict"} == waiting
+    assert set(portal.documents()) == {"/", "/lone", "/lone.pdf"} - waiting
+
+
+@pytest.mark.parametrize(
+    "new", [{"/hr/pay": "RH", "/hr/leave": "UNION"}, {"/hr/pay": "internal", "/hr/leave": "internal"}]
+)
+def test_a_label_that_is_split_or_opened_is_not_renamed(portal, new):
+    portal.pages = {"/": page("Home", *new), "/hr/pay": page(PAY), "/hr/leave": page(LEAVE, "/grid.pdf")}
+    portal["/grid.pdf"] = pdf("Grid")
+    portal.crawl(rule=HR)
+    portal.pages |= {"/": page("Home", *new, "/grid.pdf"), "/hr/leave": page(LEAVE)}
+    portal.crawl(rule=[{"match": path, "access_level": label} for path, label in new.items()])
+    assert labels(portal)["/grid.pdf"] == "HR"
+
+
+@pytest.mark.parametrize("rules", [[], [{"match": "/about/*", "access_level": "public"}]])
+def test_a_first_crawl_that_is_cut_short_publishes_if_no_rule_restricts(portal, rules):
+    portal.pages = {"/": page(WELCOME, "/list"), "/list": PAUSE}
+    assert (portal.crawl(rule=rules).outcome, set(portal.documents())) == ("partial", {"/"})
+
+
+def test_so_does_a_later_one_once_a_crawl_has_been_complete(portal):
+    portal["/"] = page(WELCOME)
+    portal.crawl(rule=HR)
+    portal.pages = {"/": page(WELCOME, "/leave"), "/leave": page(LEAVE, "/list"), "/list": PAUSE}
+    assert (portal.crawl(rule=HR).outcome, set(portal.documents())) == ("partial", {"/", "/leave"})
+
+
+def test_a_pattern_that_restricts_the_start_page_is_no_conflict(portal):
+    portal.pages = {"/hr/": page(PAY)}
+    assert not portal.crawl(start_urls=[f"{portal.origin}/hr/"], rule=HR).cases
+    assert labels(portal) == {"/hr/": "HR"}
+
+
+def test_a_label_outlasts_a_night_without_links_although_the_page_was_never_exported(portal):
+    portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY, "/annex"), "/annex": NO_MAIN}
+    portal.crawl(rule=HR)
+    portal["/hr/pay"] = page(PAY)
+    portal.crawl(rule=HR)
+    portal.pages |= {"/": page("Home", "/hr/pay", "/annex"), "/annex": page(LEAVE)}
+    portal.crawl(rule=HR)
+    assert labels(portal)["/annex"] == "HR"
+
+
+@pytest.mark.parametrize("answer", [pdf("Form"), 500], ids=["fresh", "stale"])
+def test_a_file_stops_naming_a_page_that_has_become_restricted(portal, answer):
+    portal.pages = {"/": page('<p>Use <a href="/form.pdf">it</a>.</p>', "/hr/pay"), "/hr/pay": page(PAY, "/form.pdf")}
+    portal["/form.pdf"] = pdf("Form")
+    portal.crawl()
+    portal["/form.pdf"] = answer
+    portal.crawl(rule=HR)
+    assert list(map(portal.path, portal.documents()["/form.pdf"].linked_from)) == ["/"]
+
+
+def test_a_public_file_names_no_page_of_the_default_label(portal):
+    portal.pages = {"/": page("Home", "/about/us", "/about/a.pdf"), "/about/us": page(WELCOME, "/about/a.pdf")}
+    portal["/about/a.pdf"] = pdf("Map")
+    portal.crawl(rule=[{"match": "/about/*", "access_level": "public"}])
+    assert list(map(portal.path, portal.documents()["/about/a.pdf"].linked_from)) == ["/about/us"]

@@ -1,0 +1,146 @@
+"""A teaser is dropped, a page's own prose is never cut, and a page that may be either waits for a person."""
+
+import pytest
+
+from portal_extract import Store
+from tests.publish.test_audiences import account
+from tests.publish.test_inheritance import cases
+from tests.publish.test_restrictions import CLOSING, FIRST, HR, LINK, PAY, SECRETS, WELCOME, open_text
+from tests.support.portal import page
+
+RULES = [*HR, {"match": "/news*", "index": True}]
+PUBLIC = [{"match": "/news*", "access_level": "public", "index": True}]
+OWN_WORDS = "while the rest of us go on with our lunches, our meetings and our plans for the coming summer term"
+
+
+def serve(portal, news):
+    portal.pages = {"/": page("Home", "/hr/pay", "/news"), "/hr/pay": page(PAY), "/news": page(news)}
+
+
+def erase(portal, path):
+    with Store(portal.store) as store:
+        store.erase(path, "a mistake")
+
+
+@pytest.mark.parametrize(
+    ("markup", "fate"),
+    [
+        (f"{LINK}<p>The director earns ninety thousand {OWN_WORDS}.</p>", "dropped"),
+        (f"{LINK}<p>We hear a deputy earns sixty thousand {OWN_WORDS}.</p>", "held"),
+        (f'<p>So <a href="/hr/pay">it says</a> that {SECRETS[2][:-1].lower()} {OWN_WORDS}.</p>', "held"),
+        (f'<h2>Article 1</h2><p>{SECRETS[2]} See <a href="/hr/pay">the scales</a>.</p>', "whole"),
+        (f'<h2>Article 1</h2><p>{FIRST} See <a href="/hr/pay">the scales</a>.</p>', "whole"),
+        (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {SECRETS[2]}</p>', "whole"),
+        (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {FIRST}</p>', "dropped"),
+        ('<h2><a href="/hr/unread">Grades</a></h2><p>3 May.</p>', "whole"),
+        ('<p><a href="/hr/unread">Grades</a></p><p>Lunch is now served in the garden.</p>', "held"),
+        ('<p><a href="/hr/unread">Grades</a></p><p><a href="/">Home</a></p><p>Lunch is in the garden.</p>', "whole"),
+        (
+            '<h2><a href="/hr/unread">Grades</a></h2><p><a href="/hr/unread">More</a></p><p>Lunch is at one.</p>',
+            "held",
+        ),
+    ],
+)
+def test_the_place_and_the_wording_of_a_line_decide_its_fate(portal, markup, fate):
+    serve(portal, WELCOME + markup)
+    portal["/hr/unread"] = 403
+    report = portal.crawl(rule=RULES)
+    found = "held" if "/news" not in portal.documents() else "dropped" if report.with_teasers else "whole"
+    assert (found, cases(portal, report)) == (fate, {"/news": "unclear_quotation"} if fate == "held" else {})
+
+
+@pytest.mark.parametrize(
+    ("news", "reason"),
+    [
+        (f"{WELCOME}<p>New this week: «{SECRETS[2]}»</p>", "unclear_quotation"),
+        (f'<p><a href="/hr/pay">Pay</a> {FIRST}</p>', "only_teasers"),
+    ],
+)
+def test_a_published_page_leaves_when_a_new_rule_restricts_what_it_quotes(portal, news, reason):
+    serve(portal, news)
+    portal.crawl(rule=RULES[1:])
+    assert "/news" in portal.documents()
+    portal.crawl(rule=RULES)
+    assert (set(portal.documents()), portal.log()["/news"]["reason"]) == ({"/", "/hr/pay"}, reason)
+
+
+def test_a_teaser_that_changes_is_no_amendment_of_its_page(portal):
+    for line in SECRETS[:2]:
+        serve(portal, f"{WELCOME}{LINK}<p>{line}</p>")
+        report = portal.crawl(rule=RULES)
+    assert (report.amendments, "thousand" in open_text(portal)) == ([], False)
+
+
+@pytest.mark.parametrize(("open_pages", "restricted_pages", "held"), [(2, 1, 2), (3, 1, 0), (1, 3, 1), (1, 4, 0)])
+def test_a_clause_that_many_pages_have_is_a_standard_one(portal, open_pages, restricted_pages, held):
+    paths = [f"/news/{name}" for name in "abc"[:open_pages]] + [f"/hr/{name}" for name in "wxyz"[:restricted_pages]]
+    for path in paths:
+        own = " ".join(f"{path[-1]}{letter}o" for letter in "abcdefghijklmnop")
+        portal[path] = page(f"<p>{own}.</p><p>{CLOSING}</p>")
+    portal["/"] = page("Home", *paths)
+    assert len(portal.crawl(rule=RULES).cases) == held
+
+
+def test_a_line_that_was_open_first_stays_when_a_restricted_page_takes_it_over(portal):
+    serve(portal, f"{WELCOME}<p>{SECRETS[2]}</p>")
+    portal.pages["/"] = page("Home", "/news")
+    portal.crawl(rule=RULES)
+    portal.pages["/"] = page("Home", "/news", "/hr/pay")
+    assert not portal.crawl(rule=RULES).cases
+    assert SECRETS[2] in portal.documents()["/news"].text
+
+
+def test_an_open_page_that_a_restricted_one_quotes_whole_is_no_copy_of_it(portal):
+    lines = "<p>The library opens at eight during the examinations.</p><p>Its upper floor is kept for silent work.</p>"
+    serve(portal, lines)
+    portal["/hr/pay"] = page(f'<p>{FIRST}</p><h2><a href="/news">Library</a></h2>{lines}')
+    assert not portal.crawl(rule=RULES).cases
+    assert portal.documents()["/news"].access_level == "internal"
+
+
+def test_a_link_up_to_its_listing_gives_none_of_a_restricted_text_away(portal):
+    portal.pages = {"/": page("Home", "/news"), "/news/pay": page(f'<p><a href="/news">All news</a></p><p>{FIRST}</p>')}
+    portal["/news"] = page(f'{WELCOME}<p>{FIRST}</p><p><a href="/news/pay">Read more</a></p>')
+    portal.crawl(rule=[{"match": "/news/pay", "access_level": "HR"}, RULES[1]])
+    assert ("canteen" in open_text(portal), "ninety" in open_text(portal)) == (True, False)
+
+
+@pytest.mark.parametrize("accounts", [{}, {"audience": [{"access_level": "HR", "auth": account("HR")}]}])
+def test_a_public_page_loses_its_teaser_of_an_internal_one_and_keeps_that_of_another_site(
+    portal, other, monkeypatch, accounts
+):
+    monkeypatch.setenv("WORD", "right-horse-1")
+    elsewhere = f'<h2><a href="{other.origin}/law">The law</a></h2><p>Parliament has passed the new act.</p>'
+    serve(portal, f"{WELCOME}{LINK}<p>{FIRST}</p>{elsewhere}")
+    assert not portal.crawl(rule=[PUBLIC[0] | {"match": "/news"}], **accounts).cases
+    text = portal.documents()["/news"].text
+    assert (FIRST in text, "Parliament" in text) == (False, True)
+
+
+def test_later_pages_that_quote_an_erased_document(portal):
+    serve(portal, WELCOME)
+    portal.crawl(rule=RULES[1:])
+    erase(portal, "/hr/pay")
+    later = {
+        "/news/teaser": f'{LINK}<p>{SECRETS[1]}</p><p>Lunch is at one.</p><p><a href="/">All news</a></p>',
+        "/news/quotation": f"<p>{SECRETS[1]}</p>",
+        "/news/article": f"<h2>Article 1</h2><p>{CLOSING}</p>",
+    }
+    portal.pages |= {path: page(WELCOME + markup) for path, markup in later.items()}
+    portal["/"] = page("Home", "/news", *later)
+    report, documents = portal.crawl(rule=RULES[1:]), portal.documents()
+    assert cases(portal, report) == {"/news/quotation": "unclear_quotation"}
+    assert "sixty" not in report.cases[0].message
+    assert documents["/news/teaser"].text == documents["/news"].text + "\nLunch is at one.\nAll news"
+    assert CLOSING in documents["/news/article"].text
+
+
+def test_an_erasure_brings_no_teaser_back_and_keeps_out_none_of_a_document_that_has_opened(portal):
+    bus = "The bus leaves at six from the northern gate."
+    serve(portal, f'{WELCOME}{LINK}<p>{FIRST[:-16]}…</p><h2><a href="/hr/bus">Bus</a></h2><p>{bus}</p>')
+    portal["/hr/bus"] = page(f"<p>{bus}</p><p>Tickets are sold by the porter on each working day.</p>")
+    portal.crawl(rule=RULES)
+    erase(portal, "/hr/pay")
+    assert (bus in open_text(portal), "ninety" in open_text(portal)) == (False, False)
+    portal.crawl(rule=[*RULES, {"match": "/hr/bus", "access_level": "internal"}])
+    assert (bus in portal.documents()["/news"].text, "ninety" in open_text(portal)) == (True, False)
