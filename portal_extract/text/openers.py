@@ -86,7 +86,7 @@ _KEYWORDS = {
     DivisionKind.BRANCH: "Division Subpart الفرع فرع المبحث مبحث",
     DivisionKind.SUBSECTION: "Subsection Sous-section المطلب گفتار",
     DivisionKind.ARTICLE: "Article Art Rule Regulation Règle المادة مادة ماده اصل",
-    DivisionKind.PARAGRAPH: "§",
+    DivisionKind.PARAGRAPH: "§ Paragraphe الفقرة",
     DivisionKind.CLAUSE: "Clause البند",
     DivisionKind.PROVISO: "تبصره استثناء الاستثناء استثنا Exception Dérogation Proviso",
     DivisionKind.PREAMBLE: "Preamble Préambule Introduction الديباجة ديباجة المقدمة مقدمة تمهيد",

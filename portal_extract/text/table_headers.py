@@ -10,9 +10,11 @@ from portal_extract.text.fingerprint import fold, words
 DEEPEST_HEADER = 5  # rows
 SAMPLE_ROWS = DEEPEST_HEADER + 3  # only so many are looked at, so a reader need not style the others
 _LONGEST_NAME = 120  # characters
+_MOST_WORDS = 10  # of a name; a longer text is data
 _YEAR = re.compile(r"\d{4}(?:[-/–]\d{2,4})?")
 # What a row of data has in place of a fee or a limit.
 _NO_AMOUNT = frozenset(words("free exempt none nil gratuit exonéré néant مجاني مجانا معفى معفاة رایگان معاف"))
+_TICK_BOXES = ("☐", "☑", "☒")
 
 Row = Sequence[Cell]
 
@@ -105,7 +107,9 @@ def _starts_with_label(row: Row) -> bool:
 
 def are_names(texts: Sequence[str]) -> bool:
     """Whether they are only words, or years that count up or down."""
-    if any(fold(text.strip()) in _NO_AMOUNT for text in texts):
+    if any(fold(text.strip()) in _NO_AMOUNT or text.startswith(_TICK_BOXES) for text in texts):
+        return False
+    if any(text.count(" ") > _MOST_WORDS for text in texts):
         return False
     figures = [text for text in map(str.strip, texts) if is_figure(text)]
     if not all(map(_YEAR.fullmatch, figures)):

@@ -473,3 +473,63 @@ def test_a_numbered_caption_ends_the_one_before_it_although_a_label_stands_under
     found = {each.text: each.section for each in composed(*first, *second)}
     assert "Making" in found["Article 2"]
     assert "Making" not in found["Ask."]
+
+
+def test_paragraphs_with_names_hold_articles():
+    lines = ["Section 1", "Paragraphe 1", "*Capital", "Article 1", RULE, "Article 2", RULE]
+    lines += ["Paragraphe 2", "*Parts", "Article 3", "Ask."]
+    assert path_of("Ask.", *lines) == "Section 1 > Paragraphe 2 Parts > Article 3"
+
+
+def test_a_lettered_caption_names_its_articles_even_with_a_full_stop():
+    lines = ["بخش اول", _bold_item("الف- آگهی مناقصه"), "ماده ۱", ARABIC_RULE, "ماده ۲", ARABIC_RULE]
+    lines += [_bold_item("ب- تشکیل کمیسیون و رسیدگی به پیشنهادها."), "ماده ۳", "متن سوم."]
+    assert path_of("متن سوم", *lines) == "بخش اول > ب- تشکیل کمیسیون و رسیدگی به پیشنهادها > ماده ۳"
+
+
+def test_a_numbered_caption_holds_the_articles_under_its_labels():
+    lines = ["Chapter 1", _bold_item("1- Making"), "Article 1", RULE, _bold_item("2- Effects"), "*On the worker"]
+    lines += ["Article 2", "Work.", "*On the employer", "Article 3", "Pay.", "Article 4", RULE, "Article 5", RULE]
+    lines += ["Article 6", RULE]
+    assert path_of("Work.", *lines).startswith("Chapter 1 > 2- Effects")
+    assert path_of("Pay.", *lines) == "Chapter 1 > 2- Effects > On the employer > Article 3"
+
+
+def test_a_number_over_a_chapter_that_comes_again_under_it_opens_one_article():
+    lines = ["Article 1", "Chapter 1", "Article 1:", RULE, "Article 2", "Chapter 2", "Article 2:", RULE]
+    assert [each.number for each in composed(*lines) if each.division == "article"] == ["1", "2"]
+
+
+def test_a_large_line_with_a_colon_is_a_heading_beside_styled_ones():
+    assert path_of("Ask.", "# Guide", RULE, "^Duty to report:", "Ask. " + RULE, "## Forms", RULE).endswith("to report")
+
+
+def test_every_item_of_a_series_of_subheadings_has_the_same_parent():
+    lines = ["# Travel", "*Roles", RULE, _bold_item("A. Traveller"), RULE, _bold_item("B. Booker"), "Ask. " + RULE]
+    assert path_of("Ask.", *lines, "*Flights", RULE) == "Travel > Roles > B. Booker"
+
+
+def test_a_short_item_with_a_dotted_number_is_no_heading_alone():
+    lines = ["*1. Files", RULE, "*2. Fees", RULE, "5.3. Attach the plan", "Send it to the office before May ends."]
+    assert paths("# Licences", *lines)[-1] == "Licences > 2. Fees"
+
+
+@pytest.mark.parametrize("line", ["10 December 2020", "Sfax, 10 December 2020", "Name: ..........", "Office use"])
+def test_a_date_a_blank_or_the_label_of_a_repeated_form_is_no_heading(line):
+    copies = 3 if line == "Office use" else 2
+    labels = [Element("NarrativeText", line, style=TextStyle(bold=True, size=8)) for _ in range(copies)]
+    assert paths("# Forms", *(each for label in labels for each in (label, RULE))) == ["Forms"]
+
+
+def test_a_heading_style_on_small_plain_text_holds_no_bold_headings():
+    slip = Element("Title", "Year 1: room 4", level=2, style=TextStyle(size=8))
+    assert path_of("Ask.", "# School", slip, RULE, "*Hours", "Ask. " + RULE, "*Meals", RULE) == "School > Hours"
+
+
+def test_a_page_that_only_opens_a_part_is_a_heading():
+    def on(page, text, size):
+        return Element("NarrativeText", text, page, style=TextStyle(size > 11, size), from_layout=True)
+
+    lines = [on(1, "Fee Rules", 30), *(on(1, RULE, 11) for _ in range(15))]
+    lines += [on(2, "Questions", 24), on(3, "Dates", 16), on(3, "Ask. " + RULE, 11)]
+    assert path_of("Ask.", *lines) == "Fee Rules > Questions > Dates"

@@ -9,6 +9,7 @@ from portal_extract.text.table_headers import count_header_rows
 GROUPS = [Cell("Breach", rowspan=2), Cell("Penalty", colspan=2)]
 TIMES = [Cell("First time"), Cell("Second time")]
 BODY = [[Cell(name), Cell("Warning"), Cell("Dismissal")] for name in ("Lateness", "Absence", "Fraud")]
+SENTENCE = "The applicant must have passed the last year of school with a good mark"
 
 
 def row(*texts, **look):
@@ -27,6 +28,8 @@ def row(*texts, **look):
         ([row("Grade", "Fee"), row("A", "100"), row("B", "200")], 0, 1),
         ([row("Grade", "Fee", ""), row("", "2024", "2025"), row("A", "100", "120")], 1, 2),
         (BODY, 0, 0),
+        ([[Cell("Entry", colspan=2, bold=True)], row("School", SENTENCE), row("Test", "60"), row("Oral", "5")], 0, 1),
+        ([[Cell("Name:", colspan=2)], row("Firm", "☐ Trader"), row("1. Kind", ""), row("2. Seat", "")], 0, 0),
         ([row("Students", "Exempt"), row("Staff", "20"), row("Visitors", "50")], 0, 0),
         ([row("Owner", "Finance"), row("In force", "1 May 2024"), row("Review", "Yearly")], 0, 0),
         ([[Cell("Grade"), Cell("Fee", colspan=2)], row("A", "On request", "Waived"), row("B", "20", "30")], 1, 1),

@@ -104,11 +104,13 @@ def _outside_outlines(chosen: set[Heading]) -> Iterator[Heading]:
     by_series: defaultdict[Series | None, list[Heading]] = defaultdict(list)
     for heading in sorted(chosen, key=lambda heading: heading.index):
         by_series[heading.series].append(heading)
+    numbers = {opener_of(heading).number for heading in chosen}
     for members in by_series.values():
         for run in runs_of(members):
             sure, first = _count_certain(run), opener_of(run[0]).number
             is_outline = sure > 1 and 2 * sure > len(run) and is_first(first[-1:])
-            if not is_outline and not (len(first) > 1 and len(by_series) > 1):
+            is_under_heading = len(first) > 1 and (sure > 1 or not numbers.isdisjoint([first[:-1], (first[0] + 1,)]))
+            if not is_outline and not is_under_heading:
                 yield from run
 
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, UnsetType
 from msgspec.structs import replace
 
 from portal_extract.model import Element, TextStyle
@@ -37,12 +37,13 @@ _MAY_BE_BARE = re.compile(
 )
 _LIST_NUMBER = re.compile(rf"\d{{1,3}} ?[.)–-]\s+|{ORNAMENT.pattern}")
 _BRACKETED_NUMBER = re.compile(r"\(\d+(?:[./-]\d+)+\) \w")
+_DATE = re.compile(r"\d\d? \w+ \d{4}")
 _AFTER_DASH = re.compile(r" [-–] ")
 _SENTENCE_WORDS = 4  # a heading of so many words may end in a full stop
 _HAS_WORD = re.compile(r"(?:[\W\d_]{0,40}[^\W\d_]){3}")  # three letters, unlike a figure or a rule
 _LARGER = 1.12  # a heading's size over the body's; fonts of two scripts differ by less
 _LEAD_IN_WORDS = 9  # a longer bold line that ends in a colon introduces a list
-SMALL_PRINT = 0.9  # of the body's size; a coloured or underlined line this small is a link or a note
+_SMALL_PRINT = 0.9  # of the body's size; a line this small is a link, a note or a form's label
 _LONGEST_LABEL = 300  # every element repeats its path, so a paragraph in a heading style is cut short
 
 
@@ -78,11 +79,6 @@ class Heading(Struct, gc=False, eq=False):
     kind: DivisionKind | None = None
     has_keyword: bool = False
     series: Series | None = None
-
-    @property
-    def is_division(self) -> bool:
-        """Whether it is a chapter or the like, which holds articles."""
-        return self.kind is not None and self.kind < DivisionKind.ARTICLE
 
     def number_as(self, opener: Opener | None) -> None:
         self.opener = opener
@@ -123,7 +119,7 @@ def _other_opener(element: Element, has_articles: bool) -> Opener | None:
     if may_be_bare and not opener:
         # Where there are articles, a numbered sentence is one of their paragraphs, and need not be looked at.
         is_paragraph = has_articles and element.type != "Title" and (not is_short or text[-1] in ".;,؛،")
-        opener = None if is_paragraph else read_bare_number(text)
+        opener = None if is_paragraph or _DATE.fullmatch(text) else read_bare_number(text)
     return _behind_title(text) if is_short and not opener and (" - " in text or " – " in text) else opener
 
 
@@ -161,8 +157,13 @@ def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> boo
 def prominence(style: TextStyle, body: TextStyle) -> Prominence:
     larger = round(style.size - body.size) if body.size and style.size > _LARGER * body.size else 0
     is_bold, is_coloured = style.bold and not body.bold, style.coloured and not body.coloured
-    is_small_print = 0 < style.size < SMALL_PRINT * body.size
-    return Prominence(larger, style.centred, is_bold or ((is_coloured or style.underlined) and not is_small_print))
+    return Prominence(
+        larger, style.centred, is_bold or ((is_coloured or style.underlined) and not is_small_print(style, body))
+    )
+
+
+def is_small_print(style: TextStyle | UnsetType, body: TextStyle) -> bool:
+    return bool(style and 0 < style.size < _SMALL_PRINT * body.size)
 
 
 def label_of(element: Element) -> str:

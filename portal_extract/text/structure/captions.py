@@ -22,12 +22,14 @@ from portal_extract.text.structure.candidates import (
     is_caption,
     is_exception,
     is_sentence,
+    is_small_print,
     label_of,
 )
+from portal_extract.text.structure.front_matter import CLEARLY_LARGER
 from portal_extract.text.structure.names import join_heading_lines
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import opener_of
-from portal_extract.text.structure.title_words import LETTERHEAD
+from portal_extract.text.structure.title_words import DATE_LINE, LETTERHEAD
 from portal_extract.text.structure.titles import ShownTitle
 
 # The words that close a preamble or that only frame the text. They name nothing.
@@ -37,11 +39,13 @@ _FORMULA = re.compile(
 )
 _BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
 _ACT_NUMBER = re.compile(r"\d.*\.")  # an Act ends its side headings with a full stop too
+_BLANK = re.compile(r"[.…_]{5}|……|/ +/")  # in a form's field
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
 _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
 _LETTERHEAD_LINES = 10
+_LONGEST_COVER = 1000  # characters
 _SHORTEST_BODY = 20  # characters of text under an inferred heading
 
 
@@ -72,6 +76,7 @@ def _label(candidates: list[Heading], lines: Lines) -> None:
 
 def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle | None) -> list[Heading]:
     """A line that only its look marks must have text or a subheading under it, unlike a signature or a cover's line."""
+    headings = _without_form_labels(headings, lines)
     styles = Counter(heading.prominence for heading in headings if heading.opener is None and not heading.level)
     has_headings = any(heading.authored and not heading.is_title for heading in headings)
     kept: list[Heading] = []
@@ -84,14 +89,30 @@ def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle |
             has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
             if (has_subheading or has_text) and not _is_letterhead(heading, title):
                 kept.append(heading)
-        is_item = lines.elements[heading.index].type == "ListItem" and not (kept and kept[-1] is heading)
-        if not is_item:  # an emphasised item is text, unlike a line that failed to be a heading
+        # An emphasised item or sentence is text, unlike a line that only had no text under it.
+        is_text = lines.elements[heading.index].type == "ListItem" or is_sentence(lines.elements[heading.index].text)
+        if not is_text or (kept and kept[-1] is heading):
             end = heading.index
     return kept[::-1]
 
 
+def _without_form_labels(headings: list[Heading], lines: Lines) -> list[Heading]:
+    """Small print that comes again and again, as on each copy of a form."""
+    small = [
+        h
+        for h in headings
+        if not (h.opener or h.level) and is_small_print(lines.elements[h.index].style, lines.body_style)
+    ]
+    counts = Counter(heading.label for heading in small)
+    repeated = {heading for heading in small if counts[heading.label] > 2}
+    return [heading for heading in headings if heading not in repeated]
+
+
 def _is_subheading(below: Heading, heading: Heading, lines: Lines) -> bool:
-    if below.authored or lines.elements[below.index].page != lines.elements[heading.index].page:
+    """A page that only opens a part has its subheading on the next page. So has a cover, but no text is above that."""
+    is_same_page = lines.elements[below.index].page == lines.elements[heading.index].page
+    opens_part = heading.prominence.larger >= CLEARLY_LARGER and lines.characters(0, heading.index) > _LONGEST_COVER
+    if below.authored or not (is_same_page or opens_part):
         return False
     return below.prominence < heading.prominence or (below.opener is not None and not below.has_keyword)
 
@@ -164,16 +185,21 @@ def _group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> s
     """One such line alone may be a signature or a page header, so it needs a further sign."""
     marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
     firsts = {heading.kind: heading for heading in reversed(numbered)}
-    distinct = {(heading.kind, caption.prominence, caption.label) for heading, caption in marked.items()}
+    distinct = {(heading.kind, _look(caption), caption.label) for heading, caption in marked.items()}
     alike = Counter((kind, style) for kind, style, _ in distinct)
     names = set()
     for heading, caption in marked.items():
         is_from_start = heading.kind is DivisionKind.ARTICLE or firsts[heading.kind] in marked
-        is_habit = alike[heading.kind, caption.prominence] > 1 and is_from_start
+        is_habit = alike[heading.kind, _look(caption)] > 1 and is_from_start
         is_larger = caption.prominence.centred and caption.prominence.larger > heading.prominence.larger
         if is_habit or caption.opener or ((heading.restarts or is_larger) and heading is not numbered[0]):
             names.add(caption)
     return names
+
+
+def _look(caption: Heading) -> tuple[int, bool]:
+    """A line that fills the page's width does not show whether it is centred."""
+    return caption.prominence.larger, caption.prominence.emphasised
 
 
 def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -> Heading | None:
@@ -186,7 +212,9 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     element, caption = lines.elements[index], ending_at.get(index)
     if _names_nothing(element) or (caption and (caption.has_keyword or caption.is_title)):
         return None
-    if caption and (caption.level or caption.opener or (caption.is_display and _is_label(element))):
+    if caption and (
+        caption.level or _is_numbered_caption(caption, lines) or (caption.is_display and _is_label(element))
+    ):
         return caption
     is_act = _ACT_NUMBER.fullmatch(opener_of(heading).label) is not None
     if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
@@ -208,13 +236,29 @@ def _is_whole_article(index: int, ending_at: dict[int, Heading], lines: Lines) -
     return above is not None and above.kind is DivisionKind.ARTICLE and not above.runs_on
 
 
+def _is_numbered_caption(caption: Heading, lines: Lines) -> bool:
+    element = lines.elements[caption.index]
+    is_bold_item = caption.prominence.emphasised and starts_item(element.text) and element.text[-1] != ":"
+    return caption.opener is not None or (
+        is_bold_item and not _is_bullet(element) and not goes_on_list(lines, caption.index)
+    )
+
+
+def _is_bullet(element: Element) -> bool:
+    return not any(map(str.isalnum, element.marker or element.text[:2]))
+
+
 def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -> Heading | None:
-    """A note of an amendment may stand between a centred caption and its first article."""
-    above = lines.before(note) if _DATED_NOTE.fullmatch(lines.elements[note].text) else None
+    """A note of an amendment may stand between a caption and its first article, or a label under a numbered caption."""
+    above = lines.before(note)
     caption = None if above is None else ending_at.get(above)
-    if not caption or caption.has_keyword or caption.is_title or caption.authored:
+    if not caption or caption.has_keyword or caption.is_title or caption.authored or not caption.is_display:
         return None
-    return caption if caption.is_display and caption.prominence.centred and is_caption(lines, caption.index) else None
+    element = lines.elements[note]
+    if _DATED_NOTE.fullmatch(element.text):
+        return caption if caption.prominence.centred else None
+    is_label = element.type == "NarrativeText" and (_is_label(element) or is_caption(lines, note))
+    return caption if is_label and _is_numbered_caption(caption, lines) else None
 
 
 def _is_label(element: Element) -> bool:
@@ -231,15 +275,20 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
     element, after = lines.elements[heading.index], lines.after(heading.last)
     is_over_table = after is not None and lines.elements[after].type == "Table"
     is_large = bool(heading.prominence.larger)
-    if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _FORMULA.fullmatch(element.text):
+    if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _is_no_name(element.text):
         return False
     if element.type == "ListItem" or starts_item(element.text):
         return _heads_text(heading, lines)
     if element.text[-1] == ":":  # "Example:" among real headings is a label
-        return not has_headings and (is_large or is_over_table or _is_label(element))
+        is_label = is_large or is_over_table or _is_label(element)
+        return heading.prominence.larger >= CLEARLY_LARGER or (is_label and not has_headings)
     if not is_large and _is_coloured_answer(element):
         return False
     return is_caption(lines, heading.index) and element.text.count(" ") < 2 * NAME_WORDS
+
+
+def _is_no_name(text: str) -> bool:
+    return bool(_FORMULA.fullmatch(text) or _BLANK.search(text) or DATE_LINE.match(normalize(text)))
 
 
 def _is_coloured_answer(element: Element) -> bool:
@@ -250,8 +299,7 @@ def _heads_text(item: Heading, lines: Lines) -> bool:
     """Whether a numbered line has something else under it than the next item of its list."""
     own, after = lines.elements[item.index], lines.after(item.last)
     is_large = item.prominence.larger > 0
-    is_bullet = not any(map(str.isalnum, own.marker or own.text[:2]))
-    if after is None or is_bullet or (own.text[-1] == ":" and not is_large) or goes_on_list(lines, item.index):
+    if after is None or _is_bullet(own) or (own.text[-1] == ":" and not is_large) or goes_on_list(lines, item.index):
         return False
     below = lines.elements[after]
     return is_large or below.type != "ListItem" or below.level > own.level

@@ -11,7 +11,7 @@ from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind, Opener
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.text.structure.candidates import PLAIN, SMALL_PRINT, Heading, Prominence
+from portal_extract.text.structure.candidates import PLAIN, Heading, Prominence, is_small_print
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
     CONTINUES,
@@ -163,16 +163,13 @@ class FrontMatter:
             if self._is_line(index, element, heading):
                 count += 1
                 yield self._line(index, heading, prose)
-            if element.type == "NarrativeText" and ends_sentence(element.text) and not self._is_small_print(element):
+            is_notice = is_small_print(element.style, self._lines.body_style)  # a cover may have some above its title
+            if element.type == "NarrativeText" and ends_sentence(element.text) and not is_notice:
                 prose += len(element.text)
         if h1:
             yield self._line(h1.index, h1, 0)
             if (below := self._at.get(h1.index + 1)) and not below.level and not below.opener:
                 yield self._line(below.index, below, 0)
-
-    def _is_small_print(self, element: Element) -> bool:
-        """Small notices may stand above the title on a cover."""
-        return bool(element.style and 0 < element.style.size < SMALL_PRINT * self._lines.body_style.size)
 
     def _is_line(self, index: int, element: Element, heading: Heading | None) -> bool:
         if len(element.text) > 2 * LONGEST_TITLE or index in self._lines.contents:

@@ -3,7 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
+from portal_extract.text.markers import starts_item
 from portal_extract.text.openers import DivisionKind, read_opener
+from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import (
     HABIT,
     PLAIN,
@@ -67,7 +69,7 @@ def _name_lines(heading: Heading, at: dict[int, Heading], lines: Lines) -> list[
     """The lines under a number that have the form of a name, if the division has more than them."""
     indexes: list[int] = []
     index = lines.after(heading.last)
-    most = _NAME_LINES if heading.is_division else 1
+    most = 1 if heading.kind is DivisionKind.ARTICLE or not heading.has_keyword else _NAME_LINES
     while index is not None and len(indexes) < most and _may_name(heading, index, at, lines):
         if indexes and not _is_set_like(at.get(indexes[0]), at.get(index)):
             break
@@ -94,8 +96,19 @@ def _is_set_like(first: Heading | None, line: Heading | None) -> bool:
 
 
 def _ends(below: Heading, heading: Heading) -> bool:
-    is_part = below.kind is DivisionKind.PROVISO or (heading.is_division and below.kind is not heading.kind)
+    is_part = below.kind is DivisionKind.PROVISO or (
+        heading.kind is not DivisionKind.ARTICLE and below.kind is not heading.kind
+    )
     return below.has_keyword and not is_part
+
+
+def _is_wrapped(heading: Heading, below: Heading, lines: Lines) -> bool:
+    line, rest = lines.elements[heading.last], lines.elements[below.index]
+    if below.prominence == PLAIN or line.style != rest.style or line.text.isupper() != rest.text.isupper():
+        return False
+    is_item = line.type == "ListItem" and not (ends_sentence(line.text) or ends_sentence(rest.text))
+    is_name = is_item or is_caption(lines, heading.last)
+    return is_name and len(line.text) >= _WRAPPED_HEADING and not starts_item(rest.text)
 
 
 def _join_wrapped(at: dict[int, Heading], lines: Lines) -> None:
@@ -107,9 +120,6 @@ def _join_wrapped(at: dict[int, Heading], lines: Lines) -> None:
             continue
         if heading.runs_on or heading.authored or below.authored or heading.is_title:
             continue
-        line = lines.elements[heading.last]
-        is_alike = below.prominence != PLAIN and line.style == lines.elements[below.index].style
-        is_full = len(line.text) >= _WRAPPED_HEADING and is_caption(lines, heading.last)
-        if is_alike and is_full and below.label not in heading.label:
+        if _is_wrapped(heading, below, lines):
             heading.label, heading.last = f"{heading.label} {below.label}"[: 2 * SHORT_LINE], below.last
             del at[below.index]

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from portal_extract.text.markers import starts_item
 from portal_extract.text.openers import ARTICLE_KINDS, DivisionKind
 from portal_extract.text.ordinals import Number
 from portal_extract.text.sections import SEPARATOR
-from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence
+from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.series import follows, is_latin
@@ -212,7 +213,7 @@ class _Outline:
 
     def _contains(self, section: _OpenSection, new: Heading) -> bool:
         above = section.heading
-        if above.is_title or above.heads is new:
+        if above.is_title or (above.heads and new.index <= above.heads.index):
             return True
         if above.is_side_heading or CONTENTS.fullmatch(above.label):
             return False
@@ -222,8 +223,9 @@ class _Outline:
             return self._numbered_contains(above, new)
         if new.authored:
             return section.level < new.level
-        if above.authored and not above.has_keyword:
-            return True
+        if above.authored and not above.has_keyword:  # a heading style on small, plain text is a slip
+            is_small = is_small_print(self._lines.elements[above.index].style, self._lines.body_style)
+            return not is_small or above.prominence >= new.prominence
         if numbered := new.heads or (new if new.has_keyword else None):
             return self._holds_numbered(above, numbered, new)
         return _contains_by_look(above, new)
@@ -248,7 +250,8 @@ class _Outline:
         if above.heads is None:
             return False  # it is part of the front matter, or of the article before
         if above.heads.series == numbered.series:
-            return new is numbered and not numbered.restarts
+            is_lesser = starts_item(above.label) and not starts_item(new.label)  # a label under a numbered caption
+            return (new is numbered or is_lesser) and not numbered.restarts
         return self._order.contains(above.heads, numbered)
 
     def _starts_another_text(self, division: Heading, article: Heading) -> bool:
@@ -295,10 +298,11 @@ def _preamble_contains(above: Heading, new: Heading) -> bool:
 def _contains_by_look(above: Heading, new: Heading) -> bool:
     if above.series:
         is_as_high = above.has_keyword and above.prominence == new.prominence
-        return above.continued or is_as_high or above.prominence > new.prominence
+        is_between = above.continued and above.prominence.larger >= new.prominence.larger
+        return is_between or is_as_high or above.prominence > new.prominence
     if above.prominence != new.prominence:
         return above.prominence > new.prominence
-    return new.series is not None and new.restarts  # a numbered list of subheadings starts under it
+    return new.series is not None  # a numbered list of subheadings is under it
 
 
 def _article_kind(headings: list[Heading]) -> DivisionKind | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from itertools import pairwise
 
-from portal_extract.text.openers import DivisionKind, Opener
+from portal_extract.text.openers import DivisionKind, Opener, read_opener
 from portal_extract.text.ordinals import Number, is_first
 from portal_extract.text.structure.candidates import Heading, Series
 from portal_extract.text.structure.paragraphs import Lines
@@ -39,7 +39,7 @@ def choose_in_series(headings: list[Heading], lines: Lines) -> set[Heading]:
         elif opener.certain:
             chosen.add(heading)
     for members in series.values():
-        fitting = _without_quotations(_confirmed(_without_overviews(members), lines), lines)
+        fitting = _without_quotations(_confirmed(_without_overviews(members, lines), lines), lines)
         for earlier, later in pairwise(fitting):
             earlier.continued = follows(earlier, later, MOST_SKIPPED) or name_of(earlier) == name_of(later)
             later.restarts = not earlier.continued and opener_of(later).number <= opener_of(earlier).number
@@ -62,13 +62,22 @@ def runs_of(members: list[Heading], most_skipped: int = 0, breaks: Container[Hea
     return runs
 
 
-def _without_overviews(members: list[Heading]) -> list[Heading]:
-    """A range such as "Articles 1 to 14" is no article if the first of them follows it."""
-    return [
+def _without_overviews(members: list[Heading], lines: Lines) -> list[Heading]:
+    """A range such as "Articles 1 to 14" is no article if the first of them follows it.
+
+    Nor is a number that stands over a chapter's heading, and comes again under it.
+    """
+    overviews = {
         heading
-        for heading, after in pairwise([*members, None])
-        if heading and not (after and opener_of(heading).through and name_of(after) == name_of(heading))
-    ]
+        for heading, after in pairwise(members)
+        if name_of(after) == name_of(heading)
+        and (opener_of(heading).through or _is_over_chapter(heading, after, lines))
+    }
+    return [heading for heading in members if heading not in overviews]
+
+
+def _is_over_chapter(heading: Heading, again: Heading, lines: Lines) -> bool:
+    return again.index == heading.index + 2 and read_opener(lines.elements[heading.index + 1].text) is not None
 
 
 def _confirmed(members: list[Heading], lines: Lines) -> list[Heading]:
