@@ -12,6 +12,7 @@ from portal_extract.config.marks import find_marks
 from portal_extract.config.rules import matching_rules, own_label
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.calendars import calendar_pages, case_of_calendar
 from portal_extract.publish.failures import Failures
 from portal_extract.publish.labels import Labels
 from portal_extract.publish.link_graph import LinkGraph, standing_links
@@ -179,8 +180,10 @@ def _listings(
     kinds = dict.fromkeys(filter(may_be_left_out, quoting_listings(run, addresses, text_of)), "listing")
     copies = {url: base for url, base in numbered_copies(run, text_of).items() if may_be_left_out(url)}
     kinds |= dict.fromkeys(copies, "old revision")
+    calendar = list(filter(may_be_left_out, calendar_pages(run, text_of)))
+    kinds |= dict.fromkeys(calendar, "calendar")
     if run.not_followed is not None:
-        run.not_followed |= cases_of_copies(copies)
+        run.not_followed |= cases_of_copies(copies) | case_of_calendar(calendar)
     return {url: Problem(Reason.NOT_INDEXED, KIND_NAMES[kind]) for url, kind in kinds.items()}
 
 

@@ -171,6 +171,7 @@ class Decision(Struct, frozen=True):
 KIND_NAMES = {
     "listing": "a listing",
     "activity": "an activity stream",
+    "calendar": "a page of a calendar",
     "history": "a list of revisions",
     "old revision": "an old revision",
     "form": "a form or an account page",

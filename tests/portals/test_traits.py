@@ -135,6 +135,26 @@ def test_a_series_with_new_words_on_every_page_ends_with_a_case(portal, monkeypa
         assert [sum(path.startswith(name) for path in set(portal.paths)) for name in ("/week", "/circular")] == [16, 30]
 
 
+def test_an_endless_calendar_is_left_out_with_a_case_and_a_chain_of_circulars_is_delivered(portal, monkeypatch):
+    monkeypatch.setattr(traps, "_LONGEST_CHAIN", 8)
+    monkeypatch.setattr("portal_extract.publish.calendars._FEWEST_PAGES", 4)
+    letters = random.Random(1)
+
+    def numbered(request):
+        number, thought = int(request.args["n"]), "".join(letters.choices("abcdefgh", k=12))
+        title = f"Events of {number} May 2026" if request.path == "/week" else f"Circular {number}"
+        text = "Staff must come in." if number == 3 else f"The word of the day is {thought}."
+        return page(f"<h1>{title}</h1><p>{text}</p>", f"{request.path}?n={number + 1}")
+
+    portal["/"] = page("Welcome", "/week?n=1", "/circular?n=1")
+    portal["/week"] = portal["/circular"] = numbered
+    assert any("7 short pages with one title" in case.message for case in portal.crawl().cases)
+    assert [path for path in portal.documents() if "week" in path] == ["/week?n=1", "/week?n=3"]
+    assert sum("circular" in path for path in portal.documents()) == 9
+    portal.crawl(rule=[{"match": "/week*", "index": True}])
+    assert sum("week" in path for path in portal.documents()) == 9
+
+
 def test_a_calendar_that_branches_has_a_budget_too():
     guard, queue, fetched = traps.TrapGuard(), ["https://portal.test/calendar?day=1"], 0
     days, letters = count(2), random.Random(1)
