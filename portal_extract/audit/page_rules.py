@@ -32,6 +32,7 @@ class Derived(NamedTuple):
     tried: int  # pages
     settled: int
     sample: str  # the text of one of them
+    sampled: str  # its URL
     guess: Guess | None = None
 
 
@@ -81,7 +82,7 @@ class PageRules:
         first = max(found[0].pages[:_ENOUGH_TO_COMPARE], key=lambda page: page.body.content)
         sample = text_under(stored.source(url_of[first]), first.options, found[0].rule)
         settled = sum(len(template.pages) for template in found)
-        return Derived(rules, len(pages), settled, sample, guess)
+        return Derived(rules, len(pages), settled, sample, url_of[first], guess)
 
     def for_only(self, addresses: list[str], keys: Rule) -> list[Rule]:
         """Rules with these keys that match these pages and no other."""

@@ -1,7 +1,7 @@
 """The lines of portal.toml that would settle a group of cases. Each selector is tried on the stored pages first."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from portal_extract.publish.lost_prose import passages_of
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
 from portal_extract.store.packing import LeftOut
 from portal_extract.store.records import Case
+from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils import urls
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _FEW = 5  # so many pages may get a rule each
 _MOST_READ_AGAIN = 200  # pages of one group
 _SOME = 0.2  # of the pages of a rule: if no more lose prose, they get rules of their own
+_MOST_GAINED = 3  # words that a wider main may add for each lost one, if the loss is only a hint
 _NAMED_SELECTORS = re.compile("`([^`]+)` (?:is hidden|would be dropped)")
 _NOTES: dict[Place, str] = {
     "above": "Paste it above your other [[rule]] tables, then run `portal-extract replay --apply`.",
@@ -83,9 +85,13 @@ class Advisor:
         return PageRules(self._stored)
 
     def lost_passages(self, url: str) -> list[Passage]:
+        keys = {each.key for each in self._lost.get(url, ())}
+        return [each for each in self._left_out(url) if fingerprint(each.text) in keys]
+
+    def _left_out(self, url: str) -> list[Passage]:
         if url not in self._passages and url in self._stored.pages:
             snapshot, options = self._stored.pages[url].snapshot or 0, self._stored.options(url)
-            self._passages[url] = passages_of(self._stored.store, snapshot, options, self._lost.get(url, ()))
+            self._passages[url] = passages_of(self._stored.store, snapshot, options)
         return self._passages.get(url, [])
 
     def suggest(self, cases: list[Case]) -> Suggestion | None:
@@ -97,7 +103,7 @@ class Advisor:
                 return self._stylesheet_origins(cases)
             case Reason.LOST_PROSE | Reason.UNIQUE_ASIDE:
                 left = [url for url in addresses if url in self._lost and url not in self.changed]
-                return self._fewer_drops(left) or self._wider_main(left) or self._keep_asides(left)
+                return self._fewer_drops(left) or self._wider_main(left, cases[0].reason) or self._keep_asides(left)
             case Reason.EXCEPTION_IN_ASIDE | Reason.VISIBILITY_UNKNOWN:
                 note = "Look at the page in a browser first. If that text is no part of it, write drop for keep."
                 return self._keep({case.url: _NAMED_SELECTORS.findall(case.message) for case in cases}, note)
@@ -161,7 +167,7 @@ class Advisor:
         note = f"That text goes with {', '.join(f'`{each}`' for each in sorted(harmful[rule]))}."
         return _offer([Rule(match=rule.match, when=rule.when, drop=drop)], note, "own")
 
-    def _wider_main(self, addresses: list[str]) -> Suggestion | None:
+    def _wider_main(self, addresses: list[str], reason: Reason) -> Suggestion | None:
         stored = self._stored
         if not (losing := self._losing(addresses, "outside")):
             return None
@@ -175,6 +181,10 @@ class Advisor:
         found = self.page_rules.mains(members := alike if is_whole_rule else losing, lost=keys)
         if found is None or all(each.main == stored.options(losing[0]).main and not each.title for each in found.rules):
             return None
+        had = stored.store.extraction(stored.pages[found.sampled].extraction or 0).words or 0
+        own = sum(each.words for each in self._lost.get(found.sampled, ()))
+        if reason == Reason.UNIQUE_ASIDE and own and len(found.sample.split()) - had > _MOST_GAINED * own:
+            return None  # a line in the site's footer, which would bring the rest of the footer with it
         self.changed.update(members)
         return _offer(
             found.rules, f"This delivers it; tried on {found.tried:,}, one would read {quoted(found.sample)}."
@@ -182,8 +192,14 @@ class Advisor:
 
     def _keep_asides(self, addresses: list[str]) -> Suggestion | None:
         read = spread(self._losing(addresses, "aside"), _MOST_READ_AGAIN)
-        asides = {url: [each.where for each in self.lost_passages(url) if each.kind == "aside"] for url in read}
-        return self._keep(asides, "This would deliver that text.")
+        return self._keep({url: self._own_asides(url) for url in read}, "This would deliver that text.")
+
+    def _own_asides(self, url: str) -> list[str]:
+        """Those that are mostly its own. The site's footer is not, although one of its lines may be."""
+        own, balance = self.lost_passages(url), Counter[str]()
+        for each in self._left_out(url):
+            balance[each.where] += len(each.text) if each in own else -len(each.text)
+        return [each.where for each in own if each.kind == "aside" and balance[each.where] >= 0]
 
     def _keep(self, selectors: Mapping[str, list[str]], note: str) -> Suggestion | None:
         """A new rule shadows the list of the one below it, so it repeats that list."""

@@ -32,7 +32,7 @@ from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
 from portal_extract.utils import urls
 
 PASSWORD_VARIABLE = "PORTAL_PASSWORD"
-_LINKS_FOLLOWED = 20  # enough to see what the site repeats
+_LINKS_FOLLOWED = 40  # enough to see what the site repeats, and most of its templates
 _LINKS_IF_SLOW = 6
 _LONG_DELAY = 2  # seconds between requests
 

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from itertools import chain
 
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.anchors import Anchor
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
 from portal_extract.readers import formats
 from portal_extract.readers.html.links.page_content import (
@@ -25,13 +24,13 @@ from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
 
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list
-_MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
+MOST_SOURCES = 200  # a longer listing is delivered, which loses nothing
 _ENTRIES_ON_A_PAGE = 25  # a longer listing is looked at only if its markup shows it
 _LINES_PER_ENTRY = 3  # a title, a date and a summary
 _LINES_AROUND = 10  # a heading, the names of columns and a pager
-_MAX_LINES = _LINES_PER_ENTRY * _MAX_SOURCES
+_MAX_LINES = _LINES_PER_ENTRY * MOST_SOURCES
 _MAX_TITLE_WORDS = 10
-_LONGEST_ENTRY = 80  # words, on average
+LONGEST_ENTRY = 80  # words, on average
 _LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
 _MOST_TEXTS = 512  # in memory at once
 _LONGEST_LABEL = 500  # characters of a link's text that are looked for at the end of a longer line
@@ -44,6 +43,7 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     pages = [p for p in run.pages.values() if p.has_text and p.media_type == formats.HTML and text_of(p.url)]
     navigation = {page.url: run.store.navigation(page) for page in pages}
     links = {url: run.pages.keys() & each.links for url, each in navigation.items()}
+    holders = Counter(link for each in links.values() for link in each)
     flat_text = lru_cache(_MOST_TEXTS)(
         lambda extraction: f" {flat(plain_text(run.texts.content(extraction).elements))} "
     )
@@ -52,9 +52,9 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
 
     def may_quote(page: Page) -> bool:
         """Most pages are ruled out by their own text and the titles of others, with no parsing."""
-        sources = set(filter(None, map(source_at, links[page.url]))) - {page.extraction}
-        entries = min(len(sources), _ENTRIES_ON_A_PAGE)
-        if not page.extraction or (run.texts.extraction(page.extraction).words or 0) > _LONGEST_ENTRY * entries:
+        assert page.extraction
+        entries = min(sum(2 * holders[link] <= len(pages) for link in links[page.url]), _ENTRIES_ON_A_PAGE)
+        if entries < MIN_ENTRIES or (run.texts.extraction(page.extraction).words or 0) > LONGEST_ENTRY * entries:
             return False
         if len(lines := lines_of(run.texts.content(page.extraction))) > _LINES_PER_ENTRY * entries + _LINES_AROUND:
             return False
@@ -63,10 +63,11 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
             return True
         # An excerpt stands under the title of its document. A paragraph under none is the page's own.
         above = flat(" ".join(line.text for line in lines[max(first - _LINES_PER_ENTRY, 0) : first + 1]))
+        sources = set(filter(None, map(source_at, links[page.url]))) - {page.extraction}
         return any(title_of(source) in above for source in sources if title_of(source))
 
     # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
-    doubtful = {url for url in with_many_links(pages, links, run.texts) if may_quote(run.pages[url])}
+    doubtful = {page.url for page in pages if may_quote(page)}
     doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
     quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of, flat_text)}
     # One of these vouches for no other, or two that quote each other would both be left out.
@@ -77,19 +78,6 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
             run, addresses, run.pages[url], lambda source: None if source in quoting else text_of(source), flat_text
         )
     }
-
-
-def with_many_links(pages: Sequence[Page], links: Mapping[str, set[str]], texts: Texts) -> list[str]:
-    """The pages with the fewest words for each link that most others lack, in that order. It reads no text."""
-    holders = Counter(link for each in links.values() for link in each)
-    words_per_link = {}
-    for page in pages:
-        own = sum(2 * holders[link] <= len(pages) for link in links[page.url])
-        if own >= MIN_ENTRIES and page.extraction:
-            words_per_link[page.url] = (texts.extraction(page.extraction).words or 0) / own
-    return [
-        url for url in sorted(words_per_link, key=words_per_link.__getitem__) if words_per_link[url] <= _LONGEST_ENTRY
-    ]
 
 
 def _only_quotes(
@@ -111,7 +99,7 @@ def _only_quotes(
         if end != page.url and end in run.pages and (source := text_of(end)):
             names[anchor.text].add(source)
             names[run.texts.extraction(source).title or ""].add(source)
-    if not _MIN_SOURCES <= len(set().union(*names.values())) <= _MAX_SOURCES or not _delivers_entries(lines, anchors):
+    if not _MIN_SOURCES <= len(set().union(*names.values())) <= MOST_SOURCES or not _delivers_entries(lines, anchors):
         return False
     vouching: list[int] = []  # the latest last: an entry may show the whole of its document
 

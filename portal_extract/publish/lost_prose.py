@@ -27,7 +27,9 @@ def own_passages(pages: Iterable[Page], extraction: Callable[[int], Extracted]) 
     uses = Counter(key for asides in distinct.values() for key in {each.key for each in passages_in(asides)})
     most = most_copies(len(distinct))
     found = {url: [one for one in passages_in(each.asides) if uses[one.key] <= most] for url, each in read.items()}
-    return {url: own for url, own in found.items() if own}
+    # Beside "Previous" and "Next", a book names its other pages.
+    titles = {fingerprint(each.title) for each in read.values() if each.title} if any(found.values()) else set()
+    return {url: own for url, lost in found.items() if (own := [each for each in lost if each.key not in titles])}
 
 
 def _prose_in(asides: str) -> list[LeftOut]:
@@ -48,8 +50,6 @@ def large_losses(run: OpenRun, own: Mapping[str, list[LeftOut]]) -> dict[str, Pr
     return found
 
 
-def passages_of(store: Database, snapshot: int, options: Options, wanted: Iterable[LeftOut]) -> list[Passage]:
-    """Their text. The store has only its hashes, so the page is read again."""
-    keys = {each.key for each in wanted}
-    extraction = extract_source(store.source(store.snapshot(snapshot)), formats.HTML, options)
-    return [passage for passage in extraction.left_out if fingerprint(passage.text) in keys]
+def passages_of(store: Database, snapshot: int, options: Options) -> list[Passage]:
+    """All that a page leaves out. The store has only the hashes, so the page is read again."""
+    return extract_source(store.source(store.snapshot(snapshot)), formats.HTML, options).left_out

@@ -153,6 +153,28 @@ def test_init_looks_past_a_start_page_with_few_links(portal, tmp_path):
     assert (rule["main"], rule.get("drop")) == ("#text", None)
 
 
+def test_a_line_of_its_own_in_the_footer_is_shown_and_brings_in_no_footer(portal, cli):
+    footer = (
+        "<div><p>The Harbour Authority has its offices at the north end of the old quay, behind the fish market.</p>"
+    )
+    for topic in TOPICS:
+        portal[f"/{topic}"] = f"<main>{clauses(topic)}</main>{footer}"
+    portal["/keys"] = f"<main>{clauses('keys')}</main>{footer}<p>Ring the porter for help.</p>"
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    [group] = groups_of(cli).values()
+    assert "Ring the porter" in group["cases"][0]["message"]
+    assert group["suggestion"] is None
+
+
+@pytest.mark.parametrize("entry", ["<h3>{} of the harbour</h3><a href=/{}>Write</a>", "<label>{} {}<input></label>"])
+def test_many_headings_or_questions_make_a_document(portal, entry):
+    entries = (entry.format(f"{topic}man {topic}son {topic}ward, {topic} keeper and clerk", topic) for topic in TOPICS)
+    portal["/"] = page("".join(entries))
+    portal.crawl()
+    assert "keysman" in portal.documents()["/"].text
+
+
 def test_explain_shows_a_guess_and_delivers_none(tmp_path, capsys):
     (path := tmp_path / "keys.html").write_text(legacy("keys"))
     assert main(["extract", "--explain", str(path)]) == 3
@@ -249,6 +271,8 @@ def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(p
     portal["/steps"] = page(
         "You must read these before you start." + listing("Then see to {}.", TOPICS[3:]).partition("</h1>")[2]
     )
+    tags = "".join(f"<p><a href=/{topic}>On {topic}</a></p>" for topic in TOPICS[:3])
+    portal["/post"] = page(f"<h1>Open day</h1>{tags}<p>{LEAD.format('the open day')}</p>")
     portal["/"] = page("Contents", *portal.pages)
     crawl_with(portal, "")
     assert {"/quotes", "/list-0"} & set(portal.documents()) == {"/list-0"}

@@ -111,6 +111,46 @@ def test_own_text_and_repeated_sentences_are_never_dropped(block):
     assert site(block).rule == ("#text", (), None)
 
 
+def test_the_frame_beyond_a_menu_is_dropped_without_links_or_names():
+    pages = [
+        f"<table><td>Harbour Authority, open 8 to 16</table><nav><a href=/>Home</a></nav><h1>On {t}</h1>{text(t) * n}"
+        f"{'<table><td>Fee<td>' + t + '</table>' if n % 2 else ''}<p>The Director</p>"
+        f"<table><td>© {2020 + n} The Authority keeps all rights.</table>"
+        for n, t in enumerate(TOPICS, 1)
+    ]
+    assert suggested(pages).sample.split("\n") == ["On parking", text("parking")[3:-4], "Fee\tparking", "The Director"]
+
+
+def test_the_menu_of_a_section_is_dropped_inside_a_span():
+    def menu(own):
+        return "".join(f"<li>{t}" if t == own else f"<li><a href=/{t}>{t}</a>" for t in TOPICS)
+
+    pages = (f"{BANNER}<span id=all><ul class=side>{menu(t)}</ul><h1>On {t}</h1>{text(t)}</span>" for t in TOPICS)
+    assert suggested(pages).rule == ("#all", ("ul.side",), None)
+
+
+def test_a_chapter_keeps_its_contents_and_not_the_titles_of_its_neighbours():
+    def chapter(before, topic):
+        contents = f"<div class=toc><p>Contents</p><a href=/{topic}#1>Asking for {topic}</a></div>"
+        return (
+            f"<div id=text><h1>All the rules on {topic}</h1>{contents}<h2>Asking for {topic}</h2>{text(topic)}</div>"
+            f"<div><a href=/{before}>Previous</a><p>All the rules on {before}</p></div>"
+        )
+
+    whole = "".join(f"<p><a href=/{topic}#1>Asking for {topic}</a></p>" for topic in TOPICS)
+    pages = [*map(chapter, TOPICS[-1:] + TOPICS, TOPICS), f"<div id=text><h1>Handbook</h1>{whole}</div>"]
+    assert suggested(pages).rule == ("#text", (), None)
+
+
+def test_a_page_of_contents_does_not_get_its_title_block_as_the_main():
+    cover = "<div class=cover><h1>Handbook</h1><p>This edition was approved in May.</p></div>"
+    contents = "".join(f"<p><a href=/{n}>Chapter {n}, on one more matter</a></p>" for n in range(9))
+    pages = [f"{BANNER}<div class=book>{cover}{contents}</div>", f"{BANNER}<div class=book>{text('keys')}</div>"]
+    assert (
+        suggested([*pages, BANNER + pages[0].replace("Chapter", "Part").replace("May", "Bath")]).rule.main == "div.book"
+    )
+
+
 def test_a_drop_is_tried_on_every_page():
     def with_status(last):
         statuses = ["In force"] * (len(TOPICS) - 1) + [last]

@@ -85,10 +85,11 @@ class SortedContent:
         self._words = 0
         self.is_long = False  # it has too much of its own to be anything but a document
         self._has_time = root.css_first("time") is not None
-        self.links = self.fields = 0
+        self.links = self.fields = self.label_words = 0
         self.has_pager = False
         self.password: LexborNode | None = None
         self.headings: list[str] = []
+        self.names: list[str] = []  # the headings that are no links
         self.entries: list[ListEntry] = []
         self.rows: list[str] = []  # the text beside the links, for each row that has a link
         self._blocks: list[tuple[LexborNode, str]] = []
@@ -139,6 +140,7 @@ class SortedContent:
             if node.is_text_node:
                 pieces.append(node.text_content or "")
             elif tag == "label":
+                self.label_words += len(node.text().split())
                 for field in node.css("input,select,textarea"):
                     self._note_field(field)
             elif not node.is_element_node or tag in _NOT_TEXT or node.mem_id in self._dropped:
@@ -178,7 +180,9 @@ class SortedContent:
             return len(node.text()) < _MAX_ENTRY_CHARACTERS or tag in _CHROME
         if tag in _HEADINGS and len((text := node.text()).split()) <= _MAX_HEADING_WORDS:
             self.headings.append(text)
-            self.links += tag != "h1" and any(map(_leads_away, node.css("a")))
+            is_link = tag != "h1" and any(map(_leads_away, node.css("a")))
+            self.links += is_link
+            self.names += [] if is_link else [text]
             return not is_sentence(text)
         if tag == "dd" and (term := previous_element(node)) is not None and self.entries:
             return self.entries[-1].group == _group(term) and self.entries[-1].text == term.text(separator=_NODE_END)

@@ -33,6 +33,7 @@ PageKind = Literal[
 ]
 
 _MAX_LABEL_WORDS = 15  # distinct words of a listing's column titles, pager and counts
+_MAX_FORM_WORDS = 40  # in its labels: an application or a questionnaire asks more, and is a document
 _LARGE_PICTURE = 500  # pixels each way: a banner is lower
 _MAX_PROMPT_WORDS = 25  # of the sentence that asks for a password
 
@@ -153,9 +154,11 @@ def _kind_of(content: SortedContent, title: str) -> PageKind | None:
         return None
     # One teaser and a pager is a listing's last page. One teaser alone may be the page's own article.
     is_list = len(teasers) > (not content.has_pager) or (not listed and content.links >= MIN_ENTRIES)
-    if not _only_labels(own, content.rows):
+    # A few headings group the links. Many are what the page says, such as the members of a board.
+    if not _only_labels(own, content.rows) or len(wording(" ".join([*own, *content.names[1:]]))) > _MAX_LABEL_WORDS:
         return None
-    return "listing" if is_list else "form" if content.fields >= MIN_ENTRIES and not listed else None
+    is_form = content.fields >= MIN_ENTRIES and content.label_words <= _MAX_FORM_WORDS and not listed
+    return "listing" if is_list else "form" if is_form else None
 
 
 def _empty_view(content: SortedContent, title: str, url: str, links: Iterable[str]) -> PageKind | None:

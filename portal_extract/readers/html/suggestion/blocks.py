@@ -19,6 +19,7 @@ from portal_extract.text.openers import read_opener
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNREAD = NO_TEXT | {*FURNITURE_TAGS, "dialog"}
+_MENUS = ("nav", "footer", "navigation", "contentinfo")  # as tags and as roles
 _FIELDS = ("input", "select", "textarea")
 _TO_ITS_OWN_PAGE = re.compile(r"#[\w%]")  # the mark of a note, or the anchor of a heading
 _CLAUSE_END = tuple(".,;،؛")
@@ -89,6 +90,7 @@ class BlockPage:
         self.branches: dict[int, Branch] = {}  # by the identity of their nodes, inner ones first
         self.title: Branch | None = None  # its own first heading
         self.text_span = range(0)  # the positions from its title to the last of its own prose
+        self.landmarks: list[int] = []  # the positions of the last blocks before its <nav> and <footer> elements
         self._page, self._count = page, 0
         self._dropped = {node.mem_id for selector in page.options.drop for node in select(page.tree, selector)}
         self.body = Branch(page.tree.body or page.root, None, 0)
@@ -158,9 +160,12 @@ class BlockPage:
                     line.runs[-1] += text
             elif (tag := node.tag or "") in _FIELDS:
                 line.has_link |= node.attrs.get("type") != "hidden"
+            elif tag in _MENUS or (node.is_element_node and node.attrs.get("role") in _MENUS):
+                self.landmarks.append(self._count)
+                line.has_link |= tag == "nav"
             elif tag in _UNREAD or not node.is_element_node or node.mem_id in self._dropped:
                 continue
-            elif tag in INLINE or parent.tag == "p":
+            elif (tag in INLINE and not _wraps_blocks(node)) or parent.tag == "p":
                 if (opens_link := is_link(node, tag)) or tag == "br":
                     line.runs.append("")
                 line.pieces.append(" " if tag == "br" else "")
@@ -173,3 +178,8 @@ class BlockPage:
                 branch.has_link |= child.has_link
                 if child.size:
                     branch.children.append(child)
+
+
+def _wraps_blocks(node: LexborNode) -> bool:
+    """ASP.NET puts a whole page in a <span>, and old editors put it in a <font>."""
+    return node.tag in ("span", "font") and node.css_first("div,table,h1") is not None

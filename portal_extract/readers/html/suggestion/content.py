@@ -35,7 +35,7 @@ def _must_be_delivered(page: BlockPage, site: Site, branch: Branch) -> bool:
     if not branch.runs or branch is page.title:  # a rule can name a title that lies outside the main
         return False
     if branch.position in page.text_span and not branch.has_link:
-        runs = [run for run in branch.runs if not page.repeats_title(branch, run)]
+        runs = [run for run in branch.runs if not site.names_a_page(page, branch, run)]
         return any(site.is_rare(run) or is_prose(run) for run in runs)
     return site.is_own_prose(page, branch)
 

@@ -1,25 +1,24 @@
-"""The blocks inside a main that the site's pages repeat and that hold links. No name counts, and no own text goes."""
+"""The blocks inside a main that are the site's: its other pages repeat them. No name counts, and no own text goes."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from math import inf
 
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
 from portal_extract.readers.html.left_out import is_prose
 from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
-from portal_extract.readers.html.suggestion.names import block_selectors, is_generated
-from portal_extract.readers.html.suggestion.weights import Site
+from portal_extract.readers.html.suggestion.names import block_selectors, place_selectors
+from portal_extract.readers.html.suggestion.weights import MENU_LINKS, Site
 from portal_extract.text.sentences import ends_sentence
 
-_LETTERS = re.compile(r"[^\W\d]{2}")  # not a number, nor an arrow
-_YEAR = re.compile(r"(?<![\d©])(?<!© )\d{4}(?!\d)")
+_LETTERS = re.compile(r"[^\W\d]")  # not a number, nor an arrow
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_COPYRIGHT = "©"
 _LONGEST_DATE = 30  # characters
 _MOST_DROPS = 12
-_FEWEST_TEASERS = 3
-_MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that no other page has
+_MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that other pages do not repeat
 _Use = tuple[BlockPage, Branch]
 
 
@@ -38,11 +37,16 @@ def drops_within(pages: Sequence[BlockPage], main: str | None, site: Site) -> di
     tried, dropped = set[str](), set[Branch]()
     for page, root in mains:
         for branch in root.blocks():  # outer blocks come first
-            if branch is root or branch in dropped or not branch.has_link or not _may_go(page, branch, site):
+            if branch is root or branch in dropped or not _may_go(page, branch, site):
                 continue
-            for name in (name for name in block_selectors(branch.node) if name not in tried):
+            named = block_selectors(branch.node)
+            by_place = place_selectors(branch.node) if _starts_frame(page, branch, site) else []
+            for name in (name for name in (*named, *by_place) if name not in tried):
                 tried.add(name)
-                if (uses := _matches(mains, name)) and _is_furniture(name, uses, len(mains), site):
+                uses = _matches(mains, name)
+                if name not in named and not all(_is_in_frame(*use, site) for use in uses):
+                    continue
+                if _is_furniture(uses, len(mains), site):
                     chosen[name] = uses
                     dropped.update(inner for _, each in uses for inner in each.blocks())
                     break
@@ -72,13 +76,20 @@ def _matches(mains: list[_Use], selector: str) -> list[_Use]:
 
 def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
     """What one page tells of a block."""
-    if branch.has_own_prose or branch.has_title or branch.node.tag in HEADINGS or branch.parent is None:
+    if branch.has_own_prose or branch.has_title or branch.parent is None:
         return False
+    runs = _runs(page, branch, site)
     if any(block.opens_article() for block in branch.blocks() if block.runs):
+        return False
+    if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
+        return _is_in_frame(page, branch, site) and not any(is_prose(run) and ends_sentence(run) for run in runs)
+    if _is_in_frame(page, branch, site):
+        return True
+    if branch.node.tag in HEADINGS:
         return False
     if branch.size <= _LONGEST_DATE and any(_YEAR.search(block.text) for block in branch.blocks()):
         return False  # the document's date, which often links to an archive, and which others may share
-    statements = (run for run in _runs(page, branch) if is_prose(run) and not run.endswith(tuple("?؟!")))
+    statements = (run for run in runs if is_prose(run) and not run.endswith(tuple("?؟!")))
     if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
         return True
     # A repeated sentence in the flow of the text is the enacting formula, even with a button beside it.
@@ -87,57 +98,65 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
     return branch.position not in page.text_span and not is_beside_prose
 
 
-def _is_furniture(name: str, uses: list[_Use], pages: int, site: Site) -> bool:
+def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
+    """Whether it lies beyond a menu, as seen from the page's own text, or is the site's notice of copyright."""
+    inside = site.inside_menus(page)
+    if branch.position >= inside.stop or max(block.position for block in branch.blocks()) < inside.start:
+        return True
+    lines = [block.text for block in branch.blocks() if block.text]
+    return branch.position > page.text_span.stop and all(_COPYRIGHT in line for line in lines)
+
+
+def _starts_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
+    """Deeper in the frame, a place would name one teaser of several."""
+    return _is_in_frame(page, branch, site) and not (branch.parent and _is_in_frame(page, branch.parent, site))
+
+
+def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
     """What all the pages tell of the blocks that one selector matches."""
-    texts: defaultdict[BlockPage, set[str]] = defaultdict(set)
-    for page, branch in uses:
-        texts[page].update(text for block in branch.blocks() for text in (*block.runs, *block.labels))
-    # A name such as `post-269` on a few pages stands for one document, which will have a page of its own.
-    if len(texts) < min(2, pages) or (is_generated(name) and 2 * len(texts) < pages):
+    holders = Counter(page.language for page in {page for page, _ in uses})
+    # What a minority of the pages carry is a notice or a button of theirs, unless it is a list of links.
+    is_common = 2 * holders.total() >= pages
+    if not uses or not (is_common or (holders.total() > 1 and all(_is_list(each) for _, each in uses))):
         return False
-    in_language = Counter(page.language for page in texts)
-    # A table of contents is on every page too, but no word of it is.
-    copies = Counter((page.language, text) for page in texts for text in texts[page] if _LETTERS.search(text))
-    if not any(
-        2 * count >= in_language[language] and count >= min(2, pages) for (language, _), count in copies.items()
-    ):
-        return False
-    linked = {branch for _, branch in uses if branch.has_link}
+
+    def is_constant(page: BlockPage, count: int) -> bool:
+        """A status, such as "In force" on most pages and "Repealed" on a few, is not, though both repeat."""
+        return count > site.most_copies and 2 * count >= (holders[page.language] if pages > 1 else site.pages)
+
+    labels = {label for _, branch in uses for label in _labels(branch)}
+    new, has_constant = 0, False
     for page, branch in uses:
-        runs = _runs(page, branch)
-        # "In force" on most pages and "Repealed" on a few is no furniture, though both repeat.
-        is_constant = all(not site.is_rare(run) and 2 * site.uses[run] >= in_language[page.language] for run in runs)
-        # A notice that only some documents carry may have a link too. A list of teasers has one for each.
-        is_notice = 2 * len(texts) < pages and any(map(is_prose, runs)) and len(_links(branch)) < _FEWEST_TEASERS
-        if is_notice or not is_constant or not _may_go(page, branch, site):
+        # A menu shows the present page's entry with no link.
+        runs = [run for run in _runs(page, branch, site) if run not in labels]
+        if not _may_go(page, branch, site) or not all(is_constant(page, site.uses[run]) for run in runs):
             return False
-        if runs and not branch.has_link and not _continues_furniture(page, branch, linked):
-            return False
-    return _new_labels(uses, site) <= _MOST_NEW_LABELS * sum(branch.size for _, branch in uses)
+        for block in branch.blocks():
+            rare = [label for label in block.labels if site.mentions[label] < 2]
+            if rare and any(map(named_like_a_file, _links(block))):
+                return False  # a document's own annex
+            if branch.position in page.text_span:  # its tags and its table of contents are a part of the text
+                new += sum(len(label) for label in block.labels if not is_constant(page, site.mentions[label]))
+            elif len(rare) == len(block.labels):  # "Next" stands before another title on each page
+                new += sum(map(len, rare))
+            texts = filter(_LETTERS.search, (*block.runs, *block.labels))
+            has_constant |= _COPYRIGHT in block.text or any(is_constant(page, site.mentions[text]) for text in texts)
+    return has_constant and new <= _MOST_NEW_LABELS * sum(branch.size for _, branch in uses)
 
 
-def _continues_furniture(page: BlockPage, branch: Branch, furniture: set[Branch]) -> bool:
-    """Opening hours or an address, with no sentence, after the text has ended and the site's links have begun."""
-    before = (each for each in branch.parent.children if each.position < branch.position) if branch.parent else ()
-    has_sentence = any(ends_sentence(block.text) for block in branch.blocks())
-    return not has_sentence and any(each in furniture and each.position > page.text_span.stop for each in before)
-
-
-def _new_labels(uses: list[_Use], site: Site) -> float:
-    """The characters of the links that no other page names. A document's own annex outweighs everything."""
-    size = 0
-    for block in (block for _, branch in uses for block in branch.blocks()):
-        new = [label for label in block.labels if site.mentions[label] < 2]
-        if new and any(map(named_like_a_file, _links(block))):
-            return inf
-        if len(new) == len(block.labels):  # "Next" stands before another title on each page
-            size += sum(map(len, new))
-    return size
+def _is_list(branch: Branch) -> bool:
+    return len(_links(branch)) >= MENU_LINKS or branch.node.css_first("textarea") is not None
 
 
 def _links(branch: Branch) -> list[str]:
     return [link.attrs.sget("href") for link in branch.node.css("a[href]")]
 
 
-def _runs(page: BlockPage, branch: Branch) -> list[str]:
-    return [run for block in branch.blocks() for run in block.runs if not page.repeats_title(block, run)]
+def _labels(branch: Branch) -> list[str]:
+    return [label for block in branch.blocks() for label in block.labels]
+
+
+def _runs(page: BlockPage, branch: Branch, site: Site) -> list[str]:
+    """Its text outside links, less what names a page or the owner of the copyright."""
+    blocks = (block for block in branch.blocks() if _COPYRIGHT not in block.text)
+    return [run for block in blocks for run in block.runs if not site.names_a_page(page, block, run)]

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.css_path import escaped
+from portal_extract.readers.html.css.css_path import CssPaths, escaped
 from portal_extract.readers.html.dom.tree import class_names
 
 _CONTENT_NAME = re.compile(r"content|contenu|article|main|body|text|post|entry|page|doc|prose|corps|matn", re.I)
@@ -21,6 +21,7 @@ _PRESENTATIONAL = re.compile(
 # How likely each kind of selector is to fail on other pages, or to take in too much there.
 _BARE_TAG, _PATH, _GENERATED, _BODY, _STYLING, _CHILD = 0.09, 0.08, 0.07, 0.05, 0.04, 0.02
 _SLIGHT = 0.001
+_LAST_PLACE = re.compile(r":nth-of-type\(\d+\)$")
 _MOST_CLASSES = 8
 _MARKING = ("role", "itemprop", "data-elementor-type")
 
@@ -56,8 +57,10 @@ def block_selectors(node: LexborNode) -> list[str]:
     ]
 
 
-def is_generated(selector: str) -> bool:
-    return any(map(_GENERATED_NAME.search, re.split(r"[.#]| > ", selector.replace("\\", ""))[1:]))
+def place_selectors(node: LexborNode) -> list[str]:
+    """For a block of the site's frame that has no name, as in a layout of tables."""
+    path = CssPaths(None).of(node)
+    return [path, _LAST_PLACE.sub(":last-of-type", path)]
 
 
 def _is_styling(selector: str) -> bool:

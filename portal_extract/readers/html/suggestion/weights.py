@@ -1,6 +1,7 @@
 """How much of the text under each element is the page's own, by what the site's other pages repeat."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
@@ -19,6 +20,7 @@ _SURROUNDING = re.compile(
     r"|subscribe|signup|sidebar|cookies?|consent|modal|popup|promo|sponsored|ads?|advert\w*|footer|colophon|copyright"
     r"|masthead|navbar|nav|navigation|menu|author|bio|pied|bandeau|entete) "
 )
+MENU_LINKS = 3  # fewer are the buttons of a text
 _MOSTLY_LINKS = 0.7
 _LABEL_WEIGHT = 0.3  # as content and as noise alike
 _SHORT = 40  # characters: a shorter block that is no sentence, item or cell is probably a label
@@ -34,10 +36,18 @@ class Site:
         # The same outside links: a title stays a page's own, although every menu names it.
         self.uses = Counter(run for page in distinct.values() for run in page.runs)
         self.most_copies = most_copies(len(distinct))
+        self.pages, self._many = len(distinct), max(2, len(distinct) / 2)
         # One that shares no text with the others cannot tell its own prose from the site's.
         self.alone = {page for page in pages if all(self.mentions[text] < 2 for text in page.texts)}
         self._lost, self._fingerprint = lost, cache(fingerprint)
+        self.inside_menus = cache(self._inside_menus)
+        self._titles = set[str]()
+        blocks = (each for page in distinct.values() for each in page.branches.values())
+        self._first_headings = Counter(each.text for each in blocks if each.node.tag == "h1")
         self._wordings = Counter(key for page in distinct.values() for key in self._wordings_in(page))
+        for page in pages:
+            page.title = self._title_of(page)
+        self._titles = {text for page in pages for text in (page.window_title, page.title.text if page.title else "")}
         for page in pages:
             self._weigh(page)
 
@@ -48,23 +58,39 @@ class Site:
         """A line that differs from page to page only in a date is not rare."""
         return self._wordings[self._fingerprint(text)] <= self.most_copies
 
+    def names_a_page(self, page: BlockPage, branch: Branch, run: str) -> bool:
+        """As the last step of a breadcrumb trail does, or the title beside "Next"."""
+        return page.repeats_title(branch, run) or (run in self._titles and branch.node.tag not in HEADINGS)
+
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
         """The check for lost prose, on the text of one block."""
-        text = " ".join([run for run in branch.runs if not page.repeats_title(branch, run)])
+        text = " ".join([run for run in branch.runs if not self.names_a_page(page, branch, run)])
         if not is_prose(text):
             return False
         is_rare = self.is_rare_wording(text) and any(map(self.is_rare, branch.runs))
         return self._fingerprint(text) in self._lost or (is_rare and page not in self.alone)
 
+    def _inside_menus(self, page: BlockPage) -> range:
+        """The positions between the nearest menus before and after all of its own text."""
+        own, links = [], [place for place in page.landmarks for _ in range(MENU_LINKS)]
+        for block in page.branches.values():
+            runs = [run for run in block.runs if not self.names_a_page(page, block, run)]
+            if block is page.title or (any(map(self.is_rare, runs)) and self.is_rare_wording(" ".join(block.runs))):
+                own.append(block.position)
+            elif not any(map(is_prose, runs)):
+                links += [block.position for label in block.labels if self.mentions[label] >= self._many]
+        before = sorted(place for place in links if own and place < min(own))
+        after = sorted(place for place in links if own and place >= max(own))
+        start = before[-1] + 1 if len(before) >= MENU_LINKS else 0
+        return range(start, max(after[0], max(own) + 1) if len(after) >= MENU_LINKS else sys.maxsize)
+
     def _wordings_in(self, page: BlockPage) -> set[str]:
-        texts = (" ".join(branch.runs) for branch in page.branches.values())
-        return {self._fingerprint(text) for text in texts if is_prose(text)}
+        return {self._fingerprint(" ".join(branch.runs)) for branch in page.branches.values() if branch.runs}
 
     def _weigh(self, page: BlockPage) -> None:
-        page.title = self._title_of(page)
         last = 0
         for branch in page.branches.values():
-            branch.content, branch.noise = self._weight(branch)
+            branch.content, branch.noise = self._weight(page, branch)
             branch.has_title = branch is page.title
             branch.has_own_prose = self.is_own_prose(page, branch)
             last = max(last, branch.position) if branch.has_own_prose else last
@@ -80,17 +106,25 @@ class Site:
 
     def _title_of(self, page: BlockPage) -> Branch | None:
         """Its own `h1`, else what the window's title names, else a heading. One that others repeat names the site."""
-        own = [each for each in page.body.blocks() if any(map(self.is_rare, each.runs))]
+        own = [each for each in page.body.blocks() if any(map(self.is_rare, each.runs)) or self._heads_few(each)]
         before_text = list(takewhile(lambda each: each.node.tag in HEADINGS or not self.is_own_prose(page, each), own))
         headings = [each for each in before_text if each.node.tag in HEADINGS]
         named = [each for each in (*headings, *before_text) if not each.has_link and each.text in page.window_title]
         choices = (*(each for each in own if each.node.tag == "h1"), *named, *headings)
         return next(filter(page.is_shown, choices), None)
 
-    def _weight(self, branch: Branch) -> tuple[float, float]:
+    def _heads_few(self, branch: Branch) -> bool:
+        """Other pages may name a title beside "Next", but not as their own."""
+        return branch.node.tag == "h1" and bool(branch.runs) and self._first_headings[branch.text] == 1
+
+    def _weight(self, page: BlockPage, branch: Branch) -> tuple[float, float]:
         """The content and the noise of its own text."""
         size = len(branch.text)
         if not branch.runs or sum(map(len, branch.labels)) > _MOSTLY_LINKS * size:
+            if page not in self.alone and all(
+                self.mentions[label] <= min(2, self._many - 1) for label in branch.labels
+            ):
+                return size * _LABEL_WEIGHT, 0  # its own table of contents, or its annexes
             return 0, size * (0.5 if size > _SHORT else 1)  # a long link may be the title of an attached regulation
         if (copies := min(self.uses[run] for run in branch.runs)) > self.most_copies:
             return size / copies**2, size * (1 - 1 / copies)
