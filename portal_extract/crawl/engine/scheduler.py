@@ -46,6 +46,7 @@ class Scheduler:
         self._run, self._visitor, self._submit = run, visitor, submit
         self._robots, self._throttle = RobotsTxtMiddleware.of(fetcher.crawler), ThrottleMiddleware.of(fetcher.crawler)
         self._trial = TrialBudget(trial) if trial else None
+        visitor.on_links_found = self._follow_links_of_start
         if trial:
             visitor.spare_the_portal()
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
@@ -261,6 +262,12 @@ class Scheduler:
             self.answered |= visit.snapshot is not None
             await self._outages.note(origin, visit.problem)
         return visit
+
+    def _follow_links_of_start(self, visit: Visit) -> None:
+        """Other pages' links wait for the trap filter to see their text. No trap leads to a start page."""
+        if self._scope.is_start_target(visit.url):
+            self._follow_links_of(visit)
+            self._start_more()
 
     def _follow_links_of(self, visit: Visit) -> None:
         navigation = visit.navigation

@@ -1,7 +1,7 @@
 """Fetching one URL, and making a Visit of the answer: its bytes, links and stylesheets."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -54,6 +54,7 @@ class Visitor:
         self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads, workers)
         self._pictures = Pictures(fetcher, self._files.shows_print, self._downloads, run, conditional=conditional)
         self._reads_pictures = True
+        self.on_links_found: Callable[[Visit], None] = lambda visit: None  # before a page's sheets and pictures come
 
     def spare_the_portal(self) -> None:
         """For a trial: no pictures, and only the start of a long list."""
@@ -117,6 +118,7 @@ class Visitor:
         else:
             await self._read(visit, response, render=render)
         if visit.snapshot and visit.navigation and not visit.problem:
+            self.on_links_found(visit)
             visit.snapshot = replace(visit.snapshot, sheets=await self._resources(visit.url, visit.navigation, known))
 
     async def _resources(self, key: str, navigation: Navigation, known: Page | None) -> dict[str, Sheet]:
