@@ -76,11 +76,12 @@ def test_what_a_preset_drops_is_no_lost_prose(portal, cli):
     assert cli("review").out == ""
 
 
-def test_a_wordpress_post_keeps_its_date_and_not_its_count_of_comments(portal):
-    byline = "<div class=entry-meta><time>3 May 2026</time> <a href=/#comments>2 comments</a></div>"
+@pytest.mark.parametrize("shown", ["<time>3 May 2026</time>", "<b>By the Registry</b>"])
+def test_a_wordpress_post_keeps_its_byline_and_not_its_count_of_comments(portal, shown):
+    byline = f"<div class=entry-meta>{shown} <a href=/#comments>2 comments</a></div>"
     portal["/"] = page(byline + clauses("keys"))
     crawl_with(portal, 'preset = "wordpress"')
-    assert portal.documents()["/"].text.startswith("3 May 2026\n")
+    assert portal.documents()["/"].text.split("\n")[0] == shown.split(">")[1].split("<")[0]
 
 
 def test_each_template_in_one_folder_gets_its_own_rule(portal, cli):

@@ -52,7 +52,7 @@ PAGES = {
     "sphinx": f"""<script src="_static/documentation_options.js"></script><body><div role=main>
         <h1>Loans<a class=headerlink>¶</a></h1>{RULE}<aside class=sidebar>{EXCEPTION}</aside></div>""",
     "wordpress": f"""<meta name=generator content="WordPress 6.1"><body class=logged-in><main>
-        <h1 class=entry-title>Loans</h1><div class=entry-meta>Posted by Admin</div>{RULE}
+        <h1 class=entry-title>Loans</h1><div class=entry-meta><a href=/#comments>2 comments</a></div>{RULE}
         <div class="elementor-tab-content closed">{EXCEPTION}</div><div id=comments>Leave a reply</div></main>""",
 }
 MISSING = {
