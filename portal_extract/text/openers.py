@@ -144,9 +144,6 @@ _CITING = re.compile(
 )
 _SENTENCE_WORD = re.compile(r"(?:في|لا|به|در|از)\b")  # begins an article's text as often as a citation's
 _REFERRING = re.compile(r"(?i:see|voir|cf|انظر|راجع(?! به)|ر\.ک)\b")
-# Some PDF fonts leave a space inside a word, or a letter twice: "الف صل ال سابع", "الفصصل الأول".
-_MISSPACED = re.compile(f"(المادة|الباب|الفصل|الفرع|القسم)(ال[{ARABIC_LETTERS}]+)")
-_DOUBLED = re.compile(r"([سشصض])\1")
 AMENDMENT_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹["  # before a section that was inserted: "³[13A. Relief"
 # A bullet, an arrow or the like before a heading. Quotation marks, brackets and "§" have a meaning.
 ORNAMENT = re.compile(r"[•◦·*#>–—\u2190-\u21ff\u25a0-\u27bf\U0001f300-\U0001faff\ufe0f-]{1,6}(?: +|(?=[^\W\d]))")
@@ -208,20 +205,6 @@ def read_opener_or_citation(text: str, marker: str = "") -> Opener | None:
     return _read_short(text, marker) if len(text) <= _COMMON_LENGTH else _read(text, marker)
 
 
-@lru_cache(maxsize=4096)
-def _read_short(text: str, marker: str) -> Opener | None:
-    opener = _read(text, marker)
-    if opener is None or not opener.certain:
-        mended = _MISSPACED.fullmatch(_DOUBLED.sub(r"\1", _DECORATION.sub("", text.replace(" ", ""))))
-        again = (
-            _read(f"{mended[1]} {mended[2].replace('عشر', ' عشر').replace('ال عشر', 'العشر')}", marker)
-            if mended
-            else None
-        )
-        return again if again and not again.rest else opener
-    return opener
-
-
 def _read(text: str, marker: str) -> Opener | None:
     if ordinal := _ORDINAL_FIRST.match(text):  # "Première partie" reads as "partie Première"
         opener = read_opener_or_citation(f"{ordinal[2]} {ordinal[1]}{text[ordinal.end() :]}", marker)
@@ -245,6 +228,9 @@ def _read(text: str, marker: str) -> Opener | None:
         return None
     certain = bool(marker) or _is_certain(rest, mark, runs_on)
     return Opener(kind, number, head[:end], rest, runs_on, certain, inserted, not certain and _is_citation(rest, mark))
+
+
+_read_short = lru_cache(maxsize=4096)(_read)
 
 
 def _needs_no_number(kind: DivisionKind, rest: str, separator: str, runs_on: bool) -> bool:

@@ -275,11 +275,6 @@ def test_odd_lines_of_any_type_break_nothing(seed):
         assert [letter for letter in plain_text(found.elements) if letter.isalnum()] == letters
 
 
-def test_a_keyword_that_a_font_has_broken_still_opens():
-    lines = ["الف صل الأول", "المادة الخام سة", ARABIC_RULE, "الفصصل الثاني", "المادة ال ساد سة", ARABIC_RULE]
-    assert paths(*lines)[-1] == "الفصصل الثاني > المادة ال ساد سة"
-
-
 def test_headings_in_a_table_of_contents_hold_no_text_of_the_body():
     contents = ["## Contents", "### Section 1 - General", "1.01 Seal", "### Section 2 - Dues", "### Schedule A"]
     assert (
@@ -377,11 +372,6 @@ def test_notes_that_repeat_each_number_stay_in_their_articles():
     note = ["Amendments", "Article {0}", "Amended in 2020 by a decree."]
     lines = ["Article 1", "Text one.", *(line.format(1) for line in note), "Article 2"]
     assert paths(*lines, *(line.format(2) for line in note), "Article 3", "End.") == [f"Article {n}" for n in (1, 2, 3)]
-
-
-def test_side_headings_may_be_in_brackets():
-    lines = ["(مدة العضوية)", "مادة 1", "خمس سنوات.", "(شروط الترشح)", "مادة 2", "بلوغ السن."]
-    assert path_of("شروط الترشح", *lines) == "(شروط الترشح) > مادة 2"
 
 
 def test_a_title_keeps_the_mark_of_a_hijri_year():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from portal_extract.text.openers import DivisionKind, Opener
+from portal_extract.text.openers import DivisionKind
 from portal_extract.text.ordinals import is_first
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import PLAIN, Heading, Series, goes_on_list, is_caption
@@ -82,7 +82,7 @@ def outline_numbers(bare: list[Heading], candidates: list[Heading], lines: Lines
             headings.append(heading)
         elif _has_name(heading):
             opener, is_plain = opener_of(heading), heading.prominence == PLAIN
-            looks_so = not is_plain or (not has_headings and _is_short_name(lines.elements[heading.index].text, opener))
+            looks_so = not is_plain or (not has_headings and opener.rest.count(" ") < _HEADING_WORDS)
             is_last_item = not is_plain and goes_on_list(lines, heading.index)
             if looks_so and not is_last_item and _has_text_under(heading, at, lines):
                 heading.opener = replace(opener, certain=True)
@@ -112,11 +112,6 @@ def _outside_outlines(chosen: set[Heading]) -> Iterator[Heading]:
             is_under_heading = len(first) > 1 and (sure > 1 or not numbers.isdisjoint([first[:-1], (first[0] + 1,)]))
             if not is_outline and not is_under_heading:
                 yield from run
-
-
-def _is_short_name(text: str, opener: Opener) -> bool:
-    is_finished = text[-1] in ",،;؛" or (text[-1] == "." and not text.isupper())
-    return not is_finished and not opener.rest[:1].islower() and opener.rest.count(" ") < _HEADING_WORDS
 
 
 def _has_text_under(heading: Heading, bare_at: dict[int, Heading], lines: Lines) -> bool:

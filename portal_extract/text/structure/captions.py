@@ -37,7 +37,6 @@ _FORMULA = re.compile(
     r"\W*(?i:d ?[ée] ?c ?r ?[eè] ?t ?e|a ?r ?r ?[eê] ?t ?e|d[ée]cide|promulgue|ordonne|ha(?:s|ve) (?:adopted|decided)"
     r"|be it enacted|ي?قـ*رر|نقرر|رسمنا|أصدرنا|[أا]مرنا|يرسم)(?:\b.*:|\W*| ما\W.*| la loi .*| this .*| the following.*)"
 )
-_BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
 _ACT_NUMBER = re.compile(r"\d.*\.")  # an Act ends its side headings with a full stop too
 _BLANK = re.compile(r"[.…_]{5}|……|/ +/")  # in a form's field
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
@@ -82,37 +81,42 @@ def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle |
     kept: list[Heading] = []
     end = len(lines.elements)
     for heading in reversed(headings):
-        if heading.opener or heading.level or heading.is_title or heading.heads:
+        if _is_settled(heading):
             kept.append(heading)
         elif _is_inferred_heading(heading, lines, styles[heading.prominence], has_headings):
-            has_subheading = bool(kept) and kept[-1].index == end and _is_subheading(kept[-1], heading, lines)
+            below = kept[-1] if kept and kept[-1].index == end else None
             has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
-            if (has_subheading or has_text) and not _is_letterhead(heading, title):
+            if (has_text or _is_subheading(below, heading, lines)) and not _is_letterhead(heading, title):
                 kept.append(heading)
         # An emphasised item or sentence is text, unlike a line that only had no text under it.
-        is_text = lines.elements[heading.index].type == "ListItem" or is_sentence(lines.elements[heading.index].text)
+        line = lines.elements[heading.index]
+        is_text = line.type == "ListItem" or is_sentence(line.text)
         if not is_text or (kept and kept[-1] is heading):
             end = heading.index
     return kept[::-1]
 
 
+def _is_settled(heading: Heading) -> bool:
+    return bool(heading.opener or heading.level or heading.is_title or heading.heads)
+
+
 def _without_form_labels(headings: list[Heading], lines: Lines) -> list[Heading]:
     """Small print that comes again and again, as on each copy of a form."""
     small = [
-        h
-        for h in headings
-        if not (h.opener or h.level) and is_small_print(lines.elements[h.index].style, lines.body_style)
+        h for h in headings if not _is_settled(h) and is_small_print(lines.elements[h.index].style, lines.body_style)
     ]
     counts = Counter(heading.label for heading in small)
     repeated = {heading for heading in small if counts[heading.label] > 2}
     return [heading for heading in headings if heading not in repeated]
 
 
-def _is_subheading(below: Heading, heading: Heading, lines: Lines) -> bool:
+def _is_subheading(below: Heading | None, heading: Heading, lines: Lines) -> bool:
     """A page that only opens a part has its subheading on the next page. So has a cover, but no text is above that."""
+    if below is None or below.authored:
+        return False
     is_same_page = lines.elements[below.index].page == lines.elements[heading.index].page
     opens_part = heading.prominence.larger >= CLEARLY_LARGER and lines.characters(0, heading.index) > _LONGEST_COVER
-    if below.authored or not (is_same_page or opens_part):
+    if not (is_same_page or opens_part):
         return False
     return below.prominence < heading.prominence or (below.opener is not None and not below.has_keyword)
 
@@ -217,7 +221,7 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     ):
         return caption
     is_act = _ACT_NUMBER.fullmatch(opener_of(heading).label) is not None
-    if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
+    if not is_caption(lines, index, may_end_in_stop=is_act):
         return None
     if _is_whole_article(caption.index if caption else index, ending_at, lines):
         return None
@@ -257,7 +261,8 @@ def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -
     element = lines.elements[note]
     if _DATED_NOTE.fullmatch(element.text):
         return caption if caption.prominence.centred else None
-    is_label = element.type == "NarrativeText" and (_is_label(element) or is_caption(lines, note))
+    is_lead_in = element.text[-1] == ":" and element.text.count(" ") < NAME_WORDS
+    is_label = element.type == "NarrativeText" and (is_lead_in or is_caption(lines, note))
     return caption if is_label and _is_numbered_caption(caption, lines) else None
 
 

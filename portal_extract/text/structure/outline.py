@@ -12,7 +12,7 @@ from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
-from portal_extract.text.structure.series import follows, is_latin
+from portal_extract.text.structure.series import is_latin
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
@@ -156,13 +156,7 @@ class _Outline:
             return not new.opener and rule.continued and is_sentence(self._lines.elements[new.index].text)
         if new.has_keyword:
             return new.kind is DivisionKind.PREAMBLE
-        return not (self._ends_articles(rule, new) or self._is_next_group(new))
-
-    def _is_next_group(self, new: Heading) -> bool:
-        """Whether it follows the numbered caption over the open articles, and is set like it."""
-        captions = (s.heading for s in self.stack if s.heading.heads and s.heading.series == new.series)
-        is_numbered = new.opener is not None and new.is_display
-        return is_numbered and any(h.prominence == new.prominence and follows(h, new) for h in captions)
+        return not self._ends_articles(rule, new)
 
     def _ends_articles(self, last: Heading, new: Heading) -> bool:
         """Whether a heading with no keyword opens what is attached after the last article, such as a table of fines.
@@ -176,8 +170,7 @@ class _Outline:
         page = elements[new.index].page
         opens_page = page is not None and before is not None and (elements[before].page or page) < page
         is_over_table = after is not None and elements[after].type == "Table"
-        is_introduced = before is not None and (before == last.last or elements[before].text.endswith(":"))
-        is_apart = new.is_display and new.restarts and (opens_page or is_over_table) and not is_introduced
+        is_apart = new.is_display and new.restarts and (opens_page or is_over_table)
         return is_apart or new.prominence.larger > last.prominence.larger
 
     def _depth_of(self, new: Heading) -> int:
@@ -187,7 +180,7 @@ class _Outline:
             return 0
         depth = len(stack)
         if (rule := self._open_rule()) and self._ends_articles(rule, new):
-            depth = next((place for place, section in enumerate(stack) if _ends_with_articles(section.heading)), depth)
+            depth = next((place for place, section in enumerate(stack) if _is_body(section.heading)), depth)
         sibling = self._sibling(new)
         if sibling is None and new.heads and not new.authored:
             sibling = self._sibling(new.heads)
@@ -202,12 +195,8 @@ class _Outline:
         for place in range(len(self.stack) - 1, -1, -1):
             above = self.stack[place].heading
             if new.series and above.series == new.series:
-                if _is_parent_number(above, new):
-                    return None
-                by_style = above.authored and new.authored and above.level != new.level
-                if not (by_style and new.restarts and new.kind is not DivisionKind.ARTICLE):
-                    return place
-            elif new.series and new.restarts and above.authored and not above.series and not new.authored:
+                return None if _is_parent_number(above, new) else place
+            if new.series and new.restarts and above.authored and not above.series and not new.authored:
                 return None  # the numbering starts again under this heading, as in a compilation
         return None
 
@@ -235,8 +224,6 @@ class _Outline:
             return _is_parent_number(above, new) or (above.authored and new.authored and above.level < new.level)
         if new.has_keyword and not above.has_keyword and not above.authored:
             return above.heads is not None and self._holds_numbered(above, new, new)
-        if new.heads and not new.authored and above.has_keyword:
-            return self._holds_numbered(above, new.heads, new)
         if new.kind is DivisionKind.ARTICLE and self._starts_another_text(above, new):
             return False
         return self._order.contains(above, new)
@@ -281,11 +268,8 @@ def _proviso_stays(top: Heading | None, proviso: Heading) -> bool:
     return proviso.index > top.last + 1 and top.kind is not DivisionKind.PROVISO and not proviso.level
 
 
-def _ends_with_articles(heading: Heading) -> bool:
-    """The last article does, and so do the last chapter and the caption over it. An annex goes on."""
-    return (
-        bool(heading.has_keyword or heading.heads) and not heading.continued and heading.kind is not DivisionKind.ANNEX
-    )
+def _is_body(heading: Heading) -> bool:
+    return heading.has_keyword and heading.kind is not DivisionKind.ANNEX
 
 
 def _preamble_contains(above: Heading, new: Heading) -> bool:

@@ -98,8 +98,6 @@ def _confirmed(members: list[Heading], lines: Lines) -> list[Heading]:
 
 def _filling(doubtful: list[Heading], before: Heading | None, after: Heading | None, lines: Lines) -> list[Heading]:
     """Those of the doubtful lines between two certain openers that count on from the one, or up to the other."""
-    if before and after and follows(before, after) and not any(opener_of(h).inserted for h in doubtful):
-        return []
     filling: list[Heading] = []
     for chain in _chains(doubtful, before, after):
         own = [heading for heading in chain if heading is not before and heading is not after]
@@ -144,8 +142,6 @@ def _is_weak(heading: Heading) -> bool:
 def _is_introduced(heading: Heading, lines: Lines) -> bool:
     """Whether a sentence that ends in a colon leads to it, as to the new wording in an amendment."""
     before = lines.before(heading.index)
-    if before and lines.elements[before].text in ("«", '"', "“"):
-        before = lines.before(before)
     if before is None or heading.authored or (above := lines.elements[before]).type == "Title":
         return False
     return above.text.rstrip(' -–—"«\xa0').endswith(":") and above.text.count(" ") > 2
@@ -207,11 +203,6 @@ def _is_second_series(first: Heading, resuming: Heading, lines: Lines) -> bool:
 
 
 def _is_quoted(run: list[Heading], lines: Lines) -> bool:
-    is_own = (
-        is_first(opener_of(run[0]).number) or len(run) > _LONGEST_QUOTATION or run[0].kind is not DivisionKind.ARTICLE
-    )
-    return (
-        not is_own
-        and _is_introduced(run[0], lines)
-        and 2 * sum(_is_introduced(h, lines) for h in run) >= min(len(run), 2)
-    )
+    if is_first(opener_of(run[0]).number) or run[0].kind is not DivisionKind.ARTICLE or len(run) > _LONGEST_QUOTATION:
+        return False
+    return _is_introduced(run[0], lines)

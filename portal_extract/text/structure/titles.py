@@ -1,7 +1,6 @@
 """The title that a document shows: of the blocks of its front matter, the one with the most points."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -84,10 +83,11 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
     folded_names = [normalize(name) for name in names]
     scores = [_score(block, front, folded_names) for block in front.blocks]
     best = max(scores, default=0)
-    if best <= _CONFIRMED_DECLARATION and (confirmed := _confirmed(names, lines)):
-        return ShownTitle(confirmed)
+    is_weak = best <= _CONFIRMED_DECLARATION
+    if is_weak and names and (confirmed := _confirmed(names, _opening(lines.elements), is_last_resort=best < _ENOUGH)):
+        return confirmed
     if best < _ENOUGH:
-        return _subject(front) or _in_letterhead(lines) or _naming_instrument(names)
+        return _subject(front) or _in_letterhead(lines)
     block = front.blocks[place := scores.index(best)]
     may_be_letterhead = not (block.names_instrument or block.first.is_authored)
     return (_subject(front) if may_be_letterhead else None) or _whole_title(front, place, names)
@@ -177,7 +177,7 @@ def _whole_title(front: FrontMatter, best: int, declared: list[str]) -> ShownTit
     lines = [line for each in pair for line in each.lines]
     text = " ".join(_label(line.text) for line in lines).rstrip(" ,،")
     if block.names_instrument and not block.first.is_authored and text.count(" ") < _KIND_WORDS:
-        text = next(_fuller_titles(text, blocks[best:], declared), text)
+        text = _fuller_title(text, blocks[best:], declared)
     # Lines that were passed over, such as a date, stay outside the heading.
     first = last = lines[0].index
     while any(line.index == last + 1 for line in lines):
@@ -198,12 +198,12 @@ def _are_one_title(above: Block, below: Block, front: FrontMatter) -> bool:
     return is_short and is_subtitle and not _NOTE.search(below.folded) and front.has_own_look(below)
 
 
-def _fuller_titles(kind: str, blocks: list[Block], declared: list[str]) -> Iterator[str]:
+def _fuller_title(kind: str, blocks: list[Block], declared: list[str]) -> str:
     """A cover may show only "PROJET DE LOI" at its largest size, and the whole title further down."""
     shown = " ".join(block.folded for block in blocks)
     names = [name for name in declared if all(word in shown for word in WORDS.findall(normalize(name)))]
     names += [_label(block.first.text) for block in blocks if not ends_sentence(block.first.text)]
-    return (name for name in names if normalize(name).startswith(normalize(kind) + " "))
+    return next((name for name in names if normalize(name).startswith(normalize(kind) + " ")), kind)
 
 
 def _subject(front: FrontMatter) -> ShownTitle | None:
@@ -229,23 +229,15 @@ def _declared_names(declared: str) -> list[str]:
     return [*parts, declared] if len(parts) > 1 else parts
 
 
-def _own_names(names: list[str]) -> list[str]:
-    """Without the site's name, which comes last, and the whole that holds it."""
-    return [n for n in names[: max(len(names) - 2, 1)] if not NOT_TITLE.match(normalize(n)) and not read_opener(n)]
-
-
-def _confirmed(names: list[str], lines: Lines) -> str | None:
-    """The first name that has most of its words in the text, in the singular or the plural."""
-    text = _opening(lines.elements) if names else ""
-    for name in _own_names(names):
-        words = WORDS.findall(normalize(name))
-        if words and 2 * sum(word.removesuffix("s") in text for word in words) >= len(words):
-            return name
+def _confirmed(names: list[str], text: str, *, is_last_resort: bool) -> ShownTitle | None:
+    """The first name that has most of its words in the text. If no title shows, it is enough that it names a law."""
+    for name in names[: max(len(names) - 2, 1)]:  # without the site's name, and the whole that holds it
+        words = WORDS.findall(folded := normalize(name))
+        is_shown = 2 * sum(word.removesuffix("s") in text for word in words) >= len(words) > 0
+        is_enough = is_shown or (is_last_resort and len(words) > 1 and names_instrument(folded))
+        if is_enough and not NOT_TITLE.match(folded) and not read_opener(name):
+            return ShownTitle(name)
     return None
-
-
-def _naming_instrument(names: list[str]) -> ShownTitle | None:
-    return next((ShownTitle(name) for name in _own_names(names) if " " in name and not is_weak_title(name)), None)
 
 
 def is_weak_title(title: str | None) -> bool:
