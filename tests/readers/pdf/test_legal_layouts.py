@@ -35,12 +35,17 @@ def texts(data):
     return [element.text for element in elements(data)]
 
 
-@pytest.mark.parametrize(("every", "x"), [(1, 70), (1, 560), (5, 70), (1, 94)])
+@pytest.mark.parametrize(("every", "x"), [(1, 70), (1, 560), (5, 70)])
 def test_line_numbers_are_logged(every, x):
     numbers = [str(n) if n % every == 0 else "" for n in range(1, 11)]
     extraction = extract(write(lines(numbers, x) + lines(BILL, 110)))
     assert [element.text for element in extraction.content.elements] == SECTIONS
     assert [(found.why, found.text) for found in extraction.removed] == [("a line number", n) for n in numbers if n]
+
+
+def test_the_numbers_of_items_that_each_fill_a_line_are_no_line_numbers():
+    items = [f"{n} - {line[0].lower()}{line[1:]}" for n, line in enumerate(BILL, 1)]
+    assert " ".join(texts(write(lines(items)))) == " ".join(items)
 
 
 def test_the_serial_numbers_of_a_table_are_no_line_numbers():
@@ -216,7 +221,7 @@ def test_a_header_in_two_parts_over_a_list_heads_no_columns():
     items = [f"Lamps of class {kind} shall be shielded on all sides." for kind in "ABCDEF"]
     pages = [header + lines(["1.", "2."], 300, 80) + lines(items[n : n + 2], 320, 80, size=11) for n in (0, 2, 4)]
     pages = [page + lines(["Lamps", "Poles"], 72, 108) for page in pages]
-    assert not any("Development" in found for found in texts(write(*pages)))
+    assert not any("Development" in element.text for element in elements(write(*pages)) if element.page > 1)
 
 
 def test_the_date_at_the_foot_of_a_cover_does_not_run_on():

@@ -64,22 +64,11 @@ def test_an_unknown_glyph_is_reported_after_its_paragraph():
     assert 0 < reading.unread_share < 0.1
 
 
-def test_a_line_of_unknown_glyphs_is_a_gap_in_its_place_but_a_letterhead_is_not():
-    lines = [UNKNOWN * 9, "The fee is due in March.", UNKNOWN * 20, "It is paid at the office."]
+def test_a_line_of_unknown_glyphs_is_a_gap_in_its_place():
+    lines = ["The fee is due in March.", UNKNOWN * 20, "It is paid at the office."]
     reading = read([unit for n, line in enumerate(lines) for unit in glyphs(line, y=80 + 150 * n)])
     assert [element.type for element in reading.elements] == ["NarrativeText", "Gap", "NarrativeText"]
-    assert [found.kind for found in reading.removed] == ["ornament"]
 
 
 def test_a_glyph_without_text_leaves_no_space():
     assert text_of(glyphs(["ي", "", *"ساردلا"])) == "الدراسي"
-
-
-def test_a_letterhead_that_each_page_misreads_differently_is_an_ornament():
-    heads = [f"{UNKNOWN}upreme Court", f"Su{UNKNOWN}rcme Covrt", f"Snprema Cour{UNKNOWN}"]
-    pages = [
-        condense(PdfPage(number, 600, 800, glyphs(head, y=140) + glyphs(f"Ruling {'abc'[number - 1]} stands.")))
-        for number, head in enumerate(heads, 1)
-    ]
-    reading = lay_out(pages, Limits())
-    assert (reading.gaps, [found.kind for found in reading.removed]) == ([], ["ornament"] * 3)

@@ -14,13 +14,7 @@ from portal_extract.readers.pdf.layout.checks import (
 from portal_extract.readers.pdf.layout.flow import Flow
 from portal_extract.readers.pdf.layout.footnotes import Block, after_their_marks, footnote_lines, note_numbers
 from portal_extract.readers.pdf.layout.furniture import remove_furniture
-from portal_extract.readers.pdf.layout.gaps import (
-    PlacedGap,
-    remove_calligraphic_letterheads,
-    remove_unreadable_lines,
-    unknown_characters,
-    unread_share,
-)
+from portal_extract.readers.pdf.layout.gaps import PlacedGap, remove_unreadable_lines, unknown_characters, unread_share
 from portal_extract.readers.pdf.layout.margin_notes import remove_line_numbers
 from portal_extract.readers.pdf.layout.paragraph_breaks import Paragraph, ParagraphBreaker
 from portal_extract.readers.pdf.layout.paragraphs import assign_list_levels, to_element
@@ -33,7 +27,6 @@ from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.agreement import fit_to_text
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
 from portal_extract.readers.pdf.tables.grids import find_grids, merge_rules
-from portal_extract.readers.pdf.tables.touching_columns import separate_touching_columns
 
 _FEW_HEADINGS = 12  # lines: a cover may hold nothing else
 
@@ -41,7 +34,6 @@ _FEW_HEADINGS = 12  # lines: a cover may hold nothing else
 def condense(page: PdfPage) -> PageText:
     """All that needs only one page. The result is small, so that a long document's pages fit in memory."""
     rules = merge_rules(page.rules)
-    separate_touching_columns(page.units, rules)
     segments = find_segments(with_fractions(page.units, page.rules), rules)
     for angle, units in page.slanted.items():
         segments += slanted_segments(units, angle)
@@ -55,7 +47,6 @@ def lay_out(pages: list[PageText], limits: Limits, producer: str = "") -> Readin
     remove_line_numbers(pages)
     _distrust_heading_tags([segment for text in pages for segment in text.segments])
     remove_furniture(pages, profile.body_size)
-    remove_calligraphic_letterheads(pages)
     for text in pages:
         remove_unreadable_lines(text)
     if profile.right_to_left:

@@ -1,7 +1,5 @@
 """Content that could not be read: where its Gap stands, and how much of the document it is."""
 
-import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -14,18 +12,11 @@ from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import UNKNOWN, PdfPage, UnreadArea
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
-from portal_extract.text.openers import read_opener
 
 T = TypeVar("T", bound=Line | JoinedTable)
 UNKNOWN_FONT = "text in a font whose letters are unknown"
 _UNREADABLE = 0.3  # share of a line's glyphs that are unknown, above which the rest would only mislead
 _LEADING = 1.6  # the usual area of a block of print over the area of its lines
-_LETTERHEAD = 0.2  # of the page's height
-_LETTERHEAD_LINES = 4
-_LETTERHEAD_PAGES = 3
-_BODY_LINE = 40  # characters
-_NEARBY_LINES = 30
-_SHIFT = 4  # points by which the edges of a repeated line may differ, in all
 
 
 class PlacedGap(Struct):
@@ -36,55 +27,25 @@ class PlacedGap(Struct):
         return Gap(self.unread.reason, self.page.number, self.page.displayed(self.unread.box))
 
 
-def remove_calligraphic_letterheads(pages: list[PageText]) -> None:
-    """Calligraphy is misread differently on each page, so its repeats are known by their place and not their text."""
-    found = [(text, segment) for text in pages for segment in text.segments if _may_be_letterhead(segment, text.page)]
-    for text, segment in found:
-        # The nearest pages are enough, which keeps a long file linear.
-        index = bisect_left(found, text.page.number, key=lambda pair: pair[0].page.number)
-        near = found[max(index - _NEARBY_LINES, 0) : index + _NEARBY_LINES]
-        same_place = (other.page.number for other, line in near if math.dist(box_of(line), box_of(segment)) < _SHIFT)
-        if len(set(same_place)) >= _LETTERHEAD_PAGES:
-            text.page.removed.append(removal(text.page, segment, "ornament", "a letterhead in a decorative font"))
-            text.segments = [other for other in text.segments if other is not segment]
-
-
-def _may_be_letterhead(segment: Segment, page: PdfPage) -> bool:
-    if UNKNOWN not in segment.text or segment.top > _LETTERHEAD * page.height:
-        return False
-    is_heading = read_opener(f"{segment.logical().partition(' ')[0]} 1")  # whose number may be what is unknown
-    return segment.right - segment.left < 0.5 * page.width and not is_heading
-
-
 def remove_unreadable_lines(text: PageText) -> None:
-    """Lines in a font whose glyphs are unknown become unread areas, or ornaments if they are a letterhead or a sign."""
+    """Lines in a font whose glyphs are unknown become unread areas, or ornaments if they are a lone sign."""
     unreadable = sorted(filter(_is_unreadable, text.segments), key=lambda segment: segment.top)
     if not unreadable:
         return
     page = text.page
     readable = [segment for segment in text.segments if not _is_unreadable(segment)]
-    letterhead = _letterhead(unreadable, readable, page)
     blocks: list[Box] = []
     for segment in unreadable:
         if len(segment.text) < 3 and any(abs(s.baseline - segment.baseline) < 0.5 * s.size for s in readable):
             readable.append(segment)  # a list marker or a sign within a line, which is reported with that line
         elif len(segment.text) < 3:
             page.removed.append(removal(page, segment, "ornament", "a sign from a decorative font"))
-        elif segment in letterhead:
-            page.removed.append(removal(page, segment, "ornament", "a letterhead in a decorative font"))
         elif blocks and segment.top - blocks[-1][3] < 1.5 * segment.size:
             blocks[-1] = union([blocks[-1], box_of(segment)])
         else:
             blocks.append(box_of(segment))
     text.segments = readable
     page.unread += [UnreadArea(box, UNKNOWN_FONT) for box in blocks]
-
-
-def _letterhead(unreadable: list[Segment], readable: list[Segment], page: PdfPage) -> list[Segment]:
-    """A few short lines above the body of the first page, unless their font is that of the text itself."""
-    body_top = min([_LETTERHEAD * page.height, *(s.bottom for s in readable if len(s.text) > _BODY_LINE)])
-    lines = [s for s in unreadable if s.bottom < body_top and s.right - s.left < page.width / 2]
-    return lines if page.number == 1 and len(readable) >= len(unreadable) and len(lines) <= _LETTERHEAD_LINES else []
 
 
 def _is_unreadable(segment: Segment) -> bool:

@@ -1,11 +1,9 @@
 """What laws print beside their text: line numbers, and headings in the margin. Neither makes a table."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from portal_extract.readers.pdf.layout.paragraph_breaks import opens_division
 from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
@@ -19,7 +17,8 @@ _RULED_PAPER = 20  # numbers at even steps, whether or not a line stands beside 
 _EVERY = (1, 5, 10)  # lines from one number to the next
 _MOST_RUNS = 3  # on one page: the count may start again
 _SAME_EDGE = 0.7  # in ems
-_DIGIT = 0.5  # in ems: about the width of a digit, and of the space after a line number
+_MOST_DIGITS = 4
+_MANY = 0.25  # of the pages
 _BODY = 0.4  # of the page's width: the least for a line of running text
 _HEADING = 0.25  # and the most for a side heading
 _HEADING_LINES, _HEADING_STEP = 7, 1.5  # the most lines of one, and ems from each to the next
@@ -27,50 +26,39 @@ _BESIDE = 0.6  # in ems, between its baseline and that of the text
 _SECTION = re.compile(r"\d{1,3}[A-Z]?\. ?(?:[—–-]|\(\d|[A-ZÀ-Ý«“\"])")
 
 
-class _Numbered(NamedTuple):
-    """A number at one end of a row."""
-
-    number: Segment
-    whole: Segment  # that holds it: the text of the line too, if the number stands close to it
-    rest: list[Segment]  # what is left of `whole` without it
-
-
 def remove_line_numbers(pages: list[PageText]) -> None:
     columns = [(text, column) for text in pages for column in _counting_columns(text.segments)]
-    # A page of headings or a last page cannot show what its numbers are, but the other pages can.
-    places = {round(column[-1].number.right) for text, column in columns if _numbers_lines(column, text)}
+    proven = {id(column): column[-1] for text, column in columns if _numbers_lines(column, text)}
+    # A page of headings or a last page cannot show what its numbers are, but the other pages can, if they are many.
+    usual = {round(last.right): last for last in proven.values() if len(proven) >= _MANY * len(pages)}
     for text, column in columns:
-        last = column[-1].number
-        if any(abs(last.right - right) < 0.6 * last.size for right in places):
-            text.page.removed += [removal(text.page, found.number, "furniture", "a line number") for found in column]
+        if id(column) in proven or any(_are_aligned(column[-1], number) for number in usual.values()):
+            text.page.removed += [removal(text.page, number, "furniture", "a line number") for number in column]
             text.segments = _without(column, text.segments)
 
 
-def _without(column: list[_Numbered], segments: list[Segment]) -> list[Segment]:
-    rests = {id(found.whole): found.rest for found in column}
-    return [part for segment in segments for part in rests.get(id(segment), [segment])]
+def _without(taken: Iterable[Segment], segments: list[Segment]) -> list[Segment]:
+    ids = set(map(id, taken))
+    return [segment for segment in segments if id(segment) not in ids]
 
 
-def _counting_columns(segments: list[Segment]) -> list[list[_Numbered]]:
+def _counting_columns(segments: list[Segment]) -> list[list[Segment]]:
     """The numbers that start or end rows, one under the other, where they count upwards in even steps."""
-    if not any(segment.text[0].isdecimal() or segment.text[-1].isdecimal() for segment in segments):
+    if not any(map(_is_number, segments)):
         return []
-    rows = rows_of(segment for segment in segments if not segment.angle)
-    columns = []
-    for end in (0, -1):
-        runs: list[list[_Numbered]] = []
-        for found in filter(
-            None, (_number_at(row[end], end) for row in rows if len(row) > 1 or not end or " " in row[0].text)
-        ):
-            run = next((run for run in runs if _follows(run[-1].number, found.number)), None)
-            if run is None:
-                runs.append([found])
+    runs: list[list[Segment]] = []
+    for row in rows_of(segment for segment in segments if not segment.angle):
+        for number in filter(_is_number, [row[0], row[-1]][: len(row)]):
+            if run := next((run for run in runs if _follows(run[-1], number)), None):
+                run.append(number)
             else:
-                run.append(found)
-        runs = [run for run in runs if len(run) > 1 or not run[0].rest]
-        # Page numbers in a table of contents count upwards too, but with many jumps.
-        columns += [run for run in runs if sum(_are_aligned(run[0].number, x[0].number) for x in runs) <= _MOST_RUNS]
-    return columns
+                runs.append([number])
+    # Page numbers in a table of contents count upwards too, but with many jumps.
+    return [run for run in runs if sum(_are_aligned(run[0], other[0]) for other in runs) <= _MOST_RUNS]
+
+
+def _is_number(segment: Segment) -> bool:
+    return segment.text.isdecimal() and len(segment.text) <= _MOST_DIGITS
 
 
 def _follows(above: Segment, below: Segment) -> bool:
@@ -81,34 +69,13 @@ def _are_aligned(above: Segment, below: Segment) -> bool:
     return abs(below.right - above.right) < _SAME_EDGE * below.size
 
 
-def _number_at(segment: Segment, end: int) -> _Numbered | None:
-    """The number at the left (0) or right (-1) end of a segment."""
-    digits = segment.text.rpartition(" ")[2] if end else segment.text.partition(" ")[0]
-    if len(digits) > 4 or not digits.isdecimal():
-        return None
-    if digits == segment.text:
-        return _Numbered(segment, segment, [])
-    if segment.confidence is not None:  # its glyphs are whole words
-        return None
-    width, length = _DIGIT * segment.size * len(digits), len(digits) + 1
-    glyphs = segment.glyphs[:-length] if end else segment.glyphs[length:]
-    number = replace(segment, glyphs=digits, text=digits, rtl_letters=0, ltr_letters=0)
-    rest = replace(segment, glyphs=glyphs, text="".join(glyphs))
-    if end:
-        number.left, rest.right = segment.right - width, segment.right - width - _DIGIT * segment.size
-    else:
-        number.right, rest.left = segment.left + width, segment.left + width + _DIGIT * segment.size
-    return _Numbered(number, segment, [rest]) if rest.text.strip() else None
-
-
-def _numbers_lines(column: list[_Numbered], text: PageText) -> bool:
+def _numbers_lines(numbers: list[Segment], text: PageText) -> bool:
     """Whether they count printed lines, and not the items of a list or the rows of a table."""
-    numbers = [found.number for found in column]
     counted = int(numbers[-1].text) - int(numbers[0].text) + 1
     if counted < _LEAST_NUMBERED:
         return False
     top, bottom = numbers[0].top, numbers[-1].bottom + 0.3 * numbers[0].size
-    rows = rows_of(segment for segment in _without(column, text.segments) if top < segment.baseline < bottom)
+    rows = rows_of(segment for segment in _without(numbers, text.segments) if top < segment.baseline < bottom)
     distances = [below.baseline - above.baseline for above, below in pairwise(numbers)]
     ruled_paper = len(numbers) >= _RULED_PAPER and max(distances) - min(distances) < 1 and numbers[0].text == "1"
     if not rows or not (ruled_paper or abs(len(rows) - counted) <= 0.1 * counted):
@@ -136,7 +103,7 @@ def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list
         if not line or id(first) in taken or id(line) in headings or is_marker(first):
             continue
         block = _block_from(first, segments)
-        if _is_side_heading(block, first, line, segments) and not _is_under_rule(first, line, page):
+        if _is_side_heading(block, first, line, segments):
             headings[id(line)] = rows_of(block)
             taken.update(map(id, block))
     segments[:] = [segment for segment in segments if id(segment) not in taken]
@@ -149,12 +116,6 @@ def _in_margins(segments: list[Segment], page: PdfPage) -> list[Segment]:
     lines = [s for s in segments if s.right - s.left > _HEADING * page.width]
     left, right = (sorted(map(attrgetter(edge), lines)) for edge in ("left", "right"))
     return [s for s in narrow if s.right < left[len(lines) // 4] or s.left > right[-1 - len(lines) // 4]]
-
-
-def _is_under_rule(first: Segment, line: Segment, page: PdfPage) -> bool:
-    """Whether one rule runs above both, which makes them cells of a table."""
-    above = (rule for rule in page.rules if first.top - first.size < rule.at < first.top)
-    return any(rule.start < first.left < line.left < rule.end for rule in above)
 
 
 def _block_from(first: Segment, segments: list[Segment]) -> list[Segment]:

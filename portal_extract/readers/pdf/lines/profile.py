@@ -1,10 +1,11 @@
 """Lines of a column, and the text that they make together."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -182,9 +183,7 @@ def _is_commoner_than_a_part(head: str, tail: str) -> bool:
 
 
 def _median(weights: Counter[float]) -> float:
-    remaining = weights.total() / 2
-    for value in sorted(weights):
-        remaining -= weights[value]
-        if remaining <= 0:
-            return value
-    return 0
+    values = sorted(weights)
+    return (
+        values[bisect_left(list(accumulate(weights[value] for value in values)), weights.total() / 2)] if values else 0
+    )
