@@ -302,7 +302,7 @@ def _from_left(classes: str) -> Iterator[tuple[int, bool]]:
 
 def bracket_faults(text: str) -> int:
     """How many brackets close nothing, stay open, or have their space on the wrong side."""
-    faults = len(re.findall(r"(?:^|\s)[)\]}»]\w|\w[(\[{«](?:\s|$)", text))
+    faults = len(re.findall(r"(?:^|\s)[)\]}»]\w|\w[(\[{«](?:[\s:]|[-–] |$)", text))
     for opening, closing in zip(_OPENING, _CLOSING, strict=True):
         depth = 0
         for bracket in re.findall(f"[{re.escape(opening + closing)}]", text):

@@ -52,6 +52,10 @@ def test_brackets_named_as_they_look_are_turned():
     assert to_logical(["ب (ج) ا"], True) == ["ا (ج) ب"]
 
 
+def test_a_lone_bracket_after_a_number_closes_it():
+    assert to_logical(["سرزاب -(۵۴ هدام"], True) == ["ماده ۵۴)- بازرس"]
+
+
 def test_a_hyphen_stays_with_the_latin_word_that_a_line_end_breaks():
     assert to_logical(["debian- ا", "ب installer"], True) == ["ا debian-", "installer ب"]
 

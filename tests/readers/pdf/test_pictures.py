@@ -237,3 +237,16 @@ def test_a_back_cover_with_a_logo_and_a_space_is_no_gap():
     cover.paste(logo(), (650, 950))
     extraction = extract(document([lines(PROSE), place(0, 0, 600, 800) + text(" ")], cover))
     assert (extraction.problem, extraction.content.gaps) == (None, [])
+
+
+@needs_ocr
+def test_a_flourish_between_articles_is_no_gap():
+    flourish, chance = Image.new("L", (720, 64), 255), random.Random(1)
+    for x in range(10, 690, 22):
+        box = x, chance.randrange(8, 24), x + 17, chance.randrange(40, 56)
+        ImageDraw.Draw(flourish).arc(box, start := chance.randrange(360), start + 250, fill=0, width=4)
+    once, thrice = (
+        extract(document([lines(PROSE) + "".join(place(200, y, 380, y + 16) for y in ys)], flourish)).content.gaps
+        for ys in ([450], [450, 520, 590])
+    )
+    assert (bool(once), thrice) == (True, [])

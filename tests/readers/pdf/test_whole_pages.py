@@ -150,3 +150,13 @@ def test_narrow_spaces_in_a_line_with_several_half_spaces():
     for x in (100, 182.8, 265.6, 348.4):
         units += glyphs("دوش ", x) + glyphs("یم", x + 18) + glyphs("رداص", x + 31.6) + glyphs("رارق", x + 57.2)
     assert text_of(units).split()[:3] == ["قرار", "صادر", "می\u200cشود"]
+
+
+def test_what_repeats_under_the_heading_of_each_page_is_no_header():
+    pages = [text(f"Course of {name}", y=50, size=18) + text("Credits: 5", y=90) + lines(PROSE) for name in "ABC"]
+    assert shown(write(*pages)).count("Credits: 5") == 3
+
+
+def test_a_large_header_is_kept_on_the_first_page():
+    pages = [text("Summer camp 2025", y=50, size=18) + lines(PROSE[n:]) for n in range(3)]
+    assert shown(write(*pages)).count("Summer camp 2025") == 1

@@ -37,6 +37,7 @@ _ROWS_OF_TABLE = 6  # so many show whether a row heads their columns
 _NEAR_PAGES = (-1, 1, -2, 2, -3, 3, -4, 4)
 _NUMBER_DEPTH = 0.1  # of the page's height: a bare number further in is no page number
 _PLAIN_SIZE = 1.05  # times the body size, at most
+_TITLE_SIZE = 1.3  # the same, at least
 _BLANK_LINE = 1.7  # ems from baseline to baseline
 _BESIDE = 3  # ems from the number of a list's item to its text, at most
 _LONG_RULE = 0.5  # of the page's width
@@ -96,7 +97,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     furniture: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
         _mark_rest_of_header(margin, lines)
-        furniture.update(_outermost(margin))
+        furniture.update(_outermost(margin, body_size))
     kept = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
     for text in pages:
         _remove(text, furniture, kept)
@@ -146,7 +147,8 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
     opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
     if any(s.size > LARGER * body_size or (s.bold and _names_text(s)) for s in opening):
         return set()
-    return {id(s) for line in margin for s in line.row if id(s) in furniture and _names_text(s)}
+    header = [segment for line in margin for segment in line.row if id(segment) in furniture]
+    return {id(s) for s in header if _names_text(s) or (s.size > _TITLE_SIZE * body_size and " " in s.text)}
 
 
 def _names_text(segment: Segment) -> bool:
@@ -389,13 +391,13 @@ def _is_ruled_off(line: _MarginLine) -> bool:
     return any(0 < (r.at if line.at_top else page.height - r.at) - line.depth < 2 * line.size for r in rules)
 
 
-def _outermost(margin: list[_MarginLine]) -> Iterator[tuple[int, str]]:
-    """Furniture reaches from the edge to a gap. A one-off line may stand outside it, and then stays."""
+def _outermost(margin: list[_MarginLine], body_size: float) -> Iterator[tuple[int, str]]:
+    """Furniture reaches from the edge to a gap. A one-off line may stand outside it, unless that is a heading."""
     end = 0
     for index, line in enumerate(margin):
         if line.why and (line.apart or all(s.tag.artifact for s in line.row) or _NUMBERED in line.why.values()):
             end = index + 1
-        elif not line.why and (index > 0 or not line.apart):
+        elif not line.why and (index > 0 or not line.apart or line.size > LARGER * body_size):
             break
     for line in margin[:end]:
         yield from ((id(line.row[index]), why) for index, why in line.why.items())

@@ -114,7 +114,7 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     if not lines or not (region.inline or _is_shaped_like_text(region, len(lines), text)):
         return None
     is_masthead = _is_masthead(region, lines, text)
-    in_body = has_body(text) and not (is_letterhead or is_masthead) and max(lines) < _DISPLAY_TYPE
+    in_body = has_body(text) and not (is_letterhead or is_masthead or region.has_copies) and max(lines) < _DISPLAY_TYPE
     is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT
     return Print(region.box, is_scan=False, is_content=is_content, density=0 if is_masthead and not is_content else 1)
 

@@ -51,6 +51,7 @@ class Region(Struct, gc=False):
     captioned: bool = False  # as a figure
     among_text: bool = False  # the file has pages of embedded text, so it is no scan as a whole
     on_cover: bool = False  # of such a file: a first or last page with few words
+    has_copies: bool = False  # in other places, as a flourish between articles has
     ornament: str = ""  # what it is, once it is known to hold no content
 
 
@@ -211,8 +212,10 @@ def mark_repeated(pages: list[tuple[PageText, list[Region]]]) -> None:
     counts = Counter(key for _, regions in pages for key in set(map(_key, regions)))
     # Without this, two copies of one scanned page would pass for a background.
     with_text = {_key(region) for text, regions in pages if regions and has_body(text) for region in regions}
+    places = Counter(checksum for checksum, *_ in counts)
     for text, regions in pages:
         for region in regions:
+            region.has_copies = not region.is_drawing and region.checksum > 1 and places[region.checksum] > 2
             key, height = _key(region), text.page.height
             if region.ornament or counts[key] < 2 or key not in with_text:
                 continue
