@@ -72,7 +72,8 @@ class AccountReach:
         # Of the texts that have shrunk, those that are a part of the published one.
         self.parts = set(filter(self._keeps_a_part, self._held))
         # A part is no fault if the whole was another account's copy, or if another account still gets the whole.
-        self.sound_parts = {url for url in self.parts if run.account not in run.pages[url].audiences}
+        # Every account had the whole of an open text.
+        self.sound_parts = {url for url in self.parts if {run.account, ORDINARY}.isdisjoint(run.pages[url].audiences)}
         self.homes = addresses.homes
         # A portal that refuses even its start page is down, or has a firewall in the way. That closes no document.
         self._is_outage = all(self._is_refused(home) for home in self.homes)

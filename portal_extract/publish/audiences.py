@@ -181,4 +181,7 @@ class Audiences:
         left = tuple(name for name in had if name not in shut_out)
         if had and not left and has_ordinary_account(self._run.config):
             return page.account, (PRIVATE_LABEL,)
-        return page.account, left or page.audiences
+        # A refusal of the account whose copy it was must not remove it for a reader whose answer is only in doubt.
+        in_doubt = [name for name in left if access.get(name) is Access.DOUBTFUL]
+        account = in_doubt[0] if in_doubt and access.get(page.account) is Access.REFUSED else page.account
+        return account, left or page.audiences

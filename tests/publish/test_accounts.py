@@ -93,3 +93,31 @@ def test_a_pattern_may_name_a_label_of_the_readers_and_any_other_is_a_conflict(p
     report = portal.crawl(**audiences("HR", "BOARD"), rule=[{"match": "/p*", "access_level": label}])
     assert [case.reason for case in report.cases] == ([] if expected else ["label_conflict"])
     assert readers(portal).get("/pay") == expected
+
+
+def test_a_long_text_is_no_notice_although_an_audience_gets_another_and_longer_one(portal):
+    staff, managers = (page(" ".join(f"{stem}{'o' * n}" for n in range(size))) for stem, size in (("a", 61), ("b", 70)))
+    serve(portal, staff=staff, HR=managers)
+    assert readers(portal)["/pay"] == "internal"
+
+
+@pytest.mark.parametrize(("answer", "expected"), [(403, "BOARD"), (404, "HR BOARD")])
+def test_of_a_text_that_nobody_gets_tonight_only_those_who_are_turned_away_lose_the_old_one(portal, answer, expected):
+    serve(portal, staff=403, HR=rule("pay"), BOARD=rule("pay"))
+    serve(portal, staff=403, HR=answer, BOARD=NO_MAIN)
+    assert readers(portal)["/pay"] == expected
+
+
+def test_a_restricted_file_that_loses_its_link_keeps_its_audience_although_anyone_can_fetch_it(portal):
+    portal.views = {"/": {"staff": page("Home"), "HR": page("Home", "/grid.pdf")}, "/grid.pdf": {"*": pdf("Grid")}}
+    portal.crawl(**audiences("HR"))
+    portal.views["/"]["HR"] = page("Home")
+    portal.crawl(**audiences("HR"))
+    assert (readers(portal)["/grid.pdf"], portal.documents()["/grid.pdf"].stale) == ("HR", False)
+
+
+def test_a_page_that_shrinks_for_every_account_is_held(portal):
+    articles = [f"<p>Staff of grade {n} get {20 + n} days of paid leave in a year.</p>" for n in range(9)]
+    serve(portal, **{"*": page("".join(articles))})
+    serve(portal, **{"*": page("".join(articles[:2]))})
+    assert (readers(portal)["/pay"], portal.documents()["/pay"].stale_reason) == ("internal", "content_lost")
