@@ -69,7 +69,7 @@ class CaseList:
         gaps = self._run.texts.content(after.extraction).gaps
         named = "; ".join(gap.element().text for gap in gaps[:_GAPS_NAMED])
         more = f"; and {len(gaps) - _GAPS_NAMED:,} more" * (len(gaps) > _GAPS_NAMED)
-        return Problem(Reason.HAS_GAPS, f"it is delivered without these parts: {named}{more}") if gaps else None
+        return Problem(Reason.HAS_GAPS, f"it is delivered without these parts: {named}{more}")
 
     def _open(self, page: Page, problem: Problem) -> None:
         earlier = self._run.cases_before.get(page.url)

@@ -135,3 +135,14 @@ def test_bytes_that_were_deleted_get_no_excuse(portal):
     assert faults(portal, "DELETE FROM blobs WHERE sha256 IN (SELECT sha256 FROM snapshots)")
     with Store(portal.store) as store:
         assert store.why_missing(store.latest_evidence("/").snapshot) is None
+
+
+def test_the_titles_of_other_files_stay_and_no_file_names_the_erased_page(portal):
+    link = '<p>Read <a href="/{}.pdf">{}</a> before you apply.</p>'.format
+    portal.pages = {f"/{name}.pdf": pdf(f"Every vessel of class {name} pays at the quay.") for name in "ab"}
+    portal.pages |= {"/": page(link("a", "Mooring rules"), "/s", "/b.pdf"), "/s": sick_leave(link("b", "this"))}
+    portal.crawl()
+    erased(portal, "/s")
+    assert portal.documents()["/a.pdf"].title == "Mooring rules"
+    portal.crawl()
+    assert list(map(portal.path, portal.documents()["/b.pdf"].linked_from)) == ["/"]

@@ -33,6 +33,8 @@ def erase(portal, path):
         (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {SECRETS[2]}</p>', "whole"),
         (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {FIRST}</p>', "dropped"),
         ('<h2><a href="/hr/unread">Grades</a></h2><p>3 May.</p>', "whole"),
+        (f'<h2><a href="/hr/unread">Grades</a></h2><p>Heads earn more {OWN_WORDS}</p>', "dropped"),
+        ('<h2>Article 1</h2><p><a href="/hr/unread">Grades</a> are reviewed in each spring.</p>', "whole"),
         ('<p><a href="/hr/unread">Grades</a></p><p>Lunch is now served in the garden.</p>', "held"),
         ('<p><a href="/hr/unread">Grades</a></p><p><a href="/">Home</a></p><p>Lunch is in the garden.</p>', "whole"),
         (
@@ -144,3 +146,13 @@ def test_an_erasure_brings_no_teaser_back_and_keeps_out_none_of_a_document_that_
     assert (bus in open_text(portal), "ninety" in open_text(portal)) == (False, False)
     portal.crawl(rule=[*RULES, {"match": "/hr/bus", "access_level": "internal"}])
     assert (bus in portal.documents()["/news"].text, "ninety" in open_text(portal)) == (True, False)
+
+
+def test_the_name_of_an_erased_document_is_masked_unless_it_is_one_common_word(portal):
+    serve(
+        portal, '<p>See <a href="/hr/pay">the case of Amal</a> or the <a href="/hr/pay">Annex</a>. Annex B is new.</p>'
+    )
+    portal.crawl(rule=RULES[1:])
+    erase(portal, "/hr/pay")
+    portal.crawl(rule=RULES[1:])
+    assert portal.documents()["/news"].text == "See [erased] or the Annex. Annex B is new."
