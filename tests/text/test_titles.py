@@ -74,6 +74,7 @@ MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=Te
         (["^Harbour Club", "^Bylaws", "^1. General", *BODY], None, "Harbour Club Bylaws"),
         (["^Rules", RULE, RULE], None, "Rules"),
         (["^University of Sfax", "Status: final", "*Grading of theses", RULE], None, "Grading of theses"),
+        (["^TyPort", "35510 Cesson", "*Call for shares", RULE], None, "Call for shares"),
         (["^Harbour Council", "*To all pilots", "Subject: Fog signals", RULE], None, "Fog signals"),
         (["^Sfax, 3 May 2021", "^Circular to pilots", RULE], None, "Circular to pilots"),
         (["^Circular", "*Fog signals at night", RULE], None, "Circular Fog signals at night"),

@@ -14,6 +14,7 @@ from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import PLAIN, Heading, Prominence, is_small_print
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
+    CONTACT,
     CONTINUES,
     DATE_LINE,
     NOT_TITLE,
@@ -26,8 +27,7 @@ from portal_extract.text.structure.title_words import (
 )
 
 WORDS = re.compile(r"[^\W\d]{3,}")
-_ADDRESS = re.compile(r"://|\w@\w")
-_FIELD = re.compile(r"[^:]{1,30}:[\W\d_]+|\w+ ?: \w+|.*\d{5}")  # "Date: ../../....", "Status: final", a reference
+_FIELD = re.compile(r"[^:]{1,30}:[\W\d_]+|\w+ ?: \w+")  # of a form: "Date: ../../....", "Status: final"
 _SECTION_OF_CODE = re.compile(r"\d+[.-]\d")
 
 FRONT_LINES = 40  # a cover and a letterhead end within so many
@@ -75,8 +75,9 @@ class Line(Struct, gc=False):
     def may_be_title(self) -> bool:
         """An author's heading of several words counts even if it starts like a letterhead."""
         is_letterhead = NOT_TITLE.match(self.folded) and not (self.is_authored and self.folded.count(" ") > 2)
-        is_field = _FIELD.fullmatch(self.folded) and not (self.is_authored or names_instrument(self.folded))
-        return bool(WORDS.search(self.folded)) and not (_ADDRESS.search(self.folded) or is_letterhead or is_field)
+        is_field = _FIELD.fullmatch(self.folded) or CONTACT.search(self.folded)
+        is_named = self.is_authored or names_instrument(self.folded)
+        return bool(WORDS.search(self.folded)) and not is_letterhead and (is_named or not is_field)
 
     def is_near(self, below: "Line", gap: float = _BLOCK_GAP) -> bool:
         """Without boxes, only a line of text between them parts two lines."""
@@ -90,6 +91,7 @@ class Block:
     def __init__(self, first: Line, *, opens_text: bool, is_attached: bool) -> None:
         self.first, self.lines, self.folded, self.prominence = first, [first], first.folded, first.prominence
         self.names_instrument = names_instrument(first.folded)
+        self.is_over_contact = False
         self.opens_text = opens_text  # only a letterhead stands above it
         self.is_attached = is_attached  # at most a date parts it from the block above
 
@@ -101,8 +103,10 @@ class Block:
 
     @property
     def names_publisher(self) -> bool:
-        """A line that was hard to read is most often the publisher's logo."""
-        return not self.names_instrument and (not self.first.is_legible or bool(PUBLISHER.match(self.first.folded)))
+        """By its words, or by the address under it. A line that was hard to read is most often a logo."""
+        is_over_contact = self.is_over_contact and not self.first.is_authored
+        is_letterhead = is_over_contact or not self.first.is_legible or bool(PUBLISHER.match(self.first.folded))
+        return is_letterhead and not self.names_instrument
 
     @property
     def is_numbered(self) -> bool:
@@ -154,9 +158,8 @@ class FrontMatter:
     def _read_lines(self, h1: Heading | None) -> Iterator[Line]:
         """A page's one top heading counts even below a long menu. Only its subtitle follows it."""
         prose = count = 0
-        for index, element in enumerate(
-            self._lines.elements[: min(h1.index, _FRONT_ELEMENTS) if h1 else _FRONT_ELEMENTS]
-        ):
+        end = min(h1.index, _FRONT_ELEMENTS) if h1 else _FRONT_ELEMENTS
+        for index, element in enumerate(self._lines.elements[:end]):
             heading = self._at.get(index)
             if (heading and self._starts_body(heading)) or count == FRONT_LINES or prose > _MOST_PROSE:
                 break
@@ -191,10 +194,10 @@ class FrontMatter:
         for line in lines:
             if RECITAL.match(line.folded):
                 self.recitals = min(self.recitals, line.index)
-            is_next = last is not None and self._lines.before(line.index) == last.index
-            is_attached = (
-                is_next and line.index < self.recitals and self.blocks[-1].first.element.page == line.element.page
-            )
+            for block in self.blocks if _is_contact(line) else ():
+                block.is_over_contact |= block.lines[-1].is_near(line) and line.index - block.first.index < _MOST_LINES
+            is_next = last is not None and self._stands_under(line, last)
+            is_attached = is_next and line.index < self.recitals
             if is_attached and _continues(self.blocks[-1], line):
                 self.blocks[-1].add(line)
             elif line.is_date:
@@ -208,11 +211,18 @@ class FrontMatter:
                 continue
             last = line
 
+    def _stands_under(self, line: Line, above: Line) -> bool:
+        return self._lines.before(line.index) == above.index and line.element.page == above.element.page
+
     def _may_start(self, line: Line) -> bool:
         if line.index >= self.recitals:
             return line.prominence != PLAIN and bool(STARTS_WITH_INSTRUMENT.match(line.folded))
         is_last = line.index + 1 == len(self._lines.elements)  # a title stands over something
         return line.may_be_title and not (is_last and line.prominence == PLAIN and not line.level)
+
+
+def _is_contact(line: Line) -> bool:
+    return not line.prose_above and not ends_sentence(line.text) and bool(CONTACT.search(line.folded))
 
 
 def _is_bare(opener: Opener | None) -> bool:
@@ -258,7 +268,7 @@ def _starts_anew(block: Block, line: Line) -> bool:
     """As a text's name does under its publisher's, or under the number of another text."""
     if STARTS_WITH_INSTRUMENT.match(line.folded):
         return block.names_publisher or (block.is_numbered and bool(NUMBERED.search(line.folded)))
-    return block.names_publisher and not PUBLISHER.match(line.folded) and not line.text[0].islower()
+    return block.names_publisher and not (PUBLISHER.match(line.folded) or CONTINUES.match(line.folded))
 
 
 def _reads_on(block: Block, line: Line) -> bool:

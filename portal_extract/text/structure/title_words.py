@@ -8,6 +8,7 @@ _INSTRUMENTS = (
     "|by-?laws|statutes?|policy|procedures?|circular|bill|convention|agreement|guidelines?|handbook|manual"
     "|treaty|traite|acte|standards?|notice|memorandum|terms|guide|avis|note (?:de|aux?)|conditions generales"
     "|proclamation|guidance|specification|contract|articles of \\w+|manuel|directives|regles|contrat|cahier des charges"
+    "|tarifs|bareme|formulaire|bulletin d(?:e|'\\w+)|proces.verbal|rapport|report|(?:ال)?(?:استماره|تقرير)|گزارش"
     "|(?:ال)?(?:مذكره|نشره|ارشادات|معيار|اجراءات|تنظيم)|استاندارد|راهنماي?|اطلاعيه"
     "|loi|decret|arrete|ordonnance|reglement|statuts|charte|circulaire|dahir|deliberation|politique|accord"
     "|(?:ال)?(?:قانون|نظام|لايحه|قرار|مرسوم|امر|ظهير|دستور|تعميم|تعليمات|قواعد|ضوابط|سياسه|ميثاق|دليل|اتفاقيه|مدونه|مجله)"
@@ -22,7 +23,7 @@ NUMBERED = re.compile(r"(?:\bno?\b|n°|رقم|شماره|\(\w+\))\W*\d|\d{4}")
 _ABOUT_OTHER_TEXTS = re.compile(
     r"\W*(?:(?:ال)?صادره?|(?:ال)?معدله?|بموجب|وفقا|استنادا|تنفيذا|مصوب|به استناد|قوانين|مجموعه"
     r"|(?:as )?(?:issued|approved|adopted|amended|enacted|made) (?:by|under|pursuant)|pursuant|under|in accordance"
-    r"|(?:approuve|adopte|modifie|pris)e?s? (?:par|en)|en application|version|recueil|collection)\b"
+    r"|(?:approuve|adopte|modifie|pris)e?s? (?:par|en)|en application|association|version|recueil|collection)\b"
 )
 # What a letterhead, a gazette or a site puts above the title.
 _LETTERHEAD = (
@@ -37,12 +38,15 @@ _BODIES = (
     "universit[ye]|faculty|faculte|college|school|ecole|institut(?:e|ion)?|association|society|societe|club"
     "|federation|foundation|fondation|organi[sz]ation|nations|bank|banque|council|conseil|assembl(?:y|ee)|committee"
     "|comite|commission|secretariat|departe?ment|direction|office|agency|agence|authority|autorite|presidence"
+    "|corporation|(?:town|city|county) of|(?:ville|commune|mairie) de"
 )
 PUBLISHER = re.compile(
     rf"\W*(?:\S+ ){{0,2}}(?:l')?(?:{_BODIES})\b|(?:\S+ ){{3,5}}(?:{_BODIES})(?: \(\w+\))?$"
-    r"|(?:(?:ال)?(?:جامعه|كليه|جمعيه|شركه|هييه|مجلس|موسسه|اداره|مركز|بنك|امانه|امم|رييس)"
+    r"|(?:(?:ال)?(?:جامعه|كليه|جمعيه|شركه|هييه|مجلس|موسسه|اداره|مركز|بنك|امانه|امم|رييس|بلديه)"
     rf"|دانشگاه|دانشكده|سازمان|شركت|بانك|معاونت|انجمن|قرارات|مراسيم|recueil)\b|قوانين|\w+{_MORE_KINDS.pattern}$"
 )
+# A postcode, a telephone number or an address on the web, as a letterhead has under the publisher's name.
+CONTACT = re.compile(r"\b\d{5}\b|\b(?:tel|fax|phone|هاتف|تلفن)\b|://|www\.|\w@\w")
 NOT_TITLE = re.compile(
     rf"[\W\d]*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
     r"|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"

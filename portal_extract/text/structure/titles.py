@@ -22,6 +22,7 @@ from portal_extract.text.structure.front_matter import (
 )
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
+    CONTACT,
     NOT_TITLE,
     STARTS_WITH_INSTRUMENT,
     SUBJECT,
@@ -192,7 +193,8 @@ def _are_one_title(above: Block, below: Block, front: FrontMatter) -> bool:
         return above.names_publisher and below.is_bare_kind
     if below.names_instrument:  # its subject is the larger line above it; its publisher is that only of a bare kind
         is_subject = above.prominence.larger > below.prominence.larger and not above.names_publisher
-        return not above.names_instrument and (below.is_bare_kind or is_subject)
+        is_short = below.folded.count(" ") < _TITLE_WORDS and not CONTACT.search(below.folded)
+        return not above.names_instrument and is_short and (below.is_bare_kind or is_subject)
     is_short = above.names_instrument and above.folded.count(" ") < _SHORT_TITLE_WORDS and not above.is_numbered
     is_subtitle = may_be_subtitle(below.first) and not below.names_publisher and above.lines[-1].is_near(below.first)
     return is_short and is_subtitle and not _NOTE.search(below.folded) and front.has_own_look(below)
