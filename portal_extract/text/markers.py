@@ -51,6 +51,11 @@ def counts_of(marker: str) -> tuple[Count, ...]:
     return tuple(Count(style + frame, values[written]) for style, values in _alphabets().items() if written in values)
 
 
+def is_next_marker(earlier: str, later: str) -> bool:
+    expected = {Count(series, value + 1 if value else 0) for series, value in counts_of(earlier)}
+    return not expected.isdisjoint(counts_of(later))
+
+
 @cache
 def _alphabets() -> dict[str, dict[str, int]]:
     return {

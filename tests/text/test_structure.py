@@ -523,3 +523,18 @@ def test_a_page_that_only_opens_a_part_is_a_heading():
     lines = [on(1, "Fee Rules", 30), *(on(1, RULE, 11) for _ in range(15))]
     lines += [on(2, "Questions", 24), on(3, "Dates", 16), on(3, "Ask. " + RULE, 11)]
     assert path_of("Ask.", *lines) == "Fee Rules > Questions > Dates"
+
+
+def test_a_plain_list_does_not_count_on_from_the_headings():
+    steps = [Element("ListItem", f"{n}. Step", level=1, marker=f"{n}.", style=TextStyle(size=11)) for n in range(1, 4)]
+    lines = ["*1. Scope", RULE, "*2. Joining", *steps, "Ask. " + RULE]
+    assert path_of("Ask.", "# Club", *lines) == "Club > 2. Joining"
+
+
+def test_the_lines_of_a_cover_hold_nothing():
+    def on(page, text, size):
+        return Element("NarrativeText", text, page, style=TextStyle(size > 11, size), from_layout=True)
+
+    cover = [on(1, "Rules for the Parks of Sfax", 30), on(1, RULE, 11), on(1, "Consolidated Version", 18)]
+    body = [on(2, RULE, 11), on(2, "Hours", 14), on(2, "Ask. " + RULE, 11)]
+    assert path_of("Ask.", *cover, *body) == "Rules for the Parks of Sfax > Hours"

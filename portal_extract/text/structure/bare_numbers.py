@@ -80,11 +80,10 @@ def outline_numbers(bare: list[Heading], candidates: list[Heading], lines: Lines
     for heading in reversed(bare):  # a heading may have only a subheading under it, which must be judged first
         if heading.level:
             headings.append(heading)
-        elif _has_name(heading):
+        elif _has_name(heading) and not (goes_on_list(lines, heading.index) and heading.prominence == PLAIN):
             opener, is_plain = opener_of(heading), heading.prominence == PLAIN
             looks_so = not is_plain or (not has_headings and opener.rest.count(" ") < _HEADING_WORDS)
-            is_last_item = not is_plain and goes_on_list(lines, heading.index)
-            if looks_so and not is_last_item and _has_text_under(heading, at, lines):
+            if looks_so and not goes_on_list(lines, heading.index) and _has_text_under(heading, at, lines):
                 heading.opener = replace(opener, certain=True)
                 unstyled.update([heading] if is_plain else [])
             headings.append(heading)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct, UnsetType
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from portal_extract.model import Element, TextStyle
 from portal_extract.text.locales import ZWNJ
-from portal_extract.text.markers import starts_item
+from portal_extract.text.markers import is_next_marker, starts_item
 from portal_extract.text.openers import (
     AMENDMENT_MARKS,
     ORNAMENT,
@@ -21,7 +22,6 @@ from portal_extract.text.openers import (
     read_opener,
     read_opener_or_citation,
 )
-from portal_extract.text.ordinals import is_first
 from portal_extract.text.sentences import ends_sentence, names_exceptions
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
@@ -215,13 +215,10 @@ def is_caption(lines: Lines, index: int, *, may_end_in_stop: bool = False) -> bo
 
 
 def goes_on_list(lines: Lines, index: int) -> bool:
-    """Whether it comes straight after two items that are set like it. One could be a section with no text."""
-    *above, own = lines.elements[max(index - 2, 0) : index + 1]
-    if (opener := read_bare_number(own.text)) and is_first(opener.number):  # a new series, as after a list of contents
-        return False
-    return len(above) == 2 and all(
-        item.type == own.type == "ListItem" and (item.level, item.style) == (own.level, own.style) for item in above
-    )
+    """Whether it counts on from two items that are set like it. One could be a section with no text."""
+    items = lines.elements[max(index - 2, 0) : index + 1]
+    is_list = index > 1 and all(item.type == "ListItem" and item.style == items[0].style for item in items)
+    return is_list and all(is_next_marker(above.marker, item.marker) for above, item in pairwise(items))
 
 
 def is_sentence(text: str) -> bool:

@@ -44,7 +44,7 @@ _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", wh
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
 _LETTERHEAD_LINES = 10
-_LONGEST_COVER = 1000  # characters
+_LONGEST_COVER = 600  # characters
 _SHORTEST_BODY = 20  # characters of text under an inferred heading
 
 
@@ -79,11 +79,13 @@ def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle |
     styles = Counter(heading.prominence for heading in headings if heading.opener is None and not heading.level)
     has_headings = any(heading.authored and not heading.is_title for heading in headings)
     kept: list[Heading] = []
-    end = len(lines.elements)
+    end, cover_end = len(lines.elements), _cover_end(lines)
     for heading in reversed(headings):
         if _is_settled(heading):
             kept.append(heading)
-        elif _is_inferred_heading(heading, lines, styles[heading.prominence], has_headings):
+        elif heading.index >= cover_end and _is_inferred_heading(
+            heading, lines, styles[heading.prominence], has_headings
+        ):
             below = kept[-1] if kept and kept[-1].index == end else None
             has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
             if (has_text or _is_subheading(below, heading, lines)) and not _is_letterhead(heading, title):
@@ -111,14 +113,25 @@ def _without_form_labels(headings: list[Heading], lines: Lines) -> list[Heading]
 
 
 def _is_subheading(below: Heading | None, heading: Heading, lines: Lines) -> bool:
-    """A page that only opens a part has its subheading on the next page. So has a cover, but no text is above that."""
+    """A page that only opens a part has its subheading on the next page."""
     if below is None or below.authored:
         return False
-    is_same_page = lines.elements[below.index].page == lines.elements[heading.index].page
-    opens_part = heading.prominence.larger >= CLEARLY_LARGER and lines.characters(0, heading.index) > _LONGEST_COVER
-    if not (is_same_page or opens_part):
+    if (
+        lines.elements[below.index].page != lines.elements[heading.index].page
+        and heading.prominence.larger < CLEARLY_LARGER
+    ):
         return False
     return below.prominence < heading.prominence or (below.opener is not None and not below.has_keyword)
+
+
+def _cover_end(lines: Lines) -> int:
+    """Where the second page begins, if the first has too little text to be more than a cover."""
+    for index, element in enumerate(lines.elements):
+        if lines.characters(0, index) > _LONGEST_COVER:
+            break
+        if (element.page or 0) > 1:
+            return index
+    return 0
 
 
 def _is_letterhead(heading: Heading, title: ShownTitle | None) -> bool:

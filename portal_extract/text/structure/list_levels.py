@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from portal_extract.model import Element
-from portal_extract.text.markers import Count, counts_of
+from portal_extract.text.markers import counts_of, is_next_marker
 
 
 def nest_lists(elements: list[Element]) -> None:
@@ -24,7 +24,7 @@ def _nest(items: list[Element]) -> None:
         while above and levels[above[-1]] > levels[place]:
             above.pop()
         peers = [other for other in above if levels[other] == levels[place]]
-        follows = [other for other in peers if _follows(items[other], item)]
+        follows = [other for other in peers if is_next_marker(items[other].marker, item.marker)]
         is_introduced = bool(peers) and (is_resumed[peers[-1]] or items[peers[-1]].text.endswith(":"))
         if peers and (follows or not is_introduced or not _starts_other_series(items[peers[-1]], item)):
             alike = [other for other in peers if _series(items[other]) & _series(item)]
@@ -47,11 +47,6 @@ def _resumed(items: list[Element]) -> list[bool]:
             else:
                 later[series].add(value)
     return resumed[::-1]
-
-
-def _follows(earlier: Element, later: Element) -> bool:
-    expected = {Count(series, value + 1 if value else 0) for series, value in counts_of(earlier.marker)}
-    return not expected.isdisjoint(counts_of(later.marker))
 
 
 def _starts_other_series(above: Element, item: Element) -> bool:

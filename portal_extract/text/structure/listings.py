@@ -131,16 +131,15 @@ def _has_no_text(heading: Heading, following: Heading, lines: Lines) -> bool:
 
 def _is_contents(cluster: list[Heading], first: Heading, places: dict[object, list[Heading]], lines: Lines) -> bool:
     """Whether it has the heading of a table of contents, or most of its numbers come again with more text."""
-    start, end = cluster[0].index, cluster[-1].index
-    later = sum(places[name_of(heading)][-1].index > end for heading in cluster)
-    earlier = sum(places[name_of(heading)][0].index < start for heading in cluster)
     if _is_under_contents_heading(cluster[0], lines):
-        return bool(later or earlier)
+        return True
+    end = cluster[-1].index
     if not is_first(opener_of(first).number):
         # A chapter's own list of articles. In a compilation, other regulations have these numbers too.
         twins = places[name_of(first)]
         following = bisect_right(twins, end, key=lambda twin: twin.index)
         return following < len(twins) and twins[following].index - end <= _LINES_IN_ENTRY
+    later = sum(places[name_of(heading)][-1].index > end for heading in cluster)
     return later >= _REPEATED_SHARE * len(cluster)
 
 
