@@ -62,16 +62,15 @@ class OutlinePainter:
     def _image(self, glyph: GlyphId) -> Ink8:
         if glyph not in self._glyphs:
             width, scale = round((self._width(glyph) + 2 * _OVERHANG) * EM), EM * _FINE
-            fine = np.zeros((_HEIGHT * _FINE, width * _FINE), np.uint8)
+            winding = np.zeros((_HEIGHT * _FINE, width * _FINE), np.int8)
             shapes = [
                 ((np.clip(contour, -9, 9) * (1, -1) + (_OVERHANG, ABOVE)) * scale).round().astype(np.int32)
                 for contour in self._fonts[glyph[0]].contours(glyph[1]) or []
             ]
-            shapes.sort(key=cv2.contourArea, reverse=True)
-            areas = [cv2.contourArea(shape, oriented=True) for shape in shapes]
-            for shape, area in zip(shapes, areas, strict=True):
-                is_hole = area * areas[0] < 0  # it runs against the largest contour
-                cv2.fillPoly(fine, [shape], (0 if is_hole else 255,))
+            for shape in shapes:  # by the nonzero rule: a contour that runs the other way is a hole only within another
+                turn = 1 if cv2.contourArea(shape, oriented=True) > 0 else -1
+                winding += cv2.fillPoly(np.zeros_like(winding), [shape], (turn,))
+            fine = np.where(winding, 255, 0).astype(np.uint8)
             self._glyphs[glyph] = cv2.resize(fine, (width, _HEIGHT), interpolation=cv2.INTER_AREA).astype(np.uint8)
         return self._glyphs[glyph]
 
