@@ -197,7 +197,7 @@ def _rows_start_together(first: list[Row], second: list[Row], size: float) -> bo
     for rows in (first, second):
         steps = [(below[0].baseline - above[0].baseline, below[0].baseline) for above, below in pairwise(rows)]
         leading = min((step for step, _ in steps), default=0)
-        starts.append({round(y): step for step, y in steps if step > leading + 0.25 * size})
-    level = starts[0].keys() & starts[1].keys()
-    uneven = any(abs(starts[0][y] - starts[1][y]) > size for y in level)
+        starts.append({y: step for step, y in steps if step > leading + 0.25 * size})
+    level = [(y, other) for y in starts[0] for other in starts[1] if abs(y - other) < _LEVEL * size]
+    uneven = any(abs(starts[0][y] - starts[1][other]) > size for y, other in level)
     return uneven and len(level) > 1 and len(level) >= 0.75 * max(map(len, starts))

@@ -17,10 +17,9 @@ from msgspec import Struct
 from portal_extract.readers.pdf.layout.footnotes import SMALL_PRINT
 from portal_extract.readers.pdf.layout.paragraph_breaks import LARGER
 from portal_extract.readers.pdf.layout.references import references_in
-from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
+from portal_extract.readers.pdf.lines.rows import FIGURE, Row, is_marker, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page_text import PageText
-from portal_extract.readers.pdf.tables.cells import FIGURE
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import read_opener

@@ -5,10 +5,9 @@ import re
 import statistics
 from itertools import pairwise
 
-from portal_extract.readers.pdf.lines.rows import MARKER, is_marker, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, is_marker, occupied, rows_of, usual_size
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
-from portal_extract.readers.pdf.tables.cells import FIGURE
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.stacked_rows import entries, split_band, split_stacked_rows
 

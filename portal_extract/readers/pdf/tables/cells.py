@@ -1,6 +1,5 @@
 """The columns, rows and merged cells of a table that has no full grid of lines."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
@@ -9,22 +8,19 @@ from operator import attrgetter, itemgetter
 from portal_extract.model import Box
 from portal_extract.readers import intervals
 from portal_extract.readers.pdf.lines.rows import (
+    FIGURE,
     Interval,
     Row,
-    first_word_width,
     occupied,
-    runs_right_to_left,
     usual_size,
 )
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage, RulingLine
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.readers.pdf.tables.row_starts import row_starts
 
-FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
-WIDEST_LEADING = 2.3  # in ems: lines further apart are not those of one cell
-_SLACK, _SCANNED_SLACK = 0.15, 0.4  # in ems: by how much the leading of one cell varies
 _CENTRED = 0.3  # in ems: how far the middle of a merged cell's text may be from that of its rows
-_RAGGED = 3  # in ems: a wrapped line ends nearer than this to the edge of its column
+_FEWEST_ROWS = 4  # that show a column to be empty under its header
 _SAME_TOP = 0.1  # points
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
@@ -53,17 +49,16 @@ def find_columns(rows: list[Row]) -> list[Interval]:
 
 
 def _with_their_headers(spans: list[Interval], rows: list[Row]) -> list[Interval]:
-    """A header may keep to one side of its column and the figures under it to the other, with no overlap."""
-    headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
-    if len(rows) < 4 or len(headed) == len(spans):
+    """A header may keep to one side of its column and the cells under it to the other, with no overlap."""
+    if len(rows) < _FEWEST_ROWS:
         return spans
-    body = [(columns_under(segment, spans), segment) for row in rows[1:] for segment in row]
-    empty = headed - {column for columns, _ in body for column in columns}
-    figures = {columns[0] for columns, segment in body if FIGURE.fullmatch(segment.text)} - headed
-    step = -1 if runs_right_to_left(rows[0], False) else 1
-    for column in sorted((column for column in empty if column + step in figures), reverse=True):
-        first = min(column, column + step)
-        spans = [*spans[:first], (spans[first][0], spans[first + 1][1]), *spans[first + 2 :]]
+    headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
+    filled = {columns_under(s, spans)[0] for row in rows[1:] for s in row if not crosses(s, spans)}
+    for column in headed - filled:
+        if beside := {column - 1, column + 1} & (filled - headed):
+            first = min(column, min(beside, key=lambda other: abs(sum(spans[other]) - sum(spans[column]))))
+            merged = [*spans[:first], (spans[first][0], spans[first + 1][1]), *spans[first + 2 :]]
+            return _with_their_headers(merged, rows)
     return spans
 
 
@@ -79,19 +74,16 @@ def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> li
     cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
     bands = _bands(lines, columns, page)
     known = _drawn_rows(lines, columns) or (bands if _are_rows(bands, lines, columns, page) else [])
-    is_apart = _wide_steps(lines, cells)
-    is_spaced = sum(is_apart) > 1  # then the table sets its rows apart, and close lines are one row
+    if known:
+        starts = {index for index in range(1, len(lines)) if known[index] != known[index - 1]}
+    else:
+        starts = row_starts(cells, columns, usual_size(lines[0]))
     rows, above = [list(lines[0])], dict(cells[0])
     for index in range(1, len(lines)):
         line, here = lines[index], cells[index]
-        shared = [(above[column], here[column], columns[column]) for column in here if column in above]
-        if known:
-            starts_row = known[index] != known[index - 1]
-        else:
-            starts_row = is_apart[index - 1] or (not is_spaced and _starts_row(shared, columns))
         ends_header = (len(rows) == 1 or not known) and is_bold_above_plain(rows[-1], line)
-        stacks_figures = any(_both_figures(upper, lower) for upper, lower, _ in shared)
-        if starts_row or ends_header or stacks_figures or bands[index] != bands[index - 1]:
+        stacks_figures = any(_both_figures(above[column], here[column]) for column in here if column in above)
+        if index in starts or ends_header or stacks_figures or bands[index] != bands[index - 1]:
             rows.append([])
             above = {}
         rows[-1] += line
@@ -109,18 +101,6 @@ def _are_rows(bands: list[int], lines: list[Row], columns: list[Interval], page:
         return False
     left, right = columns[0][1], columns[-1][0]
     return not lines[0][0].is_recognised or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
-
-
-def _wide_steps(lines: list[Row], cells: list[dict[int, Segment]]) -> list[bool]:
-    """For each line but the first, whether it is further from the one above than the lines of one cell are."""
-    size, columns = usual_size(lines[0]), {column for line in cells for column in line}
-    stacks = ([line[column].baseline for line in cells if column in line] for column in columns)
-    leading = min((below - above for stack in stacks for above, below in pairwise(stack)), default=0)
-    if lines[0][0].confidence is None:
-        widest = leading + _SLACK * size
-    else:
-        widest = min(max(leading, size) + _SCANNED_SLACK * size, WIDEST_LEADING * size)
-    return [below[0].baseline - above[0].baseline > widest for above, below in pairwise(lines)]
 
 
 def _bands(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[int]:
@@ -162,19 +142,6 @@ def _drawn_rows(lines: list[Row], columns: list[Interval]) -> list[int]:
 
 def _both_figures(above: Segment, below: Segment) -> bool:
     return bool(FIGURE.fullmatch(above.text) and FIGURE.fullmatch(below.text))
-
-
-def _starts_row(shared: list[tuple[Segment, Segment, Interval]], columns: list[Interval]) -> bool:
-    """The fallback rule: a line continues the row only if the cells above it had no room for its first words."""
-    if len(shared) == len(columns):
-        return True
-    room = [
-        right - left - (above.right - above.left) - first_word_width(below) for above, below, (left, right) in shared
-    ]
-    if len(shared) == 1:  # a line may be broken by hand, but a new label stands for a new row
-        above, _, column = shared[0]
-        return column == columns[-1 if above.rtl_letters else 0] and room[0] > _RAGGED * above.size
-    return len(shared) > 1 and sum(spare > 0 for spare in room) >= len(room) / 2
 
 
 def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:

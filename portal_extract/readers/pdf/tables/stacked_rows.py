@@ -5,8 +5,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 
-from portal_extract.readers.pdf.lines.rows import MARKER, Row, first_word_width, is_marker, rows_of, runs_right_to_left
-from portal_extract.readers.pdf.tables.cells import FIGURE
+from portal_extract.readers.pdf.lines.rows import (
+    FIGURE,
+    MARKER,
+    Row,
+    first_word_width,
+    is_marker,
+    rows_of,
+    runs_right_to_left,
+)
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
 _DIGITS = re.compile(r"\d+")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from portal_extract.readers.pdf.lines.rows import (
+    FIGURE,
     LEADER,
     Interval,
     Row,
@@ -17,8 +18,6 @@ from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures, is_recognised
 from portal_extract.readers.pdf.tables.cells import (
-    FIGURE,
-    WIDEST_LEADING,
     columns_under,
     crosses,
     find_columns,
@@ -28,6 +27,7 @@ from portal_extract.readers.pdf.tables.cells import (
     widen,
 )
 from portal_extract.readers.pdf.tables.grids import TableGrid
+from portal_extract.readers.pdf.tables.row_starts import WIDEST_LEADING
 from portal_extract.text.openers import read_opener
 
 # Lengths are in ems.
