@@ -3,6 +3,7 @@
 A side is the part of a line between two neighbouring lines that cross it: one border of one cell.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 
 from portal_extract.readers.ocr.blobs import Pixels, opened, strokes_of
 from portal_extract.readers.ocr.result import Stroke
+from portal_extract.readers.ocr.rules import rub_out
 from portal_extract.readers.ocr.tracks import STEP, Flags, Track, View, inked
 
 # Lengths are in letter heights.
@@ -24,6 +26,7 @@ _CLEARANCE = 0.35  # text that comes this near on both sides runs across
 _SHORT_SIDE = 4  # wear may take a whole side of this length, but leaves some of a longer one
 _LONE_RULE = 20  # a line that meets no other must be so long, or it is left to be judged by its own shape
 _THICKEST = 0.5
+_LETTER = 0.7, 1.5  # the upright stroke of one
 _SIDES_FOR_CROSSING = 2  # a line with only short pieces must show on more sides than this for each that text crosses
 _CROSSINGS_FOR_SOLID = 4  # one solid side outweighs fewer sides than this that text crosses
 _FEWEST_LINES = 4
@@ -34,6 +37,7 @@ _STUB = 0.12  # of a side: the same for a piece that starts at its corner
 _WHOLE = 0.95  # of a side that is not broken
 _WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
 _BETWEEN_TEXT = 0.7  # of what a line shows beside text, that it must show between texts too
+_MOSTLY_LETTERS = 0.65  # of the ink along a line
 _SPARSE = 0.4  # of the height of a table
 _PALE = 0.3  # of the ink that the other lines of a table have
 _ACROSS = 0.75  # of a table: a line so long within it is its own, even if both ends are worn away
@@ -64,15 +68,74 @@ class _Sides(NamedTuple):
 
     shown: Flags
     broken: Flags
-    solid: Flags  # unbroken, with no text near it
+    solid: Flags  # unbroken, and not to be taken for the text near it
     crossed: Flags  # by text
+
+
+class _Side:
+    """What lies along a line between two pixels, without the corners."""
+
+    def __init__(self, view: View, line: _Line, start: float, end: float) -> None:
+        corner, stub = _CORNER * view.letter, view.columns(_CORNER) + 1
+        first = min(int((start + corner) / STEP) + 1, len(line.seen) - 1)
+        inner = slice(first, max(int((end - corner) / STEP), first + 1))
+        self._seen, self._long, self._traces, self._dark, before, after = (flags[inner] for flags in line[2:])
+        self._is_floor, self._beside = view.horizontal, before | after
+        self._lettered = np.count_nonzero(self._dark & ~self._traces)  # columns of ink that is not thin and straight
+        self._has_text_across = self._lettered > 1 or np.count_nonzero(before & after) > 1
+        outer = slice(max(first - stub, 0), inner.stop + stub)
+        self._is_inked, self._is_traced = line.dark[outer].mean() >= _WHOLE, line.seen[outer].mean() >= _WHOLE
+        self._has_stub = (self._traces[:stub].all() or self._traces[-stub:].all()) and self._traces.mean() > _STUB
+        self.is_shown = self._is_inked or (self._floor_shows() if self._is_floor else self._wall_shows())
+
+    def _floor_shows(self) -> bool:
+        is_seen = self._seen.mean() >= _SHOWN
+        if self._lettered > 1:  # letters touch it, unless it is their own baseline, which stops short of the corners
+            return bool(self._has_stub and is_seen and self._seen.sum() > self._lettered)
+        return bool(self._has_stub or is_seen)
+
+    def _wall_shows(self) -> bool:
+        """Within a word, a tall letter looks like a short piece. A fold in the paper is long, but paler than ink."""
+        drawn = self._long & self._dark if self._lettered > _STUB * len(self._dark) else self._long
+        return bool(drawn.mean() >= _SHOWN or (self._has_stub and not self._has_text_across))
+
+    def is_broken(self) -> bool:
+        return bool(self.is_shown and (self._traces | self._dark).mean() < _WHOLE)
+
+    def is_solid(self) -> bool:
+        """A pale floor counts, but no pale wall: the streaks of a scanner run down."""
+        is_straight = self._is_floor and self._seen.mean() >= _WHOLE
+        if np.count_nonzero(self._beside) > 1:
+            return bool(is_straight and self._is_traced)  # an underline stops short of the corners
+        return bool(is_straight or self._is_inked)
+
+    def is_crossed(self) -> bool:
+        may_be_letter = not self._is_floor and not self.is_shown  # the first of a word
+        return bool(self._has_text_across or (may_be_letter and np.count_nonzero(self._dark & self._beside) > 1))
 
 
 class _Direction:
     def __init__(self, view: View, strokes: Pixels) -> None:
         self.view, self.letter = view, view.letter
         self.ink = inked(strokes, view.horizontal)
-        self.tracks = [track for track in view.tracks if self._may_be_rule(track)]
+        self.tracks = [rule for track in view.tracks for rule in self._rules_in(track)]
+        if not view.horizontal:
+            self.tracks = [track for track in self.tracks if not self._is_stack_of_letters(track, strokes)]
+
+    def _is_stack_of_letters(self, track: Track, strokes: Pixels) -> bool:
+        """In low rows, ones or alefs above each other nearly touch. Only single pixels show the gaps between them."""
+        rows = np.arange(track.start, track.end)
+        columns = (track.rows[rows // STEP] + np.arange(-1, 2)[:, None]).clip(0, strokes.shape[1] - 1)
+        lengths = np.diff(np.reshape(_runs(strokes[rows, columns].any(0)), (-1, 2)))
+        letters = lengths[(lengths > _LETTER[0] * self.letter) & (lengths < _LETTER[1] * self.letter)]
+        return bool(letters.sum() > _MOSTLY_LETTERS * max(lengths.sum(), track.seen.sum() * STEP / 2))
+
+    def _rules_in(self, track: Track) -> list[Track]:
+        """The border of one cell may be level with the baseline of another, which it was taken to continue."""
+        if self._may_be_rule(track):
+            return [track]
+        long = (piece for piece in track.pieces if len(piece.rows) > self.view.columns(_LONG_PIECE))
+        return list(filter(self._may_be_rule, (Track(self.view, [piece]) for piece in long)))
 
     def _may_be_rule(self, track: Track) -> bool:
         """The baseline of Arabic print has straight pieces too, but more of it is letters."""
@@ -110,35 +173,10 @@ class _Direction:
         return first + lines + last
 
     def sides(self, lines: list[_Line], crossing: list[_Line]) -> _Sides:
-        judged = [
-            [self._side(line, one.place(line.at), other.place(line.at)) for one, other in pairwise(crossing)]
-            for line in lines
-        ]
-        return _Sides(*np.moveaxis(np.array(judged, bool), 2, 0))
-
-    def _side(self, line: _Line, start: float, end: float) -> tuple[bool | np.bool_, ...]:
-        """The flags of `_Sides`, for the part of a line between two pixels."""
-        corner, stub = _CORNER * self.letter, self.view.columns(_CORNER) + 1
-        first = min(int((start + corner) / STEP) + 1, len(line.seen) - 1)
-        inner = slice(first, max(int((end - corner) / STEP), first + 1))
-        seen, long, traces, dark, before, after = (flags[inner] for flags in line[2:])
-        lettered = np.count_nonzero(dark & ~traces)
-        is_cut, is_hemmed = lettered > 1, np.count_nonzero(before & after) > 1
-        is_solid = line.dark[max(first - stub, 0) : inner.stop + stub].mean() >= _WHOLE
-        has_stub = (traces[:stub].all() or traces[-stub:].all()) and traces.mean() > _STUB
-        if not self.view.horizontal:
-            # Within a word, a tall letter looks like a short piece. A fold in the paper is long, but paler than ink.
-            drawn = long & dark if lettered > _STUB * len(dark) else long
-            is_shown = is_solid or drawn.mean() >= _SHOWN or (has_stub and not (is_cut or is_hemmed))
-        elif is_cut:  # by letters that touch it, unless it is their own baseline, which stops short of the corners
-            is_shown = is_solid or (has_stub and seen.mean() >= _SHOWN and seen.sum() > lettered)
-        else:
-            is_shown = is_solid or has_stub or seen.mean() >= _SHOWN
-        is_broken = is_shown and (traces | dark).mean() < _WHOLE
-        is_letter = not self.view.horizontal and np.count_nonzero(dark & (before | after)) > 1  # the first of a word
-        is_clear = np.count_nonzero(before | after) <= 1
-        is_whole = is_solid or (self.view.horizontal and seen.mean() >= _WHOLE)  # a streak runs down, and is as pale
-        return is_shown, is_broken, is_whole and is_clear, is_cut or is_hemmed or (is_letter and not is_shown)
+        bands = list(pairwise(crossing))
+        sides = [[_Side(self.view, line, a.place(line.at), b.place(line.at)) for a, b in bands] for line in lines]
+        flags = [[(side.is_shown, side.is_broken(), side.is_solid(), side.is_crossed()) for side in s] for s in sides]
+        return _Sides(*np.moveaxis(np.array(flags, bool), 2, 0))
 
 
 def _thickness(track: Track, ink: Pixels) -> int:
@@ -320,25 +358,28 @@ def _usual(sides: _Sides) -> Flags:
     return np.asarray(sides.shown.mean(1, keepdims=True) >= 0.5)
 
 
-def _rub_out(ink: Pixels, track: Track, thickness: int, start: float, end: float) -> None:
-    """Strokes that cross a line, such as the tails of letters, stay whole."""
+def _lift_track(ink: Pixels, track: Track, direction: _Direction, start: float, end: float) -> None:
     page = ink if track.view.horizontal else ink.T
-    columns = np.arange(max(round(start), 0), min(round(end), page.shape[1]))
-    reach = thickness // 2 + 1
+    if not len(columns := np.arange(max(round(start), 0), min(round(end), page.shape[1]))):
+        return
     middle = track.rows[np.minimum(columns // STEP, len(track.rows) - 1)]
-    rows = (middle + np.arange(-reach - 2, reach + 3)[:, None]).clip(0, len(page) - 1)
-    is_crossed = (page[rows, columns] > 127).all(0) if track.view.horizontal else np.zeros(len(columns), bool)
-    page[rows[2:-2, ~is_crossed], columns[~is_crossed]] = 0
+    reach = _thickness(track, direction.ink) // 2 + 1
+    rows = np.arange(max(middle.min() - 2 * reach, 0), min(middle.max() + 2 * reach + 1, len(page)))
+    line = (np.abs(rows[:, None] - middle) <= reach).view(np.uint8)
+    rub_out(page[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], line, horizontal=track.view.horizontal)
 
 
 def _lift(ink: Pixels, direction: _Direction, lines: list[_Line], crossing: list[_Line], sides: Flags) -> list[Stroke]:
+    """Beyond its ends, a track may run through text. So only the one that shows most is rubbed out beyond them."""
     rules, corner = [], _CORNER * direction.letter
     for line, parting in zip(lines, sides, strict=True):
         for first, last in _runs(parting):
-            start, end = crossing[first].at, crossing[last].at
-            rules.append(Stroke(direction.view.horizontal, line.at, start, end))
-            for track in line.tracks:
-                _rub_out(ink, track, _thickness(track, direction.ink), start - corner, end + corner)
+            start, end = crossing[first].at - corner, crossing[last].at + corner
+            rules.append(Stroke(direction.view.horizontal, line.at, crossing[first].at, crossing[last].at))
+            shown = [track.seen[max(int(start / STEP), 0) : int(end / STEP)].sum() for track in line.tracks]
+            for track, length in zip(line.tracks, shown, strict=True):
+                reach = math.inf if length == max(shown) else _SHORTEST_TRACK * direction.letter
+                _lift_track(ink, track, direction, max(start, track.start - reach), min(end, track.end + reach))
     return rules
 
 
@@ -349,6 +390,12 @@ def _is_lone_rule(track: Track, direction: _Direction) -> bool:
         return False
     line = direction.line(track.at, [track])
     return bool((line.before | line.after | (line.dark & ~line.traces))[span].mean() < _UNDERLINED / 2)
+
+
+def _is_table(table: _Table) -> bool:
+    """One box may be a label or a large letter. Lines that only meet the edge of the sheet are no rows."""
+    across, down = (sum(bool(line.tracks) for line in lines) for lines in (table.across, table.down))
+    return across + down >= _FEWEST_LINES and (len(table.down) > 2 or (len(table.across) > 2 and down > 1))
 
 
 def has_table(views: tuple[View, View]) -> bool:
@@ -365,15 +412,13 @@ def lift_tables(ink: Pixels, views: tuple[View, View]) -> list[Stroke]:
     rules: list[Stroke] = []
     used: set[int] = set()
     for table in _tables(across, down, across.tracks, down.tracks):
-        drawn = sum(bool(line.tracks) for line in (*table.across, *table.down))
-        # A single box may be a label or a large letter, and a bracket between two underlines is no table.
-        if drawn >= _FEWEST_LINES and max(len(table.across), len(table.down)) > 2:
+        if _is_table(table):
             floors, walls = _completed(table, _filled(table, strokes, letter), letter)
             rules += _lift(ink, down, table.down, table.across, walls)
             rules += _lift(ink, across, table.across, table.down, floors)
             used |= set(map(id, _tracks_of(table.across)))
     for track in across.tracks:
         if id(track) not in used and _is_lone_rule(track, across):
-            _rub_out(ink, track, _thickness(track, across.ink), track.start - letter, track.end + letter)
+            _lift_track(ink, track, across, track.start - letter, track.end + letter)
             rules.append(Stroke(True, track.at, track.start, track.end))
     return rules

@@ -1,13 +1,13 @@
 """A segment made ready for reading: straight, with its baseline and size, and what the network sees in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
 import cv2
 import numpy as np
 
-from portal_extract.readers.ocr import decoding, network
+from portal_extract.readers.ocr import decoding, network, segmentation
 from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, stroke_width, strokes_of, weighted_quantile
 from portal_extract.readers.ocr.network import CharacterKind
 from portal_extract.readers.ocr.segmentation import InkSegment
@@ -20,7 +20,8 @@ _PIECE = 7  # letter heights: a line is straightened in pieces of this width
 _PIECE_SHIFT, _LEAST_BEND = 0.4, 0.22  # letter heights: from one piece to the next, and over a line that needs it
 _MEMORY = 0.7  # what each piece keeps of the shape of those before it
 _BOLD, _THIN = 1.22, 0.8  # its strokes over those of the page
-_SHORT_LINE = 4  # font sizes
+_SHORT_LINE, _TAIL = 4, 0.2  # font sizes
+_SURE = 0.6  # the odds of the least likely character of a line
 _SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IN_ROW = (0.86, 1.14), (0.7, 1.25), (0.8, 1.2)  # as shares of the other
 _SAME_BASELINE, _SAME_BASELINE_OF_SIGN = 0.2, 0.45  # font sizes
 
@@ -165,6 +166,30 @@ def measure(segments: list[InkSegment], letter: float) -> list[LineImage]:
         _follow_row(line, settled)
         settled.append(line)
     return lines
+
+
+def within(ink: Pixels, x: int, y: int, letter: float) -> list[LineImage]:
+    """The lines of a piece of the page, which starts at (x, y)."""
+    segments = segmentation.segment(ink, letter).segments
+    for segment in segments:
+        left, top, right, bottom = segment.box
+        segment.x, segment.y, segment.box = segment.x + x, segment.y + y, (left + x, top + y, right + x, bottom + y)
+    return measure(segments, letter)
+
+
+def with_best_baseline(line: LineImage) -> LineImage:
+    """Eastern digits are heavy at the top, like letters whose tails hang under the line. Digits stand on it."""
+    _, top, _, bottom = line.box
+    if line.width > _SHORT_LINE * line.size or bottom - top > line.size or bottom - line.baseline < _TAIL * line.size:
+        return line
+    lowered = replace(line, baseline=bottom)
+    if (sure := _sureness(line)) > _SURE or _sureness(lowered) < max(sure, _SURE):
+        return line
+    return lowered if all(run.kind == CharacterKind.SIGN for word in lowered.first_reading for run in word) else line
+
+
+def _sureness(line: LineImage) -> float:
+    return min((run.confidence for word in line.first_reading for run in word), default=0)
 
 
 def _has_usual_size(line: LineImage, size: float, stroke: float) -> bool:

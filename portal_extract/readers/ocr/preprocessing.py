@@ -43,7 +43,12 @@ _FILL = 0.72  # a filled box is darker than this share of the paper's shade
 _FILL_LETTERS, _SMALLEST_FILL = 0.2, (0.55, 0.9)  # letter heights: light strokes to close; a fill's height and width
 _SQUARE, _DARK_SHARE = 0.7, 0.55  # of the box around a fill: what it covers, and what is dark
 _BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
-_BOX = 0.88  # share of its outline that a fill takes up, and of its rim that is dark
+_WIDEST_LABEL, _LABEL_SHADE = 20, 45  # letter heights; the percentile of its shades, since its print is crowded
+_FILL_REACH = 1.5  # letter heights, to each side: the text within it covers less than half of a fill
+_HEAVIEST_STROKE, _THICK_SHARE = 0.4, 0.25  # letter heights; and the share of a fill that is thicker
+_AMONG_RULES = 0.4  # the least light print in cells, as a share of what is darker than they are
+_TILT = 0.05  # of the edge of a cell on a levelled page
+_BOX = 0.85  # share of its outline that a fill takes up, and of its rim that is dark
 
 
 class PreparedPage(NamedTuple):
@@ -96,7 +101,7 @@ def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
 
 def _with_outlines(grey: Pixels, fills: list[Ints], letter: float) -> Pixels:
     """Inverting a dark row took away its edges, which are lines of its table."""
-    bands = [outline for outline in fills if cv2.boundingRect(outline)[2] > _BAND * letter]
+    bands = [outline for outline in fills if max(cv2.boundingRect(outline)[2:]) > _BAND * letter]
     return cast(Pixels, cv2.polylines(grey.copy(), bands, True, (0,), 2)) if bands else grey
 
 
@@ -219,7 +224,7 @@ def _background(grey: Pixels) -> Pixels:
     return _enlarged(cast(Pixels, cv2.medianBlur(shrunk(grey, _SHRINK), 15)), grey, cv2.INTER_NEAREST)
 
 
-def _standing_out(shades: Pixels, background: Pixels | int) -> tuple[int, int]:
+def _standing_out(shades: Pixels, background: Pixels) -> tuple[int, int]:
     """How many pixels are clearly lighter than their background, and how many darker."""
     deviation = shades.astype(np.int16) - background
     return int(np.count_nonzero(deviation > _STANDS_OUT)), int(np.count_nonzero(deviation < -_STANDS_OUT))
@@ -242,46 +247,76 @@ def _mirrored(image: Pixels) -> Pixels:
     return cast(Pixels, 255 - cv2.convertScaleAbs(cv2.absdiff(grey, background), alpha=2))
 
 
-def _has_light_strokes(shades: Pixels, letter: float) -> bool:
-    lighter, darker = _standing_out(shades, int(np.median(shades)))
-    return lighter > 2 * darker + letter
-
-
 def _invert_fills(grey: Pixels, letter: float) -> list[Ints]:
-    """Invert boxes of light text on a dark fill, such as a table's header or the label of an article."""
+    """Make light text on a dark fill dark on paper, as in a table's header or an article's label. Returns outlines."""
     half = shrunk(grey, 2)
-    limit = _FILL * np.percentile(half[::8, ::8], 95)
-    dark = (half < limit).view(np.uint8)
-    solid = Blobs(
-        opened(
-            closed(dark, _FILL_LETTERS * letter, _FILL_LETTERS * letter), *(side * letter for side in _SMALLEST_FILL)
-        )
-    )
-    found = []
-    for index in np.flatnonzero(solid.area > _SQUARE * solid.width * solid.height).tolist():
-        left, top, right, bottom = box = solid.box(index)
-        outline = cv2.findContours(solid.mask(index, box), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0]
-        inside = np.zeros((2 * (bottom - top), 2 * (right - left)), np.uint8)
-        cv2.fillConvexPoly(inside, 2 * cv2.convexHull(outline), (1,))
-        part = grey[2 * top : 2 * bottom, 2 * left : 2 * right]
-        inside = inside[: len(part), : part.shape[1]]
-        core = cast(Pixels, cv2.erode(inside, kernel(3, 3), borderValue=(0,)))
-        rim = (core - cv2.erode(core, kernel(3, 3), borderValue=(0,))) > 0
-        # The letters of a bold title are dark with light holes too, but have no unbroken, straight rim.
-        is_band = part.shape[1] > 8 * len(part) or part.shape[1] > 20 * letter
-        is_box = rim.any() and (is_band or (inside.mean() > _BOX and np.mean(part[rim] < limit) > _BOX))
-        if (
-            not is_box
-            or dark[top:bottom, left:right].mean() < _DARK_SHARE
-            or not _has_light_strokes(part[core > 0], letter)
-        ):
+    paper, lightest = np.percentile(half[::8, ::8], [80, 95])
+    dark = (half < _FILL * lightest).view(np.uint8)
+    stroke, (height, width) = _FILL_LETTERS * letter, _SMALLEST_FILL
+    solid, outlines = Blobs(opened(closed(dark, stroke, stroke), height * letter, width * letter)), []
+    for index in range(len(solid)):
+        left, top, right, bottom = solid.box(index)
+        left, top, right, bottom = box = max(left - 2, 0), max(top - 2, 0), right + 2, bottom + 2
+        inside = _fill_of(solid.mask(index, box), dark[top:bottom, left:right], letter)
+        if inside is None:
             continue
-        fill, light = np.percentile(part[core > 0], [45, 99])
-        inverted = np.clip(255 - (part - fill) * 255 / max(light - fill, 60), 0, 255)
-        x, y = max(2 * left - 3, 0), max(2 * top - 3, 0)
-        edge = np.zeros_like(around := grey[y : 2 * bottom + 3, x : 2 * right + 3])
-        edge[2 * top - y :, 2 * left - x :][: len(part), : part.shape[1]] = inside
-        around[dilated(edge, 7, 7) > 0] = np.percentile(half[::8, ::8], 80)
-        part[core > 0] = inverted[core > 0]
-        found.append(cast(Ints, 2 * (cv2.convexHull(outline) + np.array([left, top], np.int32))))
-    return found
+        part = grey[2 * top : 2 * (top + len(inside)), 2 * left : 2 * (left + inside.shape[1])]
+        shades, is_label = half[top:bottom, left:right], max(part.shape) < _WIDEST_LABEL * letter
+        background = _shade_of_label(shades, inside) if is_label else _shade_of_cells(shades, inside, letter)
+        inside, background = (image.repeat(2, 0).repeat(2, 1) for image in (inside, background))
+        core = _eroded(inside) > 0
+        lighter, darker = _standing_out(part[core], background[core])
+        if lighter > (2 if is_label else _AMONG_RULES) * darker + letter:
+            contrast = _contrast(part, background, letter)[core]
+            part[dilated(inside, 7, 7) > 0] = paper
+            part[core] = np.clip(255 - contrast * (255 / max(np.percentile(contrast, 99.5), _FAINTEST_INK)), 0, 255)
+            outlines += [outline + np.array([2 * left, 2 * top], np.int32) for outline in _outlines(inside)]
+    return outlines
+
+
+def _contrast(shades: Pixels, background: Pixels, letter: float) -> Pixels:
+    """Of strokes, light or dark. Where two colours meet, the background is rounded off, but that leaves no stroke."""
+    side = 2 * _HEAVIEST_STROKE * letter
+    lighter = cv2.subtract(shades, cv2.max(background, opened(shades, side, side)))
+    darker = cv2.subtract(cv2.min(background, closed(shades, side, side)), shades)
+    return cast(Pixels, cv2.max(lighter, darker))
+
+
+def _outlines(mask: Pixels) -> list[Ints]:
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return [cast(Ints, cv2.approxPolyDP(contour, 2, closed=True)) for contour in contours]
+
+
+def _eroded(mask: Pixels) -> Pixels:
+    return cast(Pixels, cv2.erode(mask, kernel(3, 3), borderValue=(0,)))
+
+
+def _fill_of(mask: Pixels, dark: Pixels, letter: float) -> Pixels | None:
+    """A dark patch with its light letters, if it is a box or has the straight edges of cells. All are at half size."""
+    _, _, width, height = cv2.boundingRect(mask)
+    is_band = width > _BAND * height or 2 * max(width, height) > _WIDEST_LABEL * letter
+    thick = mask & opened(dark, _HEAVIEST_STROKE * letter / 2, _HEAVIEST_STROKE * letter / 2)
+    if np.count_nonzero(thick) < _THICK_SHARE * np.count_nonzero(mask):
+        return None  # bold print between close rules
+    if np.count_nonzero(mask) > _SQUARE * width * height:
+        inside = cast(Pixels, cv2.fillConvexPoly(mask.copy(), cv2.convexHull(cv2.findNonZero(mask)), (1,)))
+        # The letters of a bold title are dark with light holes too, but have no unbroken, straight rim.
+        rim = inside > _eroded(inside)
+        is_fill = is_band or (np.count_nonzero(inside) > _BOX * width * height and dark[rim].mean() > _BOX)
+    else:
+        room = round(2 * letter)
+        inside = closed(np.pad(thick, room), room, room)[room:-room, room:-room].copy()
+        edges = np.abs(np.concatenate([o[:, 0] - np.roll(o[:, 0], 1, 0) for o in _outlines(inside)]))
+        is_straight = (edges.max(1) > letter) & (edges.min(1) < _TILT * edges.max(1))
+        is_fill = is_band and edges[is_straight].sum() > _SQUARE * edges.sum()
+    return inside if is_fill and dark[inside > 0].mean() >= _DARK_SHARE else None
+
+
+def _shade_of_label(shades: Pixels, inside: Pixels) -> Pixels:
+    return np.full_like(shades, np.percentile(shades[inside > 0], _LABEL_SHADE))
+
+
+def _shade_of_cells(shades: Pixels, inside: Pixels, letter: float) -> Pixels:
+    """The median around each pixel, since cells differ in colour. Outside, black and white alternate and so cancel."""
+    neutral = (np.indices(shades.shape).sum(0) % 2 * 255).astype(np.uint8)
+    return cast(Pixels, cv2.medianBlur(np.where(inside, shades, neutral), int(_FILL_REACH * letter) | 1))

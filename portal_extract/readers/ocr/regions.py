@@ -5,8 +5,11 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
+import numpy as np
+
 from portal_extract.readers.ocr import signs
-from portal_extract.readers.ocr.blobs import PixelBox
+from portal_extract.readers.ocr.blobs import PixelBox, strokes_of
+from portal_extract.readers.ocr.boxes import clusters, distances, holds, overlaps, union
 from portal_extract.readers.ocr.lines import LineImage
 from portal_extract.readers.ocr.result import ILLEGIBLE, UNREAD, MarkedArea, RecognisedWord, Stroke
 
@@ -30,11 +33,14 @@ _LONG_LINE = 7  # about three words. Signatures and the words of a logo are shor
 _SAME_ROW, _NEXT_ROW = 0.3, 2.4  # between baselines
 _NEXT_LABEL = 12  # the same, in a form
 _NEXT_WORD, _NEXT_COLUMN = 4, 12  # between two things in one row
+_NEXT_CELLS = 5  # above and below, where a column has no rules
 _TALLEST_IN_CELL = 2.5
 _INDENT = 3
 _LEAST_INK = 0.3, 0.45  # the shorter and the longer side of a letter. Anything smaller is dust.
 _SMALL_LETTER = 0.15, 0.25  # the same for what is all that a cell holds
 _ZERO, _ROUND = (0.11, 0.3), 1.5  # the least and greatest side of a dot; its longer side over its shorter
+_THINNEST_DIGIT = 0.09  # the streaks of a scanner are thinner
+_HEAVIEST_BAR, _FLAT = 0.6, 1.15  # and its greatest height over its usual one
 _CLEAR = 0.4  # above and below a mark that belongs to no other line
 _SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
 _EMBLEM, _STAMP = 2, 2.5  # their least width and height
@@ -45,7 +51,8 @@ _SHORT_WORD, _FEW_WORDS, _FEW_LETTERS = 3, 3, 7  # letters; the words of a logo;
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
 _BODY_LINE = 0.45  # of the widest plain line. Names under signatures and the lines of a letterhead are shorter.
 _DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
-_EASTERN_NUMBER = re.compile(r"[٠-٩۰-۹][\d\W]*")
+_NUMBER = re.compile(r"\d[\d\W]*")
+_DIGIT_LOOKALIKES = dict.fromkeys("lI!|/[]ا", 1) | {"؛": 4, "ه": 5}
 _CELL_SIGNS = frozenset(signs.TICK + "-%٪+*=/•")  # a blot reads as some other sign
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
 
@@ -83,9 +90,13 @@ class ReadLine(NamedTuple):
     def is_sign(self) -> bool:
         return bool(self.words) and all(word.text in _CELL_SIGNS and word.confidence >= _LEGIBLE for word in self.words)
 
+    def replace(self, text: str, confidence: float) -> None:
+        left, _, right, _ = (edge - self.image.x for edge in self.image.box)
+        self.words[:] = [RecognisedWord(text, left, right, confidence, doubtful=confidence < _PLAIN)]
+
     def stands_beside(self, drawing: PixelBox) -> bool:
         """Whether it is plain text next to an icon of the same colour, and no part of a stamp."""
-        return self.has_word and self.confidence >= _PLAIN and max(_gap(drawing, self.image.box)) > 0
+        return self.has_word and self.confidence >= _PLAIN and max(distances(drawing, self.image.box)) > 0
 
     @property
     def text(self) -> str:
@@ -97,37 +108,6 @@ class SortedLines(NamedTuple):
     text: list[ReadLine]
     ornaments: list[MarkedArea]
     unread: list[MarkedArea]
-
-
-def _gap(one: PixelBox, other: PixelBox) -> tuple[int, int]:
-    """The distance between two boxes, across and down. It is negative where they overlap."""
-    return max(one[0] - other[2], other[0] - one[2]), max(one[1] - other[3], other[1] - one[3])
-
-
-def _union(boxes: list[PixelBox]) -> PixelBox:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def _clusters(boxes: list[PixelBox], across: float, down: float) -> list[tuple[PixelBox, list[int]]]:
-    """The box around each group of boxes that are near each other, and which they are."""
-    groups: list[tuple[PixelBox, list[int]]] = []
-    for index, box in enumerate(boxes):
-        members = [index]
-        while near := [group for group in groups if (gap := _gap(group[0], box))[0] < across and gap[1] < down]:
-            groups = [group for group in groups if group not in near]
-            box = _union([box, *(group[0] for group in near)])
-            members += [member for group in near for member in group[1]]
-        groups.append((box, sorted(members)))
-    return groups
-
-
-def _holds(outer: PixelBox, inner: PixelBox, slack: float) -> bool:
-    return all(outer[at] - slack <= inner[at] and inner[at + 2] <= outer[at + 2] + slack for at in (0, 1))
-
-
-def _overlaps(one: PixelBox, other: PixelBox, slack: float) -> bool:
-    return max(_gap(one, other)) < slack
 
 
 def _without(lines: list[ReadLine], others: list[ReadLine]) -> list[ReadLine]:
@@ -163,17 +143,18 @@ class LineSorter:
         # A page with no letterhead starts in the margin.
         high = (line for line in self._plain if line.image.baseline < _DEEP_HEAD * self._height)
         full += [line for line in high if line.image.width > _PAGE_LINE * self._width]
-        return _union([line.image.box for line in full]) if full else None
+        return union([line.image.box for line in full]) if full else None
 
     def sort(self, drawings: list[PixelBox], coloured: list[MarkedArea]) -> SortedLines:
         areas = [*(MarkedArea(box, _MARK) for box in drawings if self._is_compact(box)), *coloured]
         stamps = list(map(_as_pixels, areas))
-        for line in filter(self._is_in_cell, self._lines):
-            self._settle_cell(line)
+        for line in self._lines:
+            if not self._settle_digit(line) and self._is_in_cell(line):
+                self._settle_cell(line)
         text = [line for line in self._lines if self._is_text(line, stamps)]
         rest = _without(self._lines, text)
         unread = self._gaps(rest, stamps)
-        marks = [line for line in rest if not any(_holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
+        marks = [line for line in rest if not any(holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
         boxes = [_as_pixels(area) for area in self._ornaments(marks, areas)]
         in_logos = [line for line in text if self._is_in_logo(line, boxes)]
         in_logos += self._captions(_without(text, in_logos), boxes)
@@ -181,26 +162,26 @@ class LineSorter:
 
     def _settle_cell(self, line: ReadLine) -> None:
         """A cell that has ink never comes out empty: it holds a sign, or else U+FFFD."""
-        image = line.image
-        edges = image.box[0] - image.x, image.box[2] - image.x
-        if line.letters < 2 and (sign := signs.lone_sign(image, self._size)):
-            line.words[:] = [RecognisedWord(sign, *edges, _PLAIN)]
-        elif line.letters:
-            return
-        elif zero := self._lone_zero(line):
-            line.words[:] = [RecognisedWord(zero, *edges, _LEGIBLE, doubtful=True)]
-        elif not line.is_sign and (self._has_ink(line) or self._is_small_letter(line)):
-            line.words[:] = [RecognisedWord(UNREAD, *edges, 0, doubtful=True)]
+        if line.letters < 2 and (sign := signs.lone_sign(line.image, self._size)):
+            line.replace(sign, _PLAIN)
+        elif not (line.letters or line.is_sign) and (self._has_ink(line) or self._is_small_letter(line)):
+            line.replace(UNREAD, 0)
 
-    def _lone_zero(self, line: ReadLine) -> str:
-        """An Eastern zero is a dot. It is known by the numbers in its column, whose script it takes."""
+    def _settle_digit(self, line: ReadLine) -> bool:
+        """A digit alone may read as a letter, a sign or nothing. It is known by the numbers in its column."""
         short, long = self._sides(line)
         is_dot = short > _ZERO[0] and long < min(_ZERO[1], _ROUND * short)
-        if not is_dot or not self._fills_cell(line, column := self._column_of(line)):
-            return ""
+        digit = 0 if is_dot or line.text == "•" else _DIGIT_LOOKALIKES.get(line.text)
+        if digit is None or short < _THINNEST_DIGIT or line.has_digit:
+            return False
+        if not self._fills_cell(line, column := self._column_of(line)):
+            return False
         texts = [other.text for other in column if other.letters]
-        digits = [text[0] for text in texts if _EASTERN_NUMBER.fullmatch(text)]
-        return chr(ord(digits[0]) - int(digits[0])) if len(digits) > len(texts) / 2 else ""
+        zeros = [chr(ord(text[0]) - int(text[0])) for text in texts if _NUMBER.fullmatch(text)]
+        if len(zeros) <= max(len(texts) / 2, 1) or (digit != 1 and zeros[0] == "0"):
+            return False
+        line.replace(chr(ord(zeros[0]) + digit), _LEGIBLE)
+        return True
 
     def _is_small_letter(self, line: ReadLine) -> bool:
         short, long = self._sides(line)
@@ -209,82 +190,125 @@ class LineSorter:
         return self._fills_cell(line, [other for other in self._column_of(line) if other.letters])
 
     def _column_of(self, line: ReadLine) -> list[ReadLine]:
-        """The other lines between the two rules that are nearest to a line in a cell."""
+        """The other lines between the rules that are nearest to it. With no rules, those just above and below it."""
         left, top, right, bottom = line.image.box
+        others = [other for other in self._lines if other is not line]
+        if not self._is_in_table(line):
+            spans = ((other, *distances(other.image.box, line.image.box)) for other in others)
+            return [other for other, across, down in spans if across < 0 and down < _NEXT_CELLS * self._size]
         walls = [wall.at for wall in self._walls if wall.start < (top + bottom) / 2 < wall.end]
         start, end = max(at for at in walls if at < left), min(at for at in walls if at > right)
-        inside = (other for other in self._lines if start < (other.image.box[0] + other.image.box[2]) / 2 < end)
-        return [other for other in inside if other is not line and self._is_in_table(other)]
+        inside = (other for other in others if start < (other.image.box[0] + other.image.box[2]) / 2 < end)
+        return list(filter(self._is_in_table, inside))
 
     def _fills_cell(self, line: ReadLine, others: list[ReadLine]) -> bool:
         """Whether it is level with the text of other cells, and none of these lines of its column is near it."""
-        is_alone = all(_gap(other.image.box, line.image.box)[1] > _CLEAR * self._size for other in others)
+        is_alone = all(distances(other.image.box, line.image.box)[1] > _CLEAR * self._size for other in others)
         return is_alone and self._shares_row(line, math.inf)
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
         if not line.words:
             return False
-        if line.has_word and line.confidence >= _PLAIN:
+        if (line.has_word and line.confidence >= _PLAIN) or self._is_sign_in_cell(line):
             return True
-        if self._is_in_cell(line) and (line.words[0].text == UNREAD or (line.is_sign and self._stands_alone(line))):
-            return True
-        is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
-        if any(_holds(box, line.image.box, self._size / 2) for box in stamps):
-            return is_print and is_legible and line.has_word and self._ends_paragraph(line)
-        if is_print and line.confidence > _FAINT and _DATE.search(line.text):
+        if any(holds(box, line.image.box, self._size / 2) for box in stamps):
+            return self._is_legible_print(line) and line.has_word and self._ends_paragraph(line)
+        if self._is_date(line) and line.confidence > _FAINT:
             return True  # wherever it stands, since it dates the document
-        if not line.letters:  # a dash or a bullet counts beside text
-            is_nil = line.text == signs.DASH and self._is_in_row(line)
-            return is_nil or (is_print and is_legible and self._shares_row(line, _NEXT_WORD))
-        return self._is_text_by_place(line)
+        if line.letters:
+            return self._is_text_by_place(line)
+        if line.text == signs.DASH and self._is_in_row(line):
+            return True  # "nil", in a table with no rules
+        return self._is_legible_print(line) and self._shares_row(line, _NEXT_WORD)  # a dash or a bullet
+
+    def _is_sign_in_cell(self, line: ReadLine) -> bool:
+        if not self._is_in_cell(line):
+            return False
+        return line.words[0].text in (UNREAD, "+") or (line.is_sign and self._stands_alone(line))
 
     def _is_text_by_place(self, line: ReadLine) -> bool:
         """The less sure a reading is, the more its place must vouch for it."""
-        is_print, is_legible = self._is_print(line), line.confidence >= _LEGIBLE
-        # Without rules, a cell is known by the row that it stands in.
-        is_in_cell = self._is_in_cell(line) or (is_print and self._is_in_row(line))
-        is_in_text = self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
         if line.letters < _SHORT_WORD and not line.has_digit:
-            return (is_print and is_legible and is_in_text) or (is_in_cell and (is_legible or self._has_ink(line)))
-        if line.confidence >= self._least and (is_print or line.letters > _FEW_LETTERS):
-            has_place = is_in_text or is_in_cell or (line.has_digit and self._is_in_text_area(line))
+            return self._are_letters_text(line)
+        if line.confidence >= self._least and (self._is_print(line) or line.letters > _FEW_LETTERS):
+            is_placed_number = line.has_digit and self._is_in_text_area(line)
+            has_place = self._is_in_text(line) or self._is_cell(line) or is_placed_number
             return not self._is_at_edge(line) and (line.has_word or has_place or line.is_plain_number)
+        if line.image.width > _LONG_LINE * line.image.size or self._in_margin(line):
+            return False
         # A cell or a paragraph's last word is delivered as doubtful, since a gap would tear the text around it.
-        is_short = line.image.width <= _LONG_LINE * line.image.size
-        return is_short and not self._in_margin(line) and ((is_print and is_in_text) or is_in_cell)
+        return self._is_cell(line) or (self._is_print(line) and self._is_in_text(line))
+
+    def _are_letters_text(self, line: ReadLine) -> bool:
+        """One or two letters are what most blots read as."""
+        if self._is_cell(line):
+            return line.confidence >= _LEGIBLE or self._has_ink(line)
+        return self._is_legible_print(line) and self._is_in_text(line)
+
+    def _is_cell(self, line: ReadLine) -> bool:
+        """Without rules, a cell is known by the row that it stands in."""
+        if self._is_in_cell(line) or (self._is_print(line) and self._is_in_row(line)):
+            return True
+        if not line.has_digit or self._sides(line)[0] < _THINNEST_DIGIT or not self._shares_row(line, math.inf):
+            return False
+        return sum(other.has_digit and other.is_plain_number for other in self._column_of(line)) > 1
+
+    def _is_in_text(self, line: ReadLine) -> bool:
+        return self._shares_row(line, _NEXT_COLUMN) or self._ends_paragraph(line)
+
+    def _is_legible_print(self, line: ReadLine) -> bool:
+        return self._is_print(line) and line.confidence >= _LEGIBLE
+
+    def _is_date(self, line: ReadLine) -> bool:
+        return self._is_print(line) and bool(_DATE.search(line.text))
 
     def _gaps(self, rest: list[ReadLine], stamps: list[PixelBox]) -> list[MarkedArea]:
         long = [line for line in rest if self._is_long(line)]
         is_illegible_page = len(long) >= _FEW_LINES and len(long) > len(self._plain)
         # A stamp or a logo may fall into pieces, of which none is tall.
-        groups = _clusters([line.image.box for line in _without(rest, long)], self._size, self._size / 2)
+        groups = clusters([line.image.box for line in _without(rest, long)], self._size, self._size / 2)
         heaps = [box for box, _ in groups if min(box[2] - box[0], box[3] - box[1]) > _STAMP * self._size]
         lost = long if is_illegible_page else [line for line in rest if self._is_lost(line, stamps, heaps)]
         return [
             MarkedArea(box, f"{ILLEGIBLE}, {len(members)} line{'s' if len(members) > 1 else ''}")
-            for box, members in _clusters([line.image.box for line in lost], self._size, 2 * self._size)
+            for box, members in clusters([line.image.box for line in lost], self._size, 2 * self._size)
         ]
 
     def _is_lost(self, line: ReadLine, drawings: list[PixelBox], heaps: list[PixelBox]) -> bool:
         """Whether a line that is not delivered may be part of the document's own text."""
-        box, is_print = line.image.box, self._is_print(line)
-        if not self._has_ink(line):
+        if not self._has_ink(line) or self._is_flat(line):
             return False
-        if self._is_in_table(line) and not any(_overlaps(stamp, box, 0) for stamp in drawings):
+        if self._is_in_table(line) and not any(overlaps(stamp, line.image.box, 0) for stamp in drawings):
             return True
-        if is_print and self._is_long(line) and (self._is_in_text_area(line) or self._ends_paragraph(line)):
+        if self._is_long(line) and self._is_line_of_text(line):
             return True  # even under a stamp
-        if self._is_in_text_area(line) and line.letters > _FEW_LETTERS and self._is_long(line):
-            return True  # a heading in a typeface that is unlike print
-        if any(_overlaps(stamp, box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
+        if any(overlaps(stamp, line.image.box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
             return False
-        if self._is_in_text_area(line):
-            is_word_sized = line.image.width > _SPECK * self._size and box[3] - box[1] > _LEAST_INK[1] * self._size
-            is_word = is_word_sized and (is_print or line.letters > 0)
-            return is_word or self._is_in_row(line)
+        if self._text_area and self._is_in_text_area(line):
+            is_within = holds(self._text_area, line.image.box, 0)  # a punched hole reaches into the margin
+            return self._may_be_word(line) or (self._is_in_row(line) and (is_within or self._is_print(line)))
         if self._is_in_top_corner(line):
-            return is_print and bool(_DATE.search(line.text))
-        return is_print and (self._is_long(line) or (line.letters >= _SHORT_WORD and self._is_among_labels(line)))
+            return self._is_date(line)
+        is_label = line.letters >= _SHORT_WORD and self._is_among_labels(line)
+        return self._is_print(line) and (self._is_long(line) or is_label)
+
+    def _is_flat(self, line: ReadLine) -> bool:
+        """A heavy bar or a row of dots is as long as a line of print, but is low and has no tall letters."""
+        strokes = strokes_of(line.image.segment.ink)
+        heights = len(strokes) - strokes.argmax(0) - strokes[::-1].argmax(0)
+        usual, tallest = np.percentile(heights[strokes.any(0)], [50, 90])
+        is_long = line.image.width > _LONG_LINE * self._size
+        return is_long and bool(usual < _HEAVIEST_BAR * self._size and tallest <= _FLAT * usual + 1)
+
+    def _is_line_of_text(self, line: ReadLine) -> bool:
+        if self._is_in_text_area(line):
+            return self._is_print(line) or line.letters > _FEW_LETTERS  # a heading may be unlike print
+        return self._is_print(line) and self._ends_paragraph(line)
+
+    def _may_be_word(self, line: ReadLine) -> bool:
+        left, top, right, bottom = line.image.box
+        is_word_sized = right - left > _SPECK * self._size and bottom - top > _LEAST_INK[1] * self._size
+        return is_word_sized and (self._is_print(line) or line.letters > 0)
 
     def _is_among_labels(self, line: ReadLine) -> bool:
         """A form has no full lines to mark its text area, but short ones stand near it, above and below."""
@@ -302,13 +326,13 @@ class LineSorter:
             and (line.image.size < _CAPTION_SIZE * self._size or (len(line.words) == 1 and line.has_word))
         ]
         emblems = [box for box in ornaments if min(box[2] - box[0], box[3] - box[1]) > _EMBLEM * self._size]
-        groups = _clusters([*(line.image.box for line in candidates), *emblems], 0.5 * self._size, 0.9 * self._size)
+        groups = clusters([*(line.image.box for line in candidates), *emblems], 0.5 * self._size, 0.9 * self._size)
         with_emblem = (members for _, members in groups if members[-1] >= len(candidates))
         return [candidates[member] for members in with_emblem for member in members if member < len(candidates)]
 
     def _is_in_logo(self, line: ReadLine, ornaments: list[PixelBox]) -> bool:
         is_apart = self._in_margin(line) or line.image.size > _DISPLAY_SIZE * self._size
-        is_enclosed = any(_holds(box, line.image.box, _SAME_ROW * self._size) for box in ornaments)
+        is_enclosed = any(holds(box, line.image.box, _SAME_ROW * self._size) for box in ornaments)
         return len(line.words) <= _FEW_WORDS and is_apart and is_enclosed
 
     def _is_compact(self, box: PixelBox) -> bool:
@@ -318,7 +342,8 @@ class LineSorter:
         return short > self._size and long < longest
 
     def _is_long(self, line: ReadLine) -> bool:
-        return line.image.width > _LONG_LINE * line.image.size and not self._in_margin(line)
+        size = max(line.image.size, _CAPTION_SIZE * self._size)
+        return line.image.width > _LONG_LINE * size and not self._in_margin(line)
 
     def _is_wide(self, line: ReadLine) -> bool:
         """Whether it is as wide as a full line of the page's text, whatever its own size."""
@@ -354,7 +379,7 @@ class LineSorter:
         return self._is_page and line.letters <= _SHORT_WORD and room < _EDGE * min(self._width, self._height)
 
     def _is_in_text_area(self, line: ReadLine) -> bool:
-        return self._text_area is not None and _overlaps(self._text_area, line.image.box, 0)
+        return self._text_area is not None and overlaps(self._text_area, line.image.box, 0)
 
     def _is_in_body(self, line: ReadLine) -> bool:
         return self._is_in_text_area(line) or self._is_in_table(line)
@@ -371,14 +396,14 @@ class LineSorter:
     def _shares_row(self, line: ReadLine, reach: float) -> bool:
         return any(
             abs(other.image.baseline - line.image.baseline) < _SAME_ROW * self._size
-            and _gap(other.image.box, line.image.box)[0] < reach * self._size
+            and distances(other.image.box, line.image.box)[0] < reach * self._size
             for other in self._plain
         )
 
     def _stands_alone(self, line: ReadLine) -> bool:
         """The dot of a letter may be taken for a line of its own."""
         box, reach = line.image.box, _SAME_ROW * self._size
-        return not any(other.letters and _overlaps(other.image.box, box, reach) for other in self._lines)
+        return not any(other.letters and overlaps(other.image.box, box, reach) for other in self._lines)
 
     def _is_in_row(self, line: ReadLine) -> bool:
         return self._is_in_text_area(line) and self._shares_row(line, math.inf)
@@ -401,7 +426,7 @@ class LineSorter:
         ]
         pieces += areas
         found = []
-        for box, members in _clusters(list(map(_as_pixels, pieces)), self._size, 0.6 * self._size):
+        for box, members in clusters(list(map(_as_pixels, pieces)), self._size, 0.6 * self._size):
             if max(box[2] - box[0], box[3] - box[1]) >= _SPECK * self._size:
                 text = " ".join(pieces[member].text for member in members if pieces[member].text)
                 found.append(MarkedArea(box, pieces[members[-1]].what, text))

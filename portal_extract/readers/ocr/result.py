@@ -65,3 +65,4 @@ class RecognisedPage(Struct):
     ornaments: list[MarkedArea] = []
     struck: list[MarkedArea] = []
     unread: list[MarkedArea] = []
+    sideways: dict[int, list[RecognisedLine]] = {}  # by the further turns that make them upright, on the page so turned

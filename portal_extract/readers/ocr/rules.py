@@ -34,7 +34,7 @@ def _is_underline(strokes: Pixels, box: PixelBox, letter: float) -> bool:
     return len(above) > 2 and float((above[:-1].any(0) & (above[-1] == 0)).mean()) > _UNDERLINED
 
 
-def _rub_out(ink: Pixels, line: Pixels, *, horizontal: bool) -> None:
+def rub_out(ink: Pixels, line: Pixels, *, horizontal: bool) -> None:
     """Strokes that cross a horizontal line, such as the tails of underlined letters, stay whole."""
     if horizontal:
         rest = strokes_of(ink) & (1 - line)
@@ -99,7 +99,7 @@ def lift_rules(ink: Pixels, blobs: Blobs, letter: float) -> tuple[list[Stroke], 
             side = thick.shape[1] if horizontal else thick.shape[0]
             is_curved = all(rule.end - rule.start < side / 2 for rule in found)
             if runs.any() and not (may_be_stamp and is_curved):
-                _rub_out(ink[top:bottom, left:right], runs, horizontal=horizontal)
+                rub_out(ink[top:bottom, left:right], runs, horizontal=horizontal)
                 rules += found
                 is_changed = True
     return rules, is_changed

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from portal_extract.readers.ocr.blobs import Blobs, Ints, PixelBox, Pixels, dilated, indexes, stroke_width, strokes_of
+from portal_extract.readers.ocr.boxes import clusters
 from portal_extract.readers.ocr.result import Stroke
 from portal_extract.readers.ocr.rules import lift_rules
 
@@ -31,10 +32,8 @@ _SHORT_GROUP = 2.5
 _DUST = 0.14
 _SHORTEST_DASH = 0.3
 _BESIDE_BORDER = 0.3
-_HAIRLINE = (
-    0.2,
-    0.5,
-)  # the greatest thickness and least width of what no letter has, and may lie further from its border
+_HAIRLINE = 0.2, 0.8  # its greatest thickness and least width: longer than the foot of a worn digit
+_WORN_AWAY = 0.45
 _SMALL_LETTER = 0.45
 # Shares.
 _TWO_LINES_SHAPE = 1.2  # their least width over their height
@@ -220,7 +219,10 @@ def _find_lines(blobs: Blobs, members: Ints, walls: list[Stroke], letter: float)
     groups = [piece for chain in chains for piece in _split(blobs, chain, letter)]
     groups, marks = _attach_dots(blobs, groups, members[~is_body], letter)
     marks = marks[np.argsort(-blobs.area[marks], kind="stable")[:_MOST_LONE_MARKS]]
-    groups, strays = _gather(blobs, [*groups, *marks[:, None]], walls, letter)
+    is_large = blobs.width[marks] > _SHORTEST_DASH * letter  # a worn letter that stands alone falls into low pieces
+    pieces = clusters([blobs.box(mark) for mark in marks[is_large]], 0, _WORN_AWAY * letter)
+    groups += [marks[is_large][members] for _, members in pieces]
+    groups, strays = _gather(blobs, [*groups, *marks[~is_large, None]], walls, letter)
     return _join(blobs, _join(blobs, groups, walls, letter), walls, letter), strays
 
 

@@ -1,4 +1,4 @@
-"""Narrows the wide spaces within a line of text, which layout would take for gaps between columns."""
+"""Tells the spaces within a line of text from the gutters between columns. Layout goes by their width alone."""
 
 from itertools import pairwise
 
@@ -7,32 +7,47 @@ from portal_extract.readers.ocr.result import RecognisedLine, RecognisedWord, St
 # Lengths are in font sizes.
 _USUAL_SPACE, _WIDE_SPACE, _WIDEST_SPACE = 0.35, 0.65, 3.0
 _TYPED_SPACE = 1.0
+_NARROWEST_GUTTER, _GUTTER = 0.45, 0.85  # between figures; and one that layout sees as such
 _SAME_ROW, _NEXT_ROW = 0.4, 2.6  # between baselines
 _ROWS = (-_SAME_ROW, _SAME_ROW), (-_NEXT_ROW, -_SAME_ROW), (_SAME_ROW, _NEXT_ROW)
 _FEW_WORDS = 5
+_Words = list[RecognisedWord]
 
 
-def close_wide_spaces(lines: list[RecognisedLine], rules: list[Stroke]) -> None:
-    """A gutter goes on in the rows above or below. A space in justified text does not."""
+def settle_spaces(lines: list[RecognisedLine], rules: list[Stroke]) -> None:
+    """Make each gap that may be either plainly a space or plainly a gutter, by the rows above and below."""
     walls = [rule for rule in rules if not rule.horizontal]
-    closings = []
+    edges = []
     for line in lines:
-        row, above, below = (_words_within(lines, line, *reach) for reach in _ROWS)
+        row, *others = (_words_within(lines, line, *reach) for reach in _ROWS)
+        own = set(map(id, line.words))
         for word, following in pairwise(row):
             left, right = word.right, following.left
-            if not _WIDE_SPACE < (right - left) / line.size < _WIDEST_SPACE or all(word is not w for w in line.words):
+            if id(word) not in own or not _NARROWEST_GUTTER < (right - left) / line.size < _WIDEST_SPACE:
                 continue
             if any(left - 2 < wall.at < right + 2 and wall.start < line.baseline < wall.end for wall in walls):
                 continue
-            openings = [_opening(words, left, right) for words in (above, below)]
-            known = [opening for opening in openings if opening is not None]
-            # Typewritten spaces are wide, and two may stand above each other. Then one row across them is enough.
-            opening = (min if right - left < _TYPED_SPACE * line.size else max)(known, default=0)
-            is_space = opening < _WIDE_SPACE * line.size if known else _is_like_other_spaces(right - left, row)
-            if is_space or _is_label(word, following, row, line.size):
-                closings.append((word, right - _USUAL_SPACE * line.size))
-    for word, right in closings:
+            if width := _plain_width(word, following, row, others, line.size):
+                edges.append((word, max(right - width * line.size, word.left + 1)))
+    for word, right in edges:
         word.right = round(right, 2)
+
+
+def _plain_width(
+    word: RecognisedWord, following: RecognisedWord, row: _Words, others: list[_Words], size: float
+) -> float | None:
+    """A gutter goes on in the rows above or below. A space in justified text does not."""
+    gap = following.left - word.right
+    openings = [found for words in others if (found := _opening(words, word.right, following.left)) is not None]
+    is_between_figures = word.text[-1].isdigit() and following.text[0].isdigit()
+    if is_between_figures and gap < _GUTTER * size and min(openings, default=0) > _NARROWEST_GUTTER * size:
+        return _GUTTER  # columns of figures stand close
+    if gap <= _WIDE_SPACE * size:
+        return None
+    # Typewritten spaces are wide, and two may stand above each other. Then one row across them is enough.
+    opening = (min if gap < _TYPED_SPACE * size else max)(openings, default=0)
+    is_space = opening < _WIDE_SPACE * size if openings else _is_like_other_spaces(gap, row)
+    return _USUAL_SPACE if is_space or _is_label(word, following, row, size) else None
 
 
 def _words_within(lines: list[RecognisedLine], line: RecognisedLine, start: float, end: float) -> list[RecognisedWord]:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from portal_extract.readers import intervals
 from portal_extract.readers.ocr.blobs import Pixels
 
 
@@ -12,7 +13,7 @@ class Strokes:
         _, labels, stats, centres = cv2.connectedComponentsWithStats((ink > 127).view(np.uint8))
         self._labels = np.asarray(labels, np.intp)
         self._lefts, self._rights = stats[:, 0], stats[:, 0] + stats[:, 2]
-        self._heights = stats[:, 3]
+        self._heights, self._areas = stats[:, 3], stats[:, 4]
         self._middles = np.asarray(centres, float)[:, 0]
         self._middles[0] = -1  # the paper
 
@@ -24,6 +25,11 @@ class Strokes:
         """Where each tall stroke between two columns starts and ends."""
         own = self._between(left, right) & (self._heights > height)
         return list(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True))
+
+    def glyphs(self, least_area: float, left: float, right: float) -> int:
+        """How many shapes stand side by side between two columns."""
+        own = self._between(left, right) & (self._areas >= least_area)
+        return len(intervals.merged(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True), 0))
 
     def extent(self, left: float, right: float) -> tuple[float, float]:
         """Where the ink between two columns starts and ends."""

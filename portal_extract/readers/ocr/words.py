@@ -51,6 +51,9 @@ _FRAGMENT = -12  # the logarithm of a frequency under which a word may be a piec
 _TALL_STROKE, _OFF_STROKE = 0.42, 0.25  # font sizes: such a stroke must have a character this near
 _UNEXPLAINED = -6  # what each one without takes from the logarithm of a reading's odds
 _UNREAD_INK = 0.7  # font sizes: narrower strokes that stay unread, such as a bracket, only raise a doubt
+_SMALLEST_DOT = 0.08  # font sizes
+_EASTERN_FIGURE = re.compile(f"(?=.*[{EASTERN}])[{EASTERN} ().,،٫:/-]+")
+_THOUSANDS = re.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?")
 _LONE_ALEF = re.compile(r"(?<!\w)ا(?!\w)")
 _LOOKALIKES = str.maketrans("019!", "٥١٩١")
 _SPACED_CAPITALS = re.compile("[A-ZÉÈÊ]{1,2}(?: [A-ZÉÈÊ]{1,2})*")
@@ -115,6 +118,7 @@ class LineReader:
         unread = [stroke for span in spans for stroke in self._unexplained(span, span.text)]
         spans = [span for span in spans if span.text]
         words = self._words(self._rejoined(spans) if self._has_arabic else self._unspaced(spans))
+        _read_lone_strokes_as_ones(words)
         _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
         return self._with_unread(words, unread)
 
@@ -176,9 +180,7 @@ class LineReader:
             for text, candidate in look.items():
                 odds[text] += candidate.odds / len(span.looks)
         unexplained = max(1 - sum(odds.values()), 0)
-        priors = {
-            text: self._plausibility.score(text) + _UNEXPLAINED * len(self._unexplained(span, text)) for text in odds
-        }
+        priors = {text: self._plausibility.score(text) + _UNEXPLAINED * self._faults(span, text) for text in odds}
         scores = {text: _TEMPERING * math.log(odds[text] + 1e-30) + priors[text] for text in odds}
         if span.by_tesseract:
             text, confidence, own = span.by_tesseract
@@ -195,6 +197,15 @@ class LineReader:
         for text, weight in weights.items():
             for key in set(map(_key, TOKEN.findall(text))):
                 span.chances[key] += weight / total
+
+    def _faults(self, span: _Span, text: str) -> int:
+        shapes = self._shapes("".join(character.text for character in span.first), span.left, span.right)
+        return len(self._unexplained(span, text)) + int(len(text.replace(" ", "")) < shapes)
+
+    def _shapes(self, text: str, left: float, right: float) -> int:
+        """Of an Eastern figure, else 0. The network miscounts a run of zeros, but digits never join each other."""
+        is_figure = _EASTERN_FIGURE.fullmatch(text)
+        return self._line.strokes.glyphs((_SMALLEST_DOT * self._line.size) ** 2, left, right) if is_figure else 0
 
     def _ceiling(self, span: _Span, odds: float) -> float:
         """The best of some poor readings is still poor, however far it leads the others."""
@@ -387,13 +398,18 @@ class LineReader:
             if has_prose:
                 _read_zeros_as_full_stops(pieces)
             is_close = bool(found) and pieces[0].left - found[-1].right < _GAP_IN_NUMBER * self._line.size
-            if is_close and found[-1].text[-1].isdigit() and pieces[0].text[0].isdigit():
+            if is_close and self._may_be_one_number(found[-1].text, pieces[0].text):
                 found[-1].doubtful = pieces[0].doubtful = True
             found += pieces
         spelling = _SPELLINGS[self._language] if self._has_arabic else {}
         for word in found:
             word.text = unicodedata.normalize("NFC", word.text.translate(spelling))
         return found
+
+    def _may_be_one_number(self, left: str, right: str) -> bool:
+        """French parts the thousands with a narrow space, and they read the same with it or without."""
+        is_grouped = not self._has_arabic and _THOUSANDS.fullmatch(f"{left} {right}")
+        return left[-1].isdigit() and right[0].isdigit() and not is_grouped
 
     def _pieces(self, run: ScriptRun, span: _Span) -> list[RecognisedWord]:
         if run.kind != CharacterKind.SIGN:
@@ -415,7 +431,8 @@ class LineReader:
             if is_number or presence > _DUST:
                 edges = start + match.start() * step, start + match.end() * step
                 pieces.append(RecognisedWord(match[0], *edges, chance, is_number and self._is_doubtful(match[0], span)))
-        if len(pieces) < len(TOKEN.findall(run.text)):  # what was taken for a speck may be a digit or a per cent sign
+        # What was taken for a speck may be a digit or a per cent sign.
+        if len(pieces) < len(TOKEN.findall(run.text)) or len(run.text) < self._shapes(run.text, run.left, run.right):
             for piece in pieces:
                 piece.doubtful = piece.text[0].isdigit()
         return pieces
@@ -439,6 +456,16 @@ def _merged(spans: list[_Span], word: str) -> _Span:
     first = [character for span in spans for character in span.first]
     text = "".join(span.text for span in spans)
     return _Span(spans[0].left, spans[-1].right, first, text=text if is_arabic(word) else word, chances=chances)
+
+
+def _read_lone_strokes_as_ones(words: list[RecognisedWord]) -> None:
+    """A small L is no word, unless it counts litres or opens an item. In many typefaces it is the twin of a one."""
+    texts = ["", *(word.text for word in words), ""]
+    for before, word, after in zip(texts, words, texts[2:], strict=False):
+        if word.text == "l" and len(words) > 1 and not before[-1:].isdigit():
+            if after in ("", "%") or after[0].isdigit():
+                word.text = "1"
+            word.doubtful |= after not in ("'", ")", ".")
 
 
 def _tell_bullets_from_full_stops(words: list[RecognisedWord]) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from portal_extract.model import Box, Removal, RemovalKind
-from portal_extract.readers.pdf.geometry import transform, turning
+from portal_extract.readers.pdf.geometry import Matrix, transform, turning
 
 NO_CODE = -1
 UNKNOWN = "\ufffd"
@@ -92,6 +92,15 @@ class PdfPage(Struct):
         if self.turns:
             box = transform(box, turning(-self.turns, self.width, self.height))
         return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
+
+    def add_slanted(self, angle: int, units: list[Unit], to_page: Matrix) -> None:
+        """Slanted text is kept in a frame that differs from the page's by a rotation alone, so the units are moved."""
+        a, b, c, d, e, f = to_page
+        x, y = a * e + b * f, c * e + d * f
+        for unit in units:
+            unit.left, unit.right = unit.left + x, unit.right + x
+            unit.top, unit.bottom, unit.baseline = unit.top + y, unit.bottom + y, unit.baseline + y
+        self.slanted.setdefault(angle % 360, []).extend(units)
 
     def removal(self, kind: RemovalKind, why: str, text: str, box: Box) -> Removal:
         return Removal(kind, f"page {self.number}", why, text, self.number, self.displayed(box))

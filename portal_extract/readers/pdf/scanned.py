@@ -10,8 +10,8 @@ from portal_extract.errors import refusal
 from portal_extract.extraction.workers import cores, report_progress
 from portal_extract.model import MAX_UNREAD_SHARE, Box, Limits, Options, Problem, Reading
 from portal_extract.readers.ocr import tesseract
-from portal_extract.readers.ocr.result import ILLEGIBLE, PageImage, RecognisedPage
-from portal_extract.readers.pdf.geometry import transform, turning
+from portal_extract.readers.ocr.result import ILLEGIBLE, PageImage, RecognisedLine, RecognisedPage
+from portal_extract.readers.pdf.geometry import multiply, transform, turning
 from portal_extract.readers.pdf.layout.document import condense, lay_out
 from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import PdfPage, RulingLine, Unit, UnreadArea
@@ -175,19 +175,10 @@ def _add(page: PdfPage, recognised: RecognisedPage, x: float = 0, y: float = 0) 
     page.turns = recognised.turns
     if page.turns % 2:
         page.width, page.height = page.height, page.width
-    page.units = [
-        Unit(
-            word.text,
-            *moved((word.left, line.top, word.right, line.bottom)),
-            line.baseline + y,
-            line.size,
-            bold=line.bold,
-            confidence=word.confidence,
-            doubtful=word.doubtful,
-        )
-        for line in recognised.lines
-        for word in line.words
-    ]
+    page.units = _units(recognised.lines, x, y)
+    for turns, lines in recognised.sideways.items():
+        to_page = multiply(turning(-turns, recognised.height, recognised.width), (1, 0, 0, 1, x, y))
+        page.add_slanted(-90 * turns, _units(lines), to_page)
     for horizontal, at, start, end in recognised.rules:
         along, across = (x, y) if horizontal else (y, x)
         page.rules.append(RulingLine(horizontal, at + across, start + along, end + along))
@@ -195,3 +186,19 @@ def _add(page: PdfPage, recognised: RecognisedPage, x: float = 0, y: float = 0) 
     page.removed += [page.removal("struck", area.what, area.text, moved(area.box)) for area in recognised.struck]
     page.unread = [UnreadArea(moved(area.box), area.what) for area in recognised.unread]
     return page
+
+
+def _units(lines: list[RecognisedLine], x: float = 0, y: float = 0) -> list[Unit]:
+    return [
+        Unit(
+            word.text,
+            *(word.left + x, line.top + y, word.right + x, line.bottom + y),
+            line.baseline + y,
+            line.size,
+            bold=line.bold,
+            confidence=word.confidence,
+            doubtful=word.doubtful,
+        )
+        for line in lines
+        for word in line.words
+    ]

@@ -222,3 +222,15 @@ def test_a_layer_supplies_a_known_word_for_an_unsure_one():
     lines = [recognised("sur proposbon du ministre de tutelle", 0.5)]
     text_layer.compare(lines, ["sur proposition du ministre de tutelle"])
     assert lines[0].words[1].text == "proposition"
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_a_header_that_runs_down_the_margin_is_read(degrees):
+    header = Image.new("RGB", (600, 60), "white")
+    ImageDraw.Draw(header).text((580, 42), "الجريدة الرسمية العدد ٢٩ مكرر", "black", font(), "rs")
+    page = page_of(ARABIC)
+    page.paste(header.rotate(degrees, expand=True), (40, 150))
+    *body, last = scanned(page).content.elements
+    assert last.text == "الجريدة الرسمية العدد ٢٩ مكرر"
+    assert share_of_words(" ".join(ARABIC), " ".join(element.text for element in body)) > 0.94
+    assert last.box[2] < min(element.box[0] for element in body)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from portal_extract.readers.pdf.tables.agreement import UNSURE_CELLS
 from tests.readers.ocr.samples import needs_ocr
@@ -155,3 +155,52 @@ def test_a_cell_that_holds_one_tiny_letter_is_not_empty():
     ImageDraw.Draw(page).text((XS[1] - 120, TOP + 2 * ROW + 46), "ج", 0, font(17), "rs")
     found = content(np.array(page), rules())
     assert found.elements[0].rows[2][1] == "ج" or found.gaps
+
+
+def test_white_text_on_a_header_and_a_column_of_other_colours_is_read():
+    text, page = text_of_cells(FEES), np.full((900, 1100), 255)
+    page[TOP:BOTTOM, XS[1] : XS[0]] = 135
+    page[TOP : TOP + ROW, XS[-1] : XS[0]] = 60
+    page = np.where(page < 255, page + (255 - page) * (1 - text / 255), text)
+    assert tables(page, rules()) == [FEES]
+
+
+def test_text_that_runs_up_a_cell_is_read():
+    label = Image.new("L", (300, 60), 255)
+    ImageDraw.Draw(label).text((150, 42), "رسوم المرور", 0, font(), "ms")
+    page = Image.fromarray(text_of_cells([FEES[0], *([*row[:2], ""] for row in FEES[1:])]))
+    page.paste(label.rotate(90, expand=True), (220, TOP + ROW + 30))
+    lines = rules()
+    lines[TOP + ROW + 2 : BOTTOM, XS[3] + 2 : XS[2]] = 255
+    assert tables(np.array(page), lines) == [[FEES[0], *([*row[:2], "رسوم المرور"] for row in FEES[1:])]]
+
+
+def test_ones_above_each_other_in_low_rows_are_no_border():
+    rows = [[f"Article {number}", f"Before 1{number} March"] for number in range(2, 10)]
+    page, face = Image.new("L", (700, 400), 255), ImageFont.load_default(24)
+    draw = ImageDraw.Draw(page)
+    for row, texts in enumerate(rows):
+        for left, right, text in zip((100, 280), (280, 560), texts, strict=True):
+            draw.rectangle((left, 80 + 25 * row, right, 105 + 25 * row), outline=0)
+            draw.text((left + 12, 101 + 25 * row), text, 0, face, "ls")
+    assert tables(np.array(page)) == [rows]
+
+
+def test_wrapped_cells_with_no_rules_keep_to_the_row_that_they_are_centred_on():
+    names = [
+        "الخدمة",
+        "تجديد رخصة القيادة\nبعد انتهاء مدتها",
+        "نقل الملكية",
+        "شهادة تسجيل المركبة\nلأول مرة",
+        "بدل فاقد",
+    ]
+    rows = [[name, *row[1:]] for name, row in zip(names, FEES, strict=False)]
+    page, top = Image.new("L", (1100, 900), 255), TOP
+    for row in rows:
+        height = 52 * (row[0].count("\n") + 1)
+        for x, text in zip(XS, row, strict=False):
+            for at, line in enumerate(lines := text.split("\n")):
+                y = top + height / 2 + 52 * (at - len(lines) / 2)
+                ImageDraw.Draw(page).text((x - 30, y), line, 0, font(), "rs")
+        top += height
+    assert content(np.array(page)).elements[0].rows == [[text.replace("\n", " ") for text in row] for row in rows]

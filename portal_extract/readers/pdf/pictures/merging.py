@@ -6,7 +6,16 @@ from operator import attrgetter
 
 from portal_extract.model import Box
 from portal_extract.readers.pdf.content.page_content import Drawing
-from portal_extract.readers.pdf.geometry import Matrix, area, box_of, holds_centre, intersection, transform, turning
+from portal_extract.readers.pdf.geometry import (
+    IDENTITY,
+    Matrix,
+    area,
+    box_of,
+    holds_centre,
+    intersection,
+    transform,
+    turning,
+)
 from portal_extract.readers.pdf.lines.rows import rows_of
 from portal_extract.readers.pdf.lines.segments import find_segments
 from portal_extract.readers.pdf.page import PdfPage, Unit, UnreadArea
@@ -39,7 +48,7 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
     if is_scan and (not any(unit.text.strip() for unit in page.units) or recognised.turns != page.turns):
         return _in_place_of(page, recognised, regions[0].box)
     to_page = turning(page.turns - recognised.turns, recognised.width, recognised.height)
-    placed = _beside_embedded_text(recognised.units, page, to_page)
+    placed = _beside_embedded_text(recognised.units, page.units, to_page)
     fresh: dict[int, Unit] = {}
     for region in regions:
         words = _worth_keeping([unit for unit, box in placed if _holds(region.box, box)], region, is_scan)
@@ -49,14 +58,17 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
         page.units += fresh.values()
         page.rules += [rule for rule in recognised.rules if any(_holds(r.box, rule.box) for r in regions)]
     else:
-        angle = (page.turns - recognised.turns) % 4 * 90
-        page.slanted.setdefault(angle, []).extend(_shifted(list(fresh.values()), to_page))
+        page.add_slanted(90 * (page.turns - recognised.turns), list(fresh.values()), to_page)
+    if recognised.turns == page.turns and any(region.is_content for region in regions):
+        for angle, words in recognised.slanted.items():
+            known = page.slanted.setdefault(angle, [])
+            known += [word for word, _ in _beside_embedded_text(words, known, IDENTITY)]
     return page
 
 
-def _beside_embedded_text(words: list[Unit], page: PdfPage, to_page: Matrix) -> list[tuple[Unit, Box]]:
+def _beside_embedded_text(words: list[Unit], embedded: list[Unit], to_page: Matrix) -> list[tuple[Unit, Box]]:
     """The recognised words that no embedded text stands for, each with its box on the page."""
-    segments = find_segments(page.units)
+    segments = find_segments(embedded)
     taken = [(s.left - _MARGIN, s.top - _MARGIN, s.right + _MARGIN, s.bottom + _MARGIN) for s in segments]
     placed = [(word, transform(box_of(word), to_page)) for word in words]
     return [(word, box) for word, box in placed if not any(_holds(other, box) for other in taken)]
@@ -114,13 +126,3 @@ def _has_word(line: list[Unit]) -> bool:
 
 def _holds(outer: Box, inner: Box) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
-
-
-def _shifted(units: list[Unit], to_page: Matrix) -> list[Unit]:
-    """Slanted text is kept in a frame that differs from the page's by a rotation alone."""
-    a, b, c, d, e, f = to_page
-    x, y = a * e + b * f, c * e + d * f
-    for unit in units:
-        unit.left, unit.right = unit.left + x, unit.right + x
-        unit.top, unit.bottom, unit.baseline = unit.top + y, unit.bottom + y, unit.baseline + y
-    return units

@@ -1,0 +1,59 @@
+"""Checks each number against what stands around it. A second reading cannot show what its line has lost."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from portal_extract.readers.ocr.blobs import Pixels
+from portal_extract.readers.ocr.regions import ReadLine
+from portal_extract.readers.ocr.result import RecognisedWord, Stroke
+
+# Lengths are in font sizes.
+_NEXT_DIGIT = 0.45  # what is closer to a number may be part of it
+_DIGIT_TOP, _DIGIT_FOOT = 0.65, 0.08  # above the baseline
+_SMALLEST_ZERO = 0.09
+_WALL = 0.12  # on each side of a rule
+_MISREAD_DIGIT = re.compile(r"[lI!|$&?؟@ا'\"*]|[lI]{2}")
+_PARTNERS = {"[": "]", "]": "["}
+
+
+def check(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> None:
+    """`lines` are those that are delivered. A number becomes doubtful if a digit of it may be missing."""
+    numbers = [(line, word) for line in lines for word in line.words if word.text[0].isdigit() and not word.doubtful]
+    unread = _unread_ink(lines, ink, rules) if numbers else ink
+    for line, number in numbers:
+        number.doubtful = _has_ink_beside(number, line, unread)
+    for line in lines:
+        _doubt_beside_lookalikes(line)
+
+
+def _unread_ink(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> Pixels:
+    unread = ink.copy()
+    for image, words in lines:
+        rows = slice(max(image.box[1] - 1, 0), image.box[3] + 1)
+        for word in words:
+            unread[rows, max(int(image.x + word.left) - 1, 0) : max(int(image.x + word.right) + 2, 0)] = 0
+    reach = _WALL * float(np.median([line.image.size for line in lines]))
+    for wall in (rule for rule in rules if not rule.horizontal):
+        unread[int(wall.start) : int(wall.end), max(round(wall.at - reach), 0) : round(wall.at + reach) + 1] = 0
+    return unread
+
+
+def _has_ink_beside(number: RecognisedWord, line: ReadLine, unread: Pixels) -> bool:
+    """An Eastern zero is a dot, and is easily taken for dust or cut off by a rule."""
+    size, baseline = line.image.size, line.image.baseline
+    left, right = line.image.x + number.left - _NEXT_DIGIT * size, line.image.x + number.right + _NEXT_DIGIT * size
+    rows = slice(max(round(baseline - _DIGIT_TOP * size), 0), round(baseline - _DIGIT_FOOT * size))
+    return bool(np.count_nonzero(unread[rows, max(round(left), 0) : round(right)] > 127) > (_SMALLEST_ZERO * size) ** 2)
+
+
+def _doubt_beside_lookalikes(line: ReadLine) -> None:
+    """A worn digit reads as a letter or a sign, and the rest of its number then looks sound."""
+    texts = {word.text for word in line.words}
+    for pair in pairwise(line.words):
+        if pair[1].left - pair[0].right < _NEXT_DIGIT * line.image.size:
+            for number, other in (pair, pair[::-1]):
+                is_lone_bracket = other.text in _PARTNERS and _PARTNERS[other.text] not in texts
+                if number.text[0].isdigit() and (is_lone_bracket or _MISREAD_DIGIT.fullmatch(other.text)):
+                    number.doubtful = True
