@@ -160,3 +160,15 @@ def test_what_repeats_under_the_heading_of_each_page_is_no_header():
 def test_a_large_header_is_kept_on_the_first_page():
     pages = [text("Summer camp 2025", y=50, size=18) + lines(PROSE[n:]) for n in range(3)]
     assert shown(write(*pages)).count("Summer camp 2025") == 1
+
+
+def test_small_notes_in_the_margin_follow_the_paragraph_beside_them():
+    body = lines([*PROSE, "", *PROSE], 200)
+    notes = lines(["Term of", "a loan"], 40, 214, 8, size=7) + text("Late returns", 40, 284, size=7)
+    prose = " ".join(PROSE)
+    assert [element.text for element in elements(write(notes + body))] == [
+        prose,
+        "Term of a loan",
+        prose,
+        "Late returns",
+    ]

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from portal_extract.readers.pdf.layout.columns import Item, columns_of, segments_in
 from portal_extract.readers.pdf.layout.gaps import PlacedGap, with_gaps
-from portal_extract.readers.pdf.layout.margin_notes import take_side_headings
+from portal_extract.readers.pdf.layout.margin_notes import Notes, take_margin_notes
 from portal_extract.readers.pdf.layout.parallel_text import are_translations, translated_columns
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line, LineRole
 from portal_extract.readers.pdf.lines.rows import Interval, Row, rows_of, runs_right_to_left
@@ -51,16 +51,16 @@ class Flow:
     def _page(self, text: PageText, rtl: bool) -> Iterator[_Part]:
         page = text.page
         upright = [segment for segment in text.segments if not segment.angle]
-        headings = take_side_headings(upright, page)
+        notes = take_margin_notes(upright, page)
         tagged, upright = tagged_grids(upright, page)
         columns = list(columns_of([*upright, *text.grids, *tagged], page, rtl))
         margins = list(map(_margins, columns))
         if len(columns) > 1:
             self._narrow = margins
-        elif columns and not headings:
+        elif columns and not notes:
             margins = [_lone_margins(margins[0], self._narrow, self._text_margins[_format(page)])]
         for index, items in enumerate(columns):
-            parts = self._column(items, margins[index], page, rtl, headings)
+            parts = self._column(items, margins[index], page, rtl, notes)
             if index and _are_parallel(columns[index - 1], items):
                 self._translation += list(parts)
                 continue
@@ -69,7 +69,7 @@ class Flow:
                 if not is_original and not (isinstance(part, Line) and part.has_translation):
                     yield from self._end_translation()
                 yield part
-        for rows in headings.values():  # their lines turned out to be in a table
+        for rows in notes.values():  # their lines turned out to be in a table
             yield from self._lines(rows, page, rtl, role="aside")
 
     def _end_translation(self) -> Iterator[_Part]:
@@ -78,17 +78,15 @@ class Flow:
             parts[0].role = parts[0].role or "first"
         yield from parts
 
-    def _column(
-        self, items: list[Item], margins: Interval, page: PdfPage, rtl: bool, headings: dict[int, list[Row]]
-    ) -> Iterator[_Part]:
+    def _column(self, items: list[Item], margins: Interval, page: PdfPage, rtl: bool, notes: Notes) -> Iterator[_Part]:
         number = next(self._numbers)
         rtl = runs_right_to_left(segments_in(items), rtl)
         for part in _stack(items, page):
             if not isinstance(part, TableGrid):
                 self._last_table = None
-                for segment in part if headings else ():
-                    yield from self._lines(headings.pop(id(segment), []), page, rtl, role="heading")
+                yield from self._beside(part, notes, "heading", page, rtl)
                 yield _line(part, page, number, margins, rtl, self._profile)
+                yield from self._beside(part, notes, "aside", page, rtl)
             elif sides := translated_columns(part):
                 original, translation = sides[:: -1 if self._profile.right_to_left else 1]
                 for line in self._cells(original, page):
@@ -97,6 +95,10 @@ class Flow:
                 self._translation += self._cells(translation, page)
             else:
                 yield from self._grid(part, page, number, runs_right_to_left(part.segments(), rtl))
+
+    def _beside(self, row: Row, notes: Notes, role: LineRole, page: PdfPage, rtl: bool) -> Iterator[Line]:
+        for segment in row if notes else ():
+            yield from self._lines(notes.pop((id(segment), role), []), page, rtl, role)
 
     def _grid(self, grid: TableGrid, page: PdfPage, column: int, rtl: bool) -> Iterator[_Part]:
         """A table, or the text of one that only lays it out. What goes on from the page before is of the same kind."""

@@ -14,14 +14,12 @@ from portal_extract.readers.pdf.tables.assembly import JoinedTable
 Block = Paragraph | JoinedTable | PlacedGap
 SMALL_PRINT = 0.93  # times the body size
 _FOOT = 0.75  # of the page's height: notes reach further down than this
-_SHORT_RULE = 0.7  # of the column's width
-_NEAR = 3  # in ems
 _STARS = re.compile(r"\*+")
 _NUMBER = re.compile(r"[(\[]?(\d{1,4})")
 
 
 def footnote_lines(flow: list[Line], profile: DocumentProfile) -> set[int]:
-    """Small print that ends a column, set off by a short rule or space, from its first note mark on."""
+    """Small print that ends a column, from its first note mark on."""
     columns: defaultdict[int, list[Line]] = defaultdict(list)
     for line in flow:
         columns[line.column].append(line)
@@ -45,23 +43,11 @@ def _untagged(lines: list[Line], small: float) -> list[Line]:
         start -= 1
     for index in range(start, len(lines)):
         line = lines[index]
-        above = lines[index - 1].main.bottom if index else line.main.top - 2 * line.main.size
-        is_ruled_off = _has_short_rule_above(line, above)
-        is_set_off = is_ruled_off or line.main.top - above > line.main.size
+        is_set_off = not index or line.main.top - lines[index - 1].main.bottom > line.main.size
         # A plain number may also open an item of a list.
-        has_mark = NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal())
-        if has_mark or (is_ruled_off and index == start):
+        if NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal()):
             return lines[index:]
     return []
-
-
-def _has_short_rule_above(line: Line, highest: float) -> bool:
-    lowest, longest = line.main.baseline - 0.5 * line.main.size, _SHORT_RULE * (line.margins[1] - line.margins[0])
-    rules = (rule for rule in line.page.rules if highest < rule.at < lowest and rule.end - rule.start < longest)
-    # It starts at a margin, unlike the lines of a diagram.
-    return any(
-        min(abs(r.start - line.margins[0]), abs(r.end - line.margins[1])) < _NEAR * line.main.size for r in rules
-    )
 
 
 def after_their_marks(blocks: list[Block]) -> list[Block]:

@@ -89,7 +89,6 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     for at_top in (True, False):
         side = [line for line in lines if line.at_top == at_top]
         _mark_repeats(side, len(pages), body_size)
-        _keep_headings(side, body_size)
         _mark_page_numbers(side)
     if len(pages) == 1:
         _mark_single_page(lines, body_size)
@@ -282,17 +281,6 @@ def _may_be_body(text: str, repeats: int, pages: int) -> bool:
 def _is_note(line: _MarginLine) -> bool:
     """The same footnote may stand on page after page, each time for another passage."""
     return any(segment.tag.role == "Footnote" for segment in line.row) or any(map(_NOTE.match, line.texts))
-
-
-def _keep_headings(lines: list[_MarginLine], body_size: float) -> None:
-    """Short chapters may open alike on neighbouring pages, but at a depth where most others have their body."""
-    marked, unmarked = (
-        Counter(line.depth // body_size for line in lines if bool(line.why) == x) for x in (True, False)
-    )
-    for line in lines:
-        level = [line.depth // body_size + step for step in (-1, 0, 1)]
-        if line.size > 0.95 * body_size and sum(unmarked[x] for x in level) > 4 * sum(marked[x] for x in level):
-            line.why.clear()
 
 
 def _repeats(line: _MarginLine, text: str, other: _MarginLine, other_text: str) -> bool:

@@ -1,4 +1,4 @@
-"""What laws print beside their text: line numbers, and headings in the margin. Neither makes a table."""
+"""What laws print beside their text: line numbers, and headings or notes in the margin. None makes a table."""
 
 import re
 from collections.abc import Iterable
@@ -6,12 +6,15 @@ from itertools import pairwise
 from operator import attrgetter
 
 from portal_extract.readers.pdf.layout.paragraph_breaks import opens_division
+from portal_extract.readers.pdf.lines.profile import LineRole
 from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.text.sentences import ends_sentence
 
+Notes = dict[tuple[int, LineRole], list[Row]]  # by the id of the segment that they stand beside
+_SMALL = 0.75  # times the size of the text: labels and cells are larger
 _LEAST_NUMBERED = 5  # lines, on the page that shows a document to have line numbers
 _RULED_PAPER = 20  # numbers at even steps, whether or not a line stands beside them
 _EVERY = (1, 5, 10)  # lines from one number to the next
@@ -93,21 +96,25 @@ def _runs_on(row: Row, below: Row, left: float, right: float) -> bool:
     return is_full and not ends_sentence(line.logical()) and not below[0].text[0].isupper()
 
 
-def take_side_headings(segments: list[Segment], page: PdfPage) -> dict[int, list[Row]]:
-    """Take the headings in the margin out of `segments`. Each is given by the id of the line that it introduces."""
+def take_margin_notes(segments: list[Segment], page: PdfPage) -> Notes:
+    """Take the headings and the small notes in the margin out of `segments`."""
     body = sorted((s for s in segments if s.right - s.left > _BODY * page.width), key=attrgetter("baseline"))
-    headings: dict[int, list[Row]] = {}
-    taken: set[int] = set()
+    notes: Notes = {}
+    taken: list[Segment] = []
     for first in sorted(_in_margins(segments, page), key=attrgetter("baseline")) if len(body) > 1 else ():
-        line = next((line for line in body if abs(line.baseline - first.baseline) < _BESIDE * line.size), None)
-        if not line or id(first) in taken or id(line) in headings or is_marker(first):
+        line = min(body, key=lambda line: abs(line.baseline - first.baseline))
+        if first in taken or is_marker(first) or not (block := _block_from(first, line, segments)):
             continue
-        block = _block_from(first, segments)
-        if _is_side_heading(block, first, line, segments):
-            headings[id(line)] = rows_of(block)
-            taken.update(map(id, block))
-    segments[:] = [segment for segment in segments if id(segment) not in taken]
-    return headings
+        if (id(line), "heading") not in notes and _is_side_heading(block, line, segments):
+            notes[id(line), "heading"] = rows_of(block)
+        elif first.size < _SMALL * line.size and body[0].top < first.top < body[-1].bottom and not first.is_recognised:
+            below = next((line for line in body if line.bottom > first.top), line)
+            notes.setdefault((id(below), "aside"), []).extend(rows_of(block))
+        else:
+            continue
+        taken += block
+    segments[:] = _without(taken, segments)
+    return notes
 
 
 def _in_margins(segments: list[Segment], page: PdfPage) -> list[Segment]:
@@ -118,21 +125,22 @@ def _in_margins(segments: list[Segment], page: PdfPage) -> list[Segment]:
     return [s for s in narrow if s.right < left[len(lines) // 4] or s.left > right[-1 - len(lines) // 4]]
 
 
-def _block_from(first: Segment, segments: list[Segment]) -> list[Segment]:
-    """The lines that stand closely one under another, from about the height of this one."""
+def _block_from(first: Segment, line: Segment, segments: list[Segment]) -> list[Segment]:
+    """The lines that stand closely one under another, from the first. None unless the text keeps clear of them."""
     under = (s for s in segments if s.left < first.right and s.right > first.left)
     block: list[Segment] = []
     for segment in sorted((s for s in under if s.baseline > first.top - first.size), key=attrgetter("baseline")):
         if block and segment.baseline - block[-1].baseline > _HEADING_STEP * first.size:
             break
         block.append(segment)
-    return block
-
-
-def _is_side_heading(block: list[Segment], first: Segment, line: Segment, segments: list[Segment]) -> bool:
-    """Whether the text keeps clear of the block, and the line beside it opens a section."""
     is_clear = all(s.right < line.left or s.left > line.right for s in block) and block[0] is first
-    if not is_clear or len(block) > _HEADING_LINES:
+    return block if is_clear and len(block) <= _HEADING_LINES else []
+
+
+def _is_side_heading(block: list[Segment], line: Segment, segments: list[Segment]) -> bool:
+    """Whether the line beside the block opens a section."""
+    first = block[0]
+    if abs(line.baseline - first.baseline) >= _BESIDE * line.size:
         return False
     beside = [s for s in segments if abs(s.baseline - line.baseline) < _BESIDE / 2 * line.size and s is not first]
     words = " ".join(s.logical() for s in sorted(beside, key=attrgetter("left"), reverse=line.rtl_letters > 0))

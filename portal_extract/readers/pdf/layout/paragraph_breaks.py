@@ -60,7 +60,7 @@ class ParagraphBreaker:
         """Roles decide first, then tags, then the look of the page."""
         above = paragraph.lines[-1]
         if line.role or above.role in ("heading", "aside"):
-            return line.role == above.role == "heading" and above.column == line.column
+            return line.role == above.role != "first" and above.column == line.column
         block, next_block = above.main.tag.block, line.main.tag.block
         if block and block == next_block:
             return not self._breaks_visibly(paragraph, line)
