@@ -119,7 +119,8 @@ def _has_text_under(heading: Heading, bare_at: dict[int, Heading], lines: Lines)
         return False
     below, element = bare_at.get(after), lines.elements[after]
     if below is not None and below.series == heading.series:
-        return opener_of(below).number <= opener_of(heading).number and below.runs_on  # a list of its own starts
+        is_own_list = below.runs_on or below.prominence < heading.prominence
+        return is_own_list and opener_of(below).number <= opener_of(heading).number
     if element.type == "Title":
         return False if below is None else opener_of(below).number[-1] == 1
     if heading.prominence != PLAIN or element.rows or (below is not None and opener_of(below).certain):

@@ -28,6 +28,7 @@ from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 Series = tuple[DivisionKind, int]  # headings that count up together: a kind, and the depth of a dotted number
 HABIT = 0.6  # of the articles: so many with a name or a side heading make it the document's habit
 NAME_WORDS = 12  # of an article's name that no style marks
+CLEARLY_LARGER = 4  # points over the body: a line this large is a heading, however it ends and whatever its weight
 QUOTES = '«"“”'
 
 _TEXT_TYPES = ("NarrativeText", "ListItem", "Title")

@@ -13,6 +13,7 @@ from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind
 from portal_extract.text.structure.candidates import (
+    CLEARLY_LARGER,
     HABIT,
     NAME_WORDS,
     PLAIN,
@@ -25,7 +26,6 @@ from portal_extract.text.structure.candidates import (
     is_small_print,
     label_of,
 )
-from portal_extract.text.structure.front_matter import CLEARLY_LARGER
 from portal_extract.text.structure.names import join_heading_lines
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import opener_of

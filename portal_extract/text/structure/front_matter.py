@@ -11,7 +11,7 @@ from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind, Opener
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.text.structure.candidates import PLAIN, Heading, Prominence, is_small_print
+from portal_extract.text.structure.candidates import CLEARLY_LARGER, PLAIN, Heading, Prominence, is_small_print
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.title_words import (
     CONTACT,
@@ -34,7 +34,6 @@ FRONT_LINES = 40  # a cover and a letterhead end within so many
 _FRONT_ELEMENTS = 160  # list items and tables count here too
 _MOST_PROSE = 1500  # characters of sentences, after which the front matter is over
 LONGEST_TITLE = 300  # characters
-CLEARLY_LARGER = 4  # points: a line this large is a title however it ends, and whatever its weight
 _MOST_LINES = 5  # of a title
 _SUBTITLE_WORDS = 20  # a longer line with a full stop is a sentence
 _SAME_SIZE = 0.1  # of the size: lines that differ by less are set alike

@@ -12,7 +12,7 @@ from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
-from portal_extract.text.structure.series import is_latin
+from portal_extract.text.structure.series import is_large, is_latin
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
@@ -194,7 +194,7 @@ class _Outline:
         """The place of the open section that the new one comes after, in the same series."""
         for place in range(len(self.stack) - 1, -1, -1):
             above = self.stack[place].heading
-            if new.series and above.series == new.series:
+            if new.series and above.series == new.series and (new.has_keyword or is_large(above) == is_large(new)):
                 return None if _is_parent_number(above, new) else place
             if new.series and new.restarts and above.authored and not above.series and not new.authored:
                 return None  # the numbering starts again under this heading, as in a compilation
@@ -220,6 +220,8 @@ class _Outline:
         return _contains_by_look(above, new)
 
     def _numbered_contains(self, above: Heading, new: Heading) -> bool:
+        if above.series == new.series and not new.has_keyword and is_large(above) != is_large(new):
+            return is_large(above)
         if above.series == new.series:
             return _is_parent_number(above, new) or (above.authored and new.authored and above.level < new.level)
         if new.has_keyword and not above.has_keyword and not above.authored:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from portal_extract.text.openers import DivisionKind, Opener, read_opener
 from portal_extract.text.ordinals import Number, is_first
-from portal_extract.text.structure.candidates import Heading, Series
+from portal_extract.text.structure.candidates import CLEARLY_LARGER, Heading, Series
 from portal_extract.text.structure.paragraphs import Lines
 
 MOST_SKIPPED = 3  # repealed articles may be left out, so the numbering goes on after a gap of this many
@@ -29,13 +29,13 @@ def name_of(heading: Heading) -> tuple[DivisionKind, Number, str]:
 
 
 def choose_in_series(headings: list[Heading], lines: Lines) -> set[Heading]:
-    """Two languages side by side count up separately."""
+    """Two languages side by side count up separately. So do large numbered headings and the lists under them."""
     series: defaultdict[tuple[Series | None, bool], list[Heading]] = defaultdict(list)
     chosen = set()
     for heading in headings:
         opener = opener_of(heading)
         if opener.number and opener.kind is not DivisionKind.PROVISO:
-            series[heading.series, heading.has_keyword and is_latin(opener)].append(heading)
+            series[heading.series, is_latin(opener) if heading.has_keyword else is_large(heading)].append(heading)
         elif opener.certain:
             chosen.add(heading)
     for members in series.values():
@@ -45,6 +45,10 @@ def choose_in_series(headings: list[Heading], lines: Lines) -> set[Heading]:
             later.restarts = not earlier.continued and opener_of(later).number <= opener_of(earlier).number
         chosen.update(fitting)
     return chosen
+
+
+def is_large(heading: Heading) -> bool:
+    return heading.prominence.larger >= CLEARLY_LARGER and not heading.authored
 
 
 def is_latin(opener: Opener) -> bool:

@@ -10,9 +10,8 @@ from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import heading_label, read_opener
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.text.structure.candidates import PLAIN, Heading
+from portal_extract.text.structure.candidates import CLEARLY_LARGER, PLAIN, Heading
 from portal_extract.text.structure.front_matter import (
-    CLEARLY_LARGER,
     FRONT_LINES,
     LONGEST_TITLE,
     WORDS,
