@@ -13,6 +13,7 @@ from portal_extract.model import MEGABYTE, Limits
 from portal_extract.reasons import Reason
 
 Dictionary = dict[str, Any]
+_DENSEST = 1032  # the most that Deflate expands: two bits can stand for 258 bytes
 
 
 def _part_abc_caches(base: Any) -> None:
@@ -76,6 +77,8 @@ def identity(reference: Any) -> int:
 
 def check_inflated_size(data: bytes | memoryview, limits: Limits) -> None:
     """Refuse a compression bomb without holding what it expands to."""
+    if len(data) * _DENSEST <= limits.unzipped_mb * MEGABYTE:
+        return
     inflater, size = zlib.decompressobj(), 0
     for start in range(0, len(data), 16384):
         try:

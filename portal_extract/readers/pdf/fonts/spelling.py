@@ -52,6 +52,16 @@ def are_names(words: list[str]) -> bool:
 
 
 @lru_cache(50_000)
+def _spelt(texts: tuple[str, ...]) -> str:
+    """The word that glyphs with these texts make, from left to right. Each round of weighing tries the same ones."""
+    reading = "".join(texts)
+    if not reading.isascii() and ARABIC_LETTER.search(reading):
+        reading = "".join(reversed(texts))
+    reading = plain(reading)
+    return reading if reading.isalpha() else _EDGES.sub("", _EDGES.sub("", reading))
+
+
+@lru_cache(50_000)
 def _score(reading: str, is_persian: bool) -> float:
     if not reading.isalpha():
         parts = _JOINTS.split(reading)
@@ -164,12 +174,7 @@ class Spelling:
         return round(total, 2), known  # so that equal sums are equal, whatever the order of their terms
 
     def _reading(self, word: GlyphWord) -> str:
-        texts = [self.texts[glyph] for glyph in word]
-        reading = "".join(texts)
-        if not reading.isascii() and ARABIC_LETTER.search(reading):
-            reading = "".join(reversed(texts))
-        reading = plain(reading)
-        return reading if reading.isalpha() else _EDGES.sub("", _EDGES.sub("", reading))
+        return _spelt(tuple(map(self.texts.__getitem__, word)))
 
     def _scored(self, word: GlyphWord) -> tuple[int, float]:
         if word not in self._scores:
