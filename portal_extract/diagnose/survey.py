@@ -26,6 +26,7 @@ from portal_extract.errors import DocumentError, UnreachableError, UsageError
 from portal_extract.extraction.extract import extract_despite_sheets
 from portal_extract.model import Source
 from portal_extract.readers import formats
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.discovery import outline
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
@@ -141,7 +142,7 @@ def _links_to_follow(found: PortalFindings, pages: Sequence[Source]) -> list[str
     scope, links = Scope(parse_config(found.table())), list[str]()
     for url, tree in trees.items():
         scope.actions |= {scope.address(link).key: LOGOUT for link in logout_links(tree, url)}
-        page = outline(tree, url)
+        page = outline(ParsedPage(tree, url))
         views = views_of_page(url, page.related)
         links += [scope.address(link).url for link in page.links if scope.is_portal(link) and link not in views]
     return [link for link in dict.fromkeys(links) if scope.admits(link) and not formats.named_like_a_file(link)]

@@ -92,13 +92,13 @@ def from_bytes(source: Source, config: Config, stylesheets: Mapping[str, bytes |
 def _with_sheets(name: str, source: Source, config: Config, fetch: SheetFetch) -> Input:
     media_type = formats.media_type(source.data, source.content_type, source.url)
     if media_type == formats.HTML:
-        from portal_extract.readers.html.dom.parsing import parse
+        from portal_extract.readers.html.dom.landmarks import ParsedPage
         from portal_extract.readers.html.links.discovery import outline
         from portal_extract.readers.html.links.pictures import content_pictures
 
-        tree = parse(source.data, source.content_type, config.limits)
-        sheets = gather_sheets(outline(tree, source.url).sheets, config, fetch)
-        for url in content_pictures(tree, source.url, rule_for(config, source.url).options.main):
+        page = ParsedPage.of(source, config.limits)
+        sheets = gather_sheets(outline(page).sheets, config, fetch)
+        for url in content_pictures(page, rule_for(config, source.url).options.main):
             # Like a sheet, a picture is read from beside the page, or from what was given with it.
             if not url.startswith("http") or source.url.startswith("http"):
                 data = fetch(url).data or b""

@@ -53,10 +53,10 @@ def _first_look(data: bytes, limits: Limits) -> Look:
 @lru_cache(maxsize=8)  # a page is read again for each level of its panels, and pages share pictures
 def read_picture_file(data: bytes, languages: tuple[str, ...], limits: Limits) -> Reading:
     """Its problem is NO_PRINT if it is an ornament. Raises DocumentError if it cannot be read."""
-    from portal_extract.readers.pdf.scanned import read_image_file
-
     if (look := _first_look(data, limits)) == "ornament":
         return Reading(problem=NO_PRINT)
+    from portal_extract.readers.pdf.scanned import read_image_file  # slow to load, and most pictures are ornaments
+
     reading = read_image_file(data, Options(languages=languages, limits=limits))
     if sum(len(element.text.split()) for element in reading.elements if element.type != "Gap") >= _FEWEST_WORDS:
         return reading

@@ -15,6 +15,7 @@ from portal_extract.crawl.engine.configuration import scope_of
 from portal_extract.crawl.engine.responses import header, redirect_target
 from portal_extract.errors import PortalExtractError, RunError, refusal
 from portal_extract.model import Limits
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.reasons import Reason
 
@@ -38,6 +39,10 @@ def tree_of(response: Response) -> LexborHTMLParser:
         limits = response.meta.get("limits", Limits()) if response.request else Limits()
         _trees[response] = parse(response.body, header(response, "Content-Type"), limits)
     return _trees[response]
+
+
+def parsed_page(response: Response) -> ParsedPage:
+    return ParsedPage(tree_of(response), response.url)
 
 
 def release_tree(response: Response) -> None:

@@ -9,18 +9,18 @@ from scrapy.http import Response
 from portal_extract.config import Config, rule_for, with_start_urls
 from portal_extract.crawl.auth import sign_in
 from portal_extract.crawl.engine import platform_api, redirects, responses
-from portal_extract.crawl.engine.client import Fetcher, request_for, tree_of
+from portal_extract.crawl.engine.client import Fetcher, parsed_page, request_for
 from portal_extract.crawl.engine.pictures import Pictures
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.start_urls import cause_of
 from portal_extract.crawl.engine.stylesheets import Stylesheets
-from portal_extract.crawl.pages.facts import links_of
 from portal_extract.crawl.platforms import connector_for
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.inputs import Input
 from portal_extract.model import Problem, Sheet, Source
 from portal_extract.readers import formats
-from portal_extract.readers.html.dom.parsing import parse
+from portal_extract.readers.html.dom.landmarks import ParsedPage
+from portal_extract.readers.html.links.discovery import outline
 from portal_extract.readers.html.links.pictures import content_pictures
 from portal_extract.readers.pictures import may_show_print
 from portal_extract.utils import urls
@@ -40,8 +40,8 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
                     item = await fetch_input(fetcher, sheets, name)
                 if item.media_type == formats.HTML:
                     page = item.source
-                    tree = parse(page.data, page.content_type, config.limits)
-                    named = content_pictures(tree, page.url, rule_for(config, page.url).options.main)
+                    main = rule_for(config, page.url).options.main
+                    named = content_pictures(ParsedPage.of(page, config.limits), main)
                     item.source = replace(page, sheets=page.sheets | await pictures.of_page(list(named), {}))
                 return item
             except DocumentError as error:
@@ -63,7 +63,7 @@ async def fetch_input(fetcher: Fetcher, sheets: Stylesheets, name: str) -> Input
             )
             content_type = responses.header(response, "Content-Type")
         is_page = media_type == formats.HTML
-        found = links_of(tree_of(response), response.url, responses.header(response, "Refresh")) if is_page else None
+        found = outline(parsed_page(response), responses.header(response, "Refresh")) if is_page else None
         refresh = found.refresh if found else None
         if refresh:
             fetcher.scope.note_redirect(response.url, refresh)

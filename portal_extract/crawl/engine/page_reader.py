@@ -10,14 +10,14 @@ from scrapy.http import Response
 from portal_extract.config import rule_for
 from portal_extract.crawl.auth.login_detection import NO_ACCOUNT
 from portal_extract.crawl.engine import postbacks
-from portal_extract.crawl.engine.client import Fetcher, release_tree, tree_of
+from portal_extract.crawl.engine.client import Fetcher, parsed_page, release_tree, tree_of
 from portal_extract.crawl.engine.members import Members
 from portal_extract.crawl.engine.missing_pages import MissingPages
 from portal_extract.crawl.engine.navigation import add_part, navigation_of
 from portal_extract.crawl.engine.pagination import later_parts, main_text
 from portal_extract.crawl.engine.responses import header
 from portal_extract.crawl.pages.examination import Examination, examine
-from portal_extract.crawl.pages.facts import Answer, facts_of, links_of
+from portal_extract.crawl.pages.facts import Answer, facts_of
 from portal_extract.crawl.platforms.base import Connector, Discovered
 from portal_extract.crawl.render import RENDERING, Rendering
 from portal_extract.errors import DocumentError, refusal
@@ -30,6 +30,7 @@ from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
+from portal_extract.readers.html.links.discovery import outline
 from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.parts import join_parts
 from portal_extract.reasons import Reason
@@ -59,7 +60,7 @@ class PageReader:
     def navigation(self, key: str, page: Response) -> Navigation:
         """Of a stored page, or of a later page of a list."""
         answer, extra = self._answer(key, page)
-        return navigation_of(page, key, facts_of(tree_of(page), answer, self._config), extra, self._scope)
+        return navigation_of(page, key, facts_of(parsed_page(page), answer, self._config), extra, self._scope)
 
     def _answer(self, key: str, page: Response) -> tuple[Answer, Discovered]:
         extra = self._connector.read_page(tree_of(page), page.url) if self._connector.reads_pages else Discovered()
@@ -142,7 +143,7 @@ class PageReader:
     ) -> list[tuple[str, bytes]]:
         """A script may take rows out of a long table, so the links that the server sent count too."""
         shell = rendering.shell
-        sent = links_of(tree_of(shell), shell.url, header(shell, "Refresh")).links
+        sent = outline(parsed_page(shell), header(shell, "Refresh")).links
         sent = [link for link in sent if "%7B%7B" not in link]  # not a template's {{url}}
         release_tree(shell)
         known = navigation.passed_over

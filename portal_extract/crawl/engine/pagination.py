@@ -6,7 +6,7 @@ from scrapy.http import Response
 
 from portal_extract.config import rule_for
 from portal_extract.crawl.engine import responses
-from portal_extract.crawl.engine.client import Fetcher, request_for, tree_of
+from portal_extract.crawl.engine.client import Fetcher, parsed_page, request_for, tree_of
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import MEGABYTE
 from portal_extract.readers import formats
@@ -45,7 +45,7 @@ async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks, turn:
             break
         texts.add(text)
         parts.append(part)
-        offered |= later_pages(outline(tree_of(part), part.url).related, series)
+        offered |= later_pages(outline(parsed_page(part)).related, series)
     return parts
 
 

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 from msgspec.structs import replace
-from selectolax.lexbor import LexborHTMLParser
 
 from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import find_marks
@@ -13,6 +12,7 @@ from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.model import Options, Sheet, Source
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import ParsedPage
+from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.consent import is_consent_page
 from portal_extract.store.packing import Packed, extract_and_pack
 
@@ -31,35 +31,29 @@ class Examination(Struct):
     is_login_page: bool
     is_missing: bool
     is_consent_page: bool
-    has_form_controls: bool = False  # pagers or download buttons of a server form
+    has_form_controls: bool  # pagers or download buttons of a server form
     extraction: EarlyExtraction | None = None
 
 
 def examine(source: Source, answer: Answer, config: Config, detector: Soft404Detector, extractor: str) -> Examination:
     """`source.sheets` are those that the crawl has at hand. With no `extractor` version, nothing is extracted."""
-    page = ParsedPage.of(source, config.limits)
-    facts = facts_of(page.tree, answer, config, page.landmarks)
-    result = _judge(page.tree, source, facts, config, detector)
+    tree = parse(source.data, source.content_type, config.limits)
+    page, rule = ParsedPage(tree, answer.url), rule_for(config, source.url)
+    facts = facts_of(page, answer, config)
     form, facts.found.form = facts.found.form, None  # its controls are nodes of this process's tree
-    result.has_form_controls = bool(form and (form.pagers or form.downloads))
-    is_refused = facts.found.refresh or result.is_login_page or result.is_missing or result.is_consent_page
-    if extractor and not is_refused:
-        options = rule_for(config, source.url, result.marks).options
-        result.extraction = _extract(page, source, facts.found.sheets, options, config, extractor)
-    return result
-
-
-def _judge(
-    tree: LexborHTMLParser, source: Source, facts: PageFacts, config: Config, detector: Soft404Detector
-) -> Examination:
-    rule = rule_for(config, source.url)
-    return Examination(
+    result = Examination(
         facts,
         marks=find_marks(config, source.url, {}, lambda: (source.data, source.content_type), tree),
         is_login_page=config.auth is None and asks_to_sign_in(tree),
         is_missing=facts.platform.is_missing(tree) or detector.is_missing(source.url, tree),
         is_consent_page=not rule.index and is_consent_page(tree, rule.options.main, len(facts.found.links)),
+        has_form_controls=bool(form and (form.pagers or form.downloads)),
     )
+    is_refused = facts.found.refresh or result.is_login_page or result.is_missing or result.is_consent_page
+    if extractor and not is_refused:
+        options = rule_for(config, source.url, result.marks).options
+        result.extraction = _extract(page, source, facts.found.sheets, options, config, extractor)
+    return result
 
 
 def _extract(

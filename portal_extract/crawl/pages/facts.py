@@ -5,7 +5,6 @@ from functools import cache
 from urllib.parse import unquote
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser
 
 from portal_extract.config import Config, rule_for
 from portal_extract.crawl.filters.action_links import is_document_title
@@ -18,12 +17,10 @@ from portal_extract.crawl.filters.page_views import (
     views_of_page,
 )
 from portal_extract.crawl.filters.platforms import Platform, platform_of
-from portal_extract.readers.html.dom.landmarks import Landmarks
-from portal_extract.readers.html.dom.links import Links
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.links.discovery import PageLinks, has_empty_table, labelled_links, outline
 from portal_extract.readers.html.links.page_kinds import PageKind, page_kind
 from portal_extract.readers.html.links.pictures import content_pictures
-from portal_extract.readers.html.links.refresh import parse_refresh
 from portal_extract.text.repeal import has_hint, in_name
 from portal_extract.utils import urls
 
@@ -54,20 +51,10 @@ class PageFacts(Struct):
     obsolete_links: dict[str, str]  # each with its label
 
 
-def links_of(tree: LexborHTMLParser, url: str, refresh_header: str, landmarks: Landmarks | None = None) -> PageLinks:
-    """The page's outline, with what its Refresh header adds."""
-    found = outline(tree, url, landmarks)
-    if refresh_header and (refresh := parse_refresh(refresh_header, Links(tree, url, []), url)):
-        if refresh.replaces(tree):
-            found.refresh = refresh.url
-        else:
-            found.links.append(refresh.url)
-    return found
-
-
-def facts_of(tree: LexborHTMLParser, answer: Answer, config: Config, landmarks: Landmarks | None = None) -> PageFacts:
-    url, rule, platform = answer.url, rule_for(config, answer.key), platform_of(tree, config.preset)
-    found = links_of(tree, url, answer.refresh, landmarks)
+def facts_of(page: ParsedPage, answer: Answer, config: Config) -> PageFacts:
+    tree, url = page.tree, page.url
+    rule, platform = rule_for(config, answer.key), platform_of(tree, config.preset)
+    found = outline(page, answer.refresh)
     kind: PageKind | None = "listing"
     is_frameset = bool(found.frames) and tree.body is None
     if not (is_frameset or answer.is_listing or platform.is_listing(tree)):
@@ -79,23 +66,23 @@ def facts_of(tree: LexborHTMLParser, answer: Answer, config: Config, landmarks: 
         found,
         platform,
         kind,
-        passed_over=_passed_over(tree, url, found, None if rule.index else kind),
+        passed_over=_passed_over(page, found, None if rule.index else kind),
         versions=versions_of_page(tree, url, found.related) if is_document else {},
-        pictures=content_pictures(tree, url, rule.options.main) if is_read else {},
-        has_empty_table=not rule.render and has_empty_table(tree, rule.options.main),
+        pictures=content_pictures(page, rule.options.main) if is_read else {},
+        has_empty_table=not rule.render and has_empty_table(page, rule.options.main),
         logouts=logouts,
-        titled_actions=_titled_actions(tree, url, [*_action_paths(found, url, config, platform), *logouts]),
-        obsolete_links=_obsolete_links(tree, url),
+        titled_actions=_titled_actions(page, [*_action_paths(found, url, config, platform), *logouts]),
+        obsolete_links=_obsolete_links(page),
     )
 
 
-def _passed_over(tree: LexborHTMLParser, url: str, found: PageLinks, kind: PageKind | None) -> dict[str, str]:
+def _passed_over(page: ParsedPage, found: PageLinks, kind: PageKind | None) -> dict[str, str]:
     if kind == "old revision":  # it may link to files that have since been withdrawn
-        current = {link for link, label in labelled_links(tree, url) if leads_to_current(label)}
+        current = {link for link, label in labelled_links(page) if leads_to_current(label)}
         return {link: OLD_REVISION for link in found.links if link not in current}
-    views = views_of_page(url, found.related)
+    views = views_of_page(page.url, found.related)
     if kind in ("activity", "history"):
-        return views | stream_details(url, labelled_links(tree, url), is_history=kind == "history")
+        return views | stream_details(page.url, labelled_links(page), is_history=kind == "history")
     return views
 
 
@@ -112,20 +99,20 @@ def _origins(start_urls: tuple[str, ...]) -> set[str]:
     return set(map(urls.origin, start_urls))
 
 
-def _titled_actions(tree: LexborHTMLParser, url: str, actions: list[str]) -> list[str]:
+def _titled_actions(page: ParsedPage, actions: list[str]) -> list[str]:
     """The links that end as these do, and are labelled like a document: /it/password-reset, "Reset policy"."""
     endings = {link.rstrip("/").rpartition("/")[2] for link in actions}
     spellings = {each for ending in endings for each in (ending, unquote(ending)) if _PLAIN_SEGMENT.fullmatch(each)}
     if not spellings:
         return []
-    labelled = labelled_links(tree, url, ",".join(f'a[href*="{each}"]' for each in spellings))
+    labelled = labelled_links(page, ",".join(f'a[href*="{each}"]' for each in spellings))
     return [link for link, label in labelled if is_document_title(label)]
 
 
-def _obsolete_links(tree: LexborHTMLParser, url: str) -> dict[str, str]:
+def _obsolete_links(page: ParsedPage) -> dict[str, str]:
     """A link to a part of a page says nothing of the whole, and a hidden badge says nothing at all."""
-    labels = [link.text(separator=" ") for link in tree.css('a[href]:not([href*="#"])')]
+    labels = [link.text(separator=" ") for link in page.tree.css('a[href]:not([href*="#"])')]
     if not (has_hint("\n".join(labels)) and any(map(in_name, labels))):
         return {}
-    labelled = labelled_links(tree, url, 'a[href]:not([href*="#"]):not(:has([hidden], [style*="none"]))')
+    labelled = labelled_links(page, 'a[href]:not([href*="#"]):not(:has([hidden], [style*="none"]))')
     return {link: " ".join(label.split()) for link, label in labelled if in_name(label)}

@@ -14,7 +14,7 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
-from portal_extract.text.repeal import may_be_notice
+from portal_extract.text.repeal import has_hint, may_be_notice
 from portal_extract.text.sentences import opens_exception
 
 FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
@@ -38,6 +38,14 @@ def _says_something(text: str) -> bool:
 
 def is_link(node: LexborNode, tag: str) -> bool:
     return tag == "button" or (tag == "a" and "href" in node.attrs)
+
+
+def _is_menu(block: LexborNode) -> bool:
+    """A list that holds only links has nothing to report, and most of a site's frame is such lists."""
+    if block.tag != "ul" or block.parent is None or block.parent.tag == "li":  # the outer list has been tried
+        return False
+    linked = sum([len(link.text(strip=True)) for link in block.css("a[href]")])
+    return linked == len(block.text(strip=True)) and not has_hint(block.text())
 
 
 def trimmed(text: str) -> str:
@@ -80,7 +88,7 @@ class _Finder:
         blocks = [(root, around)]
         while blocks and len(self.found) < _MOST_PASSAGES:
             block, rule = blocks.pop()
-            if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop:
+            if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop or _is_menu(block):
                 continue
             runs, inner = self._parts_of(block)
             blocks += [(each, rule) for each in reversed(inner)]

@@ -31,13 +31,13 @@ def _no_candidate(page: HtmlPage) -> str:
     message = f"nothing matches the rule's main, `{selector}`" if selector else "it has no <main> or role=main"
     if not tree.raw_html.strip():
         return "it is empty"
-    return f"{message}; {RENDER_HINT}" if is_script_shell(tree, tree.body) else message
+    return f"{message}; {RENDER_HINT}" if is_script_shell(page, tree.body) else message
 
 
 def choose(page: HtmlPage) -> tuple[LexborNode, str]:
     """The main and a selector for it. Raises NeedsReviewError unless just one is visible."""
     tree, named = page.tree, page.options.main
-    found = select(tree, named) if named else page.landmarks.mains
+    found = select(tree, named) if named else page.parsed.mains
     if not found:
         raise refusal(Reason.NO_MAIN, _no_candidate(page))
     visible = _outermost_visible(page, found)
@@ -52,7 +52,7 @@ def choose(page: HtmlPage) -> tuple[LexborNode, str]:
         raise refusal(page.sheet_problem.reason, page.sheet_problem.message)
     if visible:
         raise refusal(Reason.MULTIPLE_MAIN, f"it has {len(visible)} visible mains: {_named(tree, visible)}")
-    hint = "; if a script shows it, set render = true in a [[rule]]" if _has_scripts(tree) else ""
+    hint = "; if a script shows it, set render = true in a [[rule]]" if page.parsed.scripts else ""
     raise refusal(Reason.NO_MAIN, f"{_named(tree, found)} is hidden by {page.styles.of(found[0]).look.hidden}{hint}")
 
 
@@ -66,12 +66,8 @@ def _named(tree: LexborHTMLParser, nodes: list[LexborNode]) -> str:
     return ", ".join(f"`{shortest_selector(tree, node)}`" for node in nodes[:_MOST_NAMED]) + more
 
 
-def _has_scripts(tree: LexborHTMLParser) -> bool:
-    return any("json" not in script.attrs.sget("type") for script in tree.tags("script"))
-
-
-def is_script_shell(tree: LexborHTMLParser, node: LexborNode | None) -> bool:
-    if node is None or not _has_scripts(tree):
+def is_script_shell(page: HtmlPage, node: LexborNode | None) -> bool:
+    if node is None or not page.parsed.scripts:
         return False
     unread = sum(len("".join(each.text().split())) for each in node.css("script,style,noscript"))
     return len("".join(node.text().split())) - unread < _SHELL_TEXT

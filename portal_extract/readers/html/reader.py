@@ -18,7 +18,7 @@ from portal_extract.readers.html.css.css_path import CssPaths, escaped
 from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom import metadata
 from portal_extract.readers.html.dom.landmarks import ParsedPage
-from portal_extract.readers.html.dom.tree import class_names, is_inside, parent_of
+from portal_extract.readers.html.dom.tree import class_names, distinct, is_inside, parent_of
 from portal_extract.readers.html.left_out import left_out
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
@@ -62,11 +62,11 @@ def read_main(page: HtmlPage, *, traced: bool = False) -> Found:
         or _encoding_problem(page, elements)
     )
     if not elements and not problem:
-        hint = f"; {RENDER_HINT}" if main_selection.is_script_shell(page.tree, main) else ""
+        hint = f"; {RENDER_HINT}" if main_selection.is_script_shell(page, main) else ""
         problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
     sources = [main]
     if walker.note_marks:
-        for note in {each.note.mem_id: each.note for each in walker.note_marks}.values():
+        for note in distinct(each.note for each in walker.note_marks):
             if not is_inside(note, main) and not page.styles.of(note).look.hidden:
                 elements += walker.read(note)
                 sources.append(note)
@@ -107,15 +107,12 @@ def _read_with_panels_open(
             declared.open_more()
         elif not (walker.covers and mark_covered(walker.covers, main, page.styles, page.states)):
             return walker, elements, inferred.doubts
-    return (
-        walker,
-        elements,
-        [drop.node for drop in walker.drops if drop.node.is_element_node and roles.OPEN in drop.node.attrs],
-    )
+    unread = [drop.node for drop in walker.drops if drop.node.is_element_node and roles.OPEN in drop.node.attrs]
+    return walker, elements, unread
 
 
 def _mark_shadow_hosts(page: HtmlPage, main: LexborNode) -> None:
-    for template in main.css("template[shadowrootmode]") if b"shadowrootmode" in page.lower_markup else ():
+    for template in main.css("template[shadowrootmode]") if page.parsed.tagged("template") else ():
         if (host := parent_of(template)) is not None:
             host.attrs[roles.PART] = "shadow host"
 
@@ -138,7 +135,7 @@ def _outside_title(page: HtmlPage, main: LexborNode) -> LexborNode | None:
 
 
 def _describe(reading: Reading, page: HtmlPage, main: LexborNode) -> None:
-    stated = metadata.stated_values(page.landmarks.metas)
+    stated = metadata.stated_values(page.parsed.tagged("meta"))
     reading.title = reading.title or _declared_title(page, main)
     reading.language = metadata.language(main, stated)
     for node in select(page.tree, page.options.date) if page.options.date else ():
@@ -151,7 +148,7 @@ def _describe(reading: Reading, page: HtmlPage, main: LexborNode) -> None:
 def _declared_title(page: HtmlPage, main: LexborNode) -> str | None:
     """The window's title, or the part of it that a heading outside the main shows. The rest names the site."""
     window = " ".join((metadata.window_title(page.tree) or "").split())
-    for node in page.tree.tags("h1") if window and main.css_first("h1") is None else ():
+    for node in page.parsed.tagged("h1") if window and main.css_first("h1") is None else ():
         is_logo = node.css_first("a[href]") is not None
         if not is_logo and (text := _shown_text(page, node)) and text in window:
             return text

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from portal_extract.model import Limits, Sheet
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.links import Links, resolve
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.discovery import outline
@@ -41,7 +42,7 @@ def test_outline():
         '<meta name="robots" content="NOINDEX,follow"><meta http-equiv="refresh" content="0; url=r">'
         '<a href="a#1"></a><a href="a#2"></a><a href="mailto:x@portal.test"></a><iframe src="f"></iframe>'
     )
-    found, base = outline(parse(html.encode()), URL), "http://portal.test/b/"
+    found, base = outline(ParsedPage(parse(html.encode()), URL)), "http://portal.test/b/"
     assert (found.links, found.frames, found.sheets) == (
         [base + "a", base + "f"],
         [base + "f"],
@@ -61,7 +62,7 @@ def test_gather_asks_for_each_sheet_once_and_never_for_an_ignored_one():
 
 
 def found_in(html, encoding="utf-8"):
-    return outline(parse(html.encode(encoding), f"text/html; charset={encoding}"), URL)
+    return outline(ParsedPage(parse(html.encode(encoding), f"text/html; charset={encoding}"), URL))
 
 
 GUID = "0a1b2c3d-0000-4000-8000-00000000000f"

@@ -1,5 +1,6 @@
 import pytest
 
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.discovery import outline
 from portal_extract.readers.html.links.page_kinds import page_kind
@@ -20,7 +21,7 @@ LOGIN = "<form><p>This content is protected by a password.</p><label>Password <i
 
 def kind_of(main, path="/page", title="Portal"):
     url, tree = f"http://portal.test{path}", parse(f"<title>{title}</title><main>{main}</main>".encode())
-    return page_kind(tree, url, links=outline(tree, url).links)
+    return page_kind(tree, url, links=outline(ParsedPage(tree, url)).links)
 
 
 @pytest.mark.parametrize(

@@ -146,13 +146,15 @@ class Blocks:
         if self.item and self.item.marker:
             self._add("", _UNKNOWN_FONT)
 
-    def add_element(self, element: Element) -> None:
+    def add_element(self, element: Element, node: LexborNode) -> None:
         """Add a finished element, such as a gap, after the text so far."""
         self.boundary()
         self.write_marker()
         self.elements.append(element)
         if self.trace:
             self.trace.start(element)
+            self.trace.add(node, element.text)
+            self.clear()
 
     def _add(self, text: str, font: TextStyle) -> None:
         item = self.item

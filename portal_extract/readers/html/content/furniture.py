@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.content.removals import Drop, text_of
+from portal_extract.readers.html.dom.tree import distinct
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.style_cache import Style
 from portal_extract.text.sentences import opens_exception
@@ -41,7 +42,7 @@ def why_furniture(node: LexborNode, style: Style) -> str:
 def _is_bar_of_links(node: LexborNode, purpose: str) -> bool:
     if node.css_first("h1,table") is not None or len(text := text_of(node)) > _LONGEST_BAR:
         return False
-    controls = list({control.mem_id: control for control in node.css(_CONTROLS)}.values())
+    controls = distinct(node.css(_CONTROLS))
     unlinked = len(text.split()) - sum(len(text_of(control).split()) for control in controls)
     if not controls or unlinked > _MOST_UNLINKED_WORDS[purpose]:
         return False

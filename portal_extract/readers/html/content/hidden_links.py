@@ -8,14 +8,11 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.content.removals import Drop
 from portal_extract.readers.html.dom.tree import ancestors, enclosing
 from portal_extract.readers.html.links.postbacks import BUTTON_MARK, web_form
-from portal_extract.readers.html.links.targets import (
-    LINKING_OR_SCRIPTED,
-    LINKING_TAGS,
-    all_targets,
-    web_urls,
-)
+from portal_extract.readers.html.links.scripted import SCRIPTED
+from portal_extract.readers.html.links.targets import LINKING, LINKING_TAGS, all_targets, web_urls
 from portal_extract.readers.html.page import HtmlPage
 
+_ANY_LINK = f":is({','.join(LINKING + SCRIPTED)})"
 _EMBEDS = ("area", "frame", "iframe", "embed", "object", "select")
 
 
@@ -25,7 +22,7 @@ def hidden_links(page: HtmlPage, drops: list[Drop]) -> list[str]:
     found = web_urls(page.links, chain(*hidden.values()))
     if not found:
         return _hidden_buttons(page, drops)
-    shown = (link for link in page.tree.css(LINKING_OR_SCRIPTED) if link.mem_id not in hidden)
+    shown = (link for link in page.parsed.css(*LINKING, *SCRIPTED) if link.mem_id not in hidden)
     others = set(web_urls(page.links, chain(*map(all_targets, shown))))
     return [url for url in found if url not in others] + _hidden_buttons(page, drops)
 
@@ -63,7 +60,7 @@ def _links_in(node: LexborNode) -> list[LexborNode]:
     only = node.first_child
     if only is None or (only.next is None and only.is_text_node):  # as most drops are: no search is needed
         return [node] if node.tag in LINKING_TAGS or "onclick" in node.attrs else []
-    return node.css(LINKING_OR_SCRIPTED)
+    return node.css(_ANY_LINK)
 
 
 def _is_hidden_with(page: HtmlPage, link: LexborNode, drop: Drop) -> bool:

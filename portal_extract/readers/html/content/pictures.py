@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 from typing import Literal, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 from w3lib.url import parse_data_uri
@@ -13,11 +13,18 @@ from portal_extract.errors import DocumentError
 from portal_extract.model import Element, Reading, Sheet
 from portal_extract.readers import formats
 from portal_extract.readers.html.css.computed import ComputedStyle
-from portal_extract.readers.html.dom.tree import enclosing, integer
-from portal_extract.readers.html.links.pictures import DECORATION, address_to_read, picture_address
+from portal_extract.readers.html.dom.tree import enclosing
+from portal_extract.readers.html.links.pictures import (
+    DECORATION,
+    address_to_read,
+    file_name,
+    picture_address,
+    stated_size,
+)
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.pictures import NO_PRINT, SMALLEST_PICTURE, read_picture_file
 from portal_extract.reasons import Reason
+from portal_extract.text.openers import read_opener
 from portal_extract.utils.urls import masked
 
 LARGE_PICTURE = "a picture that nothing marks as a part of the text"
@@ -53,17 +60,20 @@ class PictureUse(NamedTuple):
     reading: Reading | None = None
 
 
+_MAY_HOLD_TEXT = PictureUse("gap", "a picture that may hold text")
+
+
 class Pictures:
     def __init__(self, main: LexborNode, page: HtmlPage) -> None:
         self._main, self._page, self._links = main, page, page.links
 
     def judge(self, node: LexborNode, look: ComputedStyle, before: list[Element], lead: str) -> PictureUse | None:
         """None for an icon. `before` are the elements so far, and `lead` is the text of the open block."""
-        width, height = (_size(node, look, axis) for axis in ("width", "height"))
+        width, height = (min(look.box.size(axis), stated_size(node, axis)) for axis in ("width", "height"))
         if node.tag not in ("img", "canvas"):
             return None if min(width, height) <= 1 else self._embedded(node)
         label = " ".join((node.attrs.get("alt") or node.attrs.get("title") or "").split())
-        name = _file_name(node)
+        name = file_name(picture_address(node)).replace("_", " ").replace("-", " ")
         words = f"{name} {node.attrs.sget('class')}".lower()
         if _FORMULA.search(words) and (lead.strip() or "math" in words):
             return PictureUse("gap", "a formula that is a picture")
@@ -82,20 +92,15 @@ class Pictures:
                 or _ANNOUNCED.search(lead[-_LEAD_IN:].lower())
                 or (stands_alone and _is_in_article(before))
             ):
-                return PictureUse(
-                    "gap", "a drawing made by a script" if node.tag == "canvas" else "a picture that may hold text"
-                )
+                return PictureUse("gap", "a drawing made by a script") if node.tag == "canvas" else _MAY_HOLD_TEXT
             return PictureUse("ornament", LARGE_PICTURE, label)
         return PictureUse("ornament", "a picture", label)
 
     def _recognise(self, node: LexborNode, *, is_large: bool) -> PictureUse | None:
         """None for a picture that shows no print, or that was not fetched."""
         written = address_to_read(node)
-        if (
-            not written
-            or not (is_large or written != picture_address(node))
-            or self._uses[picture_address(node)] > _MOST_USES
-        ):
+        is_thumbnail = written != picture_address(node)
+        if not written or not (is_large or is_thumbnail) or self._uses[picture_address(node)] > _MOST_USES:
             return None
         picture = stored_picture(self._page, written)
         if picture and picture.is_picture and picture.problem:
@@ -106,7 +111,7 @@ class Pictures:
             reading = read_picture_file(picture.data, self._page.options.languages, self._page.options.limits)
         except DocumentError as error:
             if error.reason == Reason.OCR_UNAVAILABLE:
-                return PictureUse("gap", "a picture that may hold text")
+                return _MAY_HOLD_TEXT
             return PictureUse("gap", "a picture that is damaged or too large")
         if reading.problem:
             return None if reading.problem == NO_PRINT else PictureUse("gap", "a picture whose print is illegible")
@@ -136,7 +141,7 @@ class Pictures:
         if not address:
             return None
         if _PICTURE_FILE.search(address):
-            return PictureUse("gap", "a picture that may hold text")
+            return _MAY_HOLD_TEXT
         if (host := urlsplit(address).netloc) != urlsplit(self._links.base).netloc:
             return PictureUse("gap", f"a frame from {host.rpartition('@')[2]}")
         return PictureUse("furniture", "a frame: the crawl reads what it shows as a document of its own", title)
@@ -151,13 +156,6 @@ def shows_fallback(node: LexborNode) -> bool:
     return not node.attrs.get("data") if node.tag == "object" else node.tag == "canvas" and bool(node.text().strip())
 
 
-def _size(node: LexborNode, look: ComputedStyle, axis: str) -> float:
-    """In pixels; infinite if the markup does not tell."""
-    written = node.attrs.get(axis) or ""
-    stated = None if written.endswith("%") else integer(written)
-    return min(look.box.size(axis), float("inf") if stated is None else stated)
-
-
 def _inline(address: str) -> Sheet | None:
     """An editor keeps a pasted picture in its address."""
     if not address.startswith("data:"):
@@ -168,12 +166,6 @@ def _inline(address: str) -> Sheet | None:
         return None
 
 
-def _file_name(node: LexborNode) -> str:
-    address = picture_address(node)
-    name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
-    return name.replace("_", " ").replace("-", " ")
-
-
 def _caption(node: LexborNode) -> str:
     figure = enclosing(node, "figure")
     caption = figure.css_first("figcaption") if figure is not None else None
@@ -182,7 +174,5 @@ def _caption(node: LexborNode) -> str:
 
 def _is_in_article(before: list[Element]) -> bool:
     """The articles of a regulation hold no photographs, so a picture there is one of its tables or forms."""
-    from portal_extract.text.openers import read_opener
-
     openers = (read_opener(element.text[:_LEAD_IN]) for element in before[-_ARTICLE_REACH:])
     return any(opener and opener.certain and opener.kind.name in ("ARTICLE", "ANNEX") for opener in openers)

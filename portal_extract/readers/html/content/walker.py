@@ -270,18 +270,12 @@ class ContentWalker:
         for element in reading.elements:
             if element.type == "Gap":
                 self._gap(node, "a part of a picture")
-                continue
-            self._blocks.add_element(replace(element, page=None, box=None, boxes=(), where=where))
-            if self._blocks.trace:
-                self._blocks.trace.add(node, element.text)
-                self._blocks.clear()
+            else:
+                self._blocks.add_element(replace(element, page=None, box=None, boxes=(), where=where), node)
 
     def _gap(self, node: LexborNode, reason: str) -> None:
         self.gaps.append(gap := Gap(reason, where=self._page.paths.of(node)))
-        self._blocks.add_element(element := gap.element())
-        if self._blocks.trace:
-            self._blocks.trace.add(node, element.text)
-            self._blocks.clear()
+        self._blocks.add_element(gap.element(), node)
 
     def _select(self, node: LexborNode, style: Style, room: int) -> None:
         chosen = {option.mem_id for option in chosen_options(node)}
@@ -387,13 +381,8 @@ class ContentWalker:
             self._runs.append(text if parts_words else GAP if text or look.gap_before or look.gap_after else "")
             return
         item = self._blocks.item
-        if (
-            name == "before"
-            and (style.look.display == "list-item" or style.role.kind == "item")
-            and item
-            and not item.started
-            and not item.marker
-        ):
+        opens_item = name == "before" and (style.look.display == "list-item" or style.role.kind == "item")
+        if opens_item and item and not item.started and not item.marker:
             item.marker = " ".join(text.split())
         elif look.display != "inline":
             self._blocks.write(f" {text} ", style.font)

@@ -223,19 +223,19 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
         own["centred"] = declared["text-align"].value
     own["clips_to_lines"] = _clips_to_lines(box, parent, own.get("flat_lines", parent.flat_lines), tag)
     turned = parent.turned != box.is_turned_over()
-    no_rows = "grid" in display and "grid-template-rows" in declared and declared["grid-template-rows"].value
+    no_rows = "grid" in display and box.value("grid-template-rows")
     state = replace(
         parent,
         variables=variables,
         display=display,
         gone=parent.gone or _gone(declared, box, tag, parent) or (_hidden_back(box) if turned else ""),
-        turned=turned and _says(declared, "transform-style"),
+        turned=turned and bool(box.value("transform-style")),
         offset=offset,
         root_font_size=(scale.rem or FONT_SIZE) if tag else parent.root_font_size,
         background=_background(parent, declared, box),
-        in_positioned=parent.in_positioned or box.position != "static" or _says(declared, "transform"),
+        in_positioned=parent.in_positioned or box.position != "static" or bool(box.value("transform")),
         arranges=parent.arranges if display == "contents" else display in _ARRANGING,
-        flex_axis="" if "flex" not in display else "height" if _says(declared, "flex-direction") else "width",
+        flex_axis="" if "flex" not in display else "height" if box.value("flex-direction") else "width",
         no_rows=declared["grid-template-rows"].cause if no_rows else "",
         **own,
     )
@@ -259,10 +259,6 @@ def _struck(parent: Inherited, box: Box, tag: str, *, is_apart: bool) -> str:
     if box.value("text-decoration-line"):
         return f"struck out by <{tag}>" if tag in ("s", "strike") else box.declared["text-decoration-line"].cause
     return "" if is_apart else parent.struck
-
-
-def _says(declared: Declared, name: str) -> bool:
-    return name in declared and bool(declared[name].value)
 
 
 def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]:
@@ -364,16 +360,16 @@ def _gone(declared: Declared, box: Box, tag: str, parent: Inherited) -> str:
 
 
 def _background(parent: Inherited, declared: Declared, box: Box) -> Colour:
-    if not _PAINTING.isdisjoint(declared) and any(_says(declared, name) for name in _PAINTING):
+    if not _PAINTING.isdisjoint(declared) and any(map(box.value, _PAINTING)):
         return OTHER
-    own = declared["background-color"].value if "background-color" in declared else None
+    own = box.value("background-color")
     if own == CURRENT:
         own = declared["color"].value if "color" in declared else parent.colour.value if parent.colour else BLACK
     if isinstance(own, Colour) and own.alpha > 0:
         spills = box.display != "inline" and any(box.size(axis) < SMALL_BOX and not box.clips(axis) for axis in _AXES)
         return own if own.alpha == 1 and not spills else OTHER
     moved = box.out_of_flow or box.length("margin-top", WIDTH) < 0 or box.length("top", WIDTH) < 0
-    return OTHER if moved or own == CURRENT or _says(declared, "transform") else parent.background
+    return OTHER if moved or own == CURRENT or box.value("transform") else parent.background
 
 
 def _ink(state: Inherited) -> tuple[str, str]:

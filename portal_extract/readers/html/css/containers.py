@@ -1,6 +1,7 @@
 """@container queries, answered from the bounds that styles put on a container's width."""
 
 import math
+from functools import lru_cache
 
 from portal_extract.readers.html.css.computed import ComputedStyle
 from portal_extract.readers.html.css.conditions import Truth, holds_at_width
@@ -12,7 +13,8 @@ _NARROWEST = 200  # a column that holds text
 _SAMPLES = 32
 
 
-def container_holds(query: str, ancestors: list[ComputedStyle]) -> Truth:
+@lru_cache(maxsize=256)
+def container_holds(query: str, ancestors: tuple[ComputedStyle, ...]) -> Truth:
     """For an element with these ancestors, outermost first; None if only layout could tell."""
     found = words(query)
     name = keyword(found.pop(0)) if found and keyword(found[0]) not in ("", "not") else ""
@@ -28,7 +30,7 @@ def container_holds(query: str, ancestors: list[ComputedStyle]) -> Truth:
     return False
 
 
-def _width(looks: list[ComputedStyle]) -> tuple[float, float]:
+def _width(looks: tuple[ComputedStyle, ...]) -> tuple[float, float]:
     least, most = float(WIDTH - _PAGE_MARGINS), float(WIDTH)
     shares_its_row = False
     for look in looks:

@@ -10,26 +10,22 @@ from portal_extract.readers.html.css.grammar import Compound, Selectors, parse_s
 from portal_extract.readers.html.css.matching import Matcher
 from portal_extract.readers.html.css.syntax import split
 from portal_extract.readers.html.dom.parsing import in_quirks_mode
+from portal_extract.readers.html.dom.tree import distinct
 
 _PLAIN = re.compile(r"[a-zA-Z_][a-zA-Z0-9_-]*")
 
 
-def check_selector(selector: str) -> None:
-    """Raises ValueError, with the reason, unless this is a valid selector of elements."""
-    _parsed(selector)
-
-
 def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
     """The matching elements in document order, each once."""
-    selectors = _parsed(selector)
+    selectors = check_selector(selector)
     matcher = Matcher(in_quirks_mode(tree))
     query = ",".join({narrowing(each.compounds[-1]) for each in selectors})
-    candidates = {node.mem_id: node for node in tree.css(query)}
-    return [node for node in candidates.values() if matcher.any_of(selectors, node)]
+    return [node for node in distinct(tree.css(query)) if matcher.any_of(selectors, node)]
 
 
 @lru_cache(maxsize=512)
-def _parsed(selector: str) -> Selectors:
+def check_selector(selector: str) -> Selectors:
+    """Raises ValueError, with the reason, unless this is a valid selector of elements."""
     try:
         # CSS closes what is left open at the end of the text; in a config that is a slip.
         if split(f"{selector};", declarations=True) != [(selector.lstrip(), None)] and selector.strip():

@@ -87,11 +87,3 @@ def in_quirks_mode(tree: LexborHTMLParser) -> bool:
     probe = tree.create_node("p")
     probe.attrs["class"] = "A"
     return probe.css_matches(".a")
-
-
-def shadow_roots(tree: LexborHTMLParser) -> list[LexborNode]:
-    """The content of each template that declares a shadow root."""
-    roots = [root_of(tree)]
-    for root in roots:
-        roots += [content for node in root.css("template[shadowrootmode]") for content in node.template_fragments()[:1]]
-    return roots[1:]

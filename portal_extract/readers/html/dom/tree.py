@@ -1,7 +1,7 @@
 """Moving about a document tree, and reading the attributes of its elements."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -47,6 +47,21 @@ def next_element(node: LexborNode) -> LexborNode | None:
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.next
     return sibling
+
+
+def elements_before(node: LexborNode) -> Iterator[LexborNode]:
+    while (sibling := previous_element(node)) is not None:
+        yield (node := sibling)
+
+
+def elements_after(node: LexborNode) -> Iterator[LexborNode]:
+    while (sibling := next_element(node)) is not None:
+        yield (node := sibling)
+
+
+def distinct(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """lexbor gives an element once for each selector of a list that it matches."""
+    return list({node.mem_id: node for node in nodes}.values())
 
 
 def tag_of(node: LexborNode) -> str:

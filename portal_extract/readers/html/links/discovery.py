@@ -5,12 +5,11 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from portal_extract.errors import DocumentError
-from portal_extract.readers.html.dom.landmarks import MAINS, Landmarks
+from portal_extract.readers.html.dom.landmarks import MAINS, ParsedPage
 from portal_extract.readers.html.dom.links import Links
-from portal_extract.readers.html.dom.parsing import root_of, shadow_roots
 from portal_extract.readers.html.dom.tree import ancestors, is_inside
 from portal_extract.readers.html.links.pagers import page_number
 from portal_extract.readers.html.links.postbacks import WebForm, web_form
@@ -22,6 +21,7 @@ from portal_extract.readers.html.style.sheet_list import needed, owners
 from portal_extract.utils.urls import route_of
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_SHADOW_TEMPLATE = "template[shadowrootmode]"
 _EXTENSION = re.compile(r"\.(?:s?html?|aspx?|php|jsp)$", re.I)
 
 
@@ -39,48 +39,63 @@ class PageLinks(Struct, omit_defaults=True):
     form: WebForm | None = None
 
 
-def outline(tree: LexborHTMLParser, url: str, landmarks: Landmarks | None = None) -> PageLinks:
-    landmarks = landmarks or Landmarks(root_of(tree))
-    links, roots = Links(tree, url, landmarks.bases), (root_of(tree), *shadow_roots(tree))
-    nodes = [node for root in roots for node in root.css(LINKING)]
+def outline(page: ParsedPage, refresh_header: str = "") -> PageLinks:
+    tree, url, links, shadows = page.tree, page.url, page.links, _shadow_roots(page)
+
+    def matching(selectors: tuple[str, ...]) -> list[LexborNode]:
+        return page.css(*selectors) + [node for root in shadows for node in root.css(",".join(selectors))]
+
+    nodes = matching(LINKING)
     hrefs = list(map(target_of, nodes))
     found = PageLinks(
-        sheets=_sheets(landmarks.links_and_styles, links),
+        sheets=_sheets(page),
         frames=web_urls(links, [href for node, href in zip(nodes, hrefs, strict=True) if node.tag in FRAME_TAGS]),
         related=_related(nodes, hrefs, links, url),
+        routes=_routes(hrefs, links),
+        form=web_form(tree, url),
     )
-    found.routes, found.form = _routes(hrefs, links), web_form(tree, url)
     known = found.form.posted | found.form.calendar if found.form else ()
     found.controls = sorted(found.form.unread) if found.form else []
-    for node in [node for root in roots for node in root.css(SCRIPTED) if node.mem_id not in known]:
+    for node in [node for node in matching(SCRIPTED) if node.mem_id not in known]:
         if targets := scripted_targets(node):
             hrefs += targets
         elif (kind := control_kind(node)) and kind not in found.controls:
             found.controls.append(kind)
-    for node in landmarks.links_and_styles:
+    for node in page.tagged("link"):
         relations = node.attrs.sget("rel").lower().split()
         if "canonical" in relations:
             found.canonical = found.canonical or next(iter(links.web([target_of(node)])), None)
         elif "alternate" in relations and node.attrs.sget("type").lower() in _FEED_TYPES:
             found.feeds += links.web([target_of(node)])
-    for meta in landmarks.metas:
+    refreshes = [parse_refresh(refresh_header, Links(tree, url, []), url)]  # no base element bears on a header
+    for meta in page.tagged("meta"):
         content = meta.attrs.sget("content")
         if meta.attrs.sget("name").lower() in ("robots", "portal-extract"):
             found.noindex |= not {"noindex", "none"}.isdisjoint(re.split(r"[\s,]+", content.lower()))
         elif meta.attrs.sget("http-equiv").lower() == "refresh" and not _is_for_scriptless(meta):
-            refresh = parse_refresh(content, links, url)
-            if refresh and refresh.replaces(tree):
-                found.refresh = found.refresh or refresh.url
-            elif refresh:
-                hrefs.append(refresh.url)
+            refreshes.append(parse_refresh(content, links, url))
+    for refresh in filter(None, refreshes):
+        if refresh.replaces(tree):
+            found.refresh = found.refresh or refresh.url
+        else:
+            hrefs.append(refresh.url)
     found.links = web_urls(links, hrefs)
     return found
 
 
-def labelled_links(tree: LexborHTMLParser, url: str, selector: str = "a[href]") -> list[tuple[str, str]]:
+def _shadow_roots(page: ParsedPage) -> list[LexborNode]:
+    """The content of each template that declares a shadow root."""
+    roots, templates = [], page.css(_SHADOW_TEMPLATE)
+    for template in templates:
+        for content in template.template_fragments()[:1]:
+            roots.append(content)
+            templates += content.css(_SHADOW_TEMPLATE)
+    return roots
+
+
+def labelled_links(page: ParsedPage, selector: str = "a[href]") -> list[tuple[str, str]]:
     """Each link's URL and its words."""
-    links = Links(tree, url)
-    pairs = ((web_urls(links, [target_of(node)]), node) for node in tree.css(selector))
+    pairs = ((web_urls(page.links, [target_of(node)]), node) for node in page.tree.css(selector))
     return [(targets[0], _label(node)) for targets, node in pairs if targets]
 
 
@@ -91,12 +106,12 @@ def _routes(hrefs: list[str], links: Links) -> list[str]:
     return list(dict.fromkeys(page + route_of(href) for page, href in zip(pages, routed, strict=True) if page))
 
 
-def has_empty_table(tree: LexborHTMLParser, main: str | None) -> bool:
+def has_empty_table(page: ParsedPage, main: str | None) -> bool:
     """Whether the content holds a table with no cells, which a script of the page may fill."""
-    tables = tree.css("table:not(:has(td))") if b"<table" in tree.raw_html else []
-    if not tables or tree.css_first("script") is None:
+    tables = [table for table in page.tagged("table") if table.css_first("td") is None]
+    if not tables or not page.tagged("script"):
         return False
-    root = tree.css_first(main or MAINS)
+    root = page.tree.css_first(main or MAINS)
     waiting = (each for each in tables if each.id or each.css_first("th") is not None)
     return any(
         (root is None or is_inside(table, root)) and not any(map(_is_dialog, ancestors(table))) for table in waiting
@@ -118,10 +133,10 @@ def _related(nodes: list[LexborNode], hrefs: list[str], links: Links, url: str) 
     for node, href in zip(nodes, hrefs, strict=True):
         # A relative link to /rule/2/ or ?page=2 does not spell the name out.
         is_near = href[:1] == "?" or href.strip("./").isdigit()
-        if is_near or (name and (name in href or decoded in href)):
-            target = links.absolute(href)
-            if target != url and target.startswith("http"):
-                found.setdefault(target, _label(node))
+        if (is_near or (name and (name in href or decoded in href))) and not href.startswith("#"):
+            target = links.absolute(href.partition("#")[0])
+            if target != url and target.startswith("http") and target not in found:
+                found[target] = _label(node)
     return found
 
 
@@ -133,11 +148,11 @@ def page_name(url: str) -> str:
     return _EXTENSION.sub("", last) if path.count("/") > 2 and (query or path[-1] != "/" or path.count("/") > 3) else ""
 
 
-def _sheets(links_and_styles: list[LexborNode], links: Links) -> list[str]:
+def _sheets(page: ParsedPage) -> list[str]:
     urls: list[str] = []
     with suppress(DocumentError):  # the reader refuses the page for the same cause; its links still count
-        for owner in owners(links_and_styles):
-            urls += needed(owner.href, owner.css, links.absolute)
+        for owner in owners(page.tagged("link", "style")):
+            urls += needed(owner.href, owner.css, page.links.absolute)
     return list(dict.fromkeys(urls))
 
 

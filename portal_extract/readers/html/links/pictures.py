@@ -2,13 +2,13 @@
 
 import re
 from itertools import islice
+from math import inf
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.formats import PICTURE_SUFFIX
-from portal_extract.readers.html.dom.landmarks import MAINS
-from portal_extract.readers.html.dom.links import Links
+from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.tree import ancestors, integer
 from portal_extract.readers.pictures import SMALLEST_PICTURE
 
@@ -24,14 +24,15 @@ _LINK_DEPTH = 4  # elements between a picture and the link around it
 _FURNITURE = ("nav", "header", "footer", "aside")
 
 
-def content_pictures(tree: LexborHTMLParser, url: str, main: str | None) -> dict[str, bool]:
+def content_pictures(page: ParsedPage, main: str | None) -> dict[str, bool]:
     """Their URLs, each with whether it surely stands in the page's main."""
-    mains = tree.css(main or MAINS)
-    nodes = [node for root in mains for node in root.css("img")]
-    if not mains:
-        nodes = [node for node in tree.css("img") if all(each.tag not in _FURNITURE for each in ancestors(node))]
-    hrefs = list(filter(None, map(address_to_read, nodes)))
-    found = filter(None, map(Links(tree, url).absolute, hrefs)) if hrefs else ()
+    mains = page.tree.css(main) if main else page.mains
+    pictures, roots = page.tagged("img"), {root.mem_id for root in mains}
+    if mains:
+        nodes = [node for node in pictures if any(each.mem_id in roots for each in (node, *ancestors(node)))]
+    else:
+        nodes = [node for node in pictures if all(each.tag not in _FURNITURE for each in ancestors(node))]
+    found = filter(None, map(page.links.absolute, filter(None, map(address_to_read, nodes))))
     return dict.fromkeys(list(dict.fromkeys(found))[:_MOST_PICTURES], bool(mains))
 
 
@@ -47,16 +48,20 @@ def address_to_read(node: LexborNode) -> str:
     link = next((each.attrs.sget("href") for each in around if each.tag == "a"), "").strip()
     is_thumbnail = PICTURE_SUFFIX.search(link) and ":" not in link.rpartition("/")[2]  # a wiki's File:A.jpg is a page
     is_label = link and not link.startswith(("#", "javascript:")) and not PICTURE_SUFFIX.search(link)
-    if is_label or (not is_thumbnail and _is_small(node)):
+    is_small = stated_size(node, "width") < SMALLEST_PICTURE[0] or stated_size(node, "height") < SMALLEST_PICTURE[1]
+    if is_label or (is_small and not is_thumbnail):
         return ""
     address = picture_address(node).strip()
-    name = "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
-    if _DECORATION.search(f"{node.attrs.sget('class')} {name}".lower()):
+    if _DECORATION.search(f"{node.attrs.sget('class')} {file_name(address)}".lower()):
         return ""
     return link if is_thumbnail else address
 
 
-def _is_small(node: LexborNode) -> bool:
-    stated = (node.attrs.sget(axis) for axis in ("width", "height"))
-    sizes = (None if written.endswith("%") else integer(written) for written in stated)
-    return any(size is not None and size < least for size, least in zip(sizes, SMALLEST_PICTURE, strict=True))
+def file_name(address: str) -> str:
+    return "" if address.startswith("data:") else unquote(address.partition("?")[0].rpartition("/")[2])
+
+
+def stated_size(node: LexborNode, axis: str) -> float:
+    """In pixels; infinite if its attribute does not tell."""
+    written = node.attrs.sget(axis)
+    return inf if written.endswith("%") or (size := integer(written)) is None else size

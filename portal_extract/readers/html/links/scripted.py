@@ -13,7 +13,9 @@ from portal_extract.text.fingerprint import fold
 
 ControlKind = Literal["pager", "download", "postback", "script"]
 
-SCRIPTED = '[onclick],[ondblclick],[data-href],[data-url],select,a[href^="javascript:" i],button,input[type=submit]'
+SCRIPTING_ATTRIBUTES = frozenset(("onclick", "ondblclick", "data-href", "data-url"))
+_CONTROLS = ("select", "button", "input[type=submit]", 'a[href^="javascript:" i]')
+SCRIPTED = (*(f"[{name}]" for name in SCRIPTING_ATTRIBUTES), *_CONTROLS)
 _STRING = re.compile(r"""'((?:\\.|[^'\\])*+)'|"((?:\\.|[^"\\])*+)\"""", re.S)
 _PLAIN_TEMPLATE = re.compile(r"`([^`$'\"]*)`")
 _JOINED_STRINGS = re.compile(r"""(?<=[^\s(+])(['"])\s*\+\s*\1(?=[^\s)+])""")  # '/files/' + 'a.pdf'

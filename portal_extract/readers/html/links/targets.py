@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.dom.links import Links
-from portal_extract.readers.html.links.scripted import SCRIPTED, scripted_targets
+from portal_extract.readers.html.links.scripted import SCRIPTING_ATTRIBUTES, scripted_targets
 from portal_extract.readers.html.links.viewers import document_behind, from_fragment
 
 # Rails and its like turn a click on such a link into a POST or a DELETE.
@@ -13,9 +13,7 @@ _NOT_GET = ",".join(
     f"[data-{name}={verb} i]" for name in ("method", "turbo-method") for verb in ("post", "put", "patch", "delete")
 )
 LINKING_TAGS = ("a", "area", "frame", "iframe", "embed", "object")
-LINKING = ",".join([f"a:not({_NOT_GET})", *LINKING_TAGS[1:]])
-LINKING_OR_SCRIPTED = f":is({LINKING},{SCRIPTED})"
-_SCRIPTING = frozenset(("onclick", "ondblclick", "data-href", "data-url"))
+LINKING = (f"a:not({_NOT_GET})", *LINKING_TAGS[1:])
 _ATTRIBUTES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 FRAME_TAGS = frozenset(_ATTRIBUTES)
 
@@ -29,9 +27,9 @@ def target_of(node: LexborNode) -> str:
 
 
 def all_targets(node: LexborNode) -> list[str]:
-    """The addresses of an element that LINKING_OR_SCRIPTED matches."""
+    """The addresses of an element that LINKING or SCRIPTED matches."""
     href = target_of(node)
-    if node.tag == "a" and "javascript:" not in href.lower() and _SCRIPTING.isdisjoint(node.attributes):
+    if node.tag == "a" and "javascript:" not in href.lower() and SCRIPTING_ATTRIBUTES.isdisjoint(node.attributes):
         return [href]
     return [href, *scripted_targets(node)]
 

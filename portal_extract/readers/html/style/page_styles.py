@@ -61,22 +61,9 @@ class PageStyles:
         for position, (sheet, *_) in enumerate((each for each in sheets if isinstance(each, LayeredSheet)), 1):
             for rule in sheet.all_rules if cascade.sheets[position].sheet is not sheet else ():
                 for chain in rule.chains:
-                    key, match = (
-                        _key(chain.compounds[-1], self._quirks),
-                        cascade.match(position, rule, chain.specificity),
-                    )
-                    self._steps[key].append(
-                        Step(
-                            chain,
-                            0,
-                            len(chain.compounds) - 1,
-                            match,
-                            None,
-                            key,
-                            False,
-                            attributes_read(chain.compounds[-1]),
-                        )
-                    )
+                    key, reads = _key(chain.compounds[-1], self._quirks), attributes_read(chain.compounds[-1])
+                    match = cascade.match(position, rule, chain.specificity)
+                    self._steps[key].append(Step(chain, 0, len(chain.compounds) - 1, match, None, key, False, reads))
         if self._steps:
             for node in root.css(",".join({narrowing(steps[0].compound) for steps in self._steps.values()})):
                 node.attrs[roles.OWN_RULES] = "yes"

@@ -1,7 +1,7 @@
 """A page's stylesheets, read and put in order."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
 
 from selectolax.lexbor import LexborNode
 
@@ -31,7 +31,6 @@ _DEPENDS_ON_PLACE = re.compile("@(layer|import|scope)", re.I)
 _IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
 
 
-@lru_cache(maxsize=256)
 def _with_scope_named(owner: Owner) -> str:
     """An @scope that names no start begins at the parent of its style element."""
     parent = owner.node.parent or owner.node

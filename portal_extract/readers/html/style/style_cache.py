@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.css.automaton import Automaton, Candidates, Context, Step
 from portal_extract.readers.html.css.cascade import Cascade, Sheets
-from portal_extract.readers.html.css.computed import ComputedStyle, Inherited
+from portal_extract.readers.html.css.computed import Inherited
 from portal_extract.readers.html.css.containers import container_holds
 from portal_extract.readers.html.css.matching import Matcher
 from portal_extract.readers.html.css.required_names import names_in_page, selectors_within
@@ -249,7 +249,7 @@ class StyleCache:
         queries = step.match.rule.place.containers
         if step.then or not queries:
             return True
-        looks: list[ComputedStyle] = [self.of(each).look for each in ancestors(node)][::-1]
+        looks = tuple(self.of(each).look for each in ancestors(node))[::-1]
         answers = [container_holds(query, looks) for query in queries]
         if None in answers and False not in answers:
             self.doubts[node.mem_id] = (node, f"`@container {queries[answers.index(None)]}`")

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.content.removals import text_of
 from portal_extract.readers.html.dom.tree import (
     ancestors,
+    elements_after,
+    elements_before,
     is_inside,
     next_element,
     parent_of,
@@ -23,8 +25,6 @@ from portal_extract.readers.html.widgets.signs import (
     READ_MORE,
     Access,
     Signs,
-    elements_after,
-    elements_before,
     kind_of,
     lasting_classes,
     names_of,

@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.dom.tree import children
+from portal_extract.readers.html.dom.tree import children, distinct
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.widgets.declared import NAMING_ATTRIBUTES
 from portal_extract.readers.html.widgets.scripts import Scripts
@@ -105,11 +105,8 @@ class Controls:
     def naming(self, node: LexborNode) -> list[LexborNode]:
         """The controls whose handler or attributes give this element's id."""
         found = self._by_name.get(node.id, []) if node.id else []
-        labels = self._labels(node.attrs.sget("aria-labelledby")) if node.attrs.get("role") == "tabpanel" else []
-        return [*found, *labels]
-
-    def _labels(self, names: str) -> list[LexborNode]:
-        return [self._by_id[name] for name in names.split() if name in self._by_id]
+        labels = node.attrs.sget("aria-labelledby").split() if node.attrs.get("role") == "tabpanel" else []
+        return found + [self._by_id[name] for name in labels if name in self._by_id]
 
     def linking_to(self, node: LexborNode) -> list[LexborNode]:
         """The plain links to this element. By itself such a link opens nothing."""
@@ -127,11 +124,9 @@ class Controls:
 
     def label_of(self, box: LexborNode) -> LexborNode | None:
         """What a reader clicks to tick a check box or a radio button."""
-        labels = [
-            *self._by_for.get(box.id or "", []),
-            *([box.parent] if box.parent and box.parent.tag == "label" else []),
-        ]
-        return next((each for each in (*labels, box) if self.is_visible(each)), None)
+        named = self._by_for.get(box.id or "", [])
+        around = [box.parent] if box.parent and box.parent.tag == "label" else []
+        return next(filter(self.is_visible, (*named, *around, box)), None)
 
     @cached_property
     def _by_id(self) -> dict[str | None, LexborNode]:
@@ -158,7 +153,7 @@ class Controls:
     @cached_property
     def _by_name(self) -> dict[str, list[LexborNode]]:
         index = defaultdict(list)
-        for node in {node.mem_id: node for node in self._page.tree.css(_CLICKABLE)}.values():
+        for node in distinct(self._page.tree.css(_CLICKABLE)):
             if (names := set(_names_in(node))) and not _OTHER_ACTION.search(handler_of(node).lower()):
                 for name in names - {node.id}:
                     index[name].append(node)

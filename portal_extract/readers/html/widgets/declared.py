@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.tree import ancestors, integer, is_inside
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style.computed_style import Attributes
 from portal_extract.readers.html.widgets.opening import Pair, is_content, label_tabs, may_open, open_panel
 
 _ID = re.compile(r"#?[\w-]+")  # scripts of a site's own often leave out the #
-_ENDINGS = re.compile(rb"data-(?:bs-)?(target|toggle|slide|portal-extract-panel)")
 _PLAIN_ID = re.compile(r"[\w-]+", re.A)
 _FEW_LOOKUPS = 3
-_NATIVE = ("popovertarget", "commandfor")
-_BY_ID = ("aria-controls", *_NATIVE)
+_BY_ID = ("aria-controls", "popovertarget", "commandfor")
 _BY_SELECTOR = ("data-bs-target", "data-target")
 _TO_NEXT_SLIDE = ("data-bs-slide", "data-slide")
 _TO_ONE_SLIDE = ("data-bs-slide-to", "data-slide-to")
 _TOGGLES = ("data-bs-toggle", "data-toggle", *_TO_NEXT_SLIDE)  # a link with one of these names its panel in href
+_CONTROLS = (
+    *("[aria-controls]", "button[popovertarget]", "input[popovertarget]", "button[commandfor]"),
+    *(f"[{name}]" for name in (*_BY_SELECTOR, *_TOGGLES)),
+)
 _SLIDES = ".carousel-item, .carousel-inner > .item"
 _OPENS, _PANEL, _SHOWN = (f"data-portal-extract-{name}" for name in ("opens", "panel", "shown"))
 NAMING_ATTRIBUTES = (*_BY_ID, *_BY_SELECTOR)
@@ -35,32 +35,25 @@ class DeclaredPanels:
         self._page = page
         self._main = main
         self._styles = page.styles
-        self._selected: dict[str, list[LexborNode]] = {}
         self._slides: dict[int, list[LexborNode]] = {}
         self._lookups = 0
         self._opened: set[int] = set()
         self._waiting: list[LexborNode] = []  # controls that may open something once they are visible
 
     def open_all(self) -> None:
-        page, markup = self._page, self._page.lower_markup
-        for node in page.landmarks.details:
+        parsed = self._page.parsed
+        for node in parsed.tagged("details"):
             if is_inside(node, self._main):
                 node.attrs["open"] = "open"
-        for node in self._main.css('[hidden="until-found" i]') if b"until-found" in markup else ():
+        for node in self._main.css('[hidden="until-found" i]') if b"until-found" in parsed.lower_markup else ():
             open_panel(node)
-        endings = tuple({ending.decode() for ending in _ENDINGS.findall(markup)})
-        names = [name for name in (*_BY_SELECTOR, *_TOGGLES) if name.endswith(endings)]
-        names += [name for name in _NATIVE if name.encode() in markup]
-        query = ",".join(f"[{name}]" for name in ("aria-controls", *names))
-        controls = page.tree.css(query) if names else page.landmarks.aria_controls
-        self._waiting = list({control.mem_id: control for control in controls}.values())
-        if _PANEL.endswith(endings):
-            self._open_what_the_browser_opened()
+        self._waiting = parsed.css(*_CONTROLS)
+        if controls := parsed.css(f"[{_OPENS}]"):
+            self._open_what_the_browser_opened({node.attrs.get(_OPENS): node for node in controls})
         self.open_more()
 
-    def _open_what_the_browser_opened(self) -> None:
+    def _open_what_the_browser_opened(self, controls: dict[str | None, LexborNode]) -> None:
         """In a rendered page, `crawl/render/open.js` has numbered each control and what a click on it showed."""
-        controls = {node.attrs.get(_OPENS): node for node in self._page.tree.css(f"[{_OPENS}]")}
         pairs: dict[str | None, Pair] = {}
         for panel in self._main.css(f"[{_PANEL}]"):
             control = controls.get(number := panel.attrs.get(_PANEL))
@@ -142,7 +135,7 @@ class DeclaredPanels:
         if _ID.fullmatch(selector):
             names.append(selector.removeprefix("#"))
         elif selector:
-            yield from self._select(selector)
+            yield from (node for node in self._page.matching(selector).values() if is_inside(node, self._main))
         yield from filter(None, map(self._with_id, names))
 
     def _with_id(self, name: str) -> LexborNode | None:
@@ -152,10 +145,3 @@ class DeclaredPanels:
             return self._by_id.get(name)
         found = self._main.css_first(f'[id="{name}"]')
         return None if found is None or found.mem_id == self._main.mem_id else found
-
-    def _select(self, selector: str) -> list[LexborNode]:
-        if selector not in self._selected:
-            self._selected[selector] = []
-            with suppress(ValueError):  # scripts put all sorts of things in data-target
-                self._selected[selector] = [n for n in select(self._page.tree, selector) if is_inside(n, self._main)]
-        return self._selected[selector]

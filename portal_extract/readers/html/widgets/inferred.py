@@ -18,6 +18,9 @@ from portal_extract.readers.html.css.states import CHECKED, TARGET
 from portal_extract.readers.html.dom.tree import (
     ancestors,
     children,
+    distinct,
+    elements_after,
+    elements_before,
     parent_of,
     previous_element,
 )
@@ -35,8 +38,6 @@ from portal_extract.readers.html.widgets.signs import (
     REVEAL_NAMES,
     Access,
     Signs,
-    elements_after,
-    elements_before,
     lasting_classes,
     names_of,
 )
@@ -261,8 +262,6 @@ def _has_wording(node: LexborNode) -> bool:
     """Whether it holds more than a few words outside its links, forms and scripts."""
     if node.css_first("input,textarea") is not None:
         return False
-    others = {each.mem_id: each for each in node.css("a,button,script,style,nav,select,svg")}
-    return (
-        len(node.text(separator=" ").split()) - sum(len(each.text(separator=" ").split()) for each in others.values())
-        >= FEWEST_WORDS
-    )
+    others = distinct(node.css("a,button,script,style,nav,select,svg"))
+    total, *in_others = (len(each.text(separator=" ").split()) for each in (node, *others))
+    return total - sum(in_others) >= FEWEST_WORDS

@@ -9,6 +9,8 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.content.removals import text_of
 from portal_extract.readers.html.dom.tree import (
     ancestors,
+    elements_after,
+    elements_before,
     is_inside,
     parent_of,
     previous_element,
@@ -23,8 +25,6 @@ from portal_extract.readers.html.widgets.signs import (
     SLIDER_NAMES,
     Access,
     Signs,
-    elements_after,
-    elements_before,
     lasting_classes,
     names_of,
 )

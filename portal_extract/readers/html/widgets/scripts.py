@@ -1,12 +1,10 @@
 """What the text of a page's inline scripts says about its elements. They are never run."""
 
 import re
-from contextlib import suppress
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.tree import class_names
 from portal_extract.readers.html.page import HtmlPage
 
@@ -46,10 +44,7 @@ class Scripts:
 
     def __init__(self, page: HtmlPage) -> None:
         self._page = page
-
-    @cached_property
-    def _elements(self) -> list[LexborNode]:
-        return [node for node in self._page.tree.tags("script") if "json" not in node.attrs.sget("type")]
+        self._elements = page.parsed.scripts
 
     @cached_property
     def has_external(self) -> bool:
@@ -80,19 +75,13 @@ class Scripts:
 
     @cached_property
     def _selected_names(self) -> set[str]:
-        return {name for match in self._look_ups for name in _WORDS.findall(match[2] or match[3])} - {
-            "hidden",
-            "active",
-        }
+        names = {name for match in self._look_ups for name in _WORDS.findall(match[2] or match[3])}
+        return names - {"hidden", "active"}
 
     def _found_by(self, look_ups: list[re.Match[str]]) -> set[int]:
         prefixes = {"getElementById": "#", "getElementsByClassName": "."}
         selectors = dict.fromkeys(prefixes.get(match[1], "") + (match[2] or match[3]) for match in look_ups)
-        found: set[int] = set()
-        for selector in list(selectors)[:_MOST_QUERIES]:
-            with suppress(ValueError):  # jQuery has selectors of its own
-                found.update(node.mem_id for node in select(self._page.tree, selector))
-        return found
+        return {identity for selector in list(selectors)[:_MOST_QUERIES] for identity in self._page.matching(selector)}
 
     @cached_property
     def clickable(self) -> set[int]:

@@ -2,21 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum
 
 from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.content.removals import text_of
-from portal_extract.readers.html.css.rule_selectors import select
-from portal_extract.readers.html.dom.tree import (
-    children,
-    class_names,
-    next_element,
-    parent_of,
-    previous_element,
-)
+from portal_extract.readers.html.dom.tree import children, class_names, parent_of, previous_element
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.widgets.controls import Controls, handler_of
 from portal_extract.readers.html.widgets.scripts import Scripts
@@ -60,7 +51,6 @@ class Signs:
         self._kinds: dict[int, dict[tuple[str, str], list[LexborNode]]] = {}  # the children of each parent
         self._shapes: Counter[tuple[str, ...]] = Counter()
         self._causes: dict[int, set[str]] = {}  # why siblings of one kind were hidden, by the identity of the first
-        self._matches: dict[str, set[int]] = {}  # by selector
 
     def start_reading(self, hidden: list[LexborNode]) -> None:
         self._shapes = Counter(map(_shape, hidden))
@@ -82,14 +72,7 @@ class Signs:
         if alike[0].mem_id not in self._causes:
             self._causes[alike[0].mem_id] = {self.cause(each) for each in alike if not _is_hidden_by_markup(each)}
         causes = self._causes[alike[0].mem_id] - (set() if _is_hidden_by_markup(node) else {self.cause(node)})
-        return any(node.mem_id in self._matching(rule[1]) for rule in filter(None, map(_ORIGIN.search, causes)))
-
-    def _matching(self, selector: str) -> set[int]:
-        if selector not in self._matches:
-            self._matches[selector] = set()
-            with suppress(ValueError):  # the log shortens long selectors
-                self._matches[selector] = {node.mem_id for node in select(self.page.tree, selector)}
-        return self._matches[selector]
+        return any(node.mem_id in self.page.matching(rule[1]) for rule in filter(None, map(_ORIGIN.search, causes)))
 
     def states(self, node: LexborNode, hiding: str) -> set[str]:
         """The states that would show the element, and that a script of this page may set."""
@@ -142,13 +125,3 @@ def kind_of(node: LexborNode) -> tuple[str, str]:
 def _shape(node: LexborNode) -> tuple[str, ...]:
     """What the panels of one accordion have in common: their kind, and that of what comes before each."""
     return *kind_of(node), *kind_of(previous_element(node) or node.parent or node)
-
-
-def elements_before(node: LexborNode) -> Iterator[LexborNode]:
-    while (sibling := previous_element(node)) is not None:
-        yield (node := sibling)
-
-
-def elements_after(node: LexborNode) -> Iterator[LexborNode]:
-    while (sibling := next_element(node)) is not None:
-        yield (node := sibling)
