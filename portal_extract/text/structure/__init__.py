@@ -3,7 +3,7 @@
 1. `paragraphs` undoes what the layout did to the text, and gives the lines.
 2. `candidates` lists the lines that may be headings, with their numbers and their look.
 3. `numbering` keeps the numbered ones that fit their series, with `series`, `listings` and `bare_numbers`.
-4. `titles` chooses the document's title.
+4. `titles` chooses the document's title among the blocks of its `front_matter`.
 5. `captions` judges the unnumbered lines by what stands around them, after `names` has joined those of one heading.
 6. `outline` nests the headings, in the order that `series_order` finds.
 7. `list_levels` nests the items of lists.

@@ -228,4 +228,4 @@ def is_sentence(text: str) -> bool:
 
 
 def is_exception(heading: Heading) -> bool:
-    return heading.kind is DivisionKind.PROVISO or names_exceptions(heading.label)
+    return heading.kind is DivisionKind.PROVISO if heading.has_keyword else names_exceptions(heading.label)

@@ -74,9 +74,10 @@ class Line(Struct, gc=False):
     def may_be_title(self) -> bool:
         """An author's heading of several words counts even if it starts like a letterhead."""
         is_letterhead = NOT_TITLE.match(self.folded) and not (self.is_authored and self.folded.count(" ") > 2)
-        is_field = _FIELD.fullmatch(self.folded) or CONTACT.search(self.folded)
-        is_named = self.is_authored or names_instrument(self.folded)
-        return bool(WORDS.search(self.folded)) and not is_letterhead and (is_named or not is_field)
+        is_field = not self.is_authored and (_FIELD.fullmatch(self.folded) or CONTACT.search(self.folded))
+        if is_letterhead or (is_field and not names_instrument(self.folded)):
+            return False
+        return bool(WORDS.search(self.folded))
 
     def is_near(self, below: "Line", gap: float = _BLOCK_GAP) -> bool:
         """Without boxes, only a line of text between them parts two lines."""
@@ -90,7 +91,8 @@ class Block:
     def __init__(self, first: Line, *, opens_text: bool, is_attached: bool) -> None:
         self.first, self.lines, self.folded, self.prominence = first, [first], first.folded, first.prominence
         self.names_instrument = names_instrument(first.folded)
-        self.is_over_contact = False
+        # By its words, or by an address under it. A line that was hard to read is most often a logo.
+        self.is_letterhead = not first.is_legible or bool(PUBLISHER.match(first.folded))
         self.opens_text = opens_text  # only a letterhead stands above it
         self.is_attached = is_attached  # at most a date parts it from the block above
 
@@ -102,10 +104,7 @@ class Block:
 
     @property
     def names_publisher(self) -> bool:
-        """By its words, or by the address under it. A line that was hard to read is most often a logo."""
-        is_over_contact = self.is_over_contact and not self.first.is_authored
-        is_letterhead = is_over_contact or not self.first.is_legible or bool(PUBLISHER.match(self.first.folded))
-        return is_letterhead and not self.names_instrument
+        return self.is_letterhead and not self.names_instrument
 
     @property
     def is_numbered(self) -> bool:
@@ -194,7 +193,8 @@ class FrontMatter:
             if RECITAL.match(line.folded):
                 self.recitals = min(self.recitals, line.index)
             for block in self.blocks if _is_contact(line) else ():
-                block.is_over_contact |= block.lines[-1].is_near(line) and line.index - block.first.index < _MOST_LINES
+                is_near = block.lines[-1].is_near(line) and line.index - block.first.index < _MOST_LINES
+                block.is_letterhead |= is_near and not block.first.is_authored
             is_next = last is not None and self._stands_under(line, last)
             is_attached = is_next and line.index < self.recitals
             if is_attached and _continues(self.blocks[-1], line):

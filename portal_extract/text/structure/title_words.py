@@ -17,6 +17,7 @@ _INSTRUMENTS = (
 _NAMES_INSTRUMENT = re.compile(rf"(?:\d+(?:er)? \w+ \d{{4}}\W+)?\W*(?:[\w'.-]+\W+){{0,2}}?(?:{_INSTRUMENTS})\b")
 STARTS_WITH_INSTRUMENT = re.compile(rf"\W*(?:the |le |la )?(?:{_INSTRUMENTS})\b")
 _ENDS_IN_INSTRUMENT = re.compile(rf"\b(?:{_INSTRUMENTS})\b(?:\W+(?:no|of|\d+))*\W*$")
+_LONGEST_ENDING = 45  # characters, as in "Regulations No. 12 of 2020"
 _MORE_KINDS = re.compile(r"(?: ?[,،][^\d,،]+){2,}")  # a gazette's masthead lists the kinds of text that it prints
 NUMBERED = re.compile(r"(?:\bno?\b|n°|رقم|شماره|\(\w+\))\W*\d|\d{4}")
 # A line that cites the text under which this one was issued, or names the series that it is published in.
@@ -75,5 +76,5 @@ def names_instrument(folded: str) -> bool:
     at_start = _NAMES_INSTRUMENT.match(folded)
     if at_start and _MORE_KINDS.fullmatch(folded, at_start.end()):
         at_start = None
-    is_named = at_start or _ENDS_IN_INSTRUMENT.search(folded)
+    is_named = at_start or _ENDS_IN_INSTRUMENT.search(folded, max(len(folded) - _LONGEST_ENDING, 0))
     return bool(is_named) and not _ABOUT_OTHER_TEXTS.match(folded)

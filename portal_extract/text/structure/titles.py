@@ -78,8 +78,10 @@ class ShownTitle(Struct, frozen=True):
 
 def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) -> ShownTitle | None:
     """What a file declares is often a site's name or a template's title, so it counts as far as the text agrees."""
-    names = [] if not declared or _FILE_NAME.search(declared) else _declared_names(clean_line(declared))
     front = FrontMatter(lines, candidates)
+    if len(front.blocks) == 1 and front.blocks[0].first.level == 1 == front.levels[1]:  # most web pages, quickly
+        return _whole_title(front, 0, [])
+    names = [] if not declared or _FILE_NAME.search(declared) else _declared_names(clean_line(declared))
     folded_names = [normalize(name) for name in names]
     scores = [_score(block, front, folded_names) for block in front.blocks]
     best = max(scores, default=0)
