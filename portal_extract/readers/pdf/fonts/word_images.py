@@ -69,7 +69,7 @@ class OutlinePainter:
             ]
             for shape in shapes:  # by the nonzero rule: a contour that runs the other way is a hole only within another
                 turn = 1 if cv2.contourArea(shape, oriented=True) > 0 else -1
-                winding += cv2.fillPoly(np.zeros_like(winding), [shape], (turn,))
+                winding += cv2.fillPoly(np.zeros_like(winding), [shape], (turn,)).astype(np.int8)
             fine = np.where(winding, 255, 0).astype(np.uint8)
             self._glyphs[glyph] = cv2.resize(fine, (width, _HEIGHT), interpolation=cv2.INTER_AREA).astype(np.uint8)
         return self._glyphs[glyph]
