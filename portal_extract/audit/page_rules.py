@@ -108,7 +108,7 @@ class PageRules:
 
     def drops(self, addresses: Sequence[str]) -> tuple[dict[str, str], int]:
         """For delivered pages: the selectors of what else they should drop, and the number of pages tried."""
-        for some in (spread(addresses, _ENOUGH_TO_COMPARE), addresses):  # most calls find nothing, and end early
+        for some in (spread(addresses, _MOST_PAGES // 10), addresses):  # most calls find nothing, and end early
             pages = list(self._read(some).values())
             found = drops_within(pages, None, Site(pages))
             if not found or len(some) == len(addresses):

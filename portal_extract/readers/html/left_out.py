@@ -22,6 +22,7 @@ NO_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select",
 INLINE = WITHIN_WORDS | {"br", "button", "img", "label", "o:p"}
 _SEPARATORS = " >›»«‹/|\\:·•-–—,"  # between the steps of a breadcrumb trail, or the links of a bar
 _CACHE_QUERY = re.compile(r"(?:(?<=\.(?:png|jpg|gif|svg))|(?<=\.(?:jpeg|webp)))\?.*", re.I)
+_TITLE_LINK, _TEASER_WORDS = ':is(h2,h3,h4,h5) > a[href]:not([href*="#"])', 120
 _MOST_PASSAGES = 200  # enough to tell that a page loses its text, and few enough to look each one up in it
 _Run = list[tuple[str, LexborNode]]  # the text between two links of a block, each piece with its element
 
@@ -34,6 +35,12 @@ def is_prose(text: str) -> bool:
 def _says_something(text: str) -> bool:
     """A few words may be a status, such as "Repealed". With a figure most are a date or a counter."""
     return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text))) or may_be_notice(text)
+
+
+def _is_excerpt(block: LexborNode) -> bool:
+    """Whether it stands under the linked title of another page."""
+    entry = block.parent
+    return entry is not None and entry.css_first(_TITLE_LINK) is not None and len(entry.text().split()) <= _TEASER_WORDS
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
@@ -94,7 +101,7 @@ class _Finder:
             blocks += [(each, rule) for each in reversed(inner)]
             # Styles cost more than words, so they are looked at last.
             may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
-            if may_count and _says_something(text := self._undelivered(runs)):
+            if may_count and not (rule and _is_excerpt(block)) and _says_something(text := self._undelivered(runs)):
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
                 if is_prose(text):
                     # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.

@@ -77,6 +77,9 @@ def test_pages_that_are_no_documents(kind, main, path):
         "<h1>Register</h1><p>Students must register in September.</p><input><input>",
         f"<h1>Loans</h1>{RULE}<h2>Attachments</h2><ul>{EDITS}</ul>",
         RULE + LOGIN,
+        "".join(each(f"<p>{{name}}{side} {{name}}{side}road</p>") for side in ("north", "south", "east", "west"))
+        + LOGIN,
+        "<h1>Our senators</h1>" + each("<p><a href=https://senate.test/{n}>Senator {name}</a>"),
         f"<h1>Register of interests</h1>{RULE}<input><input><select></select>",
         f"{RULE}<p>The old version is <a href=/old>in the archive</a>.</p>",
         "<p><a href=/a.pdf>The rule</a>, <a href=/b.pdf>its annex</a></p>",

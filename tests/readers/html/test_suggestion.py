@@ -151,6 +151,19 @@ def test_a_page_of_contents_does_not_get_its_title_block_as_the_main():
     )
 
 
+@pytest.mark.parametrize(
+    ("excerpt", "drop"), [(text, ("div.more",)), (lambda t: f"<p>Night staff use {t} freely.", ())]
+)
+def test_related_pages_are_dropped_if_their_excerpts_are_theirs(excerpt, drop):
+    def post(number, topic):
+        other = TOPICS[number - 1]
+        teaser = f"<div><p>{number + 1} May</p><h3><a href=/{other}>On {other}</a></h3>{excerpt(other)}</div>"
+        own = f"<p>The keeper of {topic} holds a register.</p>{text(topic)}<p>It binds all who use {topic}.</p>"
+        return f"{BANNER}<div id=text><h1>On {topic}</h1>{own}<div class=more><h2>Read on</h2>{teaser}</div></div>"
+
+    assert suggested([post(*each) for each in enumerate(TOPICS)]).rule[:2] == ("#text", drop)
+
+
 def test_a_drop_is_tried_on_every_page():
     def with_status(last):
         statuses = ["In force"] * (len(TOPICS) - 1) + [last]

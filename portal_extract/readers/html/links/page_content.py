@@ -85,7 +85,8 @@ class SortedContent:
         self._words = 0
         self.is_long = False  # it has too much of its own to be anything but a document
         self._has_time = root.css_first("time") is not None
-        self.links = self.fields = self.label_words = 0
+        self.fields = self.label_words = 0
+        self.links: list[str] = []  # their addresses, as written
         self.has_pager = False
         self.password: LexborNode | None = None
         self.headings: list[str] = []
@@ -113,9 +114,9 @@ class SortedContent:
             node, walked = stack.pop(), walked + 1
             if node.mem_id != root.mem_id and self._take_whole(node):
                 continue
-            links_before = self.links
+            links_before = len(self.links)
             text, blocks = self._own_text(node, whole=node.tag in _ROWS and self._is_simple_row(node))
-            if text and self.links > links_before and node.tag in _ROWS:
+            if text and len(self.links) > links_before and node.tag in _ROWS:
                 self.rows.append(text)
                 self._words += is_sentence(text) * len(text.split())
             elif text:
@@ -161,7 +162,7 @@ class SortedContent:
 
     def _note_link(self, link: LexborNode) -> None:
         """A card is one link around a title and a paragraph, which may say what the linked page does not."""
-        self.links += 1
+        self.links.append(link.attrs.sget("href"))
         paragraph = link.css_first("p") if link.child is not None and link.child.next is not None else None
         if paragraph is not None and is_sentence(text := paragraph.text()) and not _CUT_SHORT.search(text):
             self.entries.append(ListEntry("summary", _group(link), text))
@@ -180,9 +181,9 @@ class SortedContent:
             return len(node.text()) < _MAX_ENTRY_CHARACTERS or tag in _CHROME
         if tag in _HEADINGS and len((text := node.text()).split()) <= _MAX_HEADING_WORDS:
             self.headings.append(text)
-            is_link = tag != "h1" and any(map(_leads_away, node.css("a")))
-            self.links += is_link
-            self.names += [] if is_link else [text]
+            targets = _targets(node.css("a")) if tag != "h1" else set()
+            self.links += targets
+            self.names += [] if targets else [text]
             return not is_sentence(text)
         if tag == "dd" and (term := previous_element(node)) is not None and self.entries:
             return self.entries[-1].group == _group(term) and self.entries[-1].text == term.text(separator=_NODE_END)

@@ -91,16 +91,17 @@ def page_kind(
     # Any other page is a document at its first sentence, which keeps this check cheap.
     may_have_help_text = is_file_page or _has_tool_title(title) or root.css_first("input[type=password]") is not None
 
-    def kind_without(dropped: list[LexborNode]) -> PageKind | None:
-        content = SortedContent(root, {node.mem_id for node in dropped}, allows_sentences=may_have_help_text)
+    def kind_of(content: SortedContent) -> PageKind | None:
         if content.is_long:
             return None
-        return "file page" if is_file_page else _kind_of(content, title) or _empty_view(content, title, url, links)
+        return "file page" if is_file_page else _kind_of(content, title, url) or _empty_view(content, title, url, links)
 
-    # A rule may drop the list itself, or the help text beside it.
-    kind = kind_without([])
-    if kind in (None, "summaries") and drop and (dropped := root.css(",".join(drop))):
-        kind = kind_without(dropped) or kind
+    dropped = {node.mem_id for node in root.css(",".join(drop))} if drop else set()
+    kind = kind_of(content := SortedContent(root, dropped, allows_sentences=may_have_help_text))
+    if (
+        kind is None and dropped and not (content.is_long or content.blocks or content.rows)
+    ):  # the list itself is dropped
+        kind = kind_of(SortedContent(root, set(), allows_sentences=may_have_help_text))
     if kind is None:
         return None
     if kind == "listing" and any(map(_may_be_the_document, root.css("img[width][height]"))):
@@ -129,7 +130,7 @@ def _has_other_main(tree: LexborHTMLParser, first: LexborNode, selector: str | N
     return any(node.mem_id != first.mem_id and not is_inside(node, first) for node in tree.css(selector or MAINS))
 
 
-def _kind_of(content: SortedContent, title: str) -> PageKind | None:
+def _kind_of(content: SortedContent, title: str, url: str) -> PageKind | None:
     has_stream_title = bool(_HISTORY_TITLE.search(title) or _STREAM_TITLE.search(title))
     kinds = ("event", "dated") if has_stream_title else ("event",)
     events = _largest_group([entry for entry in content.entries if entry.kind in kinds])
@@ -143,7 +144,8 @@ def _kind_of(content: SortedContent, title: str) -> PageKind | None:
     if len(events) >= MIN_ENTRIES and is_stream and not states_a_rule:
         return "history" if _HISTORY_TITLE.search(title) else "activity"
     beside_login = [*content.blocks_outside_login, *content.rows, *(entry.text for entry in content.entries)]
-    if content.password is not None and not any(map(_says_more_than_sign_in, beside_login)):
+    is_bare = len(wording(" ".join(beside_login))) <= _MAX_PROMPT_WORDS  # every page may have a box to sign in
+    if content.password is not None and is_bare and not any(map(_says_more_than_sign_in, beside_login)):
         return "password prompt"
     if content.fields > 1 and _is_account_title(title) and not states_a_rule:
         return "form"
@@ -153,12 +155,18 @@ def _kind_of(content: SortedContent, title: str) -> PageKind | None:
     if has_sentence or not RULE_WORDS.isdisjoint(words(" ".join([*own, *content.headings]))):
         return None
     # One teaser and a pager is a listing's last page. One teaser alone may be the page's own article.
-    is_list = len(teasers) > (not content.has_pager) or (not listed and content.links >= MIN_ENTRIES)
+    is_list = len(teasers) > (not content.has_pager) or (not listed and len(_own_targets(content, url)) >= MIN_ENTRIES)
     # A few headings group the links. Many are what the page says, such as the members of a board.
     if not _only_labels(own, content.rows) or len(wording(" ".join([*own, *content.names[1:]]))) > _MAX_LABEL_WORDS:
         return None
     is_form = content.fields >= MIN_ENTRIES and content.label_words <= _MAX_FORM_WORDS and not listed
     return "listing" if is_list else "form" if is_form else None
+
+
+def _own_targets(content: SortedContent, url: str) -> set[str]:
+    """What a link to another site's page says is in no other document."""
+    own, pages = f"//{urlsplit(url).netloc}/", {link for link in content.links if not url.endswith(f"/{link}")}
+    return {link for link in pages if "//" not in link or own in link or named_like_a_file(link)}
 
 
 def _empty_view(content: SortedContent, title: str, url: str, links: Iterable[str]) -> PageKind | None:

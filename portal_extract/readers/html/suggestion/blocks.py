@@ -44,6 +44,7 @@ class Branch(Struct, eq=False):
     has_link: bool = False  # a link, a button or a field that is no part of a sentence
     has_title: bool = False
     has_own_prose: bool = False
+    is_teaser: bool = False  # it is, or lies in, a few lines about another page
     content: float = 0  # characters that are taken for the page's own
     noise: float = 0
 
@@ -103,6 +104,11 @@ class BlockPage:
     @cached_property
     def texts(self) -> frozenset[str]:
         return self.runs.union(label for branch in self.branches.values() for label in branch.labels)
+
+    @cached_property
+    def letters(self) -> str:
+        """All of its text, with no spaces."""
+        return "".join(block.text for block in self.body.blocks()).replace(" ", "")
 
     @cached_property
     def window_title(self) -> str:

@@ -43,7 +43,7 @@ def drops_within(pages: Sequence[BlockPage], main: str | None, site: Site) -> di
             by_place = place_selectors(branch.node) if _starts_frame(page, branch, site) else []
             for name in (name for name in (*named, *by_place) if name not in tried):
                 tried.add(name)
-                uses = _matches(mains, name)
+                uses = [use for use in _matches(mains, name) if use[1] not in dropped]
                 if name not in named and not all(_is_in_frame(*use, site) for use in uses):
                     continue
                 if _is_furniture(uses, len(mains), site):
@@ -103,8 +103,8 @@ def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
     inside = site.inside_menus(page)
     if branch.position >= inside.stop or max(block.position for block in branch.blocks()) < inside.start:
         return True
-    lines = [block.text for block in branch.blocks() if block.text]
-    return branch.position > page.text_span.stop and all(_COPYRIGHT in line for line in lines)
+    notices = [_COPYRIGHT in block.text for block in branch.blocks() if block.text]
+    return branch.position > page.text_span.stop and (all(notices) or (any(notices) and branch.has_link))
 
 
 def _starts_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
@@ -129,14 +129,17 @@ def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
     for page, branch in uses:
         # A menu shows the present page's entry with no link.
         runs = [run for run in _runs(page, branch, site) if run not in labels]
-        if not _may_go(page, branch, site) or not all(is_constant(page, site.uses[run]) for run in runs):
+        if not _may_go(page, branch, site) or any(map(site.is_rare, runs)):
+            return False
+        if not _is_in_frame(page, branch, site) and not all(is_constant(page, site.uses[run]) for run in runs):
             return False
         for block in branch.blocks():
             rare = [label for label in block.labels if site.mentions[label] < 2]
             if rare and any(map(named_like_a_file, _links(block))):
                 return False  # a document's own annex
-            if branch.position in page.text_span:  # its tags and its table of contents are a part of the text
-                new += sum(len(label) for label in block.labels if not is_constant(page, site.mentions[label]))
+            # Its tags and its table of contents are a part of the text, and the teasers of a listing are all of it.
+            if branch.position in page.text_span or (block.is_teaser and not page.body.has_own_prose):
+                new += sum(len(t) for t in (*block.labels, *block.runs) if not is_constant(page, site.mentions[t]))
             elif len(rare) == len(block.labels):  # "Next" stands before another title on each page
                 new += sum(map(len, rare))
             texts = filter(_LETTERS.search, (*block.runs, *block.labels))
@@ -157,6 +160,6 @@ def _labels(branch: Branch) -> list[str]:
 
 
 def _runs(page: BlockPage, branch: Branch, site: Site) -> list[str]:
-    """Its text outside links, less what names a page or the owner of the copyright."""
-    blocks = (block for block in branch.blocks() if _COPYRIGHT not in block.text)
+    """Its text outside links, less what speaks of another page or of the copyright."""
+    blocks = (block for block in branch.blocks() if _COPYRIGHT not in block.text and not block.is_teaser)
     return [run for block in blocks for run in block.runs if not site.names_a_page(page, block, run)]

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from portal_extract.readers.html.left_out import is_prose
 from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
@@ -21,6 +21,8 @@ _SURROUNDING = re.compile(
     r"|masthead|navbar|nav|navigation|menu|author|bio|pied|bandeau|entete) "
 )
 MENU_LINKS = 3  # fewer are the buttons of a text
+_LONGEST_TEASER, _TEASER_DEPTH = 900, 4  # characters, and blocks from its title outwards
+_QUOTED = 30  # characters
 _MOSTLY_LINKS = 0.7
 _LABEL_WEIGHT = 0.3  # as content and as noise alike
 _SHORT = 40  # characters: a shorter block that is no sentence, item or cell is probably a label
@@ -41,13 +43,15 @@ class Site:
         self.alone = {page for page in pages if all(self.mentions[text] < 2 for text in page.texts)}
         self._lost, self._fingerprint = lost, cache(fingerprint)
         self.inside_menus = cache(self._inside_menus)
-        self._titles = set[str]()
+        self._titles: dict[str, set[BlockPage]] = {}
         blocks = (each for page in distinct.values() for each in page.branches.values())
         self._first_headings = Counter(each.text for each in blocks if each.node.tag == "h1")
         self._wordings = Counter(key for page in distinct.values() for key in self._wordings_in(page))
         for page in pages:
             page.title = self._title_of(page)
-        self._titles = {text for page in pages for text in (page.window_title, page.title.text if page.title else "")}
+        for page in pages:
+            for title in (page.window_title, page.title.text if page.title else ""):
+                self._titles.setdefault(title, set()).add(page)
         for page in pages:
             self._weigh(page)
 
@@ -65,7 +69,7 @@ class Site:
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
         """The check for lost prose, on the text of one block."""
         text = " ".join([run for run in branch.runs if not self.names_a_page(page, branch, run)])
-        if not is_prose(text):
+        if branch.is_teaser or not is_prose(text):
             return False
         is_rare = self.is_rare_wording(text) and any(map(self.is_rare, branch.runs))
         return self._fingerprint(text) in self._lost or (is_rare and page not in self.alone)
@@ -90,6 +94,9 @@ class Site:
     def _weigh(self, page: BlockPage) -> None:
         last = 0
         for branch in page.branches.values():
+            if branch.node.tag in HEADINGS and not branch.runs and self._titles.get(branch.text, {page}) != {page}:
+                self._mark_teaser(page, branch)
+        for branch in page.branches.values():
             branch.content, branch.noise = self._weight(page, branch)
             branch.has_title = branch is page.title
             branch.has_own_prose = self.is_own_prose(page, branch)
@@ -103,6 +110,18 @@ class Site:
                 for each in branch.blocks():
                     each.content, each.noise = 0, each.size
         page.text_span = range(page.title.position if page.title else last, last)
+
+    def _mark_teaser(self, page: BlockPage, heading: Branch) -> None:
+        """Around a link to another page: the widest short block whose prose opens with words of that page."""
+        sources, teaser = self._titles[heading.text] - {page}, heading
+        for outer in islice(heading.lineage(), _TEASER_DEPTH):
+            prose = (each.text for each in outer.blocks() if self.is_own_prose(page, each))
+            is_quoted = all(any("".join(text.split())[:_QUOTED] in each.letters for each in sources) for text in prose)
+            if outer.size > _LONGEST_TEASER or page.title in outer.blocks() or not is_quoted:
+                break
+            teaser = outer
+        for block in teaser.blocks():
+            block.is_teaser = True
 
     def _title_of(self, page: BlockPage) -> Branch | None:
         """Its own `h1`, else what the window's title names, else a heading. One that others repeat names the site."""
