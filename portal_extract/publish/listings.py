@@ -105,7 +105,7 @@ def _only_quotes(
 
     def is_quoted(number: int, words: str) -> bool:
         """By a document that is named near that line. Any of a hundred others may have the same words by chance."""
-        near = " ".join(line.text for line in lines[max(number - _LINES_PER_ENTRY, 0) : number + _LINES_PER_ENTRY])
+        near = " ".join(line.text for line in lines[max(number - _LINES_AROUND, 0) : number + _LINES_PER_ENTRY])
         named = (source for name in names if name and name in near for source in names[name])
         found = next((source for source in chain(vouching[-1:], named) if words in flat_text(source)), None)
         vouching.extend([found] if found else [])

@@ -115,9 +115,10 @@ def _starts_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
 def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
     """What all the pages tell of the blocks that one selector matches."""
     holders = Counter(page.language for page in {page for page, _ in uses})
-    # What a minority of the pages carry is a notice or a button of theirs, unless it is a list of links.
-    is_common = 2 * holders.total() >= pages
-    if not uses or not (is_common or (holders.total() > 1 and all(_is_list(each) for _, each in uses))):
+    # What a minority of the pages carry is a part of them, unless it is a list of links beside their text.
+    with_text = {page for page, _ in uses if page.body.has_own_prose}
+    is_extra = 2 * len(with_text) > holders.total() > 1 and all(_is_list(each) for _, each in uses)
+    if not uses or not (2 * holders.total() >= pages or is_extra):
         return False
 
     def is_constant(page: BlockPage, count: int) -> bool:
