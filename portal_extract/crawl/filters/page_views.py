@@ -19,6 +19,7 @@ OTHER_FORMAT = "another format of a page"
 _SOURCE_FORMATS = frozenset(["txt", "md", "json", "csv", "atom"])
 _SCRIPT = re.compile(r"(?:/|\.(?:php|cgi|pl|aspx?|jsp|cfm))$|/wiki$")
 _HASH = re.compile(r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}")
+_WHOLE_NAME = re.compile(r"(.*)\n.*(?<![\w-])\1(?![\w-])")  # a pattern for each page would be slow to compile
 _ADDITIONS = ("?", "&", "/", "@")
 _VERSION = fold("version|revision|rev|نسخة|النسخة|إصدار|الإصدار|ویرایش")
 _OLDER = fold("previous|older|old|earlier|archived|ancienne|précédente|antérieure|سابقة|السابقة|السابق|قديمة|قبلی")
@@ -56,10 +57,8 @@ def leads_to_current(label: str) -> bool:
 
 def _names(link: str, page: str) -> bool:
     """Whether a link has the page's whole name: /raw/tax does, and /tax-source is another page."""
-    name = re.escape(unquote(page_name(page)))
-    return link.partition("?")[0] == page.partition("?")[0] or bool(
-        re.search(rf"(?<![\w-]){name}(?![\w-])", unquote(link).replace("/_", "/"))
-    )
+    name, address = unquote(page_name(page)), unquote(link).replace("/_", "/")
+    return link.partition("?")[0] == page.partition("?")[0] or bool(_WHOLE_NAME.match(f"{name}\n{address}"))
 
 
 def _exports(url: str, related: dict[str, str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from portal_extract.model import Element
-from portal_extract.readers.html.dom.tree import ancestors, is_inside, next_element, previous_element
+from portal_extract.readers.html.dom.tree import ancestors, elements_after, is_inside, next_element, previous_element
 from portal_extract.readers.html.style import roles
 from portal_extract.readers.html.style.style_cache import StyleCache
 from portal_extract.text.openers import read_opener
@@ -52,9 +52,7 @@ def find_notes(tree: LexborHTMLParser, main: LexborNode, styles: StyleCache) -> 
             crowded[block.mem_id] = _holds_several_notes(block)
         if crowded[block.mem_id] and block.mem_id != target.mem_id:
             note, part = target, "line of a note"
-            inside = [
-                each for each in (target, next_element(target)) if each is not None and _starts_line(target, block)
-            ]
+            inside = [target, *islice(elements_after(target), 1)] if _starts_line(target, block) else []
         elif block.mem_id != main.mem_id and not is_inside(link, block) and block.css_first(_HEADINGS) is None:
             note, part = _with_its_box(block, target, link, styles), "note"
             inside = [note]

@@ -19,18 +19,17 @@ _EMBEDS = ("area", "frame", "iframe", "embed", "object", "select")
 def hidden_links(page: HtmlPage, drops: list[Drop]) -> list[str]:
     """The URLs that this page links to from hidden content of the main, and from nowhere else."""
     hidden = {link.mem_id: targets for link, targets in _hidden_links(page, drops)}
-    found = web_urls(page.links, chain(*hidden.values()))
-    if not found:
-        return _hidden_buttons(page, drops)
-    shown = (link for link in page.parsed.css(*LINKING, *SCRIPTED) if link.mem_id not in hidden)
-    others = set(web_urls(page.links, chain(*map(all_targets, shown))))
-    return [url for url in found if url not in others] + _hidden_buttons(page, drops)
+    if found := web_urls(page.links, chain(*hidden.values())):
+        shown = (link for link in page.parsed.css(*LINKING, *SCRIPTED) if link.mem_id not in hidden)
+        others = set(web_urls(page.links, chain(*map(all_targets, shown))))
+        found = [url for url in found if url not in others]
+    return found + _hidden_buttons(page, drops)
 
 
 def _hidden_buttons(page: HtmlPage, drops: list[Drop]) -> list[str]:
-    if not drops or (form := web_form(page.tree, page.source.url)) is None:
-        return []
     hidden = {drop.node.mem_id for drop in drops if drop.kind == "hidden"}
+    if not hidden or (form := web_form(page.tree, page.source.url)) is None:
+        return []
     return [
         f"{page.source.url}{BUTTON_MARK}{control.id}"
         for control in form.downloads

@@ -50,7 +50,8 @@ class GeneratedContent:
         self._styles = styles
         self._counter_styles = CounterStyles(styles.cascade.counter_styles)
         self._ordinals: dict[int, int] = {}
-        self._counted: dict[tuple[int, str], str] | None = None
+        self._counted: dict[tuple[int, str], str] = {}  # the text of each pseudo-element, once `_count` has run
+        self._has_counted = False
         self._counters: dict[str, list[_Counter]] = defaultdict(list)
         self._deepest = -1  # no counter was made below this depth
 
@@ -71,14 +72,14 @@ class GeneratedContent:
 
     def generated(self, node: LexborNode, name: str, look: ComputedStyle) -> str:
         """The text of a pseudo-element, without the glyphs of icon fonts."""
-        if self._counted is not None and (node.mem_id, name) in self._counted:
+        if (node.mem_id, name) in self._counted:
             return self._counted[node.mem_id, name]
         content = _content(look)
         if not any(piece[0].startswith("counter") for piece in content):
             return self._text(node, content)
-        if self._counted is None:
-            self._counted = {}
-            self._count(self._root, self._styles.of(self._root), 0, self._counted)
+        if not self._has_counted:
+            self._has_counted = True
+            self._count(self._root, self._styles.of(self._root), 0)
         return self._counted.get((node.mem_id, name), "")
 
     def _text(self, node: LexborNode, content: Content) -> str:
@@ -88,12 +89,9 @@ class GeneratedContent:
                 case "text", words:
                     text += words
                 case "counter", name, *style:
-                    text += self._counter_styles.written(self._values(name)[-1], (*style, "decimal")[0])
+                    text += self._counter_styles.written(self._values(name)[-1], *style[:1])
                 case "counters", name, joint, *style:
-                    numbers = [
-                        self._counter_styles.written(each, (*style, "decimal")[0]) for each in self._values(name)
-                    ]
-                    text += joint.join(numbers)
+                    text += joint.join(self._counter_styles.written(each, *style[:1]) for each in self._values(name))
                 case "attr", name, *fallback:
                     text += node.attrs.sget(name.lower(), "".join(fallback))
         return text if text.isascii() else _PRIVATE_USE.sub("", text)
@@ -132,19 +130,19 @@ class GeneratedContent:
             ):
                 yield from self._items(node, own)
 
-    def _count(self, node: LexborNode, style: Style, depth: int, texts: dict[tuple[int, str], str]) -> None:
+    def _count(self, node: LexborNode, style: Style, depth: int) -> None:
         """Run the counters over the whole page, since what comes before the main counts too."""
         if style.counts:
-            self._enter(node, style, depth, texts)
+            self._enter(node, style, depth)
         for child in node.iter():
             if child.is_element_node and (own := self._styles.child(style, child)).look.display != "none":
-                self._count(child, own, depth + 1, texts)
+                self._count(child, own, depth + 1)
         if "after" in style.pseudo:
-            self._count_pseudo(node, style, "after", depth + 1, texts)
+            self._count_pseudo(node, style, "after", depth + 1)
         if self._deepest >= depth:
             self._leave(depth)
 
-    def _enter(self, node: LexborNode, style: Style, depth: int, texts: dict[tuple[int, str], str]) -> None:
+    def _enter(self, node: LexborNode, style: Style, depth: int) -> None:
         self._apply(style.look, depth)
         if node.tag in _LISTS and _change(style.look, "counter-reset") is None:
             self._reset(_ITEM, 0, depth)
@@ -152,7 +150,7 @@ class GeneratedContent:
             self._innermost(_ITEM, depth).item = node
         for name in ("marker", "before"):
             if name in style.pseudo:
-                self._count_pseudo(node, style, name, depth + 1, texts)
+                self._count_pseudo(node, style, name, depth + 1)
 
     def _leave(self, depth: int) -> None:
         for stack in self._counters.values():
@@ -163,13 +161,11 @@ class GeneratedContent:
                 stack.pop()
         self._deepest = max([stack[-1].depth for stack in self._counters.values() if stack], default=-1)
 
-    def _count_pseudo(
-        self, node: LexborNode, style: Style, name: str, depth: int, texts: dict[tuple[int, str], str]
-    ) -> None:
+    def _count_pseudo(self, node: LexborNode, style: Style, name: str, depth: int) -> None:
         look = style.pseudo[name]
         if name != "marker":
             self._apply(look, depth)
-        texts[node.mem_id, name] = self._text(node, _content(look))
+        self._counted[node.mem_id, name] = self._text(node, _content(look))
         if self._deepest >= depth:
             self._leave(depth)
 

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Removal, RemovalKind
 from portal_extract.readers.html.css.css_path import CssPaths
+from portal_extract.readers.html.dom.tree import contents
 
 WITHIN_WORDS = {
     *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark"),
@@ -33,8 +34,7 @@ def text_of(node: LexborNode) -> str:
         elif current.is_text_node:
             runs.append(current.text_content or "")
         elif not current.is_comment_node:
-            parents = current.template_fragments()[:1] if current.tag == "template" else [current]
-            inside = [child for parent in parents for child in parent.iter(include_text=True)][::-1]
+            inside = contents(current)[::-1]
             waiting += inside if current.tag in WITHIN_WORDS else [None, *inside, None]
     return " ".join("".join(runs).split())
 

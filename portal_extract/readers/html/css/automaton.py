@@ -77,18 +77,14 @@ class Automaton:
         self._contexts: dict[tuple[frozenset[Step], frozenset[Step]], Context] = {}
         self._holders: dict[str, list[int]] = defaultdict(list)  # the positions of the whole sheets, by their keys
         self._lifts_far = any(sheet.lifts_far for sheet, *_ in cascade.sheets)
-        self._has_all = False
+        self.has_all = False
         self._add_sheet(0)
 
     def add_selector(self, position: int, rule: StyleRule, part: int) -> bool:
         """Add one selector of a rule, or all if `part` is WHOLE_RULE. Tell whether earlier answers are now wrong."""
-        keys = rule.first_keys
-        if not keys or part == WHOLE_RULE:
-            keys = [self._first_key(chain) for chain in self._chains(rule, part)]
-        else:
-            keys = keys[part : part + 1]
+        keys = rule.first_keys[part : part + 1] if part != WHOLE_RULE else []
         is_late = False
-        for key in set(keys):
+        for key in keys or {self._first_key(chain) for chain in self._chains(rule, part)}:
             self._chosen[key].append((position, rule, part))
             self._note_key(key)
             is_late |= self._starts.pop(key, None) is not None or key[0] == "["
@@ -99,17 +95,15 @@ class Automaton:
     def _chains(self, rule: StyleRule, part: int) -> list[Selector]:
         if not rule.declarations or (not self._lifts_far and rule.is_cosmetic):
             return []
-        return (
-            rule.chains
-            if part == WHOLE_RULE
-            else [c for each in rule.selectors[part : part + 1] for c in chains_of(each)]
-        )
+        if part == WHOLE_RULE:
+            return rule.chains
+        return [chain for each in rule.selectors[part : part + 1] for chain in chains_of(each)]
 
     def _first_key(self, chain: Selector) -> str:
         return key_of(chain.compounds[run_end(chain, 0)], self.cascade.quirks)
 
     def add_all(self) -> None:
-        self._has_all = True
+        self.has_all = True
         self._starts, self._chosen, self._opening = {}, defaultdict(list), {}
         for position in range(1, len(self.cascade.sheets)):
             self._add_sheet(position)
@@ -125,7 +119,7 @@ class Automaton:
             self.keyed_attributes[name] = bool(has_value) or self.keyed_attributes.get(name, False)
 
     def candidates(self, context: Context, node: LexborNode, matcher: Matcher) -> Candidates:
-        tag, classes = (node.tag or "").lower(), matcher.fold(node.attrs.sget("class"))
+        tag, classes = tag_of(node), matcher.fold(node.attrs.sget("class"))
         keys = [ANY, tag, *{f".{name}" for name in class_names(classes)}]
         opening = self._opening.get((tag, classes))
         if opening is None:
@@ -160,24 +154,19 @@ class Automaton:
         return self._contexts[key]
 
     def _starting(self, key: str) -> list[Step]:
-        steps = self._starts.get(key)
-        if steps is None:
-            if key not in self._holders and key not in self._chosen:
-                if self._has_all:  # else the key is remembered, since a selector that is added later may start with it
-                    return _NO_STEPS
-                steps = _NO_STEPS
-            else:
-                sheets = self.cascade.sheets
-                whole = [
-                    (n, rule, WHOLE_RULE) for n in self._holders.get(key, ()) for rule in sheets[n].sheet.rules[key]
-                ]
-                steps = [
-                    self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
-                    for position, rule, part in (*whole, *self._chosen.get(key, ()))
-                    for chain in self._chains(rule, part)
-                    if self._first_key(chain) == key
-                ]
-            self._starts[key] = steps
+        if (steps := self._starts.get(key)) is not None:
+            return steps
+        # Until all rules are in, a key with no steps is remembered, since a later selector may start with it.
+        if self.has_all and key not in self._holders:
+            return _NO_STEPS
+        sheets = self.cascade.sheets
+        whole = [(n, rule, WHOLE_RULE) for n in self._holders.get(key, ()) for rule in sheets[n].sheet.rules[key]]
+        steps = self._starts[key] = [
+            self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
+            for position, rule, part in (*whole, *self._chosen.get(key, ()))
+            for chain in self._chains(rule, part)
+            if self._first_key(chain) == key
+        ]
         return steps
 
     def _step(self, selector: Selector, first: int, match: Match) -> Step:

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from portal_extract.readers.html.css import defaults
 from portal_extract.readers.html.css.declarations import Declaration
@@ -13,7 +15,7 @@ from portal_extract.readers.html.css.variables import Registration
 Declared = dict[str, Declaration]  # from the weakest to the strongest
 
 _BROWSER, _HINTS = -2, -1  # ranks below every layer
-_PRECEDENCE = itemgetter(0, 1, 2, 3, 4)
+_PRECEDENCE = attrgetter("rank", "specificity", "scoped", "position", "rule.order")
 
 
 class LayeredSheet(NamedTuple):
@@ -27,14 +29,13 @@ class LayeredSheet(NamedTuple):
 Sheets = tuple[LayeredSheet | Layer, ...]  # a bare layer only takes its place in the order of layers
 
 
-class Match(NamedTuple):
-    """A rule that applies to an element. These sort by precedence."""
+class Match(Struct, gc=False):
+    """A rule that applies to an element."""
 
     rank: int  # of its layer
     specificity: int
     scoped: bool
     position: int  # of its sheet
-    order: int
     rule: StyleRule
 
 
@@ -55,17 +56,12 @@ class Cascade:
     def match(self, position: int, rule: StyleRule, specificity: int) -> Match:
         is_scoped = rule.place.parent is not None and rule.label.startswith("@scope")
         rank = self._ranks[self.sheets[position].layer + rule.place.layer] if position else _BROWSER
-        return Match(rank, specificity, is_scoped, position, rule.order, rule)
+        return Match(rank, specificity, is_scoped, position, rule)
 
     def natural_display(self, tag: str) -> str:
         """How an element that a page hides is laid out once it is shown."""
-        shown = (
-            each.value
-            for rule in self.sheets[0].sheet.rules.get(tag, ())
-            for each in rule.declarations
-            if each.name == "display"
-        )
-        return next((display for display in shown if display != "none"), "inline")
+        declared = (each for rule in self.sheets[0].sheet.rules.get(tag, ()) for each in rule.declarations)
+        return next((each.value for each in declared if each.name == "display" and each.value != "none"), "inline")
 
     def keyframes(self, name: str) -> Keyframes:
         return self._animations[name].frames(name) if name in self._animations else Keyframes([], [], [])

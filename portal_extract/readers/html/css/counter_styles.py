@@ -20,7 +20,7 @@ class CounterStyles:
         prefix, suffix = ("".join(_symbols(rule.get(*each))) for each in (("prefix", ""), ("suffix", '"."')))
         return prefix + self.written(number, style) + suffix
 
-    def written(self, number: int, style: str) -> str:
+    def written(self, number: int, style: str = "decimal") -> str:
         for _ in range(MAX_DEPTH):
             if style not in self._defined:
                 return _predefined(number, style)

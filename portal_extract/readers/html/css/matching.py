@@ -94,17 +94,10 @@ class Matcher:
     def matches(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
         """Whether the node is the subject of the selector's compounds from `first` to `last`."""
         compound = selector.compounds[last]
-        return self.compound(compound, node) and (last == first or self._follows(selector, first, last, node))
-
-    def stands(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
-        """The same as `matches`, for a node that is known to have the subject's tag, classes and attributes."""
-        compound = selector.compounds[last]
-        if (compound.ids or compound.pseudos) and not self._has_state(compound, node):
+        if not self.compound(compound, node):
             return False
-        return last == first or self._follows(selector, first, last, node)
-
-    def _follows(self, selector: Selector, first: int, last: int, node: LexborNode) -> bool:
-        compound = selector.compounds[last]
+        if last == first:
+            return True
         move = parent_of if compound.combinator in " >" else previous_element
         if compound.combinator in ">+":
             other = move(node)
@@ -163,9 +156,6 @@ class Matcher:
         for attribute in compound.attributes:
             if not _has_attribute(attribute, node):
                 return False
-        return self._has_state(compound, node)
-
-    def _has_state(self, compound: Compound, node: LexborNode) -> bool:
         for name in compound.ids:
             if self.fold(name) != self.fold(node.id or ""):
                 return False

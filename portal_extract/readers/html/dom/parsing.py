@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from portal_extract.errors import DocumentError, over_limit
 from portal_extract.model import MEGABYTE, Limits
+from portal_extract.readers.html.dom.tree import contents
 from portal_extract.text.decoding import encoding_and_text
 
 _DEFAULT_LIMITS = Limits()
@@ -69,8 +70,7 @@ def _refuse_runaway_nesting(text: str, limits: Limits) -> None:
 def _deeper_than(tree: LexborHTMLParser, depth: int) -> bool:
     level = [root_of(tree)]
     for _ in range(depth):
-        parents = level + [content for node in level if node.tag == "template" for content in node.template_fragments()]
-        level = [child for node in parents for child in node.iter()]
+        level = [child for node in level for child in contents(node) if child.is_element_node]
         if not level:
             return False
     return True

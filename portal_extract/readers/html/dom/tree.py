@@ -35,6 +35,12 @@ def children(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
 
 
+def contents(node: LexborNode) -> list[LexborNode]:
+    """Its child nodes of every kind. A template keeps its own in a fragment."""
+    holders = node.template_fragments()[:1] if node.tag == "template" else None
+    return list((holders[0] if holders else node).iter(include_text=True))
+
+
 def previous_element(node: LexborNode) -> LexborNode | None:
     sibling = node.prev
     while sibling is not None and not sibling.is_element_node:

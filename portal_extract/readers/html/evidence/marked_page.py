@@ -19,7 +19,7 @@ from portal_extract.readers.html.content.trace import Portion, size_of
 from portal_extract.readers.html.css.cascade import LayeredSheet
 from portal_extract.readers.html.css.css_path import CssPaths, shortest_selector
 from portal_extract.readers.html.css.stylesheet import Layer
-from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.dom.tree import ancestors, contents
 from portal_extract.readers.html.evidence.inert import inert_attributes, inert_css, inert_tag, start_tag
 from portal_extract.readers.html.links.pictures import address_to_read
 from portal_extract.readers.html.page import HtmlPage
@@ -274,8 +274,6 @@ class _MarkupWriter:
         if roles.OPEN in node.attrs and not dropped:
             attributes["data-pe-open"] = ""
         if tag not in _VOID:
-            parents = node.template_fragments()[:1] if node.tag == "template" else [node]
-            inside = [child for parent in parents for child in parent.iter(include_text=True)]
             waiting.append(f"</{tag}>")
-            waiting += [(child, under, wraps and tag not in _HOLD_NO_WRAPPERS) for child in reversed(inside)]
+            waiting += [(child, under, wraps and tag not in _HOLD_NO_WRAPPERS) for child in reversed(contents(node))]
         return start_tag(tag, attributes | mark)

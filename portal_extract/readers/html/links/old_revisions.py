@@ -13,6 +13,7 @@ from portal_extract.text.fingerprint import fold
 
 _BANNER_CHARACTERS = 500  # from the top of the content
 _BANNER_WITH_INDENTS = 4 * _BANNER_CHARACTERS
+_BANNER_WORDS = _BANNER_CHARACTERS // 2  # no more fit in those
 _BANNER_NODES = 80  # enough for a title, a toolbar and a notice; it keeps the check cheap on a long page
 _BANNER_DEPTH = 2  # the elements around a word of the notice that may hold all of it
 _BLOCKS_BEFORE = 3  # a notice outside the content stands next to it
@@ -89,7 +90,7 @@ def _is_banner(text: LexborNode) -> bool:
         for each in around
     ):
         return False
-    near = [each for each in around[:_BANNER_DEPTH] if len(fold_line(each.text())) < _BANNER_CHARACTERS]
-    return any(_BANNER.match(fold_line(each.text())) for each in near) and any(
-        each.css_first("a[href]") for each in near
-    )
+    # Words are counted first, since the element may be a whole chapter, which is slow to fold.
+    short = (each for each in around[:_BANNER_DEPTH] if not each.text().split(maxsplit=_BANNER_WORDS)[_BANNER_WORDS:])
+    near = [(each, line) for each in short if len(line := fold_line(each.text())) < _BANNER_CHARACTERS]
+    return any(_BANNER.match(line) for _, line in near) and any(each.css_first("a[href]") for each, _ in near)

@@ -88,15 +88,14 @@ class _Memory:
         self._added: set[tuple[int, StyleRule, int]] = set()
         # Choosing the rules for each page is given up once it has cost about as much as taking them all would.
         self._budget = sum(len(each.sheet.all_rules) for each in self.cascade.sheets[1:])
-        self._has_all_rules = False
 
     def prepare_for(self, root: LexborNode) -> None:
         """Make sure that the automaton has every rule that this page may match."""
-        if self._has_all_rules:
+        if self.automaton.has_all:
             return
         self._budget -= _COST_OF_CHOOSING
         if self._budget < 0:
-            self._has_all_rules, self._names, self._added = True, set(), set()
+            self._names, self._added = set(), set()
             self.automaton.add_all()
         elif self._add_rules_for(names_in_page(root)):
             self._budget -= _COST_OF_REMATCHING
@@ -197,7 +196,7 @@ class StyleCache:
         key = (*named, purpose, *present)
         variant = kind.variants.get(key)
         if variant is None:
-            variant = kind.variants[key] = self._variant(kind.candidates, named, node, attributes, purpose)
+            variant = kind.variants[key] = self._variant(kind, named, node, purpose)
         answers = tuple([self._passes(step, node) for step in variant.positional]) if variant.positional else ()
         outcome = variant.outcomes.get(answers)
         if outcome is None:
@@ -218,15 +217,9 @@ class StyleCache:
         self._memory.kinds[context, tag, classes] = kind
         return kind
 
-    def _variant(
-        self,
-        candidates: Candidates,
-        named: list[Step],
-        node: LexborNode,
-        attributes: Attributes,
-        id_purpose: roles.Purpose,
-    ) -> _Variant:
+    def _variant(self, kind: _Kind, named: list[Step], node: LexborNode, id_purpose: roles.Purpose) -> _Variant:
         self._memory.size += 1
+        attributes, candidates = node.attributes, kind.candidates
         names = styling_attributes((node.tag or "").lower())
         stated = tuple([(name, attributes[name]) for name in names if name in attributes])
         # Only a class marks notes: `footnotes` is also the id of any section with that heading.
@@ -244,7 +237,7 @@ class StyleCache:
         return variant
 
     def _passes(self, step: Step, node: LexborNode) -> bool:
-        if not self._matcher.stands(step.selector, step.first, step.last, node):
+        if not self._matcher.matches(step.selector, step.first, step.last, node):
             return False
         queries = step.match.rule.place.containers
         if step.then or not queries:

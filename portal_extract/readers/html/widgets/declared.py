@@ -13,8 +13,6 @@ from portal_extract.readers.html.style.computed_style import Attributes
 from portal_extract.readers.html.widgets.opening import Pair, is_content, label_tabs, may_open, open_panel
 
 _ID = re.compile(r"#?[\w-]+")  # scripts of a site's own often leave out the #
-_PLAIN_ID = re.compile(r"[\w-]+", re.A)
-_FEW_LOOKUPS = 3
 _BY_ID = ("aria-controls", "popovertarget", "commandfor")
 _BY_SELECTOR = ("data-bs-target", "data-target")
 _TO_NEXT_SLIDE = ("data-bs-slide", "data-slide")
@@ -36,7 +34,6 @@ class DeclaredPanels:
         self._main = main
         self._styles = page.styles
         self._slides: dict[int, list[LexborNode]] = {}
-        self._lookups = 0
         self._opened: set[int] = set()
         self._waiting: list[LexborNode] = []  # controls that may open something once they are visible
 
@@ -136,12 +133,4 @@ class DeclaredPanels:
             names.append(selector.removeprefix("#"))
         elif selector:
             yield from (node for node in self._page.matching(selector).values() if is_inside(node, self._main))
-        yield from filter(None, map(self._with_id, names))
-
-    def _with_id(self, name: str) -> LexborNode | None:
-        """Most pages have only the control of their menu, and one query costs less than an index of all ids."""
-        self._lookups += 1
-        if self._lookups > _FEW_LOOKUPS or not _PLAIN_ID.fullmatch(name):
-            return self._by_id.get(name)
-        found = self._main.css_first(f'[id="{name}"]')
-        return None if found is None or found.mem_id == self._main.mem_id else found
+        yield from filter(None, map(self._by_id.get, names))
