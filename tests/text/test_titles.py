@@ -75,6 +75,7 @@ MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=Te
         (["^Rules", RULE, RULE], None, "Rules"),
         (["^University of Sfax", "Status: final", "*Grading of theses", RULE], None, "Grading of theses"),
         (["^TyPort", "35510 Cesson", "*Call for shares", RULE], None, "Call for shares"),
+        ([RULE, "Leave rules (repealed)", "Travel rules", RULE], None, None),
         (["^Harbour Council", "*To all pilots", "Subject: Fog signals", RULE], None, "Fog signals"),
         (["^Sfax, 3 May 2021", "^Circular to pilots", RULE], None, "Circular to pilots"),
         (["^Circular", "*Fog signals at night", RULE], None, "Circular Fog signals at night"),

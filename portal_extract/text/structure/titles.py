@@ -85,8 +85,7 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
     folded_names = [normalize(name) for name in names]
     scores = [_score(block, front, folded_names) for block in front.blocks]
     best = max(scores, default=0)
-    is_weak = best <= _CONFIRMED_DECLARATION
-    if is_weak and names and (confirmed := _confirmed(names, _opening(lines.elements), is_last_resort=best < _ENOUGH)):
+    if names and best <= _CONFIRMED_DECLARATION and (confirmed := _confirmed(names, lines, front)):
         return confirmed
     if best < _ENOUGH:
         return _subject(front) or _in_letterhead(lines)
@@ -160,6 +159,8 @@ def _for_place(block: Block, front: FrontMatter) -> float:
         following = front.blocks[front.blocks.index(block) + 1 :][:1]
         is_outdone = any(below.is_attached and below.prominence > block.prominence for below in following)
         return 0 if is_outdone and not block.first.is_authored else _Points.FIRST
+    if block.first.prose_above and block.prominence == PLAIN and not (block.first.level or block.is_numbered):
+        return _Points.MOST_FOR_PROSE_ABOVE  # it is a line of the text, or a link to another
     score = max(-block.first.prose_above / _PROSE_PER_POINT, _Points.MOST_FOR_PROSE_ABOVE)
     return score + (0 if block.first.element.page == front.blocks[0].first.element.page else _Points.LATER_PAGE)
 
@@ -232,12 +233,13 @@ def _declared_names(declared: str) -> list[str]:
     return [*parts, declared] if len(parts) > 1 else parts
 
 
-def _confirmed(names: list[str], text: str, *, is_last_resort: bool) -> ShownTitle | None:
-    """The first name that has most of its words in the text. If no title shows, it is enough that it names a law."""
+def _confirmed(names: list[str], lines: Lines, front: FrontMatter) -> ShownTitle | None:
+    """The first name that has most of its words in the text, or names a law. An excerpt declares its whole code."""
+    text, is_excerpt = _opening(lines.elements), any(block.first.opens_excerpt for block in front.blocks[:1])
     for name in names[: max(len(names) - 2, 1)]:  # without the site's name, and the whole that holds it
         words = WORDS.findall(folded := normalize(name))
         is_shown = 2 * sum(word.removesuffix("s") in text for word in words) >= len(words) > 0
-        is_enough = is_shown or (is_last_resort and len(words) > 1 and names_instrument(folded))
+        is_enough = is_shown or (not is_excerpt and len(words) > 1 and names_instrument(folded))
         if is_enough and not NOT_TITLE.match(folded) and not read_opener(name):
             return ShownTitle(name)
     return None
