@@ -7,7 +7,6 @@ from functools import cache, lru_cache, partial
 from itertools import chain
 
 from portal_extract.publish.addresses import Addresses
-from portal_extract.publish.anchors import Anchor
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.wording import TextLine, flat, lines_of, sentences
 from portal_extract.readers import formats
@@ -92,14 +91,17 @@ def _only_quotes(
     # With an article's heading it is a whole regulation, whose articles have pages too.
     if len(lines) > _MAX_LINES or any(is_article_heading(line.text) for line in lines):
         return False
-    anchors = [anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content]
+    # A short document lists nothing by links that a rule drops.
+    delivered = "".join("".join(line.text for line in lines).split())
+    shown = (anchor for anchor in run.texts.anchors(page.snapshot, page.extraction) if anchor.is_in_content)
+    anchors = [anchor for anchor in shown if anchor.text and anchor.text.replace(" ", "") in delivered]
     names = defaultdict(set)  # the documents that each label or title stands for
     for anchor in anchors:
         end = addresses.end(anchor.target).url
         if end != page.url and end in run.pages and (source := text_of(end)):
             names[anchor.text].add(source)
             names[run.texts.extraction(source).title or ""].add(source)
-    if not _MIN_SOURCES <= len(set().union(*names.values())) <= MOST_SOURCES or not _delivers_entries(lines, anchors):
+    if not _MIN_SOURCES <= len(set().union(*names.values())) <= MOST_SOURCES:
         return False
     vouching: list[int] = []  # the latest last: an entry may show the whole of its document
 
@@ -111,7 +113,7 @@ def _only_quotes(
         vouching.extend([found] if found else [])
         return found is not None
 
-    labels = {anchor.text for anchor in anchors if anchor.text}
+    labels = {anchor.text for anchor in anchors}
     left: Counter[tuple[str, ...]] = Counter()
     headings = set()
     for number, line in enumerate(lines):
@@ -122,17 +124,6 @@ def _only_quotes(
             if line.type == "Title":
                 headings.add(rest)
     return all(_is_label(rest, is_title=rest in headings, count=count) for rest, count in left.items())
-
-
-def _delivers_entries(lines: list[TextLine], anchors: list[Anchor]) -> bool:
-    """A short document lists nothing if its links lie in a block that a rule drops."""
-    delivered, entries = "".join("".join(line.text for line in lines).split()), set()
-    for anchor in anchors:
-        if anchor.text and anchor.text.replace(" ", "") in delivered:
-            entries.add(anchor.target)
-            if len(entries) == _MIN_SOURCES:
-                return True
-    return False
 
 
 def _not_quoted(line: TextLine, labels: set[str], is_quoted: Callable[[str], bool]) -> list[tuple[str, ...]]:

@@ -22,7 +22,7 @@ _SURROUNDING = re.compile(
 )
 MENU_LINKS = 3  # fewer are the buttons of a text
 _LONGEST_TEASER, _TEASER_DEPTH = 900, 4  # characters, and blocks from its title outwards
-_QUOTED = 30  # characters
+_QUOTED = 30  # letters at the start of an excerpt, that are looked for in its page
 _MOSTLY_LINKS = 0.7
 _LABEL_WEIGHT = 0.3  # as content and as noise alike
 _SHORT = 40  # characters: a shorter block that is no sentence, item or cell is probably a label
@@ -47,10 +47,9 @@ class Site:
         blocks = (each for page in distinct.values() for each in page.branches.values())
         self._first_headings = Counter(each.text for each in blocks if each.node.tag == "h1")
         self._wordings = Counter(key for page in distinct.values() for key in self._wordings_in(page))
-        for page in pages:
-            page.title = self._title_of(page)
-        for page in pages:
-            for title in (page.window_title, page.title.text if page.title else ""):
+        for page, heading in {page: self._title_of(page) for page in pages}.items():
+            page.title = heading
+            for title in (page.window_title, heading.text if heading else ""):
                 self._titles.setdefault(title, set()).add(page)
         for page in pages:
             self._weigh(page)
@@ -117,7 +116,7 @@ class Site:
         for outer in islice(heading.lineage(), _TEASER_DEPTH):
             prose = (each.text for each in outer.blocks() if self.is_own_prose(page, each))
             is_quoted = all(any("".join(text.split())[:_QUOTED] in each.letters for each in sources) for text in prose)
-            if outer.size > _LONGEST_TEASER or page.title in outer.blocks() or not is_quoted:
+            if outer.size > _LONGEST_TEASER or any(each is page.title for each in outer.blocks()) or not is_quoted:
                 break
             teaser = outer
         for block in teaser.blocks():
@@ -140,9 +139,8 @@ class Site:
         """The content and the noise of its own text."""
         size = len(branch.text)
         if not branch.runs or sum(map(len, branch.labels)) > _MOSTLY_LINKS * size:
-            if page not in self.alone and all(
-                self.mentions[label] <= min(2, self._many - 1) for label in branch.labels
-            ):
+            most = min(2, self._many - 1)  # a chapter's own contents are in the book's too
+            if page not in self.alone and all(self.mentions[label] <= most for label in branch.labels):
                 return size * _LABEL_WEIGHT, 0  # its own table of contents, or its annexes
             return 0, size * (0.5 if size > _SHORT else 1)  # a long link may be the title of an attached regulation
         if (copies := min(self.uses[run] for run in branch.runs)) > self.most_copies:
