@@ -10,12 +10,13 @@ _SYMBOL = {
     **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…│─↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
     **dict(enumerate("⟩∫", 0xF1)),
 }
+_CIRCLED_NUMBERS = "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"
 # Of the picture fonts, the signs that carry a meaning in a text: ticks, boxes, arrows and numbers.
 _FONTS = {
     "symbol": _SYMBOL,
     "wingdings": {
         **dict(zip(b" (*JKLlnopqruvx", " ☎✉☺😐☹●■☐☐☐☐◆❖☒", strict=True)),
-        **dict(enumerate("⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x80)),
+        **dict(enumerate(_CIRCLED_NUMBERS, 0x80)),
         0xA1: "○",
         0xA7: "▪",
         0xA8: "☐",
@@ -24,7 +25,10 @@ _FONTS = {
         **dict(enumerate("←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳", 0xDF)),
         **dict(enumerate("✗✓☒☑", 0xFB)),
     },
-    "wingdings 2": {**dict(zip(b" OPQRST", " ✗✓☒☑☒☒", strict=True)), 0xA3: "☐"},
+    "wingdings 2": {
+        **dict(zip(b" OPQRST\xa3", " ✗✓☒☑☒☒☐", strict=True)),
+        **dict(enumerate(_CIRCLED_NUMBERS, 0x69)),
+    },
     "wingdings 3": {0x20: " "},
     "webdings": dict(zip(b" acr", " ✓☐✗", strict=True)),
     "bookshelf symbol 7": dict(zip(b" p", " ✓", strict=True)),

@@ -90,6 +90,8 @@ def test_libreoffice_gives_the_codes_of_two_fonts_of_signs(code, width, sign):
         ("Wingdings-Regular", "f0d8", "•"),
         ("Wingdings2", "f052", "☑"),
         ("Wingdings#202", "f0a3", "☐"),
+        ("Wingdings2", "f06a", "①"),
+        ("Wingdings2", "f07e", "❿"),
         ("Wingdings3", "f071", "•"),
         ("Webdings", "f061", "✓"),
     ],
