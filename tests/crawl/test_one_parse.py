@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from portal_extract import Store
 from portal_extract.crawl.engine import client
 from portal_extract.errors import refusal
 from portal_extract.extraction.workers import WorkerPool
@@ -80,3 +81,18 @@ def test_the_links_of_a_start_page_do_not_wait_for_its_sheets(portal):
     portal.crawl()
     assert came_first == [True]
     assert portal.documents()["/a"].text == "Return the tools by Tuesday."
+
+
+def test_a_page_that_no_worker_could_judge_is_not_stored(portal):
+    portal["/site.css"], portal["/"], portal["/a"] = HIDE, rule("keys", "/a"), page("<div>" * 30_000)
+    portal.crawl()
+    assert (portal.log()["/a"]["reason"], portal.log()["/a"]["sha256"]) == ("limit_exceeded", None)
+
+
+def test_a_page_is_read_under_its_masked_address(portal):
+    hidden = '<p>Return the tools by Tuesday.</p><p hidden><a href="">Friday</a> <a href="b">Monday</a></p>'
+    portal["/"], portal["/a"] = page("Home", "/a?token=f81d4fae7dec11d0a765"), page(hidden)
+    portal.crawl()
+    with Store(portal.store) as store:
+        assert store.replay().changes == []
+    assert b"f81d4fae" not in b"".join(file.read_bytes() for file in portal.store.glob("*.sqlite*"))

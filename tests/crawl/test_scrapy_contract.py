@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from portal_extract import Store
-from tests.support.portal import Answer, json_lines, page, redirect
+from tests.support.portal import Answer, css, json_lines, page, redirect
 
 ROOT = Path(__file__).parents[2]
 STORE_PIPELINE = "portal_extract.crawl.pipelines.StorePipeline"
@@ -183,6 +183,14 @@ def test_a_run_cut_short_is_partial_and_loses_nothing(project, portal, limit):
         assert store.status().runs[0].outcome == "partial"
         assert not store.cases()
         assert store.verify().ok
+
+
+def test_a_run_cut_short_has_its_start_page_before_all_that_it_links_to(project, portal):
+    portal["/"] = page('<p>Home</p><a hidden href="/draft.txt">Draft</a>', head='<link rel=stylesheet href="/s.css">')
+    portal["/draft.txt"] = Answer("Return tools by Friday.", content_type="text/plain")
+    portal["/s.css"] = lambda _: time.sleep(3) or css("p { color: black }")
+    assert project.crawl(CLOSESPIDER_ITEMCOUNT=1).returncode == 0
+    assert set(portal.documents()) == {"/"}
 
 
 @pytest.mark.parametrize("command", [("fetch",), ("shell", "-c", "response.text")])

@@ -76,7 +76,7 @@ class PageReader:
             answer, extra = self._answer(visit.url, response)
             result = await self._examine(visit, response, answer, sheets)
             if result.is_login_page:
-                visit.snapshot = visit.data = visit.http_status = None  # as when a middleware refuses it
+                visit.http_status = None  # as when a middleware refuses it
                 raise refusal(Reason.LOGIN_REQUIRED, NO_ACCOUNT)
             if (target := result.facts.found.refresh) and self._scope.address(target).key != visit.url:
                 return target
@@ -90,6 +90,9 @@ class PageReader:
                 navigation = navigation_of(response, visit.url, result.facts, extra, self._scope)
                 await self._read_with_later_pages(visit, response, result, navigation)
             return None
+        except DocumentError:  # no page is stored unjudged: it may be a login page, or an audience's copy
+            visit.snapshot = visit.data = None
+            raise
         finally:
             release_tree(response)
 

@@ -58,6 +58,7 @@ class Scheduler:
         self._refused: list[Visit] = []
         self._to_ask_again: list[QueuedUrl] | None = []  # None once they have been asked
         self._last_gone = 0.0
+        self._unrecorded_starts: dict[str, asyncio.Task[None]] = {}  # whose links are being fetched already
         self._tasks: asyncio.TaskGroup
         self.frontier = Frontier(self._config.fetch.concurrency)
         self.fetched = 0
@@ -219,8 +220,12 @@ class Scheduler:
         is_file = last.snapshot is not None and last.snapshot.media_type != formats.HTML
         self.frontier.downloaded(queued, len(last.data or b""), is_file=is_file)
         self._start_more()
+        # A run may be cut short at any moment, and only the page that leads to a document can vouch for it.
+        if self._unrecorded_starts and last.url not in self._unrecorded_starts:
+            await asyncio.wait(self._unrecorded_starts.values())
         for visit in visits:
             await self._submit(visit)
+            self._unrecorded_starts.pop(visit.url, None)
             self._follow_links_of(visit)
         self.fetched += 1
         self.frontier.finish(queued)
@@ -265,7 +270,9 @@ class Scheduler:
 
     def _follow_links_of_start(self, visit: Visit) -> None:
         """Other pages' links wait for the trap filter to see their text. No trap leads to a start page."""
-        if self._scope.is_start_target(visit.url):
+        is_first_answer = visit.url not in self._unrecorded_starts  # a changed page may be fetched twice
+        if self._scope.is_start_target(visit.url) and is_first_answer and (task := asyncio.current_task()):
+            self._unrecorded_starts[visit.url] = task
             self._follow_links_of(visit)
             self._start_more()
 
@@ -276,7 +283,7 @@ class Scheduler:
             navigation = self._run.store.navigation(page)  # the links of its last answer stand in
         navigation = navigation or Navigation()
         self._scope.actions.update(navigation.actions)
-        if visit.http_status:
+        if visit.http_status and visit.url not in self._unrecorded_starts:  # the filters need its text
             self._series.learn(visit, navigation)
         self._note_what_is_left(visit, navigation)
         self._follow(navigation.sitemaps, "sitemap")
