@@ -15,7 +15,7 @@ from portal_extract.publish.documents import StoredDocument, document_of
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
 from portal_extract.store.queries import Queries
-from portal_extract.store.records import ORDINARY, Extracted, Snapshot
+from portal_extract.store.records import Extracted, Snapshot
 from portal_extract.store.views import LogEntry, LogFilter, Version
 from portal_extract.utils.clock import stamp
 
@@ -111,10 +111,15 @@ def own_entries(store: Queries, version: Version, last_seq: int | None) -> list[
     """The log of a version's URL, less the fetches of other accounts than its own: their bytes may show more."""
     wanted = LogFilter(url=version.url, before=last_seq and last_seq + 1)
     entries = list(store.log(wanted, None, newest_first=False, removed=False))
-    fetches = (entry for entry in entries if (entry.event, entry.snapshot) == ("fetch", version.snapshot))
-    own = min((entry.account or ORDINARY for entry in fetches), default=ORDINARY) or None
-    # The end of a run and a person's decisions are logged under no account, and concern all.
-    return [entry for entry in entries if entry.account == own or not (entry.account or entry.event == "fetch")]
+    accounts = {_account(entry) for entry in entries if (entry.event, entry.snapshot) == ("fetch", version.snapshot)}
+    own = min(accounts, default="")
+    return [entry for entry in entries if _account(entry) == own or (entry.event != "fetch" and not _account(entry))]
+
+
+def _account(entry: LogEntry) -> str:
+    """The message of an audience's entry starts with "as LABEL". The ordinary account has no name."""
+    start = (entry.message or "").partition(";")[0]
+    return start if start.startswith("as ") else ""
 
 
 def evidence_of(store: Queries, snapshot: int, extraction: int | None, config: Config) -> Evidence:

@@ -20,8 +20,7 @@ from portal_extract.utils import urls
 
 __all__ = ["LogEntry", "LogFilter", "checked", "csv_lines"]
 
-_NOT_IN_CSV = ("snapshot", "extraction", "account", "removed")
-_COLUMNS = [name for name in LogEntry.__struct_fields__ if name not in _NOT_IN_CSV]
+_COLUMNS = [name for name in LogEntry.__struct_fields__ if name not in ("snapshot", "extraction", "removed")]
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_:/.%+-]{0,2000}")  # most cells: hashes, times, codes and URLs
 _STARTS_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # Where the list separator is another than the file's, Excel ignores the quotes and starts a cell at each of these.

@@ -57,7 +57,6 @@ class AccountRun(OpenRun):
 
     def log(self, entry: Entry) -> None:
         if self.account != ORDINARY:
-            entry.account = self.account
             entry.message = "; ".join(filter(None, (f"as {self.account}", entry.message)))
         super().log(entry)
 

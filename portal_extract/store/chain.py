@@ -51,11 +51,8 @@ def is_erased(message: object) -> bool:
 def link(
     previous: bytes, entry: Sequence[object], snapshot: str | None, extraction: str | None, *, format_1: bool = False
 ) -> bytes:
-    """The hash of a log entry: its columns from `seq` to `account` with `url_key`, and the digests of its evidence."""
-    *columns, account, key = entry
-    values = [*columns, key, snapshot, extraction]
-    if account is not None:  # earlier formats have no such column, and their hashes must stay
-        values.append(account)
+    """The hash of a log entry: its columns from `seq` to `url_key`, and the digests of its evidence."""
+    values = [*entry, snapshot, extraction]
     if not format_1:
         values[MESSAGE] = message_digest(values[MESSAGE])
     return hashlib.sha256(previous + encode(values).encode()).digest()

@@ -183,7 +183,7 @@ class _Check:
         total, last = self._store.value("SELECT count(*) FROM log"), 0
         last_of_format_1 = self._store.last_seq_of_format_1()
         for *row, stored in self._execute(f"SELECT seq, {columns(Entry)}, url_key, hash FROM log ORDER BY seq"):
-            seq, run, _, url, *_, snapshot, extraction, _account, _key = row
+            seq, run, _, url, *_, snapshot, extraction, _ = row
             while runs and isinstance(end := runs[-1][-2], int) and end < seq:
                 self._check_seal(Run(*runs.pop()), last)
             cited = snapshots.digests.get(snapshot), extractions.digests.get(extraction)

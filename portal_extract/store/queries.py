@@ -30,7 +30,7 @@ HAS_LABEL = """(:labels = '[]' OR p.access_level IN (SELECT value FROM json_each
 _LOG = """SELECT seq, run, event, log.url, fetched_at, http_status, s.sha256,
     CASE status WHEN 'ok' THEN text_sha256 END, rule, selector, extractor, status, log.reason,
     coalesce(log.message, CASE log.reason WHEN e.reason THEN e.message END),
-    change, cause, lower(hex(hash)), snapshot, extraction, account, e.removed
+    change, cause, lower(hex(hash)), snapshot, extraction, e.removed
     FROM log LEFT JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction"""
 _VERSIONS = f"""SELECT p.id, run, finished_at, p.url, change, cause, fetched_at, s.sha256, text_sha256, title,
     rule, access_level, stale, linked, snapshot, extraction, stale_since, stale_reason, moved_from,

@@ -100,7 +100,6 @@ class Entry(Struct, gc=False):
     rule: str | None = None
     snapshot: int | None = None
     extraction: int | None = None
-    account: str | None = None  # the label of the audience that fetched it
 
 
 class Publication(Struct, frozen=True, gc=False):

@@ -79,8 +79,7 @@ CREATE TABLE log (
     snapshot INTEGER,
     extraction INTEGER,
     url_key INTEGER NOT NULL,  -- CRC-32 of the URL: an index on the URL itself would double the log
-    hash BLOB NOT NULL,
-    account TEXT  -- the label of the audience that fetched it
+    hash BLOB NOT NULL
 );
 CREATE INDEX log_by_url ON log (url_key);
 CREATE INDEX log_of_erasures ON log (url) WHERE event IN ('erase', 'lift');

@@ -43,7 +43,6 @@ class LogEntry(Struct):
     hash: str
     snapshot: int | None
     extraction: int | None
-    account: str | None
     removed: list[Removal] = []
 
 

@@ -2,9 +2,7 @@
 
 import io
 import random
-import sqlite3
 import zipfile
-from contextlib import closing
 from hashlib import sha256
 from itertools import count
 
@@ -306,18 +304,6 @@ def test_a_proof_has_nothing_that_another_account_fetched(site):
     files = b"".join(map(proof.read, proof.namelist()))
     assert b"for staff 1" in files and b"for staff 2" in files
     assert b"for HR" not in files and b"other_account" not in files
-
-
-def test_the_log_records_the_account_of_a_fetch_and_the_chain_covers_it(site):
-    site.views = {"/": {"*": page("Home", "/pay")}, "/pay": {"HR": rule("pay"), "*": 403}}
-    site.crawl(**audiences("HR"))
-    with Store(site.store) as store:
-        fetches = [entry for entry in store.log() if entry.url.endswith("/pay") and entry.event == "fetch"]
-        assert [(entry.account, entry.http_status) for entry in fetches] == [(None, 403), ("HR", 200)]
-        for entry, forged in zip(fetches, ("HR", None), strict=True):
-            with closing(sqlite3.connect(site.store / "portal.sqlite")) as connection, connection:
-                connection.execute("UPDATE log SET account = ? WHERE seq = ?", (forged, entry.seq))
-            assert entry.seq in [fault.seq for fault in store.verify().faults]
 
 
 def test_a_short_home_page_stays_open_although_an_audience_gets_a_longer_one(site):
