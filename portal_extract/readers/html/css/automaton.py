@@ -14,8 +14,7 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.css.cascade import Cascade, Match
 from portal_extract.readers.html.css.grammar import Compound, Selector
 from portal_extract.readers.html.css.matching import Matcher, is_local
-from portal_extract.readers.html.css.required_names import WHOLE_RULE
-from portal_extract.readers.html.css.stylesheet import ANY, StyleRule, attribute_key, chains_of, key_of, run_end
+from portal_extract.readers.html.css.stylesheet import ANY, WHOLE_RULE, StyleRule, attribute_key, key_of, run_end
 from portal_extract.readers.html.dom.tree import class_names, tag_of
 
 
@@ -84,7 +83,7 @@ class Automaton:
         """Add one selector of a rule, or all if `part` is WHOLE_RULE. Tell whether earlier answers are now wrong."""
         keys = rule.first_keys[part : part + 1] if part != WHOLE_RULE else []
         is_late = False
-        for key in keys or {self._first_key(chain) for chain in self._chains(rule, part)}:
+        for key in keys or self._chains(rule, part):
             self._chosen[key].append((position, rule, part))
             self._note_key(key)
             is_late |= self._starts.pop(key, None) is not None or key[0] == "["
@@ -92,15 +91,9 @@ class Automaton:
             self._opening = {}
         return is_late
 
-    def _chains(self, rule: StyleRule, part: int) -> list[Selector]:
-        if not rule.declarations or (not self._lifts_far and rule.is_cosmetic):
-            return []
-        if part == WHOLE_RULE:
-            return rule.chains
-        return [chain for each in rule.selectors[part : part + 1] for chain in chains_of(each)]
-
-    def _first_key(self, chain: Selector) -> str:
-        return key_of(chain.compounds[run_end(chain, 0)], self.cascade.quirks)
+    def _chains(self, rule: StyleRule, part: int) -> dict[str, list[Selector]]:
+        is_idle = not rule.declarations or (not self._lifts_far and rule.is_cosmetic)
+        return {} if is_idle else rule.chains_by_key(part)
 
     def add_all(self) -> None:
         self.has_all = True
@@ -164,8 +157,7 @@ class Automaton:
         steps = self._starts[key] = [
             self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
             for position, rule, part in (*whole, *self._chosen.get(key, ()))
-            for chain in self._chains(rule, part)
-            if self._first_key(chain) == key
+            for chain in self._chains(rule, part).get(key, ())
         ]
         return steps
 

@@ -12,11 +12,10 @@ from functools import lru_cache
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.stylesheet import StyleRule, Stylesheet
+from portal_extract.readers.html.css.stylesheet import WHOLE_RULE, StyleRule, Stylesheet
 from portal_extract.readers.html.css.syntax import BRACKETS, PARENTHESES
 from portal_extract.readers.html.dom.tree import class_names
 
-WHOLE_RULE = -1
 # Each class, id and comma of a selector list, and each sign that makes it too hard to read this way. What stands in
 # brackets is skipped, except in an :is() or :where() with one choice.
 _TOKEN = re.compile(

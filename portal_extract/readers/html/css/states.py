@@ -15,8 +15,8 @@ from portal_extract.readers.html.css.cascade import LayeredSheet, Sheets
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
 from portal_extract.readers.html.css.grammar import Compound, Selector, Selectors
 from portal_extract.readers.html.css.matching import Matcher
-from portal_extract.readers.html.css.required_names import WHOLE_RULE, names_in_page, selectors_ending_with
-from portal_extract.readers.html.css.stylesheet import StyleRule
+from portal_extract.readers.html.css.required_names import names_in_page, selectors_ending_with
+from portal_extract.readers.html.css.stylesheet import WHOLE_RULE, StyleRule
 from portal_extract.readers.html.dom.tree import ancestors, class_names, previous_element, tag_of
 
 CHECKED, TARGET = ":checked", ":target"

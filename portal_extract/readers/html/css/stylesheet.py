@@ -33,6 +33,7 @@ from portal_extract.readers.html.dom.tree import class_names
 Layer = tuple[str, ...]
 PSEUDO_ELEMENTS = ("before", "after", "marker")
 ANY = "*"
+WHOLE_RULE = -1  # in place of the index of one selector in a rule's list
 
 _NAME = r"(?:[\w-]|\\[!-+./:-@\[\]])++"
 # A selector whose first compound gives its key at a glance: a class, or else an id, or else a tag alone.
@@ -66,7 +67,7 @@ class StyleRule(Struct, eq=False, gc=False):
     order: int
     _selectors: Selectors | None = None
     _declarations: list[Declaration] | None = None
-    _chains: list[Selector] | None = None
+    _keyed: dict[str, list[Selector]] | None = None
     _first_keys: list[str] | None = None
 
     @property
@@ -88,9 +89,21 @@ class StyleRule(Struct, eq=False, gc=False):
 
     @property
     def chains(self) -> list[Selector]:
-        if self._chains is None:
-            self._chains = [chain for each in self.selectors for chain in chains_of(each)] if self.declarations else []
-        return self._chains
+        return [chain for each in self.selectors for chain in chains_of(each)] if self.declarations else []
+
+    def chains_by_key(self, part: int = WHOLE_RULE) -> dict[str, list[Selector]]:
+        """Those of one selector of its list, or of all, by the key of their first step."""
+        if part != WHOLE_RULE:
+            return self._by_key([chain for each in self.selectors[part : part + 1] for chain in chains_of(each)])
+        if self._keyed is None:
+            self._keyed = self._by_key(self.chains)
+        return self._keyed
+
+    def _by_key(self, chains: list[Selector]) -> dict[str, list[Selector]]:
+        found: dict[str, list[Selector]] = {}
+        for chain in chains:
+            found.setdefault(key_of(chain.compounds[run_end(chain, 0)], self.place.quirks), []).append(chain)
+        return found
 
     @property
     def is_cosmetic(self) -> bool:
@@ -263,8 +276,7 @@ class Stylesheet:
         """By the key of the outermost element that they need."""
         index = defaultdict(list)
         for rule in self.all_rules:
-            keys = rule.first_keys or [key_of(each.compounds[run_end(each, 0)], self.quirks) for each in rule.chains]
-            for key in set(keys):
+            for key in set(rule.first_keys or rule.chains_by_key()):
                 index[key].append(rule)
         return index
 

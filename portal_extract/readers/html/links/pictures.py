@@ -27,11 +27,9 @@ _FURNITURE = ("nav", "header", "footer", "aside")
 def content_pictures(page: ParsedPage, main: str | None) -> dict[str, bool]:
     """Their URLs, each with whether it surely stands in the page's main."""
     mains = page.tree.css(main) if main else page.mains
-    pictures, roots = page.tagged("img"), {root.mem_id for root in mains}
-    if mains:
-        nodes = [node for node in pictures if any(each.mem_id in roots for each in (node, *ancestors(node)))]
-    else:
-        nodes = [node for node in pictures if all(each.tag not in _FURNITURE for each in ancestors(node))]
+    nodes = [node for root in mains for node in root.css("img")] if page.tagged("img") else []
+    if not mains:
+        nodes = [node for node in page.tagged("img") if all(each.tag not in _FURNITURE for each in ancestors(node))]
     found = filter(None, map(page.links.absolute, filter(None, map(address_to_read, nodes))))
     return dict.fromkeys(list(dict.fromkeys(found))[:_MOST_PICTURES], bool(mains))
 
