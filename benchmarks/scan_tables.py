@@ -75,15 +75,18 @@ def scanned(pdf, condition, seed):
 
 
 def read(pdf):
-    """The rows of a page's tables, and whether it says that something is amiss."""
+    """The rows of a page's tables, whether it has a gap, and each run of its digits with whether that is doubtful."""
     extraction = extract_source(Source("file:///page.pdf", pdf), formats.PDF, Options())
     if extraction.problem:
-        return [], True
-    rows = []
+        return [], True, []
+    rows, numbers = [], []
     for element in extraction.content.elements:
         cells = [["".join(words(cell)) for cell in row] for row in element.rows or ()]
         rows += [row for row in zip(*filter(any, zip(*cells, strict=True)), strict=True) if any(row)]
-    return rows, bool(extraction.content.gaps)
+        doubtful = words(" ".join(element.doubtful))
+        if element.type != "Gap":
+            numbers += [(word, word in doubtful) for word in words(element.text) if word.isdigit()]
+    return rows, bool(extraction.content.gaps), numbers
 
 
 def is_in_place(wanted, row):
@@ -122,18 +125,22 @@ def main():
         if (pdf := files.bytes_of(entry, at_hand)) is None:
             print(f"{entry.name} is not at hand: use --download")
             continue
-        truth, _ = read(pdf)
+        truth, _, printed = read(pdf)
         for condition in arguments.conditions:
-            counts, lost, spare = score(truth, *read(scanned(pdf, condition, list(entry.name.encode()))))
+            rows, has_gap, numbers = read(scanned(pdf, condition, list(entry.name.encode())))
+            counts, lost, spare = score(truth, rows, has_gap)
+            counts += Counter(("right" if number in dict(printed) else "wrong", marked) for number, marked in numbers)
             totals[condition] += counts
             if arguments.faults and lost:
                 print(entry.name, condition, *(f"- {row}" for row in lost), *(f"+ {row}" for row in spare), sep="\n  ")
-    print("| Scan | Pages | Rows | In place | Exact | Pages with a gap | Out of place, with no gap |")
-    print("|---" * 7 + "|")
+    print("| Scan | Pages | Rows | In place | Exact | Pages with a gap | Out of place, with no gap |", end=" ")
+    print("Wrong numbers marked | Right numbers marked |")
+    print("|---" * 9 + "|")
     for condition, counts in totals.items():
         shares = (f"{counts[key]} ({counts[key] / counts['rows']:.0%})" for key in ("placed", "exact"))
         cells = condition, counts["pages"], counts["rows"], *shares, counts["gaps"], counts["silent"]
-        print("|", " | ".join(map(str, cells)), "|")
+        marked = (f"{counts[k, True]} of {counts[k, True] + counts[k, False]}" for k in ("wrong", "right"))
+        print("|", " | ".join(map(str, (*cells, *marked))), "|")
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ class _Direction:
         columns = (track.rows[rows // STEP] + np.arange(-1, 2)[:, None]).clip(0, strokes.shape[1] - 1)
         lengths = np.diff(np.reshape(_runs(strokes[rows, columns].any(0)), (-1, 2)))
         letters = lengths[(lengths > _LETTER[0] * self.letter) & (lengths < _LETTER[1] * self.letter)]
-        return bool(letters.sum() > _MOSTLY_LETTERS * max(lengths.sum(), track.seen.sum() * STEP / 2))
+        return len(letters) > 2 and letters.sum() > _MOSTLY_LETTERS * max(lengths.sum(), track.seen.sum() * STEP / 2)
 
     def _rules_in(self, track: Track) -> list[Track]:
         """The border of one cell may be level with the baseline of another, which it was taken to continue."""

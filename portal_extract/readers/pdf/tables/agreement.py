@@ -5,15 +5,16 @@ import re
 import statistics
 from itertools import pairwise
 
+from portal_extract.readers import intervals
 from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, is_marker, occupied, rows_of, usual_size
-from portal_extract.readers.pdf.lines.segments import Segment
+from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.stacked_rows import entries, split_band, split_stacked_rows
 
 UNSURE_CELLS = "which cell each text of the table above belongs to"
 _LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
-_CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns
+_CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns. Figures need less.
 _FEWEST_ROWS, _MOST_ROWS = 3, 0.6  # that must have text on both sides of it: a count, and a share
 _MOST_AMOUNTS = 0.8  # the share of a column's texts that are figures, each level with its item
 _LEADER = re.compile(r"(?:\. ?){3}")  # the dots from an item to its amount
@@ -33,8 +34,10 @@ def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
         _split_column(grid, column)
     for cell in [cell for cell in grid.cells if cell.colspan > 1]:
         _split_wide_cell(grid, cell)
-    if labels := next((cell for cell in grid.cells if _labels_amounts(cell, grid)), None):
-        _give_each_line_a_row(grid, labels.row, labels.row + labels.rowspan)
+    for start, end in reversed(intervals.merged(((cell.row, cell.row + cell.rowspan) for cell in grid.cells), 0)):
+        block = [cell for cell in grid.cells if start <= cell.row < end]
+        if _has_figure_on_each_line(block) or any(_labels_amounts(cell, grid) for cell in block):
+            _give_each_line_a_row(grid, int(start), int(end))
     grid = split_stacked_rows(grid)
     _split_level_bands(grid)
     for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
@@ -67,11 +70,13 @@ def _split_column(grid: TableGrid, column: int) -> None:
     if not (segments := [segment for cell in own for segment in cell.segments]):
         return
     lines = [line for cell in own for line in rows_of(cell.segments)]
-    for (_, left), (right, _) in reversed(list(pairwise(occupied(segments, _CHANNEL * usual_size(segments))))):
+    size = usual_size(segments)
+    for (_, left), (right, _) in reversed(list(pairwise(occupied(segments, WIDE_GAP * size)))):
         x = (left + right) / 2
         parted = [line for line in lines if line[0].left < x < line[-1].right]
         is_list = any(all(is_marker(line[end]) for line in parted) for end in (0, -1))
-        if len(parted) >= max(_FEWEST_ROWS, _MOST_ROWS * len(lines)) and not is_list:
+        is_clear = right - left >= _CHANNEL * size or all(FIGURE.fullmatch(s.text) for line in parted for s in line)
+        if len(parted) >= max(_FEWEST_ROWS, _MOST_ROWS * len(lines)) and is_clear and not is_list:
             _insert_border(grid, column, x)
 
 
@@ -96,6 +101,17 @@ def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
         grid.cells += [GridCell(cell.row, at, cell.rowspan, 1, part) for at, part in zip(columns, parts, strict=True)]
 
 
+def _has_figure_on_each_line(block: list[GridCell]) -> bool:
+    """Whether rows whose rules are worn away have a figure in one column on every line, and something beside it."""
+    lines = rows_of(segment for cell in block for segment in cell.segments)
+    stacked = [cell for cell in block if cell.rowspan > 1 and len(rows_of(cell.segments)) > 1]
+    for column in {cell.column for cell in stacked if all(FIGURE.fullmatch(s.text) for s in cell.segments)}:
+        figures = rows_of(segment for cell in block if cell.column == column for segment in cell.segments)
+        if len(figures) == len(lines) and all(len(line) > 1 for line in lines):
+            return True
+    return False
+
+
 def _labels_amounts(cell: GridCell, grid: TableGrid) -> bool:
     """Whether a tall cell lists the items of an account, in which only the column of amounts is ruled across."""
     if cell.rowspan == 1 or len(lines := rows_of(cell.segments)) < _FEWEST_ROWS:
@@ -114,10 +130,8 @@ def _labels_amounts(cell: GridCell, grid: TableGrid) -> bool:
 
 
 def _give_each_line_a_row(grid: TableGrid, start: int, end: int) -> None:
-    """Replace the rows from `start` up to `end`, unless a cell reaches out of them."""
-    own = [cell for cell in grid.cells if cell.row < end and cell.row + cell.rowspan > start]
-    if any(cell.row < start or cell.row + cell.rowspan > end for cell in own):
-        return
+    """Replace the rows from `start` up to `end`. No cell reaches out of them."""
+    own = [cell for cell in grid.cells if start <= cell.row < end]
     rows: list[dict[int, GridCell]] = []
     baseline = -math.inf
     placed = sorted(((segment, cell) for cell in own for segment in cell.segments), key=lambda pair: pair[0].baseline)
