@@ -1,6 +1,5 @@
 """Lifts stamps, signatures and logos in coloured ink off the black print under them."""
 
-from collections import defaultdict
 from typing import NamedTuple, cast
 
 import cv2
@@ -19,7 +18,6 @@ _WIDEST_MARK = 0.5  # of the page: anything wider is a frame or a table
 
 class ColouredMark(NamedTuple):
     box: PixelBox
-    core: PixelBox  # of its tall strokes, such as the ring of a stamp
     ink: Pixels  # its coloured strokes alone
 
 
@@ -47,12 +45,10 @@ def lift_marks(image: Pixels, ink: Pixels, letter: float) -> list[ColouredMark]:
         reach = (bottom - top) // 2
         joined[(top + bottom) // 2, max(left - reach, 0) : right + reach] = 1
     patches = Blobs(joined)
-    tall_in: defaultdict[int, list[int]] = defaultdict(list)
-    for at in np.flatnonzero(is_tall).tolist():
-        row = strokes.top[at]
-        tall_in[int(patches.labels[row][strokes.labels[row] == at + 1].max()) - 1].append(at)
+    tall = ((strokes.top[at], at) for at in np.flatnonzero(is_tall).tolist())
+    with_tall = {int(patches.labels[row][strokes.labels[row] == at + 1].max()) - 1 for row, at in tall} - {-1}
     marks: list[ColouredMark] = []
-    for patch in sorted(tall_in.keys() - {-1}, key=lambda patch: -int(patches.area[patch])):
+    for patch in sorted(with_tall, key=lambda patch: -int(patches.area[patch])):
         if 2 * patches.width[patch] > _WIDEST_MARK * ink.shape[1]:
             continue
         left, top, right, bottom = (2 * edge for edge in patches.box(patch))
@@ -65,6 +61,5 @@ def lift_marks(image: Pixels, ink: Pixels, letter: float) -> list[ColouredMark]:
         black, coloured_share = (float(np.median(shares)) * edge for edge in _BETWEEN)
         lifted = (part * np.clip((share - black) / (coloured_share - black), 0, 1)).astype(np.uint8)
         part -= lifted
-        core = cast(PixelBox, tuple(2 * edge for edge in strokes.box(np.array(tall_in[patch], np.int32))))
-        marks.append(ColouredMark((left, top, left + part.shape[1], top + len(part)), core, lifted))
+        marks.append(ColouredMark((left, top, left + part.shape[1], top + len(part)), lifted))
     return marks

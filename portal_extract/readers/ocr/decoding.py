@@ -9,17 +9,15 @@ import numpy as np
 from portal_extract.readers.ocr.network import (
     ALPHABET,
     BLANK,
-    EASTERN,
     LETTERS,
     MARKS,
-    WESTERN,
     CharacterKind,
     Floats,
     Frames,
 )
 
 _SPACE = ALPHABET.index(" ")
-_MARKS, _WESTERN, _EASTERN = ([ALPHABET.index(name) for name in names] for names in (MARKS, WESTERN, EASTERN))
+_MARKS = [ALPHABET.index(name) for name in MARKS]
 _IS_MARK = np.array([name in MARKS for name in ALPHABET])
 _CLEAR_MARK = 0.7  # a vowel mark that is less likely than this is taken for dust
 _Path = tuple[float, float, tuple[int, ...]]
@@ -95,16 +93,6 @@ def _sharing_doubt(characters: list[Character]) -> list[Character]:
     ]
 
 
-def _in_one_digit_script(odds: Floats, word: list[Character]) -> list[Character]:
-    text = {character.text for character in word}
-    if text.isdisjoint(WESTERN) or text.isdisjoint(EASTERN):
-        return word
-    start = word[0].frame
-    part = odds[start : word[-1].frame + 1].copy()
-    part[:, min(_WESTERN, _EASTERN, key=lambda digits: float(part[:, digits].sum()))] = 0
-    return _characters(part, start)
-
-
 def kind_of(character: Character) -> CharacterKind:
     if character.text in LETTERS or character.text in MARKS:
         return CharacterKind.ARABIC
@@ -128,8 +116,7 @@ def _border(kinds: Floats, before: ScriptRun, after: ScriptRun, *, spaced: bool)
 def decode(frames: Frames) -> list[list[ScriptRun]]:
     """The likeliest reading, by the network alone: what stands between the spaces of a line, from left to right."""
     spaced = groupby(_sharing_doubt(_characters(frames.characters)), lambda character: character.text == " ")
-    words = (_in_one_digit_script(frames.characters, list(word)) for is_space, word in spaced if not is_space)
-    return into_runs(frames, [word for word in words if word])
+    return into_runs(frames, [list(word) for is_space, word in spaced if not is_space])
 
 
 def into_runs(frames: Frames, spelt: list[list[Character]]) -> list[list[ScriptRun]]:

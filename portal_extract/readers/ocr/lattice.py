@@ -36,11 +36,8 @@ _SHOWN = 0.25  # of a side, from which it counts as drawn
 _STUB = 0.12  # of a side: the same for a piece that starts at its corner
 _WHOLE = 0.95  # of a side that is not broken
 _WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
-_BETWEEN_TEXT = 0.7  # of what a line shows beside text, that it must show between texts too
 _MOSTLY_LETTERS = 0.65  # of the ink along a line
-_SPARSE = 0.4  # of the height of a table
 _PALE = 0.3  # of the ink that the other lines of a table have
-_ACROSS = 0.75  # of a table: a line so long within it is its own, even if both ends are worn away
 _UNDERLINED = 0.4  # of a line that has text just above it
 
 
@@ -118,7 +115,7 @@ class _Direction:
     def __init__(self, view: View, strokes: Pixels) -> None:
         self.view, self.letter = view, view.letter
         self.ink = inked(strokes, view.horizontal)
-        self.tracks = [rule for track in view.tracks for rule in self._rules_in(track)]
+        self.tracks = list(filter(self._may_be_rule, view.tracks))
         if not view.horizontal:
             self.tracks = [track for track in self.tracks if not self._is_stack_of_letters(track, strokes)]
 
@@ -129,13 +126,6 @@ class _Direction:
         lengths = np.diff(np.reshape(_runs(strokes[rows, columns].any(0)), (-1, 2)))
         letters = lengths[(lengths > _LETTER[0] * self.letter) & (lengths < _LETTER[1] * self.letter)]
         return len(letters) > 2 and letters.sum() > _MOSTLY_LETTERS * max(lengths.sum(), track.seen.sum() * STEP / 2)
-
-    def _rules_in(self, track: Track) -> list[Track]:
-        """The border of one cell may be level with the baseline of another, which it was taken to continue."""
-        if self._may_be_rule(track):
-            return [track]
-        long = (piece for piece in track.pieces if len(piece.rows) > self.view.columns(_LONG_PIECE))
-        return list(filter(self._may_be_rule, (Track(self.view, [piece]) for piece in long)))
 
     def _may_be_rule(self, track: Track) -> bool:
         """The baseline of Arabic print has straight pieces too, but more of it is letters."""
@@ -200,24 +190,12 @@ def _networks(across: list[Track], down: list[Track], letter: float) -> Iterator
     if not (across and down):
         return
     meet = _reaches(across, down, letter) & _reaches(down, across, letter).T
-    loose = [across[at] for at in np.flatnonzero(~meet.any(1))]
     while meet.any():
         rows, columns = np.arange(len(across)) == meet.any(1).argmax(), np.zeros(len(down), bool)
         while ((reached := meet[rows].any(0)) != columns).any():
             columns, rows = reached, meet[:, reached].any(1)
         meet[rows] = False
-        level, upright = [across[at] for at in np.flatnonzero(rows)], [down[at] for at in np.flatnonzero(columns)]
-        yield level + [track for track in loose if _spans(track, level, upright, letter)], upright
-
-
-def _spans(track: Track, level: list[Track], upright: list[Track], letter: float) -> bool:
-    """Whether a track lies within a table, and runs across most of its width."""
-    left, right = min(other.start for other in level), max(other.end for other in level)
-    is_between = (
-        min(other.start for other in upright) - letter < track.at < max(other.end for other in upright) + letter
-    )
-    is_within = left - letter < track.start and track.end < right + letter
-    return is_between and is_within and track.end - track.start > _ACROSS * (right - left)
+        yield [across[at] for at in np.flatnonzero(rows)], [down[at] for at in np.flatnonzero(columns)]
 
 
 def _runs(flags: Flags) -> list[tuple[int, int]]:
@@ -240,7 +218,7 @@ def _tables(across: _Direction, down: _Direction, level: list[Track], upright: l
         if min(len(rows), len(columns)) < 2:
             continue
         table = _judged(across, down, rows, columns)
-        kept_rows, kept_columns = _credible(rows, columns, table.floors), _credible(columns, rows, table.walls)
+        kept_rows, kept_columns = _credible(rows, table.floors), _credible(columns, table.walls)
         if len(kept_rows) + len(kept_columns) == len(rows) + len(columns):
             yield from _parts(across, down, table)
         else:
@@ -277,37 +255,20 @@ def _shown_or_outer(lines: list[_Line], sides: _Sides) -> list[_Line]:
     return [line for at, line in enumerate(lines) if at in (0, len(lines) - 1) or sides.shown[at].any()]
 
 
-def _credible(lines: list[_Line], crossing: list[_Line], sides: _Sides) -> list[_Line]:
+def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
     """Letters in a row may look like pieces of a line, and so may a fold or a streak. They run through text."""
     shown, crossed = sides.shown.sum(1), (sides.crossed & ~sides.shown).sum(1)
     inks = [line.dark[line.seen].mean() if line.tracks else 1 for line in lines]
 
     def is_credible(at: int, line: _Line) -> bool:
         is_down = not line.tracks[0].view.horizontal
-        if is_down and crossed[at] > 1 and _is_sparse(line, crossing):
-            return False
         if sides.solid[at].sum() > (crossed[at] / _CROSSINGS_FOR_SOLID if is_down else 0):
             return True
         is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
         is_drawn = shown[at] > crossed[at] * (1 if line.long.any() else _SIDES_FOR_CROSSING)
-        return bool(is_drawn and not is_streak and not (is_down and _is_lettering(line)))
+        return bool(is_drawn and not is_streak)
 
     return [line for at, line in enumerate(lines) if not line.tracks or is_credible(at, line)]
-
-
-def _is_sparse(line: _Line, crossing: list[_Line]) -> bool:
-    """Whether a line down has only short pieces, and few. In close rows, any tall letter reaches from rule to rule."""
-    length = (crossing[-1].at - crossing[0].at) / STEP
-    return not line.long.any() and line.seen.sum() < _SPARSE * length
-
-
-def _is_lettering(line: _Line) -> bool:
-    """Ones or alefs that stand above each other show only where there is text beside them. A border shows anywhere."""
-    if 2 * line.long.sum() > line.seen.sum():
-        return False
-    first, last = np.flatnonzero(line.seen)[[0, -1]]
-    is_clear, traces = ~(line.before | line.after)[first:last], line.traces[first:last]
-    return bool(0 < is_clear.mean() < 1 - _SHOWN and traces[is_clear].mean() < _BETWEEN_TEXT * traces[~is_clear].mean())
 
 
 def _filled(table: _Table, strokes: Pixels, letter: float) -> Flags:

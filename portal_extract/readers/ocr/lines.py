@@ -79,6 +79,16 @@ class LineImage:
     def first_reading(self) -> list[list[decoding.ScriptRun]]:
         return decoding.decode(self.frames)
 
+    @property
+    def is_sure(self) -> bool:
+        return min((run.confidence for word in self.first_reading for run in word), default=0) > _SURE
+
+    @property
+    def is_number(self) -> bool:
+        """One digit alone may be any blot."""
+        text = "".join(run.text for word in self.first_reading for run in word)
+        return self.is_sure and len(text) > 1 and text.isdigit()
+
     @cached_property
     def strokes(self) -> Strokes:
         return Strokes(self.ink)
@@ -183,13 +193,7 @@ def with_best_baseline(line: LineImage) -> LineImage:
     if line.width > _SHORT_LINE * line.size or bottom - top > line.size or bottom - line.baseline < _TAIL * line.size:
         return line
     lowered = replace(line, baseline=bottom)
-    if (sure := _sureness(line)) > _SURE or _sureness(lowered) < max(sure, _SURE):
-        return line
-    return lowered if all(run.kind == CharacterKind.SIGN for word in lowered.first_reading for run in word) else line
-
-
-def _sureness(line: LineImage) -> float:
-    return min((run.confidence for word in line.first_reading for run in word), default=0)
+    return lowered if not line.is_sure and lowered.is_number else line
 
 
 def _has_usual_size(line: LineImage, size: float, stroke: float) -> bool:

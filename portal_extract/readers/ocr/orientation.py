@@ -63,10 +63,7 @@ def _cut_upright(page: PreparedPage) -> CutPage:
     if (upright := _legibility(longest)) < _PLAINLY_UPRIGHT:
         over = [InkSegment(turned(line.segment.ink, 2), line.segment.x, line.segment.y, line.box) for line in longest]
         if (inverted := _legibility(lines.measure(over, page.letter))) > max(upright, 0) + _MORE_LEGIBLE:
-            marks = [
-                colour.ColouredMark(turned_box(box, 2, page.ink), turned_box(core, 2, page.ink), turned(ink, 2))
-                for box, core, ink in marks
-            ]
+            marks = [colour.ColouredMark(turned_box(box, 2, page.ink), turned(ink, 2)) for box, ink in marks]
             page = _upside_down(page)
             return CutPage(page, marks, *_find_lines(page), inverted)
     return CutPage(page, marks, found, images, upright)
@@ -100,10 +97,10 @@ def take_sideways(cut: CutPage) -> list[SidewaysText]:
 
 
 def _stacks(cut: CutPage) -> Iterator[PixelBox]:
-    """The boxes around narrow pieces that are no words, and stand above each other with no rule between them."""
+    """The boxes around narrow pieces that say nothing, and stand above each other with no rule between them."""
     letter, floors = cut.prepared.letter, [rule for rule in cut.prepared.rules if rule.horizontal]
     by_row: defaultdict[int, list[PixelBox]] = defaultdict(list)
-    for box in (*(line.box for line in cut.images if not _has_word(line)), *cut.found.drawings):
+    for box in (*(line.box for line in cut.images if not (_has_word(line) or line.is_number)), *cut.found.drawings):
         if box[2] - box[0] < _WIDEST_PIECE * letter:
             by_row[sum(rule.at < box[1] and rule.start < box[0] < rule.end for rule in floors)].append(box)
     return (box for pieces in by_row.values() for box, _ in clusters(pieces, 0, _NEXT_PIECE * letter))

@@ -69,10 +69,8 @@ def _text_and_stamps(
     for mark, inside in zip(marks, readings, strict=True):
         if _is_coloured_text(mark, inside):
             text += inside
-            continue
-        text += [line for line in inside if line.stands_beside(mark.core)]
-        legend = regions.legible_text([line for line in inside if not line.stands_beside(mark.core)])
-        stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", legend))
+        else:
+            stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", regions.legible_text(inside)))
     return text, stamps
 
 

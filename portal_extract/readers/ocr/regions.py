@@ -94,10 +94,6 @@ class ReadLine(NamedTuple):
         left, _, right, _ = (edge - self.image.x for edge in self.image.box)
         self.words[:] = [RecognisedWord(text, left, right, confidence, doubtful=confidence < _PLAIN)]
 
-    def stands_beside(self, drawing: PixelBox) -> bool:
-        """Whether it is plain text next to an icon of the same colour, and no part of a stamp."""
-        return self.has_word and self.confidence >= _PLAIN and max(distances(drawing, self.image.box)) > 0
-
     @property
     def text(self) -> str:
         words = self.words[::-1] if self.image.arabic > self.image.latin else self.words

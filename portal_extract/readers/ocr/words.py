@@ -56,7 +56,6 @@ _EASTERN_FIGURE = re.compile(f"(?=.*[{EASTERN}])[{EASTERN} ().,،٫:/-]+")
 _THOUSANDS = re.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?")
 _LONE_ALEF = re.compile(r"(?<!\w)ا(?!\w)")
 _LOOKALIKES = str.maketrans("019!", "٥١٩١")
-_SPACED_CAPITALS = re.compile("[A-ZÉÈÊ]{1,2}(?: [A-ZÉÈÊ]{1,2})*")
 _SPELLINGS = {"fas": str.maketrans(EASTERN + "يىك", "۰۱۲۳۴۵۶۷۸۹ییک"), "ara": str.maketrans("ک\u200c", "ك ")}
 _WITHOUT_MARKS = str.maketrans("", "", MARKS)
 _IN_ALPHABET = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "œ": "oe"})
@@ -117,7 +116,7 @@ class LineReader:
                     self._look_again(span)
         unread = [stroke for span in spans for stroke in self._unexplained(span, span.text)]
         spans = [span for span in spans if span.text]
-        words = self._words(self._rejoined(spans) if self._has_arabic else self._unspaced(spans))
+        words = self._words(self._rejoined(spans) if self._has_arabic else spans)
         _read_lone_strokes_as_ones(words)
         _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
         return self._with_unread(words, unread)
@@ -325,16 +324,6 @@ class LineReader:
         gain = self._plausibility.score(end + start) - self._plausibility.score(f"{end} {start}")
         return is_fragment and self._plausibility.is_known(end + start) and gain > (0 if is_close else 2)
 
-    def _unspaced(self, spans: list[_Span]) -> list[_Span]:
-        """Headings are often set in spaced capitals, as in A R R Ê T E."""
-        joined: list[_Span] = []
-        for is_short, group in groupby(spans, lambda span: bool(_SPACED_CAPITALS.fullmatch(span.text))):
-            run = list(group)
-            word = "".join(span.text for span in run).replace(" ", "")
-            is_word = is_short and len(run) > 2 and (len(run) == len(word) > 4 or self._plausibility.is_usual(word))
-            joined += [_merged(run, word)] if is_word else run
-        return joined
-
     def _with_unread(self, words: list[RecognisedWord], strokes: list[tuple[float, float]]) -> list[RecognisedWord]:
         """Strokes between two words that were read as nothing, such as a number filled in by hand, stand as U+FFFD."""
         size = self._line.size
@@ -455,15 +444,15 @@ def _merged(spans: list[_Span], word: str) -> _Span:
     chances[_key(word)] = 0.95 * min(span.confidence for span in spans) ** 0.5
     first = [character for span in spans for character in span.first]
     text = "".join(span.text for span in spans)
-    return _Span(spans[0].left, spans[-1].right, first, text=text if is_arabic(word) else word, chances=chances)
+    return _Span(spans[0].left, spans[-1].right, first, text=text, chances=chances)
 
 
 def _read_lone_strokes_as_ones(words: list[RecognisedWord]) -> None:
     """A small L is no word, unless it counts litres or opens an item. In many typefaces it is the twin of a one."""
     texts = ["", *(word.text for word in words), ""]
     for before, word, after in zip(texts, words, texts[2:], strict=False):
-        if word.text == "l" and len(words) > 1 and not before[-1:].isdigit():
-            if after in ("", "%") or after[0].isdigit():
+        if word.text == "l" and not before[-1:].isdigit():
+            if after == "%" or after[:1].isdigit() or (before and not after):
                 word.text = "1"
             word.doubtful |= after not in ("'", ")", ".")
 

@@ -30,11 +30,6 @@ def test_a_digit_that_nearly_appears_lowers_the_confidence():
     assert (run.text, run.confidence) == ("٢٥", pytest.approx(0.6))
 
 
-def test_a_number_is_in_one_script():
-    ((run,),) = decode(frames({"٢": 1}, {"0": 0.5, "٥": 0.4}, {"٣": 1}))
-    assert run.text == "٢٥٣"
-
-
 @settings(max_examples=25)
 @given(st.lists(st.tuples(*[st.floats(0.01, 0.45)] * 2), min_size=5, max_size=5), st.text("ab", min_size=1, max_size=3))
 def test_the_likelihood_of_a_text_is_the_sum_over_all_its_paths(odds, text):
