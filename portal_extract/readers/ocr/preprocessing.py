@@ -44,11 +44,12 @@ _FILL_LETTERS, _SMALLEST_FILL = 0.2, (0.55, 0.9)  # letter heights: light stroke
 _SQUARE, _DARK_SHARE = 0.7, 0.55  # of the box around a fill: what it covers, and what is dark
 _BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
 _WIDEST_LABEL, _LABEL_SHADE = 20, 45  # letter heights; the percentile of its shades, since its print is crowded
+_NARROWEST_CELL = 2.2  # letter heights: a narrower limb of a fill is bold print that touches it
 _FILL_REACH = 1.5  # letter heights, to each side: the text within it covers less than half of a fill
 _HEAVIEST_STROKE, _THICK_SHARE = 0.4, 0.25  # letter heights; and the share of a fill that is thicker
 _AMONG_RULES = 0.4  # the least light print in cells, as a share of what is darker than they are
 _TILT = 0.05  # of the edge of a cell on a levelled page
-_BOX = 0.85  # share of its outline that a fill takes up, and of its rim that is dark
+_BOX = 0.88  # share of its outline that a fill takes up, and of its rim that is dark
 
 
 class PreparedPage(NamedTuple):
@@ -266,7 +267,10 @@ def _invert_fills(grey: Pixels, letter: float) -> list[Ints]:
         inside, background = (image.repeat(2, 0).repeat(2, 1) for image in (inside, background))
         core = _eroded(inside) > 0
         lighter, darker = _standing_out(part[core], background[core])
-        if lighter > (2 if is_label else _AMONG_RULES) * darker + letter:
+        # Bold letters are dark with light holes too, but have no unbroken, straight rim.
+        rim = core & (_eroded(core.view(np.uint8)) == 0)
+        has_rim = not is_label or part.shape[1] > _BAND * len(part) or np.mean(part[rim] < _FILL * lightest) > _BOX
+        if has_rim and lighter > (2 if is_label else _AMONG_RULES) * darker + letter:
             contrast = _contrast(part, background, letter)[core]
             part[dilated(inside, 7, 7) > 0] = paper
             part[core] = np.clip(255 - contrast * (255 / max(np.percentile(contrast, 99.5), _FAINTEST_INK)), 0, 255)
@@ -300,12 +304,14 @@ def _fill_of(mask: Pixels, dark: Pixels, letter: float) -> Pixels | None:
         return None  # bold print between close rules
     if np.count_nonzero(mask) > _SQUARE * width * height:
         inside = cast(Pixels, cv2.fillConvexPoly(mask.copy(), cv2.convexHull(cv2.findNonZero(mask)), (1,)))
-        # The letters of a bold title are dark with light holes too, but have no unbroken, straight rim.
-        rim = inside > _eroded(inside)
-        is_fill = is_band or (np.count_nonzero(inside) > _BOX * width * height and dark[rim].mean() > _BOX)
+        is_fill = is_band or np.count_nonzero(inside) > _BOX * width * height
     else:
         room = round(2 * letter)
         inside = closed(np.pad(thick, room), room, room)[room:-room, room:-room].copy()
+        length, narrowest = _BAND * letter / 2, _NARROWEST_CELL * letter / 2
+        inside = opened(inside, 1, length) | opened(inside, length, narrowest)
+        if not inside.any():
+            return None
         edges = np.abs(np.concatenate([o[:, 0] - np.roll(o[:, 0], 1, 0) for o in _outlines(inside)]))
         is_straight = (edges.max(1) > letter) & (edges.min(1) < _TILT * edges.max(1))
         is_fill = is_band and edges[is_straight].sum() > _SQUARE * edges.sum()
