@@ -172,3 +172,13 @@ def test_small_notes_in_the_margin_follow_the_paragraph_beside_them():
         prose,
         "Late returns",
     ]
+
+
+def test_clauses_whose_numbers_hang_beside_them_are_no_table():
+    page = "".join(text(f"16.4.{n}", 72, 100 * n) + lines(PROSE, 130, 100 * n, 24) for n in (1, 2, 3))
+    assert not tables(write(page))
+
+
+def test_the_dotted_lines_of_a_form_are_read_in_good_time():
+    blank = "." * 200 + "/" + "." * 200 + "/" + "." * 200
+    assert blank in shown(write(text(blank, 20, 100, size=3) + lines(PROSE, size=3, step=4)))

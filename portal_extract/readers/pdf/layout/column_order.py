@@ -44,7 +44,7 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if all(map(_is_list, sides)):
         return True
     is_translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
-    if not is_translation and (_rows_start_together(*sides, size) or _are_cells(blocks, size)):
+    if not is_translation and _are_cells(blocks, size):
         return False
     return _look_like_columns(sides, len(blocks), size)
 
@@ -182,22 +182,5 @@ def _is_dense(rows: list[Row], size: float) -> bool:
 
 
 def _is_list(rows: list[Row]) -> bool:
-    marked = sum((len(row) > 1 and (is_marker(row[0]) or is_marker(row[-1]))) or _starts_marked(row[0]) for row in rows)
-    return marked > 2 and marked > _MOST * len(rows) and any(s.rtl_letters + s.ltr_letters > 3 for s in rows[0])
-
-
-def _starts_marked(segment: Segment) -> bool:
-    marker = MARKER.match(text := segment.logical())
-    return bool(marker and text[marker.end() :].strip()[:1].isalpha())
-
-
-def _rows_start_together(first: list[Row], second: list[Row], size: float) -> bool:
-    """The cells of a table row start level, however short one was in the row before."""
-    starts = []
-    for rows in (first, second):
-        steps = [(below[0].baseline - above[0].baseline, below[0].baseline) for above, below in pairwise(rows)]
-        leading = min((step for step, _ in steps), default=0)
-        starts.append({y: step for step, y in steps if step > leading + 0.25 * size})
-    level = [(y, other) for y in starts[0] for other in starts[1] if abs(y - other) < _LEVEL * size]
-    uneven = any(abs(starts[0][y] - starts[1][other]) > size for y, other in level)
-    return uneven and len(level) > 1 and len(level) >= 0.75 * max(map(len, starts))
+    marked = sum(bool(MARKER.match(row[0].logical())) or is_marker(row[-1]) for row in rows)
+    return marked > max(2, _MOST * len(rows)) and any(s.rtl_letters + s.ltr_letters > 3 for s in rows[0])

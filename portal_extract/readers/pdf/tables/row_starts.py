@@ -14,6 +14,7 @@ Cells = dict[int, Segment]  # of one line, by column
 WIDEST_LEADING = 2.3  # lines further apart are not those of one cell
 _SLACK, _SCANNED_SLACK = 0.15, 0.3  # by how much the leading of one cell varies
 _OVERLAP = 0.9  # lines that are closer cannot be in two rows
+_FULL, _SINGLE_SPACED = 5, 1.4  # the most room at the end of a line that wraps, and its step
 _LEVEL = 0.35
 _MOST_LINES = 30  # in one row
 # Costs. That of a row is 1, so lines are joined unless the evidence against it weighs more.
@@ -54,7 +55,13 @@ def row_starts(lines: list[Cells], columns: list[Interval], size: float) -> set[
 
 def _join_cost(above: Segment, below: Segment, width: float, widest_step: float) -> float:
     """A text wraps if its line had no room for the next word."""
-    if below.baseline - above.baseline > widest_step or all(FIGURE.fullmatch(s.text) for s in (above, below)):
+    step = below.baseline - above.baseline
+    goes_on = (
+        below.text[0].islower() and above.text[-1].isalpha() and width - (above.right - above.left) < _FULL * above.size
+    )
+    if goes_on and step < _SINGLE_SPACED * below.size:
+        return 0
+    if step > widest_step or all(FIGURE.fullmatch(s.text) for s in (above, below)):
         return _IMPOSSIBLE
     if all(segment.logical().endswith(":") for segment in (above, below)):
         return _HAS_ROOM  # two labels

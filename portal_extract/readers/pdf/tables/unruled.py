@@ -1,5 +1,6 @@
 """Finding the tables that only white space, shading, horizontal rules or the structure tree set out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -37,6 +38,7 @@ _LARGER = 1.15  # a line in larger type is no row
 _CLEAR_GAP, _FEW_ROWS = 1.5, 3
 _SAME_EDGE, _RAISED = 0.25, 0.25
 _MOST, _ALIGNED_COLUMNS = 0.6, 0.75  # shares: of a table's columns or a column's cells; of the columns that line up
+_CLAUSE = re.compile(r"\d+(?:[.-]\d+)+(?:\(\w+\))*")  # as 16.4.2 or 5-8(F)(1), which hangs beside its text
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
 
@@ -98,7 +100,9 @@ def _flagged_if_guessed(grid: TableGrid, page: PdfPage) -> TableGrid:
 def _has_cells(row: Row) -> bool:
     if len(row) < 2 or all(segment.monospace for segment in row) or _has_leader(row):
         return False
-    return len(row) > 2 or not (is_marker(row[0]) or is_marker(row[-1]))
+    label, text = row[:: -1 if row[0].rtl_letters else 1][:2]
+    is_clause = _CLAUSE.fullmatch(label.text) and text.rtl_letters + text.ltr_letters
+    return len(row) > 2 or not (is_marker(row[0]) or is_marker(row[-1]) or is_clause)
 
 
 def _has_leader(row: Row) -> bool:
@@ -191,10 +195,8 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
     if is_pair and any(all(map(is_marker, column)) for column in members):
         return False  # a list
     size = usual_size(lines[0])
-    if not is_set_off:
-        is_prose = (is_pair and _has_indented_text(lines, columns)) or _is_justified(full)
-        if is_prose or _may_be_chance(full, columns, size):
-            return False
+    if not is_set_off and (_is_justified(full) or _may_be_chance(full, columns, size)):
+        return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
     return len(aligned) > max(1, _MOST * len(columns)) and sum(aligned) >= _ALIGNED_COLUMNS * len(aligned)
@@ -205,13 +207,6 @@ def _may_be_chance(rows: list[Row], columns: list[Interval], size: float) -> boo
     narrowest = min(right[0] - left[1] for left, right in pairwise(columns))
     has_figures = any(FIGURE.fullmatch(segment.text) for row in rows[1:] for segment in row)
     return narrowest <= _CLEAR_GAP * size and len(rows) <= _FEW_ROWS and not has_figures
-
-
-def _has_indented_text(lines: list[Row], columns: list[Interval]) -> bool:
-    """Terms with a label in the margin and their definitions beneath them are no table."""
-    lone = [row[0] for row in lines if len(row) == 1 and _at_margin(row[0], columns)]
-    indents = (columns[-1][1] - s.right if s.rtl_letters else s.left - columns[0][0] for s in lone)
-    return any(indent > 2 * lines[0][0].size for indent in indents)
 
 
 def _is_justified(lines: list[Row]) -> bool:
