@@ -10,7 +10,7 @@ from portal_extract.store import chain
 from portal_extract.store.database import columns
 from portal_extract.store.records import Counts, Extracted
 from portal_extract.store.writer import Writer
-from tests.audit.test_erase import SICK, erased, sick_leave
+from tests.audit.test_erase import SICK, erased, sick_leave, traces
 from tests.support.files import pdf
 from tests.support.portal import Answer, page, redirect
 
@@ -146,3 +146,35 @@ def test_the_titles_of_other_files_stay_and_no_file_names_the_erased_page(portal
     assert portal.documents()["/a.pdf"].title == "Mooring rules"
     portal.crawl()
     assert list(map(portal.path, portal.documents()["/b.pdf"].linked_from)) == ["/"]
+
+
+def test_a_new_feed_with_its_entry_is_not_stored(portal):
+    serve(portal, {"/s": sick_leave()})
+    erased(portal, "/s")
+    entry = f"<item><link>{portal.origin}/s</link><description>{SICK[0]}</description></item>"
+    portal["/news.xml"] = Answer(f"<rss><channel>{entry}</channel></rss>", content_type="application/rss+xml")
+    portal["/"] = page("Home", "/s", head='<link rel="alternate" type="application/rss+xml" href="/news.xml">')
+    portal.crawl()
+    assert ("/news.xml" in portal.paths, traces(portal.store)) == (True, [])
+
+
+def test_its_bytes_are_known_at_a_new_address_although_they_give_no_text(portal):
+    bare = f"<!doctype html><div>{SICK[0]}</div>"
+    serve(portal, {"/s": bare})
+    erased(portal, "/s")
+    serve(portal, {"/s": bare, "/again": bare})
+    assert (portal.log()["/again"]["reason"], traces(portal.store)) == ("erased", [])
+
+
+def test_published_pages_that_turn_into_it_leave_at_once_however_many(portal):
+    paths = [f"/{name}" for name in "abcdef"]
+    serve(portal, {"/s": sick_leave()} | {path: page(f"The rule {path}.") for path in paths})
+    erased(portal, "/s")
+    assert not serve(portal, dict.fromkeys(["/s", *paths], sick_leave())).cases
+    assert (set(portal.documents()), traces(portal.store)) == ({"/"}, [])
+
+
+def test_a_copy_that_is_too_short_to_compare_by_sentences_leaves_the_export_too(portal):
+    serve(portal, {"/s": page("Amal is ill."), "/copy": page("Amal is ill.") + "<!-- printed -->"})
+    erased(portal, "/s")
+    assert set(portal.documents()) == {"/"}

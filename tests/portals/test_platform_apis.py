@@ -154,10 +154,8 @@ def test_what_has_permissions_of_its_own_is_restricted_with_one_case_for_each_li
     sharepoint.pages |= {f"/hr/{name}.txt": text(f"Rule {name}.") for name in files}
     sharepoint["/"] = classic("<p>Welcome.</p>") + "".join(f'<a href="/hr/{name}.txt">file</a>' for name in files)
 
-    def crawl(*patterns):
-        report = sharepoint.crawl(
-            preset="sharepoint", rule=[{"match": m, "access_level": "internal"} for m in patterns]
-        )
+    def crawl(pattern, label="internal", **config):
+        report = sharepoint.crawl(preset="sharepoint", rule=[{"match": pattern, "access_level": label}], **config)
         assert "/hr/Docs/*" not in describe(parse_config(sharepoint.config()), report).body
         labels = {path[4:-4]: each.access_level for path, each in sharepoint.documents().items() if path != "/"}
         return labels, [sharepoint.path(case.url) for case in report.cases if case.reason == "own_permissions"]
@@ -165,6 +163,8 @@ def test_what_has_permissions_of_its_own_is_restricted_with_one_case_for_each_li
     labels = {"Docs/a": "internal"} | dict.fromkeys(["Docs/own", "Docs/Managers/b", "Board/c", "Board/d"], "restricted")
     assert crawl("/hr/*") == (labels, ["/hr/Board/*", "/hr/Docs/*"])
     assert crawl("/hr/Board/*") == (labels | {"Board/c": "internal", "Board/d": "internal"}, ["/hr/Docs/*"])
+    assert crawl(f"{sharepoint.origin}/hr/Board/c.txt")[0] == labels | {"Board/c": "internal"}
+    assert crawl("/hr/*", "HR") == (dict.fromkeys(labels, "HR"), [])
 
 
 def test_a_modern_page_whose_content_fails_keeps_its_text(sharepoint):

@@ -121,3 +121,17 @@ def test_a_page_that_shrinks_for_every_account_is_held(portal):
     serve(portal, **{"*": page("".join(articles))})
     serve(portal, **{"*": page("".join(articles[:2]))})
     assert (readers(portal)["/pay"], portal.documents()["/pay"].stale_reason) == ("internal", "content_lost")
+
+
+def test_open_documents_that_all_turn_everyone_away_are_closed_while_their_removal_is_held(portal):
+    paths = ["/leave", "/loans", "/keys", "/meals", "/gifts", "/travel"]
+    portal.views = {"/": {"*": page("Home", *paths)}} | {path: {"*": rule(path)} for path in paths}
+    portal.crawl(**audiences("HR"))
+    portal.views |= {path: {"*": 403} for path in paths}
+    assert portal.crawl(**audiences("HR")).counts.held_removals == len(paths)
+    assert readers(portal) == {"/": "internal"} | dict.fromkeys(paths, "restricted")
+
+
+def test_a_new_page_that_only_an_audience_gets_and_nobody_can_read_is_a_case(portal):
+    report = serve(portal, staff=403, HR=NO_MAIN)
+    assert ([case.reason for case in report.cases], set(report.restricted.values())) == (["no_main"], {"HR"})

@@ -6,9 +6,11 @@ import pytest
 
 from portal_extract import Store
 from portal_extract.errors import refusal
+from portal_extract.publish.report import RunReport
 from portal_extract.publish.truncation import is_cut_page, is_cut_text
 from portal_extract.reasons import Reason
 from portal_extract.store import packing
+from portal_extract.store.records import Counts
 from tests.publish.test_inheritance import LEAVE, cases
 from tests.publish.test_moves import TRAVEL, serve
 from tests.publish.test_volatile import nights
@@ -175,3 +177,31 @@ def test_a_link_names_a_file_only_with_words_that_a_reader_sees_and_that_say_som
     portal.crawl()
     titles = {path: each.title for path, each in portal.documents().items() if path in names}
     assert titles == dict.fromkeys(names) | {"/a.pdf": "Mooring rules"}
+
+
+def test_a_new_page_that_only_reads_like_a_notice_goes_through_once_accepted(portal):
+    assert cases(portal, serve(portal, {"/help": page("Access denied.")})) == {"/help": "error_page"}
+    with Store(portal.store) as store:
+        store.accept("/help", "it explains the message")
+    assert (portal.crawl().cases, "/help" in portal.documents()) == ([], True)
+
+
+def test_a_run_that_is_not_complete_needs_a_person_even_with_no_case():
+    assert [RunReport(1, each, Counts(), "").needs_a_person for each in ("partial", "complete")] == [True, False]
+
+
+def test_a_gap_whose_wording_changes_each_night_stays_marked(portal):
+    for number in range(5):
+        portal["/"] = page(f'{LEAVE}<img src="/fees-{number}.png" alt="" width="900" height="1200">')
+        portal.crawl()
+        assert "[unread" in portal.documents()["/"].text
+
+
+@pytest.mark.parametrize(
+    "markup", ["<p>Rate: <b class=rate>{}</b></p>", "<div class=rate><p>Rate: {}</p><p>Ask us.</p></div>"]
+)
+def test_keep_spares_a_moving_line_that_holds_its_element_or_lies_in_it(portal, markup):
+    for rate in (110, 120, 130, 140):
+        portal["/"] = page(LEAVE + markup.format(rate))
+        portal.crawl(rule=[{"keep": [".rate"]}])
+    assert "Rate: 140" in portal.documents()["/"].text

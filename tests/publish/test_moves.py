@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from portal_extract import Store
 from tests.publish.test_inheritance import LEAVE, NO_MAIN, canonical, cases
 from tests.support.files import pdf
 from tests.support.portal import page, redirect
@@ -137,3 +138,20 @@ def test_a_new_token_renews_no_file_whose_rival_has_the_same_claim(portal):
     night("a", "Leave")
     night("b", "Leave")
     assert {"Fees", "Keys"} <= set(night("c", "Fees", "Keys"))
+
+
+def test_the_case_of_a_revision_that_is_left_out_outlasts_a_replay(portal):
+    rules = "".join(f"<p>Staff of grade {n} get {20 + n} days of paid leave in a year.</p>" for n in range(9))
+    serve(
+        portal,
+        {"/leave": page(f"<h1>Leave</h1>{rules}"), "/leave/2": page(f"<h1>Leave</h1>{rules}<p>Ask the desk.</p>")},
+    )
+    with Store(portal.store) as store:
+        store.replay(apply=True)
+        assert [case.reason for case in store.cases()] == ["not_followed"]
+
+
+def test_a_file_whose_renewed_link_is_not_found_has_left(portal):
+    for token, answer in (("a", pdf("Leave")), ("b", pdf("Leave")), ("c", 404)):
+        serve(portal, {f"/dl/{token * 16}/a.pdf": answer})
+    assert set(portal.documents()) == {"/"}

@@ -1,5 +1,7 @@
 """Repealed text, and a copy that an amendment left behind, must not pass for the rule in force."""
 
+import pytest
+
 from portal_extract import Store
 from portal_extract.integrations.loader import ChunkSource
 from tests.audit.test_deltas import applied
@@ -177,10 +179,11 @@ def test_a_link_marks_nothing_if_its_label_is_hidden_or_it_leads_to_its_own_page
     assert (len(portal.documents()), marks(portal)) == (4, {})
 
 
-def test_a_rule_says_superseded_or_keeps_a_copy_in_force(portal):
+@pytest.mark.parametrize(("value", "kind"), [(True, "repealed"), ("superseded", "superseded")])
+def test_a_rule_names_the_kind_or_keeps_a_copy_in_force(portal, value, kind):
     with_copy(portal)
-    portal.crawl(rule=[{"match": "/leave.txt", "obsolete": False}, {"match": "/leave", "obsolete": "superseded"}])
-    assert [portal.documents()[path].obsolete for path in ("/leave", "/leave.txt")] == ["superseded", None]
+    portal.crawl(rule=[{"match": "/leave.txt", "obsolete": False}, {"match": "/leave", "obsolete": value}])
+    assert [portal.documents()[path].obsolete for path in ("/leave", "/leave.txt")] == [kind, None]
 
 
 def test_a_copy_with_a_sentence_of_its_own_is_left_behind_too(portal):
@@ -192,4 +195,18 @@ def test_a_copy_with_a_sentence_of_its_own_is_left_behind_too(portal):
     portal.crawl()
     portal["/leave"] = html(articles(5))
     portal.crawl()
+    assert marks(portal) == {("/leave.txt", "2"): "superseded"}
+
+
+def test_a_link_in_a_menu_marks_its_document_and_that_case_comes_before_one_of_gaps(portal):
+    portal["/"] = page("Home") + '<nav><a href="/leave">Leave (repealed)</a></nav>'
+    portal["/leave"] = html(articles(9), end='<canvas width="900" height="600"></canvas>')
+    assert cases(portal.crawl(), portal) == {"/leave": "obsolete"}
+
+
+def test_a_page_that_returns_amended_leaves_its_copy_behind(portal):
+    with_copy(portal)
+    portal["/"] = page("Home", "/leave", "/leave.txt")
+    for portal["/leave"] in (404, html(articles(5))):
+        portal.crawl()
     assert marks(portal) == {("/leave.txt", "2"): "superseded"}

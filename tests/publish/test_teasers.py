@@ -5,6 +5,7 @@ import pytest
 from portal_extract import Store
 from tests.publish.test_audiences import account
 from tests.publish.test_inheritance import cases
+from tests.publish.test_moves import LINKS
 from tests.publish.test_restrictions import CLOSING, FIRST, HR, LINK, PAY, SECRETS, WELCOME, open_text
 from tests.support.portal import page
 
@@ -64,6 +65,13 @@ def test_a_published_page_leaves_when_a_new_rule_restricts_what_it_quotes(portal
     assert "/news" in portal.documents()
     portal.crawl(rule=RULES)
     assert (set(portal.documents()), portal.log()["/news"]["reason"]) == ({"/", "/hr/pay"}, reason)
+
+
+def test_a_sentence_under_a_link_to_a_restricted_listing_is_the_page_s_own(portal):
+    serve(portal, f'{WELCOME}<h2><a href="/hr/all">Staff rules</a></h2><p>Ask the porter for a printed copy.</p>')
+    portal["/hr/all"] = page(LINKS)
+    assert not portal.crawl(rule=RULES, exclude=["/?part=*"]).cases
+    assert "porter" in portal.documents()["/news"].text
 
 
 def test_a_teaser_that_changes_is_no_amendment_of_its_page(portal):

@@ -32,6 +32,10 @@ def with_odds(monkeypatch, change):
     monkeypatch.setattr(network, "_session", lambda: SimpleNamespace(run=run))
 
 
+def make_sure(odds):
+    odds[:] = odds == odds.max(axis=1, keepdims=True)
+
+
 @needs_ocr
 def test_a_number_that_every_look_reads_alike_and_none_surely(monkeypatch):
     def waver(odds):
@@ -45,7 +49,10 @@ def test_a_number_that_every_look_reads_alike_and_none_surely(monkeypatch):
 
 
 @needs_ocr
-def test_a_number_that_is_read_as_nothing(monkeypatch):
+@pytest.mark.parametrize(
+    ("number", "marked"), [("٧٨٩٦", {"\ufffd"}), ("1", {"الغرامة", "دينارا"})], ids=["wide", "narrow"]
+)
+def test_a_number_that_is_read_as_nothing(monkeypatch, number, marked):
     def overlook(odds):
         digits = list(map(ALPHABET.index, network.EASTERN + network.WESTERN))
         is_digit = odds[:, digits].sum(axis=1) > 0.01
@@ -53,18 +60,20 @@ def test_a_number_that_is_read_as_nothing(monkeypatch):
         odds[is_digit, BLANK] = 1
 
     with_odds(monkeypatch, overlook)
-    text, doubtful = read(page_of([*ARABIC[:2], FINE.format("٧٨٩٦")]))
-    assert ("الغرامة \ufffd دينارا" in text, "\ufffd" in doubtful) == (True, True)
+    text, doubtful = read(page_of([*ARABIC[:2], FINE.format(number)]))
+    assert (number in text, len(doubtful & marked)) == (False, 1)
 
 
 @needs_ocr
-def test_a_point_among_eastern_digits_may_be_a_zero():
+def test_a_point_among_eastern_digits_may_be_a_zero(monkeypatch):
+    with_odds(monkeypatch, make_sure)
     text, doubtful = read(page_of([*ARABIC[:2], FINE.format("٧٦.٨٩"), FINE.format("76.89")]))
     assert ("76.89" in text, {word for word in doubtful if word[0].isdigit()}) == (True, {"٧٦.٨٩"})
 
 
 @needs_ocr
-def test_two_numbers_that_stand_so_close_that_they_may_be_one():
+def test_two_numbers_that_stand_so_close_that_they_may_be_one(monkeypatch):
+    with_odds(monkeypatch, make_sure)
     page = page_of(ARABIC[:2])
     for row, line in enumerate([FINE.format("٧٦ ٨٩"), FINE.format("٤٦     ٩٧")], 2):
         ImageDraw.Draw(page).text((RIGHT, TOP + STEP * row), line, "black", font(), "rs")

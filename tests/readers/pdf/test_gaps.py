@@ -5,12 +5,15 @@ import re
 import pytest
 
 from portal_extract.model import Limits
+from portal_extract.readers.ocr.network import ALPHABET
 from portal_extract.readers.pdf.fonts import sampling
 from portal_extract.readers.pdf.layout.document import condense, lay_out
 from portal_extract.readers.pdf.page import UNKNOWN, PdfPage
 from tests.readers.ocr.samples import needs_ocr
+from tests.readers.ocr.spoiling import private
+from tests.readers.ocr.test_doubts import with_odds
 from tests.readers.pdf.embedding import embedded
-from tests.readers.pdf.test_font_repair import ENGLISH, doubts, says
+from tests.readers.pdf.test_font_repair import ARABIC, ENGLISH, doubts, says
 from tests.readers.pdf.test_word_spacing import glyphs, read
 from tests.readers.pdf.writing import rule, text, write
 
@@ -52,7 +55,9 @@ def test_unknown_glyphs_at_the_top_that_are_no_letterhead_are_one_gap(pages):
     ids=["heading", "two pages", "low", "other places", "wide"],
 )
 def test_nor_is_each_line_with_an_unknown_glyph_that_several_pages_have(heads):
-    assert not [each for each in laid_out(*([head, *BODY] for head in heads)).removed if each.kind == "ornament"]
+    names = ["Loans", "Books", "Tools"]
+    pages = [[(f"{line} {name}", x, y), *BODY] for (line, x, y), name in zip(heads, names, strict=False)]
+    assert not [each for each in laid_out(*pages).removed if each.kind == "ornament"]
 
 
 def test_an_unknown_sign_is_reported_with_its_line_and_alone_is_an_ornament():
@@ -83,3 +88,15 @@ def test_swapped_digits_are_doubtful_if_the_recogniser_sees_nothing(monkeypatch)
     monkeypatch.setattr(sampling, "recognise_words", lambda *_: [])
     data = embedded(ENGLISH, claims={"3": "7", "7": "3"})
     assert set(re.findall(r"\d+", says(data))) - {"30", "7", "1985"} <= set(doubts(data))
+
+
+@needs_ocr
+@pytest.mark.parametrize("spoil", [private, None], ids=["no map", "other digits swapped"])
+def test_a_digit_that_the_recogniser_takes_for_one_of_another_shape_is_doubtful(monkeypatch, spoil):
+    def misread(odds):
+        pair = list(map(ALPHABET.index, "٧٥"))
+        odds[:, pair] = odds[:, pair[::-1]]
+
+    with_odds(monkeypatch, misread)
+    data = embedded(ARABIC, claims={"٣": "٠", "٠": "٣"}, spoil=spoil)
+    assert "١٧٥" in says(data) or any("١" in word for word in doubts(data))
