@@ -37,6 +37,7 @@ _STUB = 0.12  # of a side: the same for a piece that starts at its corner
 _WHOLE = 0.95  # of a side that is not broken
 _WORN = 0.1  # of the sides of a table that are broken, from which missing ones may be worn away
 _MOSTLY_LETTERS = 0.65  # of the ink along a line
+_SPARSE = 0.4  # of the height of a table
 _PALE = 0.3  # of the ink that the other lines of a table have
 _UNDERLINED = 0.4  # of a line that has text just above it
 
@@ -218,7 +219,7 @@ def _tables(across: _Direction, down: _Direction, level: list[Track], upright: l
         if min(len(rows), len(columns)) < 2:
             continue
         table = _judged(across, down, rows, columns)
-        kept_rows, kept_columns = _credible(rows, table.floors), _credible(columns, table.walls)
+        kept_rows, kept_columns = _credible(rows, columns, table.floors), _credible(columns, rows, table.walls)
         if len(kept_rows) + len(kept_columns) == len(rows) + len(columns):
             yield from _parts(across, down, table)
         else:
@@ -255,13 +256,15 @@ def _shown_or_outer(lines: list[_Line], sides: _Sides) -> list[_Line]:
     return [line for at, line in enumerate(lines) if at in (0, len(lines) - 1) or sides.shown[at].any()]
 
 
-def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
+def _credible(lines: list[_Line], crossing: list[_Line], sides: _Sides) -> list[_Line]:
     """Letters in a row may look like pieces of a line, and so may a fold or a streak. They run through text."""
     shown, crossed = sides.shown.sum(1), (sides.crossed & ~sides.shown).sum(1)
     inks = [line.dark[line.seen].mean() if line.tracks else 1 for line in lines]
 
     def is_credible(at: int, line: _Line) -> bool:
         is_down = not line.tracks[0].view.horizontal
+        if is_down and crossed[at] > 1 and _is_sparse(line, crossing):
+            return False
         if sides.solid[at].sum() > (crossed[at] / _CROSSINGS_FOR_SOLID if is_down else 0):
             return True
         is_streak = crossed[at] > 0 and inks[at] < _PALE * np.median(inks)
@@ -269,6 +272,12 @@ def _credible(lines: list[_Line], sides: _Sides) -> list[_Line]:
         return bool(is_drawn and not is_streak)
 
     return [line for at, line in enumerate(lines) if not line.tracks or is_credible(at, line)]
+
+
+def _is_sparse(line: _Line, crossing: list[_Line]) -> bool:
+    """Whether a line down has only short pieces, and few. In close rows, any tall letter reaches from rule to rule."""
+    length = (crossing[-1].at - crossing[0].at) / STEP
+    return not line.long.any() and line.seen.sum() < _SPARSE * length
 
 
 def _filled(table: _Table, strokes: Pixels, letter: float) -> Flags:
