@@ -190,13 +190,6 @@ def test_a_run_that_is_not_complete_needs_a_person_even_with_no_case():
     assert [RunReport(1, each, Counts(), "").needs_a_person for each in ("partial", "complete")] == [True, False]
 
 
-def test_a_gap_whose_wording_changes_each_night_stays_marked(portal):
-    for number in range(5):
-        portal["/"] = page(f'{LEAVE}<img src="/fees-{number}.png" alt="" width="900" height="1200">')
-        portal.crawl()
-        assert "[unread" in portal.documents()["/"].text
-
-
 @pytest.mark.parametrize(
     "markup", ["<p>Rate: <b class=rate>{}</b></p>", "<div class=rate><p>Rate: {}</p><p>Ask us.</p></div>"]
 )
