@@ -3,7 +3,7 @@
 from statistics import median
 
 from portal_extract.audit.stored_pages import StoredPages
-from portal_extract.publish.listings import LONGEST_ENTRY, MOST_SOURCES
+from portal_extract.publish.listings import ENTRIES_ON_A_PAGE, LONGEST_ENTRY
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import flat, lines_of
 from portal_extract.readers.html.links.page_content import MIN_ENTRIES, MIN_SENTENCE_WORDS
@@ -25,7 +25,7 @@ def probable_listings(stored: StoredPages, delivered: list[str]) -> list[str]:
     words_per_link = {}
     for page in (stored.pages[url] for url in delivered if url in stored.pages and url not in starts):
         if page.has_text and page.extraction and not stored.rule_that_sets("index", page.url):
-            links = min(len(everything.keys() & stored.store.navigation(page).links), MOST_SOURCES)
+            links = min(len(everything.keys() & stored.store.navigation(page).links), ENTRIES_ON_A_PAGE)
             words_per_link[page.url] = (texts.extraction(page.extraction).words or 0) / (links or 1)
     likely = sorted(
         (url for url, words in words_per_link.items() if words <= LONGEST_ENTRY), key=words_per_link.__getitem__

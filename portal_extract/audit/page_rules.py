@@ -23,6 +23,7 @@ from portal_extract.reasons import Reason
 
 # The pages are all in memory at once, at about twenty times their size. The check for lost prose covers the rest.
 _MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
+_FIRST_BYTES = 2 * MEGABYTE
 _ENOUGH_TO_COMPARE = 20  # pages, to see what a site repeats
 _MOST_PATTERNS = 2  # for one template, before a `when` is tried
 
@@ -40,9 +41,11 @@ class PageRules:
     def __init__(self, stored: StoredPages) -> None:
         self._stored = stored
 
-    def _read(self, addresses: Sequence[str], *, keeps_drops: bool = True) -> dict[str, BlockPage]:
+    def _read(
+        self, addresses: Sequence[str], *, keeps_drops: bool = True, room: int = _MOST_BYTES
+    ) -> dict[str, BlockPage]:
         """Past the limit on memory, a sample from all along them."""
-        stored, found, room = self._stored, {}, _MOST_BYTES
+        stored, found = self._stored, {}
         for url in dict.fromkeys([*spread(addresses, _ENOUGH_TO_COMPARE), *spread(addresses, _MOST_PAGES)]):
             if room < 0 or url not in stored.pages:
                 continue
@@ -108,9 +111,9 @@ class PageRules:
 
     def drops(self, addresses: Sequence[str]) -> tuple[dict[str, str], int]:
         """For delivered pages: the selectors of what else they should drop, and the number of pages tried."""
-        for some in (spread(addresses, _MOST_PAGES // 10), addresses):  # most calls find nothing, and end early
-            pages = list(self._read(some).values())
+        for room in (_FIRST_BYTES, _MOST_BYTES):  # most calls find nothing, and end early
+            pages = list(self._read(addresses, room=room).values())
             found = drops_within(pages, None, Site(pages))
-            if not found or len(some) == len(addresses):
+            if not found or len(pages) == len(addresses):
                 break
         return found, len(pages)

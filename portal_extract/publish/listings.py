@@ -23,11 +23,11 @@ from portal_extract.text.openers import is_article_heading
 from portal_extract.text.render import plain_text
 
 _MIN_SOURCES = 2  # a page that repeats one document is a copy or a cover, and no list
-MOST_SOURCES = 200  # a longer listing is delivered, which loses nothing
-_ENTRIES_ON_A_PAGE = 25  # a longer listing is looked at only if its markup shows it
+_MAX_SOURCES = 200  # a longer listing is delivered, which loses nothing
+ENTRIES_ON_A_PAGE = 25  # a longer listing is looked at only if its markup shows it
 _LINES_PER_ENTRY = 3  # a title, a date and a summary
 _LINES_AROUND = 10  # a heading, the names of columns and a pager
-_MAX_LINES = _LINES_PER_ENTRY * MOST_SOURCES
+_MAX_LINES = _LINES_PER_ENTRY * _MAX_SOURCES
 _MAX_TITLE_WORDS = 10
 LONGEST_ENTRY = 80  # words, on average
 _LONGER_THAN_A_LABEL = 25  # words; a shorter line may be the text of a link
@@ -52,7 +52,7 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
     def may_quote(page: Page) -> bool:
         """Most pages are ruled out by their own text and the titles of others, with no parsing."""
         assert page.extraction
-        entries = min(sum(2 * holders[link] <= len(pages) for link in links[page.url]), _ENTRIES_ON_A_PAGE)
+        entries = min(sum(2 * holders[link] <= len(pages) for link in links[page.url]), ENTRIES_ON_A_PAGE)
         if entries < MIN_ENTRIES or (run.texts.extraction(page.extraction).words or 0) > LONGEST_ENTRY * entries:
             return False
         if len(lines := lines_of(run.texts.content(page.extraction))) > _LINES_PER_ENTRY * entries + _LINES_AROUND:
@@ -101,7 +101,7 @@ def _only_quotes(
         if end != page.url and end in run.pages and (source := text_of(end)):
             names[anchor.text].add(source)
             names[run.texts.extraction(source).title or ""].add(source)
-    if not _MIN_SOURCES <= len(set().union(*names.values())) <= MOST_SOURCES:
+    if not _MIN_SOURCES <= len(set().union(*names.values())) <= _MAX_SOURCES:
         return False
     vouching: list[int] = []  # the latest last: an entry may show the whole of its document
 

@@ -66,7 +66,9 @@ def _matches(mains: list[_Use], selector: str) -> list[_Use]:
     """Those that hold text. None at all if one is a part of a line, since that text was never weighed."""
     uses = []
     for page, root in mains:
-        for node in (node for node in page.matches(selector) if node == root.node or is_inside(node, root.node)):
+        for node in page.matches(selector):
+            if node.mem_id != root.node.mem_id and not is_inside(node, root.node):
+                continue
             if branch := page.branches.get(node.mem_id):
                 uses += [(page, branch)] if branch.size else []
             elif node.parent is not None and node.parent.mem_id in page.branches and node.tag not in ("nav", "footer"):
