@@ -14,7 +14,7 @@ from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
-from portal_extract.text.repeal import has_hint, may_be_notice
+from portal_extract.text.repeal import may_be_notice
 from portal_extract.text.sentences import opens_exception
 
 FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
@@ -45,14 +45,6 @@ def _is_excerpt(block: LexborNode) -> bool:
 
 def is_link(node: LexborNode, tag: str) -> bool:
     return tag == "button" or (tag == "a" and "href" in node.attrs)
-
-
-def _is_menu(block: LexborNode) -> bool:
-    """A list that holds only links has nothing to report, and most of a site's frame is such lists."""
-    if block.tag != "ul" or block.parent is None or block.parent.tag == "li":  # the outer list has been tried
-        return False
-    linked = sum([len(link.text(strip=True)) for link in block.css("a[href]")])
-    return linked == len(block.text(strip=True)) and not has_hint(block.text())
 
 
 def trimmed(text: str) -> str:
@@ -95,7 +87,7 @@ class _Finder:
         blocks = [(root, around)]
         while blocks and len(self.found) < _MOST_PASSAGES:
             block, rule = blocks.pop()
-            if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop or _is_menu(block):
+            if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop:
                 continue
             runs, inner = self._parts_of(block)
             blocks += [(each, rule) for each in reversed(inner)]
