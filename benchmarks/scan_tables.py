@@ -89,6 +89,12 @@ def read(pdf):
     return rows, bool(extraction.content.gaps), numbers
 
 
+def printed_words(pdf):
+    """Of the text layer, with its headers and footers. A number is wrong if the page has it nowhere."""
+    extraction = extract_source(Source("file:///page.pdf", pdf), formats.PDF, Options())
+    return {word for part in (*extraction.content.elements, *extraction.removed) for word in words(part.text)}
+
+
 def is_in_place(wanted, row):
     """Whether each cell has its own text and no other, though a letter or a digit may be misread."""
     return len(wanted) == len(row) and all(
@@ -125,11 +131,11 @@ def main():
         if (pdf := files.bytes_of(entry, at_hand)) is None:
             print(f"{entry.name} is not at hand: use --download")
             continue
-        truth, _, printed = read(pdf)
+        truth, printed = read(pdf)[0], printed_words(pdf)
         for condition in arguments.conditions:
             rows, has_gap, numbers = read(scanned(pdf, condition, list(entry.name.encode())))
             counts, lost, spare = score(truth, rows, has_gap)
-            counts += Counter(("right" if number in dict(printed) else "wrong", marked) for number, marked in numbers)
+            counts += Counter(("right" if number in printed else "wrong", marked) for number, marked in numbers)
             totals[condition] += counts
             if arguments.faults and lost:
                 print(entry.name, condition, *(f"- {row}" for row in lost), *(f"+ {row}" for row in spare), sep="\n  ")

@@ -92,7 +92,8 @@ def _flagged_if_guessed(grid: TableGrid, page: PdfPage) -> TableGrid:
     body = [cell for cell in grid.cells if cell.row]
     is_guessed = len(grid.xs) > _PLAIN_COLUMNS + 1 and any(len(cell.segments) > 1 for cell in body)
     is_scattered = is_guessed and sum(bool(cell.segments) for cell in body) < _MOST * len(body)
-    if is_scattered or (is_recognised(grid) and (is_guessed or any(map(holds_several_figures, body)))):
+    is_uneven = any(cell.colspan > 1 or holds_several_figures(cell) for cell in body)
+    if is_scattered or (is_recognised(grid) and (is_guessed or is_uneven)):
         flag(grid, page)
     return grid
 
