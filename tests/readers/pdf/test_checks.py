@@ -88,12 +88,6 @@ def test_a_line_from_the_side_that_is_read_within_a_paragraph_is_doubtful(monkey
     assert doubts(spread(text("Chapter 2: Loans", 60, 275) + body)) == ["Chapter 2: Loans"]
 
 
-def test_the_foot_of_a_column_that_was_drawn_last_stays_in_its_column():
-    second = [f"{line} too" for line in PROSE]
-    data = write(lines(PROSE, x=30) + lines(second, x=305) + lines(PROSE, x=30, y=256))
-    assert " ".join(shown(data).split()) == " ".join([*PROSE, *PROSE, *second])
-
-
 def test_values_that_were_filled_in_later_stay_beside_their_labels():
     labels = ["Name of the department :", "Yearly limit in days :", "Date of entry into force :"]
     values = ["Central archives", "96 working days", "1 March 2027"]

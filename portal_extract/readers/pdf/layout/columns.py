@@ -17,7 +17,6 @@ from portal_extract.readers.pdf.tables.grids import TableGrid
 Item = Segment | TableGrid
 _Strip = list[Item]  # items that overlap vertically
 _SPREAD = 1.25  # times its height: the least width of a sheet of two pages
-_WRAPPED_LINES = 3
 _APART = 0.5  # in ems: so much more space than usual sets a line apart
 _SMALL, _LARGE = 0.9, 1.1  # times the usual size
 _MOST_TRIED = 16  # gutters. If none of the tallest separates columns, the page is a table or a drawing.
@@ -139,7 +138,7 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
         if is_apart and _is_large_print(strips[hole], size) and not _was_drawn_before(strips[hole], sides[hole - 1][1]):
             gutter.end = hole
             return
-    gutter.end = _end_of_columns(gutter, strips, {index: sides[index][1] for index in second}, rtl, size, usual)
+    gutter.end = _end_of_columns(gutter, strips, {index: sides[index][1] for index in second}, size, usual)
     # A line far above the second column alone, such as a date, comes before both.
     while gutter.first < second[1] and not sides[gutter.first][0]:
         if _space_above(strips, gutter.first + 1) <= usual + size:
@@ -150,12 +149,12 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
 
 
 def _end_of_columns(
-    gutter: _Gutter, strips: list[_Strip], second: dict[int, list[Item]], rtl: bool, size: float, usual_space: float
+    gutter: _Gutter, strips: list[_Strip], second: dict[int, list[Item]], size: float, usual_space: float
 ) -> int:
     """What was drawn after the second column, and lies below it, follows both. `second` has that column by strip."""
     top, last = min(second), max(second)
     tail = [index for index in range(last + 1, gutter.end) if not _was_drawn_before(strips[index], second[last])]
-    if not tail or all(_fill_column(part, gutter, size) for part in _around(tail[0], gutter, strips, rtl)):
+    if not tail:
         return gutter.end
     if _was_drawn_before(strips[last], second[top]):
         return tail[0]
@@ -175,17 +174,6 @@ def _was_drawn_before(items: list[Item], others: list[Item]) -> bool:
 
 def _is_large_print(strip: _Strip, size: float) -> bool:
     return all(isinstance(item, Segment) and item.size > _LARGE * size for item in strip)
-
-
-def _around(index: int, gutter: _Gutter, strips: list[_Strip], rtl: bool) -> list[list[Item]]:
-    """The side that is read first, above this strip and from it down."""
-    return [_sides(gutter, _flat(part), rtl)[0] for part in (strips[gutter.first : index], strips[index : gutter.end])]
-
-
-def _fill_column(items: list[Item], gutter: _Gutter, size: float) -> bool:
-    """Whether so many lines end at the gutter that they were wrapped there."""
-    reaching = [item for item in items if max(gutter.left - item.right, item.left - gutter.right) < size]
-    return len(reaching) >= _WRAPPED_LINES
 
 
 def _is_small_print(strip: _Strip, size: float) -> bool:

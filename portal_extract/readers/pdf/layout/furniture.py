@@ -143,14 +143,14 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
     opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
     opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
-    if any(s.size > LARGER * body_size or (s.bold and _names_text(s)) for s in opening):
+    if any(s.size > LARGER * body_size or (s.bold and names_instrument(normalize(s.logical()))) for s in opening):
         return set()
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]
-    return {id(s) for s in header if _names_text(s) or (s.size > _TITLE_SIZE * body_size and " " in s.text)}
-
-
-def _names_text(segment: Segment) -> bool:
-    return names_instrument(normalize(segment.logical()))
+    return {
+        id(s)
+        for s in header
+        if names_instrument(normalize(s.logical())) or (s.size > _TITLE_SIZE * body_size and " " in s.text)
+    }
 
 
 def _reach(pages: list[PageText], at_top: bool) -> float:

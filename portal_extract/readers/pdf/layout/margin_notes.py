@@ -1,13 +1,12 @@
 """What laws print beside their text: line numbers, and headings or notes in the margin. None makes a table."""
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
 
 from portal_extract.readers.pdf.layout.paragraph_breaks import opens_division
 from portal_extract.readers.pdf.lines.profile import LineRole
-from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of
+from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of, without
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
@@ -37,12 +36,7 @@ def remove_line_numbers(pages: list[PageText]) -> None:
     for text, column in columns:
         if id(column) in proven or any(_are_aligned(column[-1], number) for number in usual.values()):
             text.page.removed += [removal(text.page, number, "furniture", "a line number") for number in column]
-            text.segments = _without(column, text.segments)
-
-
-def _without(taken: Iterable[Segment], segments: list[Segment]) -> list[Segment]:
-    ids = set(map(id, taken))
-    return [segment for segment in segments if id(segment) not in ids]
+            text.segments = without(column, text.segments)
 
 
 def _counting_columns(segments: list[Segment]) -> list[list[Segment]]:
@@ -78,7 +72,7 @@ def _numbers_lines(numbers: list[Segment], text: PageText) -> bool:
     if counted < _LEAST_NUMBERED:
         return False
     top, bottom = numbers[0].top, numbers[-1].bottom + 0.3 * numbers[0].size
-    rows = rows_of(segment for segment in _without(numbers, text.segments) if top < segment.baseline < bottom)
+    rows = rows_of(segment for segment in without(numbers, text.segments) if top < segment.baseline < bottom)
     distances = [below.baseline - above.baseline for above, below in pairwise(numbers)]
     ruled_paper = len(numbers) >= _RULED_PAPER and max(distances) - min(distances) < 1 and numbers[0].text == "1"
     if not rows or not (ruled_paper or abs(len(rows) - counted) <= 0.1 * counted):
@@ -113,7 +107,7 @@ def take_margin_notes(segments: list[Segment], page: PdfPage) -> Notes:
         else:
             continue
         taken += block
-    segments[:] = _without(taken, segments)
+    segments[:] = without(taken, segments)
     return notes
 
 

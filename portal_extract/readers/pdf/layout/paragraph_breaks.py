@@ -140,8 +140,6 @@ class ParagraphBreaker:
         size, finished, spare = above.main.size, ends_sentence(above.text), _spare(above, line)
         if above.main.tag.role == "Title" or is_code(paragraph, self._profile):
             return not _same_style(above, line) and min(above.slack, above.indent) > size
-        if len(paragraph.lines) == 1 and marker_of(above) == above.text:
-            return False  # a list marker that stands higher than its text
         if _opens(line, paragraph.footnote):
             return finished or spare > size
         return spare >= size and not line.text[:1].islower() and _ends_at_line_break(paragraph, line, finished)

@@ -46,6 +46,11 @@ def occupied(segments: Iterable[Placed], least_gap: float) -> list[Interval]:
     return intervals.merged(((segment.left, segment.right) for segment in segments), least_gap)
 
 
+def without(taken: Iterable[Segment], segments: list[Segment]) -> list[Segment]:
+    ids = set(map(id, taken))
+    return [segment for segment in segments if id(segment) not in ids]
+
+
 def usual_size(segments: Sequence[Segment]) -> float:
     return statistics.median([segment.size for segment in segments])
 

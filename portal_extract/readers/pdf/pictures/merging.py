@@ -56,14 +56,17 @@ def merge(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> PdfPage:
         _account_for_rest(region, page, recognised, to_page, has_words=bool(words))
     if recognised.turns == page.turns:
         page.units += fresh.values()
-        page.rules += [rule for rule in recognised.rules if any(_holds(r.box, rule.box) for r in regions)]
+        _add_rules_and_slanted_text(page, recognised, regions)
     else:
         page.add_slanted(90 * (page.turns - recognised.turns), list(fresh.values()), to_page)
-    if recognised.turns == page.turns and any(region.is_content for region in regions):
-        for angle, words in recognised.slanted.items():
-            known = page.slanted.setdefault(angle, [])
-            known += [word for word, _ in _beside_embedded_text(words, known, IDENTITY)]
     return page
+
+
+def _add_rules_and_slanted_text(page: PdfPage, recognised: PdfPage, regions: list[Print]) -> None:
+    page.rules += [rule for rule in recognised.rules if any(_holds(r.box, rule.box) for r in regions)]
+    for angle, words in recognised.slanted.items() if any(region.is_content for region in regions) else ():
+        known = page.slanted.setdefault(angle, [])
+        known += [word for word, _ in _beside_embedded_text(words, known, IDENTITY)]
 
 
 def _beside_embedded_text(words: list[Unit], embedded: list[Unit], to_page: Matrix) -> list[tuple[Unit, Box]]:

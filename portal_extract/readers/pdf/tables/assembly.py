@@ -128,8 +128,7 @@ def _continues_row(above: list[GridCell], row: list[GridCell], grid: TableGrid) 
 def _breaks_off(cell: GridCell, grid: TableGrid) -> bool:
     if not cell.segments:
         return False
-    last = rows_of(cell.segments)[-1]
-    width = grid.xs[min(cell.column + cell.colspan, len(grid.xs) - 1)] - grid.xs[cell.column]
+    last, width = rows_of(cell.segments)[-1], grid.width_of(cell)
     return " " in last[0].text and last[-1].right - last[0].left > max(0.5 * width, width - 10 * last[0].size)
 
 

@@ -56,7 +56,8 @@ class CellReader:
         upper, lower = above[0], below[0]
         if upper.ends_within_word:
             return True
-        if self._room(above, cell) > min(self._padding, _MOST_PADDING * upper.size) + _LETTER * upper.size:
+        room = self._grid.width_of(cell) - (upper.right - upper.left)
+        if room > min(self._padding, _MOST_PADDING * upper.size) + _LETTER * upper.size:
             return False
         if _NUMBER.fullmatch(upper.text) and _NUMBER.fullmatch(lower.text):
             return len(lower.text) <= len(upper.text)
@@ -71,11 +72,9 @@ class CellReader:
         broken = sum(segment.ends_within_word for segment in self._grid.segments())
         return broken + sum(all(map(_NUMBER.fullmatch, texts)) for texts in lines) > _MOST_BY_CHANCE
 
-    def _room(self, line: Row, cell: GridCell) -> float:
-        xs = self._grid.xs
-        return xs[min(cell.column + cell.colspan, len(xs) - 1)] - xs[cell.column] - (line[-1].right - line[0].left)
-
     @cached_property
     def _padding(self) -> float:
         """The least room that any line leaves in its cell."""
-        return max(min(self._room([s], cell) for cell in self._grid.cells for s in cell.segments), 0)
+        return max(
+            min(self._grid.width_of(cell) - (s.right - s.left) for cell in self._grid.cells for s in cell.segments), 0
+        )

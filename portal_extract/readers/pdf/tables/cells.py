@@ -13,6 +13,7 @@ from portal_extract.readers.pdf.lines.rows import (
     Row,
     occupied,
     usual_size,
+    without,
 )
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage, RulingLine
@@ -197,7 +198,7 @@ def _is_one_cell(
     if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
         return True
     own, x = upper.segments or lower.segments, sum(column) / 2
-    above, below = _others(above, own), _others(below, own)
+    above, below = without(own, above), without(own, below)
     if not (above and below):
         return False
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
@@ -210,11 +211,6 @@ def _is_one_cell(
     if lower.segments and abs(top - end) < _SAME_TOP:
         return False  # it starts level with its own row
     return abs(_extent(above)[0] + _extent(below)[1] - (top + bottom)) < 2 * _CENTRED * own[0].size
-
-
-def _others(row: Row, own: Row) -> Row:
-    taken = set(map(id, own))
-    return [segment for segment in row if id(segment) not in taken]
 
 
 def _extent(segments: Row) -> Interval:

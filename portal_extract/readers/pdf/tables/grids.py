@@ -50,6 +50,9 @@ class TableGrid(Struct, gc=False):
     def box(self) -> Box:
         return self.left, self.top, self.right, self.bottom
 
+    def width_of(self, cell: GridCell) -> float:
+        return self.xs[min(cell.column + cell.colspan, len(self.xs) - 1)] - self.xs[cell.column]
+
     def segments(self) -> list[Segment]:
         return [segment for cell in self.cells for segment in cell.segments]
 

@@ -34,10 +34,6 @@ def split_stacked_rows(grid: TableGrid) -> TableGrid:
     return grid
 
 
-def _width(cell: GridCell, grid: TableGrid) -> float:
-    return grid.xs[cell.column + cell.colspan] - grid.xs[cell.column]
-
-
 def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     """The baselines of its lines that are one figure each. Two that fill a narrow cell are one number that wraps."""
     lines = [line[0] for line in rows_of(cell.segments) if len(line) == 1]
@@ -45,7 +41,7 @@ def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     have_one_unit = len(shapes) == 1 < len(lines) and "0" in shapes.pop()  # as "4 weeks" and "12 weeks" have
     figures = [line for line in lines if (have_one_unit or FIGURE.fullmatch(line.text)) and not is_marker(line)]
     wraps = (
-        len(figures) == 2 and _width(cell, grid) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
+        len(figures) == 2 and grid.width_of(cell) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
     )
     return [] if wraps or len(figures) < 0.6 * len(lines) else [figure.baseline for figure in figures]
 
@@ -56,7 +52,7 @@ def entries(cell: GridCell, grid: TableGrid) -> list[list[Row]]:
     found = [[lines[0]]]
     for above, line in pairwise(lines):
         first = line[-1] if line[0].rtl_letters else line[0]
-        room = _width(cell, grid) - (above[-1].right - above[0].left) - _PADDING * first.size
+        room = grid.width_of(cell) - (above[-1].right - above[0].left) - _PADDING * first.size
         near = first.baseline - above[0].baseline < 2 * first.size
         if near and room < first_word_width(first) and not MARKER.match(first.logical()):
             found[-1].append(line)
@@ -93,11 +89,7 @@ def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:
         cell.segments[0].doubtful += (cell.segments[0].logical(),)
     if len(own[0]) > 1:
         return len(tops) > 2 or " " in own[0][0][0].text
-    return cell.column == _first_column(grid)
-
-
-def _first_column(grid: TableGrid) -> int:
-    return len(grid.xs) - 2 if runs_right_to_left(grid.segments(), False) else 0
+    return cell.column == (len(grid.xs) - 2 if runs_right_to_left(grid.segments(), False) else 0)
 
 
 def split_band(grid: TableGrid, row: int, tops: list[float], listing: list[GridCell]) -> None:

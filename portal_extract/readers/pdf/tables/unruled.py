@@ -14,6 +14,7 @@ from portal_extract.readers.pdf.lines.rows import (
     occupied,
     runs_right_to_left,
     usual_size,
+    without,
 )
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
@@ -48,7 +49,7 @@ def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid
     for segment in segments:
         if segment.tag.row:
             tables[segment.tag.table][segment.tag.row].append(segment)
-    grids, taken = [], set()
+    grids = []
     for table in tables.values():
         rows = sorted(table.values(), key=lambda row: min(segment.top for segment in row))
         rows = _repeated_header(rows[0], segments) + rows
@@ -56,8 +57,7 @@ def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid
         tall = max(s.bottom for s in rows[0]) - min(s.top for s in rows[0]) > 0.3 * page.height
         if len(columns) > 1 and (len(rows) > 1 or not tall):  # one tall row only lays out the page
             grids.append(make_grid(rows, columns, page))
-            taken |= {id(segment) for row in rows for segment in row}
-    return grids, [segment for segment in segments if id(segment) not in taken]
+    return grids, without(chain.from_iterable(map(TableGrid.segments, grids)), segments)
 
 
 def _repeated_header(first: Row, segments: list[Segment]) -> list[Row]:
