@@ -1,6 +1,7 @@
 """What real portals do: languages in cookies, consent pages, frames, endless calendars and numbered revisions."""
 
 import random
+import threading
 from itertools import count
 
 import pytest
@@ -120,9 +121,14 @@ def test_a_frameset_is_a_listing(portal):
 
 def test_a_series_with_new_words_on_every_page_ends_with_a_case(portal, monkeypatch):
     monkeypatch.setattr(traps, "_LONGEST_CHAIN", 15)
-    letters = random.Random(1)
+    letters, index_was_read = random.Random(1), threading.Event()
 
     def numbered(request):
+        # The chain must not reach its limit, which is low here, before the index has been read.
+        if request.full_path == "/circular?n=20":
+            index_was_read.set()
+        elif request.full_path == "/circular?n=10":
+            index_was_read.wait(30)
         thought = "".join(letters.choices("abcdefgh", k=12))
         return page(f"Thought of the day: {thought}.", f"{request.path}?n={min(int(request.args['n']) + 1, 30)}")
 
