@@ -141,8 +141,9 @@ def test_the_number_of_a_law_is_no_list_marker_but_a_degree_is():
 
 
 def test_the_label_of_a_diagram_is_no_footnote():
-    page = lines(PROSE) + rule(200, 690, 260, 690) + text("Keeper", 210, 705, size=8)
-    assert elements(write(page))[-1].type != "Footnote"
+    body = [unit(line, 72, 200 + 14 * n) for n, line in enumerate(PROSE)]
+    types = [laid_out([*body, unit("1 Keeper", 80, 705, 8, confidence=known)])[-1].type for known in (None, 0.9)]
+    assert types == ["Footnote", "NarrativeText"]
 
 
 def test_narrow_spaces_in_a_line_with_several_half_spaces():

@@ -45,7 +45,9 @@ def _untagged(lines: list[Line], small: float) -> list[Line]:
         line = lines[index]
         is_set_off = not index or line.main.top - lines[index - 1].main.bottom > line.main.size
         # A plain number may also open an item of a list.
-        if NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal()):
+        has_mark = NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal())
+        is_in_picture = line.main.is_recognised and not all(other.main.is_recognised for other in lines)
+        if has_mark and not is_in_picture:
             return lines[index:]
     return []
 
