@@ -304,7 +304,7 @@ def _fill_of(mask: Pixels, dark: Pixels, letter: float) -> Pixels | None:
         return None  # bold print between close rules
     if np.count_nonzero(mask) > _SQUARE * width * height:
         inside = cast(Pixels, cv2.fillConvexPoly(mask.copy(), cv2.convexHull(cv2.findNonZero(mask)), (1,)))
-        is_fill = is_band or np.count_nonzero(inside) > _BOX * width * height
+        is_fill = is_band or bool(np.count_nonzero(inside) > _BOX * width * height)
     else:
         room = round(2 * letter)
         inside = closed(np.pad(thick, room), room, room)[room:-room, room:-room].copy()
