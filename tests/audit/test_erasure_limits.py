@@ -97,7 +97,7 @@ def lifted(portal):
 
 
 def test_what_is_stored_after_a_lifted_erasure_is_guarded_like_any_evidence(lifted):
-    assert not faults(lifted)
+    assert (faults(lifted), lifted.documents()["/a.pdf"].text) == ([], "Fees")
     with Store(lifted.store) as store:
         assert store.why_missing(store.latest_evidence("/a.pdf").snapshot) is None
         failure = next(each for each in store.log() if each.http_status == 500)

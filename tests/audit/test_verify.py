@@ -182,3 +182,8 @@ def test_all_faults_are_counted_and_a_hundred_are_listed(store, sql):
     with Store(store) as opened:
         verdict = opened.verify()
     assert (verdict.fault_count, len(verdict.faults)) == (120, 100)
+
+
+def test_an_entry_that_is_missing_at_the_end_of_the_log_is_named(store, sql):
+    sql("DELETE FROM log WHERE seq = (SELECT max(seq) FROM log)")
+    assert "it is missing: run 3 ended at entry" in faults(store)[0].message

@@ -4,6 +4,7 @@ import pytest
 
 from tests.publish.test_audiences import account, audiences, exported, readers, rule, site  # noqa: F401
 from tests.publish.test_inheritance import LEAVE, PRIVATE
+from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.support.files import pdf
 from tests.support.portal import page, redirect
 
@@ -135,3 +136,9 @@ def test_open_documents_that_all_turn_everyone_away_are_closed_while_their_remov
 def test_a_new_page_that_only_an_audience_gets_and_nobody_can_read_is_a_case(portal):
     report = serve(portal, staff=403, HR=NO_MAIN)
     assert ([case.reason for case in report.cases], set(report.restricted.values())) == (["no_main"], {"HR"})
+
+
+def test_a_teaser_that_the_ordinary_account_is_shown_stays(portal):
+    portal.views = {"/": {"*": page(f"{WELCOME}{LINK}<p>{FIRST}</p>")}, "/hr/pay": {"staff": 403, "HR": page(PAY)}}
+    portal.crawl(**audiences("HR"), rule=HR)
+    assert (readers(portal)["/hr/pay"], FIRST in exported(portal, "internal")["/"]) == ("HR", True)

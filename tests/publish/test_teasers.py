@@ -4,7 +4,7 @@ import pytest
 
 from portal_extract import Store
 from tests.publish.test_audiences import account
-from tests.publish.test_inheritance import cases
+from tests.publish.test_inheritance import PRIVATE, cases
 from tests.publish.test_moves import LINKS
 from tests.publish.test_restrictions import CLOSING, FIRST, HR, LINK, PAY, SECRETS, WELCOME, open_text
 from tests.support.portal import page
@@ -164,3 +164,10 @@ def test_the_name_of_an_erased_document_is_masked_unless_it_is_one_common_word(p
     erase(portal, "/hr/pay")
     portal.crawl(rule=RULES[1:])
     assert portal.documents()["/news"].text == "See [erased] or the Annex. Annex B is new."
+
+
+@pytest.mark.parametrize("line", [FIRST, "Directors get ten percent more."])
+def test_a_private_mark_guards_each_whole_sentence_with_no_rule_at_all(portal, line):
+    serve(portal, f"{WELCOME}<p>{line}</p>")
+    portal["/hr/pay"] = PRIVATE.replace("Ten percent.", f"{line}</p><p>{SECRETS[2]}")
+    assert cases(portal, portal.crawl()) == {"/news": "unclear_quotation"}
