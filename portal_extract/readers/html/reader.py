@@ -103,7 +103,7 @@ def _read_with_panels_open(
     for _ in range(_MOST_READINGS):
         walker = ContentWalker(page, main, Trace() if traced else None)
         elements = walker.read(main)
-        if inferred.open(walker.drops):
+        if inferred.open(walker.drops + walker.partly_kept):
             declared.open_more()
         elif not (walker.covers and mark_covered(walker.covers, main, page.styles, page.states)):
             return walker, elements, inferred.doubts

@@ -169,6 +169,11 @@ def test_panels_inside_panels_open():
     assert "Monday" in text(f"<h2 onclick='t(this)'>Part</h2><div hidden>{inner}</div>")
 
 
+def test_keeping_a_part_of_what_fades_in_loses_none_of_the_rest():
+    main = "<div data-aos=fade-up><p>Tools are due on Monday.</p><footer>The Director</footer></div>"
+    assert text(main, "[data-aos^=fade]{opacity:0}", keep=("footer",)).endswith("Monday.\nThe Director")
+
+
 def test_a_page_that_fades_in_as_a_whole_is_read():
     css = "body{opacity:0}body.loaded{opacity:1}"
     assert text("", css) == "Loans end on Tuesday."

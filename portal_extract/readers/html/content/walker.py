@@ -28,6 +28,7 @@ from portal_extract.text.table_headers import SAMPLE_ROWS
 class ContentWalker:
     def __init__(self, page: HtmlPage, main: LexborNode, trace: Trace | None = None) -> None:
         self.drops: list[Drop] = []
+        self.partly_kept: list[Drop] = []  # in `drops` are their other children
         self.gaps: list[Gap] = []
         self.unread_characters = 0  # as far as the gaps tell
         self.covers: list[LexborNode] = []
@@ -163,6 +164,7 @@ class ContentWalker:
             self._blocks.boundary()
         holds = node.attrs.get(roles.HOLDS_EXEMPT)
         if holds == roles.KEEP or (holds and kind == "furniture"):
+            self.partly_kept.append(Drop(node, kind, why))
             self._drop_around_exempt(node, style, kind, why, room)
             if takes_room:
                 self._blocks.boundary()

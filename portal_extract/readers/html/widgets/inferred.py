@@ -82,7 +82,8 @@ class InferredPanels:
         # A rule that settles one panel must not make the others look like single hidden clauses.
         self._signs.start_reading([*(node for node, _ in hidden), *(self._settled if hidden else ())])
         verdicts = [(node, self._judge(node, hiding)) for node, hiding in hidden]
-        unsure = [node for node, verdict in verdicts if verdict is Access.DOUBT and _has_wording(node)]
+        doubted = (node for node, verdict in verdicts if verdict is Access.DOUBT)
+        unsure = [node for node in doubted if node.attrs.get(roles.HOLDS_EXEMPT) != roles.KEEP and _has_wording(node)]
         shut = {node.mem_id for node, verdict in verdicts if verdict is Access.HIDDEN}
         self.doubts = [each for node in unsure for each in (node, *self._rest_of_panel(node, shut))]
         opened = [node for node, verdict in verdicts if verdict is Access.OPEN]
