@@ -1,5 +1,6 @@
 """The pages of a calendar that only the crawl's budget ended: hundreds of short ones, all under one title."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from portal_extract.utils.urls import readable
 
 _FEWEST_PAGES = 500  # half of the longest chain that a crawl follows
 _MOST_WORDS = 50  # a page with more has events on it, and is delivered
+_NUMBER = re.compile(r"\d+")
 
 
 def calendar_pages(run: OpenRun, text_of: Callable[[str], int | None]) -> list[str]:
@@ -24,7 +26,7 @@ def calendar_pages(run: OpenRun, text_of: Callable[[str], int | None]) -> list[s
             undated = without_details(text.title or "")
             by_title[frozenset(wording(" ".join(undated))), *filter(str.isdigit, undated)].add(url)
     found = set()
-    for series in (each for each in by_title.values() if len(each) >= _FEWEST_PAGES):
+    for series in (each for each in by_title.values() if len(each) >= _FEWEST_PAGES and _goes_on(run, each)):
         others = (page for url, page in run.pages.items() if url not in series and not page.target)
         chained = series.difference(*(run.store.navigation(page).links for page in others))
         found |= chained if len(chained) >= _FEWEST_PAGES else set()
@@ -38,6 +40,12 @@ def case_of_calendar(pages: list[str]) -> dict[str, str]:
         "to exclude, or set index = true if they are documents"
     )
     return {f"{readable(pages[0])}#calendar": message} if pages else {}
+
+
+def _goes_on(run: OpenRun, series: set[str]) -> bool:
+    """Whether it links to one more of its kind that was not fetched. One that ends, as a sitemap's does, is real."""
+    links = {link for url in series for link in run.store.navigation(run.pages[url]).links} - run.pages.keys()
+    return not {_NUMBER.sub("", url) for url in series}.isdisjoint(_NUMBER.sub("", link) for link in links)
 
 
 def _states_a_rule(run: OpenRun, extraction: int) -> bool:

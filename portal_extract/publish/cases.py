@@ -82,10 +82,9 @@ class CaseList:
 
     def _open_not_followed(self) -> None:
         """Only a crawl that reached its end knows these, so any other run keeps the earlier ones."""
-        found = self._run.not_followed
-        if found is None:
+        if self._run.not_followed is None:
             self._cases += (case for case in self._run.cases_before.values() if case.reason == Reason.NOT_FOLLOWED)
-            return
+        found = (self._run.not_followed or {}) | self._run.left_out
         for pattern in sorted(found.keys() - {case.url for case in self._cases}):
             self._open(Page(pattern), Problem(Reason.NOT_FOLLOWED, found[pattern]))
 

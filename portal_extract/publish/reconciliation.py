@@ -182,8 +182,7 @@ def _listings(
     kinds |= dict.fromkeys(copies, "old revision")
     calendar = list(filter(may_be_left_out, calendar_pages(run, text_of)))
     kinds |= dict.fromkeys(calendar, "calendar")
-    if run.not_followed is not None:
-        run.not_followed |= cases_of_copies(copies) | case_of_calendar(calendar)
+    run.left_out = cases_of_copies(copies) | case_of_calendar(calendar)
     return {url: Problem(Reason.NOT_INDEXED, KIND_NAMES[kind]) for url, kind in kinds.items()}
 
 

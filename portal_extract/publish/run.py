@@ -55,6 +55,7 @@ class OpenRun:
         self.skipped: Counter[Reason] = Counter()
         self.outcomes: dict[str, str] = {}  # of every address that the run found: see `outcome_of`
         self.not_followed: dict[str, str] | None = None  # by URL pattern, the message of its case
+        self.left_out: dict[str, str] = {}  # the same for pages that were fetched, and only look like no documents
         # The URLs of the cases that a person accepts in this run: held versions and removals, and labels.
         self.accepted: set[str] = set()
         self.accepted_labels: set[str] = set()

@@ -6,6 +6,8 @@ from itertools import count
 
 import pytest
 
+from portal_extract import Store
+from portal_extract.config import parse_config
 from portal_extract.crawl.filters import traps
 from portal_extract.crawl.filters.languages import language_chosen_by
 from tests.support.portal import Answer, page, redirect
@@ -159,6 +161,24 @@ def test_an_endless_calendar_is_left_out_with_a_case_and_a_chain_of_circulars_is
     assert sum("circular" in path for path in portal.documents()) == 9
     portal.crawl(rule=[{"match": "/week*", "index": True}])
     assert sum("week" in path for path in portal.documents()) == 9
+
+
+def test_a_series_that_ends_is_no_calendar_and_none_is_left_out_without_a_case(portal, monkeypatch):
+    monkeypatch.setattr(traps, "_LONGEST_CHAIN", 8)
+    monkeypatch.setattr("portal_extract.publish.calendars._FEWEST_PAGES", 4)
+
+    def numbered(request):
+        number = int(request.args["n"])
+        following = [] if (request.path, number) == ("/order", 7) else [f"{request.path}?n={number + 1}"]
+        return page(f"<h1>{request.path[1:]}</h1><p>The keeper of gate {'x' * number} is named.</p>", *following)
+
+    portal["/"] = page("Welcome", "/week?n=1", "/order?n=1")
+    portal["/week"] = portal["/order"] = numbered
+    portal.crawl(rule=[{"match": "/week*", "index": True}])
+    assert sum("order" in path for path in portal.documents()) == 7
+    with Store(portal.store) as store:
+        store.replay(parse_config(portal.config()), apply=True)
+        assert sum("left out as a calendar" in case.message for case in store.cases()) == 1
 
 
 def test_a_calendar_that_branches_has_a_budget_too():
