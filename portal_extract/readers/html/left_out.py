@@ -11,6 +11,7 @@ from portal_extract.model import Passage, PassageKind, Reading
 from portal_extract.readers.html.content.pictures import LARGE_PICTURE
 from portal_extract.readers.html.content.removals import WITHIN_WORDS, Drop
 from portal_extract.readers.html.dom.tree import ancestors
+from portal_extract.readers.html.links.page_content import is_cut_short
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
@@ -37,10 +38,11 @@ def _says_something(text: str) -> bool:
     return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text))) or may_be_notice(text)
 
 
-def _is_excerpt(block: LexborNode) -> bool:
-    """Whether it stands under the linked title of another page."""
+def is_excerpt(block: LexborNode) -> bool:
+    """Whether it is cut short, under the linked title of another page. A whole sentence there may be a remark on it."""
     entry = block.parent
-    return entry is not None and entry.css_first(_TITLE_LINK) is not None and len(entry.text().split()) <= _TEASER_WORDS
+    is_entry = entry is not None and entry.css_first(_TITLE_LINK) and len(entry.text().split()) <= _TEASER_WORDS
+    return bool(is_entry) and is_cut_short(block)
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
@@ -93,7 +95,7 @@ class _Finder:
             blocks += [(each, rule) for each in reversed(inner)]
             # Styles cost more than words, so they are looked at last.
             may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
-            if may_count and not (rule and _is_excerpt(block)) and _says_something(text := self._undelivered(runs)):
+            if may_count and not (rule and is_excerpt(block)) and _says_something(text := self._undelivered(runs)):
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
                 if is_prose(text):
                     # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.

@@ -121,6 +121,31 @@ def test_the_frame_beyond_a_menu_is_dropped_without_links_or_names():
     assert suggested(pages).sample.split("\n") == ["On parking", text("parking")[3:-4], "Fee\tparking", "The Director"]
 
 
+@pytest.mark.parametrize("around", ["<div id=text>{}</div>", "{}"])
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "<p class=end>The Director General</p>",
+        "<p class=end>يعمل بهذا القرار من تاريخ صدوره</p>",
+        "<div class=end>In force from 1 January 2026</div>",
+        "<div class=end><p>This decision takes effect on publication.</p><a href=/gazette>Gazette</a></div>",
+    ],
+)
+def test_a_signature_or_a_date_of_effect_stays_after_a_bar_of_buttons(around, closing):
+    bar = "<div class=tools><a href=/print>Print</a> <a href=/pdf>PDF</a> <a href=/mail>Send</a></div>"
+    pages = (BANNER + around.format(f"<h1>On {t}</h1>{text(t)}{bar}{closing}") for t in TOPICS)
+    assert set(suggested(pages).rule.drop) - {"#top"} == {"div.tools"}
+
+
+def test_cards_within_a_text_stay_although_a_second_page_has_them():
+    cards = "<div class=card><a href=/a>Open day</a> <a href=/b>Fair</a> <a href=/c>Concert</a></div>"
+    pages = (
+        f"{BANNER}<div id=text><h1>On {t}</h1>{cards * (n < 2)}{text(t)}<p>The keeper of {t} holds a register.</div>"
+        for n, t in enumerate(TOPICS)
+    )
+    assert suggested(pages).rule.drop == ()
+
+
 def test_the_menu_of_a_section_is_dropped_inside_a_span():
     def menu(own):
         return "".join(f"<li>{t}" if t == own else f"<li><a href=/{t}>{t}</a>" for t in TOPICS)
@@ -152,7 +177,8 @@ def test_a_page_of_contents_does_not_get_its_title_block_as_the_main():
 
 
 @pytest.mark.parametrize(
-    ("excerpt", "drop"), [(text, ("div.more",)), (lambda t: f"<p>Night staff use {t} freely.", ())]
+    ("excerpt", "drop"),
+    [(lambda t: text(t).replace(".", "…"), ("div.more",)), (lambda t: f"<p>Night staff use {t} freely…", ())],
 )
 def test_related_pages_are_dropped_if_their_excerpts_are_theirs(excerpt, drop):
     def post(number, topic):
@@ -166,10 +192,10 @@ def test_related_pages_are_dropped_if_their_excerpts_are_theirs(excerpt, drop):
 
 def test_a_drop_is_tried_on_every_page():
     def with_status(last):
-        statuses = ["In force"] * (len(TOPICS) - 1) + [last]
+        statuses = ["Final"] * (len(TOPICS) - 1) + [last]
         return suggested(
             f"{BANNER}<div id=text><h1>On {topic}</h1>{text(topic)}<div class=meta>{status} <a href=/p>Print</a></div>"
             for topic, status in zip(TOPICS, statuses, strict=True)
         )
 
-    assert [with_status(last).rule.drop for last in ("In force", "Repealed")] == [("div.meta",), ()]
+    assert [with_status(last).rule.drop for last in ("Final", "Draft")] == [("div.meta",), ()]

@@ -71,6 +71,10 @@ def is_sentence(text: str) -> bool:
     return count >= 2 * MIN_SENTENCE_WORDS or (count >= MIN_SENTENCE_WORDS and bool(_FULL_STOP.search(text)))
 
 
+def is_cut_short(block: LexborNode) -> bool:
+    return _CUT_SHORT.search(block.text(separator=_NODE_END)) is not None
+
+
 def fold_line(text: str) -> str:
     return fold(" ".join(text.split()))
 

@@ -106,6 +106,16 @@ class BlockPage:
         return self.runs.union(label for branch in self.branches.values() for label in branch.labels)
 
     @cached_property
+    def text_holder(self) -> Branch:
+        """The narrowest element around its title and its own prose. It is known once the page is weighed."""
+        holder = self.body
+        while len(inner := [each for each in holder.children if each.has_title or each.has_own_prose]) == 1:
+            if not (inner[0].children and inner[0].has_own_prose):
+                break
+            holder = inner[0]
+        return holder
+
+    @cached_property
     def letters(self) -> str:
         """All of its text, with no spaces."""
         return "".join(block.text for block in self.body.blocks()).replace(" ", "")

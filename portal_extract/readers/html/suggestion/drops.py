@@ -11,10 +11,16 @@ from portal_extract.readers.html.left_out import is_prose
 from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
 from portal_extract.readers.html.suggestion.names import block_selectors, place_selectors
 from portal_extract.readers.html.suggestion.weights import MENU_LINKS, Site
+from portal_extract.text.normalize import normalize
+from portal_extract.text.repeal import may_be_notice
 from portal_extract.text.sentences import ends_sentence
 
 _LETTERS = re.compile(r"[^\W\d]")  # not a number, nor an arrow
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_IN_FORCE = re.compile(
+    normalize(r"in(?:to)? (?:force|effect)|takes? effect|effective|en vigueur|d'effet|prend effet")
+    + normalize(r"|يعمل ب|سريان|حيز التنفيذ|لازم ?الاجرا|تاريخ اجرا")
+)
 _COPYRIGHT = "©"
 _LONGEST_DATE = 30  # characters
 _MOST_DROPS = 12
@@ -83,6 +89,8 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
     runs = _runs(page, branch, site)
     if any(block.opens_article() for block in branch.blocks() if block.runs):
         return False
+    if any(may_be_notice(run) or _IN_FORCE.search(normalize(run)) for run in runs):
+        return False
     if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
         return _is_in_frame(page, branch, site) and not any(is_prose(run) and ends_sentence(run) for run in runs)
     if _is_in_frame(page, branch, site):
@@ -102,11 +110,21 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
 
 def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
     """Whether it lies beyond a menu, as seen from the page's own text, or is the site's notice of copyright."""
+    notices = [_COPYRIGHT in block.text for block in branch.blocks() if block.text]
+    is_after = branch.position > page.text_span.stop
+    if _is_beside_text(page, branch):  # a signature may follow a bar of buttons
+        return is_after and all(notices)
     inside = site.inside_menus(page)
     if branch.position >= inside.stop or max(block.position for block in branch.blocks()) < inside.start:
         return True
-    notices = [_COPYRIGHT in block.text for block in branch.blocks() if block.text]
-    return branch.position > page.text_span.stop and (all(notices) or (any(notices) and branch.has_link))
+    return is_after and (all(notices) or (any(notices) and branch.has_link))
+
+
+def _is_beside_text(page: BlockPage, branch: Branch) -> bool:
+    """Whether it is in the element that holds the text. If that holds the whole page, only its paragraphs are."""
+    if (holder := page.text_holder).size < page.body.size:
+        return branch.is_within(holder)
+    return branch.parent is holder and branch.node.tag == "p"
 
 
 def _starts_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
@@ -119,12 +137,12 @@ def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
     holders = Counter(page.language for page in {page for page, _ in uses})
     # What a minority of the pages carry is a part of them, unless it is a list of links beside their text.
     with_text = {page for page, _ in uses if page.body.has_own_prose}
-    is_extra = 2 * len(with_text) > holders.total() > 1 and all(_is_list(each) for _, each in uses)
+    is_extra = 2 * len(with_text) > holders.total() > 1 and all(_is_list_beside(*use) for use in uses)
     if not uses or not (2 * holders.total() >= pages or is_extra):
         return False
 
     def is_constant(page: BlockPage, count: int) -> bool:
-        """A status, such as "In force" on most pages and "Repealed" on a few, is not, though both repeat."""
+        """A status, such as "Final" on most pages and "Draft" on a few, is not, though both repeat."""
         return count > site.most_copies and 2 * count >= (holders[page.language] if pages > 1 else site.pages)
 
     labels = {label for _, branch in uses for label in _labels(branch)}
@@ -150,8 +168,9 @@ def _is_furniture(uses: list[_Use], pages: int, site: Site) -> bool:
     return has_constant and new <= _MOST_NEW_LABELS * sum(branch.size for _, branch in uses)
 
 
-def _is_list(branch: Branch) -> bool:
-    return len(_links(branch)) >= MENU_LINKS or branch.node.css_first("textarea") is not None
+def _is_list_beside(page: BlockPage, branch: Branch) -> bool:
+    is_list = len(_links(branch)) >= MENU_LINKS or branch.node.css_first("textarea") is not None
+    return is_list and branch.position not in page.text_span
 
 
 def _links(branch: Branch) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 
-from portal_extract.readers.html.left_out import is_prose
+from portal_extract.readers.html.left_out import is_excerpt, is_prose
 from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
 from portal_extract.text.fingerprint import fingerprint, most_copies
 from portal_extract.text.sentences import ends_sentence
@@ -114,8 +114,7 @@ class Site:
         """Around a link to another page: the widest short block whose prose opens with words of that page."""
         sources, teaser = self._titles[heading.text] - {page}, heading
         for outer in islice(heading.lineage(), _TEASER_DEPTH):
-            prose = (each.text for each in outer.blocks() if self.is_own_prose(page, each))
-            is_quoted = all(any("".join(text.split())[:_QUOTED] in each.letters for each in sources) for text in prose)
+            is_quoted = all(_quotes(each, sources) for each in outer.blocks() if self.is_own_prose(page, each))
             if outer.size > _LONGEST_TEASER or any(each is page.title for each in outer.blocks()) or not is_quoted:
                 break
             teaser = outer
@@ -148,6 +147,11 @@ class Site:
         if size < _SHORT and branch.node.tag not in _STRUCTURED and not ends_sentence(branch.text):
             return size * _LABEL_WEIGHT, size * _LABEL_WEIGHT
         return size, 0
+
+
+def _quotes(block: Branch, sources: set[BlockPage]) -> bool:
+    """The check for lost prose must take it for an excerpt too, or `review` would take the drop back."""
+    return is_excerpt(block.node) and any(block.text.replace(" ", "")[:_QUOTED] in each.letters for each in sources)
 
 
 def _is_named_as_surrounding(page: BlockPage, branch: Branch) -> bool:
