@@ -3,6 +3,8 @@
 Each is tried on every page that it will match, and its patterns spare all the others.
 """
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ _MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
 _FIRST_BYTES = 2 * MEGABYTE
 _ENOUGH_TO_COMPARE = 20  # pages, to see what a site repeats
 _MOST_PATTERNS = 2  # for one template, before a `when` is tried
+_STEM = re.compile(r"[^?]*/[^\W_]+[-_](?=[^/]*$)")  # of /index-a.html and /index-b.html
 
 
 class Derived(NamedTuple):
@@ -89,8 +92,18 @@ class PageRules:
 
     def for_only(self, addresses: list[str], keys: Rule) -> list[Rule]:
         """Rules with these keys that match these pages and no other."""
-        others = {url for url, page in self._stored.pages.items() if page.logged != Reason.NOT_INDEXED}
-        return self._for_only(addresses, sorted(others - set(addresses)), keys, {}, [])
+        stored = self._stored
+        others = sorted({url for url, page in stored.pages.items() if page.logged != Reason.NOT_INDEXED} - {*addresses})
+        stems = Counter(found[0] for url in addresses if (found := _STEM.match(url)))
+        # A whole folder needs no stem.
+        shared = [
+            stem
+            for stem, count in stems.items()
+            if count > _MOST_PATTERNS and not under(stem, others) and under(common_folder([stem]), others)
+        ]
+        rest = [url for url in addresses if not url.startswith(tuple(shared))]
+        rules = [replace(keys, match=f"{stored.glob([stem])}*") for stem in shared]
+        return rules + (self._for_only(rest, others, keys, {}, []) if rest else [])
 
     def _for_only(
         self, own: list[str], others: list[str], keys: Rule, read: dict[str, BlockPage], rivals: list[str]

@@ -199,7 +199,9 @@ class Advisor:
         own, balance = self.lost_passages(url), Counter[str]()
         for each in self._left_out(url):
             balance[each.where] += len(each.text) if each in own else -len(each.text)
-        return [each.where for each in own if each.kind == "aside" and balance[each.where] >= 0]
+        footers = {each.where for each in self._left_out(url) if "©" in each.text}
+        asides = (each.where for each in own if each.kind == "aside")
+        return [where for where in asides if balance[where] >= 0 and where not in footers]
 
     def _keep(self, selectors: Mapping[str, list[str]], note: str) -> Suggestion | None:
         """A new rule shadows the list of the one below it, so it repeats that list."""

@@ -68,6 +68,31 @@ def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
     assert Path("portal.toml").read_text() == '[[rule]]\ndrop = ["div.ad"]\n'
 
 
+@pytest.mark.parametrize(("end", "is_shown"), [(".", True), ("…", False)])
+def test_a_dropped_remark_under_a_linked_title_is_shown_and_an_excerpt_is_not(portal, cli, end, is_shown):
+    for topic in TOPICS:
+        box = f"<div class=box><h3><a href=/>Contents</a></h3><p>Night staff may use {topic} freely{end}</p></div>"
+        portal[f"/{topic}"] = page(clauses(topic) + box)
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, '[[rule]]\ndrop = ["div.box"]\n')
+    assert ("Night staff may use keys" in cli("review", "--all").out) == is_shown
+
+
+def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, cli):
+    names = [f"{topic}-{kind}" for topic in TOPICS for kind in ("lent", "lost", "kept", "sold")]
+    for name in names:
+        portal[f"/{name}"] = page(clauses(name))
+    for letter in "abc":
+        links = "".join(f"<li><a href=/{name}>{name}</a></li>" for name in names)
+        portal[f"/index-{letter}"] = page(f"<h1>Index {letter}</h1><ul>{links}<li>Form 7{letter}</ul>")
+    cards = "".join(f"<h3><a href=/{n}>On {n}</a></h3><p>All that a newcomer asks of {n}.</p>" for n in names[:4])
+    portal["/hub"] = page(f"{cards}<h2>Numbers</h2><p>Dial 18 for the fire brigade</p>")
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    cli("review", "--write", "listings")
+    assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [{"match": "/index-*", "index": False}]
+
+
 def test_what_a_preset_drops_is_no_lost_prose(portal, cli):
     for topic in TOPICS:
         portal[f"/{topic}"] = page(f"{clauses(topic)}<div id=comments>The rule on {topic} is too strict.</div>")
@@ -268,7 +293,7 @@ def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(p
         "Requests about {} go to the office, which answers within ten working days.", TOPICS[:3]
     )
     for number in range(3):
-        portal[f"/list-{number}"] = listing("All that a newcomer asks about {}.", TOPICS[number : number + 4])
+        portal[f"/list{number}"] = listing("All that a newcomer asks about {}.", TOPICS[number : number + 4])
     portal["/steps"] = page(
         "You must read these before you start." + listing("Then see to {}.", TOPICS[3:]).partition("</h1>")[2]
     )
@@ -276,7 +301,7 @@ def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(p
     portal["/post"] = page(f"<h1>Open day</h1>{tags}<p>{LEAD.format('the open day')}</p>")
     portal["/"] = page("Contents", *portal.pages)
     crawl_with(portal, "")
-    assert {"/quotes", "/list-0"} & set(portal.documents()) == {"/list-0"}
+    assert {"/quotes", "/list0"} & set(portal.documents()) == {"/list0"}
     cli("review", "--write", "listings")
     assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [
         {"match": "/*", "when": "body.archive", "index": False}
