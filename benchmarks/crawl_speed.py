@@ -10,6 +10,7 @@ import secrets
 import shutil
 import tempfile
 from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.measuring import OURS, PEER, Command, nginx, run
@@ -17,14 +18,17 @@ from benchmarks.measuring import OURS, PEER, Command, nginx, run
 BASE = b'<base href="https://elsewhere.invalid/">'
 
 
-def gather(folder: Path, site: Path) -> None:
+def saved_pages(folder: Path) -> Iterator[bytes]:
+    for path in sorted([*folder.rglob("*.html"), *folder.rglob("*.html.gz")]):
+        yield gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def gather(pages: Sequence[bytes], site: Path) -> None:
     site.mkdir()
-    paths = sorted([*folder.rglob("*.html"), *folder.rglob("*.html.gz")])
-    for number, path in enumerate(paths):
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    for number, data in enumerate(pages):
         place = data.find(b">", max(data.lower().find(b"<head"), 0)) + 1
         (site / f"{number}.html").write_bytes(data[:place] + BASE + data[place:])
-    links = "".join(f'<li><a href="{number}.html">Page {number}</a>' for number in range(len(paths)))
+    links = "".join(f'<li><a href="{number}.html">Page {number}</a>' for number in range(len(pages)))
     (site / "index.html").write_text(f"<!DOCTYPE html><main><ul>{links}</ul></main>")
 
 
@@ -58,7 +62,7 @@ def main() -> None:
         scratch = Path(name)
         site, config, store = scratch / "site", scratch / "portal.toml", scratch / "store"
         if not args.site:
-            gather(args.folder, site)
+            gather(list(saved_pages(args.folder)), site)
         if args.tokens:
             add_token(site)
         with nginx(args.folder.resolve() if args.site else site, scratch) as url:

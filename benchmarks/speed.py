@@ -9,11 +9,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.corpus import files as corpus
 from benchmarks.corpus.labels import read_labels
-from benchmarks.crawl_speed import add_token
+from benchmarks.crawl_speed import add_token, gather, saved_pages
 from benchmarks.measuring import OURS, PEER, ROOT, Command, Cost, best, nginx, run, slow_server
 from benchmarks.office_inputs import large_docx, large_xlsx
 from tests.support.files import docx, pdf
@@ -21,6 +24,9 @@ from tests.support.portal import page
 
 DOCS = Path("/usr/share/doc")
 PYTHON_DOCS = DOCS / "python3.11" / "html"
+# Clones of scrapinghub's and of Murrough-Foley's repository. Each page is from another site.
+SAVED_PAGES = ("article-extraction-benchmark/html", "web-content-extraction-benchmark/dev/html")
+REAL_PAGES = 232
 Row = tuple[str, Cost, str, Cost | None]  # the work, our cost, the peer, its cost
 
 
@@ -33,8 +39,8 @@ def _extract(work: str, path: Path, *peers: str) -> Iterator[Row]:
     yield from _beside(work, best([*OURS, "extract", path]), path, *peers)
 
 
-def _crawl_command(url: str, scratch: Path, rules: str = "") -> Command:
-    (scratch / "portal.toml").write_text(f'start_urls = ["{url}"]\n[fetch]\nconcurrency = 8\n{rules}')
+def _crawl_command(url: str, scratch: Path, rules: str = "", keys: str = "") -> Command:
+    (scratch / "portal.toml").write_text(f'start_urls = ["{url}"]\n{keys}\n[fetch]\nconcurrency = 8\n{rules}')
     return [*OURS, "crawl", "--config", scratch / "portal.toml", "--store", scratch / "store"]
 
 
@@ -46,9 +52,17 @@ def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
     config, store, first = scratch / "portal.toml", scratch / "store", partial(_first, scratch=scratch)
     with nginx(site, scratch) as url:
         command = _crawl_command(url, scratch, rules)
+        peak = run(command, watch_memory=True).megabytes
+        size = sum(file.stat().st_size for file in store.iterdir()) / 2**20
         ours = first(command)
         yield f"Refresh of {name}", best(command), "our first crawl", ours
-        yield from _beside(f"First crawl of {name}", ours, url, "scrapy_trafilatura", "scrapy_resiliparse")
+        yield from _beside(
+            f"First crawl of {name} ({peak:.0f} MB of memory, a store of {size:.0f} MB)",
+            ours,
+            url,
+            "scrapy_trafilatura",
+            "scrapy_resiliparse",
+        )
         api = [sys.executable, "-c", "import portal_extract, sys; portal_extract.crawl(*sys.argv[1:])", config, store]
         yield "The same through the Python API", first(api), "the command", ours
         scrapy = [sys.executable, "-m", "scrapy", "crawl", "portal", "-a", f"config={config}", "-a", f"store={store}"]
@@ -57,6 +71,20 @@ def _crawls(site: Path, rules: str, scratch: Path, name: str) -> Iterator[Row]:
 
 def crawl(scratch: Path) -> Iterator[Row]:
     return _crawls(PYTHON_DOCS, "", scratch, "python3.11-doc")
+
+
+def real_pages(scratch: Path) -> Iterator[Row]:
+    saved = (data for folder in SAVED_PAGES for data in saved_pages(corpus.CACHE / folder))
+    pages = list(
+        islice((data for data in saved if len(LexborHTMLParser(data).css("main,[role=main]")) == 1), REAL_PAGES)
+    )
+    if not pages:
+        print(f"Real pages skipped: none of {', '.join(SAVED_PAGES)} is in {corpus.CACHE}", file=sys.stderr)
+        return
+    gather(pages, site := scratch / "site")
+    with nginx(site, scratch) as url:
+        ours = _first(_crawl_command(url, scratch, keys='ignore_stylesheets = ["*"]'), scratch)
+        yield from _beside(f"First crawl of {len(pages)} pages with a main", ours, url, "scrapy_trafilatura")
 
 
 def token_refresh(scratch: Path) -> Iterator[Row]:
@@ -140,7 +168,7 @@ def _ratios(theirs: Cost, ours: Cost) -> str:
 
 
 def main() -> None:
-    crawls = (crawl, arabic_crawl, token_refresh, slow_crawl)
+    crawls = (crawl, real_pages, arabic_crawl, token_refresh, slow_crawl)
     works = {work.__name__: work for work in (*crawls, real_pdfs, real_scans, pdfs, office, folders, start_up)}
     print("| Work | Ours (CPU) | Beside | Its time (CPU) | Ratio (CPU) |\n|---|---|---|---|---|")
     for name in sys.argv[1:] or works:
