@@ -93,6 +93,14 @@ def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, 
     assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [{"match": "/index-*", "index": False}]
 
 
+def test_a_short_heading_outside_the_main_is_shown(portal, cli):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = f"<h4>Our {topic}</h4><main><p>The keeper of {topic} holds a register.</p></main>"
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    assert "Our keys" in cli("review", "--all").out
+
+
 def test_what_a_preset_drops_is_no_lost_prose(portal, cli):
     for topic in TOPICS:
         portal[f"/{topic}"] = page(f"{clauses(topic)}<div id=comments>The rule on {topic} is too strict.</div>")

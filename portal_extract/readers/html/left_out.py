@@ -97,7 +97,7 @@ class _Finder:
             may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
             if may_count and not (rule and is_excerpt(block)) and _says_something(text := self._undelivered(runs)):
                 where = rule or self._page.paths.of(block if kind == "outside" else root)
-                if is_prose(text):
+                if is_prose(text) or (kind == "outside" and not rule and self._may_be_title(block)):
                     # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.
                     is_unasked = kind == "rule" or (kind == "outside" and not rule)
                     passage = Passage("rule" if rule else kind, where, text, is_unasked and opens_exception(text))
@@ -131,6 +131,14 @@ class _Finder:
         """A breadcrumb trail or a banner repeats the title, which is delivered from another place."""
         texts = (trimmed("".join([text for text, element in run if self._is_seen(element)])) for run in runs)
         return " ".join([text for text in texts if text not in self._delivered])
+
+    def _may_be_title(self, block: LexborNode) -> bool:
+        """A heading, however short, where the page delivers no title of the first rank."""
+        return block.tag in ("h1", "h2", "h3", "h4") and not self._has_title
+
+    @cached_property
+    def _has_title(self) -> bool:
+        return any(each.type == "Title" and each.level == 1 for each in self._reading.elements)
 
     def _is_seen(self, element: LexborNode) -> bool:
         look = self._page.styles.of(element).look
