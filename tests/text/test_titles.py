@@ -8,6 +8,7 @@ from tests.text.documents import content
 RULE = "Every request for leave is made in writing and goes to the head of the department."
 BODY = ["Article 1", RULE, "Article 2", RULE]
 MASTHEAD = Element("NarrativeText", "Rules, decisions, circulars and adverts", style=TextStyle(size=30))
+COUNCIL_H1 = Element("Title", "Port Council", level=1, style=TextStyle(bold=True, size=24))
 MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=TextStyle(bold=True, size=30))
 
 
@@ -91,6 +92,17 @@ MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=Te
         (["# Article 1", RULE, "# Article 2", RULE], "Article 1", None),
         ([RULE, RULE], "Microsoft Word - leave_request.docx", None),
         ([RULE, RULE], "Staff portal", None),
+        (["## Admissions Office", RULE], "Staff portal", "Admissions Office"),
+        (["## Ethics Committee", RULE, "### Procedures", RULE], None, "Ethics Committee"),
+        (["*Law No. 12 of 2020", "# Ethics Committee", RULE], None, "Ethics Committee"),
+        ([COUNCIL_H1, "*Rules No. 12 of 2020", RULE], None, "Port Council Rules No. 12 of 2020"),
+        (["Amended by Law 3.", "# Leave", RULE], None, "Leave"),
+        (["# Vu dans la presse", RULE], None, "Vu dans la presse"),
+        (["## Join", "# The Sfax branch", RULE, "# Events", RULE], "Sfax - Home", "The Sfax branch"),
+        (BODY, "Leave rules - repealed | Staff portal", "Leave rules - repealed"),
+        (BODY, "Leave rules | Forms (repealed)", "Leave rules"),
+        (["## Leave (repealed)", RULE, "## Requests", RULE], "Leave | Staff portal", "Leave (repealed)"),
+        (["Leave (repealed)", RULE, "## Requests", RULE], "Leave | Staff portal", "Leave"),
     ],
 )
 def test_the_title_is_the_one_that_the_document_shows(lines, declared, title):
@@ -152,3 +164,9 @@ def test_a_date_of_making_or_of_publication_is_refused(reading, date):
 def test_a_word_header_that_names_the_text_is_its_title(header, title):
     body = [paragraph(text) for text in ("Article 1", "Members pay their dues before the season starts.")]
     assert Read(docx(*body, links={"header": root("w:hdr", paragraph(header))})).content.title == title
+
+
+@pytest.mark.parametrize("line", ["Law" + "a." * 100_000 + " x", "قرر" + "_" * 200_000 + " x"], ids=["dots", "blank"])
+def test_a_very_long_line_of_signs_is_got_through(line):
+    """With patterns that go back over the line, each of these takes many minutes."""
+    assert content(f"## {line}", RULE, f"## {line}", RULE, title=line).elements[-1].text == RULE

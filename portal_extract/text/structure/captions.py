@@ -306,7 +306,7 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
 
 
 def _is_no_name(text: str) -> bool:
-    return bool(_FORMULA.fullmatch(text) or _BLANK.search(text) or DATE_LINE.match(normalize(text)))
+    return bool(_FORMULA.fullmatch(text[:SHORT_LINE]) or _BLANK.search(text) or DATE_LINE.match(normalize(text)))
 
 
 def _is_coloured_answer(element: Element) -> bool:

@@ -93,7 +93,7 @@ class Block:
         self.names_instrument = names_instrument(first.folded)
         # By its words, or by an address under it. A line that was hard to read is most often a logo.
         self.is_letterhead = not first.is_legible or bool(PUBLISHER.match(first.folded))
-        self.opens_text = opens_text  # only a letterhead stands above it
+        self.opens_text = opens_text
         self.is_attached = is_attached  # at most a date parts it from the block above
 
     def add(self, line: Line) -> None:
@@ -133,6 +133,10 @@ class FrontMatter:
         """Whether no line below is set like it, as the other headings are set like the first."""
         below = (heading for heading in self._candidates if heading.index > block.lines[-1].index)
         return all(heading.prominence != block.prominence for heading in below)
+
+    def is_alone(self, block: Block) -> bool:
+        """Whether no other heading of the author's has its level."""
+        return self.levels[block.first.level] <= len(block.lines)
 
     def _only_h1(self, candidates: list[Heading]) -> Heading | None:
         for heading in candidates if self.levels[1] == 1 else ():
@@ -181,7 +185,7 @@ class FrontMatter:
 
     def _line(self, index: int, heading: Heading | None, prose: int) -> Line:
         element = self._lines.elements[index]
-        line = Line(index, element, element.text, normalize(element.text), prose)
+        line = Line(index, element, element.text, normalize(element.text[: 2 * LONGEST_TITLE]), prose)
         if heading:
             line.level, line.is_authored, line.opener = heading.level, heading.authored, heading.opener
             line.prominence = heading.prominence if line.is_legible else PLAIN
@@ -203,18 +207,24 @@ class FrontMatter:
                 last = line if is_attached else None
                 continue
             elif self._may_start(line):
-                is_marked = line.index < 2 or (line.prominence != PLAIN and " " in line.text)
-                opens_text = is_marked and not line.prose_above and all(each.names_publisher for each in self.blocks)
-                self.blocks.append(Block(line, opens_text=opens_text, is_attached=is_attached))
+                self.blocks.append(Block(line, opens_text=self._opens_text(line), is_attached=is_attached))
             else:
                 continue
             last = line
+
+    def _opens_text(self, line: Line) -> bool:
+        """Only a letterhead stands above it or, above an h1, a lesser heading."""
+        is_h1 = line.is_authored and line.level == 1
+        is_marked = line.index < 2 or (line.prominence != PLAIN and " " in line.text)
+        is_first = all(above.names_publisher or (is_h1 and above.first.level > 1) for above in self.blocks)
+        return is_marked and is_first and not line.prose_above
 
     def _stands_under(self, line: Line, above: Line) -> bool:
         return self._lines.before(line.index) == above.index and line.element.page == above.element.page
 
     def _may_start(self, line: Line) -> bool:
-        if line.index >= self.recitals:
+        is_only_h1 = line.is_authored and line.level == 1 == self.levels[1]
+        if line.index >= self.recitals and not is_only_h1:
             return line.prominence != PLAIN and bool(STARTS_WITH_INSTRUMENT.match(line.folded))
         is_last = line.index + 1 == len(self._lines.elements)  # a title stands over something
         return line.may_be_title and not (is_last and line.prominence == PLAIN and not line.level)

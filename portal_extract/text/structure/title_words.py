@@ -14,7 +14,9 @@ _INSTRUMENTS = (
     "|(?:ال)?(?:قانون|نظام|لايحه|قرار|مرسوم|امر|ظهير|دستور|تعميم|تعليمات|قواعد|ضوابط|سياسه|ميثاق|دليل|اتفاقيه|مدونه|مجله)"
     "|ايين ?نامه|اي?ين ?نامه|شيوه ?نامه|اساس ?نامه|دستور ?العمل|بخش ?نامه|تصويب ?نامه|مصوبه|مقررات|منشور|نظام ?نامه"
 )
-_NAMES_INSTRUMENT = re.compile(rf"(?:\d+(?:er)? \w+ \d{{4}}\W+)?\W*+(?:\w[\w'.-]*\W++){{0,2}}?(?:{_INSTRUMENTS})\b")
+_NAMES_INSTRUMENT = re.compile(
+    rf"(?:\d+(?:er)? \w+ \d{{4}}\W+)?\W*+(?:\w[\w'.-]{{0,40}}\W++){{0,2}}?(?:{_INSTRUMENTS})\b"
+)
 STARTS_WITH_INSTRUMENT = re.compile(rf"\W*(?:the |le |la )?(?:{_INSTRUMENTS})\b")
 _ENDS_IN_INSTRUMENT = re.compile(rf"\b(?:{_INSTRUMENTS})\b(?:\W+(?:no|of|\d+))*\W*$")
 _LONGEST_ENDING = 45  # characters, as in "Regulations No. 12 of 2020"

@@ -9,6 +9,7 @@ from portal_extract.text.cleaning import clean_line
 from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import heading_label, read_opener
+from portal_extract.text.repeal import in_name
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import CLEARLY_LARGER, PLAIN, Heading
 from portal_extract.text.structure.front_matter import (
@@ -30,7 +31,7 @@ from portal_extract.text.structure.title_words import (
 
 _SITE_SEPARATOR = re.compile(r"\s+(?:[|–—»«·•/-]|::)\s+")
 _FILE_NAME = re.compile(
-    r"(?i)\.(?:docx?|pdf|xlsx?|pptx?|xml|rtf|odt|indd|html?)\b|^microsoft \w+ -|^\S*(?:[_\\]|\d{4})\S*$"
+    r"(?i)\.(?:docx?|pdf|xlsx?|pptx?|xml|rtf|odt|indd|html?)\b|^microsoft \w+ -|^(?=\S*+$).*(?:[_\\]|\d{4})"
 )
 _REMARK = re.compile(r"[(\[].*[)\]]")
 _NOTE = re.compile(r"^[(\[]|\d{4}")  # under a title: a remark, or the date of a version
@@ -49,7 +50,7 @@ _CONFIRMED_DECLARATION = 3.5  # beats a first line and one heading among many, a
 class _Points:
     """What each kind of evidence adds to a block."""
 
-    ONLY_H1 = 8
+    ONLY_H1 = 10.5
     TOP_HEADING = 3  # one of several h1, or the only one of the highest level
     LOWER_HEADING = 0.5
     FIRST = 2
@@ -97,18 +98,22 @@ def choose_title(lines: Lines, candidates: list[Heading], declared: str | None) 
 def _score(block: Block, front: FrontMatter, declared: list[str]) -> float:
     look = _for_heading_style(block, front) if block.first.is_authored else _for_look(block, front) + _for_form(block)
     confirmation = _Points.DECLARED_TOO if any(_agree(name, block) for name in declared) else 0
-    return look + _for_wording(block) + _for_place(block, front) + confirmation
+    return look + _for_wording(block, front) + _for_place(block, front) + confirmation
 
 
-def _for_wording(block: Block) -> float:
+def _is_issuer(block: Block, front: FrontMatter) -> bool:
+    """A body's name is the title where no other heading has its rank, as on a committee's own page."""
+    return block.names_publisher and not (block.first.is_authored and front.is_alone(block))
+
+
+def _for_wording(block: Block, front: FrontMatter) -> float:
     if block.names_instrument:
         return _Points.INSTRUMENT + (_Points.NUMBERED if block.is_numbered else 0)
-    return _Points.PUBLISHER if block.names_publisher else 0
+    return _Points.PUBLISHER if _is_issuer(block, front) else 0
 
 
 def _for_heading_style(block: Block, front: FrontMatter) -> float:
-    level = block.first.level
-    is_alone = front.levels[level] <= len(block.lines)
+    level, is_alone = block.first.level, front.is_alone(block)
     if level == 1:
         return _Points.ONLY_H1 if is_alone else _Points.TOP_HEADING
     return _Points.TOP_HEADING if is_alone and level == min(front.levels) else _Points.LOWER_HEADING
@@ -155,7 +160,7 @@ def _for_place(block: Block, front: FrontMatter) -> float:
     """The first block may be a page's header. Then the next one stands out more."""
     if block.first.index > front.recitals:
         return _Points.AFTER_RECITALS
-    if block.opens_text and not block.names_publisher:
+    if block.opens_text and not _is_issuer(block, front):
         following = front.blocks[front.blocks.index(block) + 1 :][:1]
         is_outdone = any(below.is_attached and below.prominence > block.prominence for below in following)
         return 0 if is_outdone and not block.first.is_authored else _Points.FIRST
@@ -168,6 +173,8 @@ def _for_place(block: Block, front: FrontMatter) -> float:
 def _agree(declared: str, block: Block) -> bool:
     if declared in (block.folded, block.first.folded):
         return True
+    if block.opens_text and block.first.is_authored and block.folded.startswith(declared) and in_name(block.first.text):
+        return True  # the heading adds a status to the declared name
     is_start = declared.startswith(block.folded) or (" " in declared and block.folded.startswith(declared))
     return is_start and block.names_instrument and " " in block.folded
 
@@ -192,7 +199,7 @@ def _are_one_title(above: Block, below: Block, front: FrontMatter) -> bool:
     if not below.is_attached or below.first.is_authored or PLAIN in (above.prominence, below.prominence):
         return False
     if above.first.is_authored:
-        return above.names_publisher and below.is_bare_kind
+        return above.names_publisher and (below.is_bare_kind or (below.is_numbered and front.is_alone(above)))
     if below.names_instrument:  # its subject is the larger line above it; its publisher is that only of a bare kind
         is_subject = above.prominence.larger > below.prominence.larger and not above.names_publisher
         is_short = below.folded.count(" ") < _TITLE_WORDS and not CONTACT.search(below.folded)
@@ -228,8 +235,10 @@ def _in_letterhead(lines: Lines) -> ShownTitle | None:
 
 
 def _declared_names(declared: str) -> list[str]:
-    """A window's title joins the page's name to the site's."""
+    """A window's title joins the page's name to the site's. A status, as in "Leave - repealed", stays with the name."""
     parts = [name for name in _SITE_SEPARATOR.split(declared) if name]
+    if len(parts) > 1 and not in_name(parts[0]) and in_name(named := " - ".join(parts[:2])) and not in_name(parts[1]):
+        parts[:2] = [named]
     return [*parts, declared] if len(parts) > 1 else parts
 
 
