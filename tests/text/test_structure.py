@@ -538,3 +538,25 @@ def test_the_lines_of_a_cover_hold_nothing():
     cover = [on(1, "Rules for the Parks of Sfax", 30), on(1, RULE, 11), on(1, "Consolidated Version", 18)]
     body = [on(2, RULE, 11), on(2, "Hours", 14), on(2, "Ask. " + RULE, 11)]
     assert path_of("Ask.", *cover, *body) == "Rules for the Parks of Sfax > Hours"
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["<li>{}<ul><li>{}</li></ul></li>", "<li><b>{}</b><br>{}</li>", "<li>{}</li></ul><p>{}</p><ul>"],
+)
+def test_an_article_may_be_a_list_item_with_its_text_under_it(item):
+    page = f"<main><h1>Leave</h1><ul>{item.format('Article 1', RULE)}{item.format('Article 2', RULE)}</ul></main>"
+    elements = extract(page.encode(), main="main").elements
+    assert [each.section for each in elements if RULE in each.text] == ["Leave > Article 1", "Leave > Article 2"]
+
+
+def test_articles_that_never_come_again_are_no_table_of_contents():
+    lines = ["# Leave", "Contents", "Article 1", "Repealed", "Article 2", "Repealed", "Article 3", RULE]
+    assert paths(*lines)[-1] == "Leave > Article 3"
+
+
+def test_a_bold_list_does_not_end_the_numbered_section_that_it_is_in():
+    lines = ["# Club", "^1 General", RULE, "^2 Money", "*2.1 Grants", RULE, "*1. Travel", RULE, "*2. Books"]
+    lines += ["Ask. " + RULE, "*2.2 Accounts", "Keep. " + RULE]
+    assert path_of("Ask.", *lines) == "Club > 2 Money > 2.1 Grants > 2. Books"
+    assert path_of("Keep.", *lines) == "Club > 2 Money > 2.2 Accounts"

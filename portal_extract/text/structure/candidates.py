@@ -178,8 +178,18 @@ def _keyword_opener(lines: Lines, index: int) -> Opener | None:
     opener = read_opener_or_citation(element.text, marker)
     if opener is None or element.type == "Title":
         return opener
-    is_link = element.type == "ListItem" and not marker and not opener.runs_on  # in a list of articles
+    is_link = element.type == "ListItem" and not marker and not opener.runs_on and not _has_own_text(lines, index)
     return replace(opener, certain=False, cites=True) if is_link else opener
+
+
+def _has_own_text(lines: Lines, index: int) -> bool:
+    """Unlike an entry in a list of articles. The text that follows the last entry of a list is not its own."""
+    item, after = lines.elements[index], lines.after(index)
+    if after is None:
+        return False
+    if (below := lines.elements[after]).type == "ListItem":
+        return below.level > item.level and not may_open(below.text)
+    return after in lines.continuing or not (index and lines.elements[index - 1].type == "ListItem")
 
 
 def _behind_list_number(text: str) -> Opener | None:

@@ -132,7 +132,7 @@ def _has_no_text(heading: Heading, following: Heading, lines: Lines) -> bool:
 def _is_contents(cluster: list[Heading], first: Heading, places: dict[object, list[Heading]], lines: Lines) -> bool:
     """Whether it has the heading of a table of contents, or most of its numbers come again with more text."""
     if _is_under_contents_heading(cluster[0], lines):
-        return True
+        return any(len(places[name_of(heading)]) > 1 for heading in cluster)
     end = cluster[-1].index
     if not is_first(opener_of(first).number):
         # A chapter's own list of articles. In a compilation, other regulations have these numbers too.

@@ -222,6 +222,8 @@ class _Outline:
     def _numbered_contains(self, above: Heading, new: Heading) -> bool:
         if above.series == new.series and not new.has_keyword and is_large(above) != is_large(new):
             return is_large(above)
+        if (is_large(above) and _is_parent_number(above, new)) or self._is_list_under(above, new):
+            return True
         if above.series == new.series:
             return _is_parent_number(above, new) or (above.authored and new.authored and above.level < new.level)
         if new.has_keyword and not above.has_keyword and not above.authored:
@@ -229,6 +231,15 @@ class _Outline:
         if new.kind is DivisionKind.ARTICLE and self._starts_another_text(above, new):
             return False
         return self._order.contains(above, new)
+
+    def _is_list_under(self, above: Heading, new: Heading) -> bool:
+        """Under a large "9" and its "9.3", a small "1." numbers a list, and does not end "9.3"."""
+        if above.kind is not DivisionKind.DECIMAL or new.kind is not above.kind or is_large(new) or new.authored:
+            return False
+        return any(
+            top.series == new.series and is_large(top) and _is_parent_number(top, above)
+            for top in (section.heading for section in self.stack)
+        )
 
     def _holds_numbered(self, above: Heading, numbered: Heading, new: Heading) -> bool:
         """Whether an inferred heading holds a numbered one, or the caption over it."""
