@@ -560,3 +560,16 @@ def test_a_bold_list_does_not_end_the_numbered_section_that_it_is_in():
     lines += ["Ask. " + RULE, "*2.2 Accounts", "Keep. " + RULE]
     assert path_of("Ask.", *lines) == "Club > 2 Money > 2.1 Grants > 2. Books"
     assert path_of("Keep.", *lines) == "Club > 2 Money > 2.2 Accounts"
+
+
+def test_a_plain_numbered_caption_ends_the_bold_one_before_it():
+    def item(text):
+        return Element("ListItem", text, level=1, marker=text[:2], style=TextStyle(size=11))
+
+    def law(*between):
+        first = ["Chapter 1", _bold_item("1- Making"), "Article 1", RULE, "Article 2", RULE]
+        return [*first, *between, "Article 3", "Ask. " + RULE]
+
+    assert path_of("Ask.", *law(item("2- Effects"))) == "Chapter 1 > 2- Effects > Article 3"
+    assert path_of("Ask.", *law(item("2- Effects"), "On the worker:")) == "Chapter 1 > 2- Effects > Article 3"
+    assert path_of("Ask.", *law(item("1- By post"), item("2- By hand"))) == "Chapter 1 > 1- Making > Article 3"

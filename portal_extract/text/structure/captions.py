@@ -8,8 +8,10 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from portal_extract.model import Element
-from portal_extract.text.markers import starts_item
+from portal_extract.text.markers import is_next_marker, starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind
 from portal_extract.text.structure.candidates import (
@@ -191,6 +193,30 @@ def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
         elif not (caption.authored or caption in group_names):
             continue
         at[caption.index], caption.heads = caption, heading
+    _find_plain_captions(numbered, at, lines)
+
+
+def _find_plain_captions(numbered: list[Heading], at: dict[int, Heading], lines: Lines) -> None:
+    """A numbered caption that was left unstyled counts on from the one before. That one would hold its articles."""
+    ends = {caption.heads: caption for caption in at.values() if caption.heads and lines.elements[caption.index].marker}
+    last, start = None, 0
+    for heading in numbered if ends else ():
+        if heading in ends or heading.kind is not DivisionKind.ARTICLE:
+            last = ends.get(heading)
+        elif last and (index := _next_caption(last, lines, range(start, heading.index))):
+            last = at[index] = replace(last, index=index, last=index, label=label_of(lines.elements[index]))
+            last.heads = heading
+        start = heading.last + 1
+
+
+def _next_caption(last: Heading, lines: Lines, text: range) -> int | None:
+    """The only item in an article's text with the next number, if at most a label parts it from the next article."""
+    marker, elements = lines.elements[last.index].marker, lines.elements
+    if not text or any(elements[index].marker == marker for index in text):
+        return None
+    index = text[-1] - _is_label(elements[text[-1]])
+    is_name = elements[index].text[-1].isalpha() and elements[index].text.count(" ") < NAME_WORDS
+    return index if is_name and is_next_marker(marker, elements[index].marker) else None
 
 
 def _has_side_headings(numbered: list[Heading], captions: dict[Heading, Heading]) -> bool:
