@@ -15,6 +15,8 @@ _DIGIT_TOP, _DIGIT_FOOT = 0.65, 0.08  # above the baseline
 _SMALLEST_ZERO = 0.09
 _WALL = 0.12  # on each side of a rule
 _MISREAD_DIGIT = re.compile(r"[lI!|$&?؟@ا'\"*]|[lI]{2}")
+_FIVE_OR_SIGN = "Ss"  # what a 5, a $ and a ≤ read as
+_FILLED_IN = 1.0, 1.3  # its least height, and the same over that of its line's letters
 _PARTNERS = {"[": "]", "]": "["}
 
 
@@ -22,10 +24,14 @@ def check(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> None:
     """`lines` are those that are delivered. A number becomes doubtful if a digit of it may be missing."""
     numbers = [(line, word) for line in lines for word in line.words if word.text[0].isdigit() and not word.doubtful]
     unread = _unread_ink(lines, ink, rules) if numbers else ink
+    size = float(np.median([line.image.size for line in lines])) if numbers else 0
     for line, number in numbers:
-        number.doubtful = _has_ink_beside(number, line, unread)
+        number.doubtful = _has_ink_beside(number, line, unread) or _is_filled_in(number, line, size)
+    pairs = (pair for line in lines for pair in pairwise(line.words))
+    units = {b.text for a, b in pairs if a.text[0].isdigit() and b.text.isalpha() and a.right == b.left}
     for line in lines:
         _doubt_beside_lookalikes(line)
+        _doubt_fives(line.words, units)
 
 
 def _unread_ink(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> Pixels:
@@ -46,6 +52,23 @@ def _has_ink_beside(number: RecognisedWord, line: ReadLine, unread: Pixels) -> b
     left, right = line.image.x + number.left - _NEXT_DIGIT * size, line.image.x + number.right + _NEXT_DIGIT * size
     rows = slice(max(round(baseline - _DIGIT_TOP * size), 0), round(baseline - _DIGIT_FOOT * size))
     return bool(np.count_nonzero(unread[rows, max(round(left), 0) : round(right)] > 127) > (_SMALLEST_ZERO * size) ** 2)
+
+
+def _is_filled_in(number: RecognisedWord, line: ReadLine, size: float) -> bool:
+    """A number that was written or stamped into a blank is larger than the print. The network learnt only print."""
+    if (height := line.image.strokes.height(number.left, number.right)) < _FILLED_IN[0] * size:
+        return False
+    letters = [line.image.strokes.height(word.left, word.right) for word in line.words if word.text.isalpha()]
+    return height > _FILLED_IN[1] * max(letters, default=height)
+
+
+def _doubt_fives(words: list[RecognisedWord], units: set[str]) -> None:
+    """An S that is no initial or ending, or that is joined to what other numbers are joined to, as in "Sam"."""
+    texts = ["", *(word.text for word in words), ""]
+    for before, word, after in zip(texts, words, texts[2:], strict=False):
+        if word.text[0] in _FIVE_OR_SIGN:
+            is_alone = len(word.text) == 1 and {before, after}.isdisjoint("'’\".()/-") and not before[-1:].isdigit()
+            word.doubtful |= is_alone or (word.text[0] == "S" and word.text[1:] in units)
 
 
 def _doubt_beside_lookalikes(line: ReadLine) -> None:

@@ -38,21 +38,23 @@ _TALLEST_IN_CELL = 2.5
 _INDENT = 3
 _LEAST_INK = 0.3, 0.45  # the shorter and the longer side of a letter. Anything smaller is dust.
 _SMALL_LETTER = 0.15, 0.25  # the same for what is all that a cell holds
-_ZERO, _ROUND = (0.11, 0.3), 1.5  # the least and greatest side of a dot; its longer side over its shorter
+_ZERO, _ROUND = (0.11, 0.36), 1.7  # the least and greatest side of a dot; its longer side over its shorter
 _THINNEST_DIGIT = 0.09  # the streaks of a scanner are thinner
 _HEAVIEST_BAR, _FLAT = 0.6, 1.15  # and its greatest height over its usual one
+_SOLID = 0.8  # the share of ink between its edges. Small capitals and figures are as level, but hollow.
 _CLEAR = 0.4  # above and below a mark that belongs to no other line
 _SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
 _EMBLEM, _STAMP = 2, 2.5  # their least width and height
 _BESIDE_MARK = 1.5  # illegible lines so near a stamp or an emblem are its legend
 _USUAL_SIZE = 30  # pixels, for a page with no line
 _SLENDEREST_ORNAMENT = 8  # its length over its width
+_TITLE_SHAPE = 5  # its least width over its height
 _SHORT_WORD, _FEW_WORDS, _FEW_LETTERS = 3, 3, 7  # letters; the words of a logo; the letters that a scribble may give
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
 _BODY_LINE = 0.45  # of the widest plain line. Names under signatures and the lines of a letterhead are shorter.
 _DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
 _NUMBER = re.compile(r"\d[\d\W]*")
-_DIGIT_LOOKALIKES = dict.fromkeys("lI!|/[]ا", 1) | {"؛": 4, "ه": 5}
+_DIGIT_LOOKALIKES = dict.fromkeys("lI!|/[]()ا", 1) | {"؛": 4, "ه": 5, "•": 0}
 _CELL_SIGNS = frozenset(signs.TICK + "-%٪+*=/•")  # a blot reads as some other sign
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
 
@@ -111,6 +113,13 @@ def _without(lines: list[ReadLine], others: list[ReadLine]) -> list[ReadLine]:
     return [line for line in lines if id(line) not in taken]
 
 
+def _zero_of(lines: list[ReadLine]) -> str:
+    """In the script of their digits, if most of them are numbers."""
+    texts = [line.text for line in lines if line.letters]
+    zeros = [chr(ord(text[0]) - int(text[0])) for text in texts if _NUMBER.fullmatch(text)]
+    return zeros[0] if len(zeros) > max(len(texts) / 2, 1) else ""
+
+
 class LineSorter:
     """Whatever lies in the text area and is not delivered is a gap, unless a stamp or a signature accounts for it."""
 
@@ -167,16 +176,17 @@ class LineSorter:
         """A digit alone may read as a letter, a sign or nothing. It is known by the numbers in its column."""
         short, long = self._sides(line)
         is_dot = short > _ZERO[0] and long < min(_ZERO[1], _ROUND * short)
-        digit = 0 if is_dot or line.text == "•" else _DIGIT_LOOKALIKES.get(line.text)
+        digit = 0 if is_dot else _DIGIT_LOOKALIKES.get(line.text)
         if digit is None or short < _THINNEST_DIGIT or line.has_digit:
             return False
         if not self._fills_cell(line, column := self._column_of(line)):
             return False
-        texts = [other.text for other in column if other.letters]
-        zeros = [chr(ord(text[0]) - int(text[0])) for text in texts if _NUMBER.fullmatch(text)]
-        if len(zeros) <= max(len(texts) / 2, 1) or (digit != 1 and zeros[0] == "0"):
+        # A column of zeros has few other numbers, so between rules the row may speak for it.
+        has_numbers = self._is_in_table(line) and any(other.is_plain_number and other.has_digit for other in column)
+        zero = _zero_of(column) or (_zero_of(self._row_of(line)) if has_numbers else "")
+        if not zero or (digit != 1 and zero == "0"):
             return False
-        line.replace(chr(ord(zeros[0]) + digit), _LEGIBLE)
+        line.replace(chr(ord(zero) + digit), _LEGIBLE)
         return True
 
     def _is_small_letter(self, line: ReadLine) -> bool:
@@ -200,7 +210,12 @@ class LineSorter:
     def _fills_cell(self, line: ReadLine, others: list[ReadLine]) -> bool:
         """Whether it is level with the text of other cells, and none of these lines of its column is near it."""
         is_alone = all(distances(other.image.box, line.image.box)[1] > _CLEAR * self._size for other in others)
-        return is_alone and self._shares_row(line, math.inf)
+        is_in_table_row = self._is_in_table(line) and len(self._row_of(line)) > 2
+        return is_alone and (is_in_table_row or self._shares_row(line, math.inf))
+
+    def _row_of(self, line: ReadLine) -> list[ReadLine]:
+        middle = (line.image.box[1] + line.image.box[3]) / 2
+        return [other for other in self._lines if other.letters and other.image.box[1] < middle < other.image.box[3]]
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
         if not line.words:
@@ -209,6 +224,8 @@ class LineSorter:
             return True
         if any(holds(box, line.image.box, self._size / 2) for box in stamps):
             return self._is_legible_print(line) and line.has_word and self._ends_paragraph(line)
+        if self._is_illegible_date(line):
+            return False
         if self._is_date(line) and line.confidence > _FAINT:
             return True  # wherever it stands, since it dates the document
         if line.letters:
@@ -258,6 +275,13 @@ class LineSorter:
     def _is_date(self, line: ReadLine) -> bool:
         return self._is_print(line) and bool(_DATE.search(line.text))
 
+    def _is_illegible_date(self, line: ReadLine) -> bool:
+        """The printed label of a date that is filled in by hand makes its line seem half right."""
+        digits = ReadLine(line.image, [word for word in line.words if word.text[0].isdigit()])
+        is_in_head = line.image.baseline < _DEEP_HEAD * self._height and self._is_in_text_area(line)
+        has_label = line.letters > digits.letters > _FEW_LETTERS
+        return is_in_head and has_label and digits.confidence < _LEGIBLE and not self._is_in_table(line)
+
     def _gaps(self, rest: list[ReadLine], stamps: list[PixelBox]) -> list[MarkedArea]:
         long = [line for line in rest if self._is_long(line)]
         is_illegible_page = len(long) >= _FEW_LINES and len(long) > len(self._plain)
@@ -276,7 +300,7 @@ class LineSorter:
             return False
         if self._is_in_table(line) and not any(overlaps(stamp, line.image.box, 0) for stamp in drawings):
             return True
-        if self._is_long(line) and self._is_line_of_text(line):
+        if (self._is_long(line) and self._is_line_of_text(line)) or self._is_title(line) or self._ends_line(line):
             return True  # even under a stamp
         if any(overlaps(stamp, line.image.box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
             return False
@@ -289,17 +313,37 @@ class LineSorter:
         return self._is_print(line) and (self._is_long(line) or is_label)
 
     def _is_flat(self, line: ReadLine) -> bool:
-        """A heavy bar or a row of dots is as long as a line of print, but is low and has no tall letters."""
+        """A heavy bar or a row of dots is as long as a line of print, but is low, level and solid."""
         strokes = strokes_of(line.image.segment.ink)
         heights = len(strokes) - strokes.argmax(0) - strokes[::-1].argmax(0)
         usual, tallest = np.percentile(heights[strokes.any(0)], [50, 90])
         is_long = line.image.width > _LONG_LINE * self._size
-        return is_long and bool(usual < _HEAVIEST_BAR * self._size and tallest <= _FLAT * usual + 1)
+        is_solid = strokes.sum() > _SOLID * heights[strokes.any(0)].sum()
+        return is_long and bool(is_solid and usual < _HEAVIEST_BAR * self._size and tallest <= _FLAT * usual + 1)
 
     def _is_line_of_text(self, line: ReadLine) -> bool:
         if self._is_in_text_area(line):
             return self._is_print(line) or line.letters > _FEW_LETTERS  # a heading may be unlike print
         return self._is_print(line) and self._ends_paragraph(line)
+
+    def _is_title(self, line: ReadLine) -> bool:
+        """Display type in the middle, above the text. A masthead is in the margin, and has no line close by."""
+        left, top, right, bottom = line.image.box
+        is_above = self._text_area is not None and top < self._text_area[1] and left < self._width / 2 < right
+        is_line = right - left > max(_LONG_LINE * self._size, _TITLE_SHAPE * (bottom - top))
+        if not (is_above and is_line and line.letters > _FEW_LETTERS and line.image.size > _DISPLAY_SIZE * self._size):
+            return False
+        return not self._in_margin(line) or any(overlaps(o.image.box, line.image.box, self._size) for o in self._plain)
+
+    def _ends_line(self, line: ReadLine) -> bool:
+        """A number that is filled in after some print, or the end of a full line that runs under a stamp."""
+        has_number = any(len(word.text) > 1 and word.text[0].isdigit() for word in line.words)
+        return line.image.drawn < _SCRIBBLED and any(
+            line.image.box[1] < other.image.baseline < line.image.box[3] + _SAME_ROW * self._size
+            and 0 < distances(other.image.box, line.image.box)[0] < _INDENT * self._size
+            and ((has_number and len(other.words) > 1) or (line.has_word and self._is_in_text_area(line)))
+            for other in self._plain
+        )
 
     def _may_be_word(self, line: ReadLine) -> bool:
         left, top, right, bottom = line.image.box
@@ -329,7 +373,7 @@ class LineSorter:
     def _is_in_logo(self, line: ReadLine, ornaments: list[PixelBox]) -> bool:
         is_apart = self._in_margin(line) or line.image.size > _DISPLAY_SIZE * self._size
         is_enclosed = any(holds(box, line.image.box, _SAME_ROW * self._size) for box in ornaments)
-        return len(line.words) <= _FEW_WORDS and is_apart and is_enclosed
+        return len(line.words) <= _FEW_WORDS and is_apart and is_enclosed and not self._ends_line(line)
 
     def _is_compact(self, box: PixelBox) -> bool:
         """The edges of the sheet and what is left of a frame are no ornaments."""

@@ -1,9 +1,10 @@
-"""The signs that fill a table's cell alone. The network has not learnt a tick, and reads one as a seven."""
+"""Signs that are known by their shape. The network has not learnt them: it reads a tick as a seven, and ≤ as an s."""
 
 import numpy as np
 
 from portal_extract.readers.ocr.blobs import Blobs, Pixels, stroke_width, strokes_of
 from portal_extract.readers.ocr.lines import LineImage
+from portal_extract.readers.ocr.result import RecognisedWord
 
 TICK, DASH = "✓", "-"
 _WHOLE_SIGN = 0.85  # of the ink, in one blob
@@ -15,6 +16,23 @@ _BULGE = 1.4  # in widths of its stroke
 _FOOT = 0.1, 0.5
 _TIP = 0.75
 _SHORT_ARM = 0.3, 0.8  # where its left end is. Both arms of an Eastern seven reach the top.
+_BAR_WIDTH = 0.3, 0.9  # under an inequality, in font sizes
+_STRAIGHT_ARMS = 0.8  # the correlation of an angle's columns with their distance from its middle row
+
+
+def read_inequalities(line: LineImage, words: list[RecognisedWord]) -> None:
+    """An angle over a bar replaces the character that was read there, or puts a longer word in doubt."""
+    for left, right in line.strokes.flat(*(width * line.size for width in _BAR_WIDTH)):
+        blobs = Blobs(strokes_of(line.strokes.lift(left, right)))
+        if len(blobs) != 2 or blobs.height[0] < blobs.width[1] / 2 or blobs.width[0] < 0.8 * blobs.width[1]:
+            continue
+        rows, columns = np.nonzero(blobs.mask(0, blobs.box(0)))
+        opening = np.corrcoef(columns, np.abs(rows - rows.mean()))[0, 1]
+        for word in words:
+            if abs(opening) > _STRAIGHT_ARMS and word.left < (left + right) / 2 < word.right:
+                word.doubtful = len(word.text) > 1
+                if not word.doubtful:
+                    word.text, word.confidence = "≤" if opening > 0 else "≥", _STRAIGHT_ARMS
 
 
 def lone_sign(line: LineImage, size: float) -> str:

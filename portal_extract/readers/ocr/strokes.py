@@ -6,6 +6,8 @@ import numpy as np
 from portal_extract.readers import intervals
 from portal_extract.readers.ocr.blobs import Pixels
 
+_BAR_SHAPE = 2  # its least width over its height
+
 
 class Strokes:
     def __init__(self, ink: Pixels) -> None:
@@ -24,6 +26,16 @@ class Strokes:
     def taller_than(self, height: float, left: float, right: float) -> list[tuple[float, float]]:
         """Where each tall stroke between two columns starts and ends."""
         own = self._between(left, right) & (self._heights > height)
+        return list(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True))
+
+    def height(self, left: float, right: float) -> int:
+        """Of the tallest stroke between two columns."""
+        return int(self._heights[self._between(left, right)].max(initial=0))
+
+    def flat(self, least: float, most: float) -> list[tuple[int, int]]:
+        """Where each level bar with a width between these starts and ends."""
+        widths = self._rights - self._lefts
+        own = (least < widths) & (widths < most) & (widths > _BAR_SHAPE * self._heights)
         return list(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True))
 
     def glyphs(self, least_area: float, left: float, right: float) -> int:

@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from portal_extract.readers import intervals
-from portal_extract.readers.ocr import decoding
+from portal_extract.readers.ocr import decoding, signs
 from portal_extract.readers.ocr.decoding import Candidate, Character, ScriptRun, Search
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.lexicon import fold
@@ -53,7 +53,10 @@ _UNEXPLAINED = -6  # what each one without takes from the logarithm of a reading
 _UNREAD_INK = 0.7  # font sizes: narrower strokes that stay unread, such as a bracket, only raise a doubt
 _SMALLEST_DOT = 0.08  # font sizes
 _EASTERN_FIGURE = re.compile(f"(?=.*[{EASTERN}])[{EASTERN} ().,،٫:/-]+")
-_THOUSANDS = re.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?")
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?: [0-9]{3})+(?:[.,][0-9]+)?")
+_UNLEARNT_SIGN = re.compile(r"[$£€§#<>](?=\d)")  # the network has none of these, and reads a digit or a letter
+_EITHER_ORDER = 0.5  # right-to-left text shows groups of digits in reverse, unless its typist made up for that
+_SURE_OF_SIGN = 0.8  # Tesseract's confidence
 _LONE_ALEF = re.compile(r"(?<!\w)ا(?!\w)")
 _LOOKALIKES = str.maketrans("019!", "٥١٩١")
 _SPELLINGS = {"fas": str.maketrans(EASTERN + "يىك", "۰۱۲۳۴۵۶۷۸۹ییک"), "ara": str.maketrans("ک\u200c", "ك ")}
@@ -118,6 +121,7 @@ class LineReader:
         spans = [span for span in spans if span.text]
         words = self._words(self._rejoined(spans) if self._has_arabic else spans)
         _read_lone_strokes_as_ones(words)
+        signs.read_inequalities(self._line, words)
         _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
         return self._with_unread(words, unread)
 
@@ -252,6 +256,9 @@ class LineReader:
     def _propose(self, span: _Span, text: str, confidence: float) -> None:
         text = text.replace("’", "'")
         odds = decoding.likelihood(self._line.frames, span.left, span.right, _in_alphabet(text))
+        if confidence > _SURE_OF_SIGN and _UNLEARNT_SIGN.search(text):
+            alike = re.compile(".".join(map(re.escape, _UNLEARNT_SIGN.split(text))))
+            odds += sum(found.odds for own, found in span.looks[0].items() if alike.fullmatch(own))
         is_sure = span.confidence > _SURE and not self._is_odd(span) and any(map(str.isalnum, span.text))
         span.by_tesseract = text, confidence, odds if is_sure else max(odds, _LEAST_ODDS)
 
@@ -387,18 +394,22 @@ class LineReader:
             if has_prose:
                 _read_zeros_as_full_stops(pieces)
             is_close = bool(found) and pieces[0].left - found[-1].right < _GAP_IN_NUMBER * self._line.size
-            if is_close and self._may_be_one_number(found[-1].text, pieces[0].text):
-                found[-1].doubtful = pieces[0].doubtful = True
+            if is_close and found[-1].text[-1].isdigit() and pieces[0].text[0].isdigit():
+                self._settle_groups(found[-1], pieces)
             found += pieces
         spelling = _SPELLINGS[self._language] if self._has_arabic else {}
         for word in found:
             word.text = unicodedata.normalize("NFC", word.text.translate(spelling))
         return found
 
-    def _may_be_one_number(self, left: str, right: str) -> bool:
-        """French parts the thousands with a narrow space, and they read the same with it or without."""
-        is_grouped = not self._has_arabic and _THOUSANDS.fullmatch(f"{left} {right}")
-        return left[-1].isdigit() and right[0].isdigit() and not is_grouped
+    def _settle_groups(self, left: RecognisedWord, pieces: list[RecognisedWord]) -> None:
+        """Two close numbers may be one. French parts the thousands with a space, and reads the same either way."""
+        is_grouped = _THOUSANDS.fullmatch(both := f"{left.text} {pieces[0].text}")
+        if self._has_arabic or not is_grouped:
+            left.doubtful = pieces[0].doubtful = True
+        if self._has_arabic and is_grouped:  # as two words, they would change places
+            left.text, left.right = both, pieces.pop(0).right
+            left.confidence = min(left.confidence, _EITHER_ORDER)
 
     def _pieces(self, run: ScriptRun, span: _Span) -> list[RecognisedWord]:
         if run.kind != CharacterKind.SIGN:

@@ -1,21 +1,29 @@
 """A number that may have lost a digit is doubtful, however sure the network is of the rest."""
 
+import re
+
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from portal_extract.readers.ocr import lines, numbers
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.network import ALPHABET, BLANK
-from portal_extract.readers.ocr.regions import ReadLine
+from portal_extract.readers.ocr.regions import LineSorter, ReadLine
 from portal_extract.readers.ocr.result import RecognisedWord, Stroke
 from portal_extract.readers.ocr.tesseract import Tesseract
 from portal_extract.readers.ocr.words import LineReader
-from tests.readers.ocr.samples import needs_ocr
-from tests.readers.ocr.test_pages import font
+from tests.readers.ocr.samples import needs_ocr, text_of
+from tests.readers.ocr.test_pages import ARABIC, RIGHT, STEP, TOP, font, page_of, scanned
+from tests.support.programs import need
 
 pytestmark = needs_ocr
 LEFT = 50
+PROSE = (
+    "Every member shall return the tools before the end of the day",
+    "and no tool may leave the building without written consent",
+    "from the manager, who reviews these rules once in each year.",
+)
 
 
 def printed(text):
@@ -60,3 +68,129 @@ def test_a_run_of_zeros_is_counted_in_the_ink():
     image.look_again = lambda *_, **__: image.frames  # every look misses that zero
     (number,) = LineReader(image, Languages([image], ("ar",)), Tesseract()).read()
     assert (number.text, number.doubtful) == ("٧٣٠٠٠", True)
+
+
+def latin_page(*lines):
+    """Prose, and then these lines."""
+    page = page_of([])
+    for row, line in enumerate((*PROSE, *lines)):
+        ImageDraw.Draw(page).text((100, TOP + STEP * row), line, "black", latin_font(), "ls")
+    return page
+
+
+def latin_font(size=32):
+    return ImageFont.truetype(need("/usr/share/fonts/truetype/noto/NotoSans-Regular.ttf", "fonts-noto-core"), size)
+
+
+def doubts(extraction):
+    return [word for element in extraction.content.elements for word in element.doubtful]
+
+
+def test_a_currency_sign_is_no_digit():
+    line = "Amending $100 to $760 and $6,000 to $0"
+    assert line in text_of(scanned(latin_page(line)))
+
+
+def test_inequalities_are_known_by_their_shape():
+    page, line = latin_page(), "Loans of ≤ 15 days are free for those aged ≥ 60 years"
+    maths = ImageFont.truetype(need("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "fonts-dejavu"), 30)
+    ImageDraw.Draw(page).text((100, TOP + STEP * len(PROSE)), line, "black", maths, "ls")
+    assert line in text_of(scanned(page))
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("pendant S ans", ["S"]),
+        ("s 10 jours", ["s"]),
+        ("9|pm to Sam or 6|am", ["Sam"]),
+        ("Sam has 6 am", []),
+        ("s|'|il le|(|s|) U|.|S|. it|'|s 10 s", []),
+    ],
+)
+def test_an_s_that_may_be_a_five_or_a_sign_is_doubtful(text, doubted):
+    _, image = printed("150")
+    words = [RecognisedWord(found[0], found.start(), found.end(), 1) for found in re.finditer(r"[^ |]+", text)]
+    for one in words:
+        one.right += text[one.right : one.right + 1] == "|"
+    numbers.check([ReadLine(image, words)], np.zeros((100, 400), np.uint8), [])
+    assert [one.text for one in words if one.doubtful and one.text.isalpha()] == doubted
+
+
+@pytest.mark.parametrize(("size", "doubted"), [(32, []), (54, ["246"])])
+def test_a_number_that_is_larger_than_its_line_was_filled_in(size, doubted):
+    page = latin_page("Issued as ordinance")
+    ImageDraw.Draw(page).text((415, TOP + STEP * len(PROSE)), "246", "black", latin_font(size), "ls")
+    assert doubts(scanned(page)) == doubted
+
+
+def test_groups_of_thousands_keep_their_order_in_an_arabic_page():
+    page = page_of(ARABIC)
+    ImageDraw.Draw(page).text((RIGHT, TOP + STEP * 4), "725 480", "black", latin_font(), "rs")
+    extraction = scanned(page)
+    assert "725 480" in text_of(extraction)
+    assert "725 480" in doubts(extraction)
+
+
+def test_a_column_of_eastern_zeros_is_known_by_its_rows():
+    page, rows = page_of(ARABIC[:2]), [["الصنف", "العدد", "التالف", "الباقي", "المعار"]]
+    rows += [
+        [name, "٢٥", zero, "٤٦", "٧٨"]
+        for name, zero in zip(("مطارق", "مناشير", "مفاتيح"), ("٠", "٠", "١٣"), strict=True)
+    ]
+    draw = ImageDraw.Draw(page)
+    for (row, column), text in np.ndenumerate(rows):
+        left, top = RIGHT - 170 * (column + 1), 350 + STEP * row
+        draw.rectangle((left, top, left + 170, top + STEP), outline="black", width=2)
+        draw.text((left + 85, top + 45), str(text), "black", font(), "ms")
+    (table,) = (element for element in scanned(page).content.elements if element.rows)
+    assert [row[2] for row in table.rows[1:]] == ["٠", "٠", "١٣"]
+
+
+def test_a_few_rows_with_no_rules_are_read_across():
+    page = latin_page()
+    rows = [
+        ("Members of one year", "may borrow two tools for a week"),
+        ("Members of ten years", "may borrow six tools for a month"),
+    ]
+    for (row, column), text in np.ndenumerate([*rows, ("All of the other users", "may borrow one tool for one day")]):
+        place = 100 + 430 * column, TOP + STEP * len(PROSE) + 75 * row
+        ImageDraw.Draw(page).text(place, str(text), "black", latin_font(), "ls")
+    assert " ".join(rows[1]) in " ".join(text_of(scanned(page)).split())
+
+
+def sorted_with(text, place, size, words, stamps=(), height=1400):
+    """What becomes of one more line beside the prose, if it is read as these words: text, a gap or an ornament."""
+    page = latin_page("Issued under the", PROSE[0])
+    ImageDraw.Draw(page).text(place, text, "black", latin_font(size), "ls")
+    images = lines.within(255 - np.array(page.convert("L")), 0, 0, 22)
+    own = min(images, key=lambda image: abs(image.box[0] - place[0]) + abs(image.box[3] - place[1]))
+    read = [ReadLine(image, [RecognisedWord("prose", 0, 9, 1)] * 2) for image in images if image is not own]
+    line = ReadLine(own, [RecognisedWord(text, at, at + 1, chance) for at, (text, chance) in enumerate(words.items())])
+    found = LineSorter([*read, line], [], 1100, height, is_page=True).sort(list(stamps), [])
+    return "gap" if found.unread else "text" if len(found.text) > len(read) else "ornament"
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "size", "words", "fate"),
+    [
+        ("Rules of Conduct", (420, 158), 70, {"Rulcs": 0.2, "Concluet": 0.1}, "gap"),
+        ("Rules of Conduct", (420, 60), 70, {"Rulcs": 0.2, "Concluet": 0.1}, "ornament"),
+        ("0808080808080808080808", (100, TOP + 35), 22, {}, "gap"),
+    ],
+    ids=["display type", "masthead", "small figures"],
+)
+def test_what_cannot_be_read_is_a_gap_unless_it_is_an_ornament(text, place, size, words, fate):
+    assert sorted_with(text, place, size, words) == fate
+
+
+def test_what_ends_a_line_is_no_ornament():
+    place = 410, TOP + 3 * STEP
+    assert sorted_with("585", place, 66, {"58/5": 0.1}, [(500, 360, 600, 440)]) == "gap"
+    for chance, fate in ((0.9, "text"), (0.55, "gap")):
+        assert sorted_with("the Board", place, 58, {"Board": chance}, [(400, 350, 700, 440)]) == fate
+
+
+@pytest.mark.parametrize(("chance", "fate"), [(0.3, "gap"), (0.55, "text")])
+def test_a_date_in_the_head_is_judged_by_its_digits(chance, fate):
+    assert sorted_with("Date 12/3/1996", (700, TOP + 3 * STEP), 32, {"Date": 1, "17/8/1006": chance}, (), 2400) == fate

@@ -21,7 +21,7 @@ _FULL_LINE = 0.72  # of the width of its column
 _LEAST_FULL, _WORDS_PER_LINE = 0.3, 3  # in prose: the share of the lines that are full, and the words of each
 _CELL_GAP = 3  # in ems: a wider gap within a line parts cells
 _MOST = 0.6
-_SHORT_COLUMN = 2  # lines
+_SHORT_COLUMN, _FEW_ROWS = 2, 6  # lines
 _LEVEL = 0.3  # in ems: baselines that differ by less are level
 _WORDS_PER_LABEL = 2.3  # on average: form labels and cells have fewer words to a line, and running text more
 _WIDEST_LEADING = 2.3  # in ems: double spacing. Lines further apart are separate entries.
@@ -54,6 +54,8 @@ def _look_like_columns(sides: tuple[list[Row], list[Row]], blocks: int, size: fl
     were_drawn_across = blocks > 3
     if were_drawn_across and any(_is_sparse(rows, blocks, size) for rows in sides):
         return False
+    if not blocks and all(1 < len(rows) <= _FEW_ROWS and not _is_dense(rows, size) for rows in sides):
+        return False  # a scan has no order of drawing, and a few lines that stand far apart are rows
     prose = [_is_prose(rows, size) for rows in sides]
     if all(prose):
         return len(sides[0]) > (_SHORT_COLUMN if len(sides[1]) > 1 else 2 * _SHORT_COLUMN)
