@@ -144,8 +144,20 @@ def test_the_titles_of_other_files_stay_and_no_file_names_the_erased_page(portal
     portal.crawl()
     erased(portal, "/s")
     assert portal.documents()["/a.pdf"].title == "Mooring rules"
-    portal.crawl()
     assert list(map(portal.path, portal.documents()["/b.pdf"].linked_from)) == ["/"]
+
+
+@pytest.mark.parametrize("last_answer", [None, 500])
+@pytest.mark.parametrize("label", ["this", "Mooring rules"])
+def test_a_shared_file_names_only_its_other_pages_at_once(portal, label, last_answer):
+    pages = {"/a.pdf": pdf("Every vessel of this class pays at the quay.")}
+    pages["/s"] = page(f'<p>Amal is ill, and was told to read <a href="/a.pdf">{label}</a> at home.</p>')
+    serve(portal, pages)
+    serve(portal, pages | {"/a.pdf": last_answer or pages["/a.pdf"]})
+    erased(portal, "/s")
+    file = portal.documents()["/a.pdf"]
+    assert (file.title == label, f"{portal.origin}/s" in file.linked_from, faults(portal)) == (False, False, [])
+    assert file.stale or list(map(portal.path, file.linked_from)) == ["/"]
 
 
 def test_a_new_feed_with_its_entry_is_not_stored(portal):
