@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from portal_extract.model import Content
 from portal_extract.publish.addresses import Addresses
+from portal_extract.publish.failures import is_mass
 from portal_extract.publish.link_graph import READ_FOR_LINKS, LinkGraph, standing_links
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.versions import Versions
@@ -45,6 +46,10 @@ class AccountRun(OpenRun):
         pages = () if self.account == ORDINARY else self._whole.pages.values()
         return [page for page in pages if page.account != self.account]
 
+    def had(self, url: str) -> bool:
+        """Whether the published text is for this account. An open one is for all, also those that never fetched it."""
+        return not {self.account, ORDINARY}.isdisjoint(self._whole.pages[url].audiences)
+
     def save(self, page: Page) -> None:
         """Which answer is exported is chosen when all accounts have been heard."""
         own, whole = (self.sheets, self._whole.sheets) if page.role == "stylesheet" else (self.pages, self._whole.pages)
@@ -71,12 +76,15 @@ class AccountReach:
         # Of the texts that have shrunk, those that are a part of the published one.
         self.parts = set(filter(self._keeps_a_part, self._held))
         # A part is no fault if the whole was another account's copy, or if another account still gets the whole.
-        # Every account had the whole of an open text.
-        self.sound_parts = {url for url in self.parts if {run.account, ORDINARY}.isdisjoint(run.pages[url].audiences)}
+        self.sound_parts = {url for url in self.parts if not run.had(url)}
         self.homes = addresses.homes
         # A portal that refuses even its start page is down, or has a firewall in the way. That closes no document.
         self._is_outage = all(self._is_refused(home) for home in self.homes)
         self.is_complete = is_complete and not self._is_outage
+        # A few refusals are not held as removals. Unless they count here too, the other accounts lose the document.
+        refused = (url for url in run.published if self._is_refused(url) and url not in self._held)
+        lost = {url for url in refused if run.had(url) and not run.pages[url].target}
+        self._believed = lost if is_complete and not is_mass(len(lost), len(run.published)) else set()
         # A notice that refuses a page does not keep the links which that page had.
         doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}
         pages = run.pages | {url: replace(run.pages[url], good_navigation=None) for url in doubtful}
@@ -106,7 +114,7 @@ class AccountReach:
             return Access.DOUBTFUL
         if page.reason is None or page.reason in READ_FOR_LINKS:
             return Access.READS
-        if self._is_outage:
+        if self._is_outage and url not in self._believed:
             return Access.UNKNOWN
         if page.is_gone:
             return Access.REFUSED
@@ -120,6 +128,14 @@ class AccountReach:
     def has_fresh_text(self, url: str) -> bool:
         page = self.run.pages.get(url)
         return page is not None and page.run == self.run.id and page.has_text and url not in self._held
+
+    def is_cut_copy(self, url: str) -> bool:
+        """Whether the answer breaks off in the published words. A script that dies with a refusal has others."""
+        page, before, held = self.run.pages[url], self.run.published.get(url), self._held.get(url)
+        if not (held and held.reason == Reason.CUT_SHORT and before and page.extraction):
+            return False
+        own, whole = (body_lines(self.run.texts.content(each)) for each in (page.extraction, before.extraction))
+        return bool(own) and all(any(line.startswith(start) for line in whole) for start in own)
 
     def _keeps_a_part(self, url: str) -> bool:
         """Most of its words are in lines of the published text. The rest may say that members see more."""

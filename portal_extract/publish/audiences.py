@@ -74,7 +74,7 @@ class Audiences:
         """Whether an account gets a few words where another gets a longer text that has none of those lines."""
         reach = self._reach[account]
         page, texts = reach.run.pages[url], self._run.texts
-        if url in reach.homes or not (page.has_text and page.extraction):
+        if url in reach.homes or reach.is_cut_copy(url) or not (page.has_text and page.extraction):
             return False
         if (texts.as_read(page.extraction).words or 0) > _NOTICE_WORDS:
             return False

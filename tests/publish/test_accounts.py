@@ -6,12 +6,13 @@ from tests.publish.test_audiences import account, audiences, exported, readers, 
 from tests.publish.test_inheritance import LEAVE, PRIVATE
 from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.support.files import pdf
-from tests.support.portal import page, redirect
+from tests.support.portal import Answer, page, redirect
 
 pytestmark = pytest.mark.usefixtures("site")
 PROMPT = page('<form method="post"><label>Password</label><input type="password" name="p"><button>OK</button></form>')
 NO_MAIN = "<!doctype html><div>Ceci est pour les membres.</div>"
 CUT = "<html><body><main><h1>On pay</h1><p>The rule on pay holds for each week of the ye"
+LISTING = page("<ul>" + "".join(f'<li><a href="/{name}">On {name}</a></li>' for name in "abcdef") + "</ul>")
 
 
 def serve(portal, **answers):
@@ -30,25 +31,40 @@ def test_a_refusal_under_http_200_closes_what_another_account_reads(portal, refu
     assert (readers(portal)["/pay"], "each week" in exported(portal, "HR")["/pay"]) == ("HR", True)
 
 
-def test_an_answer_that_is_cut_short_closes_nothing(portal):
+@pytest.mark.parametrize("place", [" a month", "ty days"])
+def test_an_answer_that_is_cut_short_closes_nothing(portal, place):
     whole = page(LEAVE)
     serve(portal, staff=whole, HR=whole)
-    serve(portal, staff=whole.partition(" a month")[0], HR=whole)
+    report = serve(portal, staff=whole.partition(place)[0], HR=whole)
     assert "a month ahead" in exported(portal, "internal")["/pay"]
+    assert [case.reason for case in report.cases] == ["cut_short"]
 
 
-def test_nor_do_refusals_while_the_start_page_shows_a_notice(portal):
-    paths = ["/leave", "/loans", "/keys", "/meals", "/gifts", "/travel"]
-    portal.views = {"/": {"*": page("Welcome to the rules.", *paths)}} | {path: {"*": rule(path)} for path in paths}
+@pytest.mark.parametrize("rest", ["<p>Members only", "", "<p>Staff get thirty…</p></main>"])
+def test_a_script_that_stops_with_a_refusal_or_with_no_word_and_a_whole_teaser_do_close(portal, rest):
+    whole = page(LEAVE)
+    serve(portal, staff=whole, HR=whole)
+    serve(portal, staff=whole.partition("<p>")[0] + rest, HR=whole)
+    assert readers(portal)["/pay"] == "HR"
+
+
+@pytest.mark.parametrize(
+    ("notice_for", "refused", "label"), [("staff", 6, "internal"), ("staff", 1, "HR"), ("*", 1, "HR")]
+)
+def test_a_notice_on_the_start_page_explains_many_refusals_and_not_one(portal, notice_for, refused, label):
+    paths, closed = ["/leave", "/loans", "/keys", "/meals", "/gifts", "/travel"], [f"/hr/{n}" for n in range(5)]
+    portal.views = {"/": {"*": page("Welcome to the rules.", *paths, *closed)}}
+    portal.views |= {path: {"*": rule(path)} for path in paths} | {path: {"HR": rule(path)} for path in closed}
     portal.crawl(**audiences("HR"))
-    portal.views["/"]["staff"] = page("This service is temporarily unavailable. Please try again later.")
-    for path in paths:
+    expected = readers(portal) | dict.fromkeys(paths[:refused], label)
+    portal.views["/"][notice_for] = page("This service is temporarily unavailable. Please try again later.")
+    for path in paths[:refused]:
         portal.views[path]["staff"] = 403
     portal.crawl(**audiences("HR"))
-    assert set(exported(portal, "internal")) == {"/", *paths}
+    assert readers(portal) == expected
 
 
-@pytest.mark.parametrize("answer", [CUT, page("<h1>On pay</h1><p>It is repealed.</p>"), NO_MAIN, 500])
+@pytest.mark.parametrize("answer", [CUT, page("<h1>On pay</h1><p>It is repealed.</p>"), NO_MAIN, 500, LISTING])
 def test_an_old_text_goes_to_no_audience_that_did_not_have_it(portal, answer):
     serve(portal, staff=403, HR=rule("pay"), BOARD=403)
     serve(portal, staff=403, HR=403, BOARD=answer)
@@ -117,10 +133,12 @@ def test_a_restricted_file_that_loses_its_link_keeps_its_audience_although_anyon
     assert (readers(portal)["/grid.pdf"], portal.documents()["/grid.pdf"].stale) == ("HR", False)
 
 
-def test_a_page_that_shrinks_for_every_account_is_held(portal):
-    articles = [f"<p>Staff of grade {n} get {20 + n} days of paid leave in a year.</p>" for n in range(9)]
-    serve(portal, **{"*": page("".join(articles))})
-    serve(portal, **{"*": page("".join(articles[:2]))})
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_document_that_shrinks_for_every_account_is_held(portal, is_file):
+    articles = [f"Staff of grade {n} get {20 + n} days of paid leave in a year." for n in range(9)]
+    for lines in (articles, articles[:2]):
+        file = Answer("\n\n".join(lines), content_type="text/plain")
+        serve(portal, **{"*": file if is_file else page("".join(f"<p>{line}</p>" for line in lines))})
     assert (readers(portal)["/pay"], portal.documents()["/pay"].stale_reason) == ("internal", "content_lost")
 
 
@@ -142,3 +160,35 @@ def test_a_teaser_that_the_ordinary_account_is_shown_stays(portal):
     portal.views = {"/": {"*": page(f"{WELCOME}{LINK}<p>{FIRST}</p>")}, "/hr/pay": {"staff": 403, "HR": page(PAY)}}
     portal.crawl(**audiences("HR"), rule=HR)
     assert (readers(portal)["/hr/pay"], FIRST in exported(portal, "internal")["/"]) == ("HR", True)
+
+
+@pytest.mark.parametrize(("first", "second", "expected"), [(403, None, "HR"), (None, 403, "HR BOARD")])
+def test_a_page_that_loses_its_link_gains_no_reader_and_keeps_those_who_still_get_it(portal, first, second, expected):
+    serve(portal, HR=rule("pay"), **{"*": first or rule("pay")})
+    portal.views = {"/": {"*": page("Home")}, "/pay": {"staff": second or rule("pay"), "*": rule("pay")}}
+    portal.crawl(**audiences("HR", "BOARD"))
+    assert readers(portal)["/pay"] == expected
+
+
+def test_a_hidden_link_opens_no_file_when_the_ordinary_account_misses_a_start_page(portal):
+    link = '<p>Read the rules.</p><p{}><a href="/grid.pdf">Grid</a></p>'.format
+    portal.views = {"/": {"staff": page(link(" hidden")), "HR": page(link(""))}, "/grid.pdf": {"*": pdf("Grid")}}
+    portal.views["/more"] = {"staff": 500, "HR": rule("desks")}
+    portal.crawl(**audiences("HR"), start_urls=[f"{portal.origin}/", f"{portal.origin}/more"])
+    assert readers(portal)["/grid.pdf"] == "HR"
+
+
+def test_an_audience_that_gets_a_list_of_links_in_its_place_does_not_get_the_text(portal):
+    for _ in range(2):
+        serve(portal, staff=403, HR=rule("pay"), BOARD=LISTING)
+    assert readers(portal)["/pay"] == "HR"
+
+
+@pytest.mark.parametrize(("first", "second"), [("", "<p>Bonuses are paid in March.</p>"), ("<p>Ask first.</p>", "")])
+def test_an_audience_that_is_not_heard_holds_up_no_text_whose_lines_it_has_all_had(portal, first, second):
+    serve(portal, staff=403, HR=page(LEAVE + first), BOARD=page(LEAVE + first + second))
+    portal.locked = {"BOARD"}
+    serve(portal, staff=403, HR=page(LEAVE + second))
+    document = portal.documents()["/pay"]
+    assert (document.audiences, document.stale) == (["HR", "BOARD"], False)
+    assert ("Bonuses" in document.text, "Ask first" in document.text) == (bool(second), False)
