@@ -229,6 +229,9 @@ class Labels:
         if self._is_complete or not patterns or any((r.kind, r.outcome) == ("crawl", "complete") for r in store.runs()):
             return False
         unfetched = {link for page in self._pages.values() for link in store.navigation(page).links} - set(self._pages)
+        # When the portal asks for a long pause, all that was still to be fetched is recorded as failed.
+        failed = (page for page in self._pages.values() if page.reason and page.reason.status == Status.FAILED)
+        unfetched |= {page.url for page in failed if not page.snapshot}
         return not self._labels or any(urls.matches(patterns, link) for link in unfetched)
 
     @cached_property

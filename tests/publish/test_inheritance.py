@@ -182,7 +182,14 @@ def test_a_first_crawl_that_is_cut_short_publishes_if_no_rule_restricts(portal, 
     assert (portal.crawl(rule=rules).outcome, set(portal.documents())) == ("partial", {"/"})
 
 
-def test_so_does_a_later_one_once_a_crawl_has_been_complete(portal):
+@pytest.mark.parametrize(("unread", "exported"), [("/hr/", {"/hr/pay"}), ("/news/", {"/", "/hr/pay"})])
+def test_open_pages_wait_for_a_first_crawl_only_while_it_has_restricted_links_left(portal, unread, exported):
+    portal.pages = {"/": page(WELCOME, "/hr/pay"), "/hr/pay": page(PAY, f"{unread}next")}
+    portal["*"] = lambda request: PAUSE if request.path.startswith(unread) else 404
+    assert (portal.crawl(rule=HR).outcome, set(portal.documents())) == ("partial", exported)
+
+
+def test_a_crawl_that_is_cut_short_publishes_once_one_has_been_complete(portal):
     portal["/"] = page(WELCOME)
     portal.crawl(rule=HR)
     portal.pages = {"/": page(WELCOME, "/leave"), "/leave": page(LEAVE, "/list"), "/list": PAUSE}
