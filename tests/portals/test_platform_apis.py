@@ -164,7 +164,20 @@ def test_what_has_permissions_of_its_own_is_restricted_with_one_case_for_each_li
     assert crawl("/hr/*") == (labels, ["/hr/Board/*", "/hr/Docs/*"])
     assert crawl("/hr/Board/*") == (labels | {"Board/c": "internal", "Board/d": "internal"}, ["/hr/Docs/*"])
     assert crawl(f"{sharepoint.origin}/hr/Board/c.txt")[0] == labels | {"Board/c": "internal"}
+    assert crawl(f"{sharepoint.origin}/hr/Docs/Managers/*")[0] == labels | {"Docs/Managers/b": "internal"}
     assert crawl("/hr/*", "HR") == (dict.fromkeys(labels, "HR"), [])
+
+
+@pytest.mark.parametrize("reason", ["start", "account"])
+def test_own_permissions_do_not_restrict_what_all_are_known_to_read(sharepoint, reason, monkeypatch):
+    monkeypatch.setenv("WORD", "right-horse-1")
+    auth = {"kind": "basic", "username": "staff", "password_env": "WORD", "ordinary_account": True}
+    sharepoint["/hr/_api/web/lists"] = odata([{"Id": GUID.format(1), "BaseType": 1, "HasUniqueRoleAssignments": True}])
+    sharepoint[ITEMS] = odata([{"FileRef": "/hr/Docs/a.txt"}])
+    starts = [f"{sharepoint.origin}/", f"{sharepoint.origin}/hr/Docs/a.txt"]
+    config = {"start_urls": starts} if reason == "start" else {"auth": auth}
+    assert cases(sharepoint.crawl(preset="sharepoint", **config)) == []
+    assert sharepoint.documents()["/hr/Docs/a.txt"].access_level == "internal"
 
 
 def test_a_modern_page_whose_content_fails_keeps_its_text(sharepoint):

@@ -70,3 +70,42 @@ def test_a_document_moves_to_a_new_address_that_lasts(portal, monkeypatch):
     news = [night(portal, LINKS[1], number, {"leave": 3, "keys": 5})[:3] for number in (1, 2, 2, 2, 2)]
     assert news[1:] == [(0, 0, 0), (0, 0, 0), (2, 0, 2), (0, 0, 0)]
     assert {path for path, each in portal.documents().items() if each.moved_from} == portal.pages.keys() - {"/", "*"}
+
+
+def offer(portal, *links, **config):
+    """Each link is its token, its label and what it gives. Gives the report, and the texts by their address's token."""
+    paths = {token: f"/dl/{token * 32}/rule" for token, _, _ in links}
+    portal.pages = {paths[token]: answer for token, _, answer in links}
+    portal["/"] = page("Home") + "".join(f'<a href="{paths[token]}">{label}</a>' for token, label, _ in links)
+    report = portal.crawl(**config)
+    return report, {path[4]: each.text for path, each in portal.documents().items() if path != "/"}
+
+
+@pytest.fixture
+def renewed(portal):
+    offer(portal, ("a", "Leave", page("Leave is thirty days.")))
+    assert offer(portal, ("b", "Leave", page("Leave is thirty days.")))[1] == {"a": "Leave is thirty days."}
+    return portal
+
+
+def test_a_renewed_link_that_is_withdrawn_removes_its_document(renewed):
+    assert offer(renewed, ("b", "Leave", 404))[1] == {}
+
+
+def test_a_new_link_stands_for_no_address_that_is_linked_again(renewed):
+    links = ("a", "Leave", page("Leave is thirty days.")), ("b", "Loans", page("Loans are free."))
+    assert offer(renewed, *links)[1] == {"a": "Leave is thirty days.", "b": "Loans are free."}
+
+
+def test_a_label_that_two_links_share_passes_no_history_on(portal):
+    offer(portal, ("a", "Download", page("Leave is thirty days.")), ("b", "Download", page("Keys stay here.")))
+    _, texts = offer(portal, ("c", "Download", page("Loans are free.")), ("d", "Download", page("Keys stay here.")))
+    assert texts == {"b": "Keys stay here.", "c": "Loans are free."}
+
+
+def test_the_same_bytes_under_a_new_rule_are_not_an_amendment_by_the_portal(portal):
+    answer = page("<p>Leave is thirty days in each year.</p><p class='note'>Print this.</p>")
+    offer(portal, ("a", "Leave", answer))
+    offer(portal, ("b", "Leave", answer))
+    report, _ = offer(portal, ("c", "Leave", answer), rule=[{"match": "/dl/*", "drop": [".note"]}])
+    assert [(each.change, each.cause) for each in report.amendments] == [("changed", "rule")]

@@ -3,7 +3,7 @@
 import pytest
 
 from portal_extract import Store
-from tests.publish.test_audiences import account
+from tests.publish.test_audiences import account, audiences, exported, site  # noqa: F401
 from tests.publish.test_inheritance import PRIVATE, cases
 from tests.publish.test_moves import LINKS
 from tests.publish.test_restrictions import CLOSING, FIRST, HR, LINK, PAY, SECRETS, WELCOME, open_text
@@ -11,6 +11,7 @@ from tests.support.portal import page
 
 RULES = [*HR, {"match": "/news*", "index": True}]
 PUBLIC = [{"match": "/news*", "access_level": "public", "index": True}]
+ILLNESS = "The clerk of the second floor was away for nine weeks with a broken hip."
 OWN_WORDS = "while the rest of us go on with our lunches, our meetings and our plans for the coming summer term"
 
 
@@ -171,3 +172,28 @@ def test_a_private_mark_guards_each_whole_sentence_with_no_rule_at_all(portal, l
     serve(portal, f"{WELCOME}<p>{line}</p>")
     portal["/hr/pay"] = PRIVATE.replace("Ten percent.", f"{line}</p><p>{SECRETS[2]}")
     assert cases(portal, portal.crawl()) == {"/news": "unclear_quotation"}
+
+
+def serve_to_accounts(portal, news):
+    """A store that an account which reads everything has made, so that teasers were cut by their wording."""
+    portal.views = {"/": {"*": page("Home", "/news", "/old")}, "/hr/pay": {"HR": page(PAY), "*": 403}}
+    portal.views |= {"/news": {"*": page(WELCOME + news)}, "/old": {"*": page(f"<h1>Illness</h1><p>{ILLNESS}</p>")}}
+    portal.crawl(auth=account("HR"), rule=HR)
+
+
+@pytest.mark.usefixtures("site")
+def test_a_teaser_returns_once_the_ordinary_account_is_shown_it(portal):
+    serve_to_accounts(portal, f"{LINK}<p>{FIRST}</p>")
+    assert FIRST not in exported(portal, "internal")["/news"]
+    portal.crawl(**audiences("HR"), rule=HR)
+    assert FIRST in exported(portal, "internal")["/news"]
+
+
+@pytest.mark.usefixtures("site")
+def test_an_erasure_brings_no_other_teaser_back_into_a_stale_copy(portal):
+    serve_to_accounts(portal, f'{LINK}<p>{FIRST}</p><h2><a href="/old">More</a></h2><p>{ILLNESS}</p>')
+    portal.views["/news"]["staff"] = 503
+    portal.crawl(**audiences("HR"), rule=HR)
+    assert ILLNESS in exported(portal, "internal")["/news"]
+    erase(portal, "/old")
+    assert not [line for line in (FIRST, ILLNESS) if line in str(exported(portal, "internal"))]
