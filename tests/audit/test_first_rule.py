@@ -68,7 +68,9 @@ def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
     assert Path("portal.toml").read_text() == '[[rule]]\ndrop = ["div.ad"]\n'
 
 
-@pytest.mark.parametrize(("end", "is_shown"), [(".", True), ("…", False)])
+@pytest.mark.parametrize(
+    ("end", "is_shown"), [(".", True), ("…", False), (".<header><time>May</time></header>", False)]
+)
 def test_a_dropped_remark_under_a_linked_title_is_shown_and_an_excerpt_is_not(portal, cli, end, is_shown):
     for topic in TOPICS:
         box = f"<div class=box><h3><a href=/>Contents</a></h3><p>Night staff may use {topic} freely{end}</p></div>"

@@ -39,10 +39,11 @@ def _says_something(text: str) -> bool:
 
 
 def is_excerpt(block: LexborNode) -> bool:
-    """Whether it is cut short, under the linked title of another page. A whole sentence there may be a remark on it."""
+    """Whether it stands under the linked title of another page, cut short or dated. Other text may be a remark."""
     entry = block.parent
-    is_entry = entry is not None and entry.css_first(_TITLE_LINK) and len(entry.text().split()) <= _TEASER_WORDS
-    return bool(is_entry) and is_cut_short(block)
+    if entry is None or entry.css_first(_TITLE_LINK) is None or len(entry.text().split()) > _TEASER_WORDS:
+        return False
+    return is_cut_short(block) or entry.css_first("header time") is not None
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
