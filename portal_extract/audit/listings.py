@@ -7,7 +7,7 @@ from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.publish.listings import ENTRIES_ON_A_PAGE, LONGEST_ENTRY
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import flat, lines_of
-from portal_extract.readers.html.links.page_content import MIN_ENTRIES, MIN_SENTENCE_WORDS
+from portal_extract.readers.html.links.page_content import MIN_ENTRIES, MIN_SENTENCE_WORDS, is_sentence
 from portal_extract.readers.html.links.page_kinds import RULE_WORDS
 from portal_extract.store.records import Page
 from portal_extract.text.fingerprint import tokens
@@ -20,7 +20,7 @@ _LONGEST_INTRODUCTION = 40  # words before the first entry
 _LEAST_LABEL_SHARE = 0.4  # of a line, for its link to be what the line is about
 _SPREAD = 2  # times the usual entry, with `_PAGER` words more: a longer one is the page's own text
 _PAGER = 15
-_MOST_SENTENCES, _LEAST_LINKED = 0.05, 0.9  # of the lines and the words of an index
+_MOST_SENTENCES, _LEAST_LINKED = 0.05, 0.8  # of the lines and the words of an index
 
 
 def probable_listings(stored: StoredPages, delivered: list[str]) -> list[str]:
@@ -42,14 +42,17 @@ def probable_listings(stored: StoredPages, delivered: list[str]) -> list[str]:
 
 
 def _is_index(page: Page, texts: Texts) -> bool:
-    """Whether it is a long list of links to the site's pages, with hardly a word beside them."""
+    """Whether it is a long list of links to the site's pages, with few words and no sentence beside them."""
     assert page.snapshot and page.extraction
     lines = [line.text for line in lines_of(texts.content(page.extraction))]
-    if sum(map(ends_sentence, lines)) > _MOST_SENTENCES * len(lines):  # this spares most pages a second parse
+    sentences = [line for line in lines if ends_sentence(line)]
+    if len(sentences) > _MOST_SENTENCES * len(lines):  # this spares most pages a second parse
         return False
     site = f"{urls.origin(page.url)}/"
     anchors = texts.anchors(page.snapshot, page.extraction)
     own = [each for each in anchors if each.is_in_content and each.target.startswith(site) and each.target != page.url]
+    if any(map(is_sentence, set(sentences) - {each.text for each in own})):
+        return False
     said = Counter(tokens(" ".join(lines)))
     linked = (said & Counter(tokens(" ".join(each.text for each in own)))).total()
     return len({each.target for each in own}) >= ENTRIES_ON_A_PAGE and linked >= _LEAST_LINKED * said.total()

@@ -87,6 +87,7 @@ def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, 
     for letter in "abc":
         links = "".join(f"<li><a href=/{name}>{name}</a></li>" for name in names)
         portal[f"/index-{letter}"] = page(f"<h1>Index {letter}</h1><ul>{links}<li>Form 7{letter}</ul>")
+    portal["/guide"] = page(f"<p>Read these with care.</p><ul>{links}</ul>")
     cards = "".join(f"<h3><a href=/{n}>On {n}</a></h3><p>All that a newcomer asks of {n}.</p>" for n in names[:4])
     portal["/hub"] = page(f"{cards}<h2>Numbers</h2><p>Dial 18 for the fire brigade</p>")
     portal["/"] = page("Contents", *portal.pages)
