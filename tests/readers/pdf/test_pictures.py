@@ -250,3 +250,10 @@ def test_a_flourish_between_articles_is_no_gap():
         for ys in ([450], [450, 520, 590])
     )
     assert (bool(once), thrice) == (True, [])
+
+
+@pytest.mark.usefixtures("no_recogniser")
+def test_a_watermark_that_moves_from_page_to_page_is_an_ornament():
+    mark = photographed(lines(RATES * 3, y=300, step=30, size=24)).point(lambda grey: 160 + grey * 95 // 255)
+    pages = [place(50, top, 550, top + 600) + lines(PROSE * 2, y=200) for top in (90, 100)]
+    assert "Gap" not in kinds(read(document(pages, mark)))

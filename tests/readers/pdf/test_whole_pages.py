@@ -183,3 +183,101 @@ def test_clauses_whose_numbers_hang_beside_them_are_no_table():
 def test_the_dotted_lines_of_a_form_are_read_in_good_time():
     blank = "." * 200 + "/" + "." * 200 + "/" + "." * 200
     assert blank in shown(write(text(blank, 20, 100, size=3) + lines(PROSE, size=3, step=4)))
+
+
+def test_an_underlined_label_of_a_group_takes_no_amount():
+    labels = ["Saws", "Drills", "Vices", "Metalwork", "Lathes", "Files"]
+    page = rule(72, 250, 125, 250)
+    for n, label in enumerate(labels):
+        y = 200 + 16 * n
+        amount = text(f"{n + 1}0.00", 400, y) + rule(380, y + 4, 450, y + 4)
+        page += text(label, y=y) if label == "Metalwork" else text(label, 92, y) + amount
+    assert tables(write(page))[0][2:5] == [["Vices", "30.00"], ["Metalwork", ""], ["Lathes", "50.00"]]
+
+
+def priced(top, left=70):
+    cells = lines(["Saw", "Drill"], left + 5, top + 14, 20) + lines(["15", "18"], 405, top + 14, 20)
+    return frame([left, 400, 530], [top, top + 20, top + 40]) + cells
+
+
+def test_the_unit_over_a_table_stays_with_it():
+    captions = lines(
+        ["Fees for the members of the workshop", "Fees for the guests of the workshop"], 170, 150, 150, size=16
+    )
+    assert (
+        elements(write(captions + text("in euros", y=175, size=10) + priced(180) + priced(320)))[1].text == "in euros"
+    )
+
+
+def test_a_heading_beside_the_first_row_comes_before_the_table():
+    assert shown(write(lines(PROSE, y=80) + text("Woodwork", y=314) + priced(300, 200))).endswith("18")
+
+
+def test_a_cover_with_a_border_and_a_page_number_is_no_table():
+    border = frame([20, 560, 580], [10, 790]) + rule(20, 760, 580, 760)
+    assert not tables(write(border + text("Statutes", 250, 200, 24) + text("1", 565, 780)))
+
+
+def test_the_last_line_of_a_cover_does_not_run_on():
+    cover = lines(["Workshop rules", "Most recent amendment: October 2025"], 199, 475, 25)
+    assert elements(write(cover, text("3. Saws are lent daily.", y=90)))[-1].text == "3. Saws are lent daily."
+
+
+def test_a_bold_header_of_several_words_is_kept_once():
+    head = text("Statement of revenue and expenses for 2026", y=60, font="B")
+    assert shown(write(*[head + lines(PROSE * 3, y=200)] * 3)).count("Statement of revenue") == 1
+
+
+def test_a_footnote_between_its_rule_and_the_page_number_is_kept():
+    notes = ["1 Amended in May.", "2 Repealed for guests.", "3 See the annex on saws."]
+    foot = (
+        rule(72, 735, 530, 735) + text(note, y=747, size=9) + text(f"Page {n}", 280, 764)
+        for n, note in enumerate(notes, 1)
+    )
+    delivered = shown(write(*(lines(PROSE * 5, y=140) + each for each in foot)))
+    assert all(note in delivered for note in notes)
+    assert "Page" not in delivered
+
+
+def test_a_footnote_that_quotes_a_heading():
+    units = [unit(line, 72, 500 + 14 * n) for n, line in enumerate(PROSE * 3)]
+    note = [("7- See the decree.", ""), ("Article 16", "Title"), ("Saws are lent daily.", "")]
+    units += [
+        unit(words, 72, 730 + 12 * n, 10, tag=Tag(role=role, block=n + 1)) for n, (words, role) in enumerate(note)
+    ]
+    assert [element.type for element in laid_out(units)[-3:]] == ["Footnote"] * 3
+
+
+def test_lines_that_tabs_part_are_no_columns():
+    units = []
+    for n in range(8):
+        tag = Tag(block=n + 1)
+        units += [unit(f"Loan of the saw in room {n}", 72, 200 + 23 * n, tag=tag)]
+        units += [unit(f"The cost of {n} new blades.", 300, 200 + 23 * n, tag=tag)]
+    assert [element.type for element in laid_out(units)] == ["Table"]
+
+
+def test_two_rows_of_short_blocks_are_no_columns():
+    page = lines(["North workshop hall", "at the end of the long yard"]) + lines(
+        ["South workshop hall", "behind the old main gate"], 300
+    )
+    page += text("Keeper of all the keys", y=244) + lines(
+        ["The porter at the gate", "or else the night guard"], 300, 244
+    )
+    delivered = shown(write(page))
+    assert delivered.index("South") < delivered.index("Keeper")
+
+
+def test_a_space_under_the_next_sign_parts_no_number():
+    run, slash, space = unit("085", 72, 200), Unit("/", 90, 190, 94, 202, 200, 12), Unit(" ", 90, 190, 94, 202, 200, 12)
+    assert laid_out([run, slash, space, unit("6598", 94, 200)])[0].text == "085/6598"
+
+
+def test_arabic_at_the_codes_of_mac_roman_is_doubtful():
+    [element] = laid_out([unit("«∞MEU  «∞b«îKw ∞KLFNb «∞u©Mw", 72, 200, font="AXt")])
+    assert element.doubtful
+
+
+def test_ticks_without_their_labels_are_doubtful():
+    ticks = frame([70, 100, 130], [180, 200, 220]) + lines("VV", 80, 194, 20) + lines("VV", 110, 194, 20)
+    assert any(element.doubtful for element in elements(write(lines(PROSE, y=80) + ticks)))

@@ -44,7 +44,7 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if all(map(_is_list, sides)):
         return True
     is_translation = runs_right_to_left(first, False) != runs_right_to_left(second, False)
-    if not is_translation and _are_cells(blocks, size):
+    if not is_translation and (_are_cells(blocks, size) or _share_paragraphs(first, second)):
         return False
     return _look_like_columns(sides, len(blocks), size)
 
@@ -138,7 +138,13 @@ def _are_cells(blocks: list[Row], size: float) -> bool:
     """Whether each wrapped block is followed by one that starts level with it."""
     wrapped = [(a, b) for a, b in pairwise(blocks) if a[-1].baseline > max(a[0].baseline, b[0].baseline) + size]
     level = sum(abs(a[0].baseline - b[0].baseline) < _LEVEL * size for a, b in wrapped)
-    return level > 1 and level > _MOST * len(wrapped)
+    are_short = len(blocks) > 3 and max(map(len, blocks)) <= 2 * _SHORT_COLUMN  # then one wrapped row is enough
+    return level > (0 if are_short else 1) and level > _MOST * len(wrapped)
+
+
+def _share_paragraphs(first: list[Segment], second: list[Segment]) -> bool:
+    """One paragraph may run from a column into the next. Where the tags show several that do, tabs part each line."""
+    return len({s.tag.block for s in first if s.tag.block} & {s.tag.block for s in second}) > 2
 
 
 def _are_address_blocks(one: Row, other: Row, size: float) -> bool:

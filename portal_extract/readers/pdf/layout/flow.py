@@ -10,7 +10,7 @@ from portal_extract.readers.pdf.layout.gaps import PlacedGap, with_gaps
 from portal_extract.readers.pdf.layout.margin_notes import Notes, take_margin_notes
 from portal_extract.readers.pdf.layout.parallel_text import are_translations, translated_columns
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line, LineRole
-from portal_extract.readers.pdf.lines.rows import Interval, Row, rows_of, runs_right_to_left
+from portal_extract.readers.pdf.lines.rows import Interval, Row, rows_of, runs_right_to_left, without
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
@@ -51,7 +51,7 @@ class Flow:
     def _page(self, text: PageText, rtl: bool) -> Iterator[_Part]:
         page = text.page
         upright = [segment for segment in text.segments if not segment.angle]
-        notes = take_margin_notes(upright, page)
+        notes = take_margin_notes(upright, text)
         tagged, upright = tagged_grids(upright, page)
         columns = list(columns_of([*upright, *text.grids, *tagged], page, rtl))
         margins = list(map(_margins, columns))
@@ -197,9 +197,10 @@ def _stack(items: list[Item], page: PdfPage) -> Iterator[Row | TableGrid]:
     """One column from the top down."""
     segments = segments_in(items)
     for grid in sorted((item for item in items if isinstance(item, TableGrid)), key=attrgetter("top")):
-        yield from split_tables(rows_of(segment for segment in segments if segment.top < grid.top), page)
+        above = [s for s in segments if s.top < grid.top + s.size]  # a heading may stand beside the first row
+        yield from split_tables(rows_of(above), page)
         yield grid
-        segments = [segment for segment in segments if segment.top >= grid.top]
+        segments = without(above, segments)
     yield from split_tables(rows_of(segments), page)
 
 

@@ -39,8 +39,8 @@ def _untagged(lines: list[Line], small: float) -> list[Line]:
     if lines[-1].main.bottom <= _FOOT * lines[0].page.height:
         return []
     start = len(lines)
-    while start and lines[start - 1].main.size < small and not lines[start - 1].main.tag.role:
-        start -= 1
+    while start and lines[start - 1].main.size < small and lines[start - 1].main.tag.role in ("", "Title"):
+        start -= 1  # a note may quote another text with its heading
     for index in range(start, len(lines)):
         line = lines[index]
         is_set_off = not index or line.main.top - lines[index - 1].main.bottom > line.main.size

@@ -37,6 +37,7 @@ _NEAR_PAGES = (-1, 1, -2, 2, -3, 3, -4, 4)
 _NUMBER_DEPTH = 0.1  # of the page's height: a bare number further in is no page number
 _PLAIN_SIZE = 1.05  # times the body size, at most
 _TITLE_SIZE = 1.3  # the same, at least
+_TITLE_WORDS = 4  # a bold line with more, set apart from the letterhead, may be a title
 _BLANK_LINE = 1.7  # ems from baseline to baseline
 _BESIDE = 3  # ems from the number of a list's item to its text, at most
 _LONG_RULE = 0.5  # of the page's width
@@ -94,7 +95,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
         _mark_single_page(lines, body_size)
     furniture: dict[int, str] = dict(_watermarks(pages))
     for margin in margins:
-        _mark_rest_of_header(margin, lines)
+        _mark_rest_of_header(margin, lines, body_size)
         furniture.update(_outermost(margin, body_size))
     kept = _first_references(margins, furniture, pages) | _title_in_header(margins[0], furniture, body_size)
     for text in pages:
@@ -145,11 +146,14 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
     opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
     if any(s.size > LARGER * body_size or (s.bold and names_instrument(normalize(s.logical()))) for s in opening):
         return set()
+    alone = [line.row for index, line in enumerate(margin) if line.apart and (not index or margin[index - 1].apart)]
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]
     return {
         id(s)
         for s in header
-        if names_instrument(normalize(s.logical())) or (s.size > _TITLE_SIZE * body_size and " " in s.text)
+        if names_instrument(normalize(s.logical()))
+        or (s.size > _TITLE_SIZE * body_size and " " in s.text)
+        or (s.bold and s.size >= body_size and s.text.count(" ") >= _TITLE_WORDS and [s] in alone)
     }
 
 
@@ -354,7 +358,7 @@ def _on_next_pages(line: _MarginLine, lines: list[_MarginLine]) -> list[_MarginL
     return [other for other in lines[start:end] if other.page != line.page]
 
 
-def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine]) -> None:
+def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine], body_size: float) -> None:
     """A header may name the section, and so change from page to page. Its tags or its rule show how far it reaches.
 
     That of the first page may hold the title, and is left alone.
@@ -367,6 +371,8 @@ def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine]) ->
         return
     nearby = {text for other in _on_next_pages(header[0], lines) for text in other.texts}
     for line in header:
+        if not (tagged or line.why or (line.at_top and (len(line.row) > 1 or line.size < SMALL_PRINT * body_size))):
+            break  # the rule may be that of a footnote or of a table's row
         for index, text in enumerate(line.texts):
             if text in nearby or not read_opener(text):  # an annex may have its number nowhere else
                 line.why.setdefault(index, "part of a running header" if line.at_top else "part of a running footer")

@@ -90,8 +90,9 @@ def _runs_on(row: Row, below: Row, left: float, right: float) -> bool:
     return is_full and not ends_sentence(line.logical()) and not below[0].text[0].isupper()
 
 
-def take_margin_notes(segments: list[Segment], page: PdfPage) -> Notes:
+def take_margin_notes(segments: list[Segment], text: PageText) -> Notes:
     """Take the headings and the small notes in the margin out of `segments`."""
+    page = text.page
     body = sorted((s for s in segments if s.right - s.left > _BODY * page.width), key=attrgetter("baseline"))
     notes: Notes = {}
     taken: list[Segment] = []
@@ -101,7 +102,7 @@ def take_margin_notes(segments: list[Segment], page: PdfPage) -> Notes:
             continue
         if (id(line), "heading") not in notes and _is_side_heading(block, line, segments):
             notes[id(line), "heading"] = rows_of(block)
-        elif first.size < _SMALL * line.size and body[0].top < first.top < body[-1].bottom and not first.is_recognised:
+        elif first.size < _SMALL * line.size and _is_beside_body(first, body, text):
             below = next((line for line in body if line.bottom > first.top), line)
             notes.setdefault((id(below), "aside"), []).extend(rows_of(block))
         else:
@@ -109,6 +110,12 @@ def take_margin_notes(segments: list[Segment], page: PdfPage) -> Notes:
         taken += block
     segments[:] = without(taken, segments)
     return notes
+
+
+def _is_beside_body(note: Segment, body: list[Segment], text: PageText) -> bool:
+    """A table may be wider than the lines of its page. What stands over it, such as its unit, is in no margin."""
+    is_over_table = any(grid.left < note.right and note.left < grid.right for grid in text.grids)
+    return body[0].top < note.top < body[-1].bottom and not (note.is_recognised or is_over_table)
 
 
 def _in_margins(segments: list[Segment], page: PdfPage) -> list[Segment]:

@@ -217,9 +217,14 @@ def _follows_item(paragraph: Paragraph, line: Line) -> bool:
 
 
 def _stands_alone(paragraph: Paragraph) -> bool:
-    """A date or a signature starts past the middle of its column, and reaches the margin without being wrapped."""
+    """A date or a signature starts past the middle of its column, and reaches the margin without being wrapped.
+
+    A short line in the middle of the page, as on a cover, was not wrapped either.
+    """
     last = paragraph.lines[-1]
-    return last.indent > (last.margins[1] - last.margins[0]) / 2
+    left, right, width = last.row[0].left, last.row[-1].right, last.page.width
+    is_centred = len(paragraph.lines) == 1 and abs(left + right - width) < last.main.size and right - left < width / 2
+    return is_centred or last.indent > (last.margins[1] - last.margins[0]) / 2
 
 
 def _ends_short(paragraph: Paragraph, line: Line, finished: bool) -> bool:

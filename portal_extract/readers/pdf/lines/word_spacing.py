@@ -132,6 +132,9 @@ def _between(left: Unit, right: Unit, gap: float, wide: bool, blanks: list[Unit]
 def _has_room(left: Unit, blank: Unit, right: Unit, gap: float) -> bool:
     if gap > _ROOM:
         return gap > 2 * _ROOM or _in_turn(left, blank, right) or 2 * gap * right.size > blank.right - blank.left
+    is_in_number = left.text in ("-", "/") and right.text.isdecimal()
+    if (is_in_number or not (right.is_run or right.text.isalnum())) and blank.left > right.left - _ROOM * right.size:
+        return False  # it lies under a sign, or under the next part of a number such as 1-3
     return blank.left > left.right - 0.5 * left.size  # the width of a run is not exact
 
 

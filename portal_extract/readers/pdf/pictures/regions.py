@@ -39,6 +39,7 @@ _CAPTION = 50  # points from a picture to its caption, at most
 _FIGURE_CAPTION = re.compile(
     r"(?i:fig(?:ure|\.)|illustration|schéma|(?:ال)?(?:ش[كک]ل|صور[ةه])|تصو[يی]ر|نمودار)\s*[(\d]"
 )
+_BACKGROUND = "a background or stamp that other pages repeat"
 _Piece = tuple[Box, int]  # with its checksum, or 0 for a path
 
 
@@ -217,12 +218,14 @@ def mark_repeated(pages: list[tuple[PageText, list[Region]]]) -> None:
         for region in regions:
             region.has_copies = not region.is_drawing and region.checksum > 1 and places[region.checksum] > 2
             key, height = _key(region), text.page.height
+            if region.behind_text and not region.is_drawing and region.checksum > 1 and places[region.checksum] > 1:
+                region.ornament = region.ornament or _BACKGROUND  # a watermark moves with the margins of its page
             if region.ornament or counts[key] < 2 or key not in with_text:
                 continue
             if region.box[3] < _LETTERHEAD * height or region.box[1] > (1 - _LETTERHEAD) * height:
                 region.ornament = "a logo or letterhead"
             elif region.behind_text or (counts[key] > max(2, len(pages) / 2) and key[0] != 1):
-                region.ornament = "a background or stamp that other pages repeat"
+                region.ornament = _BACKGROUND
 
 
 def mark_covers(pages: list[tuple[PageText, list[Region]]]) -> None:

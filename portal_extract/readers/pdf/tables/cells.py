@@ -97,11 +97,11 @@ def is_bold_above_plain(above: Row, below: Row) -> bool:
 
 
 def _are_rows(bands: list[int], lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
-    """Whether rules part all the rows. On a scan, those that keep to the columns of figures only stand above totals."""
+    """Whether rules part all the rows. Those that keep to the columns of figures leave out the labels of groups."""
     if len(set(bands)) <= max(2, len(lines) / _MOST_LINES_IN_BAND):
         return False
     left, right = columns[0][1], columns[-1][0]
-    return not lines[0][0].is_recognised or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
+    return bool(page.shades) or any(r.horizontal and r.start < left and r.end > right for r in page.rules)
 
 
 def _bands(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[int]:
@@ -204,6 +204,7 @@ def _is_one_cell(
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
     if any(_shades_both(shade, x, start, end, above) for shade in shades):
         return True
+    rules = [r for r in rules if not any(s.left - 2 < r.start and r.end < s.right + 2 for s in above)]  # underlines
     if any(start + 1 < rule.at < end for rule in rules):
         crossing = [rule.at for rule in rules if rule.start < x < rule.end]  # accounts rule only their figures
         return bool(crossing) and not any(start + 1 < at < end for at in crossing)

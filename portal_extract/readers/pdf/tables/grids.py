@@ -86,7 +86,7 @@ def find_grids(
     for lines in sorted(_connected(rules), key=lambda lines: max(rule.end - rule.start for rule in lines)):
         for grid, ys in _grids(lines, [grid.box for grid in grids], page_height):
             rest = _fill(grid, ys, segments)
-            if _is_table(grid):
+            if _is_table(grid, page_height):
                 grids.append(grid)
                 segments = rest
     return grids, segments
@@ -205,7 +205,9 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
     return rest
 
 
-def _is_table(grid: TableGrid) -> bool:
+def _is_table(grid: TableGrid, page_height: float) -> bool:
     """The grid of a chart is mostly empty, and a box or a page border has its text in one cell."""
     filled = [cell for cell in grid.cells if cell.segments]
+    if len(filled) == 2 < len(grid.cells) and grid.bottom - grid.top > 2 * _PAGE_BODY * page_height:
+        return False  # the border has the page's number in another
     return len({cell.column for cell in filled}) > 1 and len(filled) > _LEAST_FILLED * len(grid.cells)
