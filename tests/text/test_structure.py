@@ -573,3 +573,9 @@ def test_a_plain_numbered_caption_ends_the_bold_one_before_it():
     assert path_of("Ask.", *law(item("2- Effects"))) == "Chapter 1 > 2- Effects > Article 3"
     assert path_of("Ask.", *law(item("2- Effects"), "On the worker:")) == "Chapter 1 > 2- Effects > Article 3"
     assert path_of("Ask.", *law(item("1- By post"), item("2- By hand"))) == "Chapter 1 > 1- Making > Article 3"
+
+
+def test_the_caption_of_a_numbered_table_leaves_it_in_its_section():
+    table = Element("Table", "Acres\tLots\n40\t3", rows=[["Acres", "Lots"], ["40", "3"]])
+    lines = ["Article 1", RULE, "Article 2", RULE, "*Table 5-1", "^Permitted Lots", table, "Ask. " + RULE]
+    assert path_of("Ask.", "# Zoning", *lines) == "Zoning > Article 2"

@@ -39,6 +39,8 @@ _FORMULA = re.compile(
     r"\W*(?i:d ?[ée] ?c ?r ?[eè] ?t ?e|a ?r ?r ?[eê] ?t ?e|d[ée]cide|promulgue|ordonne|ha(?:s|ve) (?:adopted|decided)"
     r"|be it enacted|ي?قـ*رر|نقرر|رسمنا|أصدرنا|[أا]مرنا|يرسم)(?:\b.*:|\W*| ما\W.*| la loi .*| this .*| the following.*)"
 )
+# A table that is numbered within its chapter belongs to the section that it stands in, and so does its name.
+_TABLE_OF_CHAPTER = re.compile(r"(?i:table(?:au)?|figure) \d+ ?[-.] ?\d+(?:$|[ .:][^.]*$)")
 _ACT_NUMBER = re.compile(r"\d.*\.")  # an Act ends its side headings with a full stop too
 _BLANK = re.compile(r"[.…_]{5}|……|/ +/")  # in a form's field
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
@@ -320,6 +322,10 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
     is_over_table = after is not None and lines.elements[after].type == "Table"
     is_large = bool(heading.prominence.larger)
     if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _is_no_name(element.text):
+        return False
+    if any(
+        _TABLE_OF_CHAPTER.match(line.text) for line in lines.elements[max(heading.index - 1, 0) : heading.index + 1]
+    ):
         return False
     if element.type == "ListItem" or starts_item(element.text):
         return _heads_text(heading, lines)
