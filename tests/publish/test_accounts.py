@@ -192,3 +192,19 @@ def test_an_audience_that_is_not_heard_holds_up_no_text_whose_lines_it_has_all_h
     document = portal.documents()["/pay"]
     assert (document.audiences, document.stale) == (["HR", "BOARD"], False)
     assert ("Bonuses" in document.text, "Ask first" in document.text) == (bool(second), False)
+
+
+def test_a_list_of_links_in_its_place_gives_the_ordinary_account_no_restricted_text(portal):
+    serve(portal, staff=403, HR=rule("pay"))
+    serve(portal, staff=LISTING, HR=rule("pay"))
+    assert "each week" not in str(exported(portal, "internal"))
+
+
+@pytest.mark.parametrize(("more", "expected"), [(rule("desks"), "HR BOARD"), (500, "HR")], ids=["complete", "partial"])
+def test_an_audience_gains_a_restricted_document_only_in_a_complete_crawl(portal, more, expected):
+    config = audiences("HR", "BOARD") | {"start_urls": [f"{portal.origin}/", f"{portal.origin}/more"]}
+    portal.views = {"/": {"*": page("Home", "/pay")}, "/more": {"*": rule("desks")}, "/pay": {"HR": rule("pay")}}
+    portal.crawl(**config)
+    portal.views["/pay"]["BOARD"], portal.views["/more"]["BOARD"] = rule("pay"), more
+    portal.crawl(**config)
+    assert readers(portal)["/pay"] == expected

@@ -242,3 +242,12 @@ def test_a_held_removal_is_accepted_by_its_url_or_a_pattern(crawled):
         store.accept("/l*")
     assert stale(crawled) == set(PATHS[:8]) - {"/keys", "/leave", "/loans"}
     assert len(crawled.documents()) == 10
+
+
+def test_the_removal_of_many_files_whose_links_are_hidden_at_once_is_held(portal):
+    files = {f"/{name}.txt": Answer(f"The rule on {name}.", content_type="text/plain") for name in "abcdef"}
+    links = "".join(f'<a href="{path}">file</a>' for path in files)
+    for hidden in ("", " hidden"):
+        portal.pages = files | {"/": page(f"<p>Welcome to the rules.</p><p{hidden}>{links}</p>")}
+        report = portal.crawl()
+    assert (report.counts.held_removals, set(portal.documents())) == (len(files), {"/", *files})

@@ -109,3 +109,17 @@ def test_the_same_bytes_under_a_new_rule_are_not_an_amendment_by_the_portal(port
     offer(portal, ("b", "Leave", answer))
     report, _ = offer(portal, ("c", "Leave", answer), rule=[{"match": "/dl/*", "drop": [".note"]}])
     assert [(each.change, each.cause) for each in report.amendments] == [("changed", "rule")]
+
+
+def test_a_signed_link_is_known_for_one_although_its_file_is_amended_on_the_second_night(portal):
+    night(portal, SIGNED, 1, {"leave": 3})
+    assert night(portal, SIGNED, 2, {"leave": 45}) == (0, 1, 0, False)
+
+
+def test_a_copy_does_not_take_over_an_address_that_is_still_linked(renewed):
+    links = ("a", "Leave", page("Leave is thirty days.")), ("c", "Copy", page("Leave is thirty days."))
+    offer(renewed, *links)
+    assert offer(renewed, links[0], ("c", "Copy", page("Loans are free.")))[1] == {
+        "a": "Leave is thirty days.",
+        "c": "Loans are free.",
+    }

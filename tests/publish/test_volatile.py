@@ -211,3 +211,18 @@ def test_a_figure_that_rises_once_on_every_page_is_an_amendment(portal):
         }
         report = portal.crawl()
     assert len(report.news) == 4
+
+
+def test_a_page_whose_only_line_moves_keeps_it(portal):
+    visits = count(100)
+    portal["/"] = lambda _: page(f"<h1>Rate of the day</h1><p>Rate: {next(visits)}</p>")
+    for _ in range(2):
+        portal.crawl()
+    assert "Rate: 1" in portal.documents()["/"].text
+
+
+def test_the_mark_of_a_gap_is_never_taken_for_a_line_that_moves():
+    texts = [[volatile.Line("Gap", f"Not read: {number}")] for number in range(5)]
+    watch = volatile.Watch(texts[0], [], texts[1], ages=True)
+    watch.learn_from(*texts[2:])
+    assert not watch.lines
