@@ -281,3 +281,9 @@ def test_arabic_at_the_codes_of_mac_roman_is_doubtful():
 def test_ticks_without_their_labels_are_doubtful():
     ticks = frame([70, 100, 130], [180, 200, 220]) + lines("VV", 80, 194, 20) + lines("VV", 110, 194, 20)
     assert any(element.doubtful for element in elements(write(lines(PROSE, y=80) + ticks)))
+
+
+def test_a_number_in_brackets_that_wraps_is_no_item():
+    page = text("Article 4. Members may borrow the tools of the workshop at any", 92, 186)
+    page += lines(["time of the year, and shall bring them back whole within thirty-five", "(35) days of the loan."])
+    assert len(elements(write(page))) == 1

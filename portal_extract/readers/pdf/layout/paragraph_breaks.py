@@ -213,6 +213,8 @@ def _follows_item(paragraph: Paragraph, line: Line) -> bool:
     first = paragraph.lines[0]
     shift = (line.indent - first.indent) / first.main.size
     hangs = _INDENT < shift < _DEEPEST_HANG and line.main.bold == paragraph.lines[-1].main.bold
+    if shift < -_INDENT and len(paragraph.lines) > 1 and marker_of(line).startswith("(") and not marker_of(first):
+        return False  # an article goes on at the margin, as with "thirty" and then "(30) days"
     return _opens(first, False) and not (hangs and marker_of(first) and not marker_of(line))
 
 
