@@ -16,23 +16,29 @@ _BULGE = 1.4  # in widths of its stroke
 _FOOT = 0.1, 0.5
 _TIP = 0.75
 _SHORT_ARM = 0.3, 0.8  # where its left end is. Both arms of an Eastern seven reach the top.
-_BAR_WIDTH = 0.3, 0.9  # under an inequality, in font sizes
+_READ_FOR_INEQUALITY = frozenset("sSzZ2•=<>")
+_SMALLEST_ANGLE = 6  # pixels
+_BAR, _BAR_ROWS = 0.8, 0.3  # the share of its width that a bar fills, and of its height in which the bar lies
 _STRAIGHT_ARMS = 0.8  # the correlation of an angle's columns with their distance from its middle row
 
 
 def read_inequalities(line: LineImage, words: list[RecognisedWord]) -> None:
-    """An angle over a bar replaces the character that was read there, or puts a longer word in doubt."""
-    for left, right in line.strokes.flat(*(width * line.size for width in _BAR_WIDTH)):
-        blobs = Blobs(strokes_of(line.strokes.lift(left, right)))
-        if len(blobs) != 2 or blobs.height[0] < blobs.width[1] / 2 or blobs.width[0] < 0.8 * blobs.width[1]:
+    """An angle, with or without a bar under it, replaces the character that was read there."""
+    for word in (word for word in words if word.text in _READ_FOR_INEQUALITY):
+        rows, columns = np.nonzero(strokes_of(line.strokes.lift(word.left, word.right)))
+        if not len(rows) or min(np.ptp(rows), np.ptp(columns)) < _SMALLEST_ANGLE:
             continue
-        rows, columns = np.nonzero(blobs.mask(0, blobs.box(0)))
-        opening = np.corrcoef(columns, np.abs(rows - rows.mean()))[0, 1]
-        for word in words:
-            if abs(opening) > _STRAIGHT_ARMS and word.left < (left + right) / 2 < word.right:
-                word.doubtful = len(word.text) > 1
-                if not word.doubtful:
-                    word.text, word.confidence = "≤" if opening > 0 else "≥", _STRAIGHT_ARMS
+        is_low = rows > rows.max() - _BAR_ROWS * np.ptp(rows)
+        bar = rows[is_low & (np.bincount(rows)[rows] > _BAR * np.ptp(columns))]
+        if (angle := rows < bar.min(initial=rows.max() + 1)).sum() < _SMALLEST_ANGLE:
+            continue
+        with np.errstate(invalid="ignore"):  # a straight stroke has no correlation
+            opening = np.corrcoef(columns[angle], np.abs(rows[angle] - rows[angle].mean()))[0, 1]
+        if abs(opening) > _STRAIGHT_ARMS:
+            word.text = ("≥≤" if len(bar) else "><")[int(opening > 0)]
+            word.confidence, word.doubtful = _STRAIGHT_ARMS, False
+        elif word.text in "<>":
+            word.doubtful = True  # a worn bar may lie under it
 
 
 def lone_sign(line: LineImage, size: float) -> str:

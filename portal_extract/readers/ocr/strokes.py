@@ -6,8 +6,6 @@ import numpy as np
 from portal_extract.readers import intervals
 from portal_extract.readers.ocr.blobs import Pixels
 
-_BAR_SHAPE = 2  # its least width over its height
-
 
 class Strokes:
     def __init__(self, ink: Pixels) -> None:
@@ -31,12 +29,6 @@ class Strokes:
     def height(self, left: float, right: float) -> int:
         """Of the tallest stroke between two columns."""
         return int(self._heights[self._between(left, right)].max(initial=0))
-
-    def flat(self, least: float, most: float) -> list[tuple[int, int]]:
-        """Where each level bar with a width between these starts and ends."""
-        widths = self._rights - self._lefts
-        own = (least < widths) & (widths < most) & (widths > _BAR_SHAPE * self._heights)
-        return list(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True))
 
     def glyphs(self, least_area: float, left: float, right: float) -> int:
         """How many shapes stand side by side between two columns."""

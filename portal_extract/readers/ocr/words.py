@@ -56,6 +56,8 @@ _EASTERN_FIGURE = re.compile(f"(?=.*[{EASTERN}])[{EASTERN} ().,،٫:/-]+")
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _UNLEARNT_SIGN = re.compile(r"[$£€§#<>](?=\d)")  # the network has none of these, and reads a digit or a letter
 _EITHER_ORDER = 0.5  # right-to-left text shows groups of digits in reverse, unless its typist made up for that
+_SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
+_WITHOUT_SEPARATOR = 0.65  # Tesseract is sure of 25 for 2,5. With this confidence it only raises a doubt.
 _SURE_OF_SIGN = 0.8  # Tesseract's confidence
 _LONE_ALEF = re.compile(r"(?<!\w)ا(?!\w)")
 _LOOKALIKES = str.maketrans("019!", "٥١٩١")
@@ -259,6 +261,8 @@ class LineReader:
         if confidence > _SURE_OF_SIGN and _UNLEARNT_SIGN.search(text):
             alike = re.compile(".".join(map(re.escape, _UNLEARNT_SIGN.split(text))))
             odds += sum(found.odds for own, found in span.looks[0].items() if alike.fullmatch(own))
+        if text != span.text and text == _SEPARATOR.sub("", span.text):
+            confidence = min(confidence, _WITHOUT_SEPARATOR)
         is_sure = span.confidence > _SURE and not self._is_odd(span) and any(map(str.isalnum, span.text))
         span.by_tesseract = text, confidence, odds if is_sure else max(odds, _LEAST_ODDS)
 

@@ -92,7 +92,7 @@ def test_a_currency_sign_is_no_digit():
 
 
 def test_inequalities_are_known_by_their_shape():
-    page, line = latin_page(), "Loans of ≤ 15 days are free for those aged ≥ 60 years"
+    page, line = latin_page(), "Loans of ≤ 15 days or < 2 kg are free at ages ≥ 60"
     maths = ImageFont.truetype(need("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "fonts-dejavu"), 30)
     ImageDraw.Draw(page).text((100, TOP + STEP * len(PROSE)), line, "black", maths, "ls")
     assert line in text_of(scanned(page))
@@ -194,3 +194,15 @@ def test_what_ends_a_line_is_no_ornament():
 @pytest.mark.parametrize(("chance", "fate"), [(0.3, "gap"), (0.55, "text")])
 def test_a_date_in_the_head_is_judged_by_its_digits(chance, fate):
     assert sorted_with("Date 12/3/1996", (700, TOP + 3 * STEP), 32, {"Date": 1, "17/8/1006": chance}, (), 2400) == fate
+
+
+def test_a_decimal_comma_that_tesseract_drops_is_kept(monkeypatch):
+    real = Tesseract.read
+
+    def without_commas(*arguments):
+        return [found._replace(text=found.text.replace(",", ""), confidence=0.96) for found in real(*arguments)]
+
+    monkeypatch.setattr(Tesseract, "read", without_commas)
+    extraction = scanned(latin_page("The rate is 2,5 points"))
+    assert "is 2,5 points" in text_of(extraction)
+    assert doubts(extraction) == ["2,5"]
