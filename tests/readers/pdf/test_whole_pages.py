@@ -287,3 +287,19 @@ def test_a_number_in_brackets_that_wraps_is_no_item():
     page = text("Article 4. Members may borrow the tools of the workshop at any", 92, 186)
     page += lines(["time of the year, and shall bring them back whole within thirty-five", "(35) days of the loan."])
     assert len(elements(write(page))) == 1
+
+
+def test_a_heading_that_opens_a_few_pages_of_many_is_kept():
+    def page(n):
+        first = (
+            text("Purpose", y=90, font="B") if n < 3 else text(f"{'abcdefghijklmnopqrst'[n] * 3} is lent daily", y=90)
+        )
+        return first + lines(PROSE * 3, y=160)
+
+    assert shown(write(*map(page, range(20)))).count("Purpose") == 3
+
+
+def test_the_rest_of_a_footnote_from_the_page_before_cuts_no_sentence():
+    body = lines([*PROSE * 9, "Members who have paid their fees for the whole of the year may also take"], y=140)
+    rest = rule(72, 700, 200, 700) + text("and was repealed for guests in May.", y=714, size=9)
+    assert "also take the lathe" in shown(write(body + rest, text("the lathe home.", y=140)))

@@ -14,12 +14,13 @@ from portal_extract.readers.pdf.tables.assembly import JoinedTable
 Block = Paragraph | JoinedTable | PlacedGap
 SMALL_PRINT = 0.93  # times the body size
 _FOOT = 0.75  # of the page's height: notes reach further down than this
+_SHORT_RULE = 0.7  # of the column's width
 _STARS = re.compile(r"\*+")
 _NUMBER = re.compile(r"[(\[]?(\d{1,4})")
 
 
 def footnote_lines(flow: list[Line], profile: DocumentProfile) -> set[int]:
-    """Small print that ends a column, from its first note mark on."""
+    """Small print that ends a column, from its first note mark or its separator on."""
     columns: defaultdict[int, list[Line]] = defaultdict(list)
     for line in flow:
         columns[line.column].append(line)
@@ -47,9 +48,18 @@ def _untagged(lines: list[Line], small: float) -> list[Line]:
         # A plain number may also open an item of a list.
         has_mark = NOTE_MARK.match(line.text) and (is_set_off or not line.text[0].isdecimal())
         is_in_picture = line.main.is_recognised and not all(other.main.is_recognised for other in lines)
-        if has_mark and not is_in_picture:
+        if (has_mark or (index == start and is_set_off and _is_under_separator(line))) and not is_in_picture:
             return lines[index:]
     return []
+
+
+def _is_under_separator(line: Line) -> bool:
+    """A note that goes on from the page before has no mark, but a short rule from the margin stands over it."""
+    (left, right), main = line.margins, line.main
+    rules = (
+        r for r in line.page.rules if 0 < main.top - r.at < main.size and r.end - r.start < _SHORT_RULE * (right - left)
+    )
+    return any(min(abs(rule.start - left), abs(rule.end - right)) < main.size for rule in rules)
 
 
 def after_their_marks(blocks: list[Block]) -> list[Block]:

@@ -43,6 +43,7 @@ _BESIDE = 3  # ems from the number of a list's item to its text, at most
 _LONG_RULE = 0.5  # of the page's width
 _FEWEST_LETTERS = 10  # a shorter text, such as that of a cell, may come again by chance
 _MOSTLY = 0.6  # of a table's segments: if so many are furniture, it is the frame of a header
+_MOSTLY_BODY = 4  # times as many lines at one depth do not repeat as do
 _ALIKE = 0.7  # two recognised readings of one line share so much
 _NUMBER = re.compile(r"\d{1,9}")
 _OUTER_NUMBERS = re.compile(r"(?P<page>\d{1,4}) (?P<words>.{10,})"), re.compile(r"(?P<words>.{10,}) (?P<page>\d{1,4})")
@@ -90,6 +91,7 @@ def remove_furniture(pages: list[PageText], body_size: float) -> None:
     for at_top in (True, False):
         side = [line for line in lines if line.at_top == at_top]
         _mark_repeats(side, len(pages), body_size)
+        _keep_headings(side, body_size)
         _mark_page_numbers(side)
     if len(pages) == 1:
         _mark_single_page(lines, body_size)
@@ -265,6 +267,16 @@ def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages
     if not is_plain and not segment.tag.artifact and _may_be_body(text, repeats, pages):
         return ""
     return "a running header" if line.at_top else "a running footer"
+
+
+def _keep_headings(lines: list[_MarginLine], body_size: float) -> None:
+    """Short chapters may open alike on neighbouring pages, but at a depth where most others have their body."""
+    counts = Counter((line.depth // body_size, bool(line.why)) for line in lines)
+    for line in lines:
+        level = [line.depth // body_size + step for step in (-1, 0, 1)]
+        body, repeated = (sum(counts[depth, is_marked] for depth in level) for is_marked in (False, True))
+        if len(line.row) == 1 and line.size > SMALL_PRINT * body_size and body > _MOSTLY_BODY * repeated:
+            line.why.clear()
 
 
 def _is_artifact(segment: Segment, text: str) -> bool:
