@@ -118,6 +118,14 @@ def test_the_rest_of_a_cut_row_is_not_merged_with_the_next():
     assert rows[5:7] == [["Axe", "Kept in a sheath and locked in the store", "2"], ["Awl", "Oiled and wrapped", "4"]]
 
 
+def test_figures_of_a_spreadsheet_that_touch_the_words_beside_them():
+    page = text("Tool", 76, 200, font="B") + text("Days", 200, 200, font="B") + text("Fit for", 300, 200, font="B")
+    for index, (tool, state, days) in enumerate(STOCK):
+        y = 215 + 15 * index
+        page += text(tool, 76, y) + text(days, 291.3, y) + text(state, 300, y)
+    assert tables(write(page)) == [[["Tool", "Days", "Fit for"], *([a, c, b] for a, b, c in STOCK)]]
+
+
 def frame(xs, ys):
     return "".join([*(rule(x, ys[0], x, ys[-1]) for x in xs), *(rule(xs[0], y, xs[-1], y) for y in ys)])
 

@@ -27,6 +27,7 @@ from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.agreement import fit_to_text
 from portal_extract.readers.pdf.tables.assembly import JoinedTable
 from portal_extract.readers.pdf.tables.grids import find_grids, merge_rules
+from portal_extract.readers.pdf.tables.touching_columns import separate_touching_columns
 
 _FEW_HEADINGS = 12  # lines: a cover may hold nothing else
 
@@ -34,6 +35,7 @@ _FEW_HEADINGS = 12  # lines: a cover may hold nothing else
 def condense(page: PdfPage) -> PageText:
     """All that needs only one page. The result is small, so that a long document's pages fit in memory."""
     rules = merge_rules(page.rules)
+    separate_touching_columns(page.units, rules)
     segments = find_segments(with_fractions(page.units, page.rules), rules)
     for angle, units in page.slanted.items():
         segments += slanted_segments(units, angle)
