@@ -83,7 +83,7 @@ class AccountReach:
         self.is_complete = is_complete and not self._is_outage
         # A few refusals are not held as removals. Unless they count here too, the other accounts lose the document.
         refused = (url for url in run.published if self._is_refused(url) and url not in self._held)
-        lost = {url for url in refused if run.had(url) and not run.pages[url].target}
+        lost = {url for url in refused if run.had(url) and addresses.has_left(url)}
         self._believed = lost if is_complete and not is_mass(len(lost), len(run.published)) else set()
         # A notice that refuses a page does not keep the links which that page had.
         doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}

@@ -29,6 +29,13 @@ class Addresses:
         end = follow(self.moves, url)
         return self._pages.get(end) or Page(end)
 
+    def has_left(self, url: str) -> bool:
+        """Whether a URL is no document any more. One that fails, or that leads to a failure, may still be one."""
+        if self.is_loop(url) or self.is_diverted(url):
+            return False
+        end = self.end(url)
+        return end.is_gone or (end.url != url and not end.reason)
+
     def is_loop(self, url: str) -> bool:
         return follow(self.moves, url) in self.moves
 

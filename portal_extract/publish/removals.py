@@ -36,7 +36,9 @@ class Removals:
         self._run, self._addresses, self._versions, self._withdrawn = run, addresses, versions, withdrawn
         self._accept_removals = accept_removals
         self._in_doubt = not is_complete or versions.shows_outage
-        left = {url for url in run.published if url not in withdrawn and self._has_left(url)}
+        left = {
+            url for url in run.published.keys() - withdrawn.keys() - versions.held.keys() if addresses.has_left(url)
+        }
         # The new URL of each document that lives on under one.
         self.moved = self._successors(left)
         self.lost = {url for url in left if url not in self.moved and not self._has_same_text_at_end(url)}
@@ -51,13 +53,6 @@ class Removals:
 
     def is_removed(self, url: str) -> bool:
         return url in self._withdrawn or ((url in self._left or url in self.lost) and url not in self.held)
-
-    def _has_left(self, url: str) -> bool:
-        """Whether a URL is no document any more. One that fails, or that leads to a failure, may still be one."""
-        if url in self._versions.held or self._addresses.is_loop(url) or self._addresses.is_diverted(url):
-            return False
-        end = self._addresses.end(url)
-        return end.is_gone or (end.url != url and not end.reason)
 
     def _has_same_text_at_end(self, url: str) -> bool:
         end = self._addresses.end(url)

@@ -208,3 +208,15 @@ def test_an_audience_gains_a_restricted_document_only_in_a_complete_crawl(portal
     portal.views["/pay"]["BOARD"], portal.views["/more"]["BOARD"] = rule("pay"), more
     portal.crawl(**config)
     assert readers(portal)["/pay"] == expected
+
+
+@pytest.mark.parametrize(("target", "label"), [("/", "HR"), ("/maintenance", "internal"), ("/down", "internal")])
+def test_a_redirect_during_maintenance_takes_no_document_from_an_audience(portal, target, label):
+    notice = page("This service is temporarily unavailable. Please try again later.")
+    portal.views = {"/": {"*": page("Welcome to the rules.", "/leave", "/keys")}, "/leave": {"*": rule("leave")}}
+    portal.views |= {"/keys": {"*": rule("keys")}, "/down": {"*": 503}}
+    portal.views["/maintenance"] = {"*": page("The site is down for maintenance.")}
+    portal.crawl(**audiences("HR"))
+    portal.views["/"]["staff"], portal.views["/leave"]["staff"] = notice, redirect(target, 302)
+    portal.crawl(**audiences("HR"))
+    assert (readers(portal)["/leave"], "each week" in exported(portal, label)["/leave"]) == (label, True)

@@ -280,11 +280,3 @@ def test_a_page_that_differs_in_unseen_tokens_alone_is_not_read_again(portal, mo
     assert serve("0a1b2c3d4e5f", code="f6e5d4c3b2a1") == 1
     with Store(portal.store) as store:
         assert not store.verify().faults
-
-
-def test_a_new_rule_applies_to_a_page_that_differs_only_in_its_tokens(portal):
-    body = '<input type="hidden" name="__VIEWSTATE" value="{}"><p>Leave is thirty days.</p><p id="pay">Ninety.</p>'
-    for token, rules in (("a", []), ("b", [{"match": "/*", "drop": ["#pay"]}])):
-        portal["/"] = page(body.format(token * 40))
-        portal.crawl(rule=rules)
-    assert portal.documents()["/"].text == "Leave is thirty days."

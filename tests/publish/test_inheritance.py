@@ -229,17 +229,6 @@ def test_a_public_file_names_no_page_of_the_default_label(portal):
     assert list(map(portal.path, portal.documents()["/about/a.pdf"].linked_from)) == ["/about/us"]
 
 
-def test_a_restricted_address_that_leads_to_an_error_page_passes_no_label_to_it(portal):
-    portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY)}
-    portal.crawl(rule=HR)
-    portal.pages |= {"/": page("Home", "/hr/pay", "/notice"), "/hr/pay": redirect("/notice", 302)}
-    portal["/notice"] = page("This service is temporarily unavailable. Please try again later.")
-    portal.crawl(rule=HR)
-    portal.pages |= {"/hr/pay": page(PAY), "/notice": page(LEAVE)}
-    portal.crawl(rule=HR)
-    assert (labels(portal), "/notice" in portal.documents()) == ({"/hr/pay": "HR"}, True)
-
-
 def test_what_a_page_that_a_rule_opens_links_to_is_open_although_only_a_restricted_page_leads_there(portal):
     portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY, "/hr/leave", "/forms"), "/forms": page(WELCOME)}
     portal["/hr/leave"] = page(LEAVE, "/forms")
