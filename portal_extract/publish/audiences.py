@@ -165,7 +165,7 @@ class Audiences:
         known = [own.extraction] if own.has_text and own.extraction else []
         known += [before.extraction] if before and not {account, ORDINARY}.isdisjoint(self._had(page)) else []
         content = self._run.texts.content
-        return copy.extraction in known or any(_lines(content(copy.extraction)) <= _lines(content(k)) for k in known)
+        return any(_lines(content(copy.extraction)) <= _lines(content(k)) for k in known)
 
     def _unread(self, page: Page) -> tuple[str, tuple[str, ...]]:
         """No account gets its text. Whoever had it keeps the old one, unless the portal now turns them away."""
