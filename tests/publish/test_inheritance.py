@@ -234,3 +234,10 @@ def test_what_a_page_that_a_rule_opens_links_to_is_open_although_only_a_restrict
     portal["/hr/leave"] = page(LEAVE, "/forms")
     portal.crawl(rule=[*HR, {"match": "/hr/leave", "access_level": "internal"}])
     assert labels(portal) == {"/hr/pay": "HR"}
+
+
+def test_an_exact_copy_is_restricted_although_it_links_to_its_original(portal):
+    text = page(f'{PAY}<p>This text is kept at <a href="/hr/pay">its own address</a>.</p>')
+    portal.pages = {"/": page("Home", "/hr/pay", "/node/7"), "/hr/pay": text, "/node/7": text}
+    portal.crawl(rule=HR)
+    assert labels(portal) == {"/hr/pay": "HR", "/node/7": "HR"}
