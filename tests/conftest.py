@@ -1,7 +1,7 @@
 """Fixtures and rules that hold for every test."""
 
 import os
-from types import SimpleNamespace
+from copy import copy
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -51,5 +51,6 @@ def shared_page_workers():
 @pytest.fixture(autouse=True)
 def crawl_with_shared_workers(shared_page_workers, monkeypatch):
     """Starting the workers is most of the time of a small crawl. A command in a process of its own starts its own."""
-    lent = SimpleNamespace(submit=shared_page_workers.submit, close=lambda: None)
+    lent = copy(shared_page_workers)  # with the same processes
+    lent.close = lambda: None
     monkeypatch.setattr(run, "page_workers", lambda start: lent)
