@@ -304,6 +304,10 @@ class LineSorter:
             return True  # even under a stamp
         if any(overlaps(stamp, line.image.box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
             return False
+        return self._is_lost_by_place(line)
+
+    def _is_lost_by_place(self, line: ReadLine) -> bool:
+        """The further a line is from the text, the more it must look like print."""
         if self._text_area and self._is_in_text_area(line):
             is_within = holds(self._text_area, line.image.box, 0)  # a punched hole reaches into the margin
             return self._may_be_word(line) or (self._is_in_row(line) and (is_within or self._is_print(line)))

@@ -204,6 +204,10 @@ def _are_one_title(above: Block, below: Block, front: FrontMatter) -> bool:
         is_subject = above.prominence.larger > below.prominence.larger and not above.names_publisher
         is_short = below.folded.count(" ") < _TITLE_WORDS and not CONTACT.search(below.folded)
         return not above.names_instrument and is_short and (below.is_bare_kind or is_subject)
+    return _is_subtitle_of(above, below, front)
+
+
+def _is_subtitle_of(above: Block, below: Block, front: FrontMatter) -> bool:
     is_short = above.names_instrument and above.folded.count(" ") < _SHORT_TITLE_WORDS and not above.is_numbered
     is_subtitle = may_be_subtitle(below.first) and not below.names_publisher and above.lines[-1].is_near(below.first)
     return is_short and is_subtitle and not _NOTE.search(below.folded) and front.has_own_look(below)

@@ -139,14 +139,18 @@ def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str
     return {id(s) for text, s in found.items() if len(text) < 12 or text.replace(" ", "") not in body}
 
 
+def _opens_with_title(body: list[Segment], body_size: float) -> bool:
+    opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
+    opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
+    return any(s.size > LARGER * body_size or (s.bold and names_instrument(normalize(s.logical()))) for s in opening)
+
+
 def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_size: float) -> set[int]:
     """The title may stand nowhere but in the header. It is kept on the first page, unless that opens with another."""
     if not margin:
         return set()
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
-    opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
-    opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
-    if any(s.size > LARGER * body_size or (s.bold and names_instrument(normalize(s.logical()))) for s in opening):
+    if _opens_with_title(body, body_size):
         return set()
     alone = [line.row for index, line in enumerate(margin) if line.apart and (not index or margin[index - 1].apart)]
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]
@@ -370,6 +374,10 @@ def _on_next_pages(line: _MarginLine, lines: list[_MarginLine]) -> list[_MarginL
     return [other for other in lines[start:end] if other.page != line.page]
 
 
+def _holds_known_furniture(line: _MarginLine) -> bool:
+    return any(why == _NUMBERED or len(line.texts[index]) >= _FEWEST_LETTERS for index, why in line.why.items())
+
+
 def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine], body_size: float) -> None:
     """A header may name the section, and so change from page to page. Its tags or its rule show how far it reaches.
 
@@ -378,8 +386,7 @@ def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine], bo
     tagged = list(takewhile(lambda line: _is_tagged(line.row), margin))
     closed = next((margin[:end] for end, line in enumerate(margin, 1) if line.apart), [])
     header = tagged or (closed if closed and _is_ruled_off(closed[-1]) else [])
-    known = (line.why[i] == _NUMBERED or len(line.texts[i]) >= _FEWEST_LETTERS for line in header for i in line.why)
-    if not any(known) or header[0].page == 1 or any(map(_is_note, header)):
+    if not any(map(_holds_known_furniture, header)) or header[0].page == 1 or any(map(_is_note, header)):
         return
     nearby = {text for other in _on_next_pages(header[0], lines) for text in other.texts}
     for line in header:

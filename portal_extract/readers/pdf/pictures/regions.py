@@ -208,6 +208,11 @@ def _outermost(frames: list[Box]) -> list[Box]:
     return kept
 
 
+def _places_of(region: Region, places: Counter[int]) -> int:
+    """In how many places the same picture stands; 0 if it has no checksum to be known by."""
+    return places[region.checksum] if not region.is_drawing and region.checksum > 1 else 0
+
+
 def mark_repeated(pages: list[tuple[PageText, list[Region]]]) -> None:
     """A picture that pages of text repeat in one place is a letterhead, a background or a stamp."""
     counts = Counter(key for _, regions in pages for key in set(map(_key, regions)))
@@ -216,9 +221,10 @@ def mark_repeated(pages: list[tuple[PageText, list[Region]]]) -> None:
     places = Counter(checksum for checksum, *_ in counts)
     for text, regions in pages:
         for region in regions:
-            region.has_copies = not region.is_drawing and region.checksum > 1 and places[region.checksum] > 2
+            copies = _places_of(region, places)
+            region.has_copies = copies > 2
             key, height = _key(region), text.page.height
-            if region.behind_text and not region.is_drawing and region.checksum > 1 and places[region.checksum] > 1:
+            if region.behind_text and copies > 1:
                 region.ornament = region.ornament or _BACKGROUND  # a watermark moves with the margins of its page
             if region.ornament or counts[key] < 2 or key not in with_text:
                 continue

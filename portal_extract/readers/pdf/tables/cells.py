@@ -183,6 +183,10 @@ def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]
     return placed + [GridCell(number, column) for column in range(len(columns)) if column not in covered]
 
 
+def _is_underline(rule: RulingLine, row: Row) -> bool:
+    return any(segment.left - 2 < rule.start and rule.end < segment.right + 2 for segment in row)
+
+
 def _is_one_cell(
     upper: GridCell,
     lower: GridCell,
@@ -204,7 +208,7 @@ def _is_one_cell(
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
     if any(_shades_both(shade, x, start, end, above) for shade in shades):
         return True
-    rules = [r for r in rules if not any(s.left - 2 < r.start and r.end < s.right + 2 for s in above)]  # underlines
+    rules = [rule for rule in rules if not _is_underline(rule, above)]
     if any(start + 1 < rule.at < end for rule in rules):
         crossing = [rule.at for rule in rules if rule.start < x < rule.end]  # accounts rule only their figures
         return bool(crossing) and not any(start + 1 < at < end for at in crossing)
