@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Gap
 from portal_extract.text.compose import compose
 from tests.support.portal import page
+from tests.support.workers import run_here
 from tests.web.browsers import served
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the extra render").expect
@@ -184,10 +184,6 @@ def test_incomplete_and_doubtful_documents_are_listed_with_their_places(tab, go,
             reading.gaps.append(Gap("a stamp", page=1))
             reading.elements.append(reading.gaps[0].element())
         return compose(reading)
-
-    def run_here(pool, function, *arguments, **limits):
-        (future := Future()).set_result(function(*arguments))
-        return future
 
     # Which real pages leave a doubt changes with each better reader, so one is planted.
     monkeypatch.setattr("portal_extract.extraction.extract.compose", with_gap_and_doubt)
