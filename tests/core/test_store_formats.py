@@ -1,4 +1,7 @@
-"""A store of each released format opens whole. Each holds the same history: two crawls and a dismissal."""
+"""A store of each released format opens whole. Each holds the same history: two crawls and a dismissal.
+
+That of format 3 also has an audience, a volatile line and an erasure.
+"""
 
 import gzip
 import json
@@ -61,10 +64,25 @@ def test_an_earlier_store_opens_whole_and_takes_a_new_run(version, tmp_path, por
     assert_holds_its_heads(tmp_path, version)
 
 
+def test_format_3_keeps_its_audience_its_volatile_line_and_its_erasure(tmp_path, portal):
+    unpack(3, tmp_path)
+    with Store(tmp_path) as store:
+        assert store.verify().erased == 1
+        assert not store.search("clerk")
+        assert "volatile_lines" in [group.reason for group in store.review()]
+        assert not store.replay(apply=True).changes
+        assert len(list(store.export(access=["RH"]))) == 2
+        (tmp_path / "pay.zip").write_bytes(store.bundle("/pay.pdf").data)
+        assert verify_bundle(tmp_path / "pay.zip", store.verify().head).ok
+    portal.store = tmp_path
+    portal["/"] = "<main><h1>News</h1><p>The clerk of the second floor was away for nine weeks.</p></main>"
+    assert portal.crawl().outcomes[f"{portal.origin}/"] == "erased"
+
+
 def assert_holds_its_heads(folder, version=1):
     with Store(folder) as store:
         verdicts = [store.verify(head) for head in HEADS[version]]
-        assert [(verdict.faults, verdict.anchored_run) for verdict in verdicts] == [([], 1), ([], 2), ([], 3)]
+        assert [(each.faults, each.anchored_run) for each in verdicts] == [([], n + 1) for n in range(len(verdicts))]
         assert [hit.section for hit in store.search("الاجازه")] == ["المادة 1"]
 
 
