@@ -196,3 +196,15 @@ def test_a_latin_name_with_a_longer_arabic_one_in_brackets(chromium):
     cells = "".join("<tr>" + "".join(f"<td width=170>{cell}</td>" for cell in row) for row in rows)
     (table,) = elements(chromium(f"<table border=1 style='border-collapse: collapse'>{cells}</table>"))
     assert table.rows == rows
+
+
+def test_rules_that_were_drawn_by_hand_may_be_askew():
+    page = "".join(rule(72, y, 500, y + 1.4) for y in (186, 206, 226, 246))
+    page += "".join(rule(x, 186, x + 0.5, 247) for x in (*XS, 500))
+    page += row(HEAD, 200) + row(["Saw", "", "7"], 220) + row(["", "Charged", ""], 240)
+    assert tables(write(page)) == [[HEAD, ["Saw", "", "7"], ["", "Charged", ""]]]
+
+
+def test_the_sides_of_an_arrow_over_a_table_are_no_rules():
+    arrow = "150 600 m 230 600 l 230 596 l 240 606 l 230 616 l 230 612 l 150 612 l h S "
+    assert tables(write(stock(200) + grid(range(186, 267, 20)) + arrow)) == [STOCK]

@@ -18,6 +18,8 @@ WHITE: Colour = (1.0, 1.0, 1.0)
 _THIN = 3.5  # a filled bar up to this thick is a line
 _PALE = 0.75  # a lighter line is part of a background pattern
 _LEVEL = 0.7  # points: a line that strays less is level or upright
+_ASKEW = 0.01  # so is one that strays by this share of its length, if that is less than _THIN: it was drawn by hand
+_MOST_SIDES = 11  # of a shape such as an arrow, whose sides are no rules. A box with round corners has more.
 _TRANSLUCENT, _OPAQUE = 0.9, 0.99  # opacity: text can be read through the first, and never through the second
 _LARGEST_BULLET = 16
 
@@ -142,15 +144,15 @@ class Canvas(Struct):
     def add_stroke(self, path: list[Subpath], state: State) -> None:
         reach = state.line_width * math.hypot(*state.matrix[:2]) / 2
         for points in path:
-            slanted = False
-            for (x0, y0), (x1, y1) in pairwise(points):
-                left, top, right, bottom = box = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
-                if right - left < _LEVEL or bottom - top < _LEVEL:
-                    self._add_rule(box, state, state.stroke, 2 * reach)
-                else:
-                    slanted = True
+            sides = [(min(a, c), min(b, d), max(a, c), max(b, d)) for (a, b), (c, d) in pairwise(points)]
+            level = list(filter(_is_level, sides))
+            slanted = len(sides) - len(level)
+            is_polygon = slanted > 1 and len(sides) <= _MOST_SIDES and points[0] == points[-1]
+            for box in () if is_polygon else level:
+                self._add_rule(box, state, state.stroke, 2 * reach)
+            for left, top, right, bottom in sides if reach > _THIN else ():
                 bar = intersection((left - reach, top - reach, right + reach, bottom + reach), state.clip)
-                if reach > _THIN and area(bar):  # broad enough to hide text, or to be its background
+                if area(bar):  # broad enough to hide text, or to be its background
                     self.shapes.append(PaintedShape(bar, state.stroke, False, state.shows_through(state.stroke_alpha)))
             if slanted and state.stroke != WHITE:
                 self._add_curve(bounds_of(points), state)
@@ -197,6 +199,12 @@ class Canvas(Struct):
             self.bars.append(Bar(left, right, (top + bottom) / 2, thickness, colour, len(self.shapes)))
         elif not horizontal and bottom > top and right - left > -1:
             rules.append(RulingLine(False, (left + right) / 2, top, bottom))
+
+
+def _is_level(side: Box) -> bool:
+    width, height = side[2] - side[0], side[3] - side[1]
+    stray = min(width, height)
+    return stray < _LEVEL or stray < min(_ASKEW * max(width, height), _THIN)
 
 
 def _covers_fully(state: State) -> bool:
