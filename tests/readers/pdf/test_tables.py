@@ -1,5 +1,8 @@
+from itertools import pairwise
+
 import pytest
 
+from portal_extract.readers.pdf.tables.agreement import DIAGRAM
 from tests.readers.pdf.writing import elements, extract, lines, rule, text, write
 
 XS = (72, 200, 400)
@@ -208,3 +211,30 @@ def test_rules_that_were_drawn_by_hand_may_be_askew():
 def test_the_sides_of_an_arrow_over_a_table_are_no_rules():
     arrow = "150 600 m 230 600 l 230 596 l 240 606 l 230 616 l 230 612 l 150 612 l h S "
     assert tables(write(stock(200) + grid(range(186, 267, 20)) + arrow)) == [STOCK]
+
+
+def test_names_just_above_the_frame_are_its_header():
+    assert tables(write(row(HEAD, 182) + stock(200) + grid(range(186, 267, 20)))) == [[HEAD, *STOCK]]
+
+
+def test_boxes_that_lines_join_are_a_diagram_and_no_table():
+    boxes = {"Director": (250, 200), "Stores": (100, 300), "Loans": (250, 300), "Repairs": (400, 300)}
+    page = "".join(frame([x, x + 90], [y, y + 30]) + text(name, x + 9, y + 19) for name, (x, y) in boxes.items())
+    page += rule(295, 230, 295, 300) + rule(145, 265, 445, 265) + rule(145, 265, 145, 300) + rule(445, 265, 445, 300)
+    content = extract(write(page)).content
+    assert [element.text for element in content.elements if element.type != "Gap"] == list(boxes)
+    assert [gap.reason for gap in content.gaps] == [DIAGRAM]
+
+
+def test_entries_that_fill_a_narrow_column_are_not_one_text():
+    rows = [[f"A house of {number} rooms", str(40 + number)] for number in range(2, 8)]
+    page = frame([70, 186, 260], [186, 310]) + lines([name for name, _ in rows], 74, 200, 20)
+    assert tables(write(page + lines([fee for _, fee in rows], 200, 200, 20))) == [rows]
+
+
+def test_white_lines_part_the_unshaded_cells_between_shaded_ones():
+    page = "0.8 g 72 534 128 80 re f 400 534 100 80 re f 0 g 1 G "
+    for top in (186, 226):
+        page += "".join(frame([left, right], [top, top + 40]) for left, right in pairwise((*XS, 500)))
+    page += row(["Saw", "Sharp and|clean", "7"], 200) + row(["Drill", "Charged", "3"], 240)
+    assert tables(write(page)) == [[["Saw", "Sharp and clean", "7"], STOCK[1]]]

@@ -100,10 +100,10 @@ def test_a_box_of_text_that_touches_a_table_is_no_cell():
     assert [element.text for element in elements(write(page)) if not element.rows] == [" ".join(PROSE)]
 
 
-def test_a_header_that_stands_outside_its_table_is_doubtful():
+def test_cells_that_stand_outside_their_table_are_doubtful():
     heads = ["Tools", "Rooms", "Books"]
     page = frame([70, 200, 330, 460], [200, 220, 240])
-    page += "".join(text(head, x, 192) + lines("12", x, 214, 20) for head, x in zip(heads, (75, 205, 335), strict=True))
+    page += "".join(text(head, x, 256) + lines("12", x, 214, 20) for head, x in zip(heads, (75, 205, 335), strict=True))
     assert list(doubts(write(page))) == heads
 
 

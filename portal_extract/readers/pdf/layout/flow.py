@@ -109,7 +109,7 @@ class Flow:
             texts = [[Cell(_text_of(cell.segments, rtl)) for cell in row] for row in rows]
             self._last_was_layout = lays_out_text(texts, has_header=True) and not (goes_on and len(rows) < 2)
         self._last_table = JoinedTable(grid, page, column)
-        if not self._last_was_layout:
+        if not (self._last_was_layout or grid.is_drawing):
             yield self._last_table
         elif not grid.ruled and all(len(row[0].segments) == 1 for row in rows if len(row) > 1):
             yield from self._cells(_hanging_points(rows), page)

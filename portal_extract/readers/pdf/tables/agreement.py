@@ -13,6 +13,7 @@ from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.stacked_rows import entries, split_band, split_stacked_rows
 
 UNSURE_CELLS = "which cell each text of the table above belongs to"
+DIAGRAM = "how the texts of a diagram are connected"
 _LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
 _CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns. Figures need less.
 _FEWEST_ROWS, _MOST_ROWS = 3, 0.6  # that must have text on both sides of it: a count, and a share
@@ -28,6 +29,9 @@ def is_recognised(grid: TableGrid) -> bool:
 
 def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
     """Split the cells that hold several rows or columns. If a scanned table is still in doubt, the page says so."""
+    if grid.is_drawing:
+        page.unread.append(UnreadArea(grid.box, DIAGRAM, density=0))
+        return grid
     if not is_recognised(grid):
         return split_stacked_rows(grid)
     for column in reversed(range(len(grid.xs) - 1)):

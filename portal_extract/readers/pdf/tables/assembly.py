@@ -19,6 +19,7 @@ from portal_extract.text.cells import Cell
 from portal_extract.text.table_headers import SAMPLE_ROWS
 from portal_extract.text.tables import build_table
 
+_NARROWEST = 8  # points, of an empty column
 _FEWEST_STEPS = 6  # merged cells make fewer
 
 
@@ -39,7 +40,7 @@ class JoinedTable:
         last = self.parts[-1][0]
         if column == self.column or len(grid.xs) != len(last.xs):
             return False
-        if _texts(_rows(grid)[0]) == _texts(_rows(self.parts[0][0])[0]):
+        if _texts(_rows(grid, set())[0]) == _texts(_rows(self.parts[0][0], set())[0]):
             return True
         if len({segment.tag.table for part in (last, grid) for segment in part.segments()} - {0}) > 1:
             return False
@@ -76,10 +77,11 @@ class JoinedTable:
 
     def _joined_rows(self) -> tuple[list[_PlacedRow], int]:
         """The rows of all parts without the repeats of the header, and how many of them were repeated."""
-        rows = _placed_rows(*self.parts[0])
+        unused = _unused_columns([grid for grid, _ in self.parts])
+        rows = _placed_rows(*self.parts[0], unused)
         headers = 0
         for grid, page in self.parts[1:]:
-            more = _placed_rows(grid, page)
+            more = _placed_rows(grid, page, unused)
             pairs = enumerate(zip(rows, more, strict=False))
             repeated = next((index for index, (a, b) in pairs if _texts(a.cells) != _texts(b.cells)), 0)
             headers = max(headers, repeated)
@@ -96,9 +98,9 @@ class JoinedTable:
         return rows, headers
 
 
-def _placed_rows(grid: TableGrid, page: PdfPage) -> list[_PlacedRow]:
+def _placed_rows(grid: TableGrid, page: PdfPage, unused: set[int]) -> list[_PlacedRow]:
     """The boxes of the rows with text fill the table's box, so that they also cover merged cells."""
-    rows = [_PlacedRow(cells) for cells in _rows(grid)]
+    rows = [_PlacedRow(cells) for cells in _rows(grid, unused)]
     filled = [(row, extent) for row in rows if (extent := _vertical_extent(row.cells))]
     _, first, _, last = union([grid.box, *map(box_of, grid.segments())])
     edges = [first, *((above[1] + below[0]) / 2 for (_, above), (_, below) in pairwise(filled)), last]
@@ -151,15 +153,19 @@ def _ends_in_steps_on_the_right(grid: TableGrid) -> bool:
     return min(len(set(ends.values())), from_left) > max(_FEWEST_STEPS, len(ends) / 2)
 
 
-def _rows(grid: TableGrid) -> list[list[GridCell]]:
-    """Without the rows and columns in which no cell with text begins: the gaps of double borders and the like."""
-    filled = [cell for cell in grid.cells if cell.segments]
-    narrow = {x for x in range(len(grid.xs) - 1) if grid.xs[x + 1] - grid.xs[x] < 8} - {
-        c.column for c in filled if c.colspan == 1
-    }
+def _unused_columns(parts: list[TableGrid]) -> set[int]:
+    """The gaps of double borders, and the columns made by a line that borders no text."""
+    filled = [cell for part in parts for cell in part.cells if cell.segments]
+    edges = {x for cell in filled for x in (cell.column, cell.column + cell.colspan)}
+    unused = {x for cell in filled for x in range(cell.column, cell.column + cell.colspan)} - edges
+    unused |= {x for x, (left, right) in enumerate(pairwise(parts[0].xs)) if right - left < _NARROWEST}
+    return unused - {cell.column for cell in filled if cell.colspan == 1}
+
+
+def _rows(grid: TableGrid, unused: set[int]) -> list[list[GridCell]]:
     rows: defaultdict[int, list[GridCell]] = defaultdict(list)
     for cell in sorted(grid.cells, key=lambda cell: cell.column):
-        colspan = sum(x not in narrow for x in range(cell.column, cell.column + cell.colspan))
+        colspan = sum(x not in unused for x in range(cell.column, cell.column + cell.colspan))
         if colspan or cell.segments:
             rows[cell.row].append(GridCell(cell.row, cell.column, cell.rowspan, max(colspan, 1), cell.segments))
     return [rows[number] for number in range(max(rows) + 1)]

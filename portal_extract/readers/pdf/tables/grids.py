@@ -7,8 +7,10 @@ from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from portal_extract.model import Box
+from portal_extract.readers.pdf.lines.rows import is_marker, rows_of, runs_right_to_left, without
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import RulingLine
 
@@ -17,6 +19,8 @@ _SHORTEST = 6.0
 _UNDRAWN = 0.3  # of the side of a cell, at each end
 _PAGE_BODY = 0.45  # of the page's height
 _LARGEST_CELL = 3  # rows, columns and lines, all at once
+_MOST_OPEN = 0.3  # of the cells. Tables of real files have under 0.1, and their diagrams more than this.
+_HEADER_REACH, _FEWEST_NAMES = 1.5, 3  # ems above the frame; two texts may be a caption and a unit
 _LEAST_FILLED = 0.1  # of the cells
 _MOST_POSITIONS = 40_000  # a denser mesh is a drawing: no page has room for so many cells
 
@@ -27,6 +31,7 @@ class GridCell(Struct, gc=False):
     rowspan: int = 1
     colspan: int = 1
     segments: list[Segment] = []
+    is_open: bool = False  # a side of it has no line, so it is only a part of some space that is no rectangle
 
 
 class TableGrid(Struct, gc=False):
@@ -37,6 +42,7 @@ class TableGrid(Struct, gc=False):
     bottom: float
     cells: list[GridCell]
     ruled: bool = True
+    is_drawing: bool = False  # boxes and the lines that join them, whose texts are read one after another
 
     @property
     def left(self) -> float:
@@ -87,8 +93,9 @@ def find_grids(
         for grid, ys in _grids(lines, [grid.box for grid in grids], page_height):
             rest = _fill(grid, ys, segments)
             if _is_table(grid, page_height):
+                grid.is_drawing = sum(cell.is_open for cell in grid.cells) > _MOST_OPEN * len(grid.cells)
                 grids.append(grid)
-                segments = rest
+                segments = rest if grid.is_drawing else _take_header(grid, rest)
     return grids, segments
 
 
@@ -143,7 +150,7 @@ def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Ite
     ]
     start = 0
     for end, resume in [*((cell.row, cell.row + cell.rowspan) for cell in frames), (len(ys) - 1, 0)]:
-        part = [GridCell(c.row - start, c.column, c.rowspan, c.colspan) for c in cells if start <= c.row < end]
+        part = [replace(cell, row=cell.row - start) for cell in cells if start <= cell.row < end]
         if part:
             yield TableGrid(xs, ys[start], ys[end], part), ys[start : end + 1]
         start = resume
@@ -177,7 +184,9 @@ def _cells(lines: list[RulingLine], xs: list[float], ys: list[float]) -> list[Gr
             ):
                 below += 1
             taken.update((y, x) for y in range(row, below) for x in range(column, right))
-            cells.append(GridCell(row, column, below - row, right - column))
+            walls = ((y, x) in borders for x in (column, right) if 0 < x < len(xs) - 1 for y in range(row, below))
+            floors = ((y, x) in top_borders for y in (row, below) if 0 < y < len(ys) - 1 for x in range(column, right))
+            cells.append(GridCell(row, column, below - row, right - column, [], not (all(walls) and all(floors))))
     return cells
 
 
@@ -199,10 +208,36 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
         (cell.segments if cell else rest).append(segment)
     for cell in grid.cells:
         # A box of text may touch a table, or stand in the corner that a table of steps leaves free.
-        if min(cell.rowspan, cell.colspan, len(cell.segments)) > _LARGEST_CELL:
+        if min(cell.rowspan, cell.colspan) > _LARGEST_CELL and (cell.is_open or len(cell.segments) > _LARGEST_CELL):
             rest += cell.segments
             cell.segments = []
     return rest
+
+
+def _take_header(grid: TableGrid, segments: list[Segment]) -> list[Segment]:
+    """Names just above the frame, one for each column or for each of some equal groups, become the first row."""
+    near = [s for s in segments if 0 < grid.top - s.baseline < _HEADER_REACH * s.size and not s.angle]
+    names = rows_of(near)[-1] if len(near) >= _FEWEST_NAMES else []
+    if len(names) < _FEWEST_NAMES or any(is_marker(name) or ":" in name.text for name in names):
+        return segments
+    firsts = [bisect_left(grid.xs, name.left + _NEAR) - 1 for name in names]
+    step, count = firsts[1] - firsts[0], len(grid.xs) - 1
+    if step < 1:
+        return segments
+    # The labels of the rows come before the groups, and may have no name.
+    start = firsts[0] if step == 1 else 0 if runs_right_to_left(names, False) else count - step * len(names)
+    header = [GridCell(0, start + step * index, 1, step, [name]) for index, name in enumerate(names)]
+    named = range(start, start + step * len(names))
+    if start < 0 or named.stop > count or not all(_holds(grid, cell, cell.segments[0]) for cell in header):
+        return segments
+    header += [GridCell(0, column) for column in range(count) if column not in named]
+    grid.cells = header + [replace(cell, row=cell.row + 1) for cell in grid.cells]
+    grid.top = min(name.top for name in names)
+    return without(names, segments)
+
+
+def _holds(grid: TableGrid, cell: GridCell, segment: Segment) -> bool:
+    return grid.xs[cell.column] - _NEAR < segment.left and segment.right < grid.xs[cell.column + cell.colspan] + _NEAR
 
 
 def _is_table(grid: TableGrid, page_height: float) -> bool:

@@ -18,6 +18,7 @@ from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
 _DIGITS = re.compile(r"\d+")
 _PADDING = 1.0  # in ems, on the two sides of a cell together
+_MOST_BY_CHANCE = 4  # rows that a text which wraps may be level with, one line each
 _LEVEL = 0.4  # in ems: lines of two cells that are closer than this are on one row
 
 
@@ -85,7 +86,9 @@ def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:
     """Whether it is one text that belongs to all the rows: it wraps beside them, or it heads the band."""
     if not cell.segments or len(_figures(cell, grid)) > 1 or len(own := entries(cell, grid)) > 1:
         return False
-    if len(own[0]) == len(tops):  # it may as well have one line for each row
+    if len(own[0]) == len(tops):  # it has one line for each row
+        if len(tops) > _MOST_BY_CHANCE or len({line[0].logical().split()[0] for line in own[0]}) == 1:
+            return False  # the lines of a text that wraps do not begin alike
         cell.segments[0].doubtful += (cell.segments[0].logical(),)
     if len(own[0]) > 1:
         return len(tops) > 2 or " " in own[0][0][0].text
