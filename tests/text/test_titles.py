@@ -12,6 +12,10 @@ COUNCIL_H1 = Element("Title", "Port Council", level=1, style=TextStyle(bold=True
 MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=TextStyle(bold=True, size=30))
 
 
+def centred_h1(text):
+    return Element("Title", text, level=1, style=TextStyle(bold=True, size=16, centred=True))
+
+
 @pytest.mark.parametrize(
     ("lines", "declared", "title"),
     [
@@ -103,6 +107,15 @@ MISREAD_LOGO = Element("NarrativeText", "Prot Athorty", confidence=0.6, style=Te
         (BODY, "Leave rules | Forms (repealed)", "Leave rules"),
         (["## Leave (repealed)", RULE, "## Requests", RULE], "Leave | Staff portal", "Leave (repealed)"),
         (["Leave (repealed)", RULE, "## Requests", RULE], "Leave | Staff portal", "Leave"),
+        ([centred_h1("Port dues"), centred_h1("_" * 30), RULE], None, "Port dues"),
+        ([centred_h1("Port dues"), centred_h1("Introduction"), RULE], None, "Port dues"),
+        (["## Complaints", *["Name: ......"] * 45, "# (All of this is kept in confidence)"], None, "Complaints"),
+        (["# Courses", plain_table([["Pilot", "12"]] * 30), "# Glossary of Terms", RULE], None, "Courses"),
+        (
+            ["# Employee:", "Name:", "# Employer:", "Name:"],
+            "Accommodation Referral Form",
+            "Accommodation Referral Form",
+        ),
     ],
 )
 def test_the_title_is_the_one_that_the_document_shows(lines, declared, title):
@@ -163,7 +176,8 @@ def test_a_date_of_making_or_of_publication_is_refused(reading, date):
 )
 def test_a_word_header_that_names_the_text_is_its_title(header, title):
     body = [paragraph(text) for text in ("Article 1", "Members pay their dues before the season starts.")]
-    assert Read(docx(*body, links={"header": root("w:hdr", paragraph(header))})).content.title == title
+    links = {"header": root("w:hdr", paragraph(header))}
+    assert Read(docx(*body, links=links, title="March 29, 2005")).content.title == title
 
 
 @pytest.mark.parametrize("line", ["Law" + "a." * 100_000 + " x", "قرر" + "_" * 200_000 + " x"], ids=["dots", "blank"])

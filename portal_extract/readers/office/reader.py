@@ -55,7 +55,7 @@ def read_office(
     return Reading(
         findings.elements,
         findings.removed,
-        title=title if title and title.lower() not in _STOCK_TITLES else findings.title,
+        title=findings.title or (title if title and title.lower() not in _STOCK_TITLES else None),
         language=core.findtext("{*}language"),
         updated=core.findtext("{*}modified"),
         created=core.findtext("{*}created"),

@@ -26,13 +26,14 @@ from portal_extract.text.structure.title_words import (
     names_instrument,
 )
 
-WORDS = re.compile(r"[^\W\d]{3,}")
+WORDS = re.compile(r"[^\W\d_]{3,}")
 _FIELD = re.compile(r"[^:]{1,30}:[\W\d_]+|\w+ ?: \w+")  # of a form: "Date: ../../....", "Status: final"
 _SECTION_OF_CODE = re.compile(r"\d+[.-]\d")
 
 FRONT_LINES = 40  # a cover and a letterhead end within so many
 _FRONT_ELEMENTS = 160  # list items and tables count here too
 _MOST_PROSE = 1500  # characters of sentences, after which the front matter is over
+_MOST_ROWS = 20  # of a table in the front matter, such as a list of revisions
 LONGEST_TITLE = 300  # characters
 _MOST_LINES = 5  # of a title
 _SUBTITLE_WORDS = 20  # a longer line with a full stop is a sentence
@@ -143,7 +144,9 @@ class FrontMatter:
             if self._starts_body(heading):
                 break
             if heading.authored and heading.level == 1:
-                return heading if WORDS.search(self._lines.elements[heading.index].text) else None
+                is_closing_line = FRONT_LINES < heading.index == len(self._lines.elements) - 1
+                has_words = WORDS.search(self._lines.elements[heading.index].text)
+                return heading if has_words and not is_closing_line else None
         return None
 
     def _starts_body(self, heading: Heading) -> bool:
@@ -164,6 +167,8 @@ class FrontMatter:
         for index, element in enumerate(self._lines.elements[:end]):
             heading = self._at.get(index)
             if (heading and self._starts_body(heading)) or count == FRONT_LINES or prose > _MOST_PROSE:
+                break
+            if len(element.rows or ()) > _MOST_ROWS:
                 break
             if self._is_line(index, element, heading):
                 count += 1

@@ -8,7 +8,7 @@ _INSTRUMENTS = (
     "|by-?laws|statutes?|policy|procedures?|circular|bill|convention|agreement|guidelines?|handbook|manual"
     "|treaty|traite|acte|standards?|notice|memorandum|terms|guide|avis|note (?:de|aux?)|conditions generales"
     "|proclamation|guidance|specification|contract|articles of \\w+|manuel|directives|regles|contrat|cahier des charges"
-    "|tarifs|bareme|formulaire|bulletin d(?:e|'\\w+)|proces.verbal|rapport|report|(?:ال)?(?:استماره|تقرير)|گزارش"
+    "|tarifs|bareme|formulaire|bulletin d(?:e|'\\w+)|proces.verbal|rapport|report|form|(?:ال)?(?:استماره|تقرير)|گزارش"
     "|(?:ال)?(?:مذكره|نشره|ارشادات|معيار|اجراءات|تنظيم)|استاندارد|راهنماي?|اطلاعيه"
     "|loi|decret|arrete|ordonnance|reglement|statuts|charte|circulaire|dahir|deliberation|politique|accord"
     "|(?:ال)?(?:قانون|نظام|لايحه|قرار|مرسوم|امر|ظهير|دستور|تعميم|تعليمات|قواعد|ضوابط|سياسه|ميثاق|دليل|اتفاقيه|مدونه|مجله)"
@@ -52,7 +52,7 @@ PUBLISHER = re.compile(
 CONTACT = re.compile(r"\b\d{5}\b|\b(?:tel|fax|phone|هاتف|تلفن)\b|://|www\.|\w@\w")
 NOT_TITLE = re.compile(
     rf"[\W\d]*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
-    r"|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
+    r"|introduction$|preamb(?:le|ule)$|(?:ال)?مقدمه$|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
 )
 # The recitals follow the title, and cite other laws.
 RECITAL = re.compile(

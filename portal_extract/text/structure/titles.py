@@ -114,6 +114,8 @@ def _for_wording(block: Block, front: FrontMatter) -> float:
 
 def _for_heading_style(block: Block, front: FrontMatter) -> float:
     level, is_alone = block.first.level, front.is_alone(block)
+    if not is_alone and block.first.text.endswith(":"):  # it leads into a part of a form
+        return _Points.LOWER_HEADING
     if level == 1:
         return _Points.ONLY_H1 if is_alone else _Points.TOP_HEADING
     return _Points.TOP_HEADING if is_alone and level == min(front.levels) else _Points.LOWER_HEADING

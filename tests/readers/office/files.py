@@ -85,7 +85,7 @@ def root(tag, content, attributes=""):
     return f'<{tag} xmlns="{SCHEMAS}/spreadsheetml/2006/main" {prefixes} {attributes}>{content}</{tag}>'
 
 
-def package(folder, main, links):
+def package(folder, main, links, title=""):
     """`links` has each related part by its name, which is its id and its kind, then a number if need be.
 
     A part is its data, or a pair of its data and its own links.
@@ -104,7 +104,8 @@ def package(folder, main, links):
     return zipped(
         {
             "[Content_Types].xml": f'<Types xmlns="{SCHEMAS}/package/2006/content-types">{types}</Types>',
-            "_rels/.rels": _relationships({"officeDocument": f"{folder}/main.xml"}),
+            "_rels/.rels": _relationships({"officeDocument": f"{folder}/main.xml", "core-properties": "core.xml"}),
+            "core.xml": f"<coreProperties><title>{title}</title></coreProperties>",
             **entries,
         }
     )
@@ -118,10 +119,10 @@ def _relationships(targets):
     return f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{links}</Relationships>'
 
 
-def docx(*blocks, links=None, **parts):
+def docx(*blocks, links=None, title="", **parts):
     """`parts` has the content of styles, numbering, footnotes and the like."""
     related = {name: root(f"w:{name}", content) for name, content in parts.items()}
-    return package("word", root("w:document", f"<w:body>{''.join(blocks)}</w:body>"), related | (links or {}))
+    return package("word", root("w:document", f"<w:body>{''.join(blocks)}</w:body>"), related | (links or {}), title)
 
 
 def run(text, look=""):
