@@ -7,6 +7,7 @@ any page with the same sheets, so that answer is worked out once. Only tests of 
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -14,7 +15,7 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.css.cascade import Cascade, Match
 from portal_extract.readers.html.css.grammar import Compound, Selector
 from portal_extract.readers.html.css.matching import Matcher, is_local
-from portal_extract.readers.html.css.stylesheet import ANY, WHOLE_RULE, StyleRule, attribute_key, key_of, run_end
+from portal_extract.readers.html.css.stylesheet import ANY, WHOLE_RULE, StyleRule, attribute_key, key_of
 from portal_extract.readers.html.dom.tree import class_names, tag_of
 
 
@@ -60,51 +61,33 @@ class Context:
 
 
 class Automaton:
-    """At first it has only the browser's rules. Those of the page's sheets are added one by one, or all at once.
+    """It starts with all rules, or only the browser's. Declarations are parsed when an element first has their key."""
 
-    Either way a rule is parsed only when an element first has its key.
-    """
-
-    def __init__(self, cascade: Cascade) -> None:
+    def __init__(self, cascade: Cascade, *, has_all: bool = False) -> None:
         self.cascade = cascade
         self.root = Context(frozenset(), frozenset())
         # The attributes under which steps are keyed, and whether any of those keys holds a value.
         self.keyed_attributes: dict[str, bool] = {}
         self._starts: dict[str, list[Step]] = {}
-        self._chosen: dict[str, list[tuple[int, StyleRule, int]]] = defaultdict(list)  # as `add_selector` got them
+        self._chains: dict[str, list[tuple[int, StyleRule, Selector]]] = defaultdict(list)
         self._opening: dict[tuple[str, str], Candidates] = {}
         self._contexts: dict[tuple[frozenset[Step], frozenset[Step]], Context] = {}
-        self._holders: dict[str, list[int]] = defaultdict(list)  # the positions of the whole sheets, by their keys
         self._lifts_far = any(sheet.lifts_far for sheet, *_ in cascade.sheets)
-        self.has_all = False
-        self._add_sheet(0)
+        self.has_all = has_all
+        for position, (sheet, *_) in enumerate(cascade.sheets if has_all else cascade.sheets[:1]):
+            for rule in sheet.all_rules:
+                self.add(position, rule, WHOLE_RULE)
 
-    def add_selector(self, position: int, rule: StyleRule, part: int) -> bool:
+    def add(self, position: int, rule: StyleRule, part: int) -> bool:
         """Add one selector of a rule, or all if `part` is WHOLE_RULE. Tell whether earlier answers are now wrong."""
-        keys = rule.first_keys[part : part + 1] if part != WHOLE_RULE else []
         is_late = False
-        for key in keys or self._chains(rule, part):
-            self._chosen[key].append((position, rule, part))
+        for key, chain in _keyed_chains(rule, part):
+            self._chains[key].append((position, rule, chain))
             self._note_key(key)
             is_late |= self._starts.pop(key, None) is not None or key[0] == "["
         if is_late:
             self._opening = {}
         return is_late
-
-    def _chains(self, rule: StyleRule, part: int) -> dict[str, list[Selector]]:
-        is_idle = not rule.declarations or (not self._lifts_far and rule.is_cosmetic)
-        return {} if is_idle else rule.chains_by_key(part)
-
-    def add_all(self) -> None:
-        self.has_all = True
-        self._starts, self._chosen, self._opening = {}, defaultdict(list), {}
-        for position in range(1, len(self.cascade.sheets)):
-            self._add_sheet(position)
-
-    def _add_sheet(self, position: int) -> None:
-        for key in self.cascade.sheets[position].sheet.rules:
-            self._holders[key].append(position)
-            self._note_key(key)
 
     def _note_key(self, key: str) -> None:
         if key[0] == "[":
@@ -150,19 +133,17 @@ class Automaton:
         if (steps := self._starts.get(key)) is not None:
             return steps
         # Until all rules are in, a key with no steps is remembered, since a later selector may start with it.
-        if self.has_all and key not in self._holders:
+        if self.has_all and key not in self._chains:
             return _NO_STEPS
-        sheets = self.cascade.sheets
-        whole = [(n, rule, WHOLE_RULE) for n in self._holders.get(key, ()) for rule in sheets[n].sheet.rules[key]]
         steps = self._starts[key] = [
             self._step(chain, 0, self.cascade.match(position, rule, chain.specificity))
-            for position, rule, part in (*whole, *self._chosen.get(key, ()))
-            for chain in self._chains(rule, part).get(key, ())
+            for position, rule, chain in self._chains.get(key, ())
+            if rule.declarations and (self._lifts_far or not rule.is_cosmetic)
         ]
         return steps
 
     def _step(self, selector: Selector, first: int, match: Match) -> Step:
-        last = run_end(selector, first)
+        last = _run_end(selector, first)
         compound = selector.compounds[last]
         then = self._step(selector, last + 1, match) if last + 1 < len(selector.compounds) else None
         key = key_of(compound, self.cascade.quirks)
@@ -174,6 +155,20 @@ class Automaton:
         return Step(
             selector, first, last, match, then, key, local and is_local(compound), attributes_read(compound), needs
         )
+
+
+@lru_cache(maxsize=4096)  # every list of sheets has the browser's rules, and most have a framework's
+def _keyed_chains(rule: StyleRule, part: int) -> list[tuple[str, Selector]]:
+    """Each with the key of its first step."""
+    return [(key_of(chain.compounds[_run_end(chain, 0)], rule.place.quirks), chain) for chain in rule.chains(part)]
+
+
+def _run_end(selector: Selector, first: int) -> int:
+    """The last of the compounds that sibling combinators join to the one at `first`."""
+    compounds = selector.compounds
+    while first + 1 < len(compounds) and compounds[first + 1].combinator in "+~":
+        first += 1
+    return first
 
 
 def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Candidates) -> Candidates:

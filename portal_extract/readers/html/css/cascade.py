@@ -1,5 +1,6 @@
 """A page's stylesheets in order, and which of an element's declarations win."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter, itemgetter
@@ -60,7 +61,8 @@ class Cascade:
 
     def natural_display(self, tag: str) -> str:
         """How an element that a page hides is laid out once it is shown."""
-        declared = (each for rule in self.sheets[0].sheet.rules.get(tag, ()) for each in rule.declarations)
+        rules = (rule for rule in self.sheets[0].sheet.all_rules if tag in re.split(r"[,\s]", rule.prelude))
+        declared = (each for rule in rules for each in rule.declarations)
         return next((each.value for each in declared if each.name == "display" and each.value != "none"), "inline")
 
     def keyframes(self, name: str) -> Keyframes:

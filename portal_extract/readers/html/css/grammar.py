@@ -1,25 +1,14 @@
 """Parsing selectors. One that Chromium would refuse is refused here, since that drops its whole rule."""
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from msgspec import Struct
-from msgspec.structs import replace
 from tinycss2.nth import parse_nth
 
-from portal_extract.readers.html.css.syntax import (
-    BRACKETS,
-    PARENTHESES,
-    Token,
-    by_comma,
-    function,
-    keyword,
-    solid,
-    text_of,
-    tokens,
-    too_deep,
-    words,
-)
+from portal_extract.readers.html.css.syntax import COMMENT, closing, keyword, solid, text_of, tokens, too_deep, words
 
 _ID, _CLASS, _TAG = 1 << 40, 1 << 20, 1  # specificity, packed into one number
 _MAX_STEPS = 120  # bounds the recursion of matching
@@ -105,18 +94,19 @@ _PSEUDO_ELEMENT = re.compile(
     r"|scroll-(marker(-group)?|button)|view-transition.*|-webkit-.*"
 )
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
-_NAME = r"[a-zA-Z_][a-zA-Z0-9_-]*+"
-_SIMPLE_START = re.compile(rf"([a-zA-Z][a-zA-Z0-9-]*+)?+(?:#({_NAME}))?+((?:\.{_NAME})*+)")
-_COMPOUND_OR_SIGN = re.compile(
-    rf"""((?:[^][(){{}} \t\r\n\f>+~,"'/\\]++|\\[^0-9a-fA-F\r\n\f]|{PARENTHESES}|{BRACKETS})++)|([^ \t\r\n\f])""", re.S
-)
+_COMBINATORS = (">", "+", "~")
+_ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}+(?:\r\n|[ \t\r\n\f])?+|[^\r\n\f]|\Z)"
+# An identifier (CSS Syntax 3, 4.3.9). The sets name the ASCII characters that cannot start one, or stand in one.
+_NAME = rf"(?:--|-?+(?:[^\0-@\[-^`{{-\x7f]|{_ESCAPE}))(?:[^\0-,./:-@\[-^`{{-\x7f]++|{_ESCAPE})*+"
+_SKIPPED = rf"{COMMENT}|\*\|(?=\*|{_NAME})"  # the second says that any namespace will do
+# A simple selector up to its bracket, white space, a comment, or any other character.
+_PIECE = re.compile(rf"[.#]?+{_NAME}|::?{_NAME}(\()?|([(\[])|[ \t\r\n\f]++|{_SKIPPED}|.", re.S)
+_TAG_NAME = re.compile(_NAME)
 
 
 def parse_selectors(text: str, parent: Selectors = ()) -> Selectors:
     """A selector list. `parent` is what `&` means in a nested rule."""
-    if not parent and (simple := _list_by_compounds(text)):
-        return simple
-    return tuple(_Parser(parent).nested(part) for part in by_comma(tokens(text)))
+    return tuple([_Parser(parent).nested(pieces) for pieces in _cut(text)])
 
 
 def parse_scope(prelude: str, parent: Selectors) -> Selectors:
@@ -132,53 +122,22 @@ def parse_scope(prelude: str, parent: Selectors) -> Selectors:
     return (root,)
 
 
-def _list_by_compounds(text: str) -> Selectors:
-    """The list, parsed compound by compound so that the slow tokeniser sees each distinct piece once.
-
-    Empty if it is invalid or unusual: the full parser then decides.
-    """
-    selectors, selector, combinator, depth = [], Selector([]), "", 1
-    for word, sign in (*_COMPOUND_OR_SIGN.findall(text), ("", ",")):
-        if word and not selector.pseudo_element and (own := _one_compound(word)):
-            compound = own.compounds[0]
-            selector.compounds.append(replace(compound, combinator=combinator))
-            selector.specificity += own.specificity
-            selector.pseudo_element, combinator, depth = own.pseudo_element, " ", max(depth, own.steps - 1)
-        elif sign in (">", "+", "~") and combinator == " ":
-            combinator = sign
-        elif sign == "," and combinator == " " and depth + len(selector.compounds) <= _MAX_STEPS:
-            selector.steps = depth + len(selector.compounds)
-            selectors.append(selector)
-            selector, combinator, depth = Selector([]), "", 1
-        else:
-            return ()
-    return tuple(selectors)
+def _cut(text: str) -> list[list[str]]:
+    """The simple selectors and combinators of each selector in a list. tinycss2 takes many times as long over this."""
+    selectors: list[list[str]] = [[]]
+    end = 0
+    while match := _PIECE.match(text, start := end):
+        end = closing(text, match.end() - 1) + 1 if match.lastindex else match.end()
+        piece = text[start:end]
+        if piece == ",":
+            selectors.append([])
+        elif piece[:2] not in ("/*", "*|"):
+            selectors[-1].append(piece)
+    return selectors
 
 
-@lru_cache(maxsize=16_384)
-def _one_compound(word: str) -> Selector | None:
-    match = _SIMPLE_START.match(word)
-    assert match  # it matches the empty string too
-    tag, name, classes, rest = match[1] or "", match[2], match[3].split(".")[1:], word[match.end() :]
-    if not match.end() or rest[:1] not in ("", ":", "["):
-        return _tokenised_compound(word)
-    tail = _tokenised_compound(rest) if rest else Selector([Compound()], steps=2)
-    if tail is None:
-        return None
-    last = tail.compounds[0]
-    ids = (name, *last.ids) if name else last.ids
-    compound = Compound("", tag.lower(), ids, (*classes, *last.classes), last.attributes, last.pseudos)
-    specificity = tail.specificity + _ID * bool(name) + _CLASS * len(classes) + _TAG * bool(tag)
-    return Selector([compound], tail.pseudo_element, specificity, tail.steps)
-
-
-@lru_cache(maxsize=4096)
-def _tokenised_compound(word: str) -> Selector | None:
-    try:
-        selector = _Parser(()).complex(tokens(word))
-    except SelectorError:
-        return None
-    return selector if len(selector.compounds) == 1 else None
+def _unescaped(name: str) -> str:
+    return tokens(name)[0].value if "\\" in name else name
 
 
 @cache
@@ -201,9 +160,9 @@ class _Parser:
         self.in_has = in_has
         self.names_parent = False
 
-    def nested(self, found: list[Token]) -> Selector:
+    def nested(self, pieces: list[str]) -> Selector:
         """A whole selector, which in a nested rule starts from the parent unless it says where the parent goes."""
-        selector = self.complex(found, relative=bool(self.parent))
+        selector = self.complex(pieces, relative=bool(self.parent))
         first = selector.compounds[0]
         if self.parent and (first.combinator or not self.names_parent):
             first.combinator = first.combinator or " "
@@ -215,55 +174,49 @@ class _Parser:
             raise too_deep()
         return selector
 
-    def complex(self, found: list[Token], *, relative: bool = False) -> Selector:
+    def complex(self, pieces: list[str], *, relative: bool = False) -> Selector:
         selector, combinator = Selector([]), ""
-        rest = found[::-1]
-        while rest:
-            if rest[-1].type == "whitespace":
-                rest.pop()
-                combinator = combinator or (" " if selector.compounds else "")
-            elif rest[-1].type == "literal" and rest[-1].value in (">", "+", "~"):
-                if combinator.strip() or not (selector.compounds or relative):
-                    raise SelectorError(f"nothing comes before {rest[-1].value!r}")
-                combinator = rest.pop().value
-            elif selector.pseudo_element:
+        compounds = selector.compounds
+        for piece in pieces:
+            if piece[0] in " \t\r\n\f":
+                combinator = combinator or (" " if compounds else "")
+            elif piece in _COMBINATORS:
+                if combinator in _COMBINATORS or not (compounds or relative):
+                    raise SelectorError(f"nothing comes before {piece!r}")
+                combinator = piece
+            elif selector.pseudo_element and (combinator or piece[0] != ":"):
                 raise SelectorError("nothing may follow a pseudo-element")
             else:
-                self._compound(selector, Compound(combinator), rest)
+                is_first = bool(combinator) or not compounds
+                if is_first:
+                    compounds.append(Compound(combinator))
+                self._simple(selector, compounds[-1], piece, is_first)
                 combinator = ""
-        if combinator.strip() or not selector.compounds:
+        if combinator in _COMBINATORS or not compounds:
             raise SelectorError(f"nothing follows {combinator!r}" if combinator else "a selector is empty")
-        selector.steps += len(selector.compounds)
+        selector.steps += len(compounds)
         return selector
 
-    def _compound(self, selector: Selector, compound: Compound, rest: list[Token]) -> None:
-        selector.compounds.append(compound)
-        if len(rest) > 2 and rest[-1] == "*" and rest[-2] == "|":
-            del rest[-2:]
-        if keyword(rest[-1]):
-            compound.tag = keyword(rest.pop())
+    def _simple(self, selector: Selector, compound: Compound, piece: str, is_first: bool) -> None:
+        sign, name = piece[0], piece[1:]
+        if sign == "." and name:
+            compound.classes += (_unescaped(name),)
+            selector.specificity += _CLASS
+        elif sign == "#" and name:
+            compound.ids += (_unescaped(name),)
+            selector.specificity += _ID
+        elif sign == "[":
+            compound.attributes += (_attribute(piece),)
+            selector.specificity += _CLASS
+        elif sign == ":":
+            self._pseudo(selector, compound, piece)
+        elif sign == "&":
+            self._add(selector, compound, self._parent(), _highest(self.parent))
+        elif is_first and _TAG_NAME.fullmatch(piece):
+            compound.tag = _unescaped(piece).lower()
             selector.specificity += _TAG
-        elif rest[-1] == "*":
-            rest.pop()
-        while rest and rest[-1].type != "whitespace" and rest[-1] not in (">", "+", "~"):
-            token = rest.pop()
-            if token == ":" and rest:
-                self._pseudo(selector, compound, rest)
-            elif selector.pseudo_element:
-                raise SelectorError("nothing may follow a pseudo-element")
-            elif token == "." and rest and rest[-1].type == "ident":
-                compound.classes += (rest.pop().value,)
-                selector.specificity += _CLASS
-            elif token.type == "hash" and token.is_identifier:
-                compound.ids += (token.value,)
-                selector.specificity += _ID
-            elif token.type == "[] block":
-                compound.attributes += (_attribute(solid(token.content)),)
-                selector.specificity += _CLASS
-            elif token == "&":
-                self._add(selector, compound, self._parent(), _highest(self.parent))
-            else:
-                raise SelectorError(f"unexpected {text_of([token])!r}")
+        elif not (is_first and piece == "*"):
+            raise SelectorError(f"unexpected {piece!r}")
 
     def _parent(self) -> Pseudo:
         self.names_parent = True
@@ -275,15 +228,19 @@ class _Parser:
         selector.specificity += specificity
         selector.steps = max([selector.steps, *(inner.steps + 1 for inner in pseudo.selectors)])
 
-    def _pseudo(self, selector: Selector, compound: Compound, rest: list[Token]) -> None:
-        token = rest.pop()
-        name = keyword(token)
-        if name in _OLD_PSEUDO_ELEMENTS or (token == ":" and rest):
-            self._pseudo_element(selector, token if name else rest.pop())
+    def _pseudo(self, selector: Selector, compound: Compound, piece: str) -> None:
+        name, bracket, arguments = piece.lstrip(":").partition("(")
+        name = _unescaped(name).lower()
+        if piece[:2] == "::" or (name in _OLD_PSEUDO_ELEMENTS and not bracket):
+            if not _PSEUDO_ELEMENT.fullmatch(name):
+                raise SelectorError(f"unknown pseudo-element {piece}")
+            selector.pseudo_element += name
+            selector.specificity += _TAG
         elif selector.pseudo_element in _OLD_PSEUDO_ELEMENTS:
             raise SelectorError("nothing may follow a pseudo-element")
-        elif function(token):
-            self._add(selector, compound, *self._functional(token.lower_name, token.arguments))
+        elif bracket:
+            parse = self.function if self.parent or self.in_has else _shared_function
+            self._add(selector, compound, *parse(name, arguments.removesuffix(")")))
         elif name in _ALIASES:
             self._add(selector, compound, _alias(name), _CLASS)
         elif name == "scope":
@@ -293,64 +250,60 @@ class _Parser:
         elif _NEVER.fullmatch(name):
             self._add(selector, compound, Pseudo("is", words=(name,)), _CLASS)
         else:
-            raise SelectorError(f"unknown pseudo-class :{text_of([token])}")
+            raise SelectorError(f"unknown pseudo-class {piece}")
 
-    def _pseudo_element(self, selector: Selector, token: Token) -> None:
-        name = keyword(token) or function(token)
-        if not _PSEUDO_ELEMENT.fullmatch(name):
-            raise SelectorError(f"unknown pseudo-element ::{text_of([token])}")
-        selector.pseudo_element += name
-        selector.specificity += _TAG
-
-    def _functional(self, name: str, arguments: list[Token]) -> tuple[Pseudo, int]:
+    def function(self, name: str, arguments: str) -> tuple[Pseudo, int]:
         if name in ("is", "where", "-webkit-any"):
             inner = self._forgiving_list(arguments)
             return Pseudo("is", inner), 0 if name == "where" else _highest(inner)
         if name in ("not", "host", "host-context"):
-            inner = self._list(arguments)
+            inner = self._list(_cut(arguments))
             return Pseudo(name, inner), _highest(inner) + _CLASS * (name != "not")
         if name == "has" and not self.in_has:
             parser = _Parser(self.parent, in_has=True)
-            inner = parser._list(arguments, relative=True)
+            inner = parser._list(_cut(arguments), relative=True)
             self.names_parent |= parser.names_parent
             return Pseudo(name, inner), _highest(inner)
         if name in _NTH:
             return self._nth(name, arguments)
-        if name in ("lang", "dir", "state") and len(found := solid(arguments)) == 1 and keyword(found[0]):
+        if name in ("lang", "dir", "state") and len(found := words(arguments)) == 1 and keyword(found[0]):
             return Pseudo("is") if name == "state" else Pseudo(name, words=(keyword(found[0]),)), _CLASS
-        raise SelectorError(f"unknown pseudo-class :{name}({text_of(arguments)})")
+        raise SelectorError(f"unknown pseudo-class :{name}({arguments})")
 
-    def _nth(self, name: str, arguments: list[Token]) -> tuple[Pseudo, int]:
-        end = next((index for index, token in enumerate(arguments) if keyword(token) == "of"), len(arguments))
+    def _nth(self, name: str, arguments: str) -> tuple[Pseudo, int]:
+        found = tokens(arguments)
+        formula = list(takewhile(lambda token: keyword(token) != "of", found))
         # tinycss2 fails on a formula that stops after its sign.
-        formula = solid(arguments[:end])
-        nth = parse_nth(arguments[:end]) if formula and formula[-1].type != "literal" else None
-        if nth is None or (end < len(arguments) and name.endswith("type")):
+        nth = parse_nth(formula) if solid(formula) and solid(formula)[-1].type != "literal" else None
+        of_selectors = found[len(formula) :]
+        if nth is None or (of_selectors and name.endswith("type")):
             raise SelectorError(f":{name}() needs a number or a formula such as 2n+1")
-        inner = self._list(arguments[end + 1 :]) if end < len(arguments) else ()
+        inner = self._list(_cut(text_of(of_selectors[1:]))) if of_selectors else ()
         return Pseudo(name, inner, *nth), _CLASS + _highest(inner)
 
-    def _list(self, found: list[Token], *, relative: bool = False) -> Selectors:
-        selectors = tuple(self.complex(part, relative=relative) for part in by_comma(found))
+    def _list(self, parts: list[list[str]], *, relative: bool = False) -> Selectors:
+        selectors = tuple(self.complex(pieces, relative=relative) for pieces in parts)
         if any(selector.pseudo_element for selector in selectors):
             raise SelectorError("a pseudo-element cannot stand in brackets")
         return selectors
 
-    def _forgiving_list(self, found: list[Token]) -> Selectors:
+    def _forgiving_list(self, text: str) -> Selectors:
         selectors: list[Selector] = []
-        for part in by_comma(found):
-            try:
-                selectors += self._list(part)
-            except SelectorError:
-                continue
+        for pieces in _cut(text):
+            with suppress(SelectorError):
+                selectors += self._list([pieces])
         return tuple(selectors)
 
 
+# The matcher remembers its answers for each Pseudo, so a sheet that says `:lang(ar)` a hundred times must have one.
+_shared_function = lru_cache(maxsize=4096)(_Parser(()).function)
 # HTML compares the values of these attributes without regard to case.
 _ANY_CASE = re.compile(r"align|checked|clear|color|dir|disabled|(href)?lang|media|method|rel|scope|target|type|valign")
 
 
-def _attribute(found: list[Token]) -> Attribute:
+@lru_cache(maxsize=4096)
+def _attribute(brackets: str) -> Attribute:
+    found = solid(tokens(brackets)[0].content)
     if len(found) > 2 and found[0] == "*" and found[1] == "|":
         found = found[2:]
     name = keyword(found[0]) if found else ""
@@ -364,6 +317,6 @@ def _attribute(found: list[Token]) -> Attribute:
         or found[2].type not in ("ident", "string")
         or flags not in ([], ["i"])
     ):
-        raise SelectorError(f'[{text_of(found)}] is not of the form [name] or [name="value"]')
+        raise SelectorError(f'{brackets} is not of the form [name] or [name="value"]')
     any_case = bool(flags or _ANY_CASE.fullmatch(name))
     return Attribute(name, found[1].value, found[2].value.lower() if any_case else found[2].value, any_case)

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 
 from portal_extract.readers.html.css.cascade import LayeredSheet, Sheets
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
-from portal_extract.readers.html.css.grammar import Compound, Selector, Selectors
+from portal_extract.readers.html.css.grammar import Compound, Selector
 from portal_extract.readers.html.css.matching import Matcher
 from portal_extract.readers.html.css.required_names import names_in_page, selectors_ending_with
 from portal_extract.readers.html.css.stylesheet import WHOLE_RULE, StyleRule
@@ -50,7 +50,7 @@ class StateRules:
         if pattern.search(node.attrs.sget("style")):
             return True
         for rule, part in self._near(node):
-            for selector in _selectors(rule, part) if pattern.search(rule.block) else ():
+            for selector in rule.selectors_at(part) if pattern.search(rule.block) else ():
                 if self._matches(selector, node) or any(self._matches(each, node) for each in _unhovered(selector)):
                     return True
         return False
@@ -65,7 +65,7 @@ class StateRules:
             if not any(name.removesuffix("-name") in rule.block for name in undoing):
                 continue
             effects = {_shows(each) for each in rule.declarations if each.name in undoing}
-            for selector in _selectors(rule, part) if effects else ():
+            for selector in rule.selectors_at(part) if effects else ():
                 if selector.pseudo_element:
                     continue
                 if not self._matches(selector, node):
@@ -108,10 +108,6 @@ class StateRules:
                 found = [(each.rule, each.part) for each in entries if len(set(each.required) - self._names) < 2]
             self._selectors[name] = [(rule, part) for rule, part in found if _RELEVANT.search(rule.block)]
         return self._selectors[name]
-
-
-def _selectors(rule: StyleRule, part: int) -> Selectors:
-    return rule.selectors if part == WHOLE_RULE else rule.selectors[part : part + 1]
 
 
 def _set_checked(box: LexborNode, *, checked: bool) -> None:

@@ -1,8 +1,7 @@
-"""One stylesheet, cut into rules and indexed. A rule is parsed only once a page may match it."""
+"""One stylesheet, cut into rules. A rule is parsed only once a page may match it."""
 
 import re
-from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,14 +18,7 @@ from portal_extract.readers.html.css.grammar import (
     parse_selectors,
 )
 from portal_extract.readers.html.css.supports import supported
-from portal_extract.readers.html.css.syntax import (
-    BRACKETS,
-    PARENTHESES,
-    at_rule,
-    descriptors,
-    split,
-    without_comments,
-)
+from portal_extract.readers.html.css.syntax import at_rule, descriptors, split, without_comments
 from portal_extract.readers.html.css.variables import Registration
 from portal_extract.readers.html.dom.tree import class_names
 
@@ -35,15 +27,6 @@ PSEUDO_ELEMENTS = ("before", "after", "marker")
 ANY = "*"
 WHOLE_RULE = -1  # in place of the index of one selector in a rule's list
 
-_NAME = r"(?:[\w-]|\\[!-+./:-@\[\]])++"
-# A selector whose first compound gives its key at a glance: a class, or else an id, or else a tag alone.
-_FIRST_KEY = re.compile(
-    rf"\s*+(?:[\w-]*+(?:#[\w-]++)?(\.{_NAME})(?=[\s.:>#\[]|\Z)|[\w-]*+(#[\w-]++)(?=[\s>]|\Z)"
-    r"|([a-z][a-z0-9]*+)(?::[\w:(-]*+)?(?=[\s>]|\Z))[^+~]*+",
-    re.A,
-)
-_GROUP = re.compile(rf"{PARENTHESES}|{BRACKETS}", re.S)
-_HIDES_COMMAS = re.compile(r"""[(\["'/]""")
 _FAR_MARGIN = re.compile(r"margin(?:-top|-block|-block-start)?\s*:\s*(?:calc\(\s*)?-(?:\d{3}|\d{2}[.\d]*r?em)")
 _MOST_ALTERNATIVES = 64
 
@@ -67,8 +50,6 @@ class StyleRule(Struct, eq=False, gc=False):
     order: int
     _selectors: Selectors | None = None
     _declarations: list[Declaration] | None = None
-    _keyed: dict[str, list[Selector]] | None = None
-    _first_keys: list[str] | None = None
 
     @property
     def selectors(self) -> Selectors:
@@ -87,23 +68,11 @@ class StyleRule(Struct, eq=False, gc=False):
         except SelectorError:
             return ()
 
-    @property
-    def chains(self) -> list[Selector]:
-        return [chain for each in self.selectors for chain in chains_of(each)] if self.declarations else []
+    def selectors_at(self, part: int) -> Selectors:
+        return self.selectors if part == WHOLE_RULE else self.selectors[part : part + 1]
 
-    def chains_by_key(self, part: int = WHOLE_RULE) -> dict[str, list[Selector]]:
-        """Those of one selector of its list, or of all, by the key of their first step."""
-        if part != WHOLE_RULE:
-            return self._by_key([chain for each in self.selectors[part : part + 1] for chain in chains_of(each)])
-        if self._keyed is None:
-            self._keyed = self._by_key(self.chains)
-        return self._keyed
-
-    def _by_key(self, chains: list[Selector]) -> dict[str, list[Selector]]:
-        found: dict[str, list[Selector]] = {}
-        for chain in chains:
-            found.setdefault(key_of(chain.compounds[run_end(chain, 0)], self.place.quirks), []).append(chain)
-        return found
+    def chains(self, part: int = WHOLE_RULE) -> list[Selector]:
+        return [chain for each in self.selectors_at(part) for chain in chains_of(each)]
 
     @property
     def is_cosmetic(self) -> bool:
@@ -124,30 +93,6 @@ class StyleRule(Struct, eq=False, gc=False):
         if self._declarations is None:
             self._declarations = parse_block(self.block, f"`{self.label}` in {self.place.sheet}", self.place.quirks)
         return self._declarations
-
-    @property
-    def first_keys(self) -> list[str]:
-        """The key of the first step of each selector. Empty if they cannot be told without parsing."""
-        if self._first_keys is None:
-            self._first_keys = self._read_first_keys() or []
-        return self._first_keys
-
-    def _read_first_keys(self) -> list[str] | None:
-        text = self.prelude
-        if self.place.parent:
-            return None
-        if _HIDES_COMMAS.search(text):
-            if "\\" not in text and "/*" not in text:
-                text = _GROUP.sub(lambda group: group[0][0], text)
-            elif "," in text:
-                return None
-        keys = []
-        for part in text.split(","):
-            if not (match := _FIRST_KEY.fullmatch(part)):
-                return None
-            key = (match[1] or match[2] or match[3]).replace("\\", "")
-            keys.append(key.lower() if self.place.quirks else key)
-        return keys
 
 
 def chains_of(selector: Selector) -> list[Selector]:
@@ -191,14 +136,6 @@ def key_of(compound: Compound, quirks: bool) -> str:
 
 def attribute_key(name: str, value: str | None = None) -> str:
     return f"[{name}" if value is None else f"[{name}={value.lower()}"
-
-
-def run_end(selector: Selector, first: int) -> int:
-    """The last of the compounds that sibling combinators join to the one at `first`."""
-    compounds = selector.compounds
-    while first + 1 < len(compounds) and compounds[first + 1].combinator in "+~":
-        first += 1
-    return first
 
 
 class Keyframes(NamedTuple):
@@ -270,15 +207,6 @@ class Stylesheet:
         elif name == "property":
             found = descriptors(block)
             self.registered[rest] = Registration(found.get("initial-value"), found.get("inherits") != "false")
-
-    @cached_property
-    def rules(self) -> dict[str, list[StyleRule]]:
-        """By the key of the outermost element that they need."""
-        index = defaultdict(list)
-        for rule in self.all_rules:
-            for key in set(rule.first_keys or rule.chains_by_key()):
-                index[key].append(rule)
-        return index
 
     def frames(self, name: str) -> Keyframes:
         found = Keyframes([], [], [])

@@ -12,9 +12,9 @@ Token = Any  # a tinycss2 node
 MAX_DEPTH = 40  # of blocks, brackets and var() chains; keeps every recursion over CSS shallow
 
 STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
-_COMMENT = r"/\*.*?(?:\*/|\Z)"
+COMMENT = r"/\*.*?(?:\*/|\Z)"
 _PLAIN = r"""[^][(){}"'/\\]++"""
-_ATOM = rf"""{STRING}|{_COMMENT}|/|\\.?|(?<=[uU][rR][lL])\(\s*+(?!["'])(?:[^)\\]++|\\.)*+\)?"""
+_ATOM = rf"""{STRING}|{COMMENT}|/|\\.?|(?<=[uU][rR][lL])\(\s*+(?!["'])(?:[^)\\]++|\\.)*+\)?"""
 # Brackets that nest little are skipped by the pattern itself, which is many times quicker than `closing`.
 BRACKETS = rf"\[(?:{_PLAIN}|{STRING}|/(?!\*))*+\]"
 _INNER_PARENTHESES = rf"\((?:{_PLAIN}|{_ATOM}|{BRACKETS}|\({_PLAIN}\))*+\)"
@@ -22,12 +22,12 @@ PARENTHESES = rf"\((?:{_PLAIN}|{_ATOM}|{BRACKETS}|{_INNER_PARENTHESES})*+\)"
 _OPAQUE = rf"{_ATOM}|{PARENTHESES}|{BRACKETS}"
 _FLAT = rf"(?:{_PLAIN}|{_OPAQUE})*+"
 _UP_TO_STOP = rf"""(?:[^][(){{}};"'/\\]++|{_OPAQUE})*+"""
-_SPACE = rf"(?:[ \t\r\n\f]++|{_COMMENT}|<!--|-->)*+"
+_SPACE = rf"(?:[ \t\r\n\f]++|{COMMENT}|<!--|-->)*+"
 _PIECE = re.compile(rf"({_UP_TO_STOP})(?:\{{({_FLAT})\}}{_SPACE})?", re.S)  # up to a stop, or a whole flat rule
 _TO_BRACKET = re.compile(rf"{_FLAT}(?:\{{{_FLAT}\}}{_FLAT})*+".replace(_OPAQUE, rf"{_ATOM}|\({_PLAIN}\)"), re.S)
 _BLANK = re.compile(_SPACE, re.S)
 _SIMPLE_DECLARATIONS = re.compile(r"""(?:[^][(){}"'/\\<]++|/(?!\*)|\([^][(){}"'\\;*]*+\))*+""")
-_STRING_OR_COMMENT = re.compile(rf"({STRING})|{_COMMENT}", re.S)
+_STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}", re.S)
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _PLAIN_NAME = re.compile(r"[\w-]+")
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.S)

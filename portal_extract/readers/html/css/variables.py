@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
-from portal_extract.readers.html.css.syntax import MAX_DEPTH, STRING, closing, split, too_deep
+from portal_extract.readers.html.css.syntax import COMMENT, MAX_DEPTH, STRING, closing, split, too_deep
 
-_REFERENCE = re.compile(rf"{STRING}|/\*.*?\*/|(?<![\w-])(var)\(", re.I | re.S)
+_REFERENCE = re.compile(rf"{STRING}|{COMMENT}|(?<![\w-])(var)\(", re.I | re.S)
 _LONGEST_VALUE = 2**21  # Chromium's own bound, which stops variables that double at each step
 
 

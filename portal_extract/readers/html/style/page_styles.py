@@ -46,7 +46,8 @@ def _is_plain(sheet: Stylesheet) -> bool:
     """Whether it defines nothing for other sheets, and each of its rules is for some tag, class or id."""
     if sheet.layers or sheet.keyframes or sheet.counter_styles or sheet.registered or sheet.lifts_far:
         return False
-    return all(_key(chain.compounds[-1], sheet.quirks) != ANY for rule in sheet.all_rules for chain in rule.chains)
+    chains = (chain for rule in sheet.all_rules if rule.declarations for chain in rule.chains())
+    return all(_key(chain.compounds[-1], sheet.quirks) != ANY for chain in chains)
 
 
 def _key(compound: Compound, quirks: bool) -> str:
@@ -60,7 +61,7 @@ class PageStyles:
         self._steps: dict[str, list[Step]] = defaultdict(list)
         for position, (sheet, *_) in enumerate((each for each in sheets if isinstance(each, LayeredSheet)), 1):
             for rule in sheet.all_rules if cascade.sheets[position].sheet is not sheet else ():
-                for chain in rule.chains:
+                for chain in rule.chains() if rule.declarations else ():
                     key, reads = _key(chain.compounds[-1], self._quirks), attributes_read(chain.compounds[-1])
                     match = cascade.match(position, rule, chain.specificity)
                     self._steps[key].append(Step(chain, 0, len(chain.compounds) - 1, match, None, key, False, reads))

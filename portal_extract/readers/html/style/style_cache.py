@@ -32,9 +32,7 @@ _COST_OF_CHOOSING = 25
 _COST_OF_REMATCHING = 150
 
 
-class _Outcome(Struct, eq=False):
-    specified: Specified
-    context: Context
+_Outcome = tuple[Specified, Context]
 
 
 class _Variant(Struct, eq=False):
@@ -81,9 +79,8 @@ class _Memory:
         self.appearances: dict[tuple[Inherited, Specified], Appearance] = {}
         self.styles: dict[tuple[Appearance, Context], Style] = {}
         self.size = 0
-        screen = Inherited(Variables({}, None, self.cascade.registered))
-        self._screen = screen, _Outcome(specified("", (), {}, "", self.cascade), self.automaton.root)
-        self.window = self.style(*self._screen)
+        self._screen = Inherited(Variables({}, None, self.cascade.registered)), specified("", (), {}, "", self.cascade)
+        self.window = self.style(*self._screen, self.automaton.root)
         self._names: set[str] = set()
         self._added: set[tuple[int, StyleRule, int]] = set()
         # Choosing the rules for each page is given up once it has cost about as much as taking them all would.
@@ -96,13 +93,13 @@ class _Memory:
         self._budget -= _COST_OF_CHOOSING
         if self._budget < 0:
             self._names, self._added = set(), set()
-            self.automaton.add_all()
+            self.automaton = Automaton(self.cascade, has_all=True)
         elif self._add_rules_for(names_in_page(root)):
             self._budget -= _COST_OF_REMATCHING
         else:
             return
         self.kinds, self.styles = {}, {}
-        self.window = self.style(*self._screen)
+        self.window = self.style(*self._screen, self.automaton.root)
 
     def _add_rules_for(self, names: set[str]) -> bool:
         if self._added and names <= self._names:
@@ -114,7 +111,7 @@ class _Memory:
             for rule, part in selectors_within(sheet, self._names)
         }
         new, self._added = usable - self._added, usable
-        return sum(self.automaton.add_selector(*each) for each in new) > 0
+        return sum(self.automaton.add(*each) for each in new) > 0
 
     def outcome(self, context: Context, tag: str, variant: _Variant, answers: tuple[bool, ...]) -> _Outcome:
         passed = variant.passed + [step for step, answer in zip(variant.positional, answers, strict=True) if answer]
@@ -122,16 +119,16 @@ class _Memory:
         key = (tag, ended, variant.stated, variant.purpose)
         if key not in self.specified:
             self.specified[key] = specified(tag, ended, dict(variant.stated), variant.purpose, self.cascade)
-        return _Outcome(self.specified[key], self.automaton.advance(context, passed))
+        return self.specified[key], self.automaton.advance(context, passed)
 
-    def style(self, parent: Inherited, outcome: _Outcome) -> Style:
-        own = self.appearances.get((parent, outcome.specified))
+    def style(self, parent: Inherited, said: Specified, context: Context) -> Style:
+        own = self.appearances.get((parent, said))
         if own is None:
-            own = self.appearances[parent, outcome.specified] = appearance(parent, outcome.specified, self.cascade)
-        key = (own, outcome.context)
+            own = self.appearances[parent, said] = appearance(parent, said, self.cascade)
+        key = (own, context)
         if key not in self.styles:
             self.size += 1
-            self.styles[key] = Style(*astuple(own), outcome.context)  # type: ignore[call-arg]
+            self.styles[key] = Style(*astuple(own), context)  # type: ignore[call-arg]
         return self.styles[key]
 
 
@@ -203,7 +200,7 @@ class StyleCache:
             outcome = variant.outcomes[answers] = memory.outcome(context, tag.lower(), variant, answers)
         style = parent.derived.get(outcome)
         if style is None:
-            style = parent.derived[outcome] = memory.style(parent.look.inherited, outcome)
+            style = parent.derived[outcome] = memory.style(parent.look.inherited, *outcome)
         if answers:
             self._by_node[node.mem_id] = style
         elif roles.UNIQUE.isdisjoint(attributes) and not reads_value and not any(reads[each] for each, _ in present):
