@@ -49,4 +49,4 @@ class HtmlPage:
 
     @cached_property
     def states(self) -> StateRules:
-        return StateRules(self.root, self.sheets, self.styles.cascade.quirks)
+        return StateRules(self.styles.cascade, self.styles.names())

@@ -15,8 +15,11 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.css.cascade import Cascade, Match
 from portal_extract.readers.html.css.grammar import Compound, Selector
 from portal_extract.readers.html.css.matching import Matcher, is_local
-from portal_extract.readers.html.css.stylesheet import ANY, WHOLE_RULE, StyleRule, attribute_key, key_of
+from portal_extract.readers.html.css.stylesheet import PSEUDO_ELEMENTS, WHOLE_RULE, StyleRule
 from portal_extract.readers.html.dom.tree import class_names, tag_of
+
+_ANY = "*"
+_MOST_ALTERNATIVES = 64
 
 
 class Step(Struct, eq=False, gc=False):
@@ -72,9 +75,9 @@ class Automaton:
         self._chains: dict[str, list[tuple[int, StyleRule, Selector]]] = defaultdict(list)
         self._opening: dict[tuple[str, str], Candidates] = {}
         self._contexts: dict[tuple[frozenset[Step], frozenset[Step]], Context] = {}
-        self._lifts_far = any(sheet.lifts_far for sheet, *_ in cascade.sheets)
+        self._lifts_far = any(sheet.lifts_far for sheet, _ in cascade.sheets)
         self.has_all = has_all
-        for position, (sheet, *_) in enumerate(cascade.sheets if has_all else cascade.sheets[:1]):
+        for position, (sheet, _) in enumerate(cascade.sheets if has_all else cascade.sheets[:1]):
             for rule in sheet.all_rules:
                 self.add(position, rule, WHOLE_RULE)
 
@@ -96,7 +99,7 @@ class Automaton:
 
     def candidates(self, context: Context, node: LexborNode, matcher: Matcher) -> Candidates:
         tag, classes = tag_of(node), matcher.fold(node.attrs.sget("class"))
-        keys = [ANY, tag, *{f".{name}" for name in class_names(classes)}]
+        keys = [_ANY, tag, *{f".{name}" for name in class_names(classes)}]
         opening = self._opening.get((tag, classes))
         if opening is None:
             starts = [step for key in keys for step in self._starting(key)]
@@ -108,10 +111,9 @@ class Automaton:
         return self._for_key(context, f"#{name.lower() if self.cascade.quirks else name}")
 
     def for_attribute(self, context: Context, name: str, value: str | None) -> list[Step]:
-        steps = self._for_key(context, attribute_key(name))
-        return (
-            steps + self._for_key(context, attribute_key(name, value or "")) if self.keyed_attributes[name] else steps
-        )
+        steps = self._for_key(context, _attribute_key(name))
+        by_value = self._for_key(context, _attribute_key(name, value or "")) if self.keyed_attributes[name] else []
+        return steps + by_value
 
     def _for_key(self, context: Context, key: str) -> list[Step]:
         starting = self._starting(key)
@@ -146,21 +148,64 @@ class Automaton:
         last = _run_end(selector, first)
         compound = selector.compounds[last]
         then = self._step(selector, last + 1, match) if last + 1 < len(selector.compounds) else None
-        key = key_of(compound, self.cascade.quirks)
+        key = _key_of(compound, self.cascade.quirks)
         local = first == last and bool(then or not match.rule.place.containers)
         if not (compound.attributes or compound.pseudos or compound.ids):
             return Step(selector, first, last, match, then, key, local, _NO_READS)
         self._note_key(key)
         needs = next(((each.name, each.value) for each in compound.attributes if not each.any_case), ("", ""))
-        return Step(
-            selector, first, last, match, then, key, local and is_local(compound), attributes_read(compound), needs
-        )
+        local = local and is_local(compound)
+        return Step(selector, first, last, match, then, key, local, _attributes_read(compound), needs)
 
 
 @lru_cache(maxsize=4096)  # every list of sheets has the browser's rules, and most have a framework's
 def _keyed_chains(rule: StyleRule, part: int) -> list[tuple[str, Selector]]:
     """Each with the key of its first step."""
-    return [(key_of(chain.compounds[_run_end(chain, 0)], rule.place.quirks), chain) for chain in rule.chains(part)]
+    chains = (chain for selector in rule.selectors_at(part) for chain in _chains_of(selector))
+    return [(_key_of(chain.compounds[_run_end(chain, 0)], rule.place.quirks), chain) for chain in chains]
+
+
+def _chains_of(selector: Selector) -> list[Selector]:
+    """The selector with a leading :is() spelt out, so that it can be indexed. Empty if it cannot bear on text."""
+    if selector.pseudo_element and selector.pseudo_element not in PSEUDO_ELEMENTS:
+        return []
+    if not selector.compounds[0].pseudos:
+        return [selector]
+    done: list[Selector] = []
+    waiting = [selector]
+    while waiting:
+        current = waiting.pop()
+        first, *rest = current.compounds
+        choice = next((pseudo for pseudo in first.pseudos if pseudo.name == "is"), None)
+        crowded = choice and len(done) + len(waiting) + len(choice.selectors) > _MOST_ALTERNATIVES
+        if choice is None or crowded or first.tag or first.classes or first.ids:
+            done.append(current)
+            continue
+        others = tuple(pseudo for pseudo in first.pseudos if pseudo is not choice)
+        for inner in choice.selectors:
+            *before, last = inner.compounds
+            if not inner.pseudo_element:
+                attributes, pseudos = last.attributes + first.attributes, last.pseudos + others
+                merged = Compound(last.combinator, last.tag, last.ids, last.classes, attributes, pseudos)
+                waiting.append(Selector([*before, merged, *rest], selector.pseudo_element, selector.specificity))
+    return done
+
+
+def _key_of(compound: Compound, quirks: bool) -> str:
+    """Something that an element must have to match: a class, an id, an attribute or a tag."""
+    if compound.classes or compound.ids:
+        key = f".{compound.classes[0]}" if compound.classes else f"#{compound.ids[0]}"
+        return key.lower() if quirks else key
+    for test in compound.attributes:
+        if test.name != "class":
+            return _attribute_key(test.name, test.value if test.operator == "=" else None)
+        if test.operator in ("=", "~=") and not test.any_case and (names := class_names(test.value)):
+            return f".{names[0].lower() if quirks else names[0]}"
+    return compound.tag or _ANY
+
+
+def _attribute_key(name: str, value: str | None = None) -> str:
+    return f"[{name}" if value is None else f"[{name}={value.lower()}"
 
 
 def _run_end(selector: Selector, first: int) -> int:
@@ -193,7 +238,7 @@ def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Can
     return found
 
 
-def attributes_read(compound: Compound) -> dict[str, bool]:
+def _attributes_read(compound: Compound) -> dict[str, bool]:
     found: dict[str, bool] = {}
     seen: set[Compound] = set()
     waiting = [compound]

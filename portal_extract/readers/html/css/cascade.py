@@ -24,10 +24,9 @@ class LayeredSheet(NamedTuple):
 
     sheet: Stylesheet
     layer: Layer = ()
-    embedded: bool = False  # it is a style element
 
 
-Sheets = tuple[LayeredSheet | Layer, ...]  # a bare layer only takes its place in the order of layers
+Sheets = tuple[LayeredSheet, ...]
 
 
 class Match(Struct, gc=False):
@@ -44,11 +43,11 @@ class Cascade:
     def __init__(self, sheets: Sheets, quirks: bool) -> None:
         browser = compile_sheet(defaults.SHEET + defaults.QUIRKS_SHEET * quirks, defaults.NAME, quirks)
         self.quirks = quirks
-        self.sheets = [LayeredSheet(browser), *(each for each in sheets if isinstance(each, LayeredSheet))]
+        self.sheets = [LayeredSheet(browser), *sheets]
         self.counter_styles: dict[str, dict[str, str]] = {}
         self.registered: dict[str, Registration] = {}
         self._animations: dict[str, Stylesheet] = {}
-        for sheet, *_ in self.sheets:
+        for sheet, _ in self.sheets:
             self.counter_styles |= sheet.counter_styles
             self.registered |= sheet.registered
             self._animations |= dict.fromkeys(sheet.keyframes, sheet)
@@ -106,8 +105,7 @@ def _layer_ranks(sheets: Sheets) -> dict[Layer, int]:
     inner: dict[Layer, dict[str, int]] = defaultdict(dict)
     places: dict[Layer, tuple[float, ...]] = {(): ()}
     for each in sheets:
-        named = [each.layer + own for own in ((), *each.sheet.layers)] if isinstance(each, LayeredSheet) else [each]
-        for layer in named:
+        for layer in (each.layer + own for own in ((), *each.sheet.layers)):
             for depth, name in enumerate(layer):
                 outer = layer[:depth]
                 places[(*outer, name)] = (*places[outer], inner[outer].setdefault(name, len(inner[outer])))

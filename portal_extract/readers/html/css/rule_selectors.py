@@ -19,7 +19,7 @@ def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
     """The matching elements in document order, each once."""
     selectors = check_selector(selector)
     matcher = Matcher(in_quirks_mode(tree))
-    query = ",".join({narrowing(each.compounds[-1]) for each in selectors})
+    query = ",".join({_narrowing(each.compounds[-1]) for each in selectors})
     return [node for node in distinct(tree.css(query)) if matcher.any_of(selectors, node)]
 
 
@@ -38,7 +38,7 @@ def check_selector(selector: str) -> Selectors:
     return selectors
 
 
-def narrowing(compound: Compound) -> str:
+def _narrowing(compound: Compound) -> str:
     """A simple selector that lexbor can use to find the candidates."""
     if compound.classes:
         return f".{_escaped(compound.classes[0])}"

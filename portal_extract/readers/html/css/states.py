@@ -11,11 +11,11 @@ from itertools import islice
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.cascade import LayeredSheet, Sheets
+from portal_extract.readers.html.css.cascade import Cascade
 from portal_extract.readers.html.css.declarations import PENDING, Declaration
 from portal_extract.readers.html.css.grammar import Compound, Selector
 from portal_extract.readers.html.css.matching import Matcher
-from portal_extract.readers.html.css.required_names import names_in_page, selectors_ending_with
+from portal_extract.readers.html.css.required_names import selectors_ending_with
 from portal_extract.readers.html.css.stylesheet import WHOLE_RULE, StyleRule
 from portal_extract.readers.html.dom.tree import ancestors, class_names, previous_element, tag_of
 
@@ -33,10 +33,11 @@ _SIZES = ("height", "max-height")
 
 
 class StateRules:
-    def __init__(self, root: LexborNode, sheets: Sheets, quirks: bool) -> None:
-        self._sheets = [each.sheet for each in sheets if isinstance(each, LayeredSheet)]
-        self._quirks = quirks
-        self._names = names_in_page(root)
+    def __init__(self, cascade: Cascade, names: set[str]) -> None:
+        """`names` are the page's classes and ids."""
+        self._sheets = [each.sheet for each in cascade.sheets[1:]]
+        self._quirks = cascade.quirks
+        self._names = names
         self._selectors: dict[str, list[tuple[StyleRule, int]]] = {}
         self._matcher = Matcher(self._quirks)
 

@@ -9,26 +9,16 @@ from msgspec import Struct
 
 from portal_extract.readers.html.css.conditions import media_applies
 from portal_extract.readers.html.css.declarations import Declaration, parse_block
-from portal_extract.readers.html.css.grammar import (
-    Compound,
-    Selector,
-    SelectorError,
-    Selectors,
-    parse_scope,
-    parse_selectors,
-)
+from portal_extract.readers.html.css.grammar import SelectorError, Selectors, parse_scope, parse_selectors
 from portal_extract.readers.html.css.supports import supported
 from portal_extract.readers.html.css.syntax import at_rule, descriptors, split, without_comments
 from portal_extract.readers.html.css.variables import Registration
-from portal_extract.readers.html.dom.tree import class_names
 
 Layer = tuple[str, ...]
 PSEUDO_ELEMENTS = ("before", "after", "marker")
-ANY = "*"
 WHOLE_RULE = -1  # in place of the index of one selector in a rule's list
 
 _FAR_MARGIN = re.compile(r"margin(?:-top|-block|-block-start)?\s*:\s*(?:calc\(\s*)?-(?:\d{3}|\d{2}[.\d]*r?em)")
-_MOST_ALTERNATIVES = 64
 
 
 class _Place(NamedTuple):
@@ -71,9 +61,6 @@ class StyleRule(Struct, eq=False, gc=False):
     def selectors_at(self, part: int) -> Selectors:
         return self.selectors if part == WHOLE_RULE else self.selectors[part : part + 1]
 
-    def chains(self, part: int = WHOLE_RULE) -> list[Selector]:
-        return [chain for each in self.selectors_at(part) for chain in chains_of(each)]
-
     @property
     def is_cosmetic(self) -> bool:
         """Whether it only spaces blocks apart or picks a text font, as most rules for a first or last child do."""
@@ -93,49 +80,6 @@ class StyleRule(Struct, eq=False, gc=False):
         if self._declarations is None:
             self._declarations = parse_block(self.block, f"`{self.label}` in {self.place.sheet}", self.place.quirks)
         return self._declarations
-
-
-def chains_of(selector: Selector) -> list[Selector]:
-    """The selector with a leading :is() spelt out, so that it can be indexed. Empty if it cannot bear on text."""
-    if selector.pseudo_element and selector.pseudo_element not in PSEUDO_ELEMENTS:
-        return []
-    if not selector.compounds[0].pseudos:
-        return [selector]
-    done: list[Selector] = []
-    waiting = [selector]
-    while waiting:
-        current = waiting.pop()
-        first, *rest = current.compounds
-        choice = next((pseudo for pseudo in first.pseudos if pseudo.name == "is"), None)
-        crowded = choice and len(done) + len(waiting) + len(choice.selectors) > _MOST_ALTERNATIVES
-        if choice is None or crowded or first.tag or first.classes or first.ids:
-            done.append(current)
-            continue
-        others = tuple(pseudo for pseudo in first.pseudos if pseudo is not choice)
-        for inner in choice.selectors:
-            *before, last = inner.compounds
-            if not inner.pseudo_element:
-                attributes, pseudos = last.attributes + first.attributes, last.pseudos + others
-                merged = Compound(last.combinator, last.tag, last.ids, last.classes, attributes, pseudos)
-                waiting.append(Selector([*before, merged, *rest], selector.pseudo_element, selector.specificity))
-    return done
-
-
-def key_of(compound: Compound, quirks: bool) -> str:
-    """Something that an element must have to match: a class, an id, an attribute or a tag."""
-    if compound.classes or compound.ids:
-        key = f".{compound.classes[0]}" if compound.classes else f"#{compound.ids[0]}"
-        return key.lower() if quirks else key
-    for test in compound.attributes:
-        if test.name != "class":
-            return attribute_key(test.name, test.value if test.operator == "=" else None)
-        if test.operator in ("=", "~=") and not test.any_case and (names := class_names(test.value)):
-            return f".{names[0].lower() if quirks else names[0]}"
-    return compound.tag or ANY
-
-
-def attribute_key(name: str, value: str | None = None) -> str:
-    return f"[{name}" if value is None else f"[{name}={value.lower()}"
 
 
 class Keyframes(NamedTuple):

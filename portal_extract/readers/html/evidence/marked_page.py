@@ -18,7 +18,6 @@ from portal_extract.readers.html.content.pictures import stored_picture
 from portal_extract.readers.html.content.trace import Portion, size_of
 from portal_extract.readers.html.css.cascade import LayeredSheet
 from portal_extract.readers.html.css.css_path import CssPaths, shortest_selector
-from portal_extract.readers.html.css.stylesheet import Layer
 from portal_extract.readers.html.dom.tree import ancestors, contents
 from portal_extract.readers.html.evidence.inert import inert_attributes, inert_css, inert_tag, start_tag
 from portal_extract.readers.html.links.pictures import address_to_read
@@ -173,10 +172,8 @@ def _wrapped(text: str, mark: dict[str, str]) -> str:
     return f"{start_tag('pe-text', mark)}{escape(text, quote=False)}</pe-text>"
 
 
-def _css(sheet: LayeredSheet | Layer) -> str:
-    name = ".".join(map(serialize_identifier, sheet.layer if isinstance(sheet, LayeredSheet) else sheet))
-    if not isinstance(sheet, LayeredSheet):
-        return f"@layer {name};"
+def _css(sheet: LayeredSheet) -> str:
+    name = ".".join(map(serialize_identifier, sheet.layer))
     return f"@layer {name} {{{sheet.sheet.css}}}" if name else sheet.sheet.css
 
 

@@ -16,10 +16,7 @@ OPEN = "pe open"  # it is read as if open
 COVERED = "pe covered"  # an opaque box lies over its own text
 PART = "pe part"  # its Part
 HOLDS_EXEMPT = "pe holds"  # it holds something that is read even if it is dropped: the value is KEEP or PART
-OWN_RULES = "pe rules"  # a style element of this page alone may apply to it
-UNIQUE = frozenset(
-    ("id", "name", "aria-label", "itemtype", OWN_RULES)
-)  # an element with one of these is looked at for itself
+UNIQUE = frozenset(("id", "name", "aria-label", "itemtype"))  # an element with one of these is looked at for itself
 ATTRIBUTES = ("role", "aria-level", KEEP, DROP, OPEN, COVERED, PART)
 
 # A tab's label is read with its panel, and a note with its mark. A shadow host is a gap.

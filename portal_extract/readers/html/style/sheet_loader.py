@@ -27,6 +27,7 @@ from portal_extract.reasons import Reason
 from portal_extract.utils import urls
 
 _MOST_IMPORTS = 5000  # sheets that each import the next one twice would otherwise never end
+_EMPTY = compile_sheet("", "", False)
 _DEPENDS_ON_PLACE = re.compile("@(layer|import|scope)", re.I)
 _IMPLIED_SCOPE = re.compile(r"@scope\s*(?=\{|to\b)", re.I)
 
@@ -41,7 +42,7 @@ class SheetLoader:
     """The sheets that apply, each after those that it imports."""
 
     def __init__(self, nodes: list[LexborNode], source: Source, links: Links, limits: Limits, quirks: bool) -> None:
-        self.sheets: list[LayeredSheet | Layer] = []
+        self.sheets: list[LayeredSheet] = []
         self.problem: Problem | None = None
         self._source = source
         self._links = links
@@ -88,7 +89,8 @@ class SheetLoader:
         absolute = partial(resolve, base) if base else self._links.absolute
         for item in preamble(css):
             if not isinstance(item, Import):
-                self.sheets += [layer + inner for inner in layer_names(item)]
+                # An empty sheet gives each layer that the statement names its place in the order.
+                self.sheets += [LayeredSheet(_EMPTY, layer + inner) for inner in layer_names(item)]
             elif not item.supports or supported(item.supports):
                 self._imports += 1
                 if self._imports > _MOST_IMPORTS:
@@ -96,4 +98,4 @@ class SheetLoader:
                     raise refusal(Reason.LIMIT_EXCEEDED, message)
                 inner = () if item.layer is None else (layer_names(item.layer) or [(f" {self._imports}",)])[0]
                 self._link(item.href, absolute(item.href), layer + inner, trail)
-        self.sheets.append(LayeredSheet(compile_sheet(css, name, self._quirks), layer, embedded=not trail))
+        self.sheets.append(LayeredSheet(compile_sheet(css, name, self._quirks), layer))

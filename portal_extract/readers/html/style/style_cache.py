@@ -1,6 +1,7 @@
 """The style of each element. Pages with the same sheets share all that has been worked out for them."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 from msgspec import Struct, field
 from msgspec.structs import astuple
@@ -24,7 +25,6 @@ from portal_extract.readers.html.style.computed_style import (
     specified,
     styling_attributes,
 )
-from portal_extract.readers.html.style.page_styles import PageStyles, shared_sheets
 
 _MOST_REMEMBERED = 30_000  # styles and variants; then the next page starts afresh, which bounds memory
 # Each in the time that it takes to index one rule, as measured on saved WordPress and Bootstrap sites.
@@ -86,15 +86,15 @@ class _Memory:
         # Choosing the rules for each page is given up once it has cost about as much as taking them all would.
         self._budget = sum(len(each.sheet.all_rules) for each in self.cascade.sheets[1:])
 
-    def prepare_for(self, root: LexborNode) -> None:
-        """Make sure that the automaton has every rule that this page may match."""
+    def prepare_for(self, names: Callable[[], set[str]]) -> None:
+        """Make sure that the automaton has every rule that a page with these classes and ids may match."""
         if self.automaton.has_all:
             return
         self._budget -= _COST_OF_CHOOSING
         if self._budget < 0:
             self._names, self._added = set(), set()
             self.automaton = Automaton(self.cascade, has_all=True)
-        elif self._add_rules_for(names_in_page(root)):
+        elif self._add_rules_for(names()):
             self._budget -= _COST_OF_REMATCHING
         else:
             return
@@ -107,7 +107,7 @@ class _Memory:
         self._names |= names
         usable = {
             (position, rule, part)
-            for position, (sheet, *_) in enumerate(self.cascade.sheets[1:], 1)
+            for position, (sheet, _) in enumerate(self.cascade.sheets[1:], 1)
             for rule, part in selectors_within(sheet, self._names)
         }
         new, self._added = usable - self._added, usable
@@ -139,13 +139,12 @@ class StyleCache:
     """The styles of one tree."""
 
     def __init__(self, root: LexborNode, sheets: Sheets, quirks: bool) -> None:
-        shared = shared_sheets(sheets, quirks)
-        if _memory(shared, quirks).size > _MOST_REMEMBERED:
+        if _memory(sheets, quirks).size > _MOST_REMEMBERED:
             _memory.cache_clear()
-        self._memory = _memory(shared, quirks)
-        self._memory.prepare_for(root)
+        self._memory = _memory(sheets, quirks)
+        self.names = cache(partial(names_in_page, root))
+        self._memory.prepare_for(self.names)
         self.cascade = self._memory.cascade
-        self._own_rules = PageStyles(root, sheets, self.cascade)
         self.doubts: dict[int, tuple[LexborNode, str]] = {}  # elements under a query that only layout could decide
         self.doubtful_answer = True
         self._matcher = Matcher(quirks)
@@ -180,8 +179,6 @@ class StyleCache:
         named = automaton.for_id(context, name) if name else []
         name = attributes.get("aria-label") or attributes.get("itemtype") or name
         purpose = roles.purpose_of(name) if name and tag not in ("a", "button") else ""
-        if roles.OWN_RULES in attributes:
-            named = named + self._own_rules.steps(node)
         reads_value = False
         for each in attributes:
             if each in automaton.keyed_attributes:
