@@ -60,16 +60,13 @@ def read_main(page: HtmlPage, *, traced: bool = False) -> Found:
         or _aside_problem(page, walker.drops)
         or _picture_problem(page, walker.drops, elements)
         or _encoding_problem(page, elements)
+        or (None if elements else _empty_problem(page, main, selector))
     )
-    if not elements and not problem:
-        hint = f"; {RENDER_HINT}" if main_selection.is_script_shell(page, main) else ""
-        problem = Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
-    sources = [main]
+    outside = _notes_outside(page, main, walker)
+    sources = [main, *outside]
     if walker.note_marks:
-        for note in distinct(each.note for each in walker.note_marks):
-            if not is_inside(note, main) and not page.styles.of(note).look.hidden:
-                elements += walker.read(note)
-                sources.append(note)
+        for note in outside:
+            elements += walker.read(note)
         elements = with_notes_placed(elements, walker.note_marks, walker.notes)
     unused = (label for label in page.labels.values() if label.mem_id not in walker.labels_read)
     walker.drops += [Drop(label, "furniture", "the label of a tab that is dropped") for label in unused]
@@ -123,6 +120,11 @@ def _unread_share(walker: ContentWalker, elements: list[Element]) -> float:
     texts = [element.text for element in elements if element.type not in ("Gap", "Title")]
     by_count = len(walker.gaps) / (len(walker.gaps) + _BLOCKS_PER_GAP * len(texts))
     return max(by_count, walker.unread_characters / (walker.unread_characters + sum(map(len, texts)) + 1))
+
+
+def _notes_outside(page: HtmlPage, main: LexborNode, walker: ContentWalker) -> list[LexborNode]:
+    notes = distinct(each.note for each in walker.note_marks)
+    return [note for note in notes if not is_inside(note, main) and not page.styles.of(note).look.hidden]
 
 
 def _outside_title(page: HtmlPage, main: LexborNode) -> LexborNode | None:
@@ -233,6 +235,11 @@ def _encoding_problem(page: HtmlPage, elements: list[Element]) -> Problem | None
         return None
     message = f"{lost:,} characters cannot be decoded; correct the charset that the page or its server declares"
     return Problem(Reason.UNREADABLE_CONTENT, message)
+
+
+def _empty_problem(page: HtmlPage, main: LexborNode, selector: str) -> Problem:
+    hint = f"; {RENDER_HINT}" if main_selection.is_script_shell(page, main) else ""
+    return Problem(Reason.EMPTY_MAIN, f"`{selector}` shows no text{hint}")
 
 
 def _words(elements: list[Element]) -> str:

@@ -37,8 +37,7 @@ def bare_mark(text: str) -> str:
 
 def find_notes(tree: LexborHTMLParser, main: LexborNode, styles: StyleCache) -> dict[int, LexborNode]:
     """The note of each mark in the main, by the mark's identity. Sets the Part of each mark, note and link back."""
-    links = [link for link in main.css('a[href*="#"]') if bare_mark(link.text()) and not _numbers_article(link)]
-    if not links:
+    if not (links := list(filter(_may_be_mark, main.css('a[href*="#"]')))):
         return {}
     targets = {name: node for node in reversed(tree.css("[id],a[name]")) for name in _names(node)}
     marks: dict[int, LexborNode] = {}
@@ -51,15 +50,12 @@ def find_notes(tree: LexborHTMLParser, main: LexborNode, styles: StyleCache) -> 
         if block.mem_id not in crowded:
             crowded[block.mem_id] = _holds_several_notes(block)
         if crowded[block.mem_id] and block.mem_id != target.mem_id:
-            note, part = target, "line of a note"
-            inside = [target, *islice(elements_after(target), 1)] if _starts_line(target, block) else []
+            note, part, back = target, "line of a note", _links_back(link, _start_of_line(target, block))
         elif block.mem_id != main.mem_id and not is_inside(link, block) and block.css_first(_HEADINGS) is None:
-            note, part = _with_its_box(block, target, link, styles), "note"
-            inside = [note]
+            note = _with_its_box(block, target, link, styles)
+            part, back = "note", _links_back(link, [note])
         else:
             continue
-        own_names = _names_around(link)
-        back = [each for node in inside for each in node.css('a[href*="#"]') if _fragment(each) in own_names]
         if (back and not _opens_its_block(link, styles)) or (part == "note" and _is_named_note(note, styles)):
             marks[link.mem_id] = note
             backlinks.update(each.mem_id for each in back)
@@ -67,6 +63,19 @@ def find_notes(tree: LexborHTMLParser, main: LexborNode, styles: StyleCache) -> 
     if marks:
         styles.forget()
     return marks
+
+
+def _may_be_mark(link: LexborNode) -> bool:
+    return bool(bare_mark(link.text())) and not _numbers_article(link)
+
+
+def _start_of_line(target: LexborNode, block: LexborNode) -> list[LexborNode]:
+    return [target, *islice(elements_after(target), 1)] if _starts_line(target, block) else []
+
+
+def _links_back(mark: LexborNode, holders: list[LexborNode]) -> list[LexborNode]:
+    names = _names_around(mark)
+    return [link for holder in holders for link in holder.css('a[href*="#"]') if _fragment(link) in names]
 
 
 def _numbers_article(link: LexborNode) -> bool:

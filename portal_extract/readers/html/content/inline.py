@@ -46,7 +46,7 @@ def chosen_options(select: LexborNode) -> list[LexborNode]:
 
 def is_drop_cap(node: LexborNode, style: Style) -> bool:
     """A floated first letter belongs to the word that follows it."""
-    if node.tag != "span" or style.look.value("float", "none") == "none" or node.next is None:
+    if node.tag != "span" or not style.look.box.floats or node.next is None:
         return False
     letter = node.text()
     return len(letter) == 1 and letter.isalpha() and (node.next.text_content or "")[:1].islower()

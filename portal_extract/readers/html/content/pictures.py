@@ -83,15 +83,9 @@ class Pictures:
         if node.tag == "img" and (recognised := self._recognise(node, is_large=is_large)):
             return recognised
         if is_large and not look.box.out_of_flow and not self._is_decoration(node, f"{words} {label[:40].lower()}"):
-            stands_alone = not lead.strip()
-            lead = before[-1].text if stands_alone and before else lead.strip()
             # A description in `alt` may name a table or a chart in passing, so only its first words count.
             said = " ".join([name, *label.split()[:2], *_caption(node).split()[:2]]).lower()
-            if (
-                _FIGURE.search(said)
-                or _ANNOUNCED.search(lead[-_LEAD_IN:].lower())
-                or (stands_alone and _is_in_article(before))
-            ):
+            if _FIGURE.search(said) or _belongs_to_text(before, lead.strip()):
                 return PictureUse("gap", "a drawing made by a script") if node.tag == "canvas" else _MAY_HOLD_TEXT
             return PictureUse("ornament", LARGE_PICTURE, label)
         return PictureUse("ornament", "a picture", label)
@@ -172,7 +166,10 @@ def _caption(node: LexborNode) -> str:
     return caption.text() if caption is not None else ""
 
 
-def _is_in_article(before: list[Element]) -> bool:
-    """The articles of a regulation hold no photographs, so a picture there is one of its tables or forms."""
-    openers = (read_opener(element.text[:_LEAD_IN]) for element in before[-_ARTICLE_REACH:])
+def _belongs_to_text(before: list[Element], lead: str) -> bool:
+    """Whether the text announces the picture, or it stands by itself in an article."""
+    if _ANNOUNCED.search((before[-1].text if before and not lead else lead)[-_LEAD_IN:].lower()):
+        return True
+    # The articles of a regulation hold no photographs, so a picture there is one of its tables or forms.
+    openers = (read_opener(element.text[:_LEAD_IN]) for element in before[-_ARTICLE_REACH:] if not lead)
     return any(opener and opener.certain and opener.kind.name in ("ARTICLE", "ANNEX") for opener in openers)

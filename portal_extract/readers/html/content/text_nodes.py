@@ -9,6 +9,7 @@ from portal_extract.model import RemovalKind
 from portal_extract.readers.html.content.blocks import BREAK, GAP, Blocks
 from portal_extract.readers.html.content.removals import Drop
 from portal_extract.readers.html.css.colours import Colour
+from portal_extract.readers.html.css.computed import ComputedStyle
 from portal_extract.readers.html.css.lengths import WIDTH
 from portal_extract.readers.html.dom.tree import ancestors, children
 from portal_extract.readers.html.style.style_cache import Style, StyleCache
@@ -32,14 +33,7 @@ class TextNodes:
         self._heights: dict[int, bool] = {}  # whether a flat box has a height, by its identity
 
     def read(self, node: LexborNode, text: str, parent: LexborNode, style: Style) -> None:
-        look = style.look
-        why = look.unseen
-        if not why and look.camouflaged and not self._may_have_backdrop(parent):
-            why = look.camouflaged
-        if not why and look.flattened and not self._has_height(parent):
-            why = look.flattened
-        if not why and look.inherited.first_line_lost and BREAK not in self._runs:
-            why = look.inherited.first_line_lost
+        look, why = style.look, self._why_unseen(parent, style.look)
         font = look.inherited.picture_font
         if not why and font.startswith(_LIGATURE_FONTS) and _ICON_NAME.fullmatch(text):
             why = "the name of an icon, which its font draws as a picture"
@@ -58,6 +52,15 @@ class TextNodes:
             self._drops.append(Drop(node, kind, why))
             if look.camouflaged or text[:1].isspace() or text[-1:].isspace():
                 self._runs.append(" ")
+
+    def _why_unseen(self, parent: LexborNode, look: ComputedStyle) -> str:
+        if look.unseen:
+            return look.unseen
+        if look.camouflaged and not self._may_have_backdrop(parent):
+            return look.camouflaged
+        if look.flattened and not self._has_height(parent):
+            return look.flattened
+        return look.inherited.first_line_lost if look.inherited.first_line_lost and BREAK not in self._runs else ""
 
     def _may_have_backdrop(self, node: LexborNode) -> bool:
         """Whether something may be painted between text and the background of its colour, as a banner's picture is."""

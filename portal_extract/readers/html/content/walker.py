@@ -159,7 +159,7 @@ class ContentWalker:
 
     def _drop(self, node: LexborNode, style: Style, kind: RemovalKind, why: str, room: int) -> None:
         look = style.look
-        takes_room = look.block and not look.box.out_of_flow and look.value("float", "none") == "none"
+        takes_room = look.block and not look.box.out_of_flow and not look.box.floats
         if takes_room and self._runs:
             self._blocks.boundary()
         holds = node.attrs.get(roles.HOLDS_EXEMPT)

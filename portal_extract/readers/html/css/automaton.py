@@ -49,7 +49,6 @@ class Candidates(Struct, eq=False):
 
     passed: list[Step]
     undecided: list[Step]
-    reads: dict[str, bool]
 
 
 class Context:
@@ -70,7 +69,7 @@ class Automaton:
         self.cascade = cascade
         self.root = Context(frozenset(), frozenset())
         # The attributes under which steps are keyed, and whether any of those keys holds a value.
-        self.keyed_attributes: dict[str, bool] = {}
+        self._keyed_attributes: dict[str, bool] = {}
         self._starts: dict[str, list[Step]] = {}
         self._chains: dict[str, list[tuple[int, StyleRule, Selector]]] = defaultdict(list)
         self._opening: dict[tuple[str, str], Candidates] = {}
@@ -95,7 +94,7 @@ class Automaton:
     def _note_key(self, key: str) -> None:
         if key[0] == "[":
             name, has_value, _ = key[1:].partition("=")
-            self.keyed_attributes[name] = bool(has_value) or self.keyed_attributes.get(name, False)
+            self._keyed_attributes[name] = bool(has_value) or self._keyed_attributes.get(name, False)
 
     def candidates(self, context: Context, node: LexborNode, matcher: Matcher) -> Candidates:
         tag, classes = tag_of(node), matcher.fold(node.attrs.sget("class"))
@@ -103,17 +102,21 @@ class Automaton:
         opening = self._opening.get((tag, classes))
         if opening is None:
             starts = [step for key in keys for step in self._starting(key)]
-            opening = self._opening[tag, classes] = _sorted_out(starts, node, matcher, Candidates([], [], {}))
+            opening = self._opening[tag, classes] = _sorted_out(starts, node, matcher, Candidates([], []))
         waiting = [step for key in keys if key in context.waiting for step in context.waiting[key]]
         return _sorted_out(waiting, node, matcher, opening) if waiting else opening
 
-    def for_id(self, context: Context, name: str) -> list[Step]:
-        return self._for_key(context, f"#{name.lower() if self.cascade.quirks else name}")
-
-    def for_attribute(self, context: Context, name: str, value: str | None) -> list[Step]:
-        steps = self._for_key(context, _attribute_key(name))
-        by_value = self._for_key(context, _attribute_key(name, value or "")) if self.keyed_attributes[name] else []
-        return steps + by_value
+    def for_attributes(self, context: Context, attributes: dict[str, str | None]) -> tuple[list[Step], bool]:
+        """The steps that are keyed by an element's id or attributes, and whether an attribute's value chose any."""
+        name = attributes.get("id")
+        steps = self._for_key(context, f"#{name.lower() if self.cascade.quirks else name}") if name else []
+        by_value = False
+        for name in attributes:
+            if name in self._keyed_attributes:
+                steps = steps + self._for_key(context, _attribute_key(name))
+                if self._keyed_attributes[name]:
+                    steps, by_value = steps + self._for_key(context, _attribute_key(name, attributes[name] or "")), True
+        return steps, by_value
 
     def _for_key(self, context: Context, key: str) -> list[Step]:
         starting = self._starting(key)
@@ -217,7 +220,7 @@ def _run_end(selector: Selector, first: int) -> int:
 
 
 def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Candidates) -> Candidates:
-    found = Candidates(list(base.passed), list(base.undecided), dict(base.reads))
+    found = Candidates(list(base.passed), list(base.undecided))
     tag, written = tag_of(node), node.attrs.sget("class")
     classes = set(class_names(matcher.fold(written)))
     for step in steps:
@@ -233,8 +236,15 @@ def _sorted_out(steps: list[Step], node: LexborNode, matcher: Matcher, base: Can
                 found.passed.append(step)
         elif not compound.pseudos or matcher.may_match(compound, node, attributes_known=False):
             found.undecided.append(step)
-            for name, by_value in step.reads.items():
-                found.reads[name] = by_value or found.reads.get(name, False)
+    return found
+
+
+def all_reads(reads: dict[str, bool], steps: list[Step]) -> dict[str, bool]:
+    """These attributes and those that the steps look at, each with whether any looks at its value."""
+    found = dict(reads)
+    for step in steps:
+        for name, by_value in step.reads.items():
+            found[name] = by_value or found.get(name, False)
     return found
 
 

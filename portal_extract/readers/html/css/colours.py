@@ -1,6 +1,5 @@
 """Colours, as far as they tell whether text stands out from what is behind it."""
 
-import colorsys
 import math
 from typing import NamedTuple
 
@@ -38,9 +37,7 @@ def colour(token: Token) -> Colour | str | None:
         return OTHER if computed or keyword(token).endswith(_SYSTEM) else None
     if isinstance(parsed, str):
         return CURRENT
-    first, second, third = [value or 0 for value in (*parsed.coordinates, 0, 0, 0)][:3]
-    if parsed.space == "srgb":
-        return Colour(first, second, third, parsed.alpha)
-    if parsed.space == "hsl" and math.isfinite(first):
-        return Colour(*colorsys.hls_to_rgb(first / 360, third / 100, second / 100), parsed.alpha)
+    if parsed.space == "srgb" or (parsed.space == "hsl" and math.isfinite(parsed.coordinates[0] or 0)):
+        red, green, blue = (channel or 0 for channel in parsed.to("srgb").coordinates)
+        return Colour(red, green, blue, parsed.alpha)
     return OTHER._replace(alpha=parsed.alpha)

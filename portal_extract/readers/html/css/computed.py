@@ -22,7 +22,8 @@ Override = Literal["", "open", "keep"]
 
 _INLINE = ("inline", "inline-block", "inline-flex", "inline-grid", "contents", "none")
 _INLINE_BOXES = ("inline-block", "inline-flex", "inline-grid", "inline-table")
-_ARRANGING = ("flex", "grid", "inline-flex", "inline-grid")
+_INLINE_ARRANGING = ("inline-flex", "inline-grid")
+_ARRANGING = ("flex", "grid", *_INLINE_ARRANGING)
 _AXES = ("width", "height")
 _SMALLEST_FONT = 1  # pixel: nothing can be read at this size
 _THINNEST_LINE = 1  # pixel
@@ -52,6 +53,14 @@ _MAY_UNCOVER = (
 )
 _DELETED = "marked as deleted by <del>"
 _PAINTING = frozenset(("background-image", "box-shadow", "color-scheme", "filter"))
+# The properties whose values are inherited as they are, with their names in `Inherited`.
+_PASSED_ON = {
+    "font-weight": "bold",
+    "font-family": "picture_font",
+    "white-space": "white_space",
+    "list-style-type": "list_type",
+    "list-style-image": "list_image",
+}
 _SIZE_STEP = 1.2  # of `larger` and `smaller`
 
 
@@ -194,51 +203,18 @@ def _at_rest(declared: Declared, cascade: Cascade) -> Declared:
 
 
 def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables) -> ComputedStyle:
-    display = declared["display"].value if "display" in declared else "inline"
     own = _inherited_values(parent, declared)
-    font_size = own.get("font_size", parent.font_size)
-    scale = Scale(font_size, parent.root_font_size or font_size)
-    floats = "float" in declared and declared["float"].value != "none"
-    placed = "position" in declared and declared["position"].value in ("absolute", "fixed")
+    font_size, rtl = own.get("font_size", parent.font_size), own.get("rtl", parent.rtl)
+    box = Box(declared, Scale(font_size, parent.root_font_size or font_size))
     # The words in a link or a label that is laid out as a flex box stay in their sentence.
-    in_line = parent.display in ("inline-flex", "inline-grid") and display in ("inline", "inline-block") and not placed
-    if in_line:
-        display = "inline-block"
-    elif display.startswith(("inline", "table-")) and (floats or placed or parent.arranges):
-        display = display.removeprefix("inline-") if display in (*_ARRANGING, "inline-table") else "block"
-    box = Box(declared, display, scale)
-    rtl = own.get("rtl", parent.rtl)
-    offset, room = offset_of(box, parent.offset, rtl=rtl, in_positioned=parent.in_positioned)
-    if "text-indent" in declared:
-        own["indented"] = _indented(declared, box, own.get("white_space", parent.white_space))
-    if display not in ("inline", "contents"):
-        own["first_line_lost"] = (
-            own.get("indented", parent.indented) or (display in _INLINE and parent.first_line_lost) or ""
-        )
+    in_line = parent.display in _INLINE_ARRANGING and box.display in ("inline", "inline-block") and not box.out_of_flow
+    box.display = display = "inline-block" if in_line else _blockified(box, parent)
     if parent.struck or "text-decoration-line" in declared or tag == "del":
-        own["struck"] = _struck(
-            parent, box, tag, is_apart=floats or placed or (display in _INLINE_BOXES and not in_line)
-        )
-    if "text-align" in declared and display != "inline":
-        own["centred"] = declared["text-align"].value
-    own["clips_to_lines"] = _clips_to_lines(box, parent, own.get("flat_lines", parent.flat_lines), tag)
-    turned = parent.turned != box.is_turned_over()
-    no_rows = "grid" in display and box.value("grid-template-rows")
-    state = replace(
-        parent,
-        variables=variables,
-        display=display,
-        gone=parent.gone or _gone(declared, box, tag, parent) or (_hidden_back(box) if turned else ""),
-        turned=turned and bool(box.value("transform-style")),
-        offset=offset,
-        root_font_size=(scale.rem or FONT_SIZE) if tag else parent.root_font_size,
-        background=_background(parent, declared, box),
-        in_positioned=parent.in_positioned or box.position != "static" or bool(box.value("transform")),
-        arranges=parent.arranges if display == "contents" else display in _ARRANGING,
-        flex_axis="" if "flex" not in display else "height" if box.value("flex-direction") else "width",
-        no_rows=declared["grid-template-rows"].cause if no_rows else "",
-        **own,
-    )
+        own["struck"] = _struck(parent, box, tag, in_line=in_line)
+    _add_line_values(own, parent, box, tag)
+    _add_box_values(own, parent, box, tag)
+    offset, room = offset_of(box, parent.offset, rtl=rtl, in_positioned=parent.in_positioned)
+    state = replace(parent, variables=variables, display=display, offset=offset, **own)
     transparent, camouflaged = _ink(state)
     hidden = state.gone or state.invisible or (offset.cause if offset.off_screen else "")
     unseen = hidden or _too_small(state) or transparent
@@ -252,12 +228,47 @@ def _look(parent: Inherited, declared: Declared, tag: str, variables: Variables)
     )
 
 
-def _struck(parent: Inherited, box: Box, tag: str, *, is_apart: bool) -> str:
+def _blockified(box: Box, parent: Inherited) -> str:
+    """A float, a positioned box and a flex or grid item are blocks (CSS Display 3, 2.7)."""
+    if box.display.startswith(("inline", "table-")) and (box.floats or box.out_of_flow or parent.arranges):
+        return box.display.removeprefix("inline-") if box.display in (*_ARRANGING, "inline-table") else "block"
+    return box.display
+
+
+def _add_line_values(own: dict[str, Value], parent: Inherited, box: Box, tag: str) -> None:
+    """How the box sets its lines."""
+    declared, display = box.declared, box.display
+    if "text-indent" in declared:
+        own["indented"] = _indented(declared, box, own.get("white_space", parent.white_space))
+    if display not in ("inline", "contents"):
+        lost_with_parent = parent.first_line_lost if display in _INLINE else ""
+        own["first_line_lost"] = own.get("indented", parent.indented) or lost_with_parent
+    if "text-align" in declared and display != "inline":
+        own["centred"] = declared["text-align"].value
+    own["clips_to_lines"] = _clips_to_lines(box, parent, own.get("flat_lines", parent.flat_lines), tag)
+
+
+def _add_box_values(own: dict[str, Value], parent: Inherited, box: Box, tag: str) -> None:
+    """What the box does to the boxes inside it."""
+    declared, display, turned = box.declared, box.display, parent.turned != box.is_turned_over()
+    own["gone"] = parent.gone or _gone(declared, box, tag, parent) or (_hidden_back(box) if turned else "")
+    own["turned"] = turned and bool(box.value("transform-style"))
+    own["root_font_size"] = (box.scale.rem or FONT_SIZE) if tag else parent.root_font_size
+    own["background"] = _background(parent, declared, box)
+    own["in_positioned"] = parent.in_positioned or box.position != "static" or bool(box.value("transform"))
+    own["arranges"] = parent.arranges if display == "contents" else display in _ARRANGING
+    own["flex_axis"] = "" if "flex" not in display else "height" if box.value("flex-direction") else "width"
+    has_no_rows = "grid" in display and box.value("grid-template-rows")
+    own["no_rows"] = declared["grid-template-rows"].cause if has_no_rows else ""
+
+
+def _struck(parent: Inherited, box: Box, tag: str, *, in_line: bool) -> str:
     """CSS draws no ancestor's line through a float, a positioned box or an inline block. `del` deletes them too."""
     if tag == "del" or parent.struck == _DELETED:
         return _DELETED
     if box.value("text-decoration-line"):
         return f"struck out by <{tag}>" if tag in ("s", "strike") else box.declared["text-decoration-line"].cause
+    is_apart = box.floats or box.out_of_flow or (box.display in _INLINE_BOXES and not in_line)
     return "" if is_apart else parent.struck
 
 
@@ -266,6 +277,8 @@ def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]
     for name, declaration in declared.items():
         value = declaration.value
         match name:
+            case _ if name in _PASSED_ON:
+                own[_PASSED_ON[name]] = value
             case "visibility":
                 own["invisible"] = "" if value == "visible" else declaration.cause
             case "font-size":
@@ -284,18 +297,8 @@ def _inherited_values(parent: Inherited, declared: Declared) -> dict[str, Value]
                 own["fill"] = None if value == CURRENT else declaration
             case "text-shadow" | "-webkit-text-stroke-width" | "background-clip" | "mix-blend-mode" if value:
                 own["outlined"] = True
-            case "font-weight":
-                own["bold"] = value
-            case "font-family":
-                own["picture_font"] = value
-            case "white-space":
-                own["white_space"] = value
             case "direction":
                 own["rtl"] = value == "rtl"
-            case "list-style-type":
-                own["list_type"] = value and (value.type, value.value)
-            case "list-style-image":
-                own["list_image"] = value
     return own
 
 

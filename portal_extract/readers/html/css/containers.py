@@ -40,7 +40,7 @@ def _width(looks: tuple[ComputedStyle, ...]) -> tuple[float, float]:
             least, most = box.size("width", least) - edges[2] - edges[3], box.size("width", most)
         else:
             fills = look.display in ("block", "list-item", "flex", "grid", "contents") and not box.out_of_flow
-            fills = fills and not shares_its_row and look.value("float", "none") == "none"
+            fills = fills and not shares_its_row and not box.floats
             least = min(least if fills else min(least, _NARROWEST), box.size("width", least)) - sum(edges)
             most = min(most, box.size("width", most))
         shares_its_row = look.inherited.arranges

@@ -91,6 +91,13 @@ def _font_size(value: str) -> str:
     return _FONT_ELEMENT_SIZES[min(max(size, 1), 7) - 1]
 
 
+def _colour(name: str, value: str) -> Iterator[str]:
+    if value and value.lower() != "transparent":
+        yield f"{name}: canvastext"  # browsers make some colour of any word
+        if "(" not in value and (not value.startswith("#") or len(value) in (4, 7)):
+            yield f"{name}: #{value}" if _HEX.fullmatch(value) else f"{name}: {value}"
+
+
 def _meaning(tag: str, name: str, value: str) -> Iterator[str]:
     match name:
         case "hidden":
@@ -110,11 +117,8 @@ def _meaning(tag: str, name: str, value: str) -> Iterator[str]:
         case "background":
             yield "background-image: url(image)"
         case "bgcolor" | "color" | "text":
-            target = "background-color" if name == "bgcolor" else "color"
-            if value and value.lower() != "transparent" and (name != "text" or tag == "body"):
-                yield f"{target}: canvastext"  # browsers make some colour of any word
-                if "(" not in value and (not value.startswith("#") or len(value) in (4, 7)):
-                    yield f"{target}: #{value}" if _HEX.fullmatch(value) else f"{target}: {value}"
+            if name != "text" or tag == "body":
+                yield from _colour("background-color" if name == "bgcolor" else "color", value)
         case _:
             if value.isprintable() and "(" not in value:
                 yield f"{name}: {value}"

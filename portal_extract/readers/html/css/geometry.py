@@ -20,12 +20,13 @@ _UNSIZED = ("inline", "contents", "table", "inline-table")
 class Box:
     """The geometry that an element's own declarations give it."""
 
-    def __init__(self, declared: Declared, display: str, scale: Scale) -> None:
+    def __init__(self, declared: Declared, scale: Scale) -> None:
         self.declared = declared
-        self.display = display
+        self.display: str = self.value("display") or "inline"
         self.scale = scale
         self.position: str = self.value("position") or "static"
         self.out_of_flow = self.position in ("absolute", "fixed")
+        self.floats = self.value("float") not in (None, "none")
 
     def value(self, name: str) -> Value:
         return self.declared[name].value if name in self.declared else None
@@ -70,9 +71,9 @@ class Box:
             return ""
         if self.length("opacity", 1) < FAINT:
             return "opacity"
-        if any(function(call) == "opacity" and self._numbers(call)[0] < FAINT for call in self.value("filter") or ()):
+        if any(map(self._fades, self.value("filter") or ())):
             return "filter"
-        if self.out_of_flow and self.value("clip") and self._clipped_away(self.value("clip")):
+        if self.out_of_flow and self._is_clipped_away():
             return "clip"
         if any(map(self._is_empty_shape, self.value("clip-path") or ())):
             return "clip-path"
@@ -124,7 +125,12 @@ class Box:
     def _numbers(self, call: Token, whole: float = 1) -> list[float]:
         return [self.pixels(token, whole) for token in solid(call.arguments) if token != ","] or [UNKNOWN]
 
-    def _clipped_away(self, edges: tuple[Token, ...]) -> bool:
+    def _fades(self, call: Token) -> bool:
+        return function(call) == "opacity" and self._numbers(call)[0] < FAINT
+
+    def _is_clipped_away(self) -> bool:
+        if not (edges := self.value("clip")):
+            return False
         top, right, bottom, left = (self.pixels(edge, UNKNOWN) for edge in edges)
         top, left = (0 if math.isnan(edge) else edge for edge in (top, left))
         return bottom - top <= _SLIVER or right - left <= _SLIVER

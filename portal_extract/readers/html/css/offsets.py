@@ -60,7 +60,7 @@ class _Axis:
         if box.display.startswith("table-") or (self._index and box.display == "inline"):
             return
         margin = box.length(f"margin-{self.edge}", default=0) + box.length(f"padding-{self.edge}", default=0)
-        if box.value("float") in (None, "none") or abs(margin) >= _VERY_FAR:
+        if not box.floats or abs(margin) >= _VERY_FAR:
             self.moves[f"margin-{self.edge}"] = margin
 
     def _add_translations(self) -> None:

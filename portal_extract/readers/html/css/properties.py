@@ -186,13 +186,13 @@ def _white_space(found: list[Token]) -> list[Value] | None:
 
 
 def _list_type(found: list[Token]) -> list[Value] | None:
-    return [found[0]] if len(found) == 1 and found[0].type in ("ident", "string") else None
+    return [(found[0].type, found[0].value)] if len(found) == 1 and found[0].type in ("ident", "string") else None
 
 
 def _list_style(found: list[Token]) -> list[Value] | None:
     types = [token for token in found if _list_type([token]) and keyword(token) not in ("inside", "outside")]
     named = [token for token in types if keyword(token) != "none"]
-    return [next(iter(named + types), None), any(map(_is_image, found))]
+    return [next(((token.type, token.value) for token in named + types), None), any(map(_is_image, found))]
 
 
 def _counters(default: int, found: list[Token]) -> list[Value] | None:

@@ -77,24 +77,14 @@ def specified(
 
 
 def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearance:
-    look = compute(parent, said.declared, said.tag, said.override, cascade)
-    pseudo = _pseudo_elements(look, said, cascade) if said.pseudo else {}
-    if pseudo and any(own.box.out_of_flow for own in pseudo.values()):  # it may be painted behind the text
-        look = replace(look, inherited=replace(look.inherited, background=OTHER), camouflaged="")
-    if said.covered:
-        look = replace(look, unseen=look.unseen or _COVERED)
-        pseudo = {name: replace(own, unseen=_COVERED) for name, own in pseudo.items()}
-    role, state = said.role.displayed_as(look.display), look.inherited
-    if look.display == "inline" and not role.kind and "vertical-align" in look.declared:
-        role = role._replace(kind="raised") if look.value("vertical-align") else role
-    if look.box.position == "fixed" and not (role.purpose or said.override == "keep"):
-        role = role._replace(purpose="consent")
+    look, pseudo = _looks(parent, said, cascade)
+    role, state = _role(said, look), look.inherited
     seen = not (
         look.unseen or look.flattened or look.camouflaged or state.first_line_lost or state.picture_font or state.struck
     )
     verbatim = state.white_space == "preserve"
-    counts = pseudo or said.role.kind == "list" or look.display == "list-item"
-    covers = look.is_opaque_layer() or (bool(pseudo) and any(own.is_opaque_cover() for own in pseudo.values()))
+    is_listed = said.role.kind == "list" or look.display == "list-item"
+    covers = look.is_opaque_layer() or any(map(ComputedStyle.is_opaque_cover, pseudo.values()))
     return Appearance(
         look=look,
         pseudo=pseudo,
@@ -102,14 +92,26 @@ def appearance(parent: Inherited, said: Specified, cascade: Cascade) -> Appearan
         route="suspect" if covers else _route(look, role, bool(pseudo)),
         plain_text=seen and not verbatim,
         verbatim_text=seen and verbatim,
-        counts=bool(counts) or not _COUNTER_PROPERTIES.isdisjoint(look.declared),
+        counts=bool(pseudo) or is_listed or not _COUNTER_PROPERTIES.isdisjoint(look.declared),
         covers=covers,
         font=_text_style(state.bold, round(state.font_size * _POINTS_PER_PIXEL, 1), state.centred),
         shade=None if state.background == WHITE else state.background,
     )
 
 
-def _pseudo_elements(look: ComputedStyle, said: Specified, cascade: Cascade) -> dict[str, ComputedStyle]:
+def _role(said: Specified, look: ComputedStyle) -> roles.Role:
+    """With what its style adds to it."""
+    role = said.role.displayed_as(look.display)
+    if look.display == "inline" and not role.kind and look.value("vertical-align"):
+        role = role._replace(kind="raised")
+    if look.box.position == "fixed" and not (role.purpose or said.override == "keep"):
+        role = role._replace(purpose="consent")
+    return role
+
+
+def _looks(parent: Inherited, said: Specified, cascade: Cascade) -> tuple[ComputedStyle, dict[str, ComputedStyle]]:
+    """That of the element, and those of its pseudo-elements."""
+    look = compute(parent, said.declared, said.tag, said.override, cascade)
     pseudo = {}
     for name, declared in said.pseudo.items():
         if name == "marker":
@@ -119,7 +121,12 @@ def _pseudo_elements(look: ComputedStyle, said: Specified, cascade: Cascade) -> 
             own = compute(look.inherited, declared, "", "", cascade)
             if own.display != "none" and isinstance(own.value("content"), tuple):
                 pseudo[name] = own
-    return pseudo
+    if pseudo and any(own.box.out_of_flow for own in pseudo.values()):  # it may be painted behind the text
+        look = replace(look, inherited=replace(look.inherited, background=OTHER), camouflaged="")
+    if said.covered:
+        look = replace(look, unseen=look.unseen or _COVERED)
+        pseudo = {name: replace(own, unseen=_COVERED) for name, own in pseudo.items()}
+    return look, pseudo
 
 
 def _route(look: ComputedStyle, role: roles.Role, generates: bool) -> Route:
@@ -129,10 +136,11 @@ def _route(look: ComputedStyle, role: roles.Role, generates: bool) -> Route:
         return "suspect"
     if role.kind == "cell":
         return "cell"
-    if role.kind == "item" and look.block and not role.notes and not generates:
-        return "item"
-    if role.kind not in ("", "list") or role.notes or generates or look.display == "list-item":
+    if role.notes or generates:
         return "shown"
-    if look.gap_before or look.gap_after or look.value("float", "none") != "none":
+    if role.kind == "item" and look.block:
+        return "item"
+    is_plain = role.kind in ("", "list") and look.display != "list-item"
+    if not is_plain or look.gap_before or look.gap_after or look.box.floats:
         return "shown"
     return "block" if look.block else "inline"

@@ -54,6 +54,7 @@ FORMULAS = {
 FURNITURE_TAGS = ("nav", "footer", "aside", "script", "style", "template", "noscript")
 FURNITURE_ROLES = ("navigation", "contentinfo", "complementary")
 _NOTE_ROLES = {"doc-footnote", "doc-endnote", "doc-endnotes"}
+_DIALOGS = {"dialog", "alertdialog"}  # a tag or a role
 _PURPOSES: dict[Purpose, str] = {
     # The last four are those of Word and LibreOffice.
     "notes": r"(?<!\S)(?:footnotes?|footnote-list|endnotes|mw-references-wrap"
@@ -128,22 +129,34 @@ def purpose_of(names: str) -> Purpose:
     return next(name for name in _PURPOSES if match[name]) if match else ""
 
 
+def named_purpose(tag: str, attributes: Mapping[str, str | None]) -> Purpose:
+    """By the attributes other than its class."""
+    name = attributes.get("aria-label") or attributes.get("itemtype") or attributes.get("id")
+    return purpose_of(name) if name and tag not in ("a", "button") else ""
+
+
+def _heading_level(tag: str, attributes: Mapping[str, str | None]) -> int:
+    stated = (attributes.get("aria-level") or "").strip()
+    return int(stated) if stated in tuple("123456") else int(tag[1]) if tag in _BY_TAG else 2
+
+
+def _why_furniture(tag: str, roles: list[str]) -> str:
+    named = [f"<{tag}>"] if tag in FURNITURE_TAGS else [f'role="{each}"' for each in roles if each in FURNITURE_ROLES]
+    return f"{named[0]} is not content" if named else ""
+
+
 def role_of(tag: str, attributes: Mapping[str, str | None], purpose: Purpose) -> Role:
     roles = (attributes.get("role") or "").lower().split()
     kind = _BY_TAG.get(tag) or next((_BY_ROLE[role] for role in roles if role in _BY_ROLE), "")
     notes = purpose == "notes" or not _NOTE_ROLES.isdisjoint(roles)
-    level = 0
-    if kind == "heading":
-        stated = (attributes.get("aria-level") or "").strip()
-        level = int(stated) if stated in tuple("123456") else int(tag[1]) if tag in _BY_TAG else 2
+    level = _heading_level(tag, attributes) if kind == "heading" else 0
     header, layout = tag == "th" or "columnheader" in roles, "presentation" in roles or "none" in roles
     part = attributes.get(PART) or ""
-    if not purpose and (tag == "dialog" or "dialog" in roles or "alertdialog" in roles):
+    if not purpose and not _DIALOGS.isdisjoint((tag, *roles)):
         purpose = "consent"
     if KEEP in attributes:
         return Role(kind, level, header, layout, notes, part=part)
-    named = [f"<{tag}>"] if tag in FURNITURE_TAGS else [f'role="{each}"' for each in roles if each in FURNITURE_ROLES]
     is_exempt = attributes.get(OPEN) == "preset" or part == "note" or (notes and tag in ("aside", "footer"))
-    furniture = f"{named[0]} is not content" if named and not is_exempt else ""
+    furniture = "" if is_exempt else _why_furniture(tag, roles)
     rule = attributes.get(DROP) or ""
     return Role(kind, level, header, layout, notes, furniture, rule, "" if notes or is_exempt else purpose, part)

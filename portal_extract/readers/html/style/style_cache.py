@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 from selectolax.lexbor import LexborNode
 
-from portal_extract.readers.html.css.automaton import Automaton, Candidates, Context, Step
+from portal_extract.readers.html.css.automaton import Automaton, Candidates, Context, Step, all_reads
 from portal_extract.readers.html.css.cascade import Cascade, Sheets
 from portal_extract.readers.html.css.computed import Inherited
 from portal_extract.readers.html.css.containers import container_holds
@@ -174,40 +174,29 @@ class StyleCache:
             return style
         memory, context, tag, classes = self._memory, parent.context, node.tag or "", attributes.get("class")
         kind = memory.kinds.get((context, tag, classes)) or self._kind(context, node, tag, classes)
-        reads, automaton = kind.reads, memory.automaton
-        name = attributes.get("id")
-        named = automaton.for_id(context, name) if name else []
-        name = attributes.get("aria-label") or attributes.get("itemtype") or name
-        purpose = roles.purpose_of(name) if name and tag not in ("a", "button") else ""
-        reads_value = False
-        for each in attributes:
-            if each in automaton.keyed_attributes:
-                named = named + automaton.for_attribute(context, each, attributes[each])
-                reads_value |= automaton.keyed_attributes[each]
-        for step in named:
-            reads = reads | {each: by_value or reads.get(each, False) for each, by_value in step.reads.items()}
+        reads, (named, reads_value) = kind.reads, memory.automaton.for_attributes(context, attributes)
+        purpose = roles.named_purpose(tag, attributes)
+        if named:
+            reads = all_reads(reads, named)
         present = [(each, reads[each] and attributes[each]) for each in attributes if each in reads]
         key = (*named, purpose, *present)
-        variant = kind.variants.get(key)
-        if variant is None:
+        if (variant := kind.variants.get(key)) is None:
             variant = kind.variants[key] = self._variant(kind, named, node, purpose)
         answers = tuple([self._passes(step, node) for step in variant.positional]) if variant.positional else ()
-        outcome = variant.outcomes.get(answers)
-        if outcome is None:
+        if (outcome := variant.outcomes.get(answers)) is None:
             outcome = variant.outcomes[answers] = memory.outcome(context, tag.lower(), variant, answers)
-        style = parent.derived.get(outcome)
-        if style is None:
+        if (style := parent.derived.get(outcome)) is None:
             style = parent.derived[outcome] = memory.style(parent.look.inherited, *outcome)
         if answers:
             self._by_node[node.mem_id] = style
-        elif roles.UNIQUE.isdisjoint(attributes) and not reads_value and not any(reads[each] for each, _ in present):
+        elif roles.UNIQUE.isdisjoint(attributes) and not reads_value and not any(map(reads.get, attributes)):
             memory.size += 1
             parent.known[key_for(tag, attributes)] = style
         return style
 
     def _kind(self, context: Context, node: LexborNode, tag: str, classes: str | None) -> _Kind:
         candidates = self._memory.automaton.candidates(context, node, self._matcher)
-        kind = _Kind(candidates, candidates.reads | dict.fromkeys(styling_attributes(tag.lower()), True))
+        kind = _Kind(candidates, all_reads(dict.fromkeys(styling_attributes(tag.lower()), True), candidates.undecided))
         self._memory.kinds[context, tag, classes] = kind
         return kind
 

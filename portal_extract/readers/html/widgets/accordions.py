@@ -77,45 +77,52 @@ class Accordions:
         return Access.OPEN if len(causes) < 2 else Access.DOUBT
 
     def _by_label(self, node: LexborNode, label: LexborNode, *, has_sign: bool) -> Access:
-        item, after = parent_of(label), next_element(node)
-        is_item = item is not None and item.mem_id != self._main.mem_id and self._holds_only(item, label)
+        item = self._item_of(label)
         control = self._controls.within(label)
         if control is not None and self._controls.only_scrolls(control):
             control = None
-        elif control is None and is_item and item is not None and self._controls.is_control(item):
+        elif control is None and item is not None and self._controls.is_control(item):
             control = item
-        in_widget = is_item and item is not None and PANEL_NAMES.search(names_of(item)) is not None
+        in_widget = item is not None and PANEL_NAMES.search(names_of(item)) is not None
         repeats = self._signs.repeats(node)
         if control is not None:
-            if self._controls.names_another(control, node) or self._controls.row_in(label):
-                return Access.HIDDEN
-            if has_sign or in_widget or self._signs.says_it_opens(control, label):
-                return Access.OPEN
-            # A sentence that merely holds a link or a button is no control for what follows.
-            if text_of(control) != text_of(label) and not _is_heading(label) and label.tag == "p":
-                return Access.HIDDEN
-            is_one_more = node.tag == control.tag and self._controls.is_control(node)  # of a list of clickable rows
-            if repeats and not is_one_more:
-                return Access.OPEN
-            return Access.DOUBT if text_of(control) == text_of(label) or _is_heading(label) else Access.HIDDEN
-        if not (_is_heading(label) or (is_item and repeats)):
+            return self._by_control(node, label, control, has_sign=has_sign or in_widget)
+        if not (_is_heading(label) or (item is not None and repeats)):
             return Access.HIDDEN
-        signs = has_sign + in_widget + self._scripts.selects(label) + (repeats and has_sign)
+        signs = [has_sign, in_widget, self._scripts.selects(label), repeats and has_sign].count(True)
         if signs > 1:
             return Access.OPEN
-        is_left_bare = after is None or after.tag == "script" or kind_of(after) == kind_of(label)
-        return Access.DOUBT if signs or (repeats and is_left_bare and self._scripts.has_external) else Access.HIDDEN
+        return (
+            Access.DOUBT
+            if signs or (repeats and _is_left_bare(node, label) and self._scripts.has_external)
+            else Access.HIDDEN
+        )
+
+    def _by_control(self, node: LexborNode, label: LexborNode, control: LexborNode, *, has_sign: bool) -> Access:
+        if self._controls.names_another(control, node) or self._controls.row_in(label):
+            return Access.HIDDEN
+        if has_sign or self._signs.says_it_opens(control, label):
+            return Access.OPEN
+        is_whole_label = text_of(control) == text_of(label) or _is_heading(label)
+        # A sentence that merely holds a link or a button is no control for what follows.
+        if not is_whole_label and label.tag == "p":
+            return Access.HIDDEN
+        is_one_more = node.tag == control.tag and self._controls.is_control(node)  # of a list of clickable rows
+        if self._signs.repeats(node) and not is_one_more:
+            return Access.OPEN
+        return Access.DOUBT if is_whole_label else Access.HIDDEN
 
     def _is_rival(self, node: LexborNode, hiding: str) -> bool:
         is_candidate = bool(node.text().strip()) and not _is_heading(node) and self._controls.within(node) is None
         return is_candidate and self._signs.has_own_sign(node, hiding)
 
-    def _holds_only(self, item: LexborNode, label: LexborNode) -> bool:
-        """Whether the label is all that the element shows."""
-        others = (child for child in item.iter() if child.is_element_node and child.mem_id != label.mem_id)
-        return not any(
-            child.text().strip() and self._controls.is_visible(child) for child in islice(others, NEIGHBOURS)
-        )
+    def _item_of(self, label: LexborNode) -> LexborNode | None:
+        """Its parent, if the label is all that this shows, as in a closed item of an accordion."""
+        if (item := parent_of(label)) is None or item.mem_id == self._main.mem_id:
+            return None
+        others = (each for each in item.iter() if each.is_element_node and each.mem_id != label.mem_id)
+        shows_more = any(each.text().strip() and self._controls.is_visible(each) for each in islice(others, NEIGHBOURS))
+        return None if shows_more else item
 
     def _label_before(self, node: LexborNode) -> tuple[LexborNode, bool] | None:
         """The short visible block before the element, and whether no other hidden block lies between."""
@@ -155,6 +162,12 @@ class Accordions:
                 if look.hidden or (is_apart and each != control and look.block and not _is_heading(each)):
                     return True
         return False
+
+
+def _is_left_bare(node: LexborNode, label: LexborNode) -> bool:
+    """Whether nothing but the hidden element stands under the label."""
+    after = next_element(node)
+    return after is None or after.tag == "script" or kind_of(after) == kind_of(label)
 
 
 def _is_heading(node: LexborNode) -> bool:

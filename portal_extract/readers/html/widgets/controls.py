@@ -45,13 +45,11 @@ class Controls:
         """Whether it looks clickable, and neither leads to another page nor says that it does something else."""
         attributes, tag = node.attributes, node.tag
         handler = handler_of(node)
-        if any(name in attributes for name in _STATES) or attributes.get("role") == "tab":
+        if not attributes.keys().isdisjoint(_STATES) or attributes.get("role") == "tab":
             return True
         if _OTHER_ACTION.search(f"{handler} {attributes.get('class')} {attributes.get('type')}".lower()):
             return False
-        if tag in ("a", "button") and _ACTION_LABEL.fullmatch(node.text().strip().lower()):
-            return False
-        if tag == "a" and (attributes.get("target") == "_blank" or not _NOWHERE.match(attributes.get("href") or "")):
+        if tag in ("a", "button") and (_leads_away(node) or _ACTION_LABEL.fullmatch(node.text().strip().lower())):
             return False
         if handler or tag == "button" or attributes.get("role") == "button" or (tag == "a" and "href" in attributes):
             return True
@@ -158,6 +156,10 @@ class Controls:
                 for name in names - {node.id}:
                     index[name].append(node)
         return index
+
+
+def _leads_away(node: LexborNode) -> bool:
+    return node.tag == "a" and (node.attrs.get("target") == "_blank" or not _NOWHERE.match(node.attrs.sget("href")))
 
 
 def _text_size(node: LexborNode) -> int:

@@ -166,14 +166,16 @@ class InferredPanels:
         boxes = self._boxes_near(around) if self._has_boxes else []
         if not (in_panel or boxes or any(map(self._controls.linking_to, around))):
             return False
-        states = self._page.states
-        showing = states.showing_states(node, hiding)
+        showing = self._page.states.showing_states(node, hiding)
         if in_panel and any(state[0] != ":" for state in showing):
             return True
         for each in around if TARGET in showing else ():
             if link := next(filter(self._controls.is_visible, self._controls.linking_to(each)), None):
                 return may_open(link, node, self._page, self._main)
-        box = next((each for each in boxes if CHECKED in showing and states.is_shown_if_checked(node, each)), None)
+        return CHECKED in showing and self._by_box(node, boxes)
+
+    def _by_box(self, node: LexborNode, boxes: list[LexborNode]) -> bool:
+        box = next((each for each in boxes if self._page.states.is_shown_if_checked(node, each)), None)
         if box is None or "disabled" in box.attrs or (label := self._controls.label_of(box)) is None:
             return False
         if box.attrs.get("type") == "radio" and (parent := parent_of(node)) is not None:

@@ -46,39 +46,43 @@ class PanelSets:
     def judge(self, node: LexborNode, hiding: str) -> Access:
         if node.mem_id not in self._judged:
             members = self._signs.siblings_alike(node)
-            for member, access in zip(members, self._judge_group(members, node, hiding), strict=True):
-                self._judged[member.mem_id] = access
+            verdict = self._judge_group(members, node, hiding)
+            verdicts = verdict if isinstance(verdict, list) else [verdict] * len(members)
+            self._judged |= {member.mem_id: each for member, each in zip(members, verdicts, strict=True)}
         return self._judged[node.mem_id]
 
-    def _judge_group(self, members: list[LexborNode], node: LexborNode, hiding: str) -> list[Access]:
-        def everyone(verdict: Access) -> list[Access]:
-            return [verdict] * len(members)
-
+    def _judge_group(self, members: list[LexborNode], node: LexborNode, hiding: str) -> Access | list[Access]:
+        """One verdict for all, or one for each."""
         around = list(islice(ancestors(node), 2))
         if self._are_slides(members, node, around):
             return self._judge_slides(members)
-        if len(members) < 2 or (node.tag == "p" and not lasting_classes(node) and not node.id):
-            return everyone(Access.HIDDEN)  # bare paragraphs are alike in any text
-        if self._count_shown(members) > 1:
-            return everyone(Access.HIDDEN)
+        is_bare = node.tag == "p" and not lasting_classes(node) and not node.id  # such paragraphs are alike in any text
+        if len(members) < 2 or is_bare or self._count_shown(members) > 1:
+            return Access.HIDDEN
         has_sign = self._signs.has_own_sign(node, hiding) or PANEL_NAMES.search(names_of(around[0])) is not None
         links = [self._controls.linking_to(each) for each in members]
         if sum(map(bool, links)) > 1:
             return self._pair(members, [next(iter(each), None) for each in links], has_sign=has_sign)
         if any(roles.OPEN in each.attrs or self._controls.naming(each) for each in members):
-            return everyone(Access.HIDDEN)  # its siblings are named by their controls, and it is not
+            return Access.HIDDEN  # its siblings are named by their controls, and it is not
+        return self._by_rows(members, node, around[0], has_sign=has_sign)
+
+    def _by_rows(
+        self, members: list[LexborNode], node: LexborNode, parent: LexborNode, *, has_sign: bool
+    ) -> Access | list[Access]:
+        """By the arrows or the row of tabs near them."""
         rows = list(self._rows_near(members))
         arrows = (each for row in rows for each in row if self._controls.is_visible(each))
         if lasting_classes(node) and any(_ARROW.search(f"{names_of(each)} {text_of(each)}".lower()) for each in arrows):
-            return everyone(Access.OPEN)
-        rows = [row for row in rows if not any(self._controls.names_another(each, around[0]) for each in row)]
+            return Access.OPEN
+        rows = [row for row in rows if not any(self._controls.names_another(each, parent) for each in row)]
         for row in rows:
             if len(row) == len(members):
                 return self._pair(members, list(row), has_sign=has_sign)
-        before = previous_element(members[0]) or previous_element(around[0])
+        before = previous_element(members[0]) or previous_element(parent)
         if has_sign and before is not None and len(row := self._controls.plain_row_in(before)) == len(members):
             return self._pair(members, list(row), has_sign=has_sign)
-        return everyone(Access.DOUBT if has_sign and rows else Access.HIDDEN)
+        return Access.DOUBT if has_sign and rows else Access.HIDDEN
 
     def _are_slides(self, members: list[LexborNode], node: LexborNode, around: list[LexborNode]) -> bool:
         """Not the paragraphs of one slide, which have a carousel's name around them too."""
@@ -89,10 +93,10 @@ class PanelSets:
             return False
         return SLIDER_NAMES.search(" ".join(map(names_of, (node, *around)))) is not None
 
-    def _judge_slides(self, slides: list[LexborNode]) -> list[Access]:
+    def _judge_slides(self, slides: list[LexborNode]) -> Access | list[Access]:
         """A carousel that moves its slides sideways hides none of them, so one that is hidden may be retired."""
         if self._count_shown(slides) > 1:
-            return [Access.DOUBT] * len(slides)
+            return Access.DOUBT
         return [Access.DOUBT if self._signs.is_hidden_twice(each) else Access.OPEN for each in slides]
 
     def _count_shown(self, members: list[LexborNode]) -> int:
