@@ -8,7 +8,9 @@ from portal_extract.text import locales
 
 TATWEEL, ZWNJ = locales.TATWEEL, locales.ZWNJ
 WORD_GAP = 0.14  # in ems: a wider gap between two glyphs is a space
-_PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\ufb50-\ufdf2\ufe70-\ufefc\U0001d400-\U0001d7ff]")
+_PRESENTATION_FORM = re.compile(
+    "[اوي\ufb50-\ufdf2\ufe70-\ufefc][\u0653-\u0655]|[\ufb00-\ufb06\ufb50-\ufdf2\ufe70-\ufefc\U0001d400-\U0001d7ff]"
+)
 DUAL_JOINING = frozenset("ئبتثجحخسشصضطظعغفقكلمنهىيپچکگیڤھہ" + TATWEEL)
 JOINS_BACK = DUAL_JOINING | frozenset("آأؤإاةدذرزوژۀ")
 ISOLATED_FORMS = {
@@ -21,7 +23,7 @@ SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @lru_cache(4096)
 def fold(text: str) -> str:
-    """Presentation forms, Latin ligatures and the styled letters of formulas as plain letters."""
+    """As plain letters: presentation forms, ligatures, the styled letters of formulas, and a hamza with its seat."""
     return _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]).lstrip(" " + TATWEEL), text)
 
 

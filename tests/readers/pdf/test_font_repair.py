@@ -5,6 +5,8 @@ import re
 import subprocess
 
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.misc.psCharStrings import T2CharString
 
 from portal_extract.readers.pdf import parallel
 from portal_extract.readers.pdf.fonts import letter_parts, solver
@@ -238,6 +240,39 @@ def test_a_letter_drawn_as_a_body_and_its_dots(no_recogniser):
     data = write("BT /T 12 Tf 400 400 Td <02010301> Tj ET", fonts=font, objects=[cmap, *map(stream, glyphs)])
     assert shown(data) == "ين"
     assert not set(letter_parts.SYMBOLS) & set(shown(data))
+
+
+def test_a_blank_glyph_that_nothing_names_is_a_space(no_recogniser):
+    """As in the fonts that old Windows drivers made, whose glyphs have only numbers."""
+    builder, names = FontBuilder(1000, isTTF=False), [".notdef", "G03", "a"]
+    builder.setupGlyphOrder(names)
+    inked = [0, 0, "rmoveto", 400, 400, -400, "hlineto", "endchar"]
+    builder.setupCFF("MSTT", {}, {n: T2CharString(program=inked if n == "a" else ["endchar"]) for n in names}, {})
+    font = (
+        "/T << /Type /Font /Subtype /Type1 /BaseFont /MSTT /FirstChar 1 /LastChar 2 /Widths [250 500]"
+        " /Encoding << /Differences [1 /G03 /a] >> /FontDescriptor << /FontName /MSTT /Flags 4 /FontFile3 3 0 R >> >>"
+    )
+    program = stream(builder.font["CFF "].compile(builder.font), "/Subtype /Type1C")
+    assert shown(write("BT /T 12 Tf 72 400 Td <020102> Tj ET", fonts=font, objects=[program])) == "a a"
+
+
+def test_the_letters_of_a_bitmap_font_of_tex_go_by_their_codes(no_recogniser):
+    names = [f"/a{code}" for code in range(97, 123)]
+    font = (
+        "/T << /Type /Font /Subtype /Type3 /FontMatrix [.001 0 0 .001 0 0] /FontBBox [0 0 500 700] /FirstChar 97"
+        f" /LastChar 122 /Widths [{'500 520 ' * 13}] /Encoding << /Differences [97 {' '.join(names)}] >>"
+        f" /CharProcs << {' '.join(f'{name} 3 0 R' for name in names)} >> >>"
+    )
+    bitmap = stream("500 0 d0 400 0 0 600 0 0 cm BI /W 1 /H 1 /IM true ID 0 EI")
+    assert shown(write("BT /T 12 Tf 72 400 Td (statutes) Tj ET", fonts=font, objects=[bitmap])) == "statutes"
+
+
+@needs_ocr
+def test_arabic_at_the_codes_of_mac_roman_is_repaired():
+    def mac_roman(texts):
+        return {form: "∞Kw«"[n % 4] + "KLMNU"[n % 5] * (n % 4 > 0) for n, form in enumerate(texts)} | {" ": " "}
+
+    assert share_of_words(" ".join(ARABIC), shown(embedded(ARABIC, spoil=mac_roman))) > 0.9
 
 
 def test_codes_in_a_standard_font_are_never_taken_for_a_broken_map(no_recogniser):

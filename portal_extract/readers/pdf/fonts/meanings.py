@@ -174,6 +174,8 @@ class GlyphMeanings:
         claim = self._legible(self._claim(code, cid), width)
         glyph = self.program.index(cid) if self._asks_tables and not self._is_symbolic else None
         if glyph is None:
+            if claim == UNKNOWN and width >= _NO_WIDTH and self.program.contours(cid) == []:
+                return Meaning(" ", True)
             return Meaning(
                 "-" if claim == "\xad" and width > _TAKES_ROOM else claim, _is_filler(claim) or self._is_symbolic
             )
@@ -319,6 +321,8 @@ class GlyphMeanings:
             return bytes([code]).decode("cp1252", "replace") if code >= 32 else UNKNOWN
         if not isinstance(self._font, CIDFont):
             glyph_name = getattr(self._font, "encoding", {}).get(code, "")
+            if glyph_name == f"a{code}" and isinstance(self._font, Type3Font) and bytes([code]).isalpha():
+                return chr(code)  # pdfTeX names the glyphs of a bitmap font by their codes
             return _WIN_ANSI_EXTRAS.get((code, glyph_name)) or _named(glyph_name)
         if self._font.unicode_map:
             return self._font.unicode_map.get_unichr(cid)

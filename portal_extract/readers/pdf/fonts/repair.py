@@ -26,6 +26,8 @@ _HAS_LETTER = re.compile(r"[^\W\d_]")
 # Where Arabic lands when its bytes are taken for Latin-1, or its glyph numbers for Unicode.
 _MOJIBAKE = re.compile("[\u00a1-\u02ff\u03cf-\u03ff]")
 _FEWEST_MOJIBAKE, _MOJIBAKE_SHARE = 5, 0.45  # of the letters: French has far fewer accents
+_SIGN_BY_LETTER = re.compile("[∞∂∑≠≤≥√∫¸°][A-Za-z]{2}")  # as in old fonts with Arabic at the codes of Mac Roman
+_SIGNS_SHARE = 0.2  # of the words: formulas have fewer
 # What Calibri's ligatures, such as "ti", become when their glyph numbers are taken for Unicode.
 _STRAY_LETTER = re.compile("[a-z][\u014c\u0180-\u024f]|[\u014c\u0180-\u024f][a-z]")
 _FEWEST_WORDS = 8  # from which the share of known words tells anything
@@ -125,6 +127,8 @@ def _pages_in_doubt(file: PdfFile, key: str, found: RunFont) -> set[int]:
         if len(word) >= LONG_ENOUGH and _LATIN_WORD.fullmatch(word) and _HAS_LETTER.search(word)
     }
     unknown = [word for word in words if not lexicon.is_known(word)]
+    if len(list(filter(_SIGN_BY_LETTER.search, found.words))) > max(_FEWEST_UNKNOWN, _SIGNS_SHARE * len(found.words)):
+        return set(found.pages)
     is_mostly_unknown = len(unknown) > (1 - _LEAST_KNOWN) * len(words)
     if is_mostly_unknown and are_names(list(found.words)):
         return set(found.odd_pages)

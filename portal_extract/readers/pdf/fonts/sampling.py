@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from unicodedata import normalize
 
 import numpy as np
 
@@ -92,5 +93,5 @@ def _sighting(image: WordImage, size: float, texts: Mapping[GlyphId, str]) -> Si
         seen="".join([character.text for character, _ in letters]),
         places=tuple([place for _, place in letters]),
         confidences=tuple([character.confidence for character, _ in letters]),
-        marks=tuple([(character.text, place) for character, place in found if is_mark(character.text)]),
+        marks=tuple([(mark, at) for seen, at in found for mark in normalize("NFD", seen.text) if is_mark(mark)]),
     )

@@ -17,6 +17,7 @@ _SOME_GAIN = 2.5  # about one rare word in place of none
 _CONVINCING_GAIN = 12.0
 _MANY_FAULTS = 4  # in one map: then it is believed only where words bear it out
 _MOST_WANTED = 3000  # glyphs of one file; only a script that the recogniser does not know has more
+_MOSTLY_LAST = 0.8  # of its words end in a glyph that is a final shape
 _ROUNDS = 3  # a mended glyph lets the words that it shares with another one speak
 _AS_PERSIAN = str.maketrans("يىك٠١٢٣٤٥٦٧٨٩", "ییک۰۱۲۳۴۵۶۷۸۹")
 
@@ -173,12 +174,13 @@ class GlyphSolver:
         evidence, text = self._evidence, self._texts[glyph]
         if text == fold(evidence.claims[glyph]):
             return evidence.claims[glyph]
-        if not text and not evidence.is_mark_sized(glyph):
-            return TATWEEL  # a stroke that links two letters must still bridge its gap
+        bounds, words = evidence.bounds(glyph), self._spelling.words_of[glyph]
+        is_last = sum(word[0] == glyph for word in words) > _MOSTLY_LAST * len(words)
+        if not text and not evidence.is_mark_sized(glyph) and not is_last:
+            return TATWEEL  # a stroke that links two letters must still bridge its gap, unlike the tail of a letter
         if not self._spelling.is_persian:
             return text.replace("ک", "ك")
-        text, bounds, words = text.translate(_AS_PERSIAN), evidence.bounds(glyph), self._spelling.words_of[glyph]
-        if text not in ISOLATED_FORMS:
+        if (text := text.translate(_AS_PERSIAN)) not in ISOLATED_FORMS:
             return text
-        ends = glyph_shapes.ends_word(bounds, text) if bounds else sum(w[0] == glyph for w in words) > 0.8 * len(words)
+        ends = glyph_shapes.ends_word(bounds, text) if bounds else is_last
         return ISOLATED_FORMS[text] if ends else text

@@ -20,8 +20,6 @@ _WORD = re.compile(f"[A-Za-zÀ-ÖØ-öø-ÿ]{{2,}}|(?:[{ARABIC_LETTERS}][{ARABIC
 _CODE = re.compile(r"\b(?:[A-Z]{2,6}\b|[A-Za-z]{1,6}\d|https?:\S+)")  # acronyms and addresses are in no word list
 _RARE_MARK = re.compile("[\u0656-\u065f]")  # of no use in Arabic or Persian prose
 _SIGN_IN_WORD = re.compile('[!"#$%&()*+](?<=[A-Za-z].)(?=[a-z])')  # the sign comes first, which is quick to scan for
-_SIGN_BY_LETTER = re.compile("[∞∂∑≠≤≥√∫¸°][A-Za-z]{2}|«∞")
-_FEWEST_MIXED = 2  # words: a formula may have as many
 _LEAST_FREQUENCY = {2: -10.0, 3: -13.0, 4: -15.0}  # of a word of so many letters, as the lexicon gives it
 _SAMPLED_LINES = 30  # of one font
 _FEWEST_WORDS = 40  # different ones, from which the share of known words tells anything
@@ -42,9 +40,6 @@ def flag_unknown_words(segments: list[Segment]) -> None:
     for lines in by_font.values():
         sample = [word for segment in lines[:: len(lines) // _SAMPLED_LINES + 1] for word in _words(segment)]
         unknown = [word for word in sample if not _is_word(word)]
-        if _is_legacy_arabic(lines[:_SAMPLED_LINES]):
-            _flag(lines)
-            continue
         if len(set(sample)) < _FEWEST_WORDS or len(unknown) <= (1 - _LEAST_KNOWN) * len(sample):
             continue
         if are_names(unknown) or lexicon.is_in_another_language(sorted(set(map(plain, unknown)))):
@@ -52,12 +47,6 @@ def flag_unknown_words(segments: list[Segment]) -> None:
         for segment in lines:
             misspelt = [word for word in _words(segment) if not _is_word(word)]
             segment.doubtful = tuple(dict.fromkeys([*segment.doubtful, *misspelt]))
-
-
-def _is_legacy_arabic(lines: list[Segment]) -> bool:
-    """Old fonts put Arabic letters at the codes of Mac Roman, so that most words mix Latin letters with its signs."""
-    words = [word for segment in lines for word in segment.text.split()]
-    return sum(bool(_SIGN_BY_LETTER.search(word)) for word in words) > max(_FEWEST_MIXED, len(words) / 3)
 
 
 def flag_lost_ligatures(segments: list[Segment]) -> None:
