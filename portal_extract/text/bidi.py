@@ -103,6 +103,8 @@ def to_logical(
     ordered: list[list[tuple[str, bool]]] = []
     after_arabic = False
     classed = [(units, _classes(units, right_to_left)) for units in lines]
+    if right_to_left and len(classed) > 1:
+        classed = _with_wrapped_name(classed)
     for (units, classes), (_, following) in pairwise([*classed, ((), "")]):
         if right_to_left and _LATIN_AT_START.search(following):
             classes = _LATIN_BROKEN_AT_END.sub(r"\1L", classes)
@@ -122,6 +124,15 @@ def to_logical(
         if not line_by_line and (letters := _STRONG.search(classes)):
             after_arabic = letters[0] == "R"
     return _with_brackets(ordered, [units for units, _ in classed], drawn_brackets)
+
+
+def _with_wrapped_name(lines: list[tuple[Sequence[str], str]]) -> list[tuple[Sequence[str], str]]:
+    """Word keeps a Latin name's brackets in its run. That shows where one line opens them and the next closes."""
+    for index, ((units, classes), (below, following)) in enumerate(pairwise(lines[:])):
+        is_name = classes[1:2] == "L" == following[-2:-1] and "R" not in following
+        if is_name and units[0] in _OPENING and below[-1] == _MIRRORED.get(units[0]) and below[-1] not in units:
+            lines[index : index + 2] = (units, "L" + classes[1:]), (below, "L" * len(following))
+    return lines
 
 
 def _with_brackets(lines: list[list[tuple[str, bool]]], shown: list[Sequence[str]], drawn_brackets: bool) -> list[str]:
@@ -277,12 +288,14 @@ def _close_brackets(classes: str, start: int, end: int) -> int:
             opened.append(index)
         elif classes[index] == ")" and opened:
             opened.pop()
-        elif classes[index] == ")" and "(" in classes[index:] + classes[:start]:
+        elif classes[index] == ")" and ("(" in classes[index:] + classes[:start] or classes[index - 1] == " "):
             return start + len(classes[start:index].rstrip(" ,.+("))
     while opened and (closing := re.compile(r"[,.+]*\)").match(classes, end)):
         opened.pop()
         end = closing.end()
-    return start + len(classes[start : opened[0]].rstrip(" ,.+")) if opened and ")" in classes[:start] else end
+    # One that has its partner further left, or a space on its right, was drawn mirrored.
+    is_mirrored = opened and (")" in classes[:start] or classes[opened[0] + 1] == " ")
+    return start + len(classes[start : opened[0]].rstrip(" ,.+")) if is_mirrored else end
 
 
 def _from_left(classes: str) -> Iterator[tuple[int, bool]]:

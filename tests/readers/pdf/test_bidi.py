@@ -52,6 +52,11 @@ def test_brackets_named_as_they_look_are_turned():
     assert to_logical(["ب (ج) ا"], True) == ["ا (ج) ب"]
 
 
+def test_brackets_around_a_latin_name_that_a_line_end_breaks():
+    assert to_logical(["«ACME TOOLS ةكرش", "(EAST) SA»"], True) == ["شركة «ACME TOOLS", "(EAST) SA»"]
+    assert to_logical(["Open Document ) ODF ةغيص", "طقف (Format"], True) == ["صيغة ODF ( Open Document", "Format) فقط"]
+
+
 def test_a_lone_bracket_after_a_number_closes_it():
     assert to_logical(["سرزاب -(۵۴ هدام"], True) == ["ماده ۵۴)- بازرس"]
 

@@ -237,6 +237,11 @@ def test_a_quoted_article_in_a_list_opens_no_section():
     assert [e.number for e in found if e.division == "article"] == ["1", "2", "3"]
 
 
+def test_a_hyphen_goes_from_a_common_word_whose_halves_are_words_too():
+    broken = ["Each class has a room, and the teacher keeps the key of the class-", "room for the whole of the year."]
+    assert "the classroom for" in texts(write(lines(broken)))[0]
+
+
 def test_a_hyphen_goes_where_the_halves_are_rarer_than_the_word():
     broken = [
         "The master may waive the charge, in the absence of any conven-",

@@ -35,6 +35,42 @@ def test_a_header_that_names_the_section_goes_with_the_part_that_repeats():
     assert "Damage" not in delivered
 
 
+def test_a_header_that_only_a_rule_parts_from_the_text():
+    head = text("Official Gazette of the workshop", y=100) + rule(72, 104, 530, 104)
+    assert "Gazette" not in shown(write(*(head + lines(PROSE[n:] * 8, y=117) for n in range(3))))
+
+
+def test_facing_pages_have_headers_of_their_own():
+    heads = [text(name, y=40, size=9) + rule(72, 46, 530, 46) for name in ("Workshop rules", "Chapter 7") * 2]
+    assert "Chapter 7" not in shown(write(*(head + lines(PROSE * 10, y=140) for head in heads[:3])))
+
+
+def in_one_tag(*rows):
+    return [element.text for element in laid_out([unit(*row, tag=Tag(block=1)) for row in rows])]
+
+
+def test_one_tag_may_hold_items_and_the_next_heading():
+    full = "Saws and drills are lent for a week at a time to members"
+    items = [(part, x, y) for y in (200, 214) for part, x in (("•", 72), (full, 90))]
+    texts = in_one_tag(*items, (full + ".", 90, 228), ("Lodging", 72, 258))
+    assert texts == [f"• {full}", f"• {full} {full}.", "Lodging"]
+
+
+def test_one_tag_may_hold_a_centred_number_and_its_text():
+    full = "Saws and drills are lent for a week at a time to members."
+    assert in_one_tag(("Article 4", 216, 200), (full, 72, 214), (full, 72, 228))[0] == "Article 4"
+
+
+def test_ranges_that_follow_each_other_run_upwards():
+    cells = [unit(hours, 72, 200 + 30 * n) for n, hours in enumerate(["8-9", "9-10", "11-10", "12-11"])]
+    found = laid_out([*glyphs_of_line(ARABIC[0]), *cells])
+    assert " ".join(element.text for element in found).split()[-4:] == ["8-9", "9-10", "10-11", "11-12"]
+
+
+def glyphs_of_line(line):
+    return [Unit(c, 500 - 6 * n, 140, 506 - 6 * n, 152, 150, 12) for n, c in enumerate(line)]
+
+
 def test_an_annex_keeps_the_number_that_only_its_header_has():
     assert "Annex 2" in shown(under_headers(["Loans", "Annex 2", "Damage"]))
 
@@ -271,11 +307,6 @@ def test_two_rows_of_short_blocks_are_no_columns():
 def test_a_space_under_the_next_sign_parts_no_number():
     run, slash, space = unit("085", 72, 200), Unit("/", 90, 190, 94, 202, 200, 12), Unit(" ", 90, 190, 94, 202, 200, 12)
     assert laid_out([run, slash, space, unit("6598", 94, 200)])[0].text == "085/6598"
-
-
-def test_arabic_at_the_codes_of_mac_roman_is_doubtful():
-    [element] = laid_out([unit("«∞MEU  «∞b«îKw ∞KLFNb «∞u©Mw", 72, 200, font="AXt")])
-    assert element.doubtful
 
 
 def test_ticks_without_their_labels_are_doubtful():

@@ -33,6 +33,16 @@ def test_a_space_that_takes_no_room_in_its_turn_is_a_half_space():
     assert text_of(glyphs("دوش ") + glyphs("یم", 118)) == "می\u200cشود"
 
 
+def test_a_hamza_that_is_drawn_apart_makes_one_letter_with_its_seat():
+    hamza = Unit("\u0654", 115, 290, 115, 302, 300, 12)
+    assert text_of([*glyphs("دح"), hamza, *glyphs("ا", 112)]) == "أحد"
+
+
+def test_letters_spaced_to_fill_a_line_stay_one_word():
+    spaced = [unit for n, letter in enumerate("tion") for unit in glyphs(letter, 215.8 + 7.8 * n)]
+    assert text_of(glyphs("a b c d the associa") + spaced) == "a b c d the association"
+
+
 def test_even_gaps_narrower_than_a_space_part_the_words_of_a_line_with_no_spaces():
     words = ["ددرگ", "رداص", "دیاب", "رارق"]
     assert text_of([unit for n, word in enumerate(words) for unit in glyphs(word, 100 + 25.4 * n)]) == (

@@ -22,7 +22,7 @@ from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page_text import PageText
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.text.normalize import normalize
-from portal_extract.text.openers import read_opener
+from portal_extract.text.openers import DivisionKind, read_opener
 from portal_extract.text.structure.title_words import NOT_TITLE, names_instrument
 
 _MARGIN = 0.16  # of the page's height
@@ -66,7 +66,8 @@ class _MarginLine(Struct):
     texts: list[str]
     at_top: bool
     depth: float  # from its edge of the page
-    apart: bool  # space sets it, with the rows outside it, off from the rows within
+    apart: bool  # space, a rule or smaller type sets it, with the rows outside it, off from the rows within
+    is_ruled_off: bool
     why: dict[int, str] = {}  # by position in the row
 
     @property
@@ -199,13 +200,17 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
     segments = chain(text.segments, *map(TableGrid.segments, frames))
     rows = rows_of(s for s in segments if not s.angle and depth_of(s.baseline) < 2 * reach)[:: 1 if at_top else -1]
     depths = [*(depth_of(row[0].baseline) for row in rows), height]
+    rules = [depth_of(rule.at) for rule in text.page.rules if rule.end - rule.start > _LONG_RULE * text.page.width]
     for index, row in enumerate(rows[:_MOST_ROWS]):
         depth, size, inner = depths[index], row[0].size, rows[index + 1 :]
         space = min(depths[index + 1], min(borders, default=height) + size) - depth
         is_body = depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space)
         if is_body and (text.page.number == 1 or not _is_tagged(row)):
             return
-        yield _MarginLine(text, row, list(map(Segment.logical, row)), at_top, depth, _is_apart(size, inner, space))
+        is_ruled_off = any(0 < at - depth < min(2 * size, space) for at in rules)
+        is_apart = space > _BLANK_LINE * size or (bool(inner) and inner[0][0].size > _SMALLER * size)
+        is_apart = is_apart or (is_ruled_off and not index and len(row) == 1 and min(borders, default=height) > reach)
+        yield _MarginLine(text, row, list(map(Segment.logical, row)), at_top, depth, is_apart, is_ruled_off)
 
 
 def _is_tagged(row: Row) -> bool:
@@ -214,11 +219,6 @@ def _is_tagged(row: Row) -> bool:
 
 def _may_frame_furniture(grid: TableGrid, height: float) -> bool:
     return grid.bottom < _DEEPEST_FRAME * height or grid.top > (1 - _MARGIN) * height
-
-
-def _is_apart(size: float, inner: list[Row], space: float) -> bool:
-    """By a blank line, or by smaller type."""
-    return space > _BLANK_LINE * size or (bool(inner) and inner[0][0].size > _SMALLER * size)
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
@@ -349,7 +349,7 @@ def _is_page_number(line: _MarginLine, index: int, lines: list[_MarginLine]) -> 
         return False
     own, number = line.row[index], found["number"]
     is_beside_header = len(line.why) == len(line.row) - 1 > 0
-    if is_beside_header and _counts_pages(line, number, lines):
+    if is_beside_header and (line.is_ruled_off or _counts_pages(line, number, lines)):
         return True
     # Item 3 of a list may stand at the foot of page 3.
     is_item = any(0 < max(s.left - own.right, own.left - s.right) < _BESIDE * own.size for s in line.row)
@@ -385,22 +385,20 @@ def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine], bo
     """
     tagged = list(takewhile(lambda line: _is_tagged(line.row), margin))
     closed = next((margin[:end] for end, line in enumerate(margin, 1) if line.apart), [])
-    header = tagged or (closed if closed and _is_ruled_off(closed[-1]) else [])
-    if not any(map(_holds_known_furniture, header)) or header[0].page == 1 or any(map(_is_note, header)):
+    header = tagged or (closed if closed and closed[-1].is_ruled_off else [])
+    if not header or header[0].page == 1 or any(map(_is_note, header)):
         return
-    nearby = {text for other in _on_next_pages(header[0], lines) for text in other.texts}
+    # Facing pages may each have a header of their own.
+    beside = [other for other in _on_next_pages(header[0], lines) if other.at_top == header[0].at_top]
+    beside = [other for other in beside if _same_place(header[0], other) and _holds_known_furniture(other)]
+    if len(beside) < 2 and not any(map(_holds_known_furniture, header)):
+        return
     for line in header:
         if not (tagged or line.why or (line.at_top and (len(line.row) > 1 or line.size < SMALL_PRINT * body_size))):
             break  # the rule may be that of a footnote or of a table's row
         for index, text in enumerate(line.texts):
-            if text in nearby or not read_opener(text):  # an annex may have its number nowhere else
+            if not (opener := read_opener(text)) or opener.kind is not DivisionKind.ANNEX:  # it may stand nowhere else
                 line.why.setdefault(index, "part of a running header" if line.at_top else "part of a running footer")
-
-
-def _is_ruled_off(line: _MarginLine) -> bool:
-    page = line.owner.page
-    rules = (rule for rule in page.rules if rule.end - rule.start > _LONG_RULE * page.width)
-    return any(0 < (r.at if line.at_top else page.height - r.at) - line.depth < 2 * line.size for r in rules)
 
 
 def _outermost(margin: list[_MarginLine], body_size: float) -> Iterator[tuple[int, str]]:

@@ -86,10 +86,11 @@ class ParagraphBreaker:
         if above.page is not line.page and (self._ends_page_early(above, finished) or _stands_alone(paragraph)):
             return False
         if is_short:
-            return not finished and same_column and line.text[:1].islower() and not above.main.bold
+            is_label = above.main.bold and len(above.text) < _LONG_LINE
+            return not finished and same_column and line.text[:1].islower() and not is_label
         if not same_column:
             return self._goes_on_in_next_column(above, line, finished)
-        is_recital = above.text[-1] == "," and line.text[0].isupper() and line.indent > above.indent
+        is_recital = above.text[-1] in ",،" and not line.text[0].islower() and line.indent > above.indent
         return not ((finished or is_recital) and _is_indented_anew(paragraph, line))
 
     def _is_spaced_apart(self, above: Line, line: Line, finished: bool) -> bool:
@@ -114,7 +115,7 @@ class ParagraphBreaker:
         is_even = any(abs(other - step) < _SAME_STEP for other in steps)
         is_near_margin = above.slack < _NARROWER * (above.margins[1] - above.margins[0])
         is_full = _spare(above, line) < size or (is_level and is_near_margin)
-        return is_even and is_full and above.main.bold == line.main.bold
+        return (is_even or line.text[0].islower()) and is_full and above.main.bold == line.main.bold
 
     def _goes_on_in_next_column(self, above: Line, line: Line, finished: bool) -> bool:
         if above.column in self._labels and (line.column in self._labels or above.page is not line.page):
@@ -141,7 +142,9 @@ class ParagraphBreaker:
         if above.main.tag.role == "Title" or is_code(paragraph, self._profile):
             return not _same_style(above, line) and min(above.slack, above.indent) > size
         if _opens(line, paragraph.footnote):
-            return finished or spare > size
+            return finished or spare > size or (len(line.row) > 1 and _follows_item(paragraph, line))
+        if finished and above.column == line.column and self._is_spaced_apart(above, line, finished):
+            return True
         return spare >= size and not line.text[:1].islower() and _ends_at_line_break(paragraph, line, finished)
 
 
@@ -149,8 +152,8 @@ def _ends_at_line_break(paragraph: Paragraph, line: Line, finished: bool) -> boo
     """For a last line that had room for the next word. Within a sentence, a line break only tidies the page."""
     above = paragraph.lines[-1]
     is_ended = finished or not _same_style(above, line)
-    if _are_centred(above, line):
-        return is_ended
+    if _are_centred(above, line):  # no short heading is tidied into a full line
+        return is_ended or (line.indent < above.main.size and len(above.text) < _FEW_WORDS)
     is_ended = is_ended or len(above.text) < _LONG_LINE
     # The text may be set narrower than its column, so it is also measured against its own longest line.
     own_slack = min(other.slack for other in (*paragraph.lines[-_MEASURED_LINES:], line))

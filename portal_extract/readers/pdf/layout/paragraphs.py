@@ -135,7 +135,8 @@ def _kind(paragraph: Paragraph, profile: DocumentProfile) -> tuple[ElementType, 
         return "Title", 1
     # Authors put whole paragraphs in a heading style for its font, and further paragraphs in a list item.
     is_prose = sum(len(line.text) for line in paragraph.lines) > _LONGEST_HEADING
-    if (tag.role == "Title" and not is_prose) or (tag.role == "ListItem" and (marker or not paragraph.continued)):
+    is_heading = tag.role == "Title" and not is_prose and not is_contents_entry(paragraph.lines[-1])
+    if is_heading or (tag.role == "ListItem" and (marker or not paragraph.continued)):
         return tag.role, max(tag.level, 1)
     if marker:
         return "ListItem", 0

@@ -22,6 +22,7 @@ _GAZETTE = re.compile(
     r"|الرائد الرسم|روزنامه رسم",
     re.I,
 )
+_PAGE_COUNT = re.compile(r"\d ?(?:of|sur|من|از) ?\d")
 _DIGIT = re.compile(r"\d")
 _LONGEST_VALUE = 32  # characters
 
@@ -34,7 +35,7 @@ def references_in(rows: list[list[tuple[Segment, str]]]) -> Iterator[tuple[Segme
     for row in rows:
         for segment, text in row:
             is_value = len(text) <= _LONGEST_VALUE and _DIGIT.search(text) and "://" not in text
-            if is_value or _is_reference(text):
+            if (is_value or _is_reference(text)) and not _PAGE_COUNT.search(text):
                 yield segment, text
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+from portal_extract.readers.pdf.lines.rows import without
 from portal_extract.readers.pdf.lines.segments import Segment
 
 # Both as the page shows them, from left to right. So a line starts at the end of its text.
@@ -17,6 +18,7 @@ _SIGNED = re.compile(r"[-−–] ?(?P<number>\d+)(?P<rest>(?:[.,٫٬/]\d+)*[%٪]
 _MARKER = re.compile(r"(?:^|\D)[-−–] ?(\d{1,3})$")
 _PART = r"(?![0٠۰])\d{1,2}"
 _CLAUSE = re.compile(rf"(?<![\d,٫:])(?<!\d[-./]){_PART}(?P<sign>[-./])(?:{_PART}(?P=sign))*{_PART}$")
+_RANGE = re.compile(r"(\d{1,6})( ?[-–] ?)(\d{1,6})")
 _FEWEST_STEPS = 2  # from a clause to the next, that show which way a series runs
 _CLEAR_LEAD = 2  # times as many steps as the other way has
 _MOSTLY = 0.6  # of the numbers follow the one before, in a series of clauses
@@ -35,6 +37,7 @@ def settle_numbers(pages: list[list[Segment]]) -> None:
     in_order = (segment for page in pages for segment in sorted(page, key=attrgetter("order", "baseline")))
     ending = [segment for segment in in_order if segment.text[-1].isdecimal() or segment.text[-1] in "%٪"]
     _settle_signs(ending)
+    ending = without(_settle_ranges(ending), ending)
     series: defaultdict[str, list[_Clause]] = defaultdict(list)
     for segment in ending:
         if segment.ltr_letters <= segment.rtl_letters and (found := _CLAUSE.search(segment.text)):
@@ -52,6 +55,21 @@ def _settle_signs(segments: list[Segment]) -> None:
             number = int(found["number"][:9])
             if found["rest"] or markers.isdisjoint((number - 1, number + 1)):
                 segment.glyphs = [segment.text]
+
+
+def _settle_ranges(segments: list[Segment]) -> list[Segment]:
+    """Three cells that each start where the last one ends, as hours and bands of marks do, run from low to high."""
+    ranges = [
+        (s, found[2], sorted(found.group(1, 3), key=int)) for s in segments if (found := _RANGE.fullmatch(s.text))
+    ]
+    settled = []
+    for three in zip(ranges, ranges[1:], ranges[2:], strict=False):
+        a, b, c = sorted((int(low), int(high)) for _, _, (low, high) in three)
+        if a[0] < a[1] <= b[0] < b[1] <= c[0] < c[1] and max(b[0] - a[1], c[0] - b[1]) <= 1:
+            for segment, dash, ends in three:
+                segment.glyphs = [dash.join(ends)]
+                settled.append(segment)
+    return settled
 
 
 def _settle_clauses(clauses: list[_Clause], sign: str) -> None:

@@ -21,6 +21,7 @@ _BROKEN_WORD = re.compile(r"([^\W\d_]+)[-\u2010]$")
 _WORD = re.compile(r"[^\W\d_]+")
 _ARABIC_ONLY, _PERSIAN_ONLY = "ةأإ", "پچژگ"
 _PERSIAN_WORD = re.compile(rf"[{_PERSIAN_ONLY}]|\bن?م[یي]{ZWNJ}|{ZWNJ}ها")  # as quoted in an Arabic document
+_COMMON_WORD = -14.0  # as the lexicon gives it: a compound that was typed without its hyphen is rarer
 _PADDING = re.compile("[ \xa0]{2,}")
 _FRENCH_TAILS = frozenset(
     {"ci", "là", "même", "mêmes", "il", "ils", "elle", "elles", "on", "t", "delà", "dessus", "dessous"}
@@ -94,7 +95,7 @@ class DocumentProfile:
             texts = [_PADDING.sub(" ", text) for text in texts]
         if self._has_half_spaces or not any(ZWNJ in text for text in texts) or _PERSIAN_WORD.search(" ".join(texts)):
             return texts
-        return [text.replace(ZWNJ, " ") for text in texts]  # in Arabic, a letter that does not join ends its word
+        return [text.replace(ZWNJ, " ").strip() or text for text in texts]  # in Arabic, it ends a word
 
     def with_endings(self, lines: Iterable[str]) -> list[str]:
         """The lines of a paragraph, ready to be joined: each ends in a space, or in half of a broken word."""
@@ -177,9 +178,9 @@ class DocumentProfile:
 
 
 def _is_commoner_than_a_part(head: str, tail: str) -> bool:
-    """Whether the two make a word that is used more than one of them is, unlike the parts of a compound."""
+    """Whether the two make a word that is common, or used more than one of them is, unlike the parts of a compound."""
     whole, *parts = (max(lexicon.frequency(x, name) for name in ("eng", "fra")) for x in (head + tail, head, tail))
-    return whole >= lexicon.UNKNOWN and whole > min(parts)
+    return whole >= lexicon.UNKNOWN and whole > min(*parts, _COMMON_WORD)
 
 
 def _median(weights: Counter[float]) -> float:

@@ -24,7 +24,7 @@ from portal_extract.readers.pdf.page import OMITTED, Unit
 from portal_extract.text.bidi import RIGHT_TO_LEFT
 from portal_extract.text.locales import ARABIC_LETTERS
 
-_ARABIC_WORD_GAP = 0.17  # letters that do not join may be kerned apart
+_WIDER_WORD_GAP = 0.17  # Arabic letters that do not join may be kerned apart, and so may any if spaces are drawn
 _NARROWEST_SPACE, _EVEN_GAPS = 0.08, 3  # in ems, and how many gaps of one width show them to be spaces
 _LONG_WORD = 10  # letters
 _ROOM = 0.05  # in ems: letters that are closer than this touch
@@ -61,7 +61,10 @@ def spell(letters: list[Unit], blanks: list[Unit], size: float, baseline: float,
 
 def _spaces(letters: list[Unit], blanks: list[Unit], size: float, spacing: float, arabic: bool) -> list[str]:
     """What stands on the left of each letter: a space, a half-space or nothing."""
-    least = _arabic_word_gap(letters, blanks, size) * size if arabic else WORD_GAP * size + spacing
+    if arabic:
+        least = _arabic_word_gap(letters, blanks, size) * size
+    else:
+        least = (_WIDER_WORD_GAP if len(blanks) > _EVEN_GAPS else WORD_GAP) * size + spacing
     narrow = WORD_GAP * size if arabic else math.inf
     starts = [blank.left for blank in blanks] + [math.inf]
     spaces, edge, index = [""], letters[0].right, bisect_right(starts, letters[0].left)
@@ -96,8 +99,8 @@ def _arabic_word_gap(letters: list[Unit], blanks: list[Unit], size: float) -> fl
         gaps = Counter(round((b.left - a.right) / size, 2) for a, b in pairwise(letters))
         usual, count = next((pair for pair in gaps.most_common() if pair[0] > _NARROWEST_SPACE), (0, 0))
         if _EVEN_GAPS <= count < gaps[0]:
-            return min(_ARABIC_WORD_GAP, usual - _ROOM / 2)
-    return _ARABIC_WORD_GAP
+            return min(_WIDER_WORD_GAP, usual - _ROOM / 2)
+    return _WIDER_WORD_GAP
 
 
 def _are_digit_and_letter(one: str, other: str) -> bool:
