@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from portal_extract.crawl.engine import run
-from portal_extract.publish.page_workers import page_workers
+from portal_extract.crawl.pages.workers import page_workers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
@@ -44,7 +44,7 @@ def other(tmp_path):
 
 @pytest.fixture(scope="session")
 def shared_page_workers():
-    with page_workers() as workers:
+    with page_workers(start=False) as workers:
         yield workers
 
 

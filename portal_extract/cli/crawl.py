@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.publish.page_workers import page_workers
+    from portal_extract.crawl.pages.workers import page_workers
 
     if Path(args.store).exists():
         return _crawl(args, None)

@@ -11,7 +11,7 @@ from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.client import Fetcher, tree_of
-from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.crawl.filters.login_pages import SAML_REQUEST, login_form
 from portal_extract.utils.urls import origin
 
@@ -54,7 +54,7 @@ def _scheme_of(logged_out: LoginResponse) -> Scheme | None:
         return None
     if scheme := _challenge(end):
         return scheme
-    has_form = login_detection.is_page(end) and login_form(tree_of(end)) is not None
+    has_form = is_page(end) and login_form(tree_of(end)) is not None
     is_closed = end.status in (401, 403)
     if login_detection.is_login_page(end) or (is_closed and (has_form or login_detection.login_link(end))):
         return Scheme("form", "the portal shows a login page")

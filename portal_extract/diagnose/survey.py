@@ -10,7 +10,7 @@ from portal_extract.config import Config, parse_config, rule_for
 from portal_extract.crawl.auth import login_detection, sign_in
 from portal_extract.crawl.engine.client import Fetcher, tree_of
 from portal_extract.crawl.engine.fetch_urls import fetch_input
-from portal_extract.crawl.engine.responses import redirect_target, status_problem
+from portal_extract.crawl.engine.responses import is_page, redirect_target, status_problem
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.scope import Scope
 from portal_extract.crawl.engine.stylesheets import Stylesheets
@@ -61,7 +61,7 @@ async def _fetch_logged_out(found: PortalFindings, has_account: bool, fetcher: F
         raise UsageError("that is the login page; give the page that the crawl should start from")
     try:
         logged_out = await visit(fetcher, start)
-        found.preset = detect_preset(tree_of(logged_out.end)) if login_detection.is_page(logged_out.end) else None
+        found.preset = detect_preset(tree_of(logged_out.end)) if is_page(logged_out.end) else None
     except DocumentError as error:
         advice = " (for init: --ca-file or --client-cert)" if error.reason == Reason.TLS_ERROR else ""
         raise UnreachableError(f"cannot fetch {urls.readable(start)}: {error}{advice}") from None

@@ -10,19 +10,18 @@ from typing import TypeVar
 from portal_extract.config import Config
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.inputs import Input, extract_input, refused
-from portal_extract.extraction.workers import Progress, WorkerPool, cores, interruptible_result
+from portal_extract.extraction.workers import Progress, WorkerPool, interruptible_result
 from portal_extract.model import MEGABYTE, Document, Removal
 from portal_extract.readers import formats
 
 T = TypeVar("T")
 Present = Callable[[Document, list[Removal]], T]
-_MAX_WORKERS = 8
 
 
 @cache
 def _pool(process_id: int) -> WorkerPool:
     """Kept between calls, since starting a worker costs more than most files do. A fork gets its own."""
-    return WorkerPool(min(cores(), _MAX_WORKERS))
+    return WorkerPool()
 
 
 def stop_workers() -> None:

@@ -26,6 +26,7 @@ Progress = Callable[[int, int], None]
 progress_listener: ContextVar[Progress | None] = ContextVar("progress_listener", default=None)
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from portal_extract.extraction.workers import serve; serve()"
 _SECONDS_BETWEEN_SIGNAL_CHECKS = 0.2
+_MOST_WORKERS = 8
 # Ctrl-C is for the parent to handle, so a worker is kept out of its process group.
 _OWN_PROCESS_GROUP: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
@@ -101,11 +102,11 @@ class _Worker:
 
 
 class WorkerPool:
-    """Runs module-level functions in at most `size` processes, each started when first needed."""
+    """Runs module-level functions in processes, each started when first needed. By default one for each core."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._threads = ThreadPoolExecutor(size)
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or min(cores(), _MOST_WORKERS)
+        self._threads = ThreadPoolExecutor(self.size)
         self._idle: deque[_Worker] = deque()
         self._workers: set[_Worker] = set()
         self._lock = threading.Lock()

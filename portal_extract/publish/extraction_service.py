@@ -14,7 +14,6 @@ from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.extraction.workers import Progress, WorkerPool, cores
 from portal_extract.model import Content, Options, Problem, Sheet
 from portal_extract.publish.expectations import misses
-from portal_extract.publish.page_workers import page_workers
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
 from portal_extract.publish.volatile import Watch, plain_lines
@@ -54,7 +53,7 @@ class ExtractionService:
         self._store, self._config, self._published, self._progress = store, config, published, progress
         self._decisions = store.decisions()
         # Pages and files have separate pools, so that pages do not wait behind a long scan.
-        self._page_workers = workers or page_workers()
+        self._page_workers = workers or WorkerPool()
         self._file_workers = WorkerPool(min(cores(), 4))
         self._under_way: dict[str, asyncio.Future[Packed]] = {}
         self._volatile = VolatileFilter(store, Texts(store, config.limits), published, self._extract, self.content)
@@ -114,12 +113,14 @@ class ExtractionService:
         return Packed(record) if (old.sheets, old.content_type) == (new.sheets, new.content_type) else None
 
     async def _extract(
-        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | None = None
+        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | Problem | None = None
     ) -> Packed:
         key = extraction_key(snapshot, options)
         known = self._store.extraction_by_key(key) if self._reuse else None
         if known and known.reason not in _TRANSIENT:
             return Packed(known)
+        if isinstance(early, Problem):
+            return packing.pack_failure(key, snapshot.media_type, options, early)
         if early and early.record.key == key:
             return early
         if key not in self._under_way:
@@ -143,7 +144,7 @@ class ExtractionService:
             self._under_way.pop(key, None)
 
     async def _links_alone(
-        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | None
+        self, snapshot: Snapshot, data: bytes | None, options: Options, early: Packed | Problem | None
     ) -> Packed | None:
         """Which of a page's links are hidden, with none of its text."""
         key = chain.digest([extraction_key(snapshot, options), "links"])

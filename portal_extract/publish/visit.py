@@ -28,7 +28,8 @@ class Visit:
     read_under: str | None = None
     known: Page | None = None  # as the last run left it
     reads_as: Snapshot | None = None  # the known one, if the bytes differ from it in unseen tokens alone
-    early: Packed | None = None  # extracted when its links were found; it counts only if its key still fits
+    # Extracted when its links were found, which counts only if its key still fits; or how that timed out.
+    early: Packed | Problem | None = None
     again: "Callable[[], Awaitable[Visit]] | None" = None  # fetches it once more; a replay cannot
     # Set by the extraction pipeline:
     rule: str | None = None

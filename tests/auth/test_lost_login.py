@@ -54,6 +54,15 @@ def test_a_lost_login_is_known_without_any_marker(site, fetch, refusal):
     assert (RULES["/loans"] in response.text, gate.attempts) == (True, 2)
 
 
+@pytest.mark.parametrize("marker", [SIGNED_IN, ""])
+@pytest.mark.parametrize("refusal", ["form in place", "notice with no form", "teaser under the same title"])
+def test_a_lost_login_that_only_a_worker_sees_is_renewed_once(site, crawl, refusal, marker):
+    gate = FormGate(REFUSALS[refusal], expire_at={"/loans"})
+    portal = site(regulations(marker), gate)
+    assert not crawl(portal.origin, auth=form(portal)).needs_a_person
+    assert (crawl.texts, gate.attempts) == (RULES, 2)
+
+
 def test_words_that_change_at_each_visit_do_not_vouch_for_a_login(site, fetch):
     sayings = iter("abcdefgh")
     gate = FormGate(Reply(status=403), public=("/",), expire_at={"/loans"})

@@ -32,9 +32,25 @@ def tasks(monkeypatch):
     return names
 
 
-def test_pages_with_the_same_sheets_are_parsed_once_and_not_by_the_crawling_process(portal, tasks, monkeypatch):
-    parsed, parse = [], client.parse
-    monkeypatch.setattr(client, "parse", lambda data, *rest: parsed.append(data) or parse(data, *rest))
+@pytest.fixture
+def parsed(monkeypatch):
+    """The pages that the crawling process parsed."""
+    pages, parse = [], client.parse
+    monkeypatch.setattr(client, "parse", lambda data, *rest: pages.append(data) or parse(data, *rest))
+    return pages
+
+
+@pytest.mark.parametrize("marker", ["", "/logout"])
+def test_a_login_is_checked_without_a_second_parse(portal, parsed, monkeypatch, marker):
+    monkeypatch.setenv("TOKEN", "right-horse-1")
+    pages = {"/": page("Home", "/a", marker), "/a": page("By Tuesday.", marker)}
+    portal["*"] = lambda request: pages.get(request.path, 404) if request.authorization else 401
+    portal.crawl(auth={"kind": "bearer", "token_env": "TOKEN"})
+    assert portal.documents()["/a"].text == "By Tuesday."
+    assert not [data for data in parsed if b"Tuesday" in data]
+
+
+def test_pages_with_the_same_sheets_are_parsed_once_and_not_by_the_crawling_process(portal, tasks, parsed):
     portal["/site.css"], portal["/"], portal["/hub"] = HIDE, rule("keys", "/hub"), rule("badges", "/a", "/b", "/c")
     portal["/a"], portal["/b"], portal["/c"] = rule("tools"), rule("books"), rule("chairs")
     portal.crawl()
@@ -52,14 +68,16 @@ def test_a_page_is_not_read_with_the_sheets_of_the_page_before_it(portal):
     assert {path for path, document in portal.documents().items() if "Friday" in document.text} == {"/b"}
 
 
-def test_a_page_that_kills_its_worker_still_leads_on(portal, monkeypatch):
-    run = WorkerPool._run
+@pytest.mark.parametrize(("reason", "tries"), [(Reason.WORKER_DIED, 2), (Reason.TIMEOUT, 1)])
+def test_a_page_that_kills_or_hangs_its_worker_still_leads_on(portal, monkeypatch, reason, tries):
+    run, failures = WorkerPool._run, []
 
     def die_on_extraction(pool, task, *rest):
         function, arguments = task
         only_finds_links = function.__name__ == "examine" and not arguments[-1]
         if not only_finds_links and b"tools" in b"".join(getattr(each, "data", b"") for each in arguments):
-            raise refusal(Reason.WORKER_DIED, "the worker process ended")
+            failures.append(function)
+            raise refusal(reason, "no result")
         return run(pool, task, *rest)
 
     monkeypatch.setattr(WorkerPool, "_run", die_on_extraction)
@@ -70,7 +88,7 @@ def test_a_page_that_kills_its_worker_still_leads_on(portal, monkeypatch):
         rule("books"),
     )
     portal.crawl()
-    assert portal.log()["/a"]["reason"] == "worker_died"
+    assert (portal.log()["/a"]["reason"], len(failures)) == (reason, tries)
     assert set(portal.documents()) == {"/", "/b"}
 
 

@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from portal_extract.crawl.filters.soft_404 import Soft404Detector
+from portal_extract.crawl.filters.soft_404 import PROBE, Soft404Detector
 
 SITE = "https://portal.example"
 HOME = '<h1>Portal</h1><p>Welcome.</p><a href="/a">Leave</a> <a href="/b">Loans</a>'
@@ -12,9 +12,16 @@ def page(main, title="Portal"):
 
 
 def taught(answer, status=200):
-    pages = Soft404Detector()
-    pages.learn(pages.probe_url(f"{SITE}/rules/"), status, answer)
+    pages = Soft404Detector(starts=[f"{SITE}/rules/"])
+    pages.learn(f"{SITE}/rules/{PROBE}", status, answer)
     return pages
+
+
+def is_kept(pages, path, tree):
+    """As a crawl shows it a page: it learns from a start or home page."""
+    if (is_like_probe := pages.compare_home(SITE + path, tree)) is not None:
+        pages.learn_from_home(SITE + path, is_like_probe)
+    return not pages.is_missing(SITE + path, tree)
 
 
 @pytest.mark.parametrize(
@@ -61,21 +68,21 @@ def test_a_real_page_that_speaks_of_missing_pages_is_kept(path, main):
 )
 def test_a_page_like_the_probes_answer_is_missing(notice):
     pages = taught(page(notice.format(path="/rules/portal-extract-no-such-page", number=1)))
-    assert not pages.is_missing(f"{SITE}/rules/", page(HOME))
+    assert is_kept(pages, "/rules/", page(HOME))
     assert pages.is_missing(f"{SITE}/rules/old-leave", page(notice.format(path="/rules/old-leave", number=2)))
     assert not pages.is_missing(f"{SITE}/rules/leave", page("<h1>Leave</h1><p>Thirty days.</p>"))
 
 
 def test_where_the_home_page_answers_for_all_it_is_kept_and_its_copies_go():
     pages = taught(page(HOME))
-    assert not pages.is_missing(f"{SITE}/rules/", page(HOME))
+    assert is_kept(pages, "/rules/", page(HOME))
     assert pages.is_missing(f"{SITE}/rules/withdrawn", page(HOME))
 
 
 def test_a_home_page_that_is_not_the_start_page_is_kept():
     pages = taught(page(HOME))
-    assert not pages.is_missing(f"{SITE}/rules/", page("<h1>Rules</h1>"))
-    assert not pages.is_missing(f"{SITE}/welcome.aspx", page(HOME))
+    assert is_kept(pages, "/rules/", page("<h1>Rules</h1>"))
+    assert is_kept(pages, "/welcome.aspx", page(HOME))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +95,7 @@ def test_a_home_page_that_is_not_the_start_page_is_kept():
 )
 def test_one_shell_or_notice_for_every_address_is_not_a_missing_page(shell):
     pages = taught(page(shell))
-    assert not any(pages.is_missing(SITE + path, page(shell)) for path in ("/rules/", "/rules/leave"))
+    assert all(is_kept(pages, path, page(shell)) for path in ("/rules/", "/rules/leave"))
 
 
 @pytest.mark.parametrize("role", ["main", "Main", "main region"])

@@ -12,7 +12,6 @@ from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Gap
 from portal_extract.text.compose import compose
 from tests.support.portal import page
-from tests.support.workers import run_here
 from tests.web.browsers import served
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the extra render").expect
@@ -187,7 +186,7 @@ def test_incomplete_and_doubtful_documents_are_listed_with_their_places(tab, go,
 
     # Which real pages leave a doubt changes with each better reader, so one is planted.
     monkeypatch.setattr("portal_extract.extraction.extract.compose", with_gap_and_doubt)
-    monkeypatch.setattr(WorkerPool, "submit", run_here)
+    monkeypatch.setattr(WorkerPool, "_run", lambda pool, task, *limits: task[0](*task[1]))  # in this process
     portal["/"], portal["/fees"] = page("Contents", "/fees"), page("The late fee is 12 dinars.")
     portal.crawl()
     for state in ("incomplete", "doubtful"):

@@ -11,7 +11,7 @@ from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
 from portal_extract.crawl.auth.session import Credentials
 from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
 from portal_extract.crawl.engine.client import tree_of
-from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.crawl.filters.login_pages import login_form
 from portal_extract.errors import LoginError, refusal
 from portal_extract.presets import load_preset
@@ -176,7 +176,7 @@ class Authenticator:
         """The start page is public, so only the page after the form can show that the login worked."""
         if self._saw_marker:
             return
-        if landing and login_detection.is_page(landing.end) and login_form(tree_of(landing.end)):
+        if landing and is_page(landing.end) and login_form(tree_of(landing.end)):
             raise self.rejection(landing.end)
         expected = self.auth.logged_in or (self.auth.kind in ("form", "cookies") and self._preset.logged_in)
         if expected:
@@ -188,9 +188,7 @@ class Authenticator:
     def _notice(self, response: Response) -> str:
         """The portal's own words, such as "account locked"."""
         notices = (
-            (" ".join(n.text().split()) for n in tree_of(response).css(_ERROR_NOTICE))
-            if login_detection.is_page(response)
-            else ()
+            (" ".join(n.text().split()) for n in tree_of(response).css(_ERROR_NOTICE)) if is_page(response) else ()
         )
         notice = next((text for text in notices if 0 < len(text) < 300), "")
         echoes = " ".join(self._credentials.secret.split()) in notice

@@ -14,7 +14,7 @@ from portal_extract.config.access import Auth
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
 from portal_extract.crawl.engine.client import tree_of
-from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.errors import LoginError
 from portal_extract.readers.html.dom.links import Links, resolve
 from portal_extract.utils.urls import masked, origin
@@ -95,7 +95,7 @@ class FormLogin:
 
 def _forms(page: Response, selector: str) -> list[FormElement]:
     """The forms as a browser sees them, each with the controls that it would send."""
-    if not login_detection.is_page(page):
+    if not is_page(page):
         return []
     tree = tree_of(page)
     base_url = Links(tree, page.url).base

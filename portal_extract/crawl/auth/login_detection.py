@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from scrapy.http import Response
 
 from portal_extract.crawl.engine.client import tree_of
-from portal_extract.crawl.engine.responses import header, redirect_target
-from portal_extract.crawl.filters.login_pages import NOTICE_LENGTH, asks_to_sign_in, prose
+from portal_extract.crawl.engine.responses import header, is_page, redirect_target
+from portal_extract.crawl.filters.login_pages import NOTICE_LENGTH, PageLogin, login_shown_by, prose
 from portal_extract.publish.error_pages import is_sign_in_label
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import MAINS
@@ -22,7 +22,6 @@ LOGOUT_CONTROL = ",".join(
     for word in ("logout", "log-out", "logoff", "signout", "sign-out", "sign_out", "deconnexion")
     for attribute in ("href", "action", "id")
 )
-NO_ACCOUNT = "the page is a login form: add [auth] to the config"
 SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
 _SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
 
@@ -58,13 +57,6 @@ def without_query(url: str) -> str:
     return origin(url) + unquote(urlsplit(url).path).partition(";")[0]
 
 
-def is_page(response: Response) -> bool:
-    return (
-        not response.body.startswith(formats.CONTAINER_SIGNATURES)  # naming a container means opening it
-        and formats.media_type(response.body, header(response, "Content-Type"), response.url) == formats.HTML
-    )
-
-
 def shows(response: Response, marker: str) -> bool:
     return is_page(response) and tree_of(response).css_first(marker) is not None
 
@@ -93,8 +85,12 @@ def turns_away(response: Response) -> bool:
     return response.status in (401, 403) or bool(redirect_target(response)) or is_login_page(response)
 
 
+def login_shown(response: Response, marker: str | None = None) -> PageLogin:
+    return login_shown_by(tree_of(response), marker) if is_page(response) else "neither"
+
+
 def is_login_page(response: Response) -> bool:
-    return is_page(response) and asks_to_sign_in(tree_of(response))
+    return login_shown(response) == "login page"
 
 
 def login_link(response: Response) -> str:

@@ -11,13 +11,25 @@ from portal_extract.crawl.auth.authenticator import Authenticator
 from portal_extract.crawl.auth.login_client import LoginClient
 from portal_extract.crawl.auth.redaction import spellings_of_secrets
 from portal_extract.crawl.auth.session import EPOCH, Session
-from portal_extract.crawl.auth.session_monitor import SessionMonitor
+from portal_extract.crawl.auth.session_monitor import RETRIES, SessionMonitor
 from portal_extract.crawl.auth.tls import check_certificate_was_taken
-from portal_extract.crawl.engine.client import EXAMINED, Fetcher
+from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.configuration import scope_of
+from portal_extract.crawl.engine.responses import is_page, name_for_type
+from portal_extract.crawl.filters.login_pages import PageLogin
 from portal_extract.crawl.middlewares.shared import SharedMiddleware
 from portal_extract.errors import DocumentError, UnreachableError, refusal
 from portal_extract.reasons import Reason
+
+# In request.meta: a worker will parse the page, so `review_examined` is to judge it. In response.flags: it still must.
+EXAMINED = "examined"
+
+
+class SessionRenewedError(Exception):
+    """The page came under a login that was lost. It must be asked for again, with this in its request.meta."""
+
+    def __init__(self, retry: Request) -> None:
+        self.meta = {RETRIES: retry.meta[RETRIES]}
 
 
 class LoginMiddleware(SharedMiddleware):
@@ -61,12 +73,28 @@ class LoginMiddleware(SharedMiddleware):
             return response.replace(status=302, headers={"Location": login_url}, body=b"")  # as a browser gets it
         if purpose in ("login", "robots"):
             return response
+        if request.meta.get(EXAMINED) and response.status == 200 and is_page(response, name_for_type(response)):
+            response.flags.append(EXAMINED)
+            return response
+        return await self._review(request, response)
+
+    def marker_for(self, url: str) -> str | None:
+        """The selector by which the pages of this origin show the login, if one is known."""
+        return self._monitor.marker_for(url) if self._monitor else None
+
+    async def review_examined(self, response: Response, shown: PageLogin) -> None:
+        """Judge a page by what a worker saw of it, unless it was judged as it came."""
+        if EXAMINED in response.flags and response.request:
+            outcome = await self._review(response.request, response, shown)
+            if isinstance(outcome, Request):
+                raise SessionRenewedError(outcome)
+
+    async def _review(self, request: Request, response: Response, shown: PageLogin | None = None) -> Request | Response:
         if self._monitor and self.session.trusts(request.url):
-            return await self._monitor.review(request, response)
-        is_left_to_a_worker = request.meta.get(EXAMINED) and self.session.scope.config.auth is None
-        is_judged_here = purpose == "document" and response.status == 200 and not is_left_to_a_worker
-        if is_judged_here and login_detection.is_login_page(response):
-            raise refusal(Reason.LOGIN_REQUIRED, login_detection.NO_ACCOUNT)
+            return await self._monitor.review(request, response, shown)
+        is_document = request.meta.get("purpose") == "document" and response.status == 200
+        if is_document and (shown or login_detection.login_shown(response)) == "login page":
+            raise refusal(Reason.LOGIN_REQUIRED, "the page is a login form: add [auth] to the config")
         return response
 
     async def review_rendered(self, request: Request, rendered: Response) -> Request | Response:

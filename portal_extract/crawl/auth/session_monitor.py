@@ -14,12 +14,13 @@ from portal_extract.crawl.auth.authenticator import Authenticator
 from portal_extract.crawl.auth.login_client import LoginResponse
 from portal_extract.crawl.auth.session import EPOCH, SCRIPT_DATA
 from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
-from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.engine.responses import is_page, redirect_target
+from portal_extract.crawl.filters.login_pages import PageLogin
 from portal_extract.errors import DocumentError, LoginError, refusal
 from portal_extract.reasons import Reason
 from portal_extract.utils.urls import masked, origin
 
-_RETRIES = "login_retries"  # request.meta
+RETRIES = "login_retries"  # request.meta
 _MAX_RETRIES = 10
 _MAX_UNVERIFIED_LOGINS = 2  # with no probe to show that they help; few, so that the account is not locked
 _MAX_LOGINS_IN_A_ROW = 5  # with no good response between them
@@ -60,9 +61,18 @@ class SessionMonitor:
         await self._restore_session(request, response, LogoutSignal.AMBIGUOUS)
         return response if request.meta[EPOCH] == self._session.epoch else _retry(request)
 
-    async def review(self, request: Request, response: Response) -> Request | Response:
+    def marker_for(self, url: str) -> str | None:
+        probe = self._authenticator.probes.get(origin(url))
+        return probe.marker if probe else None
+
+    async def review(self, request: Request, response: Response, shown: PageLogin | None) -> Request | Response:
+        """`shown` is given if a worker has parsed the page."""
         probe = self._authenticator.probes.get(origin(request.url))
-        signal = self._logout_signal(request, response, probe)
+        if target := redirect_target(response):
+            signal = self._redirect_signal(request, target, probe)
+        else:
+            shown = shown or login_detection.login_shown(response, self.marker_for(request.url))
+            signal = self._answer_signal(request, response, shown, probe)
         if signal is None:
             self._logins_in_a_row = 0
             if probe is None and request.method == "GET":
@@ -78,35 +88,34 @@ class SessionMonitor:
             raise refusal(Reason.FORBIDDEN, "the portal asks for another sign-in, although this one is valid")
         return response
 
-    def _logout_signal(self, request: Request, response: Response, probe: SessionProbe | None) -> LogoutSignal | None:
-        if target := redirect_target(response):
-            if self._is_login_url(target):
-                return LogoutSignal.LOGIN_PAGE
-            is_login_redirect = probe and login_detection.without_query(target) in probe.login_redirects
-            comes_back = unquote(urlsplit(request.url).path) in unquote(urlsplit(target).query)
-            return (
-                LogoutSignal.AMBIGUOUS
-                if is_login_redirect or comes_back or not self._session.scope.is_portal(target)
-                else None
-            )
-        marker = probe.marker if probe else None
-        if marker and login_detection.shows(response, marker) and response.status != 401:
+    def _redirect_signal(self, request: Request, target: str, probe: SessionProbe | None) -> LogoutSignal | None:
+        if self._is_login_url(target):
+            return LogoutSignal.LOGIN_PAGE
+        is_login_redirect = probe and login_detection.without_query(target) in probe.login_redirects
+        comes_back = unquote(urlsplit(request.url).path) in unquote(urlsplit(target).query)
+        leaves = not self._session.scope.is_portal(target)
+        return LogoutSignal.AMBIGUOUS if is_login_redirect or comes_back or leaves else None
+
+    def _answer_signal(
+        self, request: Request, response: Response, shown: PageLogin, probe: SessionProbe | None
+    ) -> LogoutSignal | None:
+        status, purpose = response.status, request.meta.get("purpose")
+        if shown == "signed in" and status != 401:
             return None
-        if response.status in (401, 403):
+        if status in (401, 403):
             return LogoutSignal.DENIAL
-        if is_outage(response) or response.status == 304:
+        if is_outage(response) or status == 304:
             return None
-        if login_detection.is_login_page(response):
+        if shown == "login page":
             return LogoutSignal.LOGIN_PAGE
         if probe is None:
             return None
-        # Some portals tell logged-out visitors that a page does not exist.
-        is_gone = response.status in (404, 410) and request.meta.get("purpose") == "document"
-        is_page = login_detection.is_page(response)
-        looks_logged_out = is_page and probe.looks_logged_out(response)
-        is_unmarked = is_page and bool(marker or self._authenticator.auth.logged_in)
-        is_misplaced = is_page and request.meta.get("purpose") in ("stylesheet", "sitemap") and response.status == 200
-        return LogoutSignal.AMBIGUOUS if is_gone or looks_logged_out or is_unmarked or is_misplaced else None
+        if status in (404, 410) and purpose == "document":  # as some portals tell logged-out visitors
+            return LogoutSignal.AMBIGUOUS
+        is_unmarked = probe.marker or self._authenticator.auth.logged_in
+        is_misplaced = purpose in ("stylesheet", "sitemap") and status == 200
+        is_doubtful = is_page(response) and (is_unmarked or is_misplaced or probe.looks_logged_out(response))
+        return LogoutSignal.AMBIGUOUS if is_doubtful else None
 
     def _is_login_url(self, url: str) -> bool:
         login_url = self._authenticator.auth.login_url
@@ -156,7 +165,7 @@ class SessionMonitor:
         if self._authenticator.password_withheld:
             self._ready.clear()
             await self._authenticator.try_password(request.url, response)
-        elif request.meta.get(_RETRIES):
+        elif request.meta.get(RETRIES):
             return  # refused straight after a sign-in
         elif is_form and self._authenticator.is_verified and self._unverified_logins < _MAX_UNVERIFIED_LOGINS:
             self._unverified_logins += 1
@@ -188,7 +197,7 @@ class SessionMonitor:
             return
         self._pages_seen[host] += 1
         is_due = self._pages_seen[host] <= _PROBE_FIRST_PAGES or self._pages_seen[host] % _PROBE_EVERY_NTH_PAGE == 0
-        if not (is_due or request.meta.get(_RETRIES)):  # a page that was refused once is likely private
+        if not (is_due or request.meta.get(RETRIES)):  # a page that was refused once is likely private
             return
         async with self._lock:
             if host in self._authenticator.probes:
@@ -206,7 +215,7 @@ class SessionMonitor:
 
 
 def _retry(request: Request) -> Request:
-    retries = request.meta.get(_RETRIES, 0) + 1
+    retries = request.meta.get(RETRIES, 0) + 1
     if retries > _MAX_RETRIES:
         raise refusal(Reason.LOGIN_REQUIRED, "the login is lost each time that this URL is asked for")
-    return request.replace(dont_filter=True, priority=request.priority + 1, meta=request.meta | {_RETRIES: retries})
+    return request.replace(dont_filter=True, priority=request.priority + 1, meta=request.meta | {RETRIES: retries})

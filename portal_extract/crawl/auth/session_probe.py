@@ -56,6 +56,8 @@ class SessionProbe:
     def looks_logged_out(self, response: Response) -> bool:
         if self.notice:
             return login_detection.short_text_fingerprint(response) == self.notice
+        if self.refusal is None or self.refusal.status != response.status:  # this spares most pages a parse
+            return False
         return login_detection.signature_of(response) == self.refusal
 
 

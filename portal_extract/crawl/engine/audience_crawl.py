@@ -62,10 +62,10 @@ class AudienceVisitor(Visitor):
         super().__init__(fetcher, run, workers, conditional=conditional)
         self._audiences = audiences
 
-    async def visit(self, queued: QueuedUrl) -> Visit:
+    async def visit(self, queued: QueuedUrl, **meta: object) -> Visit:
         if self._audiences.is_open_file(queued.address.key):
             return Visit(queued.address.key, queued.role, problem=_OPEN)
-        visit = await super().visit(queued)
+        visit = await super().visit(queued, **meta)
         if self._audiences.is_open_page(visit.url, None):
             visit.again = None  # that this copy differs from the published one is no reason to fetch it twice
         return visit

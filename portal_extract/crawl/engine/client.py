@@ -20,7 +20,6 @@ from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.reasons import Reason
 
 OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
-EXAMINED = "examined"  # in request.meta: a worker will parse the answer, so a middleware should not
 _trees: WeakKeyDictionary[Response, LexborHTMLParser] = WeakKeyDictionary()
 
 

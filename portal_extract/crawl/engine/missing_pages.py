@@ -2,13 +2,13 @@
 
 import asyncio
 from contextlib import suppress
+from urllib.parse import urljoin
 
 from portal_extract.crawl.engine.client import Fetcher, tree_of
-from portal_extract.crawl.engine.responses import header
-from portal_extract.crawl.filters.soft_404 import Soft404Detector
+from portal_extract.crawl.engine.responses import is_page
+from portal_extract.crawl.filters.soft_404 import PROBE, Soft404Detector
 from portal_extract.errors import DocumentError
 from portal_extract.presets import load_preset
-from portal_extract.readers import formats
 from portal_extract.utils import urls
 
 
@@ -16,7 +16,9 @@ class MissingPages:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._probes: dict[str, asyncio.Task[None]] = {}
-        self.detector = Soft404Detector(load_preset(fetcher.config.preset).main)
+        self.detector = Soft404Detector(
+            load_preset(fetcher.config.preset).main, {key for key, _ in fetcher.scope.starts}
+        )
 
     def close(self) -> None:
         for task in self._probes.values():
@@ -31,9 +33,6 @@ class MissingPages:
             await asyncio.shield(self._probes[origin])
 
     async def _ask(self, beside: str) -> None:
-        for start in self._fetcher.scope.starts:
-            self.detector.probe_url(start.key)
         with suppress(DocumentError):
-            response = await self._fetcher.get(self.detector.probe_url(beside))
-            is_page = formats.media_type(response.body, header(response, "Content-Type")) == formats.HTML
-            self.detector.learn(response.url, response.status, tree_of(response) if is_page else None)
+            response = await self._fetcher.get(urljoin(beside, PROBE))
+            self.detector.learn(response.url, response.status, tree_of(response) if is_page(response) else None)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from portal_extract.config import rule_for
-from portal_extract.crawl.auth.login_detection import NO_ACCOUNT
+from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine import postbacks
 from portal_extract.crawl.engine.client import Fetcher, parsed_page, release_tree, tree_of
 from portal_extract.crawl.engine.members import Members
@@ -20,7 +20,7 @@ from portal_extract.crawl.pages.examination import Examination, examine
 from portal_extract.crawl.pages.facts import Answer, facts_of
 from portal_extract.crawl.platforms.base import Connector, Discovered
 from portal_extract.crawl.render import RENDERING, Rendering
-from portal_extract.errors import DocumentError, refusal
+from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extraction_key, extractor_version
 from portal_extract.extraction.extract import sha256
 from portal_extract.extraction.workers import WorkerPool
@@ -51,7 +51,7 @@ class PageReader:
     ) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._connector, self._members, self._turn, self._workers = connector, members, turn, workers
-        self._missing = MissingPages(fetcher)
+        self._missing, self._login = MissingPages(fetcher), LoginMiddleware.of(fetcher.crawler)
         self.most_grid_pages = postbacks.MOST_PAGES
 
     def close(self) -> None:
@@ -59,12 +59,12 @@ class PageReader:
 
     def navigation(self, key: str, page: Response) -> Navigation:
         """Of a stored page, or of a later page of a list."""
-        answer, extra = self._answer(key, page)
-        return navigation_of(page, key, facts_of(parsed_page(page), answer, self._config), extra, self._scope)
+        answer, extra = self._answer(page)
+        return navigation_of(page, key, facts_of(parsed_page(page), key, answer, self._config), extra, self._scope)
 
-    def _answer(self, key: str, page: Response) -> tuple[Answer, Discovered]:
+    def _answer(self, page: Response) -> tuple[Answer, Discovered]:
         extra = self._connector.read_page(tree_of(page), page.url) if self._connector.reads_pages else Discovered()
-        return Answer(key, page.url, header(page, "Refresh"), extra.is_listing), extra
+        return Answer(page.url, header(page, "Refresh"), extra.is_listing, self._login.marker_for(page.url)), extra
 
     async def read(self, visit: Visit, response: Response, sheets: dict[str, Sheet]) -> str | None:
         """Set the visit's navigation or its problem. If the page only sends its reader on, say where.
@@ -73,15 +73,15 @@ class PageReader:
         """
         await self._missing.probe(visit.url)
         try:
-            answer, extra = self._answer(visit.url, response)
+            answer, extra = self._answer(response)
             result = await self._examine(visit, response, answer, sheets)
-            if result.is_login_page:
-                visit.http_status = None  # as when a middleware refuses it
-                raise refusal(Reason.LOGIN_REQUIRED, NO_ACCOUNT)
+            visit.http_status = None  # if it is refused, it is logged as when a middleware refuses it
+            await self._login.review_examined(response, result.login)
+            visit.http_status = response.status
             if (target := result.facts.found.refresh) and self._scope.address(target).key != visit.url:
                 return target
-            if self._missing.detector.learns_from(visit.url):  # the worker had only a copy of the detector
-                self._missing.detector.is_missing(visit.url, tree_of(response))
+            if result.is_home_like_probe is not None:
+                self._missing.detector.learn_from_home(visit.url, result.is_home_like_probe)
             if result.is_missing:
                 visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
             elif result.is_consent_page:
@@ -102,19 +102,23 @@ class PageReader:
         release_tree(page)  # a middleware may have parsed it, and it may now wait long for a worker
         source = Source(visit.url, page.body, snapshot.content_type, sheets)
 
-        async def in_worker(extractor: str) -> Examination:
-            task = (source, answer, self._config, self._missing.detector, extractor)
+        async def in_worker(*, extracts: bool) -> Examination:
+            task = (source, answer, self._config, self._missing.detector, extracts)
             return await asyncio.wrap_future(self._workers.submit(examine, *task, seconds=self._config.limits.seconds))
 
         if visit.reads_as or self._run.store.has_blob(snapshot.sha256):  # the store most likely has its extraction
-            return await in_worker("")
+            return await in_worker(extracts=False)
         try:
-            result = await in_worker(extractor_version(formats.HTML))
-        except DocumentError:  # a page that cannot be extracted may still give its links
-            return await in_worker("")
+            result = await in_worker(extracts=True)
+        except DocumentError as error:  # a page that cannot be extracted may still give its links
+            visit.early = (
+                error.problem if error.reason == Reason.TIMEOUT else None
+            )  # so that it is not waited for again
+            return await in_worker(extracts=False)
         if early := result.extraction:
             key = extraction_key(replace(snapshot, sheets=early.sheets), early.options)
-            visit.early = replace(early.packed, record=replace(early.packed.record, key=key))
+            record = replace(early.packed.record, key=key, extractor=extractor_version(formats.HTML))
+            visit.early = replace(early.packed, record=record)
         return result
 
     async def _read_with_later_pages(

@@ -9,7 +9,6 @@ from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, parsed_page, request_for, tree_of
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import MEGABYTE
-from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.links.discovery import PageLinks, outline
 from portal_extract.readers.html.links.pagers import later_pages, page_number, series_of, title_without_page
@@ -58,8 +57,7 @@ async def _fetch(fetcher: Fetcher, url: str, *, render: bool) -> Response | None
         if error.reason.status == Status.SKIPPED:
             return None
         raise refusal(error.reason, f"its part {urls.shown(url)}: {error}") from None
-    is_page = formats.media_type(response.body, responses.header(response, "Content-Type"), url) == formats.HTML
-    return response if is_page and page_number(response.url) == page_number(url) else None
+    return response if responses.is_page(response) and page_number(response.url) == page_number(url) else None
 
 
 def main_text(page: Response, main: str | None) -> str:

@@ -14,7 +14,6 @@ from portal_extract.crawl.engine.redirects import redirected
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import MEGABYTE
-from portal_extract.readers import formats
 from portal_extract.readers.html.links.postbacks import BUTTON_MARK, Download, FormState, WebForm, web_form
 from portal_extract.reasons import Reason
 
@@ -111,8 +110,7 @@ async def _turn_page(fetcher: Fetcher, request: Request) -> Response:
     response = await fetcher.follow(request, within_the_list)
     if problem := responses.status_problem(response):
         raise refusal(problem.reason, problem.message)
-    is_page = formats.media_type(response.body, responses.header(response, "Content-Type")) == formats.HTML
-    if not is_page or b"__VIEWSTATE" not in response.body or responses.redirect_target(response):
+    if not responses.is_page(response) or b"__VIEWSTATE" not in response.body or responses.redirect_target(response):
         raise refusal(Reason.HTTP_ERROR, "the answer is not the list")
     return response
 

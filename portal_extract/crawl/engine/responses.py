@@ -15,6 +15,7 @@ from portal_extract.model import Problem
 from portal_extract.publish.addresses import TEMPORARY_REDIRECTS
 from portal_extract.publish.error_pages import is_error_address
 from portal_extract.publish.validators import may_revalidate
+from portal_extract.readers import formats
 from portal_extract.readers.html.dom.links import resolve
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Page, Snapshot
@@ -57,6 +58,17 @@ def name_for_type(response: Response) -> str:
     """The address whose suffix hints at the type of the answer. A download script gives the name in a header."""
     name = file_name(response) or next(iter(_PROGRAM_IN_QUERY.findall(response.url)), "")
     return f"/{quote(name, errors='replace')}" if "." in name else response.url
+
+
+def media_type(response: Response) -> str:
+    return formats.media_type(response.body, header(response, "Content-Type"), name_for_type(response))
+
+
+def is_page(response: Response, name: str = "") -> bool:
+    """`name` hints at the type in place of the URL."""
+    if response.body.startswith(formats.CONTAINER_SIGNATURES):  # naming a container means opening it
+        return False
+    return formats.media_type(response.body, header(response, "Content-Type"), name or response.url) == formats.HTML
 
 
 def says_noindex(response: Response) -> bool:

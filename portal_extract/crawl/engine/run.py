@@ -18,6 +18,7 @@ from portal_extract.crawl.engine.trial import Trial
 from portal_extract.crawl.engine.visitor import Visitor
 from portal_extract.crawl.items import PageItem
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
+from portal_extract.crawl.pages.workers import page_workers
 from portal_extract.crawl.signals import run_finished
 from portal_extract.errors import ConfigError, LoginError, PortalExtractError, RunError, StoreError, UnreachableError
 from portal_extract.extraction.workers import WorkerPool
@@ -26,7 +27,6 @@ from portal_extract.publish.accounts import AccountRun
 from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.link_graph import follow
-from portal_extract.publish.page_workers import page_workers
 from portal_extract.publish.publisher import settle
 from portal_extract.publish.renewed_links import record_renewals
 from portal_extract.publish.report import RunReport

@@ -11,10 +11,10 @@ from portal_extract import __version__
 from portal_extract.config.marks import PRIVATE
 from portal_extract.config.rules import is_open, rule_for
 from portal_extract.crawl.auth.login_detection import is_login_url
-from portal_extract.crawl.auth.middleware import LoginMiddleware
+from portal_extract.crawl.auth.middleware import EXAMINED, LoginMiddleware, SessionRenewedError
 from portal_extract.crawl.auth.redaction import redacted
 from portal_extract.crawl.engine import archives, responses, sitemaps
-from portal_extract.crawl.engine.client import EXAMINED, Fetcher, request_for
+from portal_extract.crawl.engine.client import Fetcher, request_for
 from portal_extract.crawl.engine.files import Files
 from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.crawl.engine.page_reader import PageReader
@@ -53,7 +53,7 @@ class Visitor:
         self._files = Files(self._config.limits)
         self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads, workers)
         self._pictures = Pictures(fetcher, self._files.shows_print, self._downloads, run, conditional=conditional)
-        self._reads_pictures = True
+        self._login, self._reads_pictures = LoginMiddleware.of(fetcher.crawler), True
         self.on_links_found: Callable[[Visit], None] = lambda visit: None  # before a page's sheets and pictures come
 
     def spare_the_portal(self) -> None:
@@ -64,7 +64,7 @@ class Visitor:
         for each in (self._files, self._sheets, self._pictures, self._pages):
             each.close()
 
-    async def visit(self, queued: QueuedUrl) -> Visit:
+    async def visit(self, queued: QueuedUrl, **meta: object) -> Visit:
         """One hop: a redirect comes back with its `target`."""
         visit = Visit(queued.address.key, queued.role, again=partial(self.visit, queued))
         visit.known = self._run.pages.get(visit.url)
@@ -74,7 +74,9 @@ class Visitor:
             elif visit.role == "sitemap" and self.api.is_collection(visit.url):
                 await self._read_collection(visit, queued.address.url)
             else:
-                await self._fill(visit, queued.address)
+                await self._fill(visit, queued.address, meta)
+        except SessionRenewedError as renewed:
+            return await self.visit(queued, **renewed.meta)
         except DocumentError as error:
             visit.problem = error.problem
         self._redact(visit)
@@ -84,10 +86,10 @@ class Visitor:
         """It comes last, since the page's links may need the secret."""
         snapshot, data = visit.snapshot, visit.data
         if self._config.auth and snapshot and data and snapshot.media_type in (formats.HTML, formats.TEXT, formats.XML):
-            visit.data = redacted(data, LoginMiddleware.of(self._fetcher.crawler).session)
+            visit.data = redacted(data, self._login.session)
             visit.snapshot = snapshot if visit.data == data else replace(snapshot, sha256=sha256(visit.data))
 
-    async def _fill(self, visit: Visit, address: Address) -> None:
+    async def _fill(self, visit: Visit, address: Address, meta: dict[str, object]) -> None:
         config, known = self._config, self._run.pages.get(address.key)
         rule = rule_for(config, address.key)
         render = visit.role == "document" and rule.render
@@ -101,8 +103,8 @@ class Visitor:
         visit.read_under = f"{fetched_under} {selectors}"
         conditions = responses.conditions(known, fetched_under) if self._conditional else {}
         async with self._downloads:
-            request = request_for(address.url, visit.role, conditions, render=render)
-            request.meta[EXAMINED] = not (render or self._connector.reads_pages)
+            request = request_for(address.url, visit.role, conditions, render=render, **meta)
+            request.meta[EXAMINED] = visit.role == "document" and not (render or self._connector.reads_pages)
             response = await self._revalidator.get(request, follow=visit.role == "sitemap")
         visit.http_status = response.status
         if response.status == 304 and conditions and known and known.reason == Reason.NOT_A_DOCUMENT:
@@ -144,7 +146,7 @@ class Visitor:
             self._redirect(visit, target)
         elif problem := responses.status_problem(answer):
             visit.problem = problem
-        elif formats.media_type(answer.body, responses.header(answer, "Content-Type")) == formats.HTML:
+        elif responses.is_page(answer):
             visit.problem = NO_FILE
         else:
             await self._read(visit, answer, render=False)
@@ -225,8 +227,10 @@ class Visitor:
             visit.navigation = Navigation(unindexed=True)
             return
         is_known = media_type == formats.HTML and not render and self._recall_despite_tokens(visit)
-        is_new_page = media_type == formats.HTML and not is_known
-        if is_new_page and (target := await self._pages.read(visit, response, self._sheets.at_hand)):
+        if is_known:  # it says as little of the login as a 304 does
+            unchanged = Response(response.url, 304, flags=response.flags, request=response.request)
+            await self._login.review_examined(unchanged, "neither")
+        elif media_type == formats.HTML and (target := await self._pages.read(visit, response, self._sheets.at_hand)):
             self._redirect(visit, target)
         is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
         is_uncertain |= self._gives_api_token(visit)

@@ -1,6 +1,7 @@
 """Pages that only ask their reader to sign in."""
 
 import re
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -17,6 +18,16 @@ _NOT_PROSE = frozenset(("script", "style", "noscript", "a", "label", "button", "
 _SMALL_PAGE = 8192  # bytes
 NOTICE_LENGTH = 400  # characters of prose that a login page may hold
 _HEADED_NOTICE_LENGTH = 2000  # the same, under a heading that says "Sign in"
+
+
+PageLogin = Literal["signed in", "login page", "neither"]
+
+
+def login_shown_by(tree: LexborHTMLParser, marker: str | None) -> PageLogin:
+    """`marker` is a selector that matches only for the signed-in, if one is known."""
+    if marker and tree.css_first(marker) is not None:
+        return "signed in"
+    return "login page" if asks_to_sign_in(tree) else "neither"
 
 
 def asks_to_sign_in(tree: LexborHTMLParser) -> bool:

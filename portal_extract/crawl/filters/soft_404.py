@@ -1,9 +1,9 @@
 """Soft 404s: pages that say "not found" under HTTP 200."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,7 +11,7 @@ from portal_extract.publish.error_pages import has_not_found_notice, hints_at_no
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.text.fingerprint import wording, words
 
-_PROBE = "portal-extract-no-such-page"
+PROBE = "portal-extract-no-such-page"
 _SHORT = 60  # words: a notice, where a page about such notices is longer
 _TITLE_PARTS = re.compile(r"\s[-–—·»:]+\s|\|")
 _HOME = re.compile(
@@ -63,15 +63,11 @@ class _ProbeResult:
 
 
 class Soft404Detector:
-    def __init__(self, main: str | None = None) -> None:
+    def __init__(self, main: str | None = None, starts: Collection[str] = ()) -> None:
         self._main = main or MAINS
-        # Both are replaced and never changed, since another thread may be sending them to a worker.
-        self._starts: frozenset[str] = frozenset()
+        self._starts = starts
+        # It is replaced and never changed, since another thread may be sending it to a worker.
         self._probes: dict[str, _ProbeResult] = {}
-
-    def probe_url(self, start_url: str) -> str:
-        self._starts |= {start_url}
-        return urljoin(start_url, _PROBE)
 
     def learn(self, url: str, status: int, tree: LexborHTMLParser | None) -> None:
         """Take note of the answer to a probe; `url` is where its redirects ended."""
@@ -82,24 +78,27 @@ class Soft404Detector:
         self._probes = self._probes | {urlsplit(url).netloc: _ProbeResult(summary, wording(_title(tree)), is_notice)}
 
     def is_missing(self, url: str, tree: LexborHTMLParser) -> bool:
-        return self._is_like_probe(url, tree) or self._is_titled_missing(url, tree)
+        probe = None if self._is_home(url) else self._probes.get(urlsplit(url).netloc)
+        if probe and (summary := self._summary_if_like(probe, url, tree)) and probe.marks_missing(summary):
+            return True
+        return self._is_titled_missing(url, tree)
 
-    def learns_from(self, url: str) -> bool:
-        """Whether `is_missing` takes note of this page: a start or home page, where a probe was answered."""
-        parts = urlsplit(url)
-        is_home = url in self._starts or (not parts.query and _HOME.fullmatch(unquote(parts.path)))
-        return parts.netloc in self._probes and bool(is_home)
-
-    def _is_like_probe(self, url: str, tree: LexborHTMLParser) -> bool:
+    def compare_home(self, url: str, tree: LexborHTMLParser) -> bool | None:
+        """Whether a start or home page is like the answer to the probe. None for any other page, or with no answer."""
         probe = self._probes.get(urlsplit(url).netloc)
-        if probe is None:
-            return False
+        return self._summary_if_like(probe, url, tree) is not None if probe and self._is_home(url) else None
+
+    def learn_from_home(self, url: str, is_like_probe: bool) -> None:
+        probe = self._probes[urlsplit(url).netloc]
+        probe.is_start = probe.is_start or is_like_probe
+
+    def _is_home(self, url: str) -> bool:
+        parts = urlsplit(url)
+        return url in self._starts or bool(not parts.query and _HOME.fullmatch(unquote(parts.path)))
+
+    def _summary_if_like(self, probe: _ProbeResult, url: str, tree: LexborHTMLParser) -> _PageSummary | None:
         other_title = (wording(_title(tree)) ^ probe.title) - wording(unquote(f"{url} {probe.summary.url}"))
-        is_like = not other_title and (summary := self._summary(url, tree)).is_like(probe.summary)
-        if self.learns_from(url):
-            probe.is_start = probe.is_start or is_like
-            return False
-        return is_like and probe.marks_missing(summary)
+        return summary if not other_title and (summary := self._summary(url, tree)).is_like(probe.summary) else None
 
     def _is_titled_missing(self, url: str, tree: LexborHTMLParser) -> bool:
         headings = [heading.text(separator=" ") for heading in tree.css("h1")]

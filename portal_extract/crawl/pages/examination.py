@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from portal_extract.config import Config, rule_for
 from portal_extract.config.marks import find_marks
-from portal_extract.crawl.filters.login_pages import asks_to_sign_in
+from portal_extract.crawl.filters.login_pages import PageLogin, login_shown_by
 from portal_extract.crawl.filters.soft_404 import Soft404Detector
 from portal_extract.crawl.pages.facts import Answer, PageFacts, facts_of
 from portal_extract.extraction.inputs import gather_sheets
@@ -22,46 +22,48 @@ class EarlyExtraction(Struct):
 
     sheets: dict[str, Sheet]  # without their bytes
     options: Options
-    packed: Packed  # with no key yet
+    packed: Packed  # with no key or extractor version yet, which the crawling process has at hand
 
 
 class Examination(Struct):
     facts: PageFacts
     marks: dict[str, bool]
-    is_login_page: bool
+    login: PageLogin
     is_missing: bool
+    is_home_like_probe: bool | None
     is_consent_page: bool
     has_form_controls: bool  # pagers or download buttons of a server form
     extraction: EarlyExtraction | None = None
 
 
-def examine(source: Source, answer: Answer, config: Config, detector: Soft404Detector, extractor: str) -> Examination:
-    """`source.sheets` are those that the crawl has at hand. With no `extractor` version, nothing is extracted."""
+def examine(source: Source, answer: Answer, config: Config, detector: Soft404Detector, extracts: bool) -> Examination:
+    """`source.sheets` are those that the crawl has at hand."""
     tree = parse(source.data, source.content_type, config.limits)
     page, rule = ParsedPage(tree, answer.url), rule_for(config, source.url)
-    facts = facts_of(page, answer, config)
+    facts = facts_of(page, source.url, answer, config)
     form, facts.found.form = facts.found.form, None  # its controls are nodes of this process's tree
     result = Examination(
         facts,
         marks=find_marks(config, source.url, {}, lambda: (source.data, source.content_type), tree),
-        is_login_page=config.auth is None and asks_to_sign_in(tree),
+        login=login_shown_by(tree, answer.login_marker),
         is_missing=facts.platform.is_missing(tree) or detector.is_missing(source.url, tree),
+        is_home_like_probe=detector.compare_home(source.url, tree),
         is_consent_page=not rule.index and is_consent_page(tree, rule.options.main, len(facts.found.links)),
         has_form_controls=bool(form and (form.pagers or form.downloads)),
     )
-    is_refused = facts.found.refresh or result.is_login_page or result.is_missing or result.is_consent_page
-    if extractor and not is_refused:
+    is_refused = facts.found.refresh or result.login == "login page" or result.is_missing or result.is_consent_page
+    if extracts and not is_refused:
         options = rule_for(config, source.url, result.marks).options
-        result.extraction = _extract(page, source, facts.found.sheets, options, config, extractor)
+        result.extraction = _extract(page, source, facts.found.sheets, options, config)
     return result
 
 
 def _extract(
-    page: ParsedPage, source: Source, named: list[str], options: Options, config: Config, extractor: str
+    page: ParsedPage, source: Source, named: list[str], options: Options, config: Config
 ) -> EarlyExtraction | None:
     try:
         sheets = gather_sheets(named, config, source.sheets.__getitem__)
     except KeyError:  # the crawl must fetch a stylesheet first
         return None
-    packed = extract_and_pack("", extractor, replace(source, sheets=sheets), formats.HTML, options, page)
+    packed = extract_and_pack("", "", replace(source, sheets=sheets), formats.HTML, options, page)
     return EarlyExtraction({url: replace(sheet, data=None) for url, sheet in sheets.items()}, options, packed)

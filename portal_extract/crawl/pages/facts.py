@@ -21,6 +21,7 @@ from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.links.discovery import PageLinks, has_empty_table, labelled_links, outline
 from portal_extract.readers.html.links.page_kinds import PageKind, page_kind
 from portal_extract.readers.html.links.pictures import content_pictures
+from portal_extract.readers.html.links.targets import web_urls
 from portal_extract.text.repeal import has_hint, in_name
 from portal_extract.utils import urls
 
@@ -30,10 +31,10 @@ _PLAIN_SEGMENT = re.compile(r"[\w%.-]+")  # it needs no escapes in a selector
 class Answer(Struct, frozen=True):
     """What the crawl knows of a page beside its bytes."""
 
-    key: str
     url: str  # as it was asked for
     refresh: str = ""  # the Refresh header
     is_listing: bool = False  # by the word of its platform's connector
+    login_marker: str | None = None
 
 
 class PageFacts(Struct):
@@ -51,9 +52,9 @@ class PageFacts(Struct):
     obsolete_links: dict[str, str]  # each with its label
 
 
-def facts_of(page: ParsedPage, answer: Answer, config: Config) -> PageFacts:
+def facts_of(page: ParsedPage, key: str, answer: Answer, config: Config) -> PageFacts:
     tree, url = page.tree, page.url
-    rule, platform = rule_for(config, answer.key), platform_of(tree, config.preset)
+    rule, platform = rule_for(config, key), platform_of(tree, config.preset)
     found = outline(page, answer.refresh)
     kind: PageKind | None = "listing"
     is_frameset = bool(found.frames) and tree.body is None
@@ -111,8 +112,13 @@ def _titled_actions(page: ParsedPage, actions: list[str]) -> list[str]:
 
 def _obsolete_links(page: ParsedPage) -> dict[str, str]:
     """A link to a part of a page says nothing of the whole, and a hidden badge says nothing at all."""
-    labels = [link.text(separator=" ") for link in page.tree.css('a[href]:not([href*="#"])')]
-    if not (has_hint("\n".join(labels)) and any(map(in_name, labels))):
+    nodes = page.tree.css('a[href]:not([href*="#"])')
+    labels = [node.text(separator=" ") for node in nodes]
+    if not has_hint("\n".join(labels)):
         return {}
-    labelled = labelled_links(page, 'a[href]:not([href*="#"]):not(:has([hidden], [style*="none"]))')
-    return {link: " ".join(label.split()) for link, label in labelled if in_name(label)}
+    return {
+        link: " ".join(label.split())
+        for node, label in zip(nodes, labels, strict=True)
+        if in_name(label) and node.css_first('[hidden], [style*="none"]') is None
+        for link in web_urls(page.links, [node.attrs.sget("href")])
+    }

@@ -9,10 +9,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.responses import status_problem
+from portal_extract.crawl.engine.responses import is_page, status_problem
 from portal_extract.errors import refusal
 from portal_extract.reasons import Reason
 
@@ -64,7 +63,7 @@ class RenderMiddleware:
         return middleware
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not request.meta.get("render") or status_problem(response) or not login_detection.is_page(response):
+        if not request.meta.get("render") or status_problem(response) or not is_page(response):
             return response
         login = LoginMiddleware.of(self._crawler)
         self._browser = self._browser or self._new_browser(login)
