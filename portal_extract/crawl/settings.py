@@ -20,8 +20,7 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.logcount.LogCount": 0,
     "scrapy.extensions.logstats.LogStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "portal_extract.crawl.extensions.RunStats": 0,
-    "portal_extract.crawl.extensions.SettledFeedExporter": 0,
+    "portal_extract.crawl.exporters.SettledFeedExporter": 0,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES_BASE = {
@@ -33,7 +32,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "portal_extract.crawl.render.RenderMiddleware": 560,
     "portal_extract.crawl.auth.middleware.LoginMiddleware": 570,
-    "portal_extract.crawl.middlewares.download_size.DownloadSizeMiddleware": 580,
     "portal_extract.crawl.middlewares.httpcompression.DecompressionMiddleware": 590,
     "portal_extract.crawl.auth.cookies.CookieMiddleware": 700,
     "portal_extract.crawl.middlewares.language_cookies.LanguageCookieMiddleware": 710,

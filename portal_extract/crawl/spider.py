@@ -14,13 +14,11 @@ from typing import Any, Self
 import msgspec
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, DropItem
+from scrapy.exceptions import CloseSpider
 from scrapy.utils.misc import load_object
-from twisted.python.failure import Failure
 
 from portal_extract.config import Config, load_config
-from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.configuration import configure, refuse_unsupported
+from portal_extract.crawl.engine.configuration import configure, fetcher_of, refuse_unsupported
 from portal_extract.crawl.engine.run import CrawlOptions, CrawlRun
 from portal_extract.crawl.items import PageItem
 from portal_extract.crawl.settings import ITEM_PIPELINES
@@ -56,10 +54,10 @@ class PortalSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         configure(crawler, spider._checked_config())
-        crawler.signals.connect(spider._item_scraped, signals.item_scraped)
-        crawler.signals.connect(spider._item_dropped, signals.item_dropped)
-        crawler.signals.connect(spider._item_error, signals.item_error)
-        crawler.signals.connect(spider._log_summary, run_finished)
+        crawler.signals.connect(spider.run.item_passed, signals.item_scraped)
+        crawler.signals.connect(spider.run.item_dropped, signals.item_dropped)
+        crawler.signals.connect(spider.run.item_failed, signals.item_error)
+        crawler.signals.connect(spider._report, run_finished)
         return spider
 
     def _checked_config(self) -> Config:
@@ -75,7 +73,7 @@ class PortalSpider(Spider):
     async def start(self) -> AsyncIterator[PageItem]:
         self.run.error = self.run.error or self._missing_pipeline()
         if self.run.error is None:
-            self.run.start(Fetcher(self.crawler))
+            self.run.start(fetcher_of(self.crawler))
             async for item in self.run.in_pipelines:
                 yield item
             await self.run.result()
@@ -90,17 +88,13 @@ class PortalSpider(Spider):
                 return ConfigError(f"ITEM_PIPELINES must hold {path} or a subclass of it; add your own beside it")
         return None
 
-    def _item_scraped(self, item: object) -> None:
-        self.run.item_passed(item)
-
-    def _item_dropped(self, item: PageItem, exception: DropItem) -> None:
-        self.run.item_dropped(item, str(exception))
-
-    def _item_error(self, item: PageItem, failure: Failure) -> None:
-        self.run.item_failed(item, failure.value)
-
-    def _log_summary(self, report: RunReport) -> None:
-        self.logger.info("Run summary: %s", msgspec.json.encode(report.summary()).decode())
+    def _report(self, report: RunReport) -> None:
+        """The stats portal/outcome, portal/new and so on are set before `spider_closed` reaches a monitor."""
+        self.logger.info("Run summary: %s", msgspec.json.encode(summary := report.summary()).decode())
+        values = {name: value for name, value in summary.items() if isinstance(value, int | str)}
+        values |= {f"skipped/{reason}": count for reason, count in report.skipped.items()}
+        for name, value in (values | {"open_cases": len(report.cases)}).items():
+            self.crawler.stats.set_value(f"portal/{name}", value)
 
     async def closed(self, reason: str) -> None:
         """Scrapy may close the spider before the run has ended: on Ctrl-C, or at a CLOSESPIDER_ limit."""

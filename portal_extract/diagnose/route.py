@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from portal_extract.config import Config, rule_for
-from portal_extract.crawl.auth import sign_in
+from portal_extract.crawl.auth.login_client import visit
+from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.proxy import proxy_for
 from portal_extract.crawl.engine.client import Fetcher, request_for
 from portal_extract.crawl.engine.fetch_urls import fetch_input
@@ -18,7 +19,7 @@ from portal_extract.crawl.engine.stylesheets import Stylesheets
 from portal_extract.crawl.filters.platforms import detect_preset
 from portal_extract.crawl.middlewares.robotstxt import RobotsTxtMiddleware
 from portal_extract.diagnose.checks import Check
-from portal_extract.diagnose.schemes import scheme_of, visit
+from portal_extract.diagnose.schemes import scheme_of
 from portal_extract.errors import ConfigError, DocumentError, PortalExtractError
 from portal_extract.extraction.inputs import Input, extract_input
 from portal_extract.readers import formats
@@ -90,7 +91,7 @@ async def _sign_in(fetcher: Fetcher) -> Check:
     check_urls = [auth.check_url] if auth and auth.check_url else fetcher.config.start_urls
     try:
         logged_out = [await visit(fetcher, url) for url in check_urls]
-        await sign_in(fetcher)
+        await LoginMiddleware.of(fetcher.crawler).sign_in()
     except PortalExtractError as error:
         return Check("sign-in", "failed", str(error))
     scheme = next(filter(None, map(scheme_of, logged_out)), None)

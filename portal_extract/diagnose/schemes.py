@@ -8,9 +8,8 @@ from scrapy.http import Response
 
 from portal_extract.config.access import Kind
 from portal_extract.crawl.auth import login_detection
-from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
-from portal_extract.crawl.auth.middleware import LoginMiddleware
-from portal_extract.crawl.engine.client import Fetcher, tree_of
+from portal_extract.crawl.auth.login_client import LoginResponse
+from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.crawl.filters.login_pages import SAML_REQUEST, login_form
 from portal_extract.utils.urls import origin
@@ -28,11 +27,6 @@ class Scheme(NamedTuple):
     evidence: str
     service: str | None = None  # the origin that signs people in, if it is not the portal's
     preset: str | None = None  # of the platform that asks in this way
-
-
-async def visit(fetcher: Fetcher, url: str) -> LoginResponse:
-    """Follow redirects with cookies, as far as the named origins go."""
-    return await LoginClient(fetcher, LoginMiddleware.of(fetcher.crawler).session).get(url)
 
 
 def scheme_of(logged_out: LoginResponse) -> Scheme | None:

@@ -7,7 +7,9 @@ from functools import partial
 
 from portal_extract.audit.patterns import spread
 from portal_extract.config import Config, parse_config, rule_for
-from portal_extract.crawl.auth import login_detection, sign_in
+from portal_extract.crawl.auth import login_detection
+from portal_extract.crawl.auth.login_client import visit
+from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.client import Fetcher, tree_of
 from portal_extract.crawl.engine.fetch_urls import fetch_input
 from portal_extract.crawl.engine.responses import is_page, redirect_target, status_problem
@@ -21,7 +23,7 @@ from portal_extract.crawl.filters.soft_404 import Soft404Detector
 from portal_extract.crawl.middlewares.robotstxt import RobotsTxtMiddleware
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.diagnose.findings import PortalFindings
-from portal_extract.diagnose.schemes import Scheme, scheme_of, visit
+from portal_extract.diagnose.schemes import Scheme, scheme_of
 from portal_extract.errors import DocumentError, UnreachableError, UsageError
 from portal_extract.extraction.extract import extract_despite_sheets
 from portal_extract.model import Source
@@ -101,7 +103,7 @@ def _missing_secret(auth: dict[str, str], username: str | None) -> str | None:
 
 
 async def _fetch_sample(found: PortalFindings, say: Callable[[str], None], fetcher: Fetcher) -> list[Source]:
-    await sign_in(fetcher)
+    await LoginMiddleware.of(fetcher.crawler).sign_in()
     await RobotsTxtMiddleware.of(fetcher.crawler).refusal(found.start_url)
     if (delay := ThrottleMiddleware.of(fetcher.crawler).delay_of(urls.origin(found.start_url))) > _LONG_DELAY:
         found.is_slow = True

@@ -12,7 +12,7 @@ from scrapy import Request
 
 import portal_extract
 from portal_extract.config.loading import parse_config
-from portal_extract.crawl.auth import sign_in
+from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.errors import DocumentError
 from portal_extract.publish.documents import document_of
@@ -85,7 +85,7 @@ def fetch():
                 return error
 
         async def job(fetcher):
-            await sign_in(fetcher)
+            await LoginMiddleware.of(fetcher.crawler).sign_in()
             return await asyncio.gather(*(document(fetcher, path) for path in paths))
 
         return probe(configured(origin, keys), job)

@@ -5,12 +5,11 @@ from urllib.parse import urlsplit
 from scrapy.http import Response
 
 from portal_extract.config.access import Auth
-from portal_extract.config.schema import Config
 from portal_extract.crawl.auth import login_detection
-from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
+from portal_extract.crawl.auth.login_client import LoginResponse, visit
 from portal_extract.crawl.auth.session import Credentials
 from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
-from portal_extract.crawl.engine.client import tree_of
+from portal_extract.crawl.engine.client import Fetcher, tree_of
 from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.crawl.filters.login_pages import login_form
 from portal_extract.errors import LoginError, refusal
@@ -23,12 +22,10 @@ _ERROR_NOTICE = '[role=alert], [class*="error" i], [id*="error" i], .alert-dange
 
 
 class Authenticator:
-    def __init__(self, config: Config, auth: Auth, client: LoginClient) -> None:
-        self.auth = auth
-        self.client = client
+    def __init__(self, fetcher: Fetcher, auth: Auth) -> None:
+        self.fetcher, self.auth, self._session, config = fetcher, auth, fetcher.session, fetcher.config
         self.probes: dict[str, SessionProbe] = {}  # by origin
         self._saw_marker = False
-        self._session = client.session
         self._credentials = self._session.configured = Credentials.read(auth)
         self._preset = load_preset(config.preset)
         self._markers = [
@@ -103,7 +100,7 @@ class Authenticator:
         if probe is None:
             return False
         # Words that change at every visit, such as a quotation of the day, say nothing of the login.
-        if probe.notice and probe.is_logged_in((await self.client.get(probe.url, anonymous=True)).end):
+        if probe.notice and probe.is_logged_in((await visit(self.fetcher, probe.url, anonymous=True)).end):
             return False
         self.probes[origin(logged_in.url)] = probe
         return True
@@ -133,10 +130,10 @@ class Authenticator:
         return LoginError(f"{self._secret_name()} was rejected: {masked(response.url)} {answer}{notice}; {remedy}")
 
     async def _visit(self, url: str) -> LoginResponse:
-        visit = await self.client.get(self._address(url))
-        if is_outage(visit.end):
-            raise refusal(Reason.HTTP_ERROR, f"{masked(visit.end.url)} answers HTTP {visit.end.status}")
-        return visit
+        answer = await visit(self.fetcher, self._address(url))
+        if is_outage(end := answer.end):
+            raise refusal(Reason.HTTP_ERROR, f"{masked(end.url)} answers HTTP {end.status}")
+        return answer
 
     def _address(self, url: str) -> str:
         """The URL, at its https origin if it has moved there."""
@@ -146,7 +143,7 @@ class Authenticator:
     async def _submit_form(self, start_response: LoginResponse | None) -> LoginResponse:
         from portal_extract.crawl.auth.form import FormLogin
 
-        login = FormLogin(self.auth, self.client, self._start_url, self._preset.login_url)
+        login = FormLogin(self.auth, self.fetcher, self._preset.login_url)
         landing = await login.submit(self._credentials.secret, start_response)
         end = landing.end
         if is_outage(end):

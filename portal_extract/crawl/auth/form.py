@@ -12,8 +12,8 @@ from scrapy.http import Response
 
 from portal_extract.config.access import Auth
 from portal_extract.crawl.auth import login_detection
-from portal_extract.crawl.auth.login_client import LoginClient, LoginResponse
-from portal_extract.crawl.engine.client import tree_of
+from portal_extract.crawl.auth.login_client import LoginResponse, visit
+from portal_extract.crawl.engine.client import Fetcher, tree_of
 from portal_extract.crawl.engine.responses import is_page, redirect_target
 from portal_extract.errors import LoginError
 from portal_extract.readers.html.dom.links import Links, resolve
@@ -28,37 +28,36 @@ _MAX_SSO_POSTS = 3
 @dataclass(frozen=True)
 class FormLogin:
     auth: Auth
-    client: LoginClient
-    start_url: str
+    fetcher: Fetcher
     preset_url: str | None
 
     async def submit(self, password: str, start_response: LoginResponse | None = None) -> LoginResponse:
         """Post the password once. `start_response` is the start URL's, if this session has fetched it."""
         page, form = await self._find_form(start_response)
         request = _submission(page, form, self._values(form, password))
-        if not self.client.session.may_receive_form(request.url):
+        if not self.fetcher.session.may_receive_form(request.url):
             raise LoginError(
                 f"the form at {masked(page.url)} would send the password to {origin(request.url)}; "
                 f'if that is your sign-in service, add origins = ["{origin(request.url)}"] under [auth]'
             )
-        landing = await self.client.send(request)
+        landing = await visit(self.fetcher, request)
         for _ in range(_MAX_SSO_POSTS):
             sso_post = _sso_post(landing.end)
-            if sso_post is None or not self.client.session.trusts(sso_post.url):
+            if sso_post is None or not self.fetcher.session.trusts(sso_post.url):
                 break
-            landing = await self.client.send(sso_post)
+            landing = await visit(self.fetcher, sso_post)
         return landing
 
     async def _find_form(self, start_response: LoginResponse | None) -> tuple[Response, FormElement]:
         if self.auth.login_url or start_response is None:
-            start_response = await self.client.get(self.auth.login_url or self.start_url)
+            start_response = await visit(self.fetcher, self.auth.login_url or self.fetcher.config.start_urls[0])
         page = start_response.end
         form = self._form_in(page)
         # The page's own link comes first: a preset cannot know in which folder the platform is installed.
         links = (login_detection.login_link(page), self.preset_url and resolve(page.url, self.preset_url))
         for link in () if self.auth.login_url else links:
-            if form is None and link and self.client.session.trusts(link):
-                page = (await self.client.get(link)).end
+            if form is None and link and self.fetcher.session.trusts(link):
+                page = (await visit(self.fetcher, link)).end
                 form = self._form_in(page)
         if form is not None:
             return page, form

@@ -1,23 +1,18 @@
 """The downloader middleware that holds a run's login."""
 
-from typing import Self
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.authenticator import Authenticator
-from portal_extract.crawl.auth.login_client import LoginClient
 from portal_extract.crawl.auth.redaction import spellings_of_secrets
-from portal_extract.crawl.auth.session import EPOCH, Session
+from portal_extract.crawl.auth.session import EPOCH
 from portal_extract.crawl.auth.session_monitor import RETRIES, SessionMonitor
 from portal_extract.crawl.auth.tls import check_certificate_was_taken
-from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.configuration import scope_of
 from portal_extract.crawl.engine.responses import is_page, name_for_type
 from portal_extract.crawl.filters.login_pages import PageLogin
-from portal_extract.crawl.middlewares.shared import SharedMiddleware
+from portal_extract.crawl.middlewares.base import PortalMiddleware
 from portal_extract.errors import DocumentError, UnreachableError, refusal
 from portal_extract.reasons import Reason
 
@@ -32,37 +27,33 @@ class SessionRenewedError(Exception):
         self.meta = {RETRIES: retry.meta[RETRIES]}
 
 
-class LoginMiddleware(SharedMiddleware):
+class LoginMiddleware(PortalMiddleware):
     def __init__(self, crawler: Crawler) -> None:
-        scope = scope_of(crawler)
+        super().__init__(crawler)
         self._monitor: SessionMonitor | None = None
-        self.session = Session(scope.config, scope)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def sign_in(self, fetcher: Fetcher) -> None:
-        config = fetcher.config
+    async def sign_in(self) -> None:
+        """Check the connection's files and secrets, then sign in as [auth] says. Until then, requests are anonymous."""
+        config = self.config
         for url in config.start_urls:  # a wrong file or variable is a fault of the config, and not of a page
             self.session.proxy_for(url)
             if config.fetch.ca_file or config.fetch.client_cert:
                 self.session.tls_for(url)
         if config.auth is None:
             return
-        authenticator = Authenticator(config, config.auth, LoginClient(fetcher, self.session))
+        authenticator = Authenticator(self.fetcher, config.auth)
         try:
             await authenticator.log_in()
         except DocumentError as error:
             raise UnreachableError(f"cannot sign in: {error}") from None
         self._monitor = SessionMonitor(authenticator)
-        fetcher.scope.mask_secrets(spellings_of_secrets(self.session))
+        self.scope.mask_secrets(spellings_of_secrets(self.session))
 
     async def process_request(self, request: Request) -> None:
         if self._monitor and request.meta.get("purpose") != "login":
             await self._monitor.wait()
         request.meta[EPOCH] = self.session.epoch
-        auth = self.session.scope.config.auth
+        auth = self.config.auth
         if auth and auth.kind in ("ntlm", "negotiate") and self.session.may_receive_secret(request.url):
             request.headers["X-FORMS_BASED_AUTH_ACCEPTED"] = "f"  # or SharePoint offers its form, and no challenge
 

@@ -3,21 +3,17 @@
 import ssl
 from dataclasses import dataclass, field
 from http.cookiejar import DefaultCookiePolicy
-from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.http.cookies import CookieJar
 
 from portal_extract.config.access import Auth
-from portal_extract.config.schema import Config
 from portal_extract.crawl.auth.proxy import Proxy, proxy_for
 from portal_extract.crawl.auth.secrets import basic, read_secret
 from portal_extract.crawl.auth.tls import tls_context
+from portal_extract.crawl.engine.scope import Scope
 from portal_extract.errors import ConfigError
 from portal_extract.utils.urls import origin
-
-if TYPE_CHECKING:
-    from portal_extract.crawl.engine.scope import Scope
 
 ANONYMOUS = "anonymous"  # request.meta: send neither credentials nor cookies
 EPOCH = "login_epoch"  # request.meta: the number of the login under which it was sent
@@ -54,14 +50,13 @@ class Credentials:
 class Session:
     """Requests never hold a credential: the transport asks here as it sends, so no redirect can carry one."""
 
-    def __init__(self, config: Config, scope: "Scope") -> None:
+    def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.credentials: Credentials | None = None  # those that are sent with each request
         self.configured: Credentials | None = None  # also a form's password, which is sent once
         self.epoch = 0
         self.jar = _empty_jar()
-        self._connection = config.fetch
-        auth = config.auth
+        self._connection, auth = scope.config.fetch, scope.config.auth
         self._only = {origin(url) for url in auth.origins} if auth else set()
         self._login = {origin(auth.login_url)} if auth and auth.login_url else set()
         self._contexts: dict[bool, ssl.SSLContext] = {}

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.authenticator import Authenticator
-from portal_extract.crawl.auth.login_client import LoginResponse
+from portal_extract.crawl.auth.login_client import LoginResponse, visit
 from portal_extract.crawl.auth.session import EPOCH, SCRIPT_DATA
 from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
 from portal_extract.crawl.engine.responses import is_page, redirect_target
@@ -38,7 +38,7 @@ class SessionMonitor:
 
     def __init__(self, authenticator: Authenticator) -> None:
         self._authenticator = authenticator
-        self._session = authenticator.client.session
+        self._fetcher, self._session = authenticator.fetcher, authenticator.fetcher.session
         self._lock = asyncio.Lock()  # held to check or to sign in
         self._ready = asyncio.Event()  # cleared while signing in
         self._ready.set()
@@ -147,14 +147,14 @@ class SessionMonitor:
 
     async def _check(self, host: str, probe: SessionProbe) -> None:
         begun = next(self._clock)
-        visit = await self._authenticator.client.get(probe.url)
-        if is_outage(visit.end):
+        answer = await visit(self._fetcher, probe.url)
+        if is_outage(answer.end):
             raise refusal(
-                Reason.HTTP_ERROR, f"cannot check the login: {masked(probe.url)} answers HTTP {visit.end.status}"
+                Reason.HTTP_ERROR, f"cannot check the login: {masked(probe.url)} answers HTTP {answer.end.status}"
             )
-        if not probe.is_logged_in(visit.end):
+        if not probe.is_logged_in(answer.end):
             await self._sign_in_again()
-        elif not all(map(self._session.scope.is_portal, visit.targets)):
+        elif not all(map(self._session.scope.is_portal, answer.targets)):
             self._session.epoch += 1  # it had lapsed, and single sign-on renewed it on the way
         else:
             self._last_good_check[host] = begun
@@ -203,11 +203,9 @@ class SessionMonitor:
             if host in self._authenticator.probes:
                 return
             try:
-                logged_out = await self._authenticator.client.get(url, anonymous=True)
+                logged_out = await visit(self._fetcher, url, anonymous=True)
                 logged_in = (
-                    LoginResponse(url, (), response)
-                    if response.status == 200
-                    else await self._authenticator.client.get(url)
+                    LoginResponse(url, (), response) if response.status == 200 else await visit(self._fetcher, url)
                 )
                 await self._authenticator.add_probe(logged_out, logged_in)
             except DocumentError:

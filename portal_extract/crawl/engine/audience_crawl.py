@@ -1,17 +1,14 @@
 """Crawling with an audience's account."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from msgspec.structs import replace
-from scrapy.crawler import Crawler
 
 from portal_extract.config.schema import Audience
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.frontier import QueuedUrl
-from portal_extract.crawl.engine.probe_spider import ProbeSpider
+from portal_extract.crawl.engine.probe_spider import new_fetcher
 from portal_extract.crawl.engine.visitor import Visitor
 from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
@@ -29,30 +26,14 @@ _DOWNLOADS_ONLY: dict[str, Any] = {
 }
 
 
-@asynccontextmanager
-async def separate_session(fetcher: Fetcher, audience: Audience) -> AsyncIterator[Fetcher]:
-    """A second crawler with the same settings. It shares no cookie, token, connection or browser with the first."""
+def separate_session(fetcher: Fetcher, audience: Audience) -> AbstractAsyncContextManager[Fetcher]:
+    """A second crawler with the same settings."""
     settings = fetcher.crawler.settings.copy()
     settings.frozen = False
     for name, value in _DOWNLOADS_ONLY.items():
         settings.delete(name, "cmdline")
         settings.set(name, value, "cmdline")
-    opened, finished = asyncio.Future[Fetcher](), asyncio.Event()
-
-    async def lend(own: Fetcher) -> None:
-        opened.set_result(own)
-        await finished.wait()
-
-    crawl = Crawler(ProbeSpider, settings).crawl_async(config=replace(fetcher.config, auth=audience.auth), work=lend)
-    running = asyncio.ensure_future(crawl)
-    try:
-        await asyncio.wait([opened, running], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
-        if running.done():
-            running.result()
-        yield opened.result()
-    finally:
-        finished.set()
-        await asyncio.wait([running])
+    return new_fetcher(replace(fetcher.config, auth=audience.auth), settings)
 
 
 class AudienceVisitor(Visitor):

@@ -1,24 +1,29 @@
 """Asking Scrapy's downloader for one URL, with every failure as an error of ours."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
-from scrapy.exceptions import ResponseDataLossError
+from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
 from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 
+from portal_extract.config import Config, rule_for
+from portal_extract.crawl.auth.session import Session
 from portal_extract.crawl.engine import redirects
-from portal_extract.crawl.engine.configuration import scope_of
-from portal_extract.crawl.engine.responses import header, redirect_target
-from portal_extract.errors import PortalExtractError, RunError, refusal
+from portal_extract.crawl.engine.responses import checked, header, redirect_target
+from portal_extract.crawl.engine.scope import Scope
+from portal_extract.errors import PortalExtractError, RunError, over_limit, refusal
 from portal_extract.model import Limits
 from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.reasons import Reason
 
+T = TypeVar("T")
 OUTAGES = (Reason.NETWORK_ERROR, Reason.TLS_ERROR, Reason.HTTP_ERROR)
 _trees: WeakKeyDictionary[Response, LexborHTMLParser] = WeakKeyDictionary()
 
@@ -50,10 +55,29 @@ def release_tree(response: Response) -> None:
 
 
 class Fetcher:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.scope = scope_of(crawler)
-        self.config = self.scope.config
+    """One account's access to the portal. A crawler has one, which its middlewares and its spider share."""
+
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        self.crawler, self.config, self.scope = crawler, config, Scope(config)
+        self.session = Session(self.scope)
+        # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
+        self.turn = asyncio.Semaphore(config.fetch.concurrency)
+        self._tasks: dict[Hashable, asyncio.Task[Any]] = {}
+
+    def once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Future[T]:
+        """Start the work, unless that was done for this key. It goes on if one who waits for it is cancelled."""
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.create_task(work())
+        return asyncio.shield(self._tasks[key])
+
+    def close(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+
+    async def document(self, url: str) -> Response:
+        """In its turn, and rendered if its rule says so. Raises DocumentError unless the answer holds a document."""
+        async with self.turn:
+            return checked(await self.get(request_for(url, "document", render=rule_for(self.config, url).render)))
 
     async def get(self, target: str | Request, *, follow: bool = True) -> Response:
         """The answer, whatever its status. Raises DocumentError if there is none, or if a hop is refused."""
@@ -78,6 +102,9 @@ class Fetcher:
             return await self.crawler.engine.download_async(request)
         except PortalExtractError:
             raise
+        except DownloadCancelledError:
+            key = "stylesheet_mb" if request.meta.get("purpose") == "stylesheet" else "download_mb"
+            raise over_limit(key, getattr(self.config.limits, key), "the download has more MB") from None
         except ResponseDataLossError:
             raise refusal(Reason.NETWORK_ERROR, "the connection closed before the whole answer had come") from None
         except Exception as error:  # one bad URL never ends a run

@@ -1,18 +1,17 @@
-"""How a portal's config reaches Scrapy: as settings, and as the scope that the middlewares ask for."""
+"""How a portal's config reaches Scrapy: as settings, and as the Fetcher that the middlewares ask for."""
 
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, cast
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, default_settings
 
 from portal_extract.config import Config
-from portal_extract.crawl.engine.scope import Scope
+from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.settings import USER_AGENT
 from portal_extract.errors import ConfigError
 from portal_extract.model import MEGABYTE
 
-_scopes: WeakKeyDictionary[Crawler, Scope] = WeakKeyDictionary()
+_FETCHER = "portal_fetcher"  # the attribute of a crawler that holds it
 # Scrapy's components for these settings are not in use, so the settings would be ignored. Keys are prefixes.
 _UNSUPPORTED = {
     "HTTPCACHE_": "a cached answer would be logged as fetched now; a refresh already downloads only what has changed",
@@ -34,20 +33,19 @@ _UNSUPPORTED = {
 
 
 def configure(crawler: Crawler, config: Config) -> None:
-    """Call it before the settings are frozen. Only the first call for a crawler counts."""
-    if crawler not in _scopes:
-        _scopes[crawler] = Scope(config)
-        crawler.settings.update(_settings(config), priority="spider")
+    """Call it before the settings are frozen."""
+    setattr(crawler, _FETCHER, Fetcher(crawler, config))
+    crawler.settings.update(_settings(config), priority="spider")
 
 
 def is_configured(crawler: Crawler) -> bool:
-    return crawler in _scopes
+    return hasattr(crawler, _FETCHER)
 
 
-def scope_of(crawler: Crawler) -> Scope:
-    if crawler not in _scopes:
+def fetcher_of(crawler: Crawler) -> Fetcher:
+    if not is_configured(crawler):
         raise ConfigError("ADDONS must hold portal_extract.crawl.addons.PortalAddon")
-    return _scopes[crawler]
+    return cast(Fetcher, getattr(crawler, _FETCHER))
 
 
 def refuse_unsupported(settings: BaseSettings) -> None:

@@ -1,5 +1,6 @@
 """The download handler: verified TLS, proxies, and credentials added as a request is sent."""
 
+import re
 import ssl
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack
@@ -26,22 +27,29 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 from yarl import URL
 
-from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.auth.session import Credentials
 from portal_extract.crawl.auth.tls import tls_refusal
+from portal_extract.crawl.engine.configuration import fetcher_of
 from portal_extract.crawl.engine.connections import new_session
 from portal_extract.errors import LoginError
 
 if TYPE_CHECKING:
     from portal_extract.crawl.auth.handshake import Handshakes
 
+# How films, sound, programs and archives that are not opened begin.
+_MEDIA = re.compile(
+    rb"RIFF....(?:WAVE|AVI )|\0\0..ftyp|\x1aE\xdf\xa3|OggS\0|ID3[\2-\4]"
+    rb"|0&\xb2u\x8ef|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|MZ.\0|\x7fELF",
+    re.S,
+)
+
 
 class PortalDownloadHandler(BaseDownloadHandler):
-    lazy = True  # it needs the event loop, and the middlewares that are built after the handlers
+    lazy = True  # it needs the event loop
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._access = LoginMiddleware.of(crawler).session
+        self._access = fetcher_of(crawler).session
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._session = new_session(max_connections=0)  # no limit: Scrapy's downloader has one
@@ -49,10 +57,8 @@ class PortalDownloadHandler(BaseDownloadHandler):
         self._exits.push_async_callback(self._session.close)
 
     async def download_request(self, request: Request) -> Response:
-        credentials, timeout = (
-            self._access.credentials_for(request),
-            request.meta.get("download_timeout", self._timeout),
-        )
+        credentials = self._access.credentials_for(request)
+        timeout = request.meta.get("download_timeout", self._timeout)
         send, started = partial(self._send, request, credentials, timeout), monotonic()
         try:
             async with (
@@ -73,12 +79,15 @@ class PortalDownloadHandler(BaseDownloadHandler):
         """The body, within DOWNLOAD_MAXSIZE. A handler of Scrapy's two download signals may stop it."""
         headers, body = Headers(answer.raw_headers), BytesIO()
         length = int(given) if (given := headers.get("Content-Length") or b"").isdigit() else None
-        self._check_size(request, length or 0)
+        limit = request.meta.get("download_maxsize", self._max_size)
         stop = self._signal(signals.headers_received, request, headers=headers, body_length=length)
         while not stop and (chunk := await answer.content.readany()):
+            if not body.tell() and request.meta.get("purpose") == "document" and _MEDIA.match(chunk):
+                stop = StopDownload(fail=False)  # it is no document, whatever its size
             body.write(chunk)
-            if not (stop := self._signal(signals.bytes_received, request, data=chunk)):
-                self._check_size(request, body.tell())
+            stop = self._signal(signals.bytes_received, request, data=chunk) or stop
+            if not stop and limit and max(length or 0, body.tell()) > limit:
+                raise DownloadCancelledError(f"the answer has more than {limit:,} bytes")
         data = body.getvalue()
         kind = responsetypes.from_args(headers=headers, url=request.url, body=data)
         response = kind(request.url, answer.status, headers, data, flags=["download_stopped"] if stop else None)
@@ -86,11 +95,6 @@ class PortalDownloadHandler(BaseDownloadHandler):
             stop.response = response
             raise stop
         return response
-
-    def _check_size(self, request: Request, size: int) -> None:
-        limit = request.meta.get("download_maxsize", self._max_size)
-        if limit and size > limit:
-            raise DownloadCancelledError(f"the answer has more than {limit:,} bytes")
 
     def _signal(self, signal: object, request: Request, **arguments: object) -> StopDownload | None:
         results = self.crawler.signals.send_catch_log(signal, request=request, spider=self.crawler.spider, **arguments)

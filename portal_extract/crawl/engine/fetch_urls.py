@@ -4,18 +4,17 @@ import asyncio
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from scrapy.http import Response
 
 from portal_extract.config import Config, rule_for, with_start_urls
-from portal_extract.crawl.auth import sign_in
-from portal_extract.crawl.engine import platform_api, redirects, responses
-from portal_extract.crawl.engine.client import Fetcher, parsed_page, request_for
+from portal_extract.crawl.auth.middleware import LoginMiddleware
+from portal_extract.crawl.engine import redirects, responses
+from portal_extract.crawl.engine.client import Fetcher, parsed_page
 from portal_extract.crawl.engine.pictures import Pictures
+from portal_extract.crawl.engine.platform_api import PlatformApi
 from portal_extract.crawl.engine.runner import probe
 from portal_extract.crawl.engine.start_urls import cause_of
 from portal_extract.crawl.engine.stylesheets import Stylesheets
-from portal_extract.crawl.platforms import connector_for
-from portal_extract.errors import DocumentError, refusal
+from portal_extract.errors import DocumentError
 from portal_extract.extraction.inputs import Input
 from portal_extract.model import Problem, Sheet, Source
 from portal_extract.readers import formats
@@ -30,14 +29,13 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
     """Each URL with its stylesheets, or why it cannot be had."""
 
     async def fetch_all(fetcher: Fetcher) -> dict[str, Input | Problem]:
-        await sign_in(fetcher)
-        sheets, turn = Stylesheets(fetcher), asyncio.Semaphore(config.fetch.concurrency)
-        pictures = Pictures(fetcher, lambda data: asyncio.to_thread(may_show_print, data, config.limits), turn)
+        await LoginMiddleware.of(fetcher.crawler).sign_in()
+        sheets = Stylesheets(fetcher)
+        pictures = Pictures(fetcher, lambda data: asyncio.to_thread(may_show_print, data, config.limits))
 
         async def fetch(name: str) -> Input | Problem:
             try:
-                async with turn:
-                    item = await fetch_input(fetcher, sheets, name)
+                item = await fetch_input(fetcher, sheets, name)
                 if item.media_type == formats.HTML:
                     page = item.source
                     main = rule_for(config, page.url).options.main
@@ -54,31 +52,22 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
 
 async def fetch_input(fetcher: Fetcher, sheets: Stylesheets, name: str) -> Input:
     async def hop(url: str) -> tuple[Input, str | None]:
-        response = await _answer(fetcher, url)
-        content_type = responses.header(response, "Content-Type")
-        media_type = formats.media_type(response.body, content_type, responses.name_for_type(response))
-        if media_type == formats.HTML and not rule_for(fetcher.config, url).render:
-            response = await platform_api.PlatformApi(fetcher, connector_for(fetcher.config.preset)).with_content(
-                response
-            )
-            content_type = responses.header(response, "Content-Type")
+        response = await fetcher.document(url)
+        media_type = responses.media_type(response)
         is_page = media_type == formats.HTML
+        if is_page and not rule_for(fetcher.config, url).render:
+            response = await PlatformApi(fetcher).with_content(response)
         found = outline(parsed_page(response), responses.header(response, "Refresh")) if is_page else None
         refresh = found.refresh if found else None
         if refresh:
             fetcher.scope.note_redirect(response.url, refresh)
         named = found.sheets if found and not refresh else []
-        source = Source(response.url, response.body, content_type, await sheets.of_page(named))
+        source = Source(
+            response.url, response.body, responses.header(response, "Content-Type"), await sheets.of_page(named)
+        )
         return Input(urls.masked(name), source, media_type, responses.last_modified(response)), refresh or None
 
     return await redirects.follow(urls.canonical(name), hop)
-
-
-async def _answer(fetcher: Fetcher, url: str) -> Response:
-    response = await fetcher.get(request_for(url, "document", render=rule_for(fetcher.config, url).render))
-    if problem := responses.status_problem(response):
-        raise refusal(problem.reason, problem.message)
-    return response
 
 
 def fetch_sheet(config: Config, url: str) -> Sheet:
@@ -86,7 +75,7 @@ def fetch_sheet(config: Config, url: str) -> Sheet:
 
     async def fetch(fetcher: Fetcher) -> Sheet:
         if fetcher.scope.is_portal(url):
-            await sign_in(fetcher)
+            await LoginMiddleware.of(fetcher.crawler).sign_in()
         return await Stylesheets(fetcher).get(url)
 
     return probe(config, fetch)

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from urllib.parse import urljoin
 
 from msgspec.structs import replace
 from scrapy.http import Response
@@ -12,10 +14,10 @@ from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine import postbacks
 from portal_extract.crawl.engine.client import Fetcher, parsed_page, release_tree, tree_of
 from portal_extract.crawl.engine.members import Members
-from portal_extract.crawl.engine.missing_pages import MissingPages
 from portal_extract.crawl.engine.navigation import add_part, navigation_of
 from portal_extract.crawl.engine.pagination import later_parts, main_text
-from portal_extract.crawl.engine.responses import header
+from portal_extract.crawl.engine.responses import header, is_page
+from portal_extract.crawl.filters.soft_404 import PROBE, Soft404Detector
 from portal_extract.crawl.pages.examination import Examination, examine
 from portal_extract.crawl.pages.facts import Answer, facts_of
 from portal_extract.crawl.platforms.base import Connector, Discovered
@@ -25,6 +27,7 @@ from portal_extract.extraction.cache_key import extraction_key, extractor_versio
 from portal_extract.extraction.extract import sha256
 from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem, Sheet, Source
+from portal_extract.presets import load_preset
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
@@ -35,27 +38,18 @@ from portal_extract.readers.html.links.postbacks import WebForm, web_form
 from portal_extract.readers.html.parts import join_parts
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Navigation, Page
+from portal_extract.utils import urls
 
 _CONSENT_REMEDY = 'accept in a browser, and give its cookies with kind = "cookies" under [auth]'
 
 
 class PageReader:
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        run: OpenRun,
-        connector: Connector,
-        members: Members,
-        turn: asyncio.Semaphore,
-        workers: WorkerPool,
-    ) -> None:
+    def __init__(self, fetcher: Fetcher, run: OpenRun, connector: Connector, members: Members, workers: WorkerPool):
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
-        self._connector, self._members, self._turn, self._workers = connector, members, turn, workers
-        self._missing, self._login = MissingPages(fetcher), LoginMiddleware.of(fetcher.crawler)
+        self._connector, self._members, self._workers = connector, members, workers
+        self._login = LoginMiddleware.of(fetcher.crawler)
+        self._detector = Soft404Detector(load_preset(self._config.preset).main, {key for key, _ in self._scope.starts})
         self.most_grid_pages = postbacks.MOST_PAGES
-
-    def close(self) -> None:
-        self._missing.close()
 
     def navigation(self, key: str, page: Response) -> Navigation:
         """Of a stored page, or of a later page of a list."""
@@ -71,7 +65,7 @@ class PageReader:
 
         If the page needs no stylesheets but `sheets`, the worker that finds its links extracts it too.
         """
-        await self._missing.probe(visit.url)
+        await self._fetcher.once(("missing", urls.origin(visit.url)), lambda: self._learn_missing_page(visit.url))
         try:
             answer, extra = self._answer(response)
             result = await self._examine(visit, response, answer, sheets)
@@ -81,7 +75,7 @@ class PageReader:
             if (target := result.facts.found.refresh) and self._scope.address(target).key != visit.url:
                 return target
             if result.is_home_like_probe is not None:
-                self._missing.detector.learn_from_home(visit.url, result.is_home_like_probe)
+                self._detector.learn_from_home(visit.url, result.is_home_like_probe)
             if result.is_missing:
                 visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
             elif result.is_consent_page:
@@ -96,6 +90,12 @@ class PageReader:
         finally:
             release_tree(response)
 
+    async def _learn_missing_page(self, beside: str) -> None:
+        """Ask for a page that cannot exist."""
+        with suppress(DocumentError):
+            response = await self._fetcher.get(urljoin(beside, PROBE))
+            self._detector.learn(response.url, response.status, tree_of(response) if is_page(response) else None)
+
     async def _examine(self, visit: Visit, page: Response, answer: Answer, sheets: dict[str, Sheet]) -> Examination:
         snapshot = visit.snapshot
         assert snapshot
@@ -103,7 +103,7 @@ class PageReader:
         source = Source(visit.url, page.body, snapshot.content_type, sheets)
 
         async def in_worker(*, extracts: bool) -> Examination:
-            task = (source, answer, self._config, self._missing.detector, extracts)
+            task = (source, answer, self._config, self._detector, extracts)
             return await asyncio.wrap_future(self._workers.submit(examine, *task, seconds=self._config.limits.seconds))
 
         if visit.reads_as or self._run.store.has_blob(snapshot.sha256):  # the store most likely has its extraction
@@ -133,7 +133,7 @@ class PageReader:
         if result.has_form_controls and (form := web_form(tree_of(first), first.url)):
             later += await self._from_form(visit, first, form, navigation)
         if found.related and not navigation.unindexed and not later:
-            for part in await later_parts(self._fetcher, first, found, self._turn):
+            for part in await later_parts(self._fetcher, first, found):
                 key = self._scope.address(part.url).key
                 add_part(navigation, self.navigation(key, part))
                 navigation.parts.append(key)
@@ -170,7 +170,7 @@ class PageReader:
         beside = [grid for grid, controls in form.pagers.items() if main and not is_inside(controls[0].node, main)]
         for grid in beside:
             del form.pagers[grid]
-        grids = await postbacks.walk_grids(self._fetcher, first, visit.url, form, self._turn, self.most_grid_pages)
+        grids = await postbacks.walk_grids(self._fetcher, first, visit.url, form, self.most_grid_pages)
         later = self._add_pages(visit.url, first, grids.pages, navigation)
         before = self._run.store.navigation(self._run.pages.get(visit.url) or Page(visit.url))
         # A list that has never been read to its end gives what it can, with a case.
@@ -191,7 +191,7 @@ class PageReader:
         return later
 
     async def _press(self, button: postbacks.Button) -> Response:
-        async with self._turn:
+        async with self._fetcher.turn:
             return await self._fetcher.get(button.request(), follow=False)
 
     def _add_pages(

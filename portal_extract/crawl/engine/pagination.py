@@ -1,12 +1,10 @@
 """Fetching the further pages of a text that a portal has split, so that it becomes one document."""
 
-import asyncio
-
 from scrapy.http import Response
 
 from portal_extract.config import rule_for
 from portal_extract.crawl.engine import responses
-from portal_extract.crawl.engine.client import Fetcher, parsed_page, request_for, tree_of
+from portal_extract.crawl.engine.client import Fetcher, parsed_page, tree_of
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import MEGABYTE
 from portal_extract.readers.html.dom.landmarks import MAINS
@@ -19,7 +17,7 @@ from portal_extract.utils import urls
 _MAX_PARTS = 200  # more than any one text has; further pages are documents of their own
 
 
-async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks, turn: asyncio.Semaphore) -> list[Response]:
+async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks) -> list[Response]:
     """The pages that continue this one, in order. Raises DocumentError if one fails: half a text is no version."""
     series = series_of(first.url)
     offered = later_pages(found.related, series)
@@ -35,8 +33,7 @@ async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks, turn:
         # A part under another rule may have another label, so it stays a document of its own.
         if not fetcher.scope.admits(url) or rule_for(fetcher.config, url) != rule:
             break
-        async with turn:
-            part = await _fetch(fetcher, url, render=rule.render)
+        part = await _fetch(fetcher, url)
         if part is None or title_without_page(tree_of(part)) != title:
             break
         text, size = fingerprint(main_text(part, rule.options.main)), size + len(part.body)
@@ -48,11 +45,9 @@ async def later_parts(fetcher: Fetcher, first: Response, found: PageLinks, turn:
     return parts
 
 
-async def _fetch(fetcher: Fetcher, url: str, *, render: bool) -> Response | None:
+async def _fetch(fetcher: Fetcher, url: str) -> Response | None:
     try:
-        response = await fetcher.get(request_for(url, "document", render=render))
-        if problem := responses.status_problem(response):
-            raise refusal(problem.reason, problem.message)
+        response = await fetcher.document(url)
     except DocumentError as error:
         if error.reason.status == Status.SKIPPED:
             return None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, request_for
 from portal_extract.crawl.engine.revalidation import Revalidator
-from portal_extract.errors import DocumentError, refusal
+from portal_extract.errors import DocumentError
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Problem, Sheet
 from portal_extract.publish.run import OpenRun
@@ -29,14 +29,13 @@ class Pictures:
         self,
         fetcher: Fetcher,
         shows_print: Callable[[bytes], Awaitable[bool]],
-        turn: asyncio.Semaphore,
         run: OpenRun | None = None,
         *,
         conditional: bool = False,
     ) -> None:
         """With no `run`, nothing is stored or recalled."""
-        self._scope, self._revalidator = fetcher.scope, Revalidator(fetcher)
-        self._shows_print, self._turn, self._run, self._conditional = shows_print, turn, run, conditional
+        self._scope, self._turn, self._revalidator = fetcher.scope, fetcher.turn, Revalidator(fetcher)
+        self._shows_print, self._run, self._conditional = shows_print, run, conditional
         self._tasks: OrderedDict[str, asyncio.Task[Sheet | None]] = OrderedDict()
         self._ornaments: set[str] = set()
 
@@ -96,9 +95,7 @@ class Pictures:
         if response.status == 304 and conditions and known:
             visit.etag, visit.modified = known.etag, known.modified
             return before and replace(before, data=None)
-        if problem := responses.status_problem(response):
-            raise refusal(problem.reason, problem.message)
-        visit.etag, visit.modified = responses.validators(response)
+        visit.etag, visit.modified = responses.validators(responses.checked(response))
         media_type = formats.media_type(response.body)
         if media_type in formats.PICTURES and await self._shows_print(response.body):
             return Sheet(visit.url, response.body, media_type, sha256(response.body))

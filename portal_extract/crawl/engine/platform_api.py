@@ -1,14 +1,12 @@
 """Asking a platform's read-only API. Throttling and retries are the middlewares', as for any request."""
 
-import asyncio
-from contextlib import nullcontext
-
 from scrapy.http import Response
 
 from portal_extract.config.marks import address_in_space
 from portal_extract.crawl.engine import responses
 from portal_extract.crawl.engine.client import Fetcher, request_for, tree_of
-from portal_extract.crawl.platforms.base import Connector, Discovered, json_object, text_at
+from portal_extract.crawl.platforms import connector_for
+from portal_extract.crawl.platforms.base import Discovered, json_object, text_at
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
@@ -19,12 +17,11 @@ _NO_SUCH_CALL = (Reason.NOT_FOUND, Reason.NOT_A_DOCUMENT)
 
 
 class PlatformApi:
-    def __init__(self, fetcher: Fetcher, connector: Connector) -> None:
-        self._fetcher, self._connector = fetcher, connector
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher, self.connector = fetcher, connector_for(fetcher.config.preset)
         self._named_by_api: set[str] = set()
-        self.is_collection = connector.is_index
         # The spaces that the crawl keeps to. None among them is a start outside any space, which takes in all.
-        self._spaces = {connector.space_of(url) for url in fetcher.config.start_urls or ("",)}
+        self._spaces = {self.connector.space_of(url) for url in fetcher.config.start_urls or ("",)}
 
     async def read_collection(self, url: str, *, has_listed: bool) -> Discovered:
         """All pages of a collection, or a DocumentError. Half a list would make documents look unlinked.
@@ -41,10 +38,10 @@ class PlatformApi:
                 raise
             if has_listed or (url in self._named_by_api and error.reason in _NO_SUCH_CALL):
                 raise refusal(Reason.HTTP_ERROR, str(error)) from None
-            if error.reason not in _NO_SUCH_CALL or not (older := self._connector.older_call(url)):
+            if error.reason not in _NO_SUCH_CALL or not (older := self.connector.older_call(url)):
                 raise
             return Discovered(indexes=[older])
-        self._named_by_api.update(index for index in found.indexes if not self._connector.older_call(index))
+        self._named_by_api.update(index for index in found.indexes if not self.connector.older_call(index))
         return found
 
     async def _all_pages(self, url: str) -> Discovered:
@@ -71,23 +68,22 @@ class PlatformApi:
 
     async def _one_page(self, url: str) -> Discovered:
         try:
-            return self._connector.read_index(url, (await self._get(url)).body)
+            return self.connector.read_index(url, (await self._get(url)).body)
         except ValueError:
             raise refusal(Reason.NOT_A_DOCUMENT, "no API answers") from None
 
-    async def with_content(self, response: Response, turn: asyncio.Semaphore | None = None) -> Response:
+    async def with_content(self, response: Response) -> Response:
         """A page that is an empty shell, with its content from the API. Any other page comes back as it is."""
-        if not self._connector.reads_pages:
+        if not self.connector.reads_pages:
             return response
         if name := address_in_space(self._fetcher.config, tree_of(response), response.url):
             self._check_space(response.url, name)
-        url = self._connector.content_url(tree_of(response), response.url)
+        url = self.connector.content_url(tree_of(response), response.url)
         if url is None or self._fetcher.scope.is_excluded(url):
             return response
         try:
-            async with turn or nullcontext():
-                content = await self._get(url)
-            page = self._connector.compose_page(tree_of(response), content.body)
+            content = await self._get(url)
+            page = self.connector.compose_page(tree_of(response), content.body)
         except ValueError:
             return response
         except DocumentError as error:
@@ -101,7 +97,7 @@ class PlatformApi:
         return Response(response.url, headers=headers, body=page, request=response.request)
 
     def _is_in_start_spaces(self, url: str) -> bool:
-        space = self._connector.space_of(url)
+        space = self.connector.space_of(url)
         return bool(self._fetcher.config.include) or None in (space, *self._spaces) or space in self._spaces
 
     def _check_space(self, url: str, name: str) -> None:
@@ -109,7 +105,7 @@ class PlatformApi:
         scope, include = self._fetcher.scope, self._fetcher.config.include
         if scope.is_start_target(urls.masked(url)):
             if len(scope.starts) == 1 and urls.origin(url) + "/" != scope.starts[0].url:
-                self._spaces = {self._connector.space_of(name)}
+                self._spaces = {self.connector.space_of(name)}
         elif scope.is_excluded(name):
             raise refusal(Reason.EXCLUDED, f"exclude matches it as {urls.readable(name)}")
         elif include and not (urls.matches(include, url) or urls.matches(include, name)):
@@ -118,7 +114,8 @@ class PlatformApi:
             raise refusal(Reason.EXCLUDED, "it is in another space than the start URLs; name the spaces in include")
 
     async def _get(self, url: str) -> Response:
-        response = await self._fetcher.get(request_for(url, "sitemap", self._connector.headers(url)))
+        async with self._fetcher.turn:
+            response = await self._fetcher.get(request_for(url, "sitemap", self.connector.headers(url)))
         if response.status in (400, 405, 501):  # as from a version that lacks this call
             raise refusal(Reason.NOT_FOUND, f"HTTP {response.status}{_explanation(response)}")
         if problem := responses.status_problem(response):

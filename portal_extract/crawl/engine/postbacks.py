@@ -1,6 +1,5 @@
 """Turning the pages of a Web Forms grid, and naming the files behind its download buttons."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -57,9 +56,7 @@ class Grids:
             yield " ".join(name.split()), button
 
 
-async def walk_grids(
-    fetcher: Fetcher, first: Response, key: str, form: WebForm, turn: asyncio.Semaphore, most_pages: int
-) -> Grids:
+async def walk_grids(fetcher: Fetcher, first: Response, key: str, form: WebForm, most_pages: int) -> Grids:
     """Each pager is followed from the first page on. Only the page before it can ask for a page."""
     grids, seen = Grids(), {_content(first)}
     grids.note_buttons(key, form)
@@ -73,8 +70,7 @@ async def walk_grids(
                 return grids
             number += 1
             try:
-                async with turn:
-                    page = await _turn_page(fetcher, _post(current.state(), click))
+                page = await _turn_page(fetcher, _post(current.state(), click))
                 content, current = _content(page), web_form(tree_of(page), first.url)
             except DocumentError as error:
                 grids.error = refusal(Reason.HTTP_ERROR, f"page {number} of its list: {error}")
@@ -107,9 +103,8 @@ async def _turn_page(fetcher: Fetcher, request: Request) -> Response:
     def within_the_list(last: Request, status: int, target: str) -> Request | None:
         return redirected(last, status, target) if _path(target) == _path(request.url) else None
 
-    response = await fetcher.follow(request, within_the_list)
-    if problem := responses.status_problem(response):
-        raise refusal(problem.reason, problem.message)
+    async with fetcher.turn:
+        response = responses.checked(await fetcher.follow(request, within_the_list))
     if not responses.is_page(response) or b"__VIEWSTATE" not in response.body or responses.redirect_target(response):
         raise refusal(Reason.HTTP_ERROR, "the answer is not the list")
     return response

@@ -1,32 +1,43 @@
-"""A spider that lends its downloader to a function, and yields no items."""
+"""A spider that only lends its downloader, and yields no items."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, Self
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import Settings
 
 from portal_extract.config import Config
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.configuration import configure
+from portal_extract.crawl.engine.configuration import configure, fetcher_of
 
 
 class ProbeSpider(Spider):
     name = "probe"
-    config: Config
-    work: Callable[[Fetcher], Awaitable[Any]]
-    task: asyncio.Future[Any] | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        configure(crawler, spider.config)
-        return spider
+    opened: asyncio.Future[None]
+    finished: asyncio.Event
 
     async def start(self) -> AsyncIterator[Any]:
-        self.task = asyncio.ensure_future(self.work(Fetcher(self.crawler)))
-        await asyncio.wait([self.task])
+        self.opened.set_result(None)
+        await self.finished.wait()
         raise CloseSpider("finished")
         yield
+
+
+@asynccontextmanager
+async def new_fetcher(config: Config, settings: Settings) -> AsyncIterator[Fetcher]:
+    """It has a crawler of its own, so it shares no cookie, token, connection or browser with another."""
+    crawler, opened, finished = Crawler(ProbeSpider, settings), asyncio.Future[None](), asyncio.Event()
+    configure(crawler, config)
+    running = asyncio.create_task(crawler.crawl_async(opened=opened, finished=finished))
+    try:
+        await asyncio.wait([opened, running], return_when=asyncio.FIRST_COMPLETED)
+        if running.done():
+            running.result()
+        yield fetcher_of(crawler)
+    finally:
+        finished.set()
+        await asyncio.wait([running])

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from scrapy.http import Response
 
 from portal_extract.crawl.settings import BOT_NAME
+from portal_extract.errors import refusal
 from portal_extract.extraction.extract import sha256
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import TEMPORARY_REDIRECTS
@@ -97,6 +98,13 @@ def status_problem(response: Response) -> Problem | None:
     if status in REDIRECTS and header(response, "Location"):
         return Problem(Reason.OTHER_ORIGIN, f"HTTP {status}, to no http or https address")
     return Problem(Reason.HTTP_ERROR, f"HTTP {status}")
+
+
+def checked(response: Response) -> Response:
+    """Raises DocumentError if its status says that it holds no document."""
+    if problem := status_problem(response):
+        raise refusal(problem.reason, problem.message)
+    return response
 
 
 def moment(response: Response, name: str) -> datetime | None:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from twisted.python.failure import Failure
+
 from portal_extract.config.schema import Audience
-from portal_extract.crawl.auth import sign_in
+from portal_extract.crawl.auth.middleware import LoginMiddleware
 from portal_extract.crawl.engine.audience_crawl import AudienceVisitor, keep_links_alone, separate_session
 from portal_extract.crawl.engine.client import Fetcher, SpiderClosingError
 from portal_extract.crawl.engine.pending_items import PendingItems
@@ -80,7 +82,7 @@ class _Walk:
 
 async def _sign_in(fetcher: Fetcher) -> None:
     try:
-        await sign_in(fetcher)
+        await LoginMiddleware.of(fetcher.crawler).sign_in()
     except UnreachableError as error:  # the run goes on without a request, to mark the documents stale
         for origin in (*map(urls.origin, fetcher.config.start_urls), *fetcher.scope.upgraded.values()):
             ThrottleMiddleware.of(fetcher.crawler).give_up(origin, Problem(Reason.NETWORK_ERROR, str(error)))
@@ -123,6 +125,12 @@ class CrawlRun:
         await self.ended()
         if self.task and not self.task.cancelled():
             self.task.result()
+
+    def interrupt(self) -> None:
+        """As `stop` with no message, but also before the run has started."""
+        if self.task is None:
+            self.error = RunError(_INTERRUPTED)
+        self.stop(None)
 
     def stop(self, cut_short: str | None) -> None:
         """End early. With a message, publish what was seen as a partial run; without one, publish nothing."""
@@ -294,8 +302,8 @@ class CrawlRun:
     def item_passed(self, item: object) -> None:
         self._item_left(item, None)
 
-    def item_dropped(self, item: PageItem, why: str) -> None:
-        self._item_left(item, Problem(Reason.DROPPED, why or "an item pipeline dropped it"))
+    def item_dropped(self, item: PageItem, exception: Exception) -> None:
+        self._item_left(item, Problem(Reason.DROPPED, str(exception) or "an item pipeline dropped it"))
 
     def _item_left(self, item: object, dropped: Problem | None) -> None:
         if not self.is_recording:
@@ -315,9 +323,9 @@ class CrawlRun:
             if not pending.done.done():
                 pending.done.set_result(None)
 
-    def item_failed(self, item: PageItem, error: BaseException | None) -> None:
+    def item_failed(self, item: PageItem, failure: Failure) -> None:
         """The run ends, since the pipeline that failed may be the one that keeps a document back."""
-        if not isinstance(error, PortalExtractError):
+        if not isinstance(error := failure.value, PortalExtractError):
             error = RunError(f"an item pipeline failed on {urls.readable(item.url)}: {error!r}; nothing was published")
         self.in_pipelines.fail(error)
 

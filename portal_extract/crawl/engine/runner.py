@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 from portal_extract.config import Config
 from portal_extract.crawl import settings
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.probe_spider import ProbeSpider
+from portal_extract.crawl.engine.probe_spider import new_fetcher
 from portal_extract.crawl.engine.run import CrawlOptions, CrawlRun
 from portal_extract.crawl.spider import PortalSpider
 from portal_extract.extraction.workers import interruptible_result
@@ -30,47 +30,50 @@ _WITHOUT_STATS = {"DOWNLOADER_STATS": False, "EXTENSIONS_BASE": {}}
 def run_crawl(config: Config, options: CrawlOptions) -> CrawlRun:
     """Crawl, and give the finished run. Ctrl-C aborts the run cleanly and is then raised."""
     run = CrawlRun(options, items_need_text=False)  # only our own pipelines see them
-    _run(PortalSpider, config=config, run=run)
+
+    async def crawl() -> None:
+        crawling = asyncio.create_task(Crawler(PortalSpider, _settings()).crawl_async(config=config, run=run))
+        try:
+            await asyncio.shield(crawling)
+        except asyncio.CancelledError:
+            run.interrupt()
+            await crawling
+        await run.result()
+
+    _run(crawl())
     return run
 
 
 def probe(config: Config, work: Callable[[Fetcher], Awaitable[T]]) -> T:
     """`await work(fetcher)`, under the crawl's own settings and middlewares, with no store."""
-    result: T = _run(ProbeSpider, config=config, work=work)
-    return result
+
+    async def lend() -> T:
+        async with new_fetcher(config, _settings()) as fetcher:
+            return await work(fetcher)
+
+    return _run(lend())
 
 
-def _run(kind: type[PortalSpider] | type[ProbeSpider], **arguments: Any) -> Any:
-    """The result of the spider's task. It runs in a thread, since the caller's may have an event loop already."""
+def _settings() -> Settings:
     project = Settings()
     project.setmodule(settings, priority="project")
     project.setdict(_WITHOUT_STATS, priority="project")
-    crawler = Crawler(kind, project)
-    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    loop = runner.get_loop()
+    return project
 
-    def task() -> asyncio.Future[Any] | None:
-        spider = crawler.spider
-        return spider.run.task if isinstance(spider, PortalSpider) else getattr(spider, "task", None)
 
-    def crawl() -> None:
-        with runner:
-            runner.run(crawler.crawl_async(**arguments))
-
-    def interrupt() -> None:
-        if started := task():
-            started.cancel()
-        else:
-            loop.call_later(0.05, interrupt)
-
+def _run(main: Coroutine[Any, Any, T]) -> T:
+    """It runs in a thread, since the caller's may have an event loop already. Ctrl-C cancels it, and waits for it."""
     with ThreadPoolExecutor(1) as thread:
-        finished = thread.submit(crawl)
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        task = runner.get_loop().create_task(main)
+
+        def run() -> T:
+            with runner:
+                return task.get_loop().run_until_complete(task)
+
         try:
-            interruptible_result(finished)
+            return interruptible_result(thread.submit(run))
         except KeyboardInterrupt:
             with suppress(RuntimeError):  # the loop has closed meanwhile
-                loop.call_soon_threadsafe(interrupt)
+                task.get_loop().call_soon_threadsafe(task.cancel)
             raise
-    done = task()
-    assert done is not None
-    return done.result()

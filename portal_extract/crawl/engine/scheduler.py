@@ -7,7 +7,6 @@ from time import monotonic
 from portal_extract.crawl.engine import redirects
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.frontier import Frontier, QueuedUrl
-from portal_extract.crawl.engine.outages import OutageMonitor
 from portal_extract.crawl.engine.series import SeriesLimiter
 from portal_extract.crawl.engine.trial import Trial, TrialBudget
 from portal_extract.crawl.engine.visitor import NO_FILE, Visitor
@@ -50,7 +49,7 @@ class Scheduler:
         if trial:
             visitor.spare_the_portal()
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
-        self._series, self._outages = SeriesLimiter(self._scope, run, self._not_followed), OutageMonitor(fetcher)
+        self._series = SeriesLimiter(self._scope, run, self._not_followed)
         self._languages, self._language_cookies = LanguageLinks(), LanguageCookieMiddleware.of(fetcher.crawler)
         self._guessed_sitemaps: set[str] = set()
         self._passed_over: dict[str, str] = {}
@@ -73,7 +72,7 @@ class Scheduler:
         self._follow(await self._sitemaps(), "sitemap")
         await self._drain()
         indexes = [url for url, page in self._run.pages.items() if page.role == "sitemap"]
-        self._follow([url for url in indexes if not self._visitor.api.is_collection(url)], "sitemap")
+        self._follow([url for url in indexes if not self._visitor.connector.is_index(url)], "sitemap")
         lasting = (page for page in self._run.pages.values() if not (page.renews or page.is_renewed))
         self._follow([page.url for page in lasting if page.role != "sitemap" and not is_member(page.url)])
         await self._finish_links()
@@ -265,7 +264,7 @@ class Scheduler:
             self.problems.pop(key, None)
         if not problem:
             self.answered |= visit.snapshot is not None
-            await self._outages.note(origin, visit.problem)
+            await self._throttle.note_outcome(origin, visit.problem)
         return visit
 
     def _follow_links_of_start(self, visit: Visit) -> None:

@@ -1,8 +1,8 @@
 """Fetching each stylesheet once in a run, and falling back on its last stored copy."""
 
-import asyncio
 import codecs
 import re
+from functools import partial
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -33,7 +33,6 @@ class Stylesheets:
         """With no `run`, nothing is stored or recalled."""
         self._fetcher, self._config, self._run = fetcher, fetcher.config, run
         self._conditional, self._revalidator = conditional, Revalidator(fetcher)
-        self._sheets: dict[str, asyncio.Task[Sheet]] = {}
         self._last: tuple[list[str], dict[str, Sheet]] = [], {}
         self._data: dict[str, bytes] = {}  # by hash: some portals give one sheet a new URL on every page
         earlier = sorted(run.sheets.values(), key=lambda sheet: sheet.run) if run else []
@@ -55,20 +54,11 @@ class Stylesheets:
         try:
             wanted = next(steps)
             while True:
-                tasks = [self._task(url) for url in wanted]
-                wanted = steps.send([task.result() if task.done() else await asyncio.shield(task) for task in tasks])
+                started = [self._fetcher.once(("sheet", url), partial(self.get, url)) for url in wanted]
+                wanted = steps.send([await each for each in started])
         except StopIteration as finished:
             sheets: dict[str, Sheet] = finished.value
             return sheets
-
-    def _task(self, url: str) -> asyncio.Task[Sheet]:
-        if url not in self._sheets:
-            self._sheets[url] = asyncio.create_task(self.get(url))
-        return self._sheets[url]
-
-    def close(self) -> None:
-        for task in self._sheets.values():
-            task.cancel()
 
     async def get(self, url: str) -> Sheet:
         visit = Visit(urls.masked(urls.canonical(url)), "stylesheet", read_under=_CSS)

@@ -1,6 +1,5 @@
 """Fetching one URL, and making a Visit of the answer: its bytes, links and stylesheets."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -23,7 +22,6 @@ from portal_extract.crawl.engine.platform_api import PlatformApi
 from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut, renewed_tokens
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.crawl.engine.stylesheets import Stylesheets
-from portal_extract.crawl.platforms import connector_for
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extractor_version
 from portal_extract.extraction.extract import sha256, unreadable_type
@@ -45,14 +43,12 @@ class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, workers: WorkerPool, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._conditional, self._revalidator = conditional, Revalidator(fetcher)
-        # Requests wait here and not in the downloader, so that a Retry-After holds them all back.
-        self._downloads = asyncio.Semaphore(self._config.fetch.concurrency)
         self._sheets = Stylesheets(fetcher, run, conditional=conditional)
-        self._connector = connector_for(self._config.preset)
-        self.api = PlatformApi(fetcher, self._connector)
+        self._api = PlatformApi(fetcher)
+        self.connector = self._api.connector
         self._files = Files(self._config.limits)
-        self._pages = PageReader(fetcher, run, self._connector, self._files.members, self._downloads, workers)
-        self._pictures = Pictures(fetcher, self._files.shows_print, self._downloads, run, conditional=conditional)
+        self._pages = PageReader(fetcher, run, self.connector, self._files.members, workers)
+        self._pictures = Pictures(fetcher, self._files.shows_print, run, conditional=conditional)
         self._login, self._reads_pictures = LoginMiddleware.of(fetcher.crawler), True
         self.on_links_found: Callable[[Visit], None] = lambda visit: None  # before a page's sheets and pictures come
 
@@ -61,7 +57,7 @@ class Visitor:
         self._reads_pictures, self._pages.most_grid_pages = False, 1
 
     def close(self) -> None:
-        for each in (self._files, self._sheets, self._pictures, self._pages):
+        for each in (self._files, self._fetcher, self._pictures):
             each.close()
 
     async def visit(self, queued: QueuedUrl, **meta: object) -> Visit:
@@ -71,7 +67,7 @@ class Visitor:
         try:
             if urls.is_member(visit.url):
                 await self._read_member(visit)
-            elif visit.role == "sitemap" and self.api.is_collection(visit.url):
+            elif visit.role == "sitemap" and self.connector.is_index(visit.url):
                 await self._read_collection(visit, queued.address.url)
             else:
                 await self._fill(visit, queued.address, meta)
@@ -86,7 +82,7 @@ class Visitor:
         """It comes last, since the page's links may need the secret."""
         snapshot, data = visit.snapshot, visit.data
         if self._config.auth and snapshot and data and snapshot.media_type in (formats.HTML, formats.TEXT, formats.XML):
-            visit.data = redacted(data, self._login.session)
+            visit.data = redacted(data, self._fetcher.session)
             visit.snapshot = snapshot if visit.data == data else replace(snapshot, sha256=sha256(visit.data))
 
     async def _fill(self, visit: Visit, address: Address, meta: dict[str, object]) -> None:
@@ -102,9 +98,9 @@ class Visitor:
         )
         visit.read_under = f"{fetched_under} {selectors}"
         conditions = responses.conditions(known, fetched_under) if self._conditional else {}
-        async with self._downloads:
+        async with self._fetcher.turn:
             request = request_for(address.url, visit.role, conditions, render=render, **meta)
-            request.meta[EXAMINED] = visit.role == "document" and not (render or self._connector.reads_pages)
+            request.meta[EXAMINED] = visit.role == "document" and not (render or self.connector.reads_pages)
             response = await self._revalidator.get(request, follow=visit.role == "sitemap")
         visit.http_status = response.status
         if response.status == 304 and conditions and known and known.reason == Reason.NOT_A_DOCUMENT:
@@ -215,7 +211,7 @@ class Visitor:
                 return
             media_type = formats.XML
         if media_type == formats.HTML and not render:
-            response = await self.api.with_content(response, self._downloads)
+            response = await self._api.with_content(response)
         is_file = media_type not in (formats.HTML, formats.XML)
         is_unindexed = is_file and self._config.fetch.obey_noindex and responses.says_noindex(response)
         if is_file and not is_unindexed:
@@ -238,7 +234,7 @@ class Visitor:
             visit.etag, visit.modified = responses.validators(response)
 
     def _gives_api_token(self, visit: Visit) -> bool:
-        return self._connector.needs_token and self._scope.is_start_target(visit.url)
+        return self.connector.needs_token and self._scope.is_start_target(visit.url)
 
     def _read_sitemap(self, visit: Visit, response: Response) -> bool:
         if listed := sitemaps.listed_in(response, self._config.limits, expected=visit.role == "sitemap"):
@@ -252,8 +248,7 @@ class Visitor:
 
     async def _read_collection(self, visit: Visit, url: str) -> None:
         before = self._run.store.navigation(self._run.pages.get(visit.url) or Page(visit.url))
-        async with self._downloads:
-            found = await self.api.read_collection(url, has_listed=bool(before.links or before.sitemaps))
+        found = await self._api.read_collection(url, has_listed=bool(before.links or before.sitemaps))
         visit.http_status = 200
         self._note_index(visit, found.links, found.indexes, found.unread)
         assert visit.navigation

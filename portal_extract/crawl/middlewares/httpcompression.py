@@ -4,15 +4,14 @@ import asyncio
 import sys
 import zlib
 from collections.abc import Callable, Generator
-from typing import Self
 
 import brotli
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
+from portal_extract.crawl.middlewares.base import PortalMiddleware
 from portal_extract.errors import refusal
 from portal_extract.reasons import Reason
 
@@ -30,14 +29,7 @@ _FHCRC, _FEXTRA, _FNAME, _FCOMMENT = 2, 4, 8, 16  # RFC 1952, section 2.3.1
 _GZIP_TRAILER = 8
 
 
-class DecompressionMiddleware:
-    def __init__(self, max_size: int) -> None:
-        self._max_size = max_size
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
-
+class DecompressionMiddleware(PortalMiddleware):
     def process_request(self, request: Request) -> None:
         request.headers.setdefault("Accept-Encoding", "gzip, deflate, br, zstd")
 
@@ -49,7 +41,11 @@ class DecompressionMiddleware:
             return response
         if len(decoders) > 1:
             raise refusal(Reason.HTTP_ERROR, "the answer is compressed several times over")
-        task = (decoders[0], response.body, request.meta.get("download_maxsize", self._max_size))
+        task = (
+            decoders[0],
+            response.body,
+            request.meta.get("download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")),
+        )
         try:
             body, is_whole = await asyncio.to_thread(_decode, *task) if len(task[1]) > _IN_A_THREAD else _decode(*task)
         except (zlib.error, brotli.error, zstd.ZstdError):

@@ -1,34 +1,27 @@
 """The crawl keeps the language that its start URLs gave it, so a plain address gives what a new reader sees."""
 
 import re
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from portal_extract.crawl.engine.configuration import scope_of
 from portal_extract.crawl.engine.responses import redirect_target
-from portal_extract.crawl.engine.scope import Scope
 from portal_extract.crawl.filters.languages import SETTING, names_a_language
-from portal_extract.crawl.middlewares.shared import SharedMiddleware
+from portal_extract.crawl.middlewares.base import PortalMiddleware
 from portal_extract.utils import urls
 
 _LANGUAGE_COOKIE = re.compile(rf"\s*([^=;]*(?:{SETTING}|i18n)[^=;]*|hl)=".encode(), re.I)
 
 
-class LanguageCookieMiddleware(SharedMiddleware):
+class LanguageCookieMiddleware(PortalMiddleware):
     """Takes the cookie that would switch the language out of an answer, before the cookie jar sees it."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._kept: set[bytes] = set()  # the names of the language cookies that the crawl has
         self._sent_to: set[str] = set()  # where plain addresses redirect, perhaps to be given a first such cookie
         self.refused: set[str] = set()  # the keys of the links that tried to switch
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(scope_of(crawler))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (target := redirect_target(response)) and not names_a_language(request.url):
@@ -42,7 +35,7 @@ class LanguageCookieMiddleware(SharedMiddleware):
         if not (named := _LANGUAGE_COOKIE.match(cookie)):
             return True
         key = urls.masked(request.url)
-        is_chosen = request.meta.get("purpose") == "login" or self._scope.is_start_target(key)
+        is_chosen = request.meta.get("purpose") == "login" or self.scope.is_start_target(key)
         is_default = named[1] not in self._kept and (request.url in self._sent_to or not names_a_language(request.url))
         if is_chosen or is_default:
             self._kept.add(named[1])

@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from http import HTTPStatus
 from time import monotonic
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,17 +19,17 @@ from scrapy.exceptions import (
 )
 from scrapy.http import Response
 
-from portal_extract.config.schema import Fetch
-from portal_extract.crawl.engine.configuration import scope_of
+from portal_extract.crawl.engine.client import OUTAGES
 from portal_extract.crawl.engine.responses import error_redirect, header, moment
-from portal_extract.crawl.middlewares.shared import SharedMiddleware
-from portal_extract.errors import refusal
+from portal_extract.crawl.middlewares.base import PortalMiddleware
+from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import Problem
 from portal_extract.reasons import Reason
 from portal_extract.utils.urls import origin
 
 LONGEST_PAUSE = 600  # seconds
 _QUOTA_RESERVE = 10  # units of a RateLimit quota, for the requests that are in flight
+_FAILURES_IN_A_ROW = 12  # more than a few broken documents give, so the portal itself is checked
 _FIRST_BACKOFF = 0.25
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 _RETRIED_PURPOSES = ("document", "sitemap", "stylesheet")
@@ -46,26 +46,35 @@ _TRANSIENT_ERRORS = (
 class _HostThrottle:
     delay: float
     not_before: float = 0
+    failures: int = 0  # in a row
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
+    def pause(self, seconds: float) -> None:
+        self.not_before = max(self.not_before, monotonic() + seconds)
 
-class ThrottleMiddleware(SharedMiddleware):
-    def __init__(self, fetch: Fetch, admits: Callable[[str], bool]) -> None:
-        self._retries, self._admits = fetch.retries, admits
-        self._hosts: defaultdict[str, _HostThrottle] = defaultdict(lambda: _HostThrottle(fetch.delay))
-        self._given_up: dict[str, Problem] = {}
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(scope_of(crawler).config.fetch, scope_of(crawler).admits)
-
-    @property
-    def given_up(self) -> Mapping[str, Problem]:
-        """The origins that are asked nothing more in this run."""
-        return self._given_up
+class ThrottleMiddleware(PortalMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._retries = self.config.fetch.retries
+        self._hosts: defaultdict[str, _HostThrottle] = defaultdict(lambda: _HostThrottle(self.config.fetch.delay))
+        self.given_up: dict[str, Problem] = {}  # the origins that are asked nothing more in this run
 
     def give_up(self, place: str, why: Problem) -> None:
-        self._given_up.setdefault(place, why)
+        self.given_up.setdefault(place, why)
+
+    async def note_outcome(self, place: str, problem: Problem | None) -> None:
+        """After many failures in a row, ask for a start URL. If that fails too, the portal is down."""
+        host = self._hosts[place]
+        host.failures = host.failures + 1 if problem and problem.reason in OUTAGES else 0
+        if not (problem and host.failures) or host.failures % _FAILURES_IN_A_ROW:
+            return
+        starts = (start.url for start in self.scope.starts if origin(start.url) == place)
+        with suppress(DocumentError):
+            response = await self.fetcher.get(next(starts, f"{place}/"), follow=False)
+            if response.status < HTTPStatus.TOO_MANY_REQUESTS:
+                return
+        self.give_up(place, Problem(problem.reason, f"the portal stopped answering: {problem.message}"))
 
     def delay_of(self, place: str) -> float:
         return self._hosts[place].delay
@@ -73,7 +82,7 @@ class ThrottleMiddleware(SharedMiddleware):
     def slow_down(self, place: str, delay: float) -> None:
         host = self._hosts[place]
         host.delay = max(host.delay, delay)
-        host.not_before = max(host.not_before, monotonic() + delay)
+        host.pause(delay)
 
     async def process_request(self, request: Request) -> None:
         place = origin(request.url)
@@ -91,16 +100,14 @@ class ThrottleMiddleware(SharedMiddleware):
         if request.meta.get("purpose") in _RETRIED_PURPOSES and (target := error_redirect(response)):
             return await self._after_error_redirect(request, target) or response
         if response.status not in _TRANSIENT_STATUSES:
-            if pause := _quota_pause(response):
-                self._hosts[place].not_before = max(self._hosts[place].not_before, monotonic() + pause)
+            self._hosts[place].pause(_quota_pause(response))
             return response
         pause = _retry_after(response)
         if pause > LONGEST_PAUSE:
             message = f"the portal answers HTTP {response.status} and asks for a pause of {pause:,.0f} seconds"
             self.give_up(place, Problem(Reason.HTTP_ERROR, message))
             return response
-        host = self._hosts[place]
-        host.not_before = max(host.not_before, monotonic() + pause)
+        self._hosts[place].pause(pause)
         # Being told when to come back is no failure, so it may happen more often.
         return await self._retry(request, self._retries + (3 if pause else 0)) or response
 
@@ -108,7 +115,7 @@ class ThrottleMiddleware(SharedMiddleware):
         """SharePoint throttles a browser, and reports a fault, with a redirect. It is as good as HTTP 503."""
         if again := await self._retry(request, self._retries):
             return again
-        if "/_layouts/" in target or not self._admits(target):
+        if "/_layouts/" in target or not self.scope.admits(target):
             raise refusal(Reason.HTTP_ERROR, f"it redirects to the error page {target.partition('?')[0]}")
         return None  # the address may be a document's after all, and its text will tell
 

@@ -3,15 +3,15 @@
 import os
 import shutil
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from portal_extract.crawl.auth.middleware import LoginMiddleware
-from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.responses import is_page, status_problem
+from portal_extract.crawl.middlewares.base import PortalMiddleware
 from portal_extract.errors import refusal
 from portal_extract.reasons import Reason
 
@@ -49,33 +49,27 @@ def find_browser() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
-class RenderMiddleware:
+class RenderMiddleware(PortalMiddleware):
     """Replaces the body of a page asked for with meta["render"] by what its scripts make of it."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._browser: Browser | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls(crawler)
-        crawler.signals.connect(middleware._close, signals.spider_closed)
-        return middleware
+        crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not request.meta.get("render") or status_problem(response) or not is_page(response):
             return response
-        login = LoginMiddleware.of(self._crawler)
-        self._browser = self._browser or self._new_browser(login)
-        return await login.review_rendered(request, await self._browser.render(response))
+        self._browser = self._browser or self._new_browser()
+        return await LoginMiddleware.of(self.crawler).review_rendered(request, await self._browser.render(response))
 
-    def _new_browser(self, login: LoginMiddleware) -> "Browser":
+    def _new_browser(self) -> "Browser":
         try:
             from portal_extract.crawl.render.browser import Browser
         except ImportError:
             raise refusal(Reason.RENDER_FAILED, "render = true needs pip install 'portal-extract[render]'") from None
         if program := find_browser():
-            return Browser(program, Fetcher(self._crawler), login.session)
+            return Browser(program, self.fetcher)
         raise refusal(
             Reason.RENDER_FAILED,
             f"render = true needs a browser: sudo apt-get install chromium, or set {BROWSER_VARIABLE} to its path",

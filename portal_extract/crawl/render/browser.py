@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, suppress
 import playwright.async_api as playwright
 from scrapy.http import Response
 
-from portal_extract.crawl.auth.session import Session
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.render.relay import Relay
 from portal_extract.crawl.render.supply import Supply
@@ -38,10 +37,10 @@ _SCREEN: playwright.ViewportSize = {"width": 1280, "height": 4000}  # tall, so t
 
 
 class Browser:
-    def __init__(self, program: str, fetcher: Fetcher, session: Session) -> None:
+    def __init__(self, program: str, fetcher: Fetcher) -> None:
         self._program = program
         self._config = fetcher.config
-        self._supply = Supply(fetcher, session)
+        self._supply = Supply(fetcher)
         self._exits = AsyncExitStack()
         self._chromium: playwright.Browser | None = None
         self._launching = asyncio.Lock()

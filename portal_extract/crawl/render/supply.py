@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from portal_extract.crawl.auth import login_detection
-from portal_extract.crawl.auth.session import ANONYMOUS, SCRIPT_DATA, Session
+from portal_extract.crawl.auth.session import ANONYMOUS, SCRIPT_DATA
 from portal_extract.crawl.auth.session_probe import is_outage
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.redirects import redirected
@@ -29,10 +29,8 @@ _KEPT_BYTES = 64 * MEGABYTE
 
 
 class Supply:
-    def __init__(self, fetcher: Fetcher, session: Session) -> None:
-        self._config = fetcher.config
-        self._fetcher = fetcher
-        self._session = session
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher, self._config = fetcher, fetcher.config
         self._kept: dict[str, Response] = {}  # scripts and stylesheets, which pages share
         self._kept_bytes = 0
 
@@ -45,7 +43,7 @@ class Supply:
     def tokens(self, page: Response) -> list[tuple[str, str]]:
         """The cookies against request forgery, which scripts copy into a header. They are shown no other."""
         request = Request(page.url)
-        self._session.jar.add_cookie_header(request)
+        self._fetcher.session.jar.add_cookie_header(request)
         pairs = (pair.partition("=") for pair in (request.headers.get("Cookie") or b"").decode("latin-1").split("; "))
         return [(name, value) for name, _, value in pairs if _FORGERY_TOKEN.search(name)]
 
@@ -93,7 +91,7 @@ class Supply:
         return await self._fetcher.follow(permitted(request), lambda *hop: permitted(redirected(*hop)))
 
     def _permitted(self, request: Request, other_origins: tuple[str, ...]) -> Request:
-        scope, place = self._session.scope, origin(request.url)
+        scope, place = self._fetcher.scope, origin(request.url)
         if scope.is_portal(request.url):
             # Queries are often posted. The other methods only change things.
             if request.method not in ("GET", "HEAD", "POST"):
