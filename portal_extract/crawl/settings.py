@@ -34,7 +34,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "portal_extract.crawl.auth.middleware.LoginMiddleware": 570,
     "portal_extract.crawl.middlewares.httpcompression.DecompressionMiddleware": 590,
     "portal_extract.crawl.auth.cookies.CookieMiddleware": 700,
-    "portal_extract.crawl.middlewares.language_cookies.LanguageCookieMiddleware": 710,
     "portal_extract.crawl.middlewares.throttle.ThrottleMiddleware": 950,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 960,  # past the throttle, so that it counts each retry
 }

@@ -4,19 +4,15 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from scrapy.http import Response
-
 from portal_extract.config.access import Kind
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.login_client import LoginResponse
-from portal_extract.crawl.engine.client import tree_of
-from portal_extract.crawl.engine.responses import is_page, redirect_target
-from portal_extract.crawl.filters.login_pages import SAML_REQUEST, login_form
+from portal_extract.crawl.engine.responses import redirect_target
+from portal_extract.crawl.filters.login_pages import SAML_REQUEST
 from portal_extract.utils.urls import origin
 
 # NTLM comes before Negotiate because it works with a password on any machine.
 _CHALLENGES: dict[str, Kind] = {"NTLM": "ntlm", "Negotiate": "negotiate", "Basic": "basic", "Bearer": "bearer"}
-_QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
 _SINGLE_SIGN_ON = re.compile(
     r"[?&](?:SAMLRequest|client_id|wtrealm|service)=|/(?:adfs|saml2?|sso|oauth2?|oidc|cas|idp)\b", re.I
 )
@@ -46,10 +42,10 @@ def _scheme_of(logged_out: LoginResponse) -> Scheme | None:
         if _is_sign_in_service(logged_out.url, target):
             return Scheme("cookies", f"the portal sends visitors to {origin(target)} to sign in", origin(target))
         return None
-    if scheme := _challenge(end):
-        return scheme
-    has_form = is_page(end) and login_form(tree_of(end)) is not None
-    is_closed = end.status in (401, 403)
+    named = [name.lower() for name in login_detection.offered_schemes(end)]
+    if end.status == 401 and (offered := [name for name in _CHALLENGES if name.lower() in named]):
+        return Scheme(_CHALLENGES[offered[0]], f"the server offers {', '.join(offered)}")
+    has_form, is_closed = login_detection.has_login_form(end), end.status in (401, 403)
     if login_detection.is_login_page(end) or (is_closed and (has_form or login_detection.login_link(end))):
         return Scheme("form", "the portal shows a login page")
     if has_form and any(map(login_detection.is_login_url, logged_out.targets)):
@@ -59,15 +55,6 @@ def _scheme_of(logged_out: LoginResponse) -> Scheme | None:
     if end.status == 401:
         return Scheme("cookies", "the portal answers HTTP 401 and offers no scheme that portal-extract speaks")
     return None
-
-
-def _challenge(response: Response) -> Scheme | None:
-    headers = ",".join(value.decode("latin-1") for value in response.headers.getlist("WWW-Authenticate"))
-    named = {part.strip().partition(" ")[0].lower() for part in _QUOTED.sub("", headers).split(",")}
-    offered = [name for name in _CHALLENGES if name.lower() in named]
-    if response.status != 401 or not offered:
-        return None
-    return Scheme(_CHALLENGES[offered[0]], f"the server offers {', '.join(offered)}")
 
 
 def _is_sign_in_service(url: str, target: str) -> bool:

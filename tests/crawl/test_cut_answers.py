@@ -6,6 +6,7 @@ import zlib
 
 import brotli
 import pytest
+from scrapy.exceptions import DownloadCancelledError
 
 from portal_extract.crawl.middlewares import httpcompression
 from portal_extract.store.packing import compress
@@ -33,10 +34,19 @@ CODINGS = [
 @pytest.mark.parametrize(("name", "encode"), CODINGS)
 def test_no_cut_of_a_stream_passes_for_the_whole(name, encode):
     data = random.Random(1).randbytes(300).hex().encode() * 4000
-    stream, decoder = encode(data), httpcompression._DECODERS[name]
-    assert httpcompression._decode(decoder, stream, 0) == (data, True)
+    stream = encode(data)
+    assert httpcompression._decode(name, stream, 0) == (data, True)
     for cut in random.Random(2).sample(range(150, len(stream) - 9), 8):
-        assert not httpcompression._decode(decoder, stream[:cut], 0)[1]
+        assert not httpcompression._decode(name, stream[:cut], 0)[1]
+
+
+@pytest.mark.parametrize(("name", "encode"), CODINGS)
+def test_a_stream_may_fill_the_limit_but_not_pass_it(name, encode):
+    stream = encode(data := b"The fine is 15000 dinars. " * 40_000)
+    assert httpcompression._decode(name, stream, len(data)) == (data, True)
+    for limit in (100, len(data) - 1):
+        with pytest.raises(DownloadCancelledError):
+            httpcompression._decode(name, stream, limit)
 
 
 def test_a_cut_stream_keeps_the_last_text_and_its_etag_pins_nothing(portal):

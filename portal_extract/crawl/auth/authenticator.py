@@ -8,10 +8,9 @@ from portal_extract.config.access import Auth
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.login_client import LoginResponse, visit
 from portal_extract.crawl.auth.session import Credentials
-from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
+from portal_extract.crawl.auth.session_probe import SessionProbe
 from portal_extract.crawl.engine.client import Fetcher, tree_of
-from portal_extract.crawl.engine.responses import is_page, redirect_target
-from portal_extract.crawl.filters.login_pages import login_form
+from portal_extract.crawl.engine.responses import is_outage, is_page, redirect_target
 from portal_extract.errors import LoginError, refusal
 from portal_extract.presets import load_preset
 from portal_extract.reasons import Reason
@@ -28,9 +27,7 @@ class Authenticator:
         self._saw_marker = False
         self._credentials = self._session.configured = Credentials.read(auth)
         self._preset = load_preset(config.preset)
-        self._markers = [
-            marker for marker in (auth.logged_in, self._preset.logged_in, login_detection.LOGOUT_CONTROL) if marker
-        ]
+        self._markers = list(filter(None, (auth.logged_in, self._preset.logged_in, login_detection.LOGOUT_CONTROL)))
         self._start_url = config.start_urls[0]
         check_urls: dict[str, str] = {}
         for url in (auth.check_url, *config.start_urls):
@@ -65,10 +62,8 @@ class Authenticator:
             logged_in = await self._visit(logged_out.url)
             if not await self.add_probe(logged_out, logged_in):
                 self._raise_if_refused(logged_in.end)
-            responses_differ |= (logged_out.end.status, logged_out.end.body) != (
-                logged_in.end.status,
-                logged_in.end.body,
-            )
+            before, after = logged_out.end, logged_in.end
+            responses_differ |= (before.status, before.body) != (after.status, after.body)
         if not self.probes:
             self._verify_by_marker(landing)
             if self.auth.kind in _CHALLENGED_KINDS and not responses_differ:
@@ -96,7 +91,7 @@ class Authenticator:
 
     async def add_probe(self, logged_out: LoginResponse, logged_in: LoginResponse) -> bool:
         """Keep this page as its origin's session probe, if it differs when logged out."""
-        probe = SessionProbe.from_responses(logged_out, logged_in, self._markers)
+        probe = SessionProbe.of(logged_out, logged_in, self._markers)
         if probe is None:
             return False
         # Words that change at every visit, such as a quotation of the day, say nothing of the login.
@@ -109,36 +104,27 @@ class Authenticator:
         target = redirect_target(response)
         answer = f"leads to {origin(target)}" if target else f"answers HTTP {response.status}"
         if response.status == 200:
-            answer = (
-                "still asks to sign in"
-                if login_detection.is_login_page(response)
-                else "does not show that we are signed in"
-            )
-        remedy = self._remedy()
-        offered = [
-            value.split()[0].decode("latin-1") for value in response.headers.getlist("WWW-Authenticate") if value
-        ]
+            asks_again = login_detection.is_login_page(response)
+            answer = "still asks to sign in" if asks_again else "does not show that we are signed in"
+        remedy, offered = self._remedy(), login_detection.offered_schemes(response)
         if offered and self.auth.kind not in (scheme.lower() for scheme in offered):
             remedy += f", and kind under [auth] (the server offers {', '.join(offered)!r})"
         elif login_detection.is_sharepoint_sign_in(response.url) and self.auth.kind in _CHALLENGED_KINDS:
-            return LoginError(
-                f'{masked(response.url)} takes no "{self.auth.kind}": {login_detection.SHAREPOINT_ADVICE}'
-            )
+            advice = login_detection.SHAREPOINT_ADVICE
+            return LoginError(f'{masked(response.url)} takes no "{self.auth.kind}": {advice}')
         elif response.status == 403 or (target and self.auth.kind != "form"):
             remedy += "; if this page is closed to the account, set check_url under [auth] to one that it can read"
         notice = self._notice(response)
         return LoginError(f"{self._secret_name()} was rejected: {masked(response.url)} {answer}{notice}; {remedy}")
 
     async def _visit(self, url: str) -> LoginResponse:
-        answer = await visit(self.fetcher, self._address(url))
+        """At its https origin, if it has moved there. An outage says nothing of the login, so it is an error."""
+        if moved := self.fetcher.scope.upgraded.get(origin(url)):
+            url = moved + urlsplit(url)._replace(scheme="", netloc="").geturl()
+        answer = await visit(self.fetcher, url)
         if is_outage(end := answer.end):
             raise refusal(Reason.HTTP_ERROR, f"{masked(end.url)} answers HTTP {end.status}")
         return answer
-
-    def _address(self, url: str) -> str:
-        """The URL, at its https origin if it has moved there."""
-        moved = self._session.scope.upgraded.get(origin(url))
-        return moved + urlsplit(url)._replace(scheme="", netloc="").geturl() if moved else url
 
     async def _submit_form(self, start_response: LoginResponse | None) -> LoginResponse:
         from portal_extract.crawl.auth.form import FormLogin
@@ -173,7 +159,7 @@ class Authenticator:
         """The start page is public, so only the page after the form can show that the login worked."""
         if self._saw_marker:
             return
-        if landing and is_page(landing.end) and login_form(tree_of(landing.end)):
+        if landing and login_detection.has_login_form(landing.end):
             raise self.rejection(landing.end)
         expected = self.auth.logged_in or (self.auth.kind in ("form", "cookies") and self._preset.logged_in)
         if expected:
@@ -184,12 +170,10 @@ class Authenticator:
 
     def _notice(self, response: Response) -> str:
         """The portal's own words, such as "account locked"."""
-        notices = (
-            (" ".join(n.text().split()) for n in tree_of(response).css(_ERROR_NOTICE)) if is_page(response) else ()
-        )
-        notice = next((text for text in notices if 0 < len(text) < 300), "")
+        nodes = tree_of(response).css(_ERROR_NOTICE) if self.auth.kind == "form" and is_page(response) else []
+        notice = next((text for node in nodes if 0 < len(text := " ".join(node.text().split())) < 300), "")
         echoes = " ".join(self._credentials.secret.split()) in notice
-        return f" ({notice!r})" if notice and self.auth.kind == "form" and not echoes else ""
+        return f" ({notice!r})" if notice and not echoes else ""
 
     def _secret_name(self) -> str:
         if self.auth.kind == "cookies":

@@ -1,9 +1,13 @@
 """Reading the cookies that a browser exported."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from http.cookiejar import Cookie
 from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 
 from portal_extract.errors import ConfigError
 
@@ -29,46 +33,30 @@ def _from_netscape(text: str) -> Iterator[Cookie]:
         if entry.strip() and not entry.startswith("#"):
             domain, subdomains, path, secure, _expiry, name, *value = entry.split("\t", 6)
             domain = f".{domain.lstrip('.')}" if subdomains.upper() == "TRUE" else domain
-            yield _cookie(name, "".join(value), domain, path, secure=secure.upper() == "TRUE")
+            yield from _cookie(name, "".join(value), domain, path, secure=secure.upper() == "TRUE")
 
 
 def _from_json(export: Any, host: str) -> Iterator[Cookie]:
     """Browser extensions write a list; Playwright and Selenium tools put it under "cookies"."""
     for entry in export["cookies"] if isinstance(export, dict) else export:
         domain, path = entry.get("domain") or host, entry.get("path") or "/"
-        yield _cookie(entry["name"], entry["value"], domain, path, secure=entry.get("secure") is True)
+        yield from _cookie(entry["name"], entry["value"], domain, path, secure=entry.get("secure") is True)
 
 
 def _from_header(text: str, host: str) -> Iterator[Cookie]:
     for pair in (text[7:] if text.lower().startswith("cookie:") else text).split(";"):
         if pair.strip():
             name, value = pair.strip().split("=", 1)
-            yield _cookie(name, value, host, "/", secure=False)
+            yield from _cookie(name, value, host, "/", secure=False)
 
 
-def _cookie(name: str, value: str, domain: str, path: str, *, secure: bool) -> Cookie:
-    """A cookie with no expiry: exporters disagree on its unit, and the portal checks it anyway."""
+def _cookie(name: str, value: str, domain: str, path: str, *, secure: bool) -> Sequence[Cookie]:
+    """As its host would set it, but with no expiry: exporters disagree on its unit, and the portal checks it anyway."""
     if not (name + value).isprintable():
         raise ValueError("a control character")
-    domain = domain.lower()
-    if "." not in domain.lstrip("."):
-        domain = f"{domain.lstrip('.')}.local"  # how http.cookiejar files a host such as http://intranet/
-    shared = domain.startswith(".")
-    return Cookie(
-        0,
-        name,
-        value,
-        None,
-        False,
-        domain,
-        shared,
-        shared,
-        path,
-        True,
-        secure,
-        None,
-        True,
-        None,
-        None,
-        {"HttpOnly": ""},
-    )
+    host = domain.lstrip(".")
+    parts = [f"{name}={value}", f"Path={path}", *["Secure"] * secure]
+    if host != domain and "." in host:  # a leading dot shares it with subdomains
+        parts.append(f"Domain={domain}")
+    request = Request(f"https://{host}/")
+    return CookieJar().make_cookies(Response(request.url, headers={"Set-Cookie": "; ".join(parts)}), request)

@@ -1,19 +1,16 @@
 """Detects login pages, login URLs and responses that refuse a visitor."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scrapy.http import Response
 
 from portal_extract.crawl.engine.client import tree_of
 from portal_extract.crawl.engine.responses import header, is_page, redirect_target
-from portal_extract.crawl.filters.login_pages import NOTICE_LENGTH, PageLogin, login_shown_by, prose
+from portal_extract.crawl.filters.login_pages import PageLogin, login_form, login_shown_by
 from portal_extract.publish.error_pages import is_sign_in_label
 from portal_extract.readers import formats
-from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.links import resolve
-from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils.urls import origin
 
 # The default for `logged_in`: only a logged-in user is shown a logout link.
@@ -24,33 +21,10 @@ LOGOUT_CONTROL = ",".join(
 )
 SHAREPOINT_ADVICE = 'SharePoint Online needs kind = "cookies" or "bearer"; a farm may also take "ntlm"'
 _SHAREPOINT_SIGN_IN = re.compile(r"/_(?:forms|login|trust|windows)/(?:default\.aspx)?$", re.I)
+_QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
 
 # Around the word, as in Special:UserLogin and wp-login.php.
 _PAGE_NAME = re.compile(r"(?:\w+:|wp-|do)?(?:user_?)?(.*?)(?:\.\w{2,6})?", re.I | re.S)
-
-
-class ResponseSignature(NamedTuple):
-    """What tells one reply to a URL from another, leaving out what changes at each visit."""
-
-    status: int
-    name: str  # the title, or where it redirects to
-
-
-def signature_of(response: Response) -> ResponseSignature:
-    if target := redirect_target(response):
-        return ResponseSignature(response.status, without_query(target))
-    title = tree_of(response).css_first("title") if is_page(response) else None
-    return ResponseSignature(response.status, title.text().strip() if title else "")
-
-
-def short_text_fingerprint(response: Response) -> str | None:
-    """A fingerprint of the words of a page, or of a script's data, if they are few enough to be a notice."""
-    if is_page(response):
-        tree = tree_of(response)
-        text = prose(tree.css_first(MAINS) or tree.body)
-    else:
-        text = response.body[: NOTICE_LENGTH + 1].decode("latin-1")
-    return fingerprint(text) if len(text) <= NOTICE_LENGTH else None
 
 
 def without_query(url: str) -> str:
@@ -78,6 +52,17 @@ def claims_login_url(response: Response) -> str:
     """SharePoint answers a client that is no browser with 403, and names its login page in a header (MS-OFBA)."""
     named = header(response, "X-Forms_Based_Auth_Required") if response.status == 403 else ""
     return named and resolve(response.url, named)
+
+
+def offered_schemes(response: Response) -> list[str]:
+    """The names in WWW-Authenticate, as the server spells them."""
+    headers = ",".join(value.decode("latin-1") for value in response.headers.getlist("WWW-Authenticate"))
+    names = (part.strip().partition(" ")[0] for part in _QUOTED.sub("", headers).split(","))
+    return [name for name in names if name and "=" not in name]
+
+
+def has_login_form(response: Response) -> bool:
+    return is_page(response) and login_form(tree_of(response)) is not None
 
 
 def turns_away(response: Response) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from enum import Enum, auto
 from itertools import count
 from urllib.parse import unquote, urlsplit
@@ -13,8 +14,8 @@ from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.authenticator import Authenticator
 from portal_extract.crawl.auth.login_client import LoginResponse, visit
 from portal_extract.crawl.auth.session import EPOCH, SCRIPT_DATA
-from portal_extract.crawl.auth.session_probe import SessionProbe, is_outage
-from portal_extract.crawl.engine.responses import is_page, redirect_target
+from portal_extract.crawl.auth.session_probe import SessionProbe
+from portal_extract.crawl.engine.responses import is_outage, is_page, redirect_target
 from portal_extract.crawl.filters.login_pages import PageLogin
 from portal_extract.errors import DocumentError, LoginError, refusal
 from portal_extract.reasons import Reason
@@ -148,11 +149,9 @@ class SessionMonitor:
     async def _check(self, host: str, probe: SessionProbe) -> None:
         begun = next(self._clock)
         answer = await visit(self._fetcher, probe.url)
-        if is_outage(answer.end):
-            raise refusal(
-                Reason.HTTP_ERROR, f"cannot check the login: {masked(probe.url)} answers HTTP {answer.end.status}"
-            )
-        if not probe.is_logged_in(answer.end):
+        if is_outage(end := answer.end):
+            raise refusal(Reason.HTTP_ERROR, f"cannot check the login: {masked(probe.url)} answers HTTP {end.status}")
+        if not probe.is_logged_in(end):
             await self._sign_in_again()
         elif not all(map(self._session.scope.is_portal, answer.targets)):
             self._session.epoch += 1  # it had lapsed, and single sign-on renewed it on the way
@@ -202,14 +201,11 @@ class SessionMonitor:
         async with self._lock:
             if host in self._authenticator.probes:
                 return
-            try:
+            with suppress(DocumentError):  # the document itself came whole; another page will serve
                 logged_out = await visit(self._fetcher, url, anonymous=True)
-                logged_in = (
-                    LoginResponse(url, (), response) if response.status == 200 else await visit(self._fetcher, url)
-                )
+                has_body = response.status == 200
+                logged_in = LoginResponse(url, (), response) if has_body else await visit(self._fetcher, url)
                 await self._authenticator.add_probe(logged_out, logged_in)
-            except DocumentError:
-                return  # the document itself came whole; another page will serve
 
 
 def _retry(request: Request) -> Request:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
+from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 
@@ -105,8 +105,6 @@ class Fetcher:
         except DownloadCancelledError:
             key = "stylesheet_mb" if request.meta.get("purpose") == "stylesheet" else "download_mb"
             raise over_limit(key, getattr(self.config.limits, key), "the download has more MB") from None
-        except ResponseDataLossError:
-            raise refusal(Reason.NETWORK_ERROR, "the connection closed before the whole answer had come") from None
         except Exception as error:  # one bad URL never ends a run
             self._check_open()
             raise refusal(Reason.NETWORK_ERROR, str(error) or type(error).__name__) from error

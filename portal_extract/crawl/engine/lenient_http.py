@@ -40,13 +40,13 @@ class LenientRequest(aiohttp.ClientRequest):
     async def send(self, conn: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
         protocol, transport = conn.protocol, conn.transport
         if protocol is not None and transport is not None and self.method != "CONNECT":
-            transport.set_protocol(_HeadRepair(protocol, transport))
+            transport.set_protocol(cast(asyncio.Protocol, _HeadRepair(protocol, transport)))
             if _STAND_IN.search(self.headers.get("Cookie", "")):
                 protocol.transport = cast(asyncio.Transport, _CookieBytes(protocol, transport))
         return await super().send(conn)
 
 
-class _HeadRepair(asyncio.Protocol):
+class _HeadRepair:
     """Stands between the connection and aiohttp until the head of one response has passed."""
 
     def __init__(self, protocol: asyncio.Protocol, transport: asyncio.Transport) -> None:
@@ -64,17 +64,8 @@ class _HeadRepair(asyncio.Protocol):
         self._transport.set_protocol(self._protocol)
         self._protocol.data_received(data)
 
-    def eof_received(self) -> bool | None:
-        return self._protocol.eof_received()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._protocol.connection_lost(exc)
-
-    def pause_writing(self) -> None:
-        self._protocol.pause_writing()
-
-    def resume_writing(self) -> None:
-        self._protocol.resume_writing()
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._protocol, name)
 
 
 class _CookieBytes:

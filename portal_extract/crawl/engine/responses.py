@@ -100,6 +100,10 @@ def status_problem(response: Response) -> Problem | None:
     return Problem(Reason.HTTP_ERROR, f"HTTP {status}")
 
 
+def is_outage(response: Response) -> bool:
+    return response.status >= 500 or response.status in (408, 429)
+
+
 def checked(response: Response) -> Response:
     """Raises DocumentError if its status says that it holds no document."""
     if problem := status_problem(response):

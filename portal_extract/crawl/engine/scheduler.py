@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from time import monotonic
 
+from portal_extract.crawl.auth.cookies import CookieMiddleware
 from portal_extract.crawl.engine import redirects
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.frontier import Frontier, QueuedUrl
@@ -13,7 +14,6 @@ from portal_extract.crawl.engine.visitor import NO_FILE, Visitor
 from portal_extract.crawl.filters.languages import LanguageLinks
 from portal_extract.crawl.filters.not_followed import NotFollowed
 from portal_extract.crawl.filters.versions import VersionFilter
-from portal_extract.crawl.middlewares.language_cookies import LanguageCookieMiddleware
 from portal_extract.crawl.middlewares.robotstxt import RobotsTxtMiddleware
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.errors import DocumentError
@@ -50,7 +50,7 @@ class Scheduler:
             visitor.spare_the_portal()
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
         self._series = SeriesLimiter(self._scope, run, self._not_followed)
-        self._languages, self._language_cookies = LanguageLinks(), LanguageCookieMiddleware.of(fetcher.crawler)
+        self._languages, self._cookies = LanguageLinks(), CookieMiddleware.of(fetcher.crawler)
         self._guessed_sitemaps: set[str] = set()
         self._passed_over: dict[str, str] = {}
         self._parts: dict[str, str] = {}  # the later pages of paginated texts, each with its first page
@@ -142,7 +142,7 @@ class Scheduler:
             problem = Problem(Reason.ALIAS, f"it is a part of {first}")
             self._refused.append(Visit(part, http_status=200, problem=problem, target=first))
         self._log_refusals()
-        for key in self._languages.left_uncrawled(self._run.pages, self._language_cookies.refused):
+        for key in self._languages.left_uncrawled(self._run.pages, self._cookies.language_switches):
             self._not_followed.note_controls(key, ["language"])
         self._run.not_followed = self._not_followed.cases(self._run.pages)
 

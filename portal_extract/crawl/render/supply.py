@@ -8,9 +8,9 @@ from scrapy.http import Response
 
 from portal_extract.crawl.auth import login_detection
 from portal_extract.crawl.auth.session import ANONYMOUS, SCRIPT_DATA
-from portal_extract.crawl.auth.session_probe import is_outage
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.redirects import redirected
+from portal_extract.crawl.engine.responses import is_outage
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import MEGABYTE
 from portal_extract.reasons import Reason
