@@ -34,11 +34,7 @@ def find_marks(
     if all(mark in known for mark in wanted) and (names or not has_spaces):
         return {mark: known[mark] for mark in wanted + names}
     data, content_type = read()
-    presets = _with_private_mark()
-    if tree is not None and config.preset not in presets and tree.css_first(_any_with_private_mark()) is None:
-        presets = {}
-    # Few pages hold any of a preset's words, so this spares most of them a closer look.
-    presets = {name: preset for name, preset in presets.items() if _has_private_word(preset, data)}
+    presets = _may_mark_private(config, data, tree)
     if len(wanted) == 1 and not (presets or has_spaces):
         return {PRIVATE: False}
 
@@ -80,8 +76,12 @@ def _any_with_private_mark() -> str:
     return ",".join(preset.detect for preset in _with_private_mark().values() if preset.detect)
 
 
-def _has_private_word(preset: Preset, data: bytes) -> bool:
-    return any(word.encode() in data for word in preset.private_words)
+def _may_mark_private(config: Config, data: bytes, tree: "LexborHTMLParser | None") -> dict[str, Preset]:
+    """The presets whose mark may be in the page. Few pages hold any of their words, so most need no closer look."""
+    presets = _with_private_mark()
+    if tree is not None and config.preset not in presets and tree.css_first(_any_with_private_mark()) is None:
+        return {}
+    return {name: each for name, each in presets.items() if any(word.encode() in data for word in each.private_words)}
 
 
 def _is_private(tree: "LexborHTMLParser", url: str, preset: Preset, *, is_named: bool) -> bool:

@@ -20,6 +20,11 @@ class QueuedUrl(NamedTuple):
     address: Address
     role: Role = "document"
 
+    @property
+    def is_named_like_a_file(self) -> bool:
+        url = self.address.url
+        return bool(named_like_a_file(url) or is_member(url) or PICTURE_SUFFIX.search(url))
+
 
 class Frontier:
     """Pages and files queue apart, so that files waiting for OCR never keep pages from being fetched.
@@ -47,9 +52,7 @@ class Frontier:
         return is_new
 
     def add(self, queued: QueuedUrl) -> None:
-        url = queued.address.url
-        is_file = named_like_a_file(url) or is_member(url) or PICTURE_SUFFIX.search(url)
-        (self._files if is_file else self._pages).append(queued)
+        (self._files if queued.is_named_like_a_file else self._pages).append(queued)
 
     def take(self) -> QueuedUrl | None:
         """The next URL, if there is one and room for it."""

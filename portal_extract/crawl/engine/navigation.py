@@ -15,7 +15,7 @@ from portal_extract.store.records import Navigation
 
 def navigation_of(response: Response, key: str, facts: PageFacts, extra: Discovered, scope: Scope) -> Navigation:
     """`extra` is what the platform's connector found in the page."""
-    url, found, platform = response.url, facts.found, facts.platform
+    url, found = response.url, facts.found
     may_be_listing = facts.kind == "summaries"
     kind = None if may_be_listing else facts.kind
     passed_over = facts.passed_over | facts.versions
@@ -24,11 +24,10 @@ def navigation_of(response: Response, key: str, facts: PageFacts, extra: Discove
     followed = (link for link in found.links if link not in passed_over and link not in in_place)
     links = scope.register([*followed, *found.routes, *filter(None, extra.links)])
     canonical = found.canonical or (url.partition("#")[0] if "#" in url else None)  # "#/home" may be "/" again
-    # Each page of a blog names a feed of its comments, so only those of a start page count.
-    feeds = [feed for feed in found.feeds if scope.is_portal(feed)] if scope.is_start_target(key) else []
-    feeds = [feed for feed in feeds if not scope.is_action(feed) and not platform.actions([feed])]
     noindex = scope.config.fetch.obey_noindex and (found.noindex or responses.says_noindex(response))
-    actions = platform.actions(filter(scope.is_portal, links)) | dict.fromkeys(scope.register(facts.logouts), LOGOUT)
+    actions = facts.platform.actions(filter(scope.is_portal, links)) | dict.fromkeys(
+        scope.register(facts.logouts), LOGOUT
+    )
     return Navigation(
         links=links,
         frames=scope.register(found.frames),
@@ -36,10 +35,10 @@ def navigation_of(response: Response, key: str, facts: PageFacts, extra: Discove
         passed_over=_by_key(passed_over, scope),
         controls=[*found.controls, *extra.unread, *_signs_of_more(url, key, facts, scope)],
         obsolete_links=_by_key(facts.obsolete_links, scope),
-        titled_actions=[
-            each for each in scope.keys(facts.titled_actions) if each in links and _is_refused(each, scope)
-        ],
-        sitemaps=scope.register([*feeds, *(index for index in extra.indexes if not scope.is_excluded(index))]),
+        titled_actions=[each for each in scope.keys(facts.titled_actions) if _is_refused(each, links, scope)],
+        sitemaps=scope.register(
+            [*_feeds(key, facts, scope), *(index for index in extra.indexes if not scope.is_excluded(index))]
+        ),
         sheets=found.sheets,
         canonical=next(iter(scope.register([canonical] if canonical else [])), None),
         unindexed=kind is not None or noindex or scope.is_excluded(key),
@@ -53,8 +52,14 @@ def _by_key(by_link: dict[str, str], scope: Scope) -> dict[str, str]:
     return {key: value for link, value in by_link.items() for key in scope.register([link])}
 
 
-def _is_refused(key: str, scope: Scope) -> bool:
-    return "?" not in key and scope.is_portal(key) and scope.is_action(key) and not scope.admits(key)
+def _feeds(key: str, facts: PageFacts, scope: Scope) -> list[str]:
+    """Each page of a blog names a feed of its comments, so only those of a start page count."""
+    feeds = filter(scope.is_portal, facts.found.feeds) if scope.is_start_target(key) else ()
+    return [feed for feed in feeds if not scope.is_action(feed) and not facts.platform.actions([feed])]
+
+
+def _is_refused(key: str, links: list[str], scope: Scope) -> bool:
+    return key in links and "?" not in key and scope.is_portal(key) and scope.is_action(key) and not scope.admits(key)
 
 
 def _signs_of_more(url: str, key: str, facts: PageFacts, scope: Scope) -> list[str]:

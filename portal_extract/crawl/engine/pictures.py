@@ -34,8 +34,8 @@ class Pictures:
         conditional: bool = False,
     ) -> None:
         """With no `run`, nothing is stored or recalled."""
-        self._scope, self._turn, self._revalidator = fetcher.scope, fetcher.turn, Revalidator(fetcher)
-        self._shows_print, self._run, self._conditional = shows_print, run, conditional
+        self._scope, self._turn, self._shows_print, self._run = fetcher.scope, fetcher.turn, shows_print, run
+        self._revalidator = Revalidator(fetcher, conditional=conditional)
         self._tasks: OrderedDict[str, asyncio.Task[Sheet | None]] = OrderedDict()
         self._ornaments: set[str] = set()
 
@@ -85,15 +85,12 @@ class Pictures:
         return picture
 
     async def _download(self, url: str, visit: Visit, before: Sheet | None) -> Sheet | None:
-        known = self._run.sheets.get(visit.url) if self._run and self._conditional else None
+        known = self._run.sheets.get(visit.url) if self._run else None
         if known and known.reason == Reason.NOT_A_DOCUMENT:
             before = None
-        conditions = responses.conditions(known, _state(before))
         async with self._turn:
-            response = await self._revalidator.get(request_for(url, "resource", conditions), follow=True)
-        visit.http_status = response.status
-        if response.status == 304 and conditions and known:
-            visit.etag, visit.modified = known.etag, known.modified
+            response = await self._revalidator.get(visit, request_for(url, "resource"), known, _state(before))
+        if response is None:
             return before and replace(before, data=None)
         visit.etag, visit.modified = responses.validators(responses.checked(response))
         media_type = formats.media_type(response.body)

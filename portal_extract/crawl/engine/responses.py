@@ -15,11 +15,10 @@ from portal_extract.extraction.extract import sha256
 from portal_extract.model import Problem
 from portal_extract.publish.addresses import TEMPORARY_REDIRECTS
 from portal_extract.publish.error_pages import is_error_address
-from portal_extract.publish.validators import may_revalidate
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.links import resolve
 from portal_extract.reasons import Reason
-from portal_extract.store.records import Page, Snapshot
+from portal_extract.store.records import Snapshot
 from portal_extract.utils.clock import stamp
 from portal_extract.utils.urls import masked
 
@@ -145,19 +144,6 @@ def validators(response: Response) -> tuple[str | None, str | None]:
     if is_dated and not _modified(response, 1):
         return None, None
     return etag if etag and etag.isascii() else None, header(response, "Last-Modified") if is_dated else None
-
-
-def conditions(page: Page | None, read_under: str | None) -> dict[str, str]:
-    """The headers that ask for a known URL only if it has changed."""
-    if page is None or (page.read_under or "").partition(" ")[0] != read_under:
-        return {}
-    if page.snapshot is None and page.reason not in (Reason.NOT_A_DOCUMENT, Reason.PICTURE):  # these need none
-        return {}
-    if not may_revalidate(page):
-        return {}
-    if page.etag:  # it is the stronger of the two, and some servers wrongly let the date overrule it
-        return {"If-None-Match": page.etag}
-    return {"If-Modified-Since": page.modified} if page.modified else {}
 
 
 def snapshot_of(response: Response, media_type: str) -> Snapshot:

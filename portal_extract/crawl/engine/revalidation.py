@@ -11,7 +11,11 @@ from portal_extract.crawl.engine.client import Fetcher, request_for
 from portal_extract.crawl.engine.responses import moment
 from portal_extract.errors import DocumentError
 from portal_extract.publish.truncation import lacks_end_tag
+from portal_extract.publish.validators import may_revalidate
+from portal_extract.publish.visit import Visit
 from portal_extract.readers import formats
+from portal_extract.reasons import Reason
+from portal_extract.store.records import Page
 from portal_extract.utils import urls
 
 # Markup that no reader sees, and in which portals put the tokens of a form or a session.
@@ -46,12 +50,23 @@ class Revalidator:
     A server whose 304 gives no date is asked with HEAD instead, which keeps a refresh at one request for each URL.
     """
 
-    def __init__(self, fetcher: Fetcher) -> None:
-        self._fetcher = fetcher
+    def __init__(self, fetcher: Fetcher, *, conditional: bool) -> None:
+        self._fetcher, self._conditional = fetcher, conditional
         self._with_undated_304: set[str] = set()  # origins
         self._without_head: set[str] = set()
 
-    async def get(self, request: Request, *, follow: bool) -> Response:
+    async def get(self, visit: Visit, request: Request, known: Page | None, read_under: str) -> Response | None:
+        """None if the document is as it was `known`. The visit gets the status, and then the known validators too."""
+        conditions = _conditions(known, read_under) if self._conditional else {}
+        request.headers.update(conditions)
+        response = await self._answer(request, follow=visit.role != "document")  # a document's hops are each a visit
+        visit.http_status = response.status
+        if not (response.status == HTTPStatus.NOT_MODIFIED and conditions and known):
+            return response
+        visit.etag, visit.modified = known.etag, known.modified
+        return None
+
+    async def _answer(self, request: Request, *, follow: bool) -> Response:
         """The answer, which has the status 304 if the document is unchanged."""
         if not (asked := request.headers.get("If-Modified-Since")):
             return await self._fetcher.get(request, follow=follow)
@@ -84,6 +99,19 @@ class Revalidator:
         if response.status in (HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED):
             self._without_head.add(origin)
         return response if response.status == HTTPStatus.OK else None
+
+
+def _conditions(page: Page | None, read_under: str | None) -> dict[str, str]:
+    """The headers that ask for a known URL only if it has changed."""
+    if page is None or (page.read_under or "").partition(" ")[0] != read_under:
+        return {}
+    if page.snapshot is None and page.reason not in (Reason.NOT_A_DOCUMENT, Reason.PICTURE):  # these need none
+        return {}
+    if not may_revalidate(page):
+        return {}
+    if page.etag:  # it is the stronger of the two, and some servers wrongly let the date overrule it
+        return {"If-None-Match": page.etag}
+    return {"If-Modified-Since": page.modified} if page.modified else {}
 
 
 def may_be_cut(response: Response, media_type: str) -> bool:

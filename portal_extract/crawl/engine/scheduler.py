@@ -25,7 +25,6 @@ from portal_extract.readers import formats
 from portal_extract.reasons import Reason, Status
 from portal_extract.store.records import Navigation, Page, Role
 from portal_extract.utils import urls
-from portal_extract.utils.urls import is_member
 
 _REFUSALS_AT_ONCE = 500  # in one transaction
 _GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.SOFT_404, Reason.NOT_A_DOCUMENT)
@@ -74,13 +73,15 @@ class Scheduler:
         indexes = [url for url, page in self._run.pages.items() if page.role == "sitemap"]
         self._follow([url for url in indexes if not self._visitor.connector.is_index(url)], "sitemap")
         lasting = (page for page in self._run.pages.values() if not (page.renews or page.is_renewed))
-        self._follow([page.url for page in lasting if page.role != "sitemap" and not is_member(page.url)])
+        self._follow([page.url for page in lasting if page.role != "sitemap" and not urls.is_member(page.url)])
         await self._finish_links()
         while links := self._languages.release():
             self._to_ask_again = []
             self._follow(links)
             await self._finish_links()
-        self._follow([url for url in self._run.pages if is_member(url)])  # after the files and pages that hold them
+        self._follow(
+            [url for url in self._run.pages if urls.is_member(url)]
+        )  # after the files and pages that hold them
         await self._drain()
         self._retire(indexes)
         self._log_the_rest()
@@ -177,7 +178,7 @@ class Scheduler:
                 self._refused.append(Visit(key[: self._config.limits.url_length], role, problem=problem))
                 if problem.reason == Reason.ACTION_LINK and self._scope.is_included(key):
                     self._not_followed.note_refusal(key, problem.message)
-            elif urls.is_masked(address.url) and not is_member(key):
+            elif urls.is_masked(address.url) and not urls.is_member(key):
                 continue  # its token is not stored, but a page may yet give it
             elif role == "document" and self._waits(key, is_decided=is_decided):
                 continue
@@ -189,7 +190,9 @@ class Scheduler:
 
     def _waits(self, key: str, *, is_decided: bool) -> bool:
         """For the page's other versions to be known, or for the turn of its language."""
-        return (not is_decided and self._must_wait(key)) or (not is_member(key) and self._languages.holds_back(key))
+        return (not is_decided and self._must_wait(key)) or (
+            not urls.is_member(key) and self._languages.holds_back(key)
+        )
 
     def _must_wait(self, key: str, *, from_stream: bool = False) -> bool:
         if "#" in key or not (from_stream or "?" in key or "/+" in key) or urls.matches(self._config.allow, key):
@@ -211,10 +214,12 @@ class Scheduler:
 
     async def _process(self, queued: QueuedUrl) -> None:
         visits = await self._through_redirects(queued)
-        if self._put_off(queued, visits):
-            self.frontier.finish(queued)
-            self._start_more()
-            return
+        if not self._put_off(queued, visits):
+            await self._record(queued, visits)
+        self.frontier.finish(queued)
+        self._start_more()
+
+    async def _record(self, queued: QueuedUrl, visits: list[Visit]) -> None:
         last = visits[-1]
         is_file = last.snapshot is not None and last.snapshot.media_type != formats.HTML
         self.frontier.downloaded(queued, len(last.data or b""), is_file=is_file)
@@ -227,8 +232,6 @@ class Scheduler:
             self._unrecorded_starts.pop(visit.url, None)
             self._follow_links_of(visit)
         self.fetched += 1
-        self.frontier.finish(queued)
-        self._start_more()
 
     async def _through_redirects(self, queued: QueuedUrl) -> list[Visit]:
         """A visit for each URL on the way. One may come twice, as when a cookie is set in between; the last counts."""
@@ -297,7 +300,7 @@ class Scheduler:
         self._not_followed.note_controls(visit.url, navigation.controls)
         for key in filter(self._scope.is_included, navigation.titled_actions):
             if action := self._scope.refusal(key):
-                self._not_followed.note_titled_action(key, action.message)
+                self._not_followed.note(key, f"its address looks like {action.message}, but its label names a document")
         if visit.problem == NO_FILE:
             self._not_followed.note_controls(visit.url.partition("#")[0], ["download"])
         self._languages.note_page(visit.url, navigation.links)
@@ -312,4 +315,4 @@ class Scheduler:
             return
         lists_documents = navigation.links or navigation.sitemaps or visit.url not in self._guessed_sitemaps
         if lists_documents and urls.origin(visit.url) not in self._throttle.given_up:
-            self._not_followed.note_failed_index(visit.url, problem.message)
+            self._not_followed.note(visit.url, f"a list of documents could not be read: {problem.message}", "index")

@@ -29,11 +29,11 @@ class SeriesLimiter:
         if self._variants.refuses(key):
             return Problem(Reason.TRAP, "it is one more filter of a listing whose filters bring nothing new")
         if why := self._traps.over_budget(key):
-            self._not_followed.note_over_budget(key, why)
+            self._not_followed.note(key, f"{why}; if the pages so far are no documents, add them to exclude")
             return Problem(Reason.TRAP, why)
         why = self._traps.refusal(key)
         if why and self._traps.may_be_document(key):
-            self._not_followed.note_cut(key)
+            self._not_followed.note(key, "the rest of a series that seemed endless")
         return Problem(Reason.TRAP, why) if why else None
 
     def learn(self, page: Page | Visit, navigation: Navigation) -> None:

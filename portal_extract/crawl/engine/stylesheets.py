@@ -32,7 +32,7 @@ class Stylesheets:
     def __init__(self, fetcher: Fetcher, run: OpenRun | None = None, *, conditional: bool = False) -> None:
         """With no `run`, nothing is stored or recalled."""
         self._fetcher, self._config, self._run = fetcher, fetcher.config, run
-        self._conditional, self._revalidator = conditional, Revalidator(fetcher)
+        self._revalidator = Revalidator(fetcher, conditional=conditional)
         self._last: tuple[list[str], dict[str, Sheet]] = [], {}
         self._data: dict[str, bytes] = {}  # by hash: some portals give one sheet a new URL on every page
         earlier = sorted(run.sheets.values(), key=lambda sheet: sheet.run) if run else []
@@ -65,17 +65,15 @@ class Stylesheets:
         known = self._run.sheets.get(visit.url) if self._run else None
         stored = self._run.store.snapshot(known.snapshot) if self._run and known and known.snapshot else None
         predecessor = None if known else self._predecessor(visit.url)
-        conditions = responses.conditions(known, _CSS) if self._conditional else {}
-        limit = self._config.limits.stylesheet_mb * MEGABYTE
+        request = request_for(url, "stylesheet", download_maxsize=self._config.limits.stylesheet_mb * MEGABYTE)
+        problem: Problem | None = None
         try:
-            request = request_for(url, "stylesheet", conditions, download_maxsize=limit)
-            response = await self._revalidator.get(request, follow=True)
+            response = await self._revalidator.get(visit, request, known, _CSS)
         except DocumentError as error:
-            problem: Problem | None = error.problem
+            problem = error.problem
         else:
-            visit.http_status = response.status
-            if response.status == 304 and conditions and known:
-                problem, visit.snapshot, visit.etag, visit.modified = None, stored, known.etag, known.modified
+            if response is None:
+                visit.snapshot = stored
             elif not (problem := _problem(response) or self._damage(response.body, stored or predecessor)):
                 visit.snapshot, visit.data = responses.snapshot_of(response, _CSS), response.body
                 visit.etag, visit.modified = responses.validators(response)

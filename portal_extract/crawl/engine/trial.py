@@ -6,9 +6,7 @@ from typing import NamedTuple
 from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.model import Problem
 from portal_extract.publish.report import NOT_TRIED
-from portal_extract.readers.formats import PICTURE_SUFFIX, named_like_a_file
 from portal_extract.reasons import Reason
-from portal_extract.utils.urls import is_member
 
 TRIAL_FILE, TRIAL_OVER = f"{NOT_TRIED}: it is a file", f"{NOT_TRIED}: the trial has ended"
 
@@ -24,11 +22,7 @@ class TrialBudget:
 
     def refusal(self, queued: QueuedUrl) -> Problem | None:
         """Why the trial does not fetch this URL. Sitemaps do not count as pages."""
-        if (
-            named_like_a_file(queued.address.url)
-            or is_member(queued.address.key)
-            or PICTURE_SUFFIX.search(queued.address.url)
-        ):
+        if queued.is_named_like_a_file:
             return Problem(Reason.EXCLUDED, TRIAL_FILE)
         is_page = queued.role == "document"
         self._pages_left -= is_page

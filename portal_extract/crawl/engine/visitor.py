@@ -1,6 +1,6 @@
 """Fetching one URL, and making a Visit of the answer: its bytes, links and stylesheets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from portal_extract.crawl.engine.platform_api import PlatformApi
 from portal_extract.crawl.engine.revalidation import Revalidator, may_be_cut, renewed_tokens
 from portal_extract.crawl.engine.scope import Address
 from portal_extract.crawl.engine.stylesheets import Stylesheets
+from portal_extract.crawl.platforms.base import Discovered
 from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extractor_version
 from portal_extract.extraction.extract import sha256, unreadable_type
@@ -36,13 +37,14 @@ from portal_extract.store import chain
 from portal_extract.store.records import Navigation, Page
 from portal_extract.utils import urls
 
+_SITEMAP = Problem(Reason.SITEMAP, "")
 NO_FILE = Problem(Reason.NOT_A_DOCUMENT, "its button gives a page, and no file")
 
 
 class Visitor:
     def __init__(self, fetcher: Fetcher, run: OpenRun, workers: WorkerPool, *, conditional: bool) -> None:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
-        self._conditional, self._revalidator = conditional, Revalidator(fetcher)
+        self._conditional, self._revalidator = conditional, Revalidator(fetcher, conditional=conditional)
         self._sheets = Stylesheets(fetcher, run, conditional=conditional)
         self._api = PlatformApi(fetcher)
         self.connector = self._api.connector
@@ -86,33 +88,20 @@ class Visitor:
             visit.snapshot = snapshot if visit.data == data else replace(snapshot, sha256=sha256(visit.data))
 
     async def _fill(self, visit: Visit, address: Address, meta: dict[str, object]) -> None:
-        config, known = self._config, self._run.pages.get(address.key)
-        rule = rule_for(config, address.key)
+        config, known, rule = self._config, visit.known, rule_for(self._config, address.key)
         render = visit.role == "document" and rule.render
         account = config.auth and [config.auth.kind, config.auth.username]  # another may be shown another text
         settings = [config.preset, config.languages, config.fetch.obey_noindex, account, render]
         settings += [__version__, extractor_version(formats.HTML), self._scope.is_excluded(address.url)]
         # Other settings need a new download. Other selectors need only a new look at the stored page.
-        fetched_under, selectors = (
-            chain.digest(each)[:12] for each in (settings, [rule.options.main, rule.options.drop, rule.index])
-        )
-        visit.read_under = f"{fetched_under} {selectors}"
-        conditions = responses.conditions(known, fetched_under) if self._conditional else {}
+        fetched_under = chain.digest(settings)[:12]
+        visit.read_under = f"{fetched_under} {chain.digest([rule.options.main, rule.options.drop, rule.index])[:12]}"
+        request = request_for(address.url, visit.role, None, render=render, **meta)
+        request.meta[EXAMINED] = visit.role == "document" and not (render or self.connector.reads_pages)
         async with self._fetcher.turn:
-            request = request_for(address.url, visit.role, conditions, render=render, **meta)
-            request.meta[EXAMINED] = visit.role == "document" and not (render or self.connector.reads_pages)
-            response = await self._revalidator.get(request, follow=visit.role == "sitemap")
-        visit.http_status = response.status
-        if response.status == 304 and conditions and known and known.reason == Reason.NOT_A_DOCUMENT:
-            visit.problem, visit.etag, visit.modified = NO_PRINT, known.etag, known.modified
-        elif response.status == 304 and conditions and known:
-            self._recall(visit, known)
-            if known.read_under != visit.read_under:
-                self._judge_again(visit, address.url)
-        elif target := responses.redirect_target(response):
-            self._redirect(visit, target)
-        elif problem := responses.status_problem(response):
-            visit.problem = problem
+            response = await self._revalidator.get(visit, request, known, fetched_under)
+        if response is None:
+            self._recall(visit, address.url)
         else:
             await self._read(visit, response, render=render)
         if visit.snapshot and visit.navigation and not visit.problem:
@@ -138,24 +127,28 @@ class Visitor:
             await self._files.read_member(visit, answer, visit.url.partition("#")[2])
             return
         visit.http_status = answer.status
-        if target := responses.redirect_target(answer):
-            self._redirect(visit, target)
-        elif problem := responses.status_problem(answer):
-            visit.problem = problem
-        elif responses.is_page(answer):
+        if responses.is_page(answer) and not responses.status_problem(answer):
             visit.problem = NO_FILE
         else:
             await self._read(visit, answer, render=False)
 
-    def _recall(self, visit: Visit, known: Page) -> None:
-        assert known.snapshot
-        store = self._run.store
-        visit.snapshot, visit.fingerprint = store.snapshot(known.snapshot), known.fingerprint
-        visit.etag, visit.modified = known.etag, known.modified
-        if visit.snapshot.media_type in (formats.HTML, formats.XML):
-            visit.navigation = store.navigation(known)
-        if visit.snapshot.media_type == formats.XML:
-            visit.role, visit.problem = "sitemap", Problem(Reason.SITEMAP, "")
+    def _recall(self, visit: Visit, url: str) -> None:
+        known, store = visit.known, self._run.store
+        assert known
+        if known.snapshot is None or known.reason == Reason.NOT_A_DOCUMENT:
+            visit.problem = NO_PRINT
+            return
+        visit.snapshot = snapshot = store.snapshot(known.snapshot)
+        visit.fingerprint = known.fingerprint
+        if snapshot.media_type == formats.XML:
+            visit.role, visit.problem, visit.navigation = "sitemap", _SITEMAP, store.navigation(known)
+        elif snapshot.media_type == formats.HTML:
+            visit.navigation = before = store.navigation(known)
+            if known.read_under != visit.read_under:  # whether a page is a listing depends on its rule's main and drop
+                page = Response(url, headers={"Content-Type": snapshot.content_type}, body=store.source(snapshot).data)
+                visit.navigation = self._pages.navigation(visit.url, page)
+                # A header may have said so, and headers are not stored.
+                visit.navigation.unindexed |= before.unindexed and before.kind is None
 
     def _recall_despite_tokens(self, visit: Visit) -> bool:
         """A page that differs in unseen tokens alone is not read again. Tell whether its links are known too."""
@@ -180,16 +173,6 @@ class Visitor:
         visit.navigation, visit.fingerprint = navigation, known.fingerprint
         return True
 
-    def _judge_again(self, visit: Visit, url: str) -> None:
-        """Whether a page is a listing depends on its rule's main and drop."""
-        snapshot, before = visit.snapshot, visit.navigation
-        if snapshot is None or before is None or snapshot.media_type != formats.HTML:
-            return
-        data = self._run.store.source(snapshot).data
-        page = Response(url, headers={"Content-Type": snapshot.content_type}, body=data)
-        visit.navigation = self._pages.navigation(visit.url, page)
-        visit.navigation.unindexed |= before.unindexed and before.kind is None  # by a header, which is not stored
-
     def _redirect(self, visit: Visit, target: str) -> None:
         if is_login_url(target) and not is_login_url(visit.url):
             visit.problem = Problem(Reason.FORBIDDEN, "it redirects to a login page")
@@ -198,62 +181,76 @@ class Visitor:
         visit.problem = Problem(Reason.REDIRECT, f"to {visit.target}")
 
     async def _read(self, visit: Visit, response: Response, *, render: bool) -> None:
-        content_type, name = responses.header(response, "Content-Type"), responses.name_for_type(response)
-        media_type = formats.media_type(response.body, content_type, name)
-        if visit.role == "sitemap" or not formats.is_document(media_type):
-            problem = unreadable_type(name, content_type)
-            is_damaged = visit.role == "document" and problem.reason == Reason.CORRUPT
-            if visit.role == "document" and not is_damaged and archives.is_archive(response.body):
-                self._files.read_archive(visit, response.body)
-                return
-            if not self._read_sitemap(visit, response):
-                visit.problem = problem if is_damaged else Problem(Reason.NOT_A_DOCUMENT, "")
-                return
-            media_type = formats.XML
-        if media_type == formats.HTML and not render:
-            response = await self._api.with_content(response)
-        is_file = media_type not in (formats.HTML, formats.XML)
-        is_unindexed = is_file and self._config.fetch.obey_noindex and responses.says_noindex(response)
-        if is_file and not is_unindexed:
-            await self._files.look_inside(visit, media_type, response.body)
-        if not (is_file and visit.problem):
-            visit.snapshot = replace(responses.snapshot_of(response, media_type), url=visit.url)
-            visit.data = response.body
-        if is_unindexed:
-            visit.navigation = Navigation(unindexed=True)
+        if target := responses.redirect_target(response):
+            self._redirect(visit, target)
             return
-        is_known = media_type == formats.HTML and not render and self._recall_despite_tokens(visit)
-        if is_known:  # it says as little of the login as a 304 does
+        if problem := responses.status_problem(response):
+            visit.problem = problem
+            return
+        media_type = responses.media_type(response)
+        if visit.role == "sitemap" or not formats.is_document(media_type):
+            self._read_other(visit, response)
+            is_settled = visit.role == "sitemap" and visit.snapshot is not None
+        elif media_type == formats.HTML:
+            response = response if render else await self._api.with_content(response)
+            await self._read_page(visit, response, render=render)
+            is_settled = visit.problem is None and not may_be_cut(response, media_type)
+        else:
+            await self._read_file(visit, response, media_type)
+            is_unindexed = visit.navigation and visit.navigation.unindexed  # a 304 would not bring that back
+            is_settled = visit.problem in (None, NO_PRINT) and not (is_unindexed or may_be_cut(response, media_type))
+        if is_settled and not (render or _must_be_read_again(visit.navigation) or self._gives_api_token(visit)):
+            visit.etag, visit.modified = responses.validators(response)
+
+    async def _read_page(self, visit: Visit, response: Response, *, render: bool) -> None:
+        _keep(visit, response, formats.HTML)
+        if not render and self._recall_despite_tokens(visit):  # it says as little of the login as a 304 does
             unchanged = Response(response.url, 304, flags=response.flags, request=response.request)
             await self._login.review_examined(unchanged, "neither")
-        elif media_type == formats.HTML and (target := await self._pages.read(visit, response, self._sheets.at_hand)):
+        elif target := await self._pages.read(visit, response, self._sheets.at_hand):
             self._redirect(visit, target)
-        is_uncertain = render or _must_be_read_again(visit.navigation) or may_be_cut(response, media_type)
-        is_uncertain |= self._gives_api_token(visit)
-        if not is_uncertain and (visit.problem in (None, NO_PRINT) or visit.role == "sitemap"):
-            visit.etag, visit.modified = responses.validators(response)
+
+    async def _read_file(self, visit: Visit, response: Response, media_type: str) -> None:
+        if self._config.fetch.obey_noindex and responses.says_noindex(response):
+            visit.navigation = Navigation(unindexed=True)
+        else:
+            await self._files.look_inside(visit, media_type, response.body)
+        if not visit.problem:
+            _keep(visit, response, media_type)
+
+    def _read_other(self, visit: Visit, response: Response) -> None:
+        """An archive or a sitemap, or else nothing of use."""
+        problem = unreadable_type(responses.name_for_type(response), responses.header(response, "Content-Type"))
+        is_damaged = visit.role == "document" and problem.reason == Reason.CORRUPT
+        if visit.role == "document" and not is_damaged and archives.is_archive(response.body):
+            self._files.read_archive(visit, response.body)
+        elif listed := sitemaps.listed_in(response, self._config.limits, expected=visit.role == "sitemap"):
+            self._note_index(visit, Discovered(*listed))
+            _keep(visit, response, formats.XML)
+        else:
+            visit.problem = problem if is_damaged else Problem(Reason.NOT_A_DOCUMENT, "")
 
     def _gives_api_token(self, visit: Visit) -> bool:
         return self.connector.needs_token and self._scope.is_start_target(visit.url)
 
-    def _read_sitemap(self, visit: Visit, response: Response) -> bool:
-        if listed := sitemaps.listed_in(response, self._config.limits, expected=visit.role == "sitemap"):
-            self._note_index(visit, *listed)
-        return listed is not None
-
-    def _note_index(self, visit: Visit, links: list[str], indexes: list[str], unread: Sequence[str] = ()) -> None:
-        visit.role, visit.problem = "sitemap", Problem(Reason.SITEMAP, "")
-        register = self._scope.register
-        visit.navigation = Navigation(links=register(links), sitemaps=register(indexes), controls=list(unread))
+    def _note_index(self, visit: Visit, found: Discovered) -> None:
+        visit.role, visit.problem = "sitemap", _SITEMAP
+        visit.navigation = Navigation(
+            links=self._scope.register(found.links),
+            sitemaps=self._scope.register(found.indexes),
+            controls=found.unread,
+            own_permissions=self._scope.keys(found.own_permissions),
+            drafts=self._scope.keys(found.drafts),
+        )
 
     async def _read_collection(self, visit: Visit, url: str) -> None:
-        before = self._run.store.navigation(self._run.pages.get(visit.url) or Page(visit.url))
-        found = await self._api.read_collection(url, has_listed=bool(before.links or before.sitemaps))
+        before = self._run.store.navigation(visit.known or Page(visit.url))
+        self._note_index(visit, await self._api.read_collection(url, has_listed=bool(before.links or before.sitemaps)))
         visit.http_status = 200
-        self._note_index(visit, found.links, found.indexes, found.unread)
-        assert visit.navigation
-        visit.navigation.own_permissions = self._scope.keys(found.own_permissions)
-        visit.navigation.drafts = self._scope.keys(found.drafts)
+
+
+def _keep(visit: Visit, response: Response, media_type: str) -> None:
+    visit.snapshot, visit.data = replace(responses.snapshot_of(response, media_type), url=visit.url), response.body
 
 
 def _must_be_read_again(navigation: Navigation | None) -> bool:

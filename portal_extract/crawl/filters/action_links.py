@@ -193,21 +193,23 @@ def _in_path(path: str, has_query: bool) -> Iterator[str]:
     if segments and _LANGUAGE.fullmatch(segments[0]):
         del segments[0]
     for place, segment in enumerate(segments):
-        name = _name(segment)
-        before, after = segments[:place], segments[place + 1 :]
-        final = all(_IDENTIFIER.fullmatch(rest) or not _name(rest) for rest in after)
-        if _LOGOUT_SCRIPT.search(segment):
-            yield "logout"
-        elif kind := _COMMANDS.get(name):
-            if segment[0] in "_+" or _is_command(kind, name, before, final):
-                yield kind
-        elif name in _VIEWS and segment[0] in "_+":
-            yield _VIEWS[name]
-        elif name in _VIEWS and final:
-            if (_SCRIPT.search(segment) and has_query) or (not _STATIC.search(segment) and _names_a_document(before)):
-                yield _VIEWS[name]
-        elif name in _RESEARCH and final and has_query:
-            yield "search"
+        if kind := _in_segment(segment, segments[:place], segments[place + 1 :], has_query):
+            yield kind
+
+
+def _in_segment(segment: str, before: list[str], after: list[str], has_query: bool) -> str | None:
+    if _LOGOUT_SCRIPT.search(segment):
+        return "logout"
+    name = _name(segment)
+    if segment[0] in "_+" and (kind := _COMMANDS.get(name) or _VIEWS.get(name)):  # a wiki's mark of an action
+        return kind
+    final = all(_IDENTIFIER.fullmatch(rest) or not _name(rest) for rest in after)
+    if kind := _COMMANDS.get(name):
+        return kind if _is_command(kind, name, before, final) else None
+    if name in _VIEWS and final:
+        is_script = has_query and _SCRIPT.search(segment)
+        return _VIEWS[name] if is_script or (not _STATIC.search(segment) and _names_a_document(before)) else None
+    return "search" if name in _RESEARCH and final and has_query else None
 
 
 def _is_command(kind: str, name: str, before: list[str], final: bool) -> bool:

@@ -36,21 +36,13 @@ class NotFollowed:
         if why in _DOUBTFUL and not is_marked_view(url):
             self._refused[url] = why
 
-    def note_titled_action(self, url: str, why: str) -> None:
-        self._groups[glob_of(url)][url] = f"its address looks like {why}, but its label names a document"
-
-    def note_cut(self, url: str) -> None:
-        self._groups[glob_of(url)][url] = "the rest of a series that seemed endless"
-
-    def note_over_budget(self, url: str, why: str) -> None:
-        self._groups[glob_of(url)][url] = f"{why}; if the pages so far are no documents, add them to exclude"
+    def note(self, url: str, why: str, kind: str = "") -> None:
+        """Each `kind` of cause has cases of its own."""
+        self._groups[f"{glob_of(url)}#{kind.replace(' ', '-')}" if kind else glob_of(url)][url] = why
 
     def note_controls(self, page: str, kinds: Iterable[str]) -> None:
         for kind in kinds:
-            self._groups[f"{glob_of(page)}#{kind.replace(' ', '-')}"][page] = CAUSES[kind]
-
-    def note_failed_index(self, url: str, why: str) -> None:
-        self._groups[f"{glob_of(url)}#index"][url] = f"a list of documents could not be read: {why}"
+            self.note(page, CAUSES[kind], kind)
 
     def cases(self, crawled: Iterable[str]) -> dict[str, str]:
         """A message for each pattern. A link such as /leave?rev=2 is no case if /leave was crawled."""

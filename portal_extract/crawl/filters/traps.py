@@ -141,21 +141,19 @@ class TrapGuard:
         if parent and _only_adds_a_date(page, parent):  # a calendar in the margin, which every page carries
             page.series = self._series[page.pattern._replace(path="")]
         counts = Counter(patterns.values())
+        return {link for link, pattern in patterns.items() if self._continues(page, link, pattern, counts[pattern])}
 
-        def continues(link: str, pattern: UrlPattern) -> bool:
-            if _refines(page.pattern, pattern):
-                return True
-            if counts[pattern] == 1 and pattern not in self._patterns:  # a title, unless the same text comes under each
-                return _repeats_parent(page) and _folder(link) == _folder(page.url)
-            if page.pattern.dated and pattern.dated:
-                return True
-            if pattern == page.pattern:
-                return page.fingerprint is not None or counts[pattern] <= _INDEX_LINKS
-            return (
-                parent is not None and pattern == parent.pattern and counts[pattern] <= 2
-            )  # two kinds that take turns
-
-        return {link for link, pattern in patterns.items() if continues(link, pattern)}
+    def _continues(self, page: _TrackedPage, link: str, pattern: UrlPattern, count: int) -> bool:
+        """`count` is how many of the page's new links have this pattern."""
+        if _refines(page.pattern, pattern):
+            return True
+        if count == 1 and pattern not in self._patterns:  # a title, unless the same text comes under each
+            return _repeats_parent(page) and _folder(link) == _folder(page.url)
+        if page.pattern.dated and pattern.dated:
+            return True
+        if pattern == page.pattern:
+            return page.fingerprint is not None or count <= _INDEX_LINKS
+        return page.parent is not None and pattern == page.parent.pattern and count <= 2  # two kinds that take turns
 
     def _leads_out(self, page: _TrackedPage, others: dict[str, UrlPattern]) -> bool:
         """Whether some new link is more than another view of this page, as /share?page=7 is of /list?page=7."""
