@@ -42,12 +42,9 @@ def _crawl(args: Namespace, workers: "WorkerPool | None") -> int:
 
     config = with_main(with_start_urls(config_of(args), args.urls), args.main)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's stop is as clean as Ctrl-C
-    line = ProgressLine()
-    try:
+    with ProgressLine() as line:
         options = CrawlOptions(Path(args.store), args.full, args.accept_removals, line.update, workers=workers)
         crawl = run_crawl(config, options)
-    finally:
-        line.clear()
     if isinstance(crawl.error, UsageError):
         raise crawl.error
     if args.json:

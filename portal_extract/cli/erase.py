@@ -3,8 +3,9 @@ from argparse import ArgumentParser, Namespace
 
 from portal_extract.audit.erase import ErasureReport
 from portal_extract.cli.common import NEEDS_A_PERSON, say, write_jsonl
-from portal_extract.cli.layout import counted, one_line
-from portal_extract.cli.options import add_format, open_store, progress_line
+from portal_extract.cli.layout import abridged, counted, one_line
+from portal_extract.cli.options import add_format, open_store
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.errors import UsageError
 from portal_extract.utils import urls
 
@@ -35,10 +36,8 @@ def _describe(report: ErasureReport) -> None:
             say("\n  ".join([heading, *(one_line(urls.readable(url)) for url in listed)]))
     if report.quoted_by:
         say("These documents quote it, or once did. Their teasers leave the export, and they stay stored:")
-        for quotation in report.quoted_by[:_LISTED_QUOTATIONS]:
-            say(one_line(f'- {urls.readable(quotation.url)}: "{quotation.shared}"'))
-        if more := len(report.quoted_by[_LISTED_QUOTATIONS:]):
-            say(f"  and {more:,} more; --format jsonl lists them all")
+        lines = [one_line(f'- {urls.readable(each.url)}: "{each.shared}"') for each in report.quoted_by]
+        say("\n".join(abridged(lines, _LISTED_QUOTATIONS, "; --format jsonl lists them all")))
     if report.kept_messages:
         say(f"Log entries of store format 1 keep their messages: {', '.join(map(str, report.kept_messages))}.")
 
@@ -58,13 +57,13 @@ def run(args: Namespace) -> int:
             return 0
         if not args.note.strip():
             raise UsageError("say why with --note TEXT")
-        with progress_line() as progress:
+        with ProgressLine() as progress:
             report = store.preview_erasure(args.url, progress)
         _describe(report)
         if not (args.yes or _is_confirmed()):
             say("Nothing was erased.")
             return 1
-        with progress_line() as progress:
+        with ProgressLine() as progress:
             report = store.erase(args.url, args.note, progress, previewed=report)
     if args.format == "jsonl":
         write_jsonl([report])

@@ -1,13 +1,12 @@
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from portal_extract.audit.export import Export
 from portal_extract.audit.folder import with_front_matter, write_folder
-from portal_extract.audit.output import write_file
 from portal_extract.cli.common import json_line, printable, say
 from portal_extract.cli.layout import counted
-from portal_extract.cli.options import add_access, number, open_store, progress_line
+from portal_extract.cli.options import add_access, number, open_store, write_output
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.errors import UsageError
 from portal_extract.publish.documents import StoredDocument
 
@@ -44,16 +43,12 @@ def _write(export: Export, form: str, output: str | None) -> int:
             else:
                 yield json_line(record)
 
-    if output:
-        write_file(output, chunks())
-    else:
-        sys.stdout.buffer.writelines(chunks())
-        sys.stdout.flush()
+    write_output(output, chunks())
     return count
 
 
 def run(args: Namespace) -> int:
-    with open_store(args) as store, progress_line() as progress:
+    with open_store(args) as store, ProgressLine() as progress:
         export = store.export(
             args.by, args.since, args.access, progress, max_chars=args.max_chars, complete=args.complete
         )

@@ -1,7 +1,6 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import deque
-from functools import partial
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -24,7 +23,6 @@ class Output(NamedTuple):
     ok: bool
     data: bytes
     message: str
-    without_main: Document | None = None  # for --explain, which then adds a guess
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,38 +32,44 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--explain", action="store_true", help="also give each dropped fragment, and why it went")
 
 
-def present(form: str, explain: bool, several: bool, document: Document, removed: list[Removal]) -> Output:
-    ok = document.status == "ok"
-    if explain and document.reason == "no_main":
-        return Output(ok, b"", "", document)
-    notes = [] if ok else [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
-    if form == "jsonl":
-        return Output(ok, json_line(asdict(document) | {"removed": removed} if explain else document), "".join(notes))
-    if explain:
-        notes += [
-            f"{document.source}: read from {document.selector or document.media_type}",
-            describe_removals(removed),
-        ]
-    text = document.text if form == "text" else document.markdown
-    framed = f"==> {document.source} <==\n{text.rstrip()}\n\n" if several else f"{text.rstrip()}\n"
-    return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))
+@dataclass(frozen=True)
+class Presenter:
+    """It is called in the worker that has read the document."""
 
+    form: str
+    explain: bool
+    several: bool
+    config: Config
 
-def _with_guess(form: str, document: Document, item: Input, config: Config) -> Output:
-    """A page with no main, and what trafilatura would read of it. That goes where no reader takes it for the text."""
-    from portal_extract.readers.html.page import HtmlPage
-    from portal_extract.readers.html.suggestion.advice import guess_and_candidates
+    def __call__(self, document: Document, removed: list[Removal], item: Input | None) -> Output:
+        ok = document.status == "ok"
+        notes = [] if ok else [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
+        if self.explain and item and document.reason == "no_main":
+            return self._with_guess(document, item, notes)
+        if self.form == "jsonl":
+            record = asdict(document) | {"removed": removed} if self.explain else document
+            return Output(ok, json_line(record), "".join(notes))
+        if self.explain:
+            notes.append(f"{document.source}: read from {document.selector or document.media_type}")
+            notes.append(describe_removals(removed))
+        text = document.text if self.form == "text" else document.markdown
+        framed = f"==> {document.source} <==\n{text.rstrip()}\n\n" if self.several else f"{text.rstrip()}\n"
+        return Output(ok, printable(framed).encode() if ok else b"", "\n".join(notes))
 
-    guess, candidates = guess_and_candidates(HtmlPage(item.source, rule_for(config, item.source.url).options))
-    notes = [f"{document.source}: {document.status} ({document.reason}): {document.message}"]
-    if form == "jsonl":
-        more = {"removed": [], "candidates": candidates, "guess": guess and guess._asdict()}
-        return Output(False, json_line(asdict(document) | more), notes[0])
-    if guess:
-        notes.append(f"candidates, with trafilatura's choice: {', '.join(f'`{main}`' for main in candidates)}")
-        notes.append(f"A guess by trafilatura, from `{guess.main}`. It is NOT delivered, and may hold hidden text:")
-        notes.append(indented(guess.text))
-    return Output(False, b"", "\n".join(notes))
+    def _with_guess(self, document: Document, item: Input, notes: list[str]) -> Output:
+        """What trafilatura would read of a page with no main. That goes where no reader takes it for the text."""
+        from portal_extract.readers.html.page import HtmlPage
+        from portal_extract.readers.html.suggestion.advice import guess_and_candidates
+
+        guess, candidates = guess_and_candidates(HtmlPage(item.source, rule_for(self.config, item.source.url).options))
+        if self.form == "jsonl":
+            more = {"removed": [], "candidates": candidates, "guess": guess and guess._asdict()}
+            return Output(False, json_line(asdict(document) | more), notes[0])
+        if guess:
+            notes.append(f"candidates, with trafilatura's choice: {', '.join(f'`{main}`' for main in candidates)}")
+            notes.append(f"A guess by trafilatura, from `{guess.main}`. It is NOT delivered, and may hold hidden text:")
+            notes.append(indented(guess.text))
+        return Output(False, b"", "\n".join(notes))
 
 
 def run(args: Namespace) -> int:
@@ -75,19 +79,9 @@ def run(args: Namespace) -> int:
     names = [name for given in args.inputs for name in walk(given)]
     if not names:
         raise UsageError(f"no documents in {', '.join(args.inputs)}")
-    line, code = ProgressLine(), 0
-    presenter = partial(present, args.format, args.explain, len(names) > 1)
-    waiting: deque[Input | Document] = deque()  # the inputs whose outputs are still to come
-
-    def noted(item: Input | Document) -> Input | Document:
-        waiting.append(item)
-        return item
-
+    line, code, presenter = ProgressLine(), 0, Presenter(args.format, args.explain, len(names) > 1, config)
     try:
-        for read in extract_all(map(noted, load(names, config)), config, presenter, line.pages_of):
-            output, item = read, waiting.popleft()
-            if read.without_main and isinstance(item, Input):
-                output = _with_guess(args.format, read.without_main, item, config)
+        for output in extract_all(load(names, config), config, presenter, line.pages_of):
             line.clear()
             sys.stdout.buffer.write(output.data)
             if output.message:

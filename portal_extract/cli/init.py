@@ -3,13 +3,17 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from portal_extract.cli.common import say
-
-if TYPE_CHECKING:
-    from portal_extract.diagnose.findings import PortalFindings
-    from portal_extract.diagnose.readers import Readers
+from portal_extract.config import load_config
+from portal_extract.diagnose.draft import draft, notes_on
+from portal_extract.diagnose.findings import PortalFindings
+from portal_extract.diagnose.preview import preview
+from portal_extract.diagnose.readers import Readers
+from portal_extract.diagnose.survey import survey
+from portal_extract.errors import UsageError
 
 EXAMPLE = """portal-extract init https://intranet.example/regulations/
 portal-extract init https://intranet.example/ --username reader --audience HR=hr-reader
@@ -57,9 +61,7 @@ def _audience(text: str) -> tuple[str, str]:
     return label, user
 
 
-def _ask_for_readers(*, is_signed_in: bool) -> "Readers":
-    from portal_extract.diagnose.readers import Readers
-
+def _ask_for_readers(*, is_signed_in: bool) -> Readers:
     if is_signed_in:
         say("Is this an ordinary account, which reads only what all staff may read? Type yes or no.")
         if (answer := sys.stdin.readline().strip().lower()) in ("no", "n"):
@@ -83,21 +85,12 @@ def _ask_for_list(parse: Callable[[str], tuple[str, str]]) -> dict[str, str]:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.diagnose.draft import draft, notes_on
-    from portal_extract.diagnose.readers import Readers
-    from portal_extract.diagnose.survey import survey
-    from portal_extract.errors import UsageError
-
     path = Path(args.config or "portal.toml")
     if path.is_dir():
         raise UsageError(f"{path} is a folder; name a file with --config")
     if path.exists() and not args.force:
         raise UsageError(f"{path} exists; replace it with --force, or name another file with --config")
-    files = {"ca_file": args.ca_file, "client_cert": args.client_cert}
-    fetch = {key: str(file.expanduser().absolute()) for key, file in files.items() if file}
-    if args.proxy is not None:
-        fetch["proxy"] = args.proxy
-    found = survey(args.url if "://" in args.url else f"https://{args.url}", args.username, fetch, say)
+    found = survey(args.url if "://" in args.url else f"https://{args.url}", args.username, _fetch_keys(args), say)
     found.preset = found.preset or (found.scheme and found.scheme.preset)
     readers = Readers(args.ordinary_account, dict(args.audience), dict(args.label))
     if not readers and sys.stdin.isatty() and sys.stderr.isatty():
@@ -111,11 +104,6 @@ def run(args: Namespace) -> int:
         file.write(draft(found, readers))
     _summarise(found)
     if args.preview > 0 and found.pages and not found.is_slow:
-        from msgspec.structs import replace
-
-        from portal_extract.config import load_config
-        from portal_extract.diagnose.preview import preview
-
         for line in preview(replace(load_config(path), audience=()), args.preview):
             say(line)
     for note in found.notes:
@@ -124,12 +112,18 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _fetch_keys(args: Namespace) -> dict[str, str]:
+    files = {"ca_file": args.ca_file, "client_cert": args.client_cert}
+    keys = {key: str(file.expanduser().absolute()) for key, file in files.items() if file}
+    return keys if args.proxy is None else keys | {"proxy": args.proxy}
+
+
 def _unused_backup(path: Path) -> Path:
     names = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
     return next(name for name in names if not name.exists())
 
 
-def _summarise(found: "PortalFindings") -> None:
+def _summarise(found: PortalFindings) -> None:
     say(f"Platform:            {found.preset or 'none recognised'}")
     say(f"Sign-in:             {f'{found.scheme.kind}, since {found.scheme.evidence}' if found.scheme else 'none'}")
     say(f"Pages read:          {found.pages}")

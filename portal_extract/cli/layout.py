@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from portal_extract.cli.common import printable, show
@@ -19,6 +19,11 @@ _CONTEXT_WORDS = 12
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def abridged(lines: Sequence[str], most: int, remedy: str) -> list[str]:
+    """The first lines of a listing. `remedy` follows the number of the others, and says how to see them."""
+    return [*lines[:most], f"  and {len(lines) - most:,} more{remedy}"] if len(lines) > most else list(lines)
 
 
 def one_line(text: str) -> str:

@@ -1,14 +1,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from portal_extract.audit.log import LogFilter, csv_lines
-from portal_extract.audit.output import write_file
 from portal_extract.cli.common import json_line, printable, say
 from portal_extract.cli.layout import one_line
-from portal_extract.cli.options import number, open_store, progress_line
+from portal_extract.cli.options import number, open_store, write_output
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.store.views import LogEntry
 from portal_extract.utils import urls
 
@@ -43,7 +43,7 @@ def _table(entries: Iterable[LogEntry]) -> Iterator[str]:
         yield printable(_ROW.format(*start, (entry.sha256 or "")[:12], urls.readable(entry.url) + event + message))
 
 
-def _counting(entries: Iterable[LogEntry], progress: Callable[[str, int, int], None]) -> Iterator[LogEntry]:
+def _counting(entries: Iterable[LogEntry], progress: ProgressLine) -> Iterator[LogEntry]:
     for done, entry in enumerate(entries, 1):
         if not done % 10_000:
             progress("log entries", done, 0)
@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
     names: dict[str, Any] = {name: tuple(getattr(args, name)) for name in ("status", "reason", "change")}
     url = args.url or args.url_given_first
     wanted = LogFilter(url=url, run=args.run_number, since=args.since, until=args.until, **names)
-    with open_store(args) as store, progress_line() as progress:
+    with open_store(args) as store, ProgressLine() as progress:
         removed = args.format != "table"
         if args.last is None:
             found = store.log(wanted, removed=removed)
@@ -69,8 +69,5 @@ def run(args: Namespace) -> int:
             chunks = map(json_line, entries)
         else:
             chunks = map(str.encode, csv_lines(entries, args.delimiter) if args.format == "csv" else _table(entries))
-        if args.output:
-            write_file(args.output, chunks)
-        else:
-            sys.stdout.buffer.writelines(chunks)
+        write_output(args.output, chunks)
     return 0

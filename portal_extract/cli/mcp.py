@@ -2,19 +2,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from portal_extract.cli.common import config_path, say
+from portal_extract.cli.options import add_access
 
 EXAMPLE = """portal-extract mcp --store /srv/portal/portal-store
 portal-extract mcp --access internal --access HR"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--access",
-        action="append",
-        default=[],
-        metavar="LABEL",
-        help="serve the documents with this label; repeatable; default: the default label alone",
-    )
+    add_access(parser, "serve the documents with this label (default: the default label alone)")
 
 
 def run(args: Namespace) -> int:

@@ -3,6 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from portal_extract.text.decoding import decode
+from portal_extract.text.normalize import VERSION, normalize
+
 EXAMPLE = 'portal-extract normalize "الإجازةُ السنويّة ٣٠ يومًا"\nportal-extract normalize < queries.txt'
 
 
@@ -12,15 +15,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from portal_extract.text.normalize import VERSION, normalize
-
     if args.version:
         print(VERSION)
     elif args.text and args.text != ["-"]:
         print(normalize(" ".join(args.text)))
     else:
-        from portal_extract.text.decoding import decode
-
         lines = decode(sys.stdin.buffer.read()).splitlines()
         sys.stdout.writelines(normalize(line) + "\n" for line in lines)
     return 0

@@ -1,22 +1,21 @@
-"""Arguments and progress that the audit commands share."""
+"""Arguments and output that the audit commands share."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from portal_extract.audit.output import write_file
 from portal_extract.audit.store import Store
 from portal_extract.cli.common import config_of, config_path, say, write_jsonl
-from portal_extract.cli.progress import ProgressLine
 from portal_extract.config import Config
 
 T = TypeVar("T")
-_LARGEST = 10**15
 
 
-def number(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) > _LARGEST:
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to {_LARGEST:,}")
+def number(text: str, largest: int = 10**15) -> int:
+    if not text.strip().isdecimal() or int(text) > largest:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to {largest:,}")
     return int(text)
 
 
@@ -41,10 +40,8 @@ def add_version(parser: ArgumentParser) -> None:
     when.add_argument("--run", dest="run_number", type=number, metavar="RUN", help="as it stood after this run")
 
 
-def add_access(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--access", action="append", default=[], metavar="LABEL", help="only documents with this label; repeatable"
-    )
+def add_access(parser: ArgumentParser, effect: str = "only documents with this label") -> None:
+    parser.add_argument("--access", action="append", default=[], metavar="LABEL", help=f"{effect}; repeatable")
 
 
 def open_store(args: Namespace) -> Store:
@@ -65,12 +62,10 @@ def given_config(args: Namespace) -> Config | None:
     return config_of(args) if config_path(args) else None
 
 
-@contextmanager
-def progress_line() -> Iterator[Callable[[str, int, int], None]]:
-    line = ProgressLine()
-    try:
-        yield lambda stage, done, total: line.update(
-            f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}"
-        )
-    finally:
-        line.clear()
+def write_output(path: str | None, chunks: Iterable[bytes]) -> None:
+    """To the file that --output names, or else to stdout."""
+    if path:
+        write_file(path, chunks)
+    else:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.flush()

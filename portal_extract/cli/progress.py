@@ -4,6 +4,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
+from typing import Self
 
 from portal_extract.cli.common import printable, say
 
@@ -25,6 +26,15 @@ class ProgressLine:
         text = printable(text)[: shutil.get_terminal_size().columns - 1]
         print(f"\r{text:{self._width}}", end="", file=sys.stderr, flush=True)
         self._width = len(text)
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        self.update(f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.clear()
 
     def pages_of(self, name: str) -> Callable[[int, int], None]:
         return lambda done, total: self.update(f"page {done} of {total}: {name}")

@@ -3,7 +3,8 @@ from argparse import ArgumentParser, Namespace
 from portal_extract.audit.replay import Replay, Replayed
 from portal_extract.cli.common import NEEDS_A_PERSON, say
 from portal_extract.cli.layout import counted, show_changes
-from portal_extract.cli.options import add_format, given_config, open_store, progress_line, show_records
+from portal_extract.cli.options import add_format, given_config, open_store, show_records
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.config import with_main
 
 EXAMPLE = """portal-extract replay
@@ -40,7 +41,7 @@ def _summarise(replay: Replay) -> None:
 
 
 def run(args: Namespace) -> int:
-    with open_store(args) as store, progress_line() as progress:
+    with open_store(args) as store, ProgressLine() as progress:
         config = with_main(given_config(args) or store.config(), args.main)
         replay = store.replay(config, args.patterns, apply=args.apply, progress=progress)
     show_records(args, replay.changes, lambda each: show_changes(_heading(each), each.url, each.notes, each.sections))

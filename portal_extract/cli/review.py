@@ -1,16 +1,19 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import NEEDS_A_PERSON, config_path, say, show, write_jsonl
-from portal_extract.cli.layout import counted, indented, one_line, styled
-from portal_extract.cli.options import add_format, given_config, open_store
+from portal_extract.audit.output import write_file
+from portal_extract.audit.store import Store
+from portal_extract.cli.common import NEEDS_A_PERSON, config_path, say, show
+from portal_extract.cli.layout import abridged, counted, indented, one_line, styled
+from portal_extract.cli.options import add_format, given_config, open_store, show_records
+from portal_extract.config.editing import with_lines
 from portal_extract.errors import UsageError
 from portal_extract.store.views import LogFilter
+from portal_extract.text.decoding import decode
 from portal_extract.utils import urls
 
 if TYPE_CHECKING:
     from portal_extract.audit.review import Group
-    from portal_extract.audit.store import Store
 
 EXAMPLE = """portal-extract review
 portal-extract review '/regulations/hr/*' --all
@@ -38,11 +41,9 @@ def configure(parser: ArgumentParser) -> None:
 def _describe(group: "Group", *, in_full: bool) -> None:
     count = f"{counted(len(group.cases), 'document')} in " if len(group.cases) > 1 else ""
     print(styled(f"{'hint, ' * group.hint}{group.title}: {count}{one_line(group.pattern)}", "bold"))
-    listed = group.cases if in_full else group.cases[:_LISTED]
-    for case in listed:
-        show(f"  {one_line(urls.readable(case.url))}: {one_line(case.message)} (since run {case.since_run})")
-    if len(listed) < len(group.cases):
-        show(f"  and {len(group.cases) - len(listed):,} more; --all lists them")
+    lines = (f"{urls.readable(case.url)}: {case.message} (since run {case.since_run})" for case in group.cases)
+    most = len(group.cases) if in_full else _LISTED
+    show("\n".join(abridged([f"  {one_line(line)}" for line in lines], most, "; --all lists them")))
     if group.suggestion and not group.hint:
         show(f"  {one_line(group.suggestion.note)}")
     else:
@@ -54,7 +55,7 @@ def _describe(group: "Group", *, in_full: bool) -> None:
     show()
 
 
-def _decide(store: "Store", args: Namespace) -> int:
+def _decide(store: Store, args: Namespace) -> int:
     if args.reopen:
         done, run = "reopened", store.reopen(args.reopen, args.note)
     elif args.accept:
@@ -74,11 +75,7 @@ def _decide(store: "Store", args: Namespace) -> int:
     return 0
 
 
-def _write(store: "Store", args: Namespace) -> int:
-    from portal_extract.audit.output import write_file
-    from portal_extract.config.editing import with_lines
-    from portal_extract.text.decoding import decode
-
+def _write(store: Store, args: Namespace) -> int:
     if (path := config_path(args)) is None:
         raise UsageError("there is no portal.toml here to write to; name it with --config")
     groups = [group for group in store.review(given_config(args), args.url) if group.title == args.write]
@@ -107,11 +104,7 @@ def run(args: Namespace) -> int:
         if args.write:
             return _write(store, args)
         groups = store.review(given_config(args), args.url)
-    if args.format == "jsonl":
-        write_jsonl(groups)
-    else:
-        for group in groups:
-            _describe(group, in_full=args.all)
+    show_records(args, groups, lambda group: _describe(group, in_full=args.all))
     cases = sum(len(group.cases) for group in groups if not group.hint)
     say(f"{counted(cases, 'open case')}, {counted(sum(group.hint for group in groups), 'hint')}")
     return NEEDS_A_PERSON if cases else 0

@@ -1,10 +1,11 @@
 import secrets
 from argparse import ArgumentParser, Namespace
+from itertools import count
 
 from portal_extract.audit.sample import Sample
-from portal_extract.cli.common import say, show, write_jsonl
+from portal_extract.cli.common import say, show
 from portal_extract.cli.layout import counted, indented, place, styled
-from portal_extract.cli.options import add_access, add_format, number, open_store
+from portal_extract.cli.options import add_access, add_format, number, open_store, show_records
 from portal_extract.utils import urls
 
 EXAMPLE = """portal-extract sample
@@ -35,11 +36,8 @@ def run(args: Namespace) -> int:
     with open_store(args) as store:
         run_number = store.status(runs=0).run if args.run_number is None else args.run_number
         samples = store.sample(args.count, seed, args.access, run_number)
-    if args.format == "jsonl":
-        write_jsonl(samples)
-    else:
-        for position, sample in enumerate(samples, 1):
-            _describe(position, sample)
+    positions = count(1)
+    show_records(args, samples, lambda sample: _describe(next(positions), sample))
     short = ", which is all there are" if len(samples) < args.count else ""
     say(f"{counted(len(samples), 'paragraph')}{short}; `--run {run_number} --seed {seed}` picks them again")
     return 0

@@ -3,7 +3,8 @@ from argparse import ArgumentParser, Namespace
 from portal_extract.audit.search import Hit
 from portal_extract.cli.common import printable, say, show
 from portal_extract.cli.layout import place, styled
-from portal_extract.cli.options import add_access, add_format, number, open_store, progress_line, show_records
+from portal_extract.cli.options import add_access, add_format, number, open_store, show_records
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.utils import urls
 
 EXAMPLE = """portal-extract search كم مدة إشعار الاستقالة؟
@@ -36,7 +37,7 @@ def _describe(hit: Hit) -> None:
 def run(args: Namespace) -> int:
     with open_store(args) as store:
         if args.reindex:
-            with progress_line() as progress:
+            with ProgressLine() as progress:
                 store.reindex(progress)
             say("the search index was rebuilt")
             if not args.query:

@@ -1,23 +1,20 @@
 """Open the local audit site."""
 
 import signal
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from portal_extract.cli.common import config_of, config_path, say
+from portal_extract.cli.options import number
 from portal_extract.web.server import serve
 
 EXAMPLE = "portal-extract serve\nportal-extract serve --store demo-store --port 8765"
 
 
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)
-
-
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=_port, default=0, help="on 127.0.0.1; default: any free one")
+    parser.add_argument(
+        "--port", type=lambda text: number(text, 65535), default=0, help="on 127.0.0.1; default: any free one"
+    )
 
 
 def run(args: Namespace) -> int:

@@ -4,12 +4,11 @@ from argparse import ArgumentParser, Namespace
 from msgspec.structs import asdict, replace
 
 from portal_extract.audit.history import ShownDocument
-from portal_extract.audit.output import write_file
 from portal_extract.audit.reading import only_article
 from portal_extract.audit.store import Store
 from portal_extract.cli.common import NEEDS_A_PERSON, describe_removals, show, write_jsonl
 from portal_extract.cli.layout import indented, show_fields
-from portal_extract.cli.options import add_format, add_version, open_store
+from portal_extract.cli.options import add_format, add_version, open_store, write_output
 from portal_extract.errors import UsageError
 from portal_extract.store.views import LogEntry, Version
 from portal_extract.text.render import plain_text
@@ -41,11 +40,7 @@ def _write_bytes(store: Store, shown: ShownDocument, args: Namespace) -> None:
         raise UsageError(f"no bytes of {args.url} had been stored by then")
     if not args.output and sys.stdout.isatty():
         raise UsageError("the original bytes could upset a terminal; add --output FILE")
-    data = store.source(holder.snapshot).data
-    if args.output:
-        write_file(args.output, [data])
-    else:
-        sys.stdout.buffer.write(data)
+    write_output(args.output, [store.source(holder.snapshot).data])
 
 
 def _list_versions(versions: list[Version]) -> None:
@@ -84,11 +79,8 @@ def _describe(shown: ShownDocument, form: str) -> None:
 
 
 def _explain(store: Store, shown: ShownDocument) -> None:
-    delivered = (
-        store.evidence(shown.version.snapshot, shown.version.extraction)
-        if shown.version and not shown.erased_by
-        else None
-    )
+    version = None if shown.erased_by else shown.version
+    delivered = store.evidence(version.snapshot, version.extraction) if version else None
     if delivered:
         show(f"\n--- Dropped from this version ---\n{describe_removals(delivered.removed)}")
     if not shown.fetch or not shown.fetch.snapshot:

@@ -1,10 +1,10 @@
 """The end of a run, for people: the counts, then the problems by cause, each with what to do."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
-from portal_extract.publish.report import DELIVERED, RunReport
-from portal_extract.reasons import Reason
+from portal_extract.cli.layout import abridged
+from portal_extract.publish.report import DELIVERED, Amendment, RunReport
 from portal_extract.store.records import Case
 from portal_extract.utils.urls import readable
 
@@ -27,7 +27,7 @@ def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> s
     lines = [f"Run {report.run} {report.outcome}: {', '.join(figures)}."]
     if with_cases:
         lines += [f"  {report.message}"] if report.message else []
-        lines += [*_amendments(report), *_relabelled(report), *_cases(report.urgent_cases), *_coverage(report)]
+        lines += [*_changes(report), *_cases(report.urgent_cases), *_coverage(report)]
         if pages := len(report.with_new_volatile_lines):
             lines += [f"\nPages with lines that move by themselves, left out from now on: {pages:,} (see `review`)."]
         if waiting := sum(case.url in report.waiting for case in report.cases):
@@ -42,39 +42,29 @@ def describe_run(report: RunReport, store: str, *, with_cases: bool = True) -> s
     return "\n".join(lines)
 
 
-def _amendments(report: RunReport) -> Iterator[str]:
+def _changes(report: RunReport) -> Iterator[str]:
     arrived = {each.moved_to for each in report.amendments}
     lists_new = report.counts.new <= _AMENDMENTS
     amended = [each for each in report.amendments if each.change != "new" or (lists_new and each.url not in arrived)]
-    for each in amended[:_AMENDMENTS]:
-        if each.moved_to:
-            yield f"  {'moved':8}{readable(each.url)} to {readable(each.moved_to)}"
-        else:
-            yield f"  {each.change:8}{readable(each.url)}{_CAUSES.get(each.cause or '', '')}"
-    if len(amended) > _AMENDMENTS:
-        yield f"  and {len(amended) - _AMENDMENTS:,} more: `portal-extract diff --since {report.run - 1}`"
-
-
-def _relabelled(report: RunReport) -> Iterator[str]:
-    for each in report.relabelled[:_AMENDMENTS]:
-        yield f"  {'label':8}{readable(each.url)}: from {each.before} to {each.after}"
-    if len(report.relabelled) > _AMENDMENTS:
-        yield f"  and {len(report.relabelled) - _AMENDMENTS:,} more: `portal-extract diff --since {report.run - 1}`"
+    labels = [f"  {'label':8}{readable(each.url)}: from {each.before} to {each.after}" for each in report.relabelled]
+    for lines in (list(map(_amendment, amended)), labels):
+        yield from abridged(lines, _AMENDMENTS, f": `portal-extract diff --since {report.run - 1}`")
     if pages := report.with_teasers:
         others = f" and {len(pages) - 1:,} more" * (len(pages) > 1)
         yield f"  Quotations of restricted documents are dropped from {readable(pages[0])}{others}."
 
 
+def _amendment(amendment: Amendment) -> str:
+    if amendment.moved_to:
+        return f"  {'moved':8}{readable(amendment.url)} to {readable(amendment.moved_to)}"
+    return f"  {amendment.change:8}{readable(amendment.url)}{_CAUSES.get(amendment.cause or '', '')}"
+
+
 def _cases(cases: list[Case]) -> Iterator[str]:
-    by_reason: defaultdict[Reason, list[Case]] = defaultdict(list)
-    for case in cases:
-        by_reason[case.reason].append(case)
-    for reason, group in sorted(by_reason.items(), key=lambda entry: -len(entry[1])):
-        yield f"\n{reason} ({len(group):,}). {reason.advice}"
-        for case in group[:_EXAMPLES]:
-            yield f"  {readable(case.url)}: {case.message}"
-        if len(group) > _EXAMPLES:
-            yield f"  and {len(group) - _EXAMPLES:,} more: `portal-extract review`"
+    for reason, count in Counter(case.reason for case in cases).most_common():
+        yield f"\n{reason} ({count:,}). {reason.advice}"
+        lines = [f"  {readable(case.url)}: {case.message}" for case in cases if case.reason == reason]
+        yield from abridged(lines, _EXAMPLES, ": `portal-extract review`")
 
 
 def _coverage(report: RunReport) -> Iterator[str]:

@@ -6,7 +6,8 @@ from msgspec.structs import asdict
 from portal_extract.audit.bundle.verifier import BundleVerdict, verify_bundle
 from portal_extract.cli.common import show, write_jsonl
 from portal_extract.cli.layout import counted, one_line
-from portal_extract.cli.options import add_format, open_store, progress_line
+from portal_extract.cli.options import add_format, open_store
+from portal_extract.cli.progress import ProgressLine
 from portal_extract.store.integrity import Verdict
 from portal_extract.utils import urls
 
@@ -67,7 +68,7 @@ def run(args: Namespace) -> int:
         verdict = verify_bundle(args.bundle, args.head)
         describe = partial(_describe_bundle, verdict)
     else:
-        with open_store(args) as store, progress_line() as progress:
+        with open_store(args) as store, ProgressLine() as progress:
             verdict = store.verify(args.head, progress)
         describe = partial(_describe, verdict)
     if args.format == "jsonl":

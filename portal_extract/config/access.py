@@ -44,8 +44,8 @@ class Connection(Struct, frozen=True, forbid_unknown_fields=True):
             _check_url("proxy", self.proxy)
         if not self.client_cert and (self.client_key or self.client_password_env or self.client_password_file):
             raise ValueError("a client key needs its certificate: add client_cert")
-        _check_source(self, "client_password", needed=False)
-        _check_source(self, "proxy_password", needed=bool(self.proxy_username))
+        check_source(self, "client_password", needed=False)
+        check_source(self, "proxy_password", needed=bool(self.proxy_username))
         if not self.proxy_username and (self.proxy_password_env or self.proxy_password_file):
             raise ValueError("a proxy password needs proxy_username")
 
@@ -102,10 +102,11 @@ class Auth(Struct, frozen=True, forbid_unknown_fields=True):
             if key in keys and not getattr(self, key):
                 raise ValueError(f'kind "{self.kind}" needs {key}')
         for secret in ("password", "token", "cookies"):
-            _check_source(self, secret, needed=f"{secret}_env" in keys)
+            check_source(self, secret, needed=f"{secret}_env" in keys)
 
 
-def _check_source(table: Struct, secret: str, *, needed: bool) -> None:
+def check_source(table: Struct, secret: str, *, needed: bool) -> None:
+    """A secret comes from a variable or from a file."""
     variable, file = getattr(table, f"{secret}_env"), getattr(table, f"{secret}_file")
     if variable and file:
         raise ValueError(f"give {secret}_env or {secret}_file, not both")

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, fields, replace
 
 from portal_extract.config.rules import is_open
 from portal_extract.config.schema import Config, Fetch, Rule
@@ -61,9 +61,7 @@ def parse_config(table: dict[str, Any], folder: Path = Path()) -> Config:
         elif cause == "Expected `array`, got `object`":
             cause = f"it takes a list; a table that may repeat is written [[{place}]]"
         raise ConfigError(f"{place}: {cause}" if place else cause) from None
-    _check_patterns(config)
-    _check_words(config)
-    _check_selectors(config)
+    _check_values(config, "")
     _check_audiences(config)
     if config.preset is not None and config.preset.lower() not in preset_names():
         raise ConfigError(f"preset: there is no {config.preset!r}; {_nearest(config.preset, preset_names())}")
@@ -93,7 +91,7 @@ def with_main(config: Config, main: str | None) -> Config:
     """The config with a first rule that sets `main` for every page."""
     if main is None:
         return config
-    _check_selector(main, "--main")
+    _check_value("main", main, "--main")
     return replace(config, rule=(Rule(name="--main", main=main), *config.rule))
 
 
@@ -139,43 +137,35 @@ def _language(tag: str) -> str:
     return tag[:2].lower()
 
 
-def _check_patterns(config: Config) -> None:
-    lists = ("include", "exclude", "allow", "ignore_stylesheets", "ignore_scripts")
-    places = {key: getattr(config, key) for key in lists}
-    for key in ("rule", "expect"):
-        places |= {f"{key}[{n}].match": (entry.match,) for n, entry in enumerate(getattr(config, key), 1)}
-    for place, patterns in places.items():
-        for pattern in patterns:
-            if not pattern.startswith(("/", "*", "http://", "https://")):
-                raise ConfigError(f"{place}: {pattern!r} can match no URL; start it with /, * or a scheme")
-            if re.fullmatch(r"https?://[^/*]*", pattern):
-                raise ConfigError(f"{place}: {pattern!r} can match no URL; for the whole site, end it with /*")
+def _check_values(table: msgspec.Struct, place: str) -> None:
+    if isinstance(table, Rule) and table.when and table.render is not None:
+        raise ConfigError(f"{place.rstrip('.')}: render cannot depend on when, since it is needed before the fetch")
+    for key, value in asdict(table).items():
+        for number, each in enumerate(value if isinstance(value, tuple) else [value], 1):
+            if isinstance(each, msgspec.Struct):
+                _check_values(each, f"{place}{key}." if each is value else f"{place}{key}[{number}].")
+            elif isinstance(each, str):
+                _check_value(key, each, place + key)
 
 
-def _check_words(config: Config) -> None:
-    labels = {f"rule[{n}].access_level": rule.access_level for n, rule in enumerate(config.rule, 1)}
-    labels |= {f"audience[{n}].access_level": each.access_level for n, each in enumerate(config.audience, 1)}
-    for place, label in {"access_level": config.access_level, **labels}.items():
-        if label is not None and (not label or label != label.strip()):
-            raise ConfigError(f"{place}: a label may not be empty, nor start or end with a space")
-    for number, expect in enumerate(config.expect, 1):
-        if not all(phrase.strip() for phrase in expect.contains + expect.absent):
-            raise ConfigError(f"expect[{number}]: a phrase is empty")
+def _check_value(key: str, text: str, place: str) -> None:
+    """A key's name says what it holds, in whichever table it stands."""
+    if key in ("match", "include", "exclude", "allow", "ignore_stylesheets", "ignore_scripts"):
+        if not text.startswith(("/", "*", "http://", "https://")):
+            raise ConfigError(f"{place}: {text!r} can match no URL; start it with /, * or a scheme")
+        if re.fullmatch(r"https?://[^/*]*", text):
+            raise ConfigError(f"{place}: {text!r} can match no URL; for the whole site, end it with /*")
+    elif key == "access_level" and (not text or text != text.strip()):
+        raise ConfigError(f"{place}: a label may not be empty, nor start or end with a space")
+    elif key in ("contains", "absent") and not text.strip():
+        raise ConfigError(f"{place}: a phrase is empty")
+    elif key in ("when", "main", "title", "date", "drop", "keep") or (text and key in ("logged_in", "form")):
+        from portal_extract.readers.html.css.rule_selectors import check_selector
 
-
-def _check_selectors(config: Config) -> None:
-    for number, rule in enumerate(config.rule, 1):
-        if rule.when and rule.render is not None:
-            raise ConfigError(f"rule[{number}]: render cannot depend on when, since it is needed before the fetch")
-        for key in ("when", "main", "title", "date", "drop", "keep"):
-            value = getattr(rule, key)
-            for selector in (value,) if isinstance(value, str) else value or ():
-                _check_selector(selector, f"rule[{number}].{key}")
-    accounts = {f"audience[{number}].auth": each.auth for number, each in enumerate(config.audience, 1)}
-    for place, auth in {"auth": config.auth, **accounts}.items():
-        for key in ("logged_in", "form"):
-            if selector := getattr(auth, key, ""):
-                _check_selector(selector, f"{place}.{key}")
+        try:
+            check_selector(text)
+        except ValueError as error:
+            raise ConfigError(f"{place}: {error}") from None
 
 
 def _check_audiences(config: Config) -> None:
@@ -188,12 +178,3 @@ def _check_audiences(config: Config) -> None:
             raise ConfigError(f"{place}: {label!r} restricts nothing; the account of the widest audience is [auth]")
         if labels.count(label) > 1:
             raise ConfigError(f"{place}: another audience has the label {label!r}; give each its own")
-
-
-def _check_selector(selector: str, place: str) -> None:
-    from portal_extract.readers.html.css.rule_selectors import check_selector
-
-    try:
-        check_selector(selector)
-    except ValueError as error:
-        raise ConfigError(f"{place}: {error}") from None

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from portal_extract.config.access import check_source
+
 # 04:00 is after any daylight saving change. systemd would skip a run whose time does not exist that day.
 _NIGHTLY = "0 4 * * *"
 _NICKNAMES = {
@@ -41,10 +43,7 @@ class Notify(Struct, frozen=True, forbid_unknown_fields=True):
     urls_file: Path | None = None
 
     def __post_init__(self) -> None:
-        if self.urls_env and self.urls_file:
-            raise ValueError("give urls_env or urls_file, not both")
-        if self.urls_env and not (self.urls_env.isidentifier() and self.urls_env.isascii()):
-            raise ValueError('urls_env is the name of an environment variable, such as "PORTAL_NOTIFY"')
+        check_source(self, "urls", needed=False)
 
 
 def _check_cron(expression: str) -> None:

@@ -15,7 +15,7 @@ from portal_extract.model import MEGABYTE, Document, Removal
 from portal_extract.readers import formats
 
 T = TypeVar("T")
-Present = Callable[[Document, list[Removal]], T]
+Present = Callable[[Document, list[Removal], Input | None], T]
 
 
 @cache
@@ -29,12 +29,12 @@ def stop_workers() -> None:
     _pool.cache_clear()
 
 
-def document_alone(document: Document, removed: list[Removal]) -> Document:
+def document_alone(document: Document, removed: list[Removal], item: Input | None) -> Document:
     return document
 
 
 def _extract_and_present(item: Input, config: Config, present: Present[T]) -> T:
-    return present(*extract_input(item, config))
+    return present(*extract_input(item, config), item)
 
 
 def extract_all(
@@ -43,7 +43,7 @@ def extract_all(
     present: Present[T],
     progress: Callable[[str], Progress] | None = None,
 ) -> Iterator[T]:
-    """`present(document, removed)` for each item, in order. It runs in the worker, so it must be picklable."""
+    """`present(document, removed, input)` for each item, in order. It runs in the worker, so it must be picklable."""
     pool = _pool(os.getpid())
     pending: deque[tuple[str, Future[T]]] = deque()
     quick_bytes = MEGABYTE // 2  # until this much markup is read, starting a worker would cost more than it saves
@@ -53,12 +53,12 @@ def extract_all(
         try:
             return interruptible_result(future)
         except DocumentError as error:
-            return present(refused(name, error.problem), [])
+            return present(refused(name, error.problem), [], None)
 
     for item in items:
         future: Future[T] = Future()
         if isinstance(item, Document):
-            future.set_result(present(item, []))
+            future.set_result(present(item, [], None))
         elif (
             item.media_type in (formats.HTML, formats.TEXT)
             and not any(sheet.is_picture for sheet in item.source.sheets.values())

@@ -21,7 +21,7 @@ START = 'start_urls = ["https://intranet.example/"]\n'
         ('include = ["regulations/*"]', "can match no URL"),
         ('[[rule]]\nmatch = "https://hr.example"', "end it with /*"),
         ('[[rule]]\naccess_level = ""', "rule[1].access_level: a label may not be empty"),
-        ('[[expect]]\nmatch = "/a"\ncontains = [""]', "expect[1]: a phrase is empty"),
+        ('[[expect]]\nmatch = "/a"\ncontains = [""]', "expect[1].contains: a phrase is empty"),
         ('exclude = "/a"', "exclude: it takes a list"),
         ('[rule]\nmatch = "/a"', "[[rule]]"),
         ('languages = ["Arabic"]', "two-letter code"),
