@@ -6,7 +6,7 @@ _ONE_TERM = re.compile(r"[\w.,٫]*|\([^()]*\)")
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 # The code point of zero in each script.
 _ZEROS = {"decimal": 0x30, "arabic-indic": 0x660, "persian": 0x6F0, "urdu": 0x6F0, "devanagari": 0x966, "thai": 0xE50}
-_ALPHABETS = {
+ALPHABETS = {
     "lower-alpha": _LATIN,
     "lower-latin": _LATIN,
     "upper-alpha": _LATIN.upper(),
@@ -22,15 +22,15 @@ _ROMAN = (
     *((1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"), (40, "XL")),
     *((10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")),
 )
-STYLES = frozenset({*_ZEROS, *_ALPHABETS, "decimal-leading-zero", "lower-roman", "upper-roman"})
+STYLES = frozenset({*_ZEROS, *ALPHABETS, "decimal-leading-zero", "lower-roman", "upper-roman"})
 
 
 def format_number(number: int, style: str) -> str:
     """An unknown style, or a number outside its range, gives decimal digits, as in CSS."""
     if style in _ZEROS:
         return str(number).translate({0x30 + digit: _ZEROS[style] + digit for digit in range(10)})
-    if style in _ALPHABETS and number > 0:
-        return _alphabetic(number, _ALPHABETS[style])
+    if style in ALPHABETS and number > 0:
+        return _alphabetic(number, ALPHABETS[style])
     if style in ("lower-roman", "upper-roman") and 0 < number < 4000:
         return _roman(number) if style == "upper-roman" else _roman(number).lower()
     if style == "decimal-leading-zero":

@@ -5,7 +5,6 @@ from functools import partial
 from portal_extract.errors import DocumentError
 from portal_extract.model import Options, Reading, Source
 from portal_extract.readers import containers, formats
-from portal_extract.readers.office.legacy.damage import check_container
 from portal_extract.readers.office.ooxml.budget import Budget
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.own_pictures import OriginalFile
@@ -35,7 +34,6 @@ def read_office(
 
         return read_html(*as_page(source, media_type, options))
     budget = budget or Budget(options.limits)
-    check_container(source.data, media_type)
     data, transcript = source.data, transcript or Transcript(enabled=False)
     original = None if media_type in _NATIVE else OriginalFile(data, options.limits)
     findings = Findings(options, budget, transcript, original, partial(_read_merged, options=options, budget=budget))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from portal_extract.readers.office.drawing.covers import CoverKind, cover_kind
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.drawing.paint import Palette
 from portal_extract.readers.office.excel.cells import Worksheet
 from portal_extract.readers.office.excel.references import LAST_COLUMN, Area
@@ -20,49 +21,37 @@ _COVERED_SHARE = 0.5  # of a cell's width; a logo often lies on the empty end of
 _STRIKE_BAND = 0.3  # of a row's height, on each side of its middle; a line further out is a border
 
 
-class SheetBox(NamedTuple):
-    top: float
-    left: float
-    bottom: float
-    right: float
-
-
 class SheetCover(NamedTuple):
-    box: SheetBox
+    box: Frame
     kind: CoverKind
     depth: int  # later anchors lie over earlier ones
 
-    def hides(self, other: SheetBox, edge: float = 0) -> bool:
-        box = self.box
-        is_high = box.top <= other.top + edge and box.bottom >= other.bottom - edge
-        is_wide = box.left <= other.left + edge and box.right >= other.right - edge
-        return self.kind is not CoverKind.LINE and is_high and is_wide
+    def hides(self, other: Frame, edge: float = 0) -> bool:
+        return self.kind is not CoverKind.LINE and self.box.holds(other, edge)
 
-    def touches(self, cell: SheetBox) -> bool:
-        box, middle = self.box, (cell.top + cell.bottom) / 2
+    def touches(self, cell: Frame) -> bool:
         band = _STRIKE_BAND if self.kind is CoverKind.LINE else 0
-        least = _COVERED_SHARE * (cell.right - cell.left) if self.kind is CoverKind.OPAQUE else _MASKED_SHARE
-        shared = min(box.right, cell.right) - max(box.left, cell.left)
-        return box.top - band < middle < box.bottom + band and shared >= least
+        least = _COVERED_SHARE * cell.width if self.kind is CoverKind.OPAQUE else _MASKED_SHARE
+        return self.box.is_level_with(cell, band) and self.box.shared_width(cell) >= least
 
 
-def anchor_box(anchor: Node, sheet: Worksheet) -> SheetBox | None:
+def anchor_box(anchor: Node, sheet: Worksheet) -> Frame | None:
     """None for a shape that is not anchored to a cell."""
     start, end = anchor.find(XDR + "from"), anchor.find(XDR + "to")
     if start is None:
         return None
     if end is not None:
-        return SheetBox(*_corner(start, sheet), *_corner(end, sheet))
+        return Frame(*_corner(start, sheet), *_corner(end, sheet))
     width, height = (integer(attribute(anchor, XDR + "ext", side)) for side in ("cx", "cy"))
-    return SheetBox(*_corner(start, sheet), *_corner(start, sheet, height, width))
+    return Frame(*_corner(start, sheet), *_corner(start, sheet, height, width))
 
 
 def _corner(corner: Node, sheet: Worksheet, height: int = 0, width: int = 0) -> tuple[float, float]:
     """The point that lies this far below and after a corner."""
     row, column, down, across = (integer(corner.findtext(XDR + key)) for key in ("row", "col", "rowOff", "colOff"))
     return (
-        _advance(row + 1, down, height, sheet.height),
         _advance(column + 1, across, width, lambda number: sheet.width(number) * _POINTS_PER_CHARACTER),
+        _advance(row + 1, down, height, sheet.height),
     )
 
 
@@ -85,11 +74,11 @@ def covers_in(drawing: Node, part: Part, sheet: Worksheet, palette: Palette) -> 
             yield SheetCover(box, kind, depth)
 
 
-def cell_box(cell: Area) -> SheetBox:
-    return SheetBox(cell.top, cell.left, cell.bottom + 1, cell.right + 1)
+def cell_box(cell: Area) -> Frame:
+    return Frame(cell.left, cell.top, cell.right + 1, cell.bottom + 1)
 
 
-def with_overflow(cell: Area, text: str, sheet: Worksheet, next_filled: int) -> SheetBox:
+def with_overflow(cell: Area, text: str, sheet: Worksheet, next_filled: int) -> Frame:
     """Long text runs on over the empty cells before the column `next_filled`."""
     lines = max(sheet.height(cell.top) // _LINE_HEIGHT, 1)
     right, room = cell.right + 1, sheet.width(cell.left)

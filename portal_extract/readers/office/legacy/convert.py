@@ -13,7 +13,7 @@ from typing import NamedTuple
 from portal_extract.errors import refusal
 from portal_extract.extraction.workers import report_progress
 from portal_extract.readers import containers
-from portal_extract.readers.office.legacy.damage import encrypted, is_locked_workbook, is_word_6
+from portal_extract.readers.office.legacy.damage import check_container, encrypted, is_locked_workbook, is_word_6
 from portal_extract.readers.office.legacy.list_digits import TRUE_DIGITS
 from portal_extract.readers.office.legacy.opendocument import as_last_shown
 from portal_extract.readers.office.ooxml.findings import Findings
@@ -72,6 +72,7 @@ def find_libreoffice() -> str | None:
 
 def convert(data: bytes, media_type: str, findings: Findings, need: str = "") -> tuple[bytes, str]:
     """The file as OOXML, and its new type. An XLSX comes back with its formulas calculated."""
+    check_container(data, media_type)
     route = _WORD_6 if media_type == containers.DOC and is_word_6(data) else _ROUTES.get(media_type)
     if route is None:
         raise refusal(Reason.CORRUPT, "the file is damaged, and does not say what kind of document it is")

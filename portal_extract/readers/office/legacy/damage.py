@@ -4,6 +4,8 @@ import io
 import re
 import struct
 
+import olefile
+
 from portal_extract.errors import DocumentError, refusal
 from portal_extract.readers import containers
 from portal_extract.reasons import Reason
@@ -30,8 +32,6 @@ def check_container(data: bytes, media_type: str) -> None:
 
 def is_locked_workbook(data: bytes) -> bool:
     """Excel also encrypts, with a password that it knows, a workbook that is merely protected from changes."""
-    import olefile
-
     with olefile.OleFileIO(io.BytesIO(data)) as storage:
         stream = storage.openstream("Workbook" if storage.exists("Workbook") else "Book")
         while len(header := stream.read(4)) == 4:
@@ -44,8 +44,6 @@ def is_locked_workbook(data: bytes) -> bool:
 
 def is_word_6(data: bytes) -> bool:
     """Whether a .doc file is of Word 6 or Word 95."""
-    import olefile
-
     with olefile.OleFileIO(io.BytesIO(data)) as storage:
         return int.from_bytes(storage.openstream("WordDocument").read(4)[2:], "little") < _WORD_97
 
@@ -61,8 +59,6 @@ def _check_braces(data: bytes) -> None:
 
 
 def _check_storage(data: bytes, media_type: str) -> None:
-    import olefile
-
     if media_type == containers.SOME_OOXML:
         raise encrypted()
     try:

@@ -1,7 +1,7 @@
 """Automatic numbers in the formats that Word and PowerPoint offer."""
 
 from portal_extract.readers.office.ooxml.number_words import cardinal, ordinal, short_ordinal
-from portal_extract.text.numerals import format_number
+from portal_extract.text.numerals import ALPHABETS, format_number
 from portal_extract.text.symbols import UNKNOWN
 
 _CSS_STYLES = {
@@ -15,15 +15,13 @@ _CSS_STYLES = {
     "hindiNumbers": "devanagari",
     "thaiNumbers": "thai",
 }
-# Unlike CSS, Office goes on from z with aa, bb, cc. Each has its style and its number of letters.
-_ALPHABETS = {
-    "lowerLetter": ("lower-alpha", 26),
-    "upperLetter": ("upper-alpha", 26),
-    "arabicAlpha": ("arabic-alpha", 28),
-    "arabicAbjad": ("arabic-abjad", 28),
-}
 _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
+# Unlike CSS, Office goes on from z with aa, bb, cc.
 _SERIES = {
+    "lowerLetter": ALPHABETS["lower-alpha"],
+    "upperLetter": ALPHABETS["upper-alpha"],
+    "arabicAlpha": ALPHABETS["arabic-alpha"],
+    "arabicAbjad": ALPHABETS["arabic-abjad"],
     "chicago": "*†‡§",
     "russianLower": _RUSSIAN,
     "russianUpper": _RUSSIAN.upper(),
@@ -46,11 +44,9 @@ def counter(number: int, style: str, language: str = "") -> str:
         return ""
     if number < 1:
         return str(number)
-    if style in _ALPHABETS:
-        name, size = _ALPHABETS[style]
-        return format_number((number - 1) % size + 1, name) * _repeats(number, size)
     if series := _SERIES.get(style):
-        return series[(number - 1) % len(series)] * _repeats(number, len(series))
+        rounds, place = divmod(number - 1, len(series))
+        return series[place] * (rounds % _MOST_REPEATS + 1)
     if style in _ENCLOSED:
         return chr(ord(_ENCLOSED[style]) + number - 1) if number <= 20 else str(number)
     match style:
@@ -65,10 +61,6 @@ def counter(number: int, style: str, language: str = "") -> str:
         case "hex":
             return f"{number:X}"
     return _custom(number, style.partition(",")[0])
-
-
-def _repeats(number: int, size: int) -> int:
-    return (number - 1) // size % _MOST_REPEATS + 1
 
 
 def _custom(number: int, first: str) -> str:

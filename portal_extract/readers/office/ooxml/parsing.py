@@ -26,7 +26,6 @@ class XmlStream:
     def __init__(self, name: str, chunks: Iterator[bytes], parent_tag: str | None, budget: Budget) -> None:
         self._name = name
         self._chunks = _transitional(chunks)
-        self._parent_tag = parent_tag
         self._budget = budget
         self._held = 0
         self._root: Node | None = None

@@ -1,9 +1,9 @@
 """PowerPoint presentations: the slides that are shown, each a page."""
 
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import P, R, all_text, attribute, integer, is_false
 from portal_extract.readers.office.ooxml.package import Part
-from portal_extract.readers.office.slides.geometry import Frame
 from portal_extract.readers.office.slides.slide import Slide
 from portal_extract.readers.office.slides.templates import Templates, placeholder_type
 from portal_extract.readers.office.transcript import SourceDivider

@@ -1,28 +1,8 @@
 """Where shapes lie on a slide."""
 
-from typing import NamedTuple, Self
-
 from portal_extract.readers.office.drawing.covers import HALF_TURN
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.ooxml.markup import A, Node, P, attribute, integer
-
-
-class Frame(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def area(self) -> float:
-        return (self.right - self.left) * (self.bottom - self.top)
-
-    def meets(self, other: Self) -> bool:
-        is_level = self.top <= other.bottom and other.top <= self.bottom
-        return is_level and self.left <= other.right and other.left <= self.right
-
-    def holds(self, other: Self) -> bool:
-        is_high = self.top <= other.top and self.bottom >= other.bottom
-        return is_high and self.left <= other.left and self.right >= other.right
 
 
 def transform_of(shape: Node) -> Node | None:
@@ -50,8 +30,7 @@ def placed(frame: Frame | None, groups: tuple[Node, ...]) -> Frame | None:
             continue
         if any(transform.get(name, "0") not in ("0", "false") for name in ("rot", "flipH", "flipV")):
             return None
-        across = (outer.right - outer.left) / (inner.right - inner.left)
-        down = (outer.bottom - outer.top) / (inner.bottom - inner.top)
+        across, down = outer.width / inner.width, outer.height / inner.height
         left, right = (outer.left + (x - inner.left) * across for x in (frame.left, frame.right))
         top, bottom = (outer.top + (y - inner.top) * down for y in (frame.top, frame.bottom))
         frame = Frame(left, top, right, bottom)

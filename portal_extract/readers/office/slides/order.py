@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT
-from portal_extract.readers.office.slides.geometry import Frame
 
 _MOST_ORDERED = 300  # past this a slide is a map or a diagram, which has no reading order
 _OVERLAP = 5 * EMU_PER_POINT  # a frame has a margin inside, so neighbours may overlap by this much on each side

@@ -6,11 +6,12 @@ from functools import cache
 from msgspec import Struct
 
 from portal_extract.readers.office.drawing.covers import THICKEST_RULE, CoverKind, cover_kind
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.drawing.paint import CLEAR, Palette
 from portal_extract.readers.office.ooxml.colours import UNKNOWN_FILL, WHITE
 from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT, A, Node, P, attribute, integer, is_false, is_true
 from portal_extract.readers.office.ooxml.package import Part
-from portal_extract.readers.office.slides.geometry import Frame, frame_of, is_turned, placed, transform_of
+from portal_extract.readers.office.slides.geometry import frame_of, is_turned, placed, transform_of
 from portal_extract.readers.office.slides.templates import Template
 from portal_extract.readers.office.slides.text_extents import line_frames
 
@@ -89,10 +90,10 @@ class Scene:
 
     def _partial_kind(self, shape: SlideShape, frame: Frame) -> CoverKind | None:
         kind, thickest = self._kind(shape), THICKEST_RULE * EMU_PER_POINT
-        if frame.bottom - frame.top < thickest:
+        if frame.height < thickest:
             return kind and CoverKind.LINE
         # A slanting line on a slide joins two shapes, and a narrow shape covers no letter.
-        return None if kind is CoverKind.LINE or frame.right - frame.left < thickest else kind
+        return None if kind is CoverKind.LINE or frame.width < thickest else kind
 
     def behind(self, shape: SlideShape) -> str:
         """The colour on which a shape's text stands."""
@@ -149,9 +150,7 @@ class Scene:
 
 def _crosses(cover: Frame, line: Frame) -> bool:
     """Whether it lies over the middle of a line, for half of the line's height in width, which is about a letter."""
-    middle, height = (line.top + line.bottom) / 2, line.bottom - line.top
-    shared = min(cover.right, line.right) - max(cover.left, line.left)
-    return shared > height / 2 and cover.top - _STRIKE_BAND * height < middle < cover.bottom + _STRIKE_BAND * height
+    return cover.shared_width(line) > line.height / 2 and cover.is_level_with(line, _STRIKE_BAND * line.height)
 
 
 def _is_opaque_over(shape: SlideShape, frame: Frame) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from portal_extract.model import Element
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.drawing.graphics import GRAPHIC_TAGS, graphic
 from portal_extract.readers.office.drawing.paint import CLEAR
 from portal_extract.readers.office.drawing.text import TextBodyContext, read_text
@@ -10,7 +11,6 @@ from portal_extract.readers.office.ooxml.findings import Findings
 from portal_extract.readers.office.ooxml.markup import EMU_PER_POINT, A, Node, P, all_text, attribute, integer, is_true
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.pictures import Extent, is_picture_object, object_gap, read_picture
-from portal_extract.readers.office.slides.geometry import Frame
 from portal_extract.readers.office.slides.order import reading_order
 from portal_extract.readers.office.slides.scene import Scene, SlideShape
 from portal_extract.readers.office.slides.table_styles import style_fill
@@ -149,5 +149,4 @@ def _pictures_of(shape: Node) -> list[Node]:
 
 
 def _extent(frame: Frame | None) -> Extent:
-    left, top, right, bottom = frame or (0, 0, 0, 0)
-    return Extent((right - left) / EMU_PER_POINT, (bottom - top) / EMU_PER_POINT)
+    return Extent(frame.width / EMU_PER_POINT, frame.height / EMU_PER_POINT) if frame else Extent()

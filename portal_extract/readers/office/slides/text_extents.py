@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.drawing.text import level_of
 from portal_extract.readers.office.ooxml.markup import A, Node, P, all_text, attribute, inherited, integer, is_true
-from portal_extract.readers.office.slides.geometry import Frame
 
 _SIZE_UNIT = 127  # EMUs in a hundredth of a point
 _USUAL_SIZE = 1800
@@ -41,7 +41,7 @@ def _cell_lines(table: Node, frame: Frame) -> Iterator[Frame]:
 
 def _lines(body: Node, frame: Frame, anchor: str, list_styles: list[Node]) -> list[Frame]:
     scale = integer(attribute(body, f"{A}bodyPr/{A}normAutofit", "fontScale"), _FULL_SCALE) / _FULL_SCALE
-    left, room, height = frame.left + _SIDE_INSET, frame.right - frame.left - 2 * _SIDE_INSET, 0.0
+    left, room, height = frame.left + _SIDE_INSET, frame.width - 2 * _SIDE_INSET, 0.0
     lines = []
     for paragraph in body.iterfind(A + "p") if room > 0 else ():
         level = f"{A}lvl{level_of(paragraph)}pPr"
@@ -56,5 +56,5 @@ def _lines(body: Node, frame: Frame, anchor: str, list_styles: list[Node]) -> li
             start = left + (room - width) * share
             lines += [Frame(start, height, start + width, height + _LINE_HEIGHT * em)] if text else []
             height += _LINE_HEIGHT * em
-    top = frame.top + _TOP_INSET + (frame.bottom - frame.top - 2 * _TOP_INSET - height) * _SHARES.get(anchor, 0)
-    return [line._replace(top=line.top + top, bottom=line.bottom + top) for line in lines]
+    top = frame.top + _TOP_INSET + (frame.height - 2 * _TOP_INSET - height) * _SHARES.get(anchor, 0)
+    return [line.lowered(top) for line in lines]

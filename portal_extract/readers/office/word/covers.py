@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from portal_extract.readers.office.drawing.covers import THICKEST_RULE, CoverKind
+from portal_extract.readers.office.drawing.frames import Frame
 from portal_extract.readers.office.ooxml.markup import TWIPS_PER_POINT, Node, W, attribute, contains, integer
 from portal_extract.readers.office.ooxml.package import Part
 from portal_extract.readers.office.word.floats import FLOAT_TAGS, FloatingShape, floats_in
@@ -35,18 +35,12 @@ _LONGEST_STRIKE = 1.5  # times the length of the words: a longer line divides th
 
 class _AnchoredCover(Struct):
     kind: CoverKind
-    left: float  # in points from the left of the column
-    right: float
-    top: float  # from the top of the paragraph to which it is anchored
-    bottom: float
-    passed: list[float]  # the height of the paragraphs since the anchor, by each estimate
+    # By each estimate, in points from the left of the column and the top of the present paragraph.
+    frames: list[Frame]
 
 
 class _TextExtent(Struct):
-    left: float
-    right: float
-    top: float
-    bottom: float
+    frame: Frame
     advance: float  # to the top of the next paragraph
     size: float
 
@@ -64,7 +58,7 @@ class Covers:
     def clear(self) -> list[CoverKind]:
         """Call this where the flow is broken, since the estimates then end. It gives the boxes that reach further."""
         covers, self._covers, self._previous = self._covers, [], None
-        reaching = (cover.kind for cover in covers if cover.bottom > max(cover.passed) + THICKEST_RULE)
+        reaching = (cover.kind for cover in covers if min(frame.bottom for frame in cover.frames) > THICKEST_RULE)
         return [kind for kind in dict.fromkeys(reaching) if kind is not CoverKind.LINE]
 
     def over(self, paragraph: Node, look: ParagraphLook, cell_width: float) -> tuple[str, list[CoverKind]]:
@@ -80,8 +74,8 @@ class Covers:
             if _may_lie_elsewhere(shape, estimates):
                 doubts.append(shape.kind)
             if shape.left is not None and shape.top is not None:
-                sides = shape.left, shape.left + shape.width, shape.top, shape.top + shape.height
-                self._covers.append(cover := _AnchoredCover(shape.kind, *sides, [0, 0]))
+                frame = Frame(shape.left, shape.top, shape.left + shape.width, shape.top + shape.height)
+                self._covers.append(cover := _AnchoredCover(shape.kind, [frame, frame]))
                 if shape.top < 0 and previous and _reaches_up(cover, self._estimates(*previous, width)):
                     doubts.append(shape.kind)
         why = _why_covered(self._covers, estimates)
@@ -94,8 +88,8 @@ class Covers:
         if any(is_inline(holder) for run in runs for holder in run.iterchildren(*SHAPE_HOLDERS)):
             return [kind for kind in self.clear() if kind is CoverKind.MASK]
         for cover in self._covers:
-            cover.passed = [height + text.advance for height, text in zip(cover.passed, estimates, strict=True)]
-        self._covers = [cover for cover in self._covers if cover.passed[0] < cover.bottom]
+            cover.frames = [frame.lowered(-text.advance) for frame, text in zip(cover.frames, estimates, strict=True)]
+        self._covers = [cover for cover in self._covers if cover.frames[0].bottom > 0]
         if look.ends_section or any(attribute(run, W + "br", W + "type") in ("page", "column") for run in runs):
             self.clear()
         return []
@@ -130,7 +124,8 @@ class Covers:
         left = width - start - length if look.is_rtl else start
         top = setting("spacing", "before") / TWIPS_PER_POINT
         advance = top + lines * pitch + setting("spacing", "after") / TWIPS_PER_POINT
-        return _TextExtent(left, left + length, top, top + (lines - 1) * pitch + min(line_height, pitch), advance, size)
+        bottom = top + (lines - 1) * pitch + min(line_height, pitch)
+        return _TextExtent(Frame(left, top, left + length, bottom), advance, size)
 
 
 def _with_tabs_as_spaces(text: str, paragraph: Node, size: float) -> str:
@@ -161,44 +156,41 @@ def _typed(run: Node) -> str:
 
 def _may_lie_elsewhere(shape: FloatingShape, estimates: list[_TextExtent]) -> bool:
     """Whether a shape whose place cannot be followed may be on text. Word anchors it to the nearest paragraph."""
-    text, loose = estimates
+    text, loose = (each.frame for each in estimates)
     is_unplaced = shape.left is None or shape.top is None
     if shape.kind is CoverKind.MASK:
         return is_unplaced or (shape.top or 0) < -THICKEST_RULE
-    if shape.kind is CoverKind.LINE and shape.width > _LONGEST_STRIKE * (loose.right - loose.left):
+    if shape.kind is CoverKind.LINE and shape.width > _LONGEST_STRIKE * loose.width:
         return False
     is_beside = shape.left is not None and (shape.left >= text.right or shape.left + shape.width <= text.left)
-    return is_unplaced and text.left < text.right and not is_beside
+    return is_unplaced and text.width > 0 and not is_beside
 
 
 def _touches(cover: _AnchoredCover, estimates: list[_TextExtent]) -> Iterator[bool]:
     """Whether it lies on a letter, by each estimate."""
-    for passed, text in zip(cover.passed, estimates, strict=True):
-        top, bottom, size, slack = passed + text.top, passed + text.bottom, text.size, _SLACK * text.size
+    for frame, text in zip(cover.frames, estimates, strict=True):
+        top, bottom, size, slack = text.frame.top, text.frame.bottom, text.size, _SLACK * text.size
         if cover.kind is CoverKind.LINE:
-            is_level = cover.bottom > top + _ABOVE_LETTERS * size and cover.top < bottom - _BELOW_LETTERS * size
+            is_level = frame.bottom > top + _ABOVE_LETTERS * size and frame.top < bottom - _BELOW_LETTERS * size
         else:
-            is_level = min(cover.bottom, bottom) - max(cover.top, top) > size - slack
-        yield is_level and min(cover.right, text.right) - max(cover.left, text.left) > slack
+            is_level = min(frame.bottom, bottom) - max(frame.top, top) > size - slack
+        yield is_level and frame.shared_width(text.frame) > slack
 
 
 def _reaches_up(cover: _AnchoredCover, above: list[_TextExtent]) -> bool:
     """Whether it lies on the paragraph before its anchor."""
-    return all(_touches(replace(cover, passed=[-text.advance for text in above]), above))
+    return all(_touches(_AnchoredCover(cover.kind, [cover.frames[0].lowered(text.advance) for text in above]), above))
 
 
-def _hides(cover: _AnchoredCover, estimates: list[_TextExtent]) -> Iterator[bool]:
-    """Whether it lies on all of the text, by each estimate."""
-    for passed, text in zip(cover.passed, estimates, strict=True):
-        slack = _SLACK * text.size
-        is_high = cover.top <= passed + text.top + slack and cover.bottom >= passed + text.bottom - slack
-        yield is_high and cover.left <= text.left + slack and cover.right >= text.right - slack
+def _hides(cover: _AnchoredCover, estimates: list[_TextExtent]) -> bool:
+    """Whether it lies on all of the text, by both estimates."""
+    return all(frame.holds(text.frame, _SLACK * text.size) for frame, text in zip(cover.frames, estimates, strict=True))
 
 
 def _why_covered(covers: list[_AnchoredCover], estimates: list[_TextExtent]) -> str:
-    if estimates[0].left == estimates[0].right:
+    if not estimates[0].frame.width:
         return ""
-    if any(cover.kind is not CoverKind.LINE and all(_hides(cover, estimates)) for cover in covers):
+    if any(cover.kind is not CoverKind.LINE and _hides(cover, estimates) for cover in covers):
         return COVERED
     is_masked = any(cover.kind is CoverKind.MASK and any(_touches(cover, estimates)) for cover in covers)
     return PARTLY_COVERED if is_masked else ""
