@@ -79,7 +79,7 @@ class Opener(Struct, frozen=True, gc=False):
 _KEYWORDS = {
     DivisionKind.ANNEX: "Annex Annexe Appendix Schedule Exhibit Attachment الملحق ملحق المرفق مرفق پیوست ضمیمه",
     DivisionKind.BOOK: "Book Livre الكتاب كتاب کتاب",
-    DivisionKind.PART: "Part Partie الجزء",
+    DivisionKind.PART: "Part Partie الجزء العنوان",
     DivisionKind.TITLE: "Title Titre الباب باب",
     DivisionKind.CHAPTER: "Chapter Chapitre Chap الفصل فصل",
     DivisionKind.SECTION: "Section Sec Sect القسم بخش قسمت",
@@ -174,7 +174,7 @@ def _numbering() -> re.Pattern[str]:
     return re.compile(
         rf"(?:\u0654|\u200c[یي])?\.? *(?:[:–—ـ-] ?(?=\d{{1,4}}(?:$|\t| ?[:–—ـ-](?!\d))))?"
         rf"(?:(?:رقم|شماره|[Nn][o°º]\.?) ?)?(?P<bracket>[(\[/«] ?)?"
-        rf"(?P<number>{figures}|{IN_WORDS}(?:\b|(?<=ة)))(?P<inside> ?{_INSERTED}|(?<=\d)[A-Za-z]\b)?"
+        rf"(?P<number>{figures}|{IN_WORDS}(?:\b|(?<=ة)))(?P<inside> ?{_INSERTED}|(?<=\d)(?:[A-Za-z]\b| [A-Za-z]$))?"
         rf"(?(bracket) ?[)\]/»])(?P<outside>(?(inside)(?!))[ –-]{{0,3}}(?:{_INSERTED}|\((?:bis|م[کك]رر)\)))?"
     )
 

@@ -36,6 +36,11 @@ def ends_sentence(text: str) -> bool:
     return not text[-1:].isalpha() and bool(_AT_END.search(text[-_LONGEST_ENDING:]))
 
 
+def ends_in_colon(text: str) -> bool:
+    """Arabic and Indian drafting add a dash to it."""
+    return text.rstrip(" -–—").endswith(":")
+
+
 def opens_exception(text: str) -> bool:
     """Whether it begins as "However, ..." or "Note: except in ..." does."""
     return bool(_OPENS_EXCEPTION.match(fold(text[:_OPENING])))

@@ -579,3 +579,57 @@ def test_the_caption_of_a_numbered_table_leaves_it_in_its_section():
     table = Element("Table", "Acres\tLots\n40\t3", rows=[["Acres", "Lots"], ["40", "3"]])
     lines = ["Article 1", RULE, "Article 2", RULE, "*Table 5-1", "^Permitted Lots", table, "Ask. " + RULE]
     assert path_of("Ask.", "# Zoning", *lines) == "Zoning > Article 2"
+
+
+def test_a_subject_called_annex_does_not_end_the_chapters():
+    lines = ["Chapter 1", "Article 1", RULE, "Annex", "Article 2", RULE, "Chapter 2", "Article 3", RULE]
+    assert paths(*lines)[-1] == "Chapter 2 > Article 3"
+
+
+def test_side_headings_may_be_in_brackets():
+    lines = ["(مدة العضوية)", "مادة 1", "خمس سنوات.", "(شروط الترشح)", "مادة 2", "بلوغ السن."]
+    assert path_of("شروط الترشح", *lines) == "(شروط الترشح) > مادة 2"
+
+
+def test_plain_lines_name_groups_of_articles_if_there_are_several():
+    def law(names):
+        return [line for n in range(1, 10) for line in (*names.get(n, ()), f"Article {n}", f"Rule {n} applies to all.")]
+
+    names = {3: ["Meetings"], 5: ["Financial matters"], 8: ["Final provisions"]}
+    assert path_of("Rule 6", *law(names)) == "Financial matters > Article 6"
+    assert path_of("Rule 6", *law({5: ["The Minister"]})) == "Article 6"
+
+
+def test_a_sentence_cut_by_line_breaks_gives_no_name():
+    lines = [f"المادة ({number})\nيتألف\nمجلس الإدارة\nمن {number} أعضاء يعينهم الوزير." for number in (1, 2, 3)]
+    assert paths(*lines) == ["المادة (1)", "المادة (2)", "المادة (3)"]
+
+
+def test_the_next_decree_of_a_gazette_starts_its_own_paths():
+    def decree(number):
+        return [f"Décret n° {number} du 2 mai 2019.", "Le Premier ministre,", f"Vu la loi {number},", "Article 1", RULE]
+
+    lines = [*decree(7), "Article 2", RULE, *decree(8)]
+    assert path_of("Vu la loi 8", *lines) == "Décret n° 8 du 2 mai 2019"
+    assert paths(*lines)[-1] == "Décret n° 8 du 2 mai 2019 > Article 1"
+
+
+def test_a_preamble_does_not_hold_the_numbered_headings_after_it():
+    assert paths("*Préambule", RULE, "*1. Droits", RULE, "*2. Devoirs", RULE) == [
+        "Préambule",
+        "1. Droits",
+        "2. Devoirs",
+    ]
+
+
+def test_a_heading_may_end_in_a_colon_and_a_dash():
+    assert path_of("يقدم", "*القنوات: -", ARABIC_RULE, "*الأدوات :-", RULE) == "القنوات"
+
+
+def test_articles_that_a_spaced_letter_tells_apart():
+    assert paths("Article 5", RULE, "Article 5 a", RULE, "Article 5 b", RULE)[1:] == ["Article 5 a", "Article 5 b"]
+
+
+def test_the_sections_of_a_town_code_open_under_its_articles():
+    lines = ["ARTICLE 1", "*§ 40-100. Terms of office of members.", RULE, "*§ 40-105. Use of town materials.", RULE]
+    assert paths(*lines)[-1] == "ARTICLE 1 > § 40-105. Use of town materials"

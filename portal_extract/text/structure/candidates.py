@@ -22,7 +22,7 @@ from portal_extract.text.openers import (
     read_opener,
     read_opener_or_citation,
 )
-from portal_extract.text.sentences import ends_sentence, names_exceptions
+from portal_extract.text.sentences import ends_in_colon, ends_sentence, names_exceptions
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
 Series = tuple[DivisionKind, int]  # headings that count up together: a kind, and the depth of a dotted number
@@ -130,7 +130,8 @@ def _candidate(lines: Lines, index: int, opener: Opener | None, stands_out: Prom
     is_title = element.type == "Title"
     authored = is_title and element.authored
     heading = Heading(index, index, None, authored, max(element.level, 1) if is_title else 0, stands_out)
-    heading.is_display = is_title or _looks_like_heading(lines, index, stands_out)
+    is_bold_section = stands_out.emphasised and element.text[0] == "§"  # its name ends in a full stop
+    heading.is_display = is_title or is_bold_section or _looks_like_heading(lines, index, stands_out)
     if opener is None:
         return heading
     is_set_apart = is_title or (heading.is_display and opener.kind < DivisionKind.ROMAN)
@@ -147,7 +148,7 @@ def _looks_like_heading(lines: Lines, index: int, stands_out: Prominence) -> boo
     text = lines.elements[index].text
     if not (stands_out.larger or stands_out.emphasised) or index in lines.continuing or index + 1 in lines.continuing:
         return False
-    if text[-1] == ":":
+    if ends_in_colon(text):
         return text.count(" ") <= _LEAD_IN_WORDS
     if text[-1] == "." and stands_out.larger and all(c.isupper() for c in text if c.isalpha()):
         return True

@@ -14,6 +14,7 @@ from portal_extract.model import Element
 from portal_extract.text.markers import is_next_marker, starts_item
 from portal_extract.text.normalize import normalize
 from portal_extract.text.openers import DivisionKind
+from portal_extract.text.sentences import ends_in_colon
 from portal_extract.text.structure.candidates import (
     CLEARLY_LARGER,
     HABIT,
@@ -28,10 +29,11 @@ from portal_extract.text.structure.candidates import (
     is_small_print,
     label_of,
 )
+from portal_extract.text.structure.front_matter import FRONT_LINES
 from portal_extract.text.structure.names import join_heading_lines
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 from portal_extract.text.structure.series import opener_of
-from portal_extract.text.structure.title_words import DATE_LINE, LETTERHEAD
+from portal_extract.text.structure.title_words import DATE_LINE, LETTERHEAD, NUMBERED, RECITAL, STARTS_WITH_INSTRUMENT
 from portal_extract.text.structure.titles import ShownTitle
 
 # The words that close a preamble or that only frame the text. They name nothing.
@@ -43,10 +45,13 @@ _FORMULA = re.compile(
 _TABLE_OF_CHAPTER = re.compile(r"(?i:table(?:au)?|figure) \d+ ?[-.] ?\d+(?:$|[ .:][^.]*$)")
 _ACT_NUMBER = re.compile(r"\d.*\.")  # an Act ends its side headings with a full stop too
 _BLANK = re.compile(r"[.…_]{5}|……|/ +/")  # in a form's field
+_BRACKETED_NAME = re.compile(r"\([^\d().]{6,100}\)")  # a note of an amendment would have a number or a date
 _DATED_NOTE = re.compile(r"\([^()]{6,100}\d{4}\)")
 _LABELLED_TEXT = re.compile(r"[^\s:]+ ?:(?: \S+){8}")  # as in "Answer: ...", which may be coloured and lack a full stop
 _FEW_SENTENCES = 0.25  # of the divisions of one kind; if more run on into text, all of them do
 _LEAD_IN_WORDS = 6  # a longer bold line that ends in a colon only introduces a list
+_FEWEST_GROUPS = 3  # fewer plain names may be signatures
+_RECITAL_LINES = 4  # from a title to its first recital
 _LETTERHEAD_LINES = 10
 _LONGEST_COVER = 600  # characters
 _SHORTEST_BODY = 20  # characters of text under an inferred heading
@@ -60,6 +65,7 @@ def choose_headings(candidates: list[Heading], lines: Lines, title: ShownTitle |
         _mark_title(own, title, at)
     join_heading_lines(at, lines)
     _find_captions(at, lines)
+    _find_later_titles(at, lines)
     return _without_emphasis([at[index] for index in sorted(at)], lines, title)
 
 
@@ -182,13 +188,31 @@ def _mark_title(own: Heading, title: ShownTitle, at: dict[int, Heading]) -> None
             at.pop(index, None)
 
 
+def _find_later_titles(at: dict[int, Heading], lines: Lines) -> None:
+    """A gazette prints one decree after another. Each starts with its kind and number, and then has its recitals."""
+    articles = [heading for heading in at.values() if heading.opener and heading.opener.may_be_article]
+    for above, below in pairwise([*articles, None]):
+        if above is None or (below and not below.restarts):
+            continue
+        start = above.last + 1
+        texts = [
+            normalize(line.text[:SHORT_LINE]) for line in lines.elements[start : below and below.index][:FRONT_LINES]
+        ]
+        recitals = next((place for place, text in enumerate(texts) if RECITAL.match(text)), 0)
+        for place in range(max(recitals - _RECITAL_LINES, 0), recitals):
+            if STARTS_WITH_INSTRUMENT.match(texts[place]) and NUMBERED.search(texts[place]):
+                index = start + place
+                at[index] = Heading(index, index, None, False, 0, PLAIN, label_of(lines.elements[index]), is_title=True)
+                break
+
+
 def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
     """A line straight above a numbered heading names a group of articles, or is the side heading of one."""
     numbered = [h for h in at.values() if h.has_keyword and opener_of(h).number and not is_exception(h)]
     ending_at = {heading.last: heading for heading in at.values()}
     captions = {heading: caption for heading in numbered if (caption := _caption_of(heading, ending_at, lines))}
     has_side_headings = _has_side_headings(numbered, captions)
-    group_names = _group_names(captions, numbered)
+    group_names = _group_names(captions, numbered) or _plain_group_names(captions, numbered)
     for heading, caption in captions.items():
         if has_side_headings and heading.kind is DivisionKind.ARTICLE:
             caption.is_side_heading = not (caption.authored and caption.level < heading.level)
@@ -242,6 +266,15 @@ def _group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> s
     return names
 
 
+def _plain_group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
+    """A law with no chapters and no styles may still name groups of articles, each in other words."""
+    names = {
+        c.label: c for h, c in captions.items() if h.index > numbered[0].index and c.label.count(" ") < _LEAD_IN_WORDS
+    }
+    is_habit = len(names) >= max(_FEWEST_GROUPS, len(captions) - 1)
+    return set(names.values()) if is_habit and all(h.kind is DivisionKind.ARTICLE for h in numbered) else set()
+
+
 def _look(caption: Heading) -> tuple[int, bool]:
     """A line that fills the page's width does not show whether it is centred."""
     return caption.prominence.larger, caption.prominence.emphasised
@@ -262,7 +295,7 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     ):
         return caption
     is_act = _ACT_NUMBER.fullmatch(opener_of(heading).label) is not None
-    if not is_caption(lines, index, may_end_in_stop=is_act):
+    if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
         return None
     if _is_whole_article(caption.index if caption else index, ending_at, lines):
         return None
@@ -308,7 +341,7 @@ def _caption_over_note(note: int, ending_at: dict[int, Heading], lines: Lines) -
 
 
 def _is_label(element: Element) -> bool:
-    return element.type == "NarrativeText" and element.text[-1] == ":" and element.text.count(" ") < _LEAD_IN_WORDS
+    return element.type == "NarrativeText" and ends_in_colon(element.text) and element.text.count(" ") < _LEAD_IN_WORDS
 
 
 def _is_marked(caption: Heading) -> bool:
@@ -329,7 +362,7 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
         return False
     if element.type == "ListItem" or starts_item(element.text):
         return _heads_text(heading, lines)
-    if element.text[-1] == ":":  # "Example:" among real headings is a label
+    if ends_in_colon(element.text):  # "Example:" among real headings is a label
         is_label = is_large or is_over_table or _is_label(element)
         return heading.prominence.larger >= CLEARLY_LARGER or (is_label and not has_headings)
     if not is_large and _is_coloured_answer(element):

@@ -28,7 +28,7 @@ from portal_extract.text.structure.title_words import (
 
 WORDS = re.compile(r"[^\W\d_]{3,}")
 _FIELD = re.compile(r"[^:]{1,30}:[\W\d_]+|\w+ ?: \w+")  # of a form: "Date: ../../....", "Status: final"
-_SECTION_OF_CODE = re.compile(r"\d+[.-]\d")
+_SECTION_OF_CODE = re.compile(r"[0-9]+[.-][0-9]")  # in other digits it is a clause, and no heading of a code
 
 FRONT_LINES = 40  # a cover and a letterhead end within so many
 _FRONT_ELEMENTS = 160  # list items and tables count here too

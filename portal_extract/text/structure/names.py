@@ -62,6 +62,13 @@ def _is_name(indexes: list[int], at: dict[int, Heading], lines: Lines, *, is_hab
     """A line that no style marks could also be the first words of the text."""
     first, below = at.get(indexes[0]), at.get(lines.after(indexes[-1]) or 0)
     is_same_paragraph = indexes[0] in lines.continuing and indexes[0] + 1 not in lines.continuing
+    if (
+        first is None
+        and (after := indexes[-1] + 1) in lines.continuing
+        and after not in at
+        and is_caption(lines, after)
+    ):
+        return False  # line breaks cut a sentence into scraps
     return is_habit or is_same_paragraph or first is not None or (below is not None and below.has_keyword)
 
 

@@ -37,9 +37,11 @@ def _with_bare_numbers(chosen: set[Heading], candidates: list[Heading], lines: L
     if bare and not any(heading.kind is DivisionKind.ARTICLE for heading in chosen):
         chosen |= act_sections(bare, lines)
         bare = [heading for heading in bare if heading not in chosen]
+    outline = outline_numbers(bare, candidates, lines)
     if not any(opener_of(heading).number for heading in chosen):
-        chosen = set()  # "Introduction" or "Schedule" marks out a part only in a document that has numbered ones
-    return chosen | outline_numbers(bare, candidates, lines)
+        # "Schedule" marks out a part only among numbered parts, and "Preamble" only among numbered headings.
+        chosen = {heading for heading in chosen if heading.kind is DivisionKind.PREAMBLE and outline}
+    return chosen | outline
 
 
 def _unnumber(heading: Heading) -> bool:

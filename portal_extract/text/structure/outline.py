@@ -12,7 +12,7 @@ from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
-from portal_extract.text.structure.series import is_large, is_latin
+from portal_extract.text.structure.series import is_large, is_latin, opener_of
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
@@ -61,6 +61,7 @@ class _Outline:
         self._numbers = Counter(_number_key(heading) for heading in headings if heading.opener)
         self._article_kind = _article_kind(headings)
         self._previous: Heading | None = None
+        self._has_articles = False  # so far. A title after them is that of a further text.
 
     def open(self, heading: Heading) -> _OpenSection | None:
         """Open its section, unless it belongs to the one that is open."""
@@ -88,6 +89,7 @@ class _Outline:
         self.keys.setdefault(path, section.key)
         self._mark(heading, level)
         self._previous = heading
+        self._has_articles |= article is not None
         return section
 
     def _is_next_article(self, new: Heading) -> bool:
@@ -109,7 +111,7 @@ class _Outline:
     def _key(self, heading: Heading, parent: _OpenSection | None) -> str:
         """What stays the same when a heading is reworded: its number, under its parents if that is not unique."""
         above = parent.key if parent else ""
-        if heading.is_title or heading.is_side_heading:
+        if heading.is_side_heading or (heading.is_title and not self._has_articles):
             return above
         if heading.opener is None or not heading.opener.number:
             return f"{above}{SEPARATOR}{heading.label}"
@@ -149,13 +151,15 @@ class _Outline:
 
     def _is_part_of(self, rule: Heading, new: Heading) -> bool:
         if new.kind in _RULES:
-            is_lesser = new.kind not in (rule.kind, DivisionKind.ARTICLE)
+            is_section_of_code = new.is_display and len(opener_of(new).number) > 1  # "§ 40-120. Removal."
+            is_lesser = new.kind not in (rule.kind, DivisionKind.ARTICLE) and not is_section_of_code
             is_paragraph = new.runs_on and rule.kind is DivisionKind.ARTICLE  # only a name can head articles
             return is_lesser and (is_paragraph or self._order.contains(rule, new))
         if new.authored:
             return not new.opener and rule.continued and is_sentence(self._lines.elements[new.index].text)
         if new.has_keyword:
-            return new.kind is DivisionKind.PREAMBLE
+            is_subject = new.kind is DivisionKind.ANNEX and rule.continued and not opener_of(new).number
+            return is_subject or new.kind is DivisionKind.PREAMBLE  # "Annex" between two articles opens none
         return not self._ends_articles(rule, new)
 
     def _ends_articles(self, last: Heading, new: Heading) -> bool:

@@ -64,7 +64,7 @@ _CONNECTIVES = (
     "|sur|de|du|des|la|le|pour|بشان|في شان|باصدار|بتعديل|بتنظيم|بنظام|بانشاء|بتحديد|يتعلق|المتعلق|بتنفيذ|يتضمن|يحدد"
     "|الخاص|بالقانون|بقانون|وبالغاء|صادر بمقتضي|لسنه|رقم|درباره|در خصوص|بالغاء"
 )
-CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b|(?:عدد|n°|no\.?) ?\d")
+CONTINUES = re.compile(rf"(?:{_CONNECTIVES})\b|(?:عدد|n°|no\.?|مصوب) ?\d")
 UNFINISHED = re.compile(rf"(?:\b(?:{_CONNECTIVES})|&)$")
 SUBJECT = re.compile(r"(?:subject|re|o ?b ?j ?e ?t|(?:ال)?موضوع) ?: ?\w")
 # A date, with or without its place, or a code such as "IDCC 3245".

@@ -19,6 +19,7 @@ _Strip = list[Item]  # items that overlap vertically
 _SPREAD = 1.25  # times its height: the least width of a sheet of two pages
 _APART = 0.5  # in ems: so much more space than usual sets a line apart
 _SMALL, _LARGE = 0.9, 1.1  # times the usual size
+_FEW_LINES = 3
 _MOST_TRIED = 16  # gutters. If none of the tallest separates columns, the page is a table or a drawing.
 
 
@@ -57,7 +58,7 @@ def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Ite
         _trim(gutter, strips, rtl, size)
         inside = _flat(strips[gutter.first : gutter.end])
         first, second = _sides(gutter, inside, rtl)
-        parted = first and second and are_columns(segments_in(first), segments_in(second), size)
+        parted = first and second and are_columns(_text_of(first), _text_of(second), size)
         if parted and not _is_ruled_across(gutter, inside, page):
             return [_flat(strips[: gutter.first]), first, second, _flat(strips[gutter.end :])]
     return []
@@ -79,6 +80,12 @@ def _sides(gutter: _Gutter, items: list[Item], rtl: bool) -> tuple[list[Item], l
 
 def segments_in(items: list[Item]) -> list[Segment]:
     return [item for item in items if isinstance(item, Segment)]
+
+
+def _text_of(side: list[Item]) -> list[Segment]:
+    """Nothing for a side that is a table with a line or two."""
+    segments = segments_in(side)
+    return [] if len(segments) < min(len(side), _FEW_LINES) else segments
 
 
 def _flat(strips: list[_Strip]) -> list[Item]:

@@ -46,7 +46,6 @@ _MOSTLY = 0.6  # of a table's segments: if so many are furniture, it is the fram
 _MOSTLY_BODY = 4  # times as many lines at one depth do not repeat as do
 _ALIKE = 0.7  # two recognised readings of one line share so much
 _NUMBER = re.compile(r"\d{1,9}")
-_OUTER_NUMBERS = re.compile(r"(?P<page>\d{1,4}) (?P<words>.{10,})"), re.compile(r"(?P<words>.{10,}) (?P<page>\d{1,4})")
 _PAGE_COUNT = re.compile(r"\d ?(?:/|of|sur|de|من|از) ?\d")
 _NOTE = re.compile(r"(?:[*†‡]+|[⁰¹²³⁴-⁹]+|\(\d{1,2}\))(?: ?[^\W\d]|$)")
 _NUMBERED = "a page number"
@@ -258,7 +257,8 @@ def _mark_repeats(lines: list[_MarginLine], pages: int, body_size: float) -> Non
 def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages: int, body_size: float) -> str:
     """Why this segment of the line is furniture, or "". `level` has the lines in its place on the pages near by."""
     segment, text = line.row[index], line.texts[index]
-    repeats, differing = _count_repeats(line, text, level)
+    repeats = len({other.page for other in level if any(_repeats(line, text, other, each) for each in other.texts)})
+    differing = len({other.page for other in level}) - repeats  # pages with another text in its place
     is_small = segment.size < SMALL_PRINT * body_size or line.is_within(_EDGE)
     # Automatic tagging puts headers among the paragraphs, but only a header is on nearly every page.
     if segment.tag.block and not is_small and (segment.tag.row or differing or repeats < 2):
@@ -266,7 +266,8 @@ def _why_repeated(line: _MarginLine, index: int, level: list[_MarginLine], pages
     # Where other pages have their body, only a line that most pages repeat is a header.
     is_on_most = repeats >= differing and repeats + 1 >= min(pages, 5) / 2
     if not repeats or not (is_small or is_on_most):
-        return "marked as an artifact" if is_small and level and _is_artifact(segment, text) else ""
+        is_artifact = segment.tag.artifact and not read_opener(text)
+        return "marked as an artifact" if is_small and level and is_artifact else ""
     is_plain = is_small and segment.size <= _PLAIN_SIZE * body_size and not segment.bold
     if not is_plain and not segment.tag.artifact and _may_be_body(text, repeats, pages):
         return ""
@@ -283,16 +284,6 @@ def _keep_headings(lines: list[_MarginLine], body_size: float) -> None:
             line.why.clear()
 
 
-def _is_artifact(segment: Segment, text: str) -> bool:
-    return segment.tag.artifact and not read_opener(text)
-
-
-def _count_repeats(line: _MarginLine, text: str, level: list[_MarginLine]) -> tuple[int, int]:
-    """How many pages have this text in its place, and how many another."""
-    repeats = len({other.page for other in level if any(_repeats(line, text, other, each) for each in other.texts)})
-    return repeats, len({other.page for other in level}) - repeats
-
-
 def _may_be_body(text: str, repeats: int, pages: int) -> bool:
     """An article's number may open several pages, and a sentence may come again on a few."""
     return bool(read_opener(text)) or (text[-1] in ".:؛" and repeats + 1 < min(pages, 4))
@@ -305,23 +296,15 @@ def _is_note(line: _MarginLine) -> bool:
 
 def _repeats(line: _MarginLine, text: str, other: _MarginLine, other_text: str) -> bool:
     """The same words, and each number either the same or in step with the page."""
+    masked = _NUMBER.sub("", text).strip(), _NUMBER.sub("", other_text).strip()
     if line.row[0].is_recognised or other.row[0].is_recognised:
-        masked = _NUMBER.sub("", text).strip(), _NUMBER.sub("", other_text).strip()
         return all(masked) and not read_opener(text) and SequenceMatcher(None, *masked).ratio() > _ALIKE
-    if text == other_text:
-        return True
-    step = other.page - line.page
-    if _NUMBER.sub("0", text) != _NUMBER.sub("0", other_text):
-        # Facing pages have their numbers at opposite ends, and may set them close to the words.
-        ends = [
-            (_OUTER_NUMBERS[side].fullmatch(text), _OUTER_NUMBERS[not side].fullmatch(other_text)) for side in (0, 1)
-        ]
-        return any(a and b and a["words"] == b["words"] and int(b["page"]) - int(a["page"]) == step for a, b in ends)
-    if read_opener(f"{text.partition(' ')[0]} 1"):  # annexes and articles may also follow one to a page
-        return False
-    return all(
-        int(b) - int(a) in (0, step) for a, b in zip(_NUMBER.findall(text), _NUMBER.findall(other_text), strict=True)
-    )
+    # Annexes and articles may also follow one to a page.
+    if text == other_text or masked[0] != masked[1] or read_opener(f"{text.partition(' ')[0]} 1"):
+        return text == other_text
+    # Facing pages have their numbers at opposite ends, so their order does not count.
+    own, others = (Counter(map(int, _NUMBER.findall(each))) for each in (text, other_text))
+    return {number + other.page - line.page for number in own - others} == set(others - own)
 
 
 def _mark_page_numbers(lines: list[_MarginLine]) -> None:

@@ -90,7 +90,8 @@ class ParagraphBreaker:
             return not finished and same_column and line.text[:1].islower() and not is_label
         if not same_column:
             return self._goes_on_in_next_column(above, line, finished)
-        is_recital = above.text[-1] in ",،" and not line.text[0].islower() and line.indent > above.indent
+        is_capital = line.text[0].isalpha() and not line.text[0].islower()  # or a letter of a script that has none
+        is_recital = above.text[-1] in ",،" and is_capital and line.indent > above.indent
         return not ((finished or is_recital) and _is_indented_anew(paragraph, line))
 
     def _is_spaced_apart(self, above: Line, line: Line, finished: bool) -> bool:
