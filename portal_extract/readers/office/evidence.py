@@ -1,14 +1,12 @@
 """A stored Office or text file as a transcript whose pieces point to its stored elements and removals."""
 
-from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from itertools import accumulate
 
 from msgspec.structs import replace
 
 from portal_extract.model import Element, Options, Removal, Source
 from portal_extract.readers import formats
+from portal_extract.readers.alignment import Cursor, size_of
 from portal_extract.readers.office.ooxml.findings import OMISSION
 from portal_extract.readers.office.plain import read_plain
 from portal_extract.readers.office.reader import read_office
@@ -21,7 +19,6 @@ from portal_extract.readers.office.transcript import (
     Transcript,
     removed_piece,
 )
-from portal_extract.text.cleaning import clean
 
 
 def transcribe(
@@ -37,49 +34,36 @@ def transcribe(
     return transcript.blocks
 
 
-def _length(text: str) -> int:
-    """Without the characters that cleaning and layout may add or take away."""
-    return len("".join(clean(text).replace(OMISSION, "").split()))
-
-
 class _Cursor:
     """Walks through the elements that share one place, as a paragraph that was split at its line breaks does."""
 
     def __init__(self, elements: list[tuple[int, Element]]) -> None:
-        self._lines = [
-            (index, row if element.rows else 0, _length(line))
+        lines = [
+            (index, row, line)
             for index, element in elements
             for row, line in enumerate(element.text.split("\n") if element.rows else [element.text])
         ]
-        self._ends = list(accumulate(length for _, _, length in self._lines))
-        self._position = 0
+        self._places = [(index, row) for index, row, _ in lines]
+        self._cursor = Cursor((line for *_, line in lines), lambda text: size_of(text.replace(OMISSION, "")))
         self._unmeasured_line: int | None = None
 
     def take_unmeasured(self, piece: SourcePiece) -> SourcePiece:
         """A piece of unknown length, which is the text of a picture in a table's cell."""
         if self._unmeasured_line is None:
-            self._unmeasured_line = min(bisect_right(self._ends, self._position), len(self._lines) - 1)
-        piece.element, piece.row, _ = self._lines[self._unmeasured_line]
+            self._unmeasured_line = self._cursor.index
+        piece.element, piece.row = self._places[self._unmeasured_line]
         return piece
 
     def end_row(self) -> None:
         if self._unmeasured_line is not None:
-            self._position, self._unmeasured_line = self._ends[self._unmeasured_line], None
+            self._cursor.position, self._unmeasured_line = self._cursor.ends[self._unmeasured_line], None
 
-    def take(self, piece: SourcePiece) -> Iterator[SourcePiece]:
-        """The piece with its element and row, cut in two where it runs from one element into the next."""
-        while True:
-            line = min(bisect_right(self._ends, self._position), len(self._lines) - 1)
-            piece.element, piece.row, _ = self._lines[line]
-            length, room = _length(piece.text), self._ends[line] - self._position
-            if length <= room or line + 1 == len(self._lines) or self._lines[line + 1][0] == piece.element:
-                self._position += length
-                yield piece
-                return
-            cut = bisect_right(list(accumulate(map(_length, piece.text))), room)
-            yield replace(piece, text=piece.text[:cut])
-            piece.text = piece.text[cut:]
-            self._position += room
+    def take(self, piece: SourcePiece) -> list[SourcePiece]:
+        """The piece with its element and row, cut where it runs from one element into the next."""
+        parts = [(self._places[line], text) for line, text in self._cursor.take(piece.text) if text or not piece.text]
+        if len({element for (element, _), _ in parts}) == 1:  # a table's rows need not follow the order of its source
+            parts = [(parts[0][0], piece.text)]
+        return [replace(piece, text=text, element=element, row=row) for (element, row), text in parts]
 
 
 class _Linker:

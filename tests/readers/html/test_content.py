@@ -258,3 +258,8 @@ COVER = 'position:absolute;inset:0;background:#fff;content:""'
 )
 def test_content_that_only_looks_like_furniture_or_covered_is_kept(main, css):
     assert "Monday" in " ".join(lines(page(main, css)))
+
+
+@pytest.mark.parametrize(("side", "expected"), [("none", ["Before", "After"]), ("left", ["Before After"])])
+def test_a_block_picture_parts_paragraphs_unless_it_floats(side, expected):
+    assert lines(page(f'Before<img width=9 height=9 style="display:block;float:{side}">After')) == expected

@@ -51,3 +51,11 @@ def test_attribute_selectors_are_tried_only_on_elements_that_have_the_attribute(
     main = "".join(f"<div class=c{n}><p class=d{n} data-x={n} data-{n} lang={n}>w{n}</div>" for n in range(400))
     assert lines(page(main, css)) == [f"w{n}" for n in range(1, 400, 2)]
     assert len(tries) < 2000
+
+
+def test_a_test_that_many_rules_repeat_is_made_once_for_each_element(monkeypatch):
+    tries, pseudo = [], Matcher._pseudo
+    monkeypatch.setattr(Matcher, "_pseudo", lambda *arguments: tries.append(1) or pseudo(*arguments))
+    css = "".join(f"p:lang(ar){{margin-left:{n}px}}" for n in range(100))
+    assert lines(page("<p>a<p>b", css)) == ["a", "b"]
+    assert len(tries) < 20

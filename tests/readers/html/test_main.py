@@ -113,10 +113,27 @@ def test_each_removal_is_placed_by_a_selector_that_finds_it():
     assert places > 50
 
 
-@pytest.mark.parametrize("selector", ["", "p >", "a[href", "p::before", ":nonsense", "p{color:red}"])
+@pytest.mark.parametrize("selector", ["", "p >", "a[href", "p::before", ":nonsense", "p{color:red}", "*|.a", "a/**/b"])
 def test_a_bad_selector_is_refused(selector):
     with pytest.raises(ValueError, match=r"\w"):
         check_selector(selector)
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [
+        r".md\:a",
+        r"#\31 0",
+        "*|P",
+        "p/* , */.b",
+        '[title="x, y)"]',
+        ":not(:not(:is(:where(:is(.b)))))",
+        ":nth-child(1 of .b)",
+    ],
+)
+def test_a_selector_may_have_escapes_comments_and_deep_brackets(selector):
+    tree = parse(b'<!DOCTYPE html><i></i><p class="md:a b" id=10 title="x, y)">')
+    assert [node.tag for node in select(tree, selector)] == ["p"]
 
 
 def test_links_that_only_hidden_content_makes():

@@ -42,9 +42,9 @@ class TextNodes:
         if not why and look.inherited.struck:
             kind, why = "struck", look.inherited.struck
         if not why:
+            self._blocks.set_font(style.font, text, node)
             if font and is_symbol_font(font) and len(text.strip()) <= _MOST_SYMBOLS:
                 text = symbols(text.replace("\xa0", " "), font)
-            self._blocks.set_font(style.font, text, node)
             self._runs.append(text.replace("\n", BREAK) if look.inherited.white_space == "preserve" else text)
         elif text.isspace():
             self._runs.append(" ")

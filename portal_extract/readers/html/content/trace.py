@@ -1,26 +1,14 @@
 """Which text nodes each element was made of. Only the evidence view asks for this, since it slows the reading."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
 from portal_extract.model import Element
-from portal_extract.text.cleaning import clean
+from portal_extract.readers.alignment import Cursor
 
-
-class Portion(NamedTuple):
-    """A part of a text node, and the element that it went into."""
-
-    element: int  # its index
-    size: int  # in the characters that `size_of` counts
-
-
-def size_of(text: str) -> int:
-    """The number of characters, less white space and the invisible ones, which delivery does not keep as they are."""
-    return len("".join(clean(text).split()))
+Portion = tuple[int, str]  # the index of an element, and the part of a text node that went into it
 
 
 class Trace:
@@ -31,15 +19,15 @@ class Trace:
     """
 
     def __init__(self) -> None:
-        self._pieces: list[tuple[LexborNode | None, int]] = []
+        self._pieces: list[tuple[LexborNode | None, str]] = []
         self._block_start = 0
 
     def add(self, node: LexborNode | None, text: str) -> None:
-        self._pieces.append((node, size_of(text)))
+        self._pieces.append((node, text))
 
     def position(self) -> str:
         """A `where` for an element that starts with the next piece."""
-        self._pieces.append((None, 0))
+        self._pieces.append((None, ""))
         self.end_block()
         return str(len(self._pieces) - 1)
 
@@ -60,15 +48,12 @@ class Trace:
         found: dict[int, tuple[LexborNode, list[Portion]]] = {}
         for start, end in pairwise([*sorted(made_from), len(self._pieces)]):
             indexes = made_from[start]
-            ends = list(accumulate(size_of(elements[index].text) for index in indexes[:-1]))
-            offset = size_of(elements[indexes[0]].marker)
-            for node, size in self._pieces[start:end]:
+            cursor = Cursor(elements[index].text for index in indexes)
+            cursor.take(elements[indexes[0]].marker)
+            for node, text in self._pieces[start:end]:
+                parts = [(indexes[place], part) for place, part in cursor.take(text)]
                 if node is not None:
-                    first, last = bisect_right(ends, offset), bisect_right(ends, offset + max(size - 1, 0))
-                    cuts = pairwise([offset, *ends[first:last], offset + size])
-                    parts = [Portion(indexes[first + n], right - left) for n, (left, right) in enumerate(cuts)]
-                    if node.is_element_node and node.mem_id in found:  # a picture may give several elements
-                        parts = found[node.mem_id][1] + parts
-                    found[node.mem_id] = node, parts
-                offset += size
+                    # A picture may give several elements.
+                    earlier = found[node.mem_id][1] if node.is_element_node and node.mem_id in found else []
+                    found[node.mem_id] = node, earlier + parts
         return found

@@ -130,7 +130,7 @@ class ContentWalker:
 
     def _set_anchor(self, name: str, style: Style) -> None:
         blocks = self._blocks
-        if style.look.block and not style.look.value("float") and style.role.kind not in ("row", "cell"):
+        if style.look.block and not style.look.box.floats and style.role.kind not in ("row", "cell"):
             blocks.boundary()
             blocks.anchor = name
         else:
@@ -248,7 +248,7 @@ class ContentWalker:
 
     def _picture(self, node: LexborNode, style: Style) -> None:
         blocks = self._blocks
-        if style.look.block and not style.look.box.out_of_flow and not style.look.value("float"):
+        if style.look.block and not style.look.box.out_of_flow and not style.look.box.floats:
             blocks.boundary()
         self._runs.append(GAP)
         use = self._pictures.judge(node, style.look, self._elements, joined(self._runs[-8:]))

@@ -1,6 +1,5 @@
 """A stored page as inert HTML, with what was kept and what was dropped marked in it."""
 
-import re
 from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from portal_extract.model import Element, Options, Removal, RemovalKind, Source
 from portal_extract.readers import formats
 from portal_extract.readers.html import main_selection
 from portal_extract.readers.html.content.pictures import stored_picture
-from portal_extract.readers.html.content.trace import Portion, size_of
+from portal_extract.readers.html.content.trace import Portion
 from portal_extract.readers.html.css.cascade import LayeredSheet
 from portal_extract.readers.html.css.css_path import CssPaths, shortest_selector
 from portal_extract.readers.html.dom.tree import ancestors, contents
@@ -156,18 +155,6 @@ def _traced_reading(page: HtmlPage) -> tuple[Found, list[Element], dict[int, tup
     return found, elements, found.trace.portions(elements)
 
 
-def _cut(text: str, portions: list[Portion]) -> list[str]:
-    """One text node may hold several elements, as hard-wrapped articles do."""
-    parts: list[str] = []
-    start = size = 0
-    for word in re.finditer(r"\S\s*", text) if len(portions) > 1 else ():
-        size += size_of(word[0])
-        if len(parts) < len(portions) - 1 and size >= portions[len(parts)].size:
-            parts.append(text[start : word.end()])
-            start, size = word.end(), 0
-    return [*parts, text[start:], *[""] * (len(portions) - len(parts) - 1)]
-
-
 def _wrapped(text: str, mark: dict[str, str]) -> str:
     return f"{start_tag('pe-text', mark)}{escape(text, quote=False)}</pe-text>"
 
@@ -234,9 +221,7 @@ class _MarkupWriter:
             return _wrapped(text, mark)
         if node.mem_id not in self._portions:
             return escape(text, quote=False)
-        portions = self._portions[node.mem_id][1]
-        parts = zip(portions, _cut(text, portions), strict=True)
-        return "".join([_wrapped(part, self._mark("kept", portion.element)) for portion, part in parts])
+        return "".join([_wrapped(part, self._mark("kept", index)) for index, part in self._portions[node.mem_id][1]])
 
     def _picture(self, node: LexborNode, mark: dict[str, str]) -> str:
         """One that is stored with the page, inside each of its marks. Empty for any other node."""

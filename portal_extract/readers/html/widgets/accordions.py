@@ -92,11 +92,8 @@ class Accordions:
         signs = [has_sign, in_widget, self._scripts.selects(label), repeats and has_sign].count(True)
         if signs > 1:
             return Access.OPEN
-        return (
-            Access.DOUBT
-            if signs or (repeats and _is_left_bare(node, label) and self._scripts.has_external)
-            else Access.HIDDEN
-        )
+        may_be_scripted = repeats and _is_left_bare(node, label) and self._scripts.has_external
+        return Access.DOUBT if signs or may_be_scripted else Access.HIDDEN
 
     def _by_control(self, node: LexborNode, label: LexborNode, control: LexborNode, *, has_sign: bool) -> Access:
         if self._controls.names_another(control, node) or self._controls.row_in(label):
