@@ -238,3 +238,37 @@ def test_white_lines_part_the_unshaded_cells_between_shaded_ones():
         page += "".join(frame([left, right], [top, top + 40]) for left, right in pairwise((*XS, 500)))
     page += row(["Saw", "Sharp and|clean", "7"], 200) + row(["Drill", "Charged", "3"], 240)
     assert tables(write(page)) == [[["Saw", "Sharp and clean", "7"], STOCK[1]]]
+
+
+def test_labels_centred_beside_two_lines_keep_their_whole_text():
+    rows = [[f"4-{number}", f"The keeper checks shelf {number} at the end of each day"] for number in range(1, 4)]
+    page = ""
+    for index, (label, duty) in enumerate(rows):
+        y = 200 + 40 * index
+        page += text(label, 76, y + 7) + lines([duty[:25], duty[26:]], 140, y)
+    assert tables(write(page)) == [rows]
+
+
+def test_a_text_centred_beside_several_bare_rows_belongs_to_each():
+    page = row(HEAD, 180, "B") + "".join(row([a, "", c], 200 + 20 * n) for n, (a, _, c) in enumerate(STOCK))
+    assert tables(write(page + text("Clean", 204, 230))) == [[HEAD, *([a, "Clean", c] for a, _, c in STOCK)]]
+
+
+def test_a_caption_parts_two_bare_tables():
+    second = [["Room", "Keeper", "Keys"], ["Hall", "Porter", "2"], ["Yard", "Gardener", "5"]]
+    page = stock(200) + text("Rooms", 76, 285) + "".join(row(cells, 305 + 20 * n) for n, cells in enumerate(second))
+    assert [element.rows or element.text for element in elements(write(page))] == [STOCK, "Rooms", second]
+
+
+def test_the_wide_spaces_of_a_justified_cell_add_no_columns():
+    page = row(HEAD, 180, "B") + text("Awl", 76, 200) + text("Oiled", 204, 200) + text("and", 260, 200)
+    page += text("wrapped", 310, 200) + text("4", 404, 200) + text("in a cloth of some kind", 204, 214)
+    page += row(["Axe", "Kept in its sheath at night", "2"], 234) + stock(254)
+    assert tables(write(page)) == [
+        [
+            HEAD,
+            ["Awl", "Oiled and wrapped in a cloth of some kind", "4"],
+            ["Axe", "Kept in its sheath at night", "2"],
+            *STOCK,
+        ]
+    ]

@@ -12,6 +12,7 @@ from portal_extract.readers.pdf.layout.column_order import are_columns, are_faci
 from portal_extract.readers.pdf.lines.rows import Interval, occupied, runs_right_to_left, usual_size
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
+from portal_extract.readers.pdf.tables.columns import share_rows
 from portal_extract.readers.pdf.tables.grids import TableGrid
 
 Item = Segment | TableGrid
@@ -49,6 +50,7 @@ def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Ite
         return []
     size, strips = usual_size(segments), _strips(items)
     gutters = _gutters(strips, WIDE_GAP * size)
+    refused: list[_Gutter] = []
     for gutter in nlargest(_MOST_TRIED, gutters, key=lambda gutter: sum(map(len, strips[gutter.first : gutter.end]))):
         rtl = runs_right_to_left(segments_in(_flat(strips[gutter.first : gutter.end])), right_to_left)
         if _is_fold(gutter, strips, page):
@@ -59,8 +61,12 @@ def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Ite
         inside = _flat(strips[gutter.first : gutter.end])
         first, second = _sides(gutter, inside, rtl)
         parted = first and second and are_columns(_text_of(first), _text_of(second), size)
-        if parted and not _is_ruled_across(gutter, inside, page):
+        # Two gutters that part no columns of text are a table's, and so is a shorter one beside them.
+        is_in_table = sum(other.first < gutter.first and gutter.end < other.end for other in refused) > 1
+        is_table = parted and (is_in_table or share_rows(segments_in(first), segments_in(second), size))
+        if parted and not is_table and not _is_ruled_across(gutter, inside, page):
             return [_flat(strips[: gutter.first]), first, second, _flat(strips[gutter.end :])]
+        refused.append(gutter)
     return []
 
 

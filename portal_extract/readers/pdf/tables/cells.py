@@ -1,80 +1,32 @@
-"""The columns, rows and merged cells of a table that has no full grid of lines."""
+"""The rows and cells of a table that has no full grid of lines."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
-from operator import attrgetter, itemgetter
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter
 
-from portal_extract.model import Box
-from portal_extract.readers import intervals
-from portal_extract.readers.pdf.lines.rows import (
-    FIGURE,
-    Interval,
-    Row,
-    occupied,
-    usual_size,
-    without,
-)
+from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, usual_size
 from portal_extract.readers.pdf.lines.segments import Segment
-from portal_extract.readers.pdf.page import PdfPage, RulingLine
+from portal_extract.readers.pdf.page import PdfPage
+from portal_extract.readers.pdf.tables.columns import cells_of, columns_under
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.readers.pdf.tables.merged_cells import join_by_centring, join_by_lines
 from portal_extract.readers.pdf.tables.row_starts import row_starts
 
-_CENTRED = 0.3  # in ems: how far the middle of a merged cell's text may be from that of its rows
-_FEWEST_ROWS = 4  # that show a column to be empty under its header
-_SAME_TOP = 0.1  # points
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
 
-def crosses(segment: Segment, spans: list[Interval]) -> bool:
-    return len(_overlapped(spans, segment.left, segment.right)) > 1
-
-
-def _overlapped(spans: list[Interval], left: float, right: float) -> range:
-    return range(bisect_right(spans, left, key=itemgetter(1)), bisect_left(spans, right, key=itemgetter(0)))
-
-
-def widen(spans: list[Interval], segments: Iterable[Segment], least_gap: float) -> list[Interval]:
-    return intervals.merged([*spans, *((segment.left, segment.right) for segment in segments)], least_gap)
-
-
-def find_columns(rows: list[Row]) -> list[Interval]:
-    """The fullest rows set the columns, so that a merged cell does not fuse two of them."""
-    gap = 0.5 * usual_size(rows[0])
-    spans: list[Interval] = []
-    for row in sorted(rows, key=lambda row: -len(occupied(row, gap))):
-        widened = widen(spans, (segment for segment in row if not crosses(segment, spans)), gap)
-        if len(widened) >= len(spans):
-            spans = widened
-    return _with_their_headers(spans, rows)
-
-
-def _with_their_headers(spans: list[Interval], rows: list[Row]) -> list[Interval]:
-    """A header may keep to one side of its column and the cells under it to the other, with no overlap."""
-    if len(rows) < _FEWEST_ROWS:
-        return spans
-    headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
-    filled = {columns_under(s, spans)[0] for row in rows[1:] for s in row if not crosses(s, spans)}
-    for column in headed - filled:
-        if beside := {column - 1, column + 1} & (filled - headed):
-            first = min(column, min(beside, key=lambda other: abs(sum(spans[other]) - sum(spans[column]))))
-            merged = [*spans[:first], (spans[first][0], spans[first + 1][1]), *spans[first + 2 :]]
-            return _with_their_headers(merged, rows)
-    return spans
-
-
-def columns_under(segment: Segment, columns: list[Interval]) -> range:
-    if hit := _overlapped(columns, segment.left + 1, segment.right - 1):
-        return hit
-    nearest = min(range(len(columns)), key=lambda i: abs(sum(columns[i]) - segment.left - segment.right))
-    return range(nearest, nearest + 1)
-
-
-def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[Row]:
-    """Rows of cells from lines of text: by the order of drawing, else by rules and shading, else by spacing."""
-    cells = [{columns_under(segment, columns)[0]: segment for segment in line} for line in lines]
+def known_rows(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[int]:
+    """The row of each line, if the order of drawing tells, or else rules and shading."""
+    if drawn := _drawn_rows(lines, columns):
+        return drawn
     bands = _bands(lines, columns, page)
-    known = _drawn_rows(lines, columns) or (bands if _are_rows(bands, lines, columns, page) else [])
+    return bands if _are_rows(bands, lines, columns, page) else []
+
+
+def join_wrapped(lines: list[Row], known: list[int], columns: list[Interval], page: PdfPage) -> list[Row]:
+    """Rows of cells from lines of text. Those that are not known are chosen by their spacing."""
+    cells = [cells_of(line, columns) for line in lines]
+    bands = _bands(lines, columns, page)
     if known:
         starts = {index for index in range(1, len(lines)) if known[index] != known[index - 1]}
     else:
@@ -148,21 +100,11 @@ def _both_figures(above: Segment, below: Segment) -> bool:
 def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:
     table = [_row_cells(number, row, columns) for number, row in enumerate(rows)]
     top, bottom = min(s.top for s in rows[0]), max(s.bottom for s in rows[-1])
-    # On a scan, the missing part of a rule may only be worn away.
-    rules = [rule for rule in page.rules if top < rule.at < bottom and not rows[0][0].is_recognised]
-    cells = list(table[0])
-    hanging = {cell.column: cell for cell in cells}
-    for (above, below), row in zip(pairwise(rows), table[1:], strict=True):
-        for cell in row:
-            upper = hanging.get(cell.column)
-            if upper and _is_one_cell(upper, cell, above, below, columns[cell.column], rules, page.shades):
-                upper.rowspan += 1
-                upper.segments += cell.segments
-            else:
-                cells.append(cell)
-                hanging |= {cell.column + offset: cell for offset in range(cell.colspan)}
+    join_by_lines(table, rows, columns, page)
+    if not rows[-1][0].tag.row:
+        join_by_centring(table)
     xs = [columns[0][0], *((left[1] + right[0]) / 2 for left, right in pairwise(columns)), columns[-1][1]]
-    return TableGrid(xs, top, bottom, cells, ruled=False)
+    return TableGrid(xs, top, bottom, list(chain(*table)), ruled=False)
 
 
 def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]:
@@ -181,50 +123,3 @@ def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]
             covered.add(free[0])
             cell.column, cell.colspan = min(cell.column, free[0]), cell.colspan + 1
     return placed + [GridCell(number, column) for column in range(len(columns)) if column not in covered]
-
-
-def _is_underline(rule: RulingLine, row: Row) -> bool:
-    return any(segment.left - 2 < rule.start and rule.end < segment.right + 2 for segment in row)
-
-
-def _is_one_cell(
-    upper: GridCell,
-    lower: GridCell,
-    above: Row,
-    below: Row,
-    column: Interval,
-    rules: list[RulingLine],
-    shades: list[Box],
-) -> bool:
-    """An empty cell is part of its neighbour if they share a shade, no rule parts them, or the text is centred."""
-    if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
-        return False
-    if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
-        return True
-    own, x = upper.segments or lower.segments, sum(column) / 2
-    above, below = without(own, above), without(own, below)
-    if not (above and below):
-        return False
-    start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
-    if any(_shades_both(shade, x, start, end, above) for shade in shades):
-        return True
-    rules = [rule for rule in rules if not _is_underline(rule, above)]
-    if any(start + 1 < rule.at < end for rule in rules):
-        crossing = [rule.at for rule in rules if rule.start < x < rule.end]  # accounts rule only their figures
-        return bool(crossing) and not any(start + 1 < at < end for at in crossing)
-    top, bottom = _extent(own)
-    if lower.segments and abs(top - end) < _SAME_TOP:
-        return False  # it starts level with its own row
-    return abs(_extent(above)[0] + _extent(below)[1] - (top + bottom)) < 2 * _CENTRED * own[0].size
-
-
-def _extent(segments: Row) -> Interval:
-    return min(segment.top for segment in segments), max(segment.bottom for segment in segments)
-
-
-def _shades_both(shade: Box, x: float, start: float, end: float, above: Row) -> bool:
-    """Whether a shade runs from one row into the next, in the column at `x` alone."""
-    left, top, right, bottom = shade
-    if not (top < start < end < bottom and left < x < right and top < above[0].top):
-        return False
-    return not any(left < segment.left and segment.right < right for segment in above)

@@ -12,21 +12,23 @@ from portal_extract.readers.pdf.lines.rows import (
     Row,
     is_marker,
     occupied,
+    rows_of,
     runs_right_to_left,
     usual_size,
     without,
 )
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
-from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures, is_recognised
-from portal_extract.readers.pdf.tables.cells import (
+from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures
+from portal_extract.readers.pdf.tables.cells import is_bold_above_plain, join_wrapped, known_rows, make_grid
+from portal_extract.readers.pdf.tables.columns import (
+    OPEN_PAGE,
+    Channel,
+    cells_of,
     columns_under,
     crosses,
     find_columns,
-    is_bold_above_plain,
-    join_wrapped,
-    make_grid,
-    widen,
+    follow,
 )
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.readers.pdf.tables.row_starts import WIDEST_LEADING
@@ -35,10 +37,14 @@ from portal_extract.text.openers import read_opener
 # Lengths are in ems.
 _WIDEST_STEP = 3.6  # from one row to the next
 _WIDER_STEP, _WRAPPED_STEP = 1.5, 0.9  # of the widest step so far: the most for a row, and for the rest of a cell
+_TALL_ROW = 9  # the same, to a line that fills most columns of a table that has more than two
+_STAGGERED = 1.05  # lines that are closer stand side by side
+_MOST_SPANNING = 2  # lines between two rows that run across columns
 _LARGER = 1.15  # a line in larger type is no row
 _CLEAR_GAP, _FEW_ROWS = 1.5, 3
 _SAME_EDGE, _RAISED = 0.25, 0.25
-_MOST, _ALIGNED_COLUMNS = 0.6, 0.75  # shares: of a table's columns or a column's cells; of the columns that line up
+_MOST, _ALIGNED = 0.6, 0.7  # shares: of a table's columns or cells; of its texts, in the columns that line up
+_MOST_CROSSED = 0.6  # the share of the channels that a merged cell may run across
 _CLAUSE = re.compile(r"\d+(?:[.-]\d+)+(?:\(\w+\))*")  # as 16.4.2 or 5-8(F)(1), which hangs beside its text
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
@@ -53,7 +59,7 @@ def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid
     for table in tables.values():
         rows = sorted(table.values(), key=lambda row: min(segment.top for segment in row))
         rows = _repeated_header(rows[0], segments) + rows
-        columns = find_columns(rows)
+        columns = find_columns(rows, are_cells=True)
         tall = max(s.bottom for s in rows[0]) - min(s.top for s in rows[0]) > 0.3 * page.height
         if len(columns) > 1 and (len(rows) > 1 or not tall):  # one tall row only lays out the page
             grids.append(make_grid(rows, columns, page))
@@ -71,31 +77,41 @@ def split_tables(rows: list[Row], page: PdfPage) -> Iterator[Row | TableGrid]:
     """The rows of one column of text, with those that line up as a table replaced by it."""
     done = seed = 0
     while seed < len(rows):
-        end = _aligned_until(rows, seed) if _has_cells(rows[seed]) else seed
+        end = _aligned_until(rows, seed) if _has_cells(rows[seed]) or _is_staggered(rows, seed) else seed
         if end > seed + 1 and _is_table(rows[seed:end], columns := find_columns(rows[seed:end]), page):
             start = seed
             while start > done and _is_top_of_tall_cell(rows[start - 1], rows[start:end], columns):
                 start -= 1
             yield from rows[done:start]
-            yield _flagged_if_guessed(make_grid(join_wrapped(rows[start:end], columns, page), columns, page), page)
+            yield _grid(rows[start:end], columns, page)
             done = seed = end
         else:
             seed = max(seed + 1, end - 20)  # a long stretch that is no table is not tried from each of its lines
     yield from rows[done:]
 
 
-def _flagged_if_guessed(grid: TableGrid, page: PdfPage) -> TableGrid:
-    """A scan has no order of drawing, so without rules only spacing tells a wrapped cell from the next row.
+def _grid(lines: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:
+    """The page says so if only spacing told a wrapped cell from the next row, or a merged cell from an empty one.
 
-    Labels that are scattered over a mostly empty grid are more likely those of a diagram.
+    Labels that are scattered over a mostly empty grid are more likely those of a diagram or a chart.
     """
+    known = known_rows(lines, columns, page)
+    rows = join_wrapped(lines, known, columns, page)
+    grid = make_grid(rows, columns, page)
+    is_guessed = not known and (rows[0][0].is_recognised or not _are_plain(rows, columns))
     body = [cell for cell in grid.cells if cell.row]
-    is_guessed = len(grid.xs) > _PLAIN_COLUMNS + 1 and any(len(cell.segments) > 1 for cell in body)
-    is_scattered = is_guessed and sum(bool(cell.segments) for cell in body) < _MOST * len(body)
-    is_uneven = any(cell.colspan > 1 or holds_several_figures(cell) for cell in body)
-    if is_scattered or (is_recognised(grid) and (is_guessed or is_uneven)):
+    wraps = len(columns) > _PLAIN_COLUMNS and any(len(cell.segments) > 1 for cell in body)
+    is_scattered = (wraps or not known) and sum(bool(cell.segments) for cell in body) < _MOST * len(body)
+    is_uneven = any(cell.colspan > 1 or cell.rowspan > 1 or holds_several_figures(cell) for cell in body)
+    if is_scattered or (wraps and is_guessed) or (is_uneven and not known):
         flag(grid, page)
     return grid
+
+
+def _are_plain(rows: list[Row], columns: list[Interval]) -> bool:
+    """Whether each row opens with a line that fills all columns, and has no other that does."""
+    counts = [[len(cells_of(line, columns)) for line in rows_of(row)] for row in rows[1:]]
+    return all(first == len(columns) and first not in rest for first, *rest in counts)
 
 
 def _has_cells(row: Row) -> bool:
@@ -110,23 +126,81 @@ def _has_leader(row: Row) -> bool:
     return any(LEADER.search(segment.text) for segment in row)
 
 
+def _is_staggered(rows: list[Row], index: int) -> bool:
+    """Whether a line and the next stand side by side, as a label does that is centred beside two lines."""
+    if index + 1 == len(rows):
+        return False
+    one, other = rows[index][0], rows[index + 1][0]
+    if other.baseline - one.baseline > _STAGGERED * min(one.size, other.size):
+        return False
+    return len(occupied(rows[index] + rows[index + 1], WIDE_GAP * one.size)) > max(
+        len(rows[index]), len(rows[index + 1])
+    )
+
+
 def _aligned_until(rows: list[Row], start: int) -> int:
-    """The end of the rows that keep clear the gaps between the columns of the first ones."""
+    """The end of the lines that keep the channels between the columns clear."""
     size = usual_size(rows[start])
-    spans = occupied(rows[start], WIDE_GAP * size)
-    end, step, latest = start + 1, 0.0, max(segment.order for segment in rows[start])
+    channels, _ = follow(OPEN_PAGE, rows[start], size)
+    end, step, latest, spanning, is_divided = start + 1, 0.0, max(s.order for s in rows[start]), 0, False
     for index in range(start + 1, len(rows)):
         row, distance = rows[index], rows[index][0].baseline - rows[index - 1][0].baseline
+        inner = [channel for channel in channels if channel.is_inner]
+        after, crossed = follow(channels, row, size)
         is_far = distance > max(_WIDEST_STEP * size, _WIDER_STEP * step)
-        if is_far or _is_other_text(row, rows[index - 1], size) or not (spans := _spans_with(row, spans, size)):
+        if is_far and (distance > _TALL_ROW * size or len(row) <= max(_PLAIN_COLUMNS, _MOST * len(inner))):
             break
-        if len(row) > 1:
+        if _is_other_text(row, rows[index - 1], size) or _leaves(row, inner, crossed):
+            break
+        if len(row) > 1 or (not crossed and (_is_staggered(rows, index - 1) or _is_staggered(rows, index))):
+            is_reshaped = bool(_firm(crossed) if _firm(inner) else crossed or len(after) > len(channels))
+            if (is_divided or is_far) and (is_reshaped or _is_header(row, rows[start:end])):
+                break
+            if len(_firm(inner)) == len(inner) > len(row) and len(after) > len(channels) and distance > step and step:
+                break  # a footer
             end, step, latest = index + 1, max(step, distance), max(latest, *(segment.order for segment in row))
-        elif end == index and distance < WIDEST_LEADING * size:
-            # It is the rest of a wrapped cell, unless it opens a paragraph.
-            is_wrapped = row[0].order < latest or distance < _WRAPPED_STEP * step or not _at_margin(row[0], spans)
-            end = index + 1 if is_wrapped else end
+            channels, spanning, is_divided = after, 0, False
+            continue
+        spanning += bool(_firm(crossed))
+        if spanning > _MOST_SPANNING:
+            break
+        # It is the rest of a wrapped cell, unless it opens a paragraph.
+        is_wrapped = row[0].order < latest or distance < _WRAPPED_STEP * step or not _at_margin(row[0], inner)
+        if end == index and distance < WIDEST_LEADING * size and is_wrapped and not spanning:
+            end, channels = index + 1, after
+        else:
+            is_divided = True
     return end
+
+
+def _is_header(row: Row, above: list[Row]) -> bool:
+    """Whether it opens another table: it is bold, or has only words under rows of figures."""
+    last = max(reversed(above[-_FEW_ROWS:]), key=len)
+    if len(row) < len(last) or _has_figures(row[:1] if runs_right_to_left(row, False) else row[-1:]):
+        return False  # a total may be bold too
+    return is_bold_above_plain(row, last) or (_has_figures(last) and not _has_digits(row))
+
+
+def _has_figures(row: Row) -> bool:
+    return any(FIGURE.fullmatch(segment.text) for segment in row)
+
+
+def _has_digits(row: Row) -> bool:
+    return any(letter.isdigit() for segment in row for letter in segment.text)
+
+
+def _firm(channels: list[Channel]) -> list[Channel]:
+    """A channel that parts only one line may be a wide space of that line."""
+    return [channel for channel in channels if channel.votes > 1]
+
+
+def _leaves(row: Row, channels: list[Channel], crossed: list[Channel]) -> bool:
+    """Whether a line runs across most channels, or is an item of a list whose marker keeps to none."""
+    if len(row) == 2 and not _has_cells(row) and not any(row[0].right <= c.left < row[1].left for c in channels):
+        return True
+    if firm := _firm(channels):
+        return len(_firm(crossed)) > _MOST_CROSSED * len(firm)
+    return bool(crossed) and len(crossed) == len(channels)
 
 
 def _is_other_text(row: Row, above: Row, size: float) -> bool:
@@ -144,24 +218,6 @@ def _is_note(row: Row) -> bool:
     return _LARGER * mark.size < rest[0].size and rest[0].baseline - mark.baseline > _RAISED * mark.size
 
 
-def _spans_with(row: Row, spans: list[Interval], size: float) -> list[Interval]:
-    """The columns with one more row. There are none if it does not keep to them."""
-    crossing = [segment for segment in row if crosses(segment, spans)]
-    may_be_merged_cell = len(crossing) == 1 and len(row) > 1 and len(spans) > 2
-    if crossing and not may_be_merged_cell:
-        return []
-    widened = widen(spans, (segment for segment in row if segment not in crossing), size / 2)
-    is_list_item = len(row) > 1 and not _has_cells(row) and not _fills(row, spans)
-    return [] if len(widened) < len(spans) or is_list_item else widened
-
-
-def _fills(row: Row, spans: list[Interval]) -> bool:
-    """Whether what looks like a list item has its parts in different columns."""
-    return len({columns_under(segment, spans)[0] for segment in row}) == len(row) and all(
-        any(segment.left < right and segment.right > left for left, right in spans) for segment in row
-    )
-
-
 def _is_top_of_tall_cell(row: Row, table: list[Row], columns: list[Interval]) -> bool:
     """Whether a line is the top of a tall cell, whose shorter neighbours are centred beside it."""
     if len(row) > 1 or crosses(line := row[0], columns):
@@ -171,7 +227,10 @@ def _is_top_of_tall_cell(row: Row, table: list[Row], columns: list[Interval]) ->
     if not below or below.baseline - line.baseline > WIDEST_LEADING * line.size or abs(below.size - line.size) > 0.5:
         return False
     offset = below.baseline - table[0][0].baseline > 0.3 * line.size or _is_centred(line, table, columns)
-    return line.bold == below.bold and (offset or line.order > min(segment.order for segment in table[0]))
+    is_name = len(columns) > _PLAIN_COLUMNS and column != columns_under(
+        table[0][-1 if line.rtl_letters else 0], columns
+    )
+    return line.bold == below.bold and (offset or is_name or line.order > min(segment.order for segment in table[0]))
 
 
 def _is_centred(top: Segment, table: list[Row], columns: list[Interval]) -> bool:
@@ -181,33 +240,46 @@ def _is_centred(top: Segment, table: list[Row], columns: list[Interval]) -> bool
     return any(len(row) == 1 and columns_under(row[0], columns) == column for row in mirrored)
 
 
-def _at_margin(segment: Segment, spans: list[Interval]) -> bool:
-    return segment.right > spans[-1][0] if segment.rtl_letters else segment.left < spans[0][1]
+def _at_margin(segment: Segment, channels: list[Channel]) -> bool:
+    if segment.rtl_letters:
+        return all(segment.right > channel.right for channel in channels)
+    return all(segment.left < channel.left for channel in channels)
 
 
 def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
-    full = [row for row in lines if len(row) > 1]
+    cells = [cells_of(line, columns) for line in lines]
+    staggered = [line for index, line in enumerate(lines[1:-1], 1) if _is_centred_between(lines, index)]
+    full = [line for line in lines if len({columns_under(segment, columns)[0] for segment in line}) > 1]
     is_set_off, is_pair = _is_set_off(lines, page), len(columns) == 2
-    if len(columns) < 2 or len(full) < (3 if is_pair and not is_set_off else 2):
+    if len(columns) < 2 or len(full) + len(staggered) < (3 if is_pair and not is_set_off else 2):
         return False
-    members: list[Row] = [[] for _ in columns]
-    for segment in chain.from_iterable(lines):
-        members[columns_under(segment, columns)[0]].append(segment)
-    if is_pair and any(all(map(is_marker, column)) for column in members):
+    members = [[line[column] for line in cells if column in line] for column in range(len(columns))]
+    if is_pair and not staggered and any(map(_are_markers, members)):
         return False  # a list
     size = usual_size(lines[0])
-    if not is_set_off and (_is_justified(full) or _may_be_chance(full, columns, size)):
+    if not is_set_off and (_is_justified(full or lines) or _may_be_chance(full + staggered, columns, size)):
         return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
-    aligned = [_is_aligned(column, size) for column in members if len(column) > 1]
-    return len(aligned) > max(1, _MOST * len(columns)) and sum(aligned) >= _ALIGNED_COLUMNS * len(aligned)
+    least = _ALIGNED if is_pair and not is_set_off else 1 / 2
+    aligned = [len(column) for column in members if len(column) > 1 and _aligned_share(column, size) >= least]
+    return len(aligned) > 1 and sum(aligned) >= _ALIGNED * sum(map(len, members))
+
+
+def _is_centred_between(lines: list[Row], index: int) -> bool:
+    above, line, below = (row[0] for row in lines[index - 1 : index + 2])
+    is_midway = abs(above.baseline + below.baseline - 2 * line.baseline) < 2 * _SAME_EDGE * line.size
+    return is_midway and _is_staggered(lines, index - 1) and _is_staggered(lines, index)
+
+
+def _are_markers(column: Row) -> bool:
+    """The first may be the bare number of a heading."""
+    return all(map(is_marker, column[1:] if column and column[0].text.isdecimal() else column))
 
 
 def _may_be_chance(rows: list[Row], columns: list[Interval], size: float) -> bool:
     """A few lines of words may have narrow gaps under each other."""
     narrowest = min(right[0] - left[1] for left, right in pairwise(columns))
-    has_figures = any(FIGURE.fullmatch(segment.text) for row in rows[1:] for segment in row)
-    return narrowest <= _CLEAR_GAP * size and len(rows) <= _FEW_ROWS and not has_figures
+    return narrowest <= _CLEAR_GAP * size and len(rows) <= _FEW_ROWS and not any(map(_has_figures, rows[1:]))
 
 
 def _is_justified(lines: list[Row]) -> bool:
@@ -225,9 +297,8 @@ def _is_set_off(lines: list[Row], page: PdfPage) -> bool:
     return ruled or is_bold_above_plain(first, second)
 
 
-def _is_aligned(column: Row, size: float) -> bool:
-    for edges in zip(*((s.left, s.right, (s.left + s.right) / 2) for s in column), strict=True):
-        middle = sorted(edges)[len(edges) // 2]
-        if sum(abs(edge - middle) < _SAME_EDGE * size for edge in edges) >= max(2, _MOST * len(edges)):
-            return True
-    return False
+def _aligned_share(column: Row, size: float) -> float:
+    """Of its texts that have an edge or their middle right under that of the one before."""
+    edges = [(s.left, s.right, (s.left + s.right) / 2) for s in column]
+    offsets = [min(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in pairwise(edges)]
+    return sum(offset < _SAME_EDGE * size for offset in offsets) / len(offsets)

@@ -1,0 +1,169 @@
+"""The columns of a table that has no lines between them: the white channels that run down through its rows."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, pairwise, product
+from operator import itemgetter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from portal_extract.readers import intervals
+from portal_extract.readers.pdf.lines.rows import Interval, Row, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.segments import Segment
+
+_NARROWEST = 0.5  # in ems, of a channel
+_APART, _LEVEL = 0.3, 0.3  # in ems: the space that parts two blocks of lines, and how far off a level one may be
+_FEWEST_LEVEL, _MOST = 4, 0.7  # of the blocks beside a gutter: a count, and a share
+_WIDEST_SPACE = 1.5  # in ems, of a justified line
+_FEWEST_ROWS = 4  # that show a column to be empty under its header
+
+
+class Channel(NamedTuple):
+    left: float
+    right: float
+    votes: int = 0  # the lines that it parts, less those that run across it
+
+    @property
+    def is_inner(self) -> bool:
+        return math.isfinite(self.right - self.left)
+
+
+OPEN_PAGE = [Channel(-math.inf, math.inf)]
+
+
+def follow(channels: list[Channel], row: Row, size: float) -> tuple[list[Channel], list[Channel]]:
+    """The channels after one more line, and those of them that it runs across."""
+    least = _NARROWEST * size
+    edges = [-math.inf, *chain(*occupied(row, least)), math.inf]
+    whites = [Channel(left, right) for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    after, crossed, new = [], [], set(whites)
+    for channel in channels:
+        kept = [white for white in whites if min(white.right, channel.right) - max(white.left, channel.left) >= least]
+        parts = [Channel(max(w.left, channel.left), min(w.right, channel.right), w.is_inner) for w in kept]
+        parts.sort(key=lambda part: part.left - part.right)
+        after += [*(part._replace(votes=part.votes + channel.votes) for part in parts[:1]), *parts[1:]]
+        new.difference_update(kept)
+        if not kept:
+            crossed.append(channel)
+    after += [channel._replace(votes=channel.votes - 1) for channel in crossed if channel.votes > 1]
+    return after + [white._replace(votes=1) for white in new], crossed
+
+
+def find_columns(rows: list[Row], *, are_cells: bool = False) -> list[Interval]:
+    """A merged cell does not fuse two columns, and the wide spaces of a justified line do not part one.
+
+    If the texts are known to be cells, any row that is parted shows a column.
+    """
+    least = _NARROWEST * usual_size(rows[0])
+    return _with_their_headers(list(_parted([occupied(row, least) for row in rows], least, are_cells)), rows)
+
+
+def _parted(lines: list[list[Interval]], least: float, are_cells: bool) -> Iterator[Interval]:
+    pending = [lines]
+    while pending:
+        lines = pending.pop()
+        spans = intervals.merged(chain(*lines), least)
+        if len(spans) == 1 and (x := _best_channel(lines, least, are_cells)) is not None:
+            spans = [(-math.inf, x), (x + least, math.inf)]
+        if len(spans) == 1:
+            yield spans[0]
+            continue
+        for left, right in reversed(spans):
+            pending.append([[text for text in line if left <= text[0] and text[1] <= right] for line in lines])
+
+
+def _best_channel(lines: list[list[Interval]], least: float, are_cells: bool) -> float | None:
+    """The left edge of the white that parts most lines, unless more run across it."""
+    gaps = [(before[1], after[0]) for line in lines for before, after in pairwise(line)]
+    gap_starts, gap_ends = sorted(start for start, _ in gaps), sorted(end for _, end in gaps)
+    starts, ends = sorted(text[0] for text in chain(*lines)), sorted(text[1] for text in chain(*lines))
+    options = []
+    for x in ends if gaps else ():
+        parted = bisect_right(gap_starts, x) - bisect_left(gap_ends, x + least)
+        across = bisect_left(starts, x + least) - bisect_right(ends, x)
+        if parted > 0 and (are_cells or parted >= across):
+            options.append((parted - across, x))
+    return max(options)[1] if options else None
+
+
+def _with_their_headers(spans: list[Interval], rows: list[Row]) -> list[Interval]:
+    """A header may keep to one side of its column and the cells under it to the other, with no overlap."""
+    if len(rows) < _FEWEST_ROWS:
+        return spans
+    headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
+    counts = Counter(columns_under(s, spans)[0] for row in rows[1:] for s in row if not crosses(s, spans))
+    filled = set(counts)
+    for column in sorted(filled - headed):  # the last word of a justified line may stand beyond all others
+        for first in {column - 1, column} & set(range(len(spans) - 1)):
+            is_near = spans[first + 1][0] - spans[first][1] < _WIDEST_SPACE * rows[0][0].size
+            if counts[column] == 1 and is_near:
+                return _with_their_headers(_joined(spans, first), rows)
+    for column in headed - filled:
+        if beside := {column - 1, column + 1} & (filled - headed):
+            first = min(column, min(beside, key=lambda other: abs(sum(spans[other]) - sum(spans[column]))))
+            return _with_their_headers(_joined(spans, first), rows)
+    return spans
+
+
+def _joined(spans: list[Interval], first: int) -> list[Interval]:
+    return [*spans[:first], (spans[first][0], spans[first + 1][1]), *spans[first + 2 :]]
+
+
+def columns_under(segment: Segment, columns: list[Interval]) -> range:
+    if hit := _overlapped(columns, segment.left + 1, segment.right - 1):
+        return hit
+    nearest = min(range(len(columns)), key=lambda i: abs(sum(columns[i]) - segment.left - segment.right))
+    return range(nearest, nearest + 1)
+
+
+def cells_of(line: Row, columns: list[Interval]) -> dict[int, Segment]:
+    """The text of a line in each column, as one segment."""
+    cells: dict[int, Segment] = {}
+    for segment in line:
+        for column in columns_under(segment, columns):
+            if before := cells.get(column):
+                cells[column] = replace(before, text=f"{before.text} {segment.text}", right=segment.right)
+            else:
+                cells[column] = segment
+    return cells
+
+
+def crosses(segment: Segment, spans: list[Interval]) -> bool:
+    return len(_overlapped(spans, segment.left, segment.right)) > 1
+
+
+def _overlapped(spans: list[Interval], left: float, right: float) -> range:
+    return range(bisect_right(spans, left, key=itemgetter(1)), bisect_left(spans, right, key=itemgetter(0)))
+
+
+def share_rows(first: list[Segment], second: list[Segment], size: float) -> bool:
+    """Whether the blocks of lines on the two sides of a gutter are level, as cells are and columns of text are not.
+
+    It is asked only of a scan, since the order of drawing tells better.
+    """
+    if any(segment.order for segment in first + second):
+        return False
+    sides = rows_of(first), rows_of(second)
+    steps = sorted(below[0].baseline - above[0].baseline for rows in sides for above, below in pairwise(rows))
+    if len(steps) < _FEWEST_ROWS:
+        return False
+    apart = max(steps[len(steps) // 4], size) + _APART * size
+    stacks = [[_blocks(side, span, apart) for span in occupied(side, size)] for side in (first, second)]
+    for one, other in product(*stacks):
+        fewer, more = sorted((one, other), key=len)
+        level = sum(any(are_level(block, beside, size) for beside in more) for block in fewer)
+        if level >= max(_FEWEST_LEVEL, _MOST * len(fewer), len(more) / 2):
+            return True
+    return False
+
+
+def _blocks(segments: list[Segment], span: Interval, apart: float) -> list[Interval]:
+    return intervals.merged([(s.baseline, s.baseline) for s in segments if span[0] <= s.left < span[1]], apart)
+
+
+def are_level(one: Interval, other: Interval, size: float) -> bool:
+    """Whether two texts, given by where they begin and end, have the same top or the same middle."""
+    return min(abs(one[0] - other[0]), abs(sum(one) - sum(other)) / 2) < _LEVEL * size

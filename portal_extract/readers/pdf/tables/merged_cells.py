@@ -1,0 +1,129 @@
+"""The cells that span rows of a table with no full grid of lines."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from portal_extract.model import Box
+from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, without
+from portal_extract.readers.pdf.page import PdfPage, RulingLine
+from portal_extract.readers.pdf.tables.columns import are_level
+from portal_extract.readers.pdf.tables.grids import GridCell
+
+# Lengths are in ems.
+_CENTRED = 0.45  # how far the middle of a merged cell's text may be from that of its rows
+_LEADING = 2.0  # the lines of a text that runs on beside two rows are closer
+
+
+def join_by_lines(table: list[list[GridCell]], rows: list[Row], columns: list[Interval], page: PdfPage) -> None:
+    """An empty cell is part of its neighbour if the tags say so, they share a shade, or a rule leaves them out."""
+    # On a scan, the missing part of a rule may only be worn away.
+    rules = [] if rows[0][0].is_recognised else page.rules
+    hanging = {cell.column: cell for cell in table[0]}
+    for (above, below), cells in zip(pairwise(rows), table[1:], strict=True):
+        for cell in list(cells):
+            upper = hanging.get(cell.column)
+            if upper and _is_one_cell(upper, cell, above, below, sum(columns[cell.column]) / 2, rules, page.shades):
+                _absorb(upper, cell, table)
+            else:
+                hanging |= {cell.column + offset: cell for offset in range(cell.colspan)}
+
+
+def _absorb(upper: GridCell, lower: GridCell, table: list[list[GridCell]]) -> None:
+    upper.rowspan += lower.rowspan
+    upper.segments += lower.segments
+    table[lower.row].remove(lower)
+
+
+def _is_one_cell(
+    upper: GridCell, lower: GridCell, above: Row, below: Row, x: float, rules: list[RulingLine], shades: list[Box]
+) -> bool:
+    if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
+        return False
+    if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
+        return True
+    own = upper.segments or lower.segments
+    above, below = without(own, above), without(own, below)
+    if not (above and below):
+        return False
+    start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
+    if any(_shades_both(shade, x, start, end, above) for shade in shades):
+        return True
+    top, bottom = min(s.top for s in above) - own[0].size, max(s.bottom for s in below) + own[0].size
+    rules = [rule for rule in rules if not any(s.left - 2 < rule.start and rule.end < s.right + 2 for s in above)]
+    crossing = [rule.at for rule in rules if rule.start < x < rule.end and (top < rule.at < bottom)]
+    is_ruled = bool(crossing) and any(start + 1 < rule.at < end for rule in rules)  # accounts rule only their figures
+    return is_ruled and not any(start + 1 < at < end for at in crossing)
+
+
+def _shades_both(shade: Box, x: float, start: float, end: float, above: Row) -> bool:
+    """Whether a shade runs from one row into the next, in the column at `x` alone."""
+    left, top, right, bottom = shade
+    if not (top < start < end < bottom and left < x < right and top < above[0].top):
+        return False
+    return not any(left < segment.left and segment.right < right for segment in above)
+
+
+def join_by_centring(table: list[list[GridCell]]) -> None:
+    """A text spans the rows that it is centred beside. The columns that fill most rows show where those lie."""
+    stacks: defaultdict[int, list[GridCell]] = defaultdict(list)
+    for cell in (cell for cells in table for cell in cells if cell.colspan == 1):
+        stacks[cell.column].append(cell)
+    counts = {column: sum(bool(cell.segments) for cell in stack) for column, stack in stacks.items()}
+    anchors = {column for column, count in counts.items() if count == max(counts.values())}
+    rows = [[_extent(cell.segments) for cell in cells if cell.segments and cell.column in anchors] for cells in table]
+    for column in stacks.keys() - anchors:
+        texts = _texts(stacks[column], rows)
+        free = {cell.row: cell for cell in stacks[column] if cell.rowspan == 1}
+        spans = _spans(texts, {row for row, cell in free.items() if not cell.segments}, rows)
+        for span in spans:
+            for row in span[1:]:
+                _absorb(free[span[0]], free[row], table)
+
+
+def _extent(segments: Row) -> Interval:
+    return min(segment.top for segment in segments), max(segment.bottom for segment in segments)
+
+
+def _is_level(cell: GridCell, row: list[Interval]) -> bool:
+    return not row or any(are_level(_extent(cell.segments), other, cell.segments[0].size) for other in row)
+
+
+def _texts(stack: list[GridCell], rows: list[list[Interval]]) -> list[list[GridCell]]:
+    """The cells with text. Those are together whose lines run on from one row into the next, level with neither."""
+    texts: list[list[GridCell]] = []
+    for cell in (cell for cell in stack if cell.segments and cell.rowspan == 1):
+        upper = texts[-1][-1] if texts else None
+        if upper and upper.row + 1 == cell.row and _runs_on(upper, cell, rows):
+            texts[-1].append(cell)
+        else:
+            texts.append([cell])
+    return texts
+
+
+def _runs_on(upper: GridCell, lower: GridCell, rows: list[list[Interval]]) -> bool:
+    last, first = upper.segments[-1], lower.segments[0]
+    if first.baseline - last.baseline > _LEADING * first.size or FIGURE.fullmatch(last.text) or first.bold != last.bold:
+        return False
+    return not (_is_level(upper, rows[upper.row]) and _is_level(lower, rows[lower.row]))
+
+
+def _spans(texts: list[list[GridCell]], empty: set[int], rows: list[list[Interval]]) -> list[range]:
+    """A text that is level with a row may be that row's alone, unless the spans of all leave no cell empty."""
+    found: list[tuple[range, bool]] = []
+    for cells in texts:
+        first, last = cells[0].row, cells[-1].row
+        while first - 1 in empty:
+            first -= 1
+        while last + 1 in empty:
+            last += 1
+        segments = [segment for cell in cells for segment in cell.segments]
+        middle, reach = sum(_extent(segments)) / 2, _CENTRED * segments[0].size
+        ends = [(end, max(b for _, b in rows[end])) for end in range(cells[-1].row, last + 1) if rows[end]]
+        for start in (start for start in range(first, cells[0].row + 1) if rows[start]):
+            top = min(rows[start])[0]
+            offset, end = min(((abs((top + bottom) / 2 - middle), end) for end, bottom in ends), default=(reach, 0))
+            if offset < reach:
+                found.append((range(start, end + 1), len(cells) == 1 and _is_level(cells[0], rows[cells[0].row])))
+                empty = empty.difference(found[-1][0])
+                break
+    return [span for span, is_level in found if not is_level or not empty - {0}]
