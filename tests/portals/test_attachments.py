@@ -45,6 +45,12 @@ def test_an_e_mail_gives_what_its_reader_sees_once(charset):
         assert document.updated_at.startswith("2026-03-03")
 
 
+def test_text_that_follows_an_attachment_is_a_part_of_the_e_mail():
+    message = mail("Return tools by Tuesday.", annex_pdf=pdf("Annex"))
+    message.add_attachment("Except reserved tools.", disposition="inline")
+    assert "Tuesday.\nExcept reserved tools." in portal_extract.extract(message.as_bytes()).text
+
+
 def test_an_e_mail_from_a_mailbox_file_is_known_and_a_typed_memo_is_not():
     assert (
         formats.media_type(b"From hr@portal.test Tue Mar  3 09:00:00 2026\n" + mail("a").as_bytes()) == containers.MAIL

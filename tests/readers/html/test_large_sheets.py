@@ -32,7 +32,7 @@ def test_a_later_page_gets_the_rules_that_earlier_ones_did_not_need():
     sheets = {"a.css": UNUSED + r"main .a .md\:b,#c>p,:where(.d) [lang=fr],.É{display:none}"}
     assert lines(page("<div class=a><p>Tuesday</div>", head=LINK), sheets) == ["Tuesday"]
     for hidden in ("<p class=md:b>", "<div id=c><p>", "<div class=d><p lang=fr>", "<p class=É>"):
-        for _ in range(25):  # past the point where the whole sheet is taken
+        for _ in range(65):  # past the point where the whole sheet is taken
             assert lines(page(f"<div class=a><p>Tuesday</p>{hidden}Friday", head=LINK), sheets) == ["Tuesday"]
 
 

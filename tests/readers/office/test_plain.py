@@ -35,6 +35,7 @@ def test_bytes_that_are_not_in_the_declared_charset_go_to_review():
         "sep=;\nVille;Nuit\nParis;140,5\nLyon;95,5",
         "Ville\tNuit\nParis\t140,5\n\nLyon\t95,5\n\t\n",
         '\ufeff"Ville", "Nuit",\nParis, "140,5",\nLyon, "95,5",\n',
+        "Barème, 2027\n\nVille;Nuit\nParis;140,5\nLyon;95,5\n",
         "Barème, 2027;\n;\nVille;Nuit\nParis;140,5\nLyon;95,5\n",
     ],
 )

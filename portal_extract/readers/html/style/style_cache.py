@@ -27,8 +27,8 @@ from portal_extract.readers.html.style.computed_style import (
 )
 
 _MOST_REMEMBERED = 30_000  # styles and variants; then the next page starts afresh, which bounds memory
-# Each in the time that it takes to index one rule, as measured on saved WordPress and Bootstrap sites.
-_COST_OF_CHOOSING = 25
+# Each in the time that it takes to parse and index one rule, as measured on saved WordPress and Bootstrap sites.
+_COST_OF_CHOOSING = 12
 _COST_OF_REMATCHING = 150
 
 
