@@ -39,6 +39,17 @@ def shrunk(image: Pixels, factor: int) -> Pixels:
     return cast(Pixels, cv2.resize(image[: size[1] * factor, : size[0] * factor], size, interpolation=cv2.INTER_AREA))
 
 
+def grey_of(image: Pixels) -> Pixels:
+    return cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) if image.ndim == 3 else image
+
+
+def enlarged(small: Pixels, factor: int, like: Pixels) -> Pixels:
+    """Back to the size of the image that it was shrunk from."""
+    large = cv2.resize(small, None, fx=factor, fy=factor, interpolation=cv2.INTER_NEAREST)[: len(like), : like.shape[1]]
+    below, beside = len(like) - len(large), like.shape[1] - large.shape[1]
+    return cast(Pixels, cv2.copyMakeBorder(large, 0, below, 0, beside, cv2.BORDER_REPLICATE))
+
+
 def stroke_width(strokes: Pixels) -> float:
     outline = np.count_nonzero(strokes[1:] != strokes[:-1]) + np.count_nonzero(strokes[:, 1:] != strokes[:, :-1])
     return 2 * int(np.count_nonzero(strokes)) / max(int(outline), 1)

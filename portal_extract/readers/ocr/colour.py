@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, closed, shrunk
+from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, closed, dilated, shrunk
 from portal_extract.readers.ocr.preprocessing import darkness_of
 
 _LEAST_CHROMA = 28  # of 255, between the channels of a stroke. JPEG gives black print fringes of up to about 20.
@@ -14,6 +14,7 @@ _BETWEEN = 0.4, 0.68  # of the usual share in a mark: below the first is black p
 _TALLEST_LETTER = 3.2  # letter heights: a patch of coloured text has no taller stroke, even where two lines touch
 _TALLEST_TITLE = 5  # letter heights
 _WIDEST_MARK = 0.5  # of the page: anything wider is a frame or a table
+_LARGEST_STAMP, _HOLLOW = 0.1, 0.1  # of the area of the page; and of its own box
 
 
 class ColouredMark(NamedTuple):
@@ -60,6 +61,10 @@ def lift_marks(image: Pixels, ink: Pixels, letter: float) -> list[ColouredMark]:
             continue
         black, coloured_share = (float(np.median(shares)) * edge for edge in _BETWEEN)
         lifted = (part * np.clip((share - black) / (coloured_share - black), 0, 1)).astype(np.uint8)
+        is_corner_of_frame = part.size > _LARGEST_STAMP * ink.size and 4 * patches.area[patch] < _HOLLOW * part.size
+        if is_corner_of_frame:  # coloured text may lie in its angle
+            own = dilated(patches.mask(patch, (left // 2, top // 2, right // 2, bottom // 2)), 5, 5)
+            lifted *= cv2.resize(own, part.shape[::-1], interpolation=cv2.INTER_NEAREST)
         part -= lifted
         marks.append(ColouredMark((left, top, left + part.shape[1], top + len(part)), lifted))
     return marks

@@ -1,12 +1,11 @@
 """The language of each line."""
 
-import re
 from collections import Counter
 from functools import cached_property
 
 from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.ocr.lines import LineImage
-from portal_extract.readers.ocr.network import EASTERN, MARKS, CharacterKind
+from portal_extract.readers.ocr.network import EASTERN, WITHOUT_MARKS, CharacterKind
 from portal_extract.readers.ocr.tesseract import READ_BY_NETWORK, model_name
 
 _OTHERS_IN_ARABIC_SCRIPT = ("urd", "pus", "snd", "uig")
@@ -26,13 +25,13 @@ _LATIN_PAGE = 0.15  # a page with a smaller share of Arabic script
 
 def _words(line: LineImage, kind: CharacterKind, least: float = 0.5) -> list[str]:
     found = [run.text for runs in line.first_reading for run in runs if run.kind == kind and run.confidence > least]
-    return [re.sub(f"[{MARKS}]", "", text[::-1]) for text in found] if kind == CharacterKind.ARABIC else found
+    return [text[::-1].translate(WITHOUT_MARKS) for text in found] if kind == CharacterKind.ARABIC else found
 
 
-def _cues(words: list[str], one: str, other: str) -> tuple[int, int]:
-    """How many words speak for each of two languages."""
+def _cues(words: list[str]) -> tuple[int, int]:
+    """How many words speak for Persian, and how many for Arabic."""
     leads = [
-        max(lexicon.frequency(word, one), lexicon.UNKNOWN) - max(lexicon.frequency(word, other), lexicon.UNKNOWN)
+        max(lexicon.frequency(word, "fas"), lexicon.UNKNOWN) - max(lexicon.frequency(word, "ara"), lexicon.UNKNOWN)
         for word in words
     ]
     return sum(lead > _PLAIN_CUE for lead in leads), sum(lead < -_PLAIN_CUE for lead in leads)
@@ -44,8 +43,7 @@ class Languages:
     def __init__(self, lines: list[LineImage], configured: tuple[str, ...]) -> None:
         self._lines = lines
         self._configured = list(dict.fromkeys(map(model_name, configured)))
-        self._cues = {id(line): _cues(_words(line, CharacterKind.ARABIC), "fas", "ara") for line in lines}
-        persian, arabic = (sum(cues[side] for cues in self._cues.values()) for side in (0, 1))
+        persian, arabic = _cues([word for line in lines for word in _words(line, CharacterKind.ARABIC)])
         leaning = 1.5 * (("fas" in self._configured) - ("ara" in self._configured))
         self._persian = (persian + max(leaning, 0)) / (persian + arabic + abs(leaning) + 0.01)
         text = "".join(word for line in lines if line.arabic > line.latin for word in _words(line, CharacterKind.SIGN))
@@ -66,7 +64,7 @@ class Languages:
         """Either of Arabic and Persian read as the other gives wrong letters, so plain evidence beats the config."""
         if others := [model for model in self._configured if model in _OTHERS_IN_ARABIC_SCRIPT]:
             return others[0]
-        persian, arabic = self._cues[id(line)]
+        persian, arabic = _cues(_words(line, CharacterKind.ARABIC))
         return "fas" if persian + _PAGE_WEIGHT * self._persian > (persian + arabic + _PAGE_WEIGHT) / 2 else "ara"
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
+from typing import Literal, cast
 
 import cv2
 import numpy as np
@@ -16,6 +16,9 @@ from portal_extract.readers.ocr.strokes import Strokes
 _ASCENT = 0.72  # of tall letters, as a share of the font size
 _ABOVE, _BELOW, _BESIDE = 1.05, 0.47, 0.3  # the room of a full line around its baseline, in font sizes
 _STRETCH = 1.05
+View = Literal["thinner", "sharper", "smaller"]
+_WIDER = {"thinner": 1.15, "sharper": 1.1, "smaller": 1.2}
+_SOFTNESS, _SHARPER = 0.07, 1.5  # of an unsharp mask: its radius in font sizes, and its amount
 _PIECE = 7  # letter heights: a line is straightened in pieces of this width
 _PIECE_SHIFT, _LEAST_BEND = 0.4, 0.22  # letter heights: from one piece to the next, and over a line that needs it
 _MEMORY = 0.7  # what each piece keeps of the shape of those before it
@@ -64,16 +67,19 @@ class LineImage:
     def frames(self) -> network.Frames:
         return network.look(self.ink, _STRETCH)
 
-    def look_again(self, left: float, right: float, *, thinner: bool) -> network.Frames:
-        """At some columns and their neighbours, in another size and weight. The mistakes are then partly others."""
+    def look_again(self, left: float, right: float, view: View) -> network.Frames:
+        """At some columns and their neighbours, wider and in another form. The mistakes are then partly others."""
         height = len(self.ink)
         start = max(int(left) - height, 0)
         part = self.ink[:, start : int(right) + height]
-        if thinner:
-            frames = network.look(cast(Pixels, cv2.multiply(part, part, scale=1 / 255)), 1.15 * _STRETCH)
+        if view == "thinner":
+            changed = cv2.multiply(part, part, scale=1 / 255)
+        elif view == "sharper":
+            soft = cv2.GaussianBlur(part, (0, 0), _SOFTNESS * self.size)
+            changed = cv2.addWeighted(part, 1 + _SHARPER, soft, -_SHARPER, 0)
         else:
-            frames = network.look(np.pad(part, ((height // 16, height // 20), (0, 0))), 1.2 * _STRETCH)
-        return frames._replace(start=start)
+            changed = np.pad(part, ((height // 16, height // 20), (0, 0)))
+        return network.look(cast(Pixels, changed), _WIDER[view] * _STRETCH)._replace(start=start)
 
     @cached_property
     def first_reading(self) -> list[list[decoding.ScriptRun]]:

@@ -31,6 +31,7 @@ class CharacterKind(IntEnum):
 # Characters go by shape: a bracket is named as it looks, and a yeh as dotted or not, whatever the language.
 LETTERS = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىيپچژگکۀـ\u200c"
 MARKS = "ًٌٍَُِّْ"
+WITHOUT_MARKS = str.maketrans("", "", MARKS)
 WESTERN = "0123456789"
 EASTERN = "٠١٢٣٤٥٦٧٨٩"  # by value: the Persian shapes are in the same classes
 PUNCTUATION = ".,:;/-()[]%٪،؛؟«»•٫!\"'+=*@?&°"

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from portal_extract.readers.ocr.blobs import Pixels
-from portal_extract.readers.ocr.regions import ReadLine
+from portal_extract.readers.ocr.read_line import ReadLine
 from portal_extract.readers.ocr.result import RecognisedWord, Stroke
 
 # Lengths are in font sizes.
@@ -14,7 +14,8 @@ _NEXT_DIGIT = 0.45  # what is closer to a number may be part of it
 _DIGIT_TOP, _DIGIT_FOOT = 0.65, 0.08  # above the baseline
 _SMALLEST_ZERO = 0.09
 _WALL = 0.12  # on each side of a rule
-_MISREAD_DIGIT = re.compile(r"[lI!|$&?؟@ا'\"*]|[lI]{2}")
+_MISREAD_DIGIT = re.compile(r"[lI!|&?؟@ا'\"*]|[lI]{2}")
+_DOLLAR = 1.1  # its least height over that of the digits, since its bar stands out. A worn 5 may read as one.
 _FIVE_OR_SIGN = "Ss"  # what a 5, a $ and a ≤ read as
 _FILLED_IN = 1.0, 1.3  # its least height, and the same over that of its line's letters
 _PARTNERS = {"[": "]", "]": "["}
@@ -62,6 +63,11 @@ def _is_filled_in(number: RecognisedWord, line: ReadLine, size: float) -> bool:
     return height > _FILLED_IN[1] * max(letters, default=height)
 
 
+def _is_low_dollar(sign: RecognisedWord, number: RecognisedWord, line: ReadLine) -> bool:
+    height = line.image.strokes.height
+    return sign.text == "$" and height(sign.left, sign.right) < _DOLLAR * height(number.left, number.right)
+
+
 def _doubt_fives(words: list[RecognisedWord], units: set[str]) -> None:
     """An S that is no initial or ending, or that is joined to what other numbers are joined to, as in "Sam"."""
     texts = ["", *(word.text for word in words), ""]
@@ -78,5 +84,6 @@ def _doubt_beside_lookalikes(line: ReadLine) -> None:
         if pair[1].left - pair[0].right < _NEXT_DIGIT * line.image.size:
             for number, other in (pair, pair[::-1]):
                 is_lone_bracket = other.text in _PARTNERS and _PARTNERS[other.text] not in texts
-                if number.text[0].isdigit() and (is_lone_bracket or _MISREAD_DIGIT.fullmatch(other.text)):
+                is_lookalike = is_lone_bracket or _MISREAD_DIGIT.fullmatch(other.text)
+                if number.text[0].isdigit() and (is_lookalike or _is_low_dollar(other, number, line)):
                     number.doubtful = True

@@ -1,6 +1,5 @@
 """Cuts a page into lines, turned the way in which it reads best. Lines that run across the others are cut apart."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from portal_extract.readers.ocr.blobs import PixelBox
 from portal_extract.readers.ocr.boxes import clusters, holds, turned_box
 from portal_extract.readers.ocr.decoding import ScriptRun
 from portal_extract.readers.ocr.lines import LineImage
-from portal_extract.readers.ocr.network import MARKS, CharacterKind
+from portal_extract.readers.ocr.network import WITHOUT_MARKS, CharacterKind
 from portal_extract.readers.ocr.preprocessing import PreparedPage, turned
 from portal_extract.readers.ocr.result import PageImage, Stroke
 from portal_extract.readers.ocr.segmentation import InkSegment, Segmentation
@@ -130,4 +129,4 @@ def _is_word(run: ScriptRun) -> bool:
     """Print on its side or its head reads as digits, signs and strings of letters, but seldom as words."""
     if run.kind == CharacterKind.SIGN or len(run.text) < 3:
         return False
-    return lexicon.is_known(re.sub(f"[{MARKS}]", "", run.text[::-1]) if run.kind == CharacterKind.ARABIC else run.text)
+    return lexicon.is_known(run.text[::-1].translate(WITHOUT_MARKS) if run.kind == CharacterKind.ARABIC else run.text)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from portal_extract.readers.ocr import lexicon
 from portal_extract.readers.ocr.network import EASTERN, LETTERS, WESTERN
 
-TOKEN = re.compile(rf"[{LETTERS}]+|[^\W\d_{LETTERS}]+|\d+(?:[.,:/٫]\d+)*|\S")
+TOKEN = re.compile(rf"[{LETTERS}]+|[^\W\d_{LETTERS}]+|\d+(?:(?:[.,:/٫]|(?<=[0-9])،)\d+)*|\S")
 # All scores are natural logarithms of odds.
 _WORD_WEIGHT = 0.55  # under 1, since the network has itself learnt which letters go together
 _USUAL_FREQUENCY = -8  # a word this common scores 0, so that leaving a word out gains nothing
@@ -20,7 +20,7 @@ _MIXED_DIGITS = -7
 _DOT_OR_ZERO = -2.5  # an Eastern number seldom starts with a zero or has a full stop in it, and the two look alike
 _SPLIT_NUMBER = -2  # digits on both sides of a space
 _DOUBLED = -5
-_DOUBLED_SIGN = re.compile(r"([,،;؛:()\-\u200c]) ?\1")
+_DOUBLED_SIGN = re.compile(r"([,،;؛:()\-\u200c]) ?\1|([1-9])\2{6}")  # a fence or a bar reads as one digit over again
 _INNER_CAPITAL = -3
 _LEAST_USUAL = (-6.5, -8.5, -10.5, -12.5, -13.5, -14.5)  # for a Latin word of one letter, of two, and so on
 _KNOWN_TO_LEXICON = frozenset({"ara", "fas", "fra", "eng"})
@@ -43,13 +43,13 @@ class Plausibility:
     """Scores readings of one line. They run from left to right, so Arabic words are reversed."""
 
     def __init__(self, arabic_script: str, latin_script: list[str], eastern_share: float, *, has_arabic: bool) -> None:
-        self._arabic_script = arabic_script
+        self.arabic_script = arabic_script
         self._latin_script = latin_script
         self._eastern_share = min(max(eastern_share, 0.03), 0.97) if has_arabic else 0.001
-        self._has_arabic = has_arabic
+        self.has_arabic = has_arabic
 
     def frequency(self, word: str) -> float:
-        languages = [self._arabic_script] if is_arabic(word) else self._latin_script
+        languages = [self.arabic_script] if is_arabic(word) else self._latin_script
         if not _KNOWN_TO_LEXICON.issuperset(languages):
             return _USUAL_FREQUENCY
         return max(lexicon.frequency(word[::-1] if is_arabic(word) else word, language) for language in languages)
@@ -80,9 +80,9 @@ class Plausibility:
         frequency = lexicon.UNKNOWN - 2 if is_slip else self.frequency(token)
         score = _WORD_WEIGHT * min(frequency - _USUAL_FREQUENCY, 2 if len(token) > 1 else 0)
         if is_arabic(token):
-            is_lone = token == "ا" or (token == "و" and self._arabic_script == "ara")
-            return score + _ARABIC_IN_LATIN * (not self._has_arabic) + _LONE_LETTER * is_lone
-        return score + _LATIN_IN_ARABIC * self._has_arabic + _INNER_CAPITAL * _has_odd_case(token)
+            is_lone = token == "ا" or (token == "و" and self.arabic_script == "ara")
+            return score + _ARABIC_IN_LATIN * (not self.has_arabic) + _LONE_LETTER * is_lone
+        return score + _LATIN_IN_ARABIC * self.has_arabic + _INNER_CAPITAL * _has_odd_case(token)
 
     def _number(self, token: str) -> float:
         is_eastern, is_western = (not set(token).isdisjoint(digits) for digits in (EASTERN, WESTERN))

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from portal_extract.model import Box
-from portal_extract.readers.ocr import colour, lines, numbers, orientation, regions, spacing, strikes
+from portal_extract.readers.ocr import cells, colour, lines, numbers, orientation, recut, regions, spacing, strikes
 from portal_extract.readers.ocr.blobs import Blobs, Pixels, strokes_of
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.lines import LineImage
+from portal_extract.readers.ocr.places import Places
 from portal_extract.readers.ocr.preprocessing import PreparedPage
-from portal_extract.readers.ocr.regions import ReadLine
+from portal_extract.readers.ocr.read_line import ReadLine
 from portal_extract.readers.ocr.result import MarkedArea, PageImage, RecognisedLine, RecognisedPage, Stroke
 from portal_extract.readers.ocr.tesseract import Tesseract
 from portal_extract.readers.ocr.words import LineReader
@@ -23,7 +24,7 @@ cv2.setNumThreads(1)  # pages are shared among workers, and threads within one w
 
 
 def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = True) -> RecognisedPage:
-    """`languages` are those of the config. A whole page, unlike a picture, has margins for its letterhead."""
+    """`languages` are those of the config."""
     prepared, marks, found, images, _ = cut = orientation.cut_best_way(image)
     sideways = orientation.take_sideways(cut) if is_page else []
     images = list(map(lines.with_best_baseline, images))
@@ -37,8 +38,9 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
     coloured, stamps = _text_and_stamps(marks, list(map(read, in_colour)))
     read_lines, struck = _without_struck(read(images) + coloured)
     height, width = prepared.ink.shape
-    sorter = regions.LineSorter(read_lines, prepared.rules, width, height, is_page=is_page)
-    text, ornaments, unread = sorter.sort(found.drawings, stamps)
+    cells.settle(places := Places(read_lines, prepared.rules, width, height, is_page=is_page))
+    sorter = regions.LineSorter(places)
+    text, ornaments, unread = sorter.sort(found.drawings, stamps, lambda line: recut.print_in(line, prepared, read))
     numbers.check(text, prepared.ink, found.rules)
     frame = _PageFrame(image, prepared)
     page = RecognisedPage(

@@ -54,6 +54,7 @@ class MarkedArea(NamedTuple):
     box: Box
     what: str  # as in "a stamp"
     text: str = ""  # what could be read in it
+    density: float = 1  # of its letters, against the page's print. Large type holds few words for its area.
 
 
 class RecognisedPage(Struct):

@@ -13,7 +13,7 @@ class Strokes:
         _, labels, stats, centres = cv2.connectedComponentsWithStats((ink > 127).view(np.uint8))
         self._labels = np.asarray(labels, np.intp)
         self._lefts, self._rights = stats[:, 0], stats[:, 0] + stats[:, 2]
-        self._heights, self._areas = stats[:, 3], stats[:, 4]
+        self._tops, self._heights, self._areas = stats[:, 1], stats[:, 3], stats[:, 4]
         self._middles = np.asarray(centres, float)[:, 0]
         self._middles[0] = -1  # the paper
 
@@ -31,8 +31,10 @@ class Strokes:
         return int(self._heights[self._between(left, right)].max(initial=0))
 
     def glyphs(self, least_area: float, left: float, right: float) -> int:
-        """How many shapes stand side by side between two columns."""
+        """How many shapes stand side by side between two columns. Dust above or below the tallest does not count."""
         own = self._between(left, right) & (self._areas >= least_area)
+        tallest, bottoms = (own * self._heights).argmax(), self._tops + self._heights
+        own &= (self._tops <= bottoms[tallest]) & (bottoms >= self._tops[tallest])
         return len(intervals.merged(zip(self._lefts[own].tolist(), self._rights[own].tolist(), strict=True), 0))
 
     def extent(self, left: float, right: float) -> tuple[float, float]:

@@ -38,6 +38,7 @@ _LINE_HEIGHT = 24  # points: a lower picture can stand for a word or a number in
 _NARROWEST_TABLE = 50  # points: two columns of print need more
 _WORD_SHAPE = 1.5  # width to height; an icon is squarer
 _NAME_WORDS = 12  # at most, in the name of an organisation in two languages
+_SURE, _PHRASE = 0.9, 3  # the confidence and the words of a passage that stands by itself
 _NUMBER = re.compile(r"\d[\d.,٫٬]*")
 _RULE_HEIGHT = 8  # points: no line of text fits in less
 _THUMBNAIL_SIDE = 900  # pixels
@@ -164,16 +165,25 @@ def _judged(reading: Reading, picture: "Image", extent: Extent, standing: Standi
     is_logo = not is_data and _may_be_logo(text, extent, standing, is_legible=not reading.gaps)
     if reading.elements and is_logo:
         return _ornament("a logo, stamp or letterhead", text)
-    # The scraps that can be read of a diagram or a blurred picture would mislead.
     if reading.unread_share > MAX_UNREAD_SHARE or 2 * len(reading.gaps) > len(reading.elements):
-        unread = _unread("a picture whose text is partly illegible" if text else reading.gaps[0].reason)
-        unread.removed = [Removal("furniture", "", "recognised in a partly illegible picture, and not trusted", text)]
-        return unread
+        return _legible_part(reading) if text else _unread(reading.gaps[0].reason)
     if reading.elements:
         return reading
     if is_table or _may_hold_missed_text(picture, extent, standing, is_logo=is_logo):
         return _unread("a picture that may hold text")
     return _ornament("a picture in which no text was found")
+
+
+def _legible_part(reading: Reading) -> Reading:
+    """One gap, and the passages that are sure. The scraps of a diagram or a blurred picture would mislead."""
+    found = _unread("a picture whose text is partly illegible")
+    for element in (element for element in reading.elements if element.type != "Gap"):
+        if (element.confidence or 0) >= _SURE and len(element.text.split()) >= _PHRASE and not element.rows:
+            found.elements.append(element)
+        else:
+            why = "recognised in a partly illegible picture, and not trusted"
+            found.removed.append(Removal("furniture", "", why, element.text))
+    return found
 
 
 def _may_be_logo(text: str, extent: Extent, standing: Standing, *, is_legible: bool) -> bool:

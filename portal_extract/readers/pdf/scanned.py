@@ -184,7 +184,7 @@ def _add(page: PdfPage, recognised: RecognisedPage, x: float = 0, y: float = 0) 
         page.rules.append(RulingLine(horizontal, at + across, start + along, end + along))
     page.removed = [page.removal("ornament", area.what, area.text, moved(area.box)) for area in recognised.ornaments]
     page.removed += [page.removal("struck", area.what, area.text, moved(area.box)) for area in recognised.struck]
-    page.unread = [UnreadArea(moved(area.box), area.what) for area in recognised.unread]
+    page.unread = [UnreadArea(moved(area.box), area.what, area.density) for area in recognised.unread]
     return page
 
 

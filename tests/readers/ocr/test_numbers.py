@@ -9,8 +9,11 @@ from PIL import Image, ImageDraw, ImageFont
 from portal_extract.readers.ocr import lines, numbers
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.network import ALPHABET, BLANK
-from portal_extract.readers.ocr.regions import LineSorter, ReadLine
+from portal_extract.readers.ocr.places import Places
+from portal_extract.readers.ocr.read_line import ReadLine
+from portal_extract.readers.ocr.regions import LineSorter
 from portal_extract.readers.ocr.result import RecognisedWord, Stroke
+from portal_extract.readers.ocr.strokes import Strokes
 from portal_extract.readers.ocr.tesseract import Tesseract
 from portal_extract.readers.ocr.words import LineReader
 from tests.readers.ocr.samples import needs_ocr, text_of
@@ -51,13 +54,19 @@ def test_a_rule_beside_a_number_is_no_lost_digit():
     assert not number.doubtful
 
 
-@pytest.mark.parametrize(("first", "is_doubtful"), [("l", True), ("[", True), ("$", True), ("(", False), ("-", False)])
+@pytest.mark.parametrize(("first", "is_doubtful"), [("l", True), ("[", True), ("(", False), ("-", False)])
 def test_a_sign_that_may_be_a_worn_digit_raises_a_doubt(first, is_doubtful):
     ink, image = printed("150")
     words = [word(image, "1"), word(image, "50", "1")]
     words[0].text = first
     numbers.check([ReadLine(image, words)], ink, [])
     assert words[1].doubtful == is_doubtful
+
+
+def test_dust_under_a_number_is_no_zero():
+    ink, _ = printed("١٢")
+    ink[68:72, LEFT + 34 : LEFT + 38] = 255
+    assert Strokes(ink).glyphs(4, 0, 400) == 2
 
 
 def test_a_run_of_zeros_is_counted_in_the_ink():
@@ -88,7 +97,25 @@ def doubts(extraction):
 
 def test_a_currency_sign_is_no_digit():
     line = "Amending $100 to $760 and $6,000 to $0"
-    assert line in text_of(scanned(latin_page(line)))
+    extraction = scanned(latin_page(line))
+    assert line in text_of(extraction)
+    assert doubts(extraction) == []
+
+
+def test_a_dollar_sign_that_is_as_low_as_the_digits_may_be_a_five():
+    ink, image = printed("550")
+    words = [word(image, "5"), word(image, "50", "5")]
+    words[0].text = "$"
+    numbers.check([ReadLine(image, words)], ink, [])
+    assert words[1].doubtful
+
+
+def test_french_ordinals_and_accented_capitals():
+    lines = "RÈGLEMENT DE LA SOCIÉTÉ", "Il est applicable à partir du 1er mai pour les membres et les invités"
+    page = page_of([])
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(page).text((60, TOP + STEP * row), line, "black", latin_font(28), "ls")
+    assert text_of(scanned(page)).split() == " ".join(lines).split()
 
 
 def test_inequalities_are_known_by_their_shape():
@@ -167,7 +194,7 @@ def sorted_with(text, place, size, words, stamps=(), height=1400):
     own = min(images, key=lambda image: abs(image.box[0] - place[0]) + abs(image.box[3] - place[1]))
     read = [ReadLine(image, [RecognisedWord("prose", 0, 9, 1)] * 2) for image in images if image is not own]
     line = ReadLine(own, [RecognisedWord(text, at, at + 1, chance) for at, (text, chance) in enumerate(words.items())])
-    found = LineSorter([*read, line], [], 1100, height, is_page=True).sort(list(stamps), [])
+    found = LineSorter(Places([*read, line], [], 1100, height, is_page=True)).sort(list(stamps), [], lambda _: [])
     return "gap" if found.unread else "text" if len(found.text) > len(read) else "ornament"
 
 
@@ -177,8 +204,11 @@ def sorted_with(text, place, size, words, stamps=(), height=1400):
         ("Rules of Conduct", (420, 158), 70, {"Rulcs": 0.2, "Concluet": 0.1}, "gap"),
         ("Rules of Conduct", (420, 60), 70, {"Rulcs": 0.2, "Concluet": 0.1}, "ornament"),
         ("0808080808080808080808", (100, TOP + 35), 22, {}, "gap"),
+        ("0231-30-2019", (800, 110), 32, {"0231": 0.4, "7019": 0.3}, "gap"),
+        ("the Director", (700, 800), 32, {"the": 0.9, "Dircctor": 0}, "gap"),
+        ("the Director", (700, 800), 32, {"tlc": 0.3, "Dircctor": 0}, "ornament"),
     ],
-    ids=["display type", "masthead", "small figures"],
+    ids=["display type", "masthead", "small figures", "a stamped reference", "a signer", "a scribble"],
 )
 def test_what_cannot_be_read_is_a_gap_unless_it_is_an_ornament(text, place, size, words, fate):
     assert sorted_with(text, place, size, words) == fate

@@ -125,6 +125,23 @@ def test_a_title_in_a_heavy_rounded_frame_is_read():
     assert text_of(scanned(page)).startswith("تعميم بشأن إعارة")
 
 
+def test_display_type_is_read_at_its_own_size():
+    page = page_of(["", *ARABIC])
+    heavy = ImageFont.truetype(need("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf", "fonts-dejavu"), 130)
+    ImageDraw.Draw(page).text((120, 190), "Good Order", "black", heavy, "ls", stroke_width=5)
+    extraction = scanned(page)
+    assert text_of(extraction).startswith("Good Order")
+    assert not extraction.content.gaps
+
+
+def test_coloured_text_in_the_angle_of_a_frame_is_no_stamp():
+    page, gold = page_of(ARABIC[:2]), (170, 120, 20)
+    draw = ImageDraw.Draw(page)
+    draw.line((1070, 400, 1070, 820, 700, 820), gold, 5)
+    draw.text((RIGHT, 600), ARABIC[2], gold, font(), "rs")
+    assert share_of_words(" ".join(ARABIC[:3]), text_of(scanned(page))) > 0.94
+
+
 def scribbled(page, left, y, length):
     turns = np.linspace(0, length / 4, 300)
     loops = zip(left + 4 * turns + 9 * np.cos(turns), y + 11 * np.sin(1.7 * turns), strict=True)

@@ -115,14 +115,14 @@ def test_a_ruled_table_with_no_legible_words_is_never_taken_for_a_logo(is_first)
     assert len(read.elements) > 1
 
 
-def test_a_picture_that_is_mostly_illegible_is_one_gap(monkeypatch):
+def test_a_picture_that_is_mostly_illegible_is_one_gap_beside_its_sure_passages(monkeypatch):
     gaps = [Gap("illegible print")] * 3
-    reading = Reading(
-        [Element("NarrativeText", "Mini ter"), *(gap.element() for gap in gaps)], gaps=gaps, unread_share=0.6
-    )
+    texts = [Element("NarrativeText", text, confidence=0.95) for text in ("Mini ter", "Wash your hands")]
+    reading = Reading([*texts, *(gap.element() for gap in gaps)], gaps=gaps, unread_share=0.6)
     monkeypatch.setattr("portal_extract.readers.pdf.scanned.read_picture", lambda picture, options: reading)
     read = Read(docx(paragraph("Rule. " * 900), pasted(300), links={"image": png(Image.new("L", (400, 400), "white"))}))
-    assert [element.type for element in read.elements] == ["NarrativeText", "Gap"]
+    assert [element.type for element in read.elements] == ["NarrativeText", "Gap", "NarrativeText"]
+    assert read.elements[-1].text == "Wash your hands"
     assert list(read.dropped) == ["Mini ter"]
 
 

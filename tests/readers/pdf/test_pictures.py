@@ -111,6 +111,13 @@ def test_rates_in_a_picture_are_read_in_their_place():
 
 
 @needs_ocr
+def test_the_name_and_post_of_a_signer_in_a_small_picture_are_read():
+    signer = photographed(lines(["Nadia Karam", "General Secretary"], y=20, step=18), (60, 0, 190, 60))
+    extraction = read(document([lines(PROSE) + place(360, 400, 490, 460)], signer))
+    assert "Nadia Karam General Secretary" in " ".join(element.text for element in extraction.content.elements)
+
+
+@needs_ocr
 def test_a_picture_that_cannot_be_read_is_a_gap():
     rates = photographed(lines(RATES * 2, y=14, step=11, size=7), (60, 0, 260, 80), dpi=300)
     smudged = rates.resize((rates.width // 6, rates.height // 3))

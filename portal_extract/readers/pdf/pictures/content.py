@@ -22,7 +22,7 @@ _PAGE_OF_PRINT = 9  # lines: a picture with more is content wherever it stands
 _WIDE = 0.3  # of the page's width: logos and seals are narrower
 _TITLE_SHAPE = 7  # its least width over its height: a name beside an emblem is stouter
 _UNEVEN = 2  # lines of print differ in height by less than this factor, and the strokes of calligraphy by more
-_NARROWEST_BLOCK = 60  # points
+_NARROWEST_BLOCK, _NARROWEST_NAME = 60, 50  # points
 _HEAD, _FOOT = 0.22, 0.88  # of the page's height: letterheads lie outside these
 _DISPLAY_TYPE = 18  # points: taller lines that cannot be read are calligraphy
 _BODY_TYPE = 10  # points: the same for the masthead of a gazette
@@ -111,8 +111,13 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     if is_letterhead and not region.inline and not may_be_outlined_text:
         return None
     lines = _even_lines(drawing, region, page)
-    if not lines or not (region.inline or _is_shaped_like_text(region, len(lines), text)):
+    if not lines:
         return None
+    if not (region.inline or _is_shaped_like_text(region, len(lines), text)):
+        # A signer's name and post are two short lines. What is legible of them is kept.
+        is_in_body = has_body(text) and region.box[1] > _HEAD * page.height and not region.behind_text
+        may_be_name = is_in_body and len(lines) > 1 and right - left > _NARROWEST_NAME
+        return Print(region.box, is_scan=False, is_content=False) if may_be_name else None
     is_masthead = _is_masthead(region, lines, text)
     in_body = has_body(text) and not (is_letterhead or is_masthead or region.has_copies) and max(lines) < _DISPLAY_TYPE
     is_content = region.inline or in_body or len(lines) > _PAGE_OF_PRINT

@@ -107,7 +107,9 @@ def _worth_keeping(words: list[Unit], region: Print, is_scan: bool) -> list[Unit
     if region.is_content:
         return words if is_scan or _is_legible(words, _LEGIBLE) else []
     lines = [list(line) for _, line in groupby(words, attrgetter("baseline"))]
-    return [word for line in lines if _is_legible(line, _LEGIBLE_MASTHEAD) and _has_word(line) for word in line]
+    kept = [word for line in lines if _is_legible(line, _LEGIBLE_MASTHEAD) and _has_word(line) for word in line]
+    is_print = kept and region.density == 1 and not region.is_scan and _is_legible(words, _LEGIBLE)
+    return words if is_print else kept  # such as a name, and under it a post that the signature crosses
 
 
 def _unread_within(region: Print, recognised: PdfPage, to_page: Matrix) -> list[UnreadArea]:
