@@ -13,7 +13,7 @@ from portal_extract.readers.ocr.network import CharacterKind
 from portal_extract.readers.ocr.segmentation import InkSegment
 from portal_extract.readers.ocr.strokes import Strokes
 
-_ASCENT = 0.72  # of tall letters, as a share of the font size
+ASCENT = 0.72  # of tall letters, as a share of the font size
 _ABOVE, _BELOW, _BESIDE = 1.05, 0.47, 0.3  # the room of a full line around its baseline, in font sizes
 _STRETCH = 1.05
 View = Literal["thinner", "sharper", "smaller"]
@@ -164,7 +164,7 @@ def _measure(segment: InkSegment, letter: float) -> LineImage | None:
     if is_level and np.mean(blobs.width[tall] < 1.1 * blobs.height[tall]) > 0.8:
         baseline = int(bottoms[len(bottoms) // 2])  # digits, whose ink thins out nowhere in particular
     ascent = max(baseline - float(tops[len(tops) * 3 // 20]), 0.5 * tallest)
-    return LineImage(segment, segment.y + int(rows[0]) + baseline, ascent / _ASCENT, stroke_width(strokes))
+    return LineImage(segment, segment.y + int(rows[0]) + baseline, ascent / ASCENT, stroke_width(strokes))
 
 
 def measure(segments: list[InkSegment], letter: float) -> list[LineImage]:

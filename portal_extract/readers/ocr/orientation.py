@@ -20,6 +20,7 @@ _LINES_TO_TELL_UP, _FEW_LINES = 5, 15
 _PLAINLY_UPRIGHT, _MORE_LEGIBLE = 0.3, 0.1  # shares of the lines that are sure words
 # A line on its side falls into pieces. Their greatest width and distance, and its least length, in letter heights.
 _WIDEST_PIECE, _NEXT_PIECE, _SHORTEST_SIDEWAYS = 3, 1.5, 1.7
+_DISPLAY = 3.5  # letter heights: the font size of usual print is under half of this
 _SLENDER = 1.5  # its length over its width
 
 
@@ -39,6 +40,10 @@ class SidewaysText(NamedTuple):
 def cut_best_way(image: PageImage) -> CutPage:
     """Few or short lines may seem to run either way, so a page that reads badly is also tried on its side."""
     first = _cut_upright(preprocessing.prepare(image))
+    sizes = [line.size for line in _longest(first.images) if _has_word(line)]
+    if sizes and min(sizes) > _DISPLAY * (page := first.prepared).letter:
+        # The specks of a cover's artwork were measured as its letters, so the title lost its dots.
+        first = _cut_upright(preprocessing.prepare(image, page.turns % 2, lines.ASCENT * min(sizes) / page.scale))
     if not first.images or first.legibility >= _PLAINLY_UPRIGHT:
         return first
     # The longest lines of a chart are its arrows. The others will be read anyway if it is upright.
@@ -58,7 +63,7 @@ def _cut_upright(page: PreparedPage) -> CutPage:
         return CutPage(page, [], Segmentation([], [], []), [], 0)
     marks = colour.lift_marks(page.image, page.ink, page.letter)
     found, images = _find_lines(page)
-    longest = sorted(images, key=lambda line: -line.width)[:_LINES_TO_TELL_UP]
+    longest = _longest(images)
     if (upright := _legibility(longest)) < _PLAINLY_UPRIGHT:
         over = [InkSegment(turned(line.segment.ink, 2), line.segment.x, line.segment.y, line.box) for line in longest]
         if (inverted := _legibility(lines.measure(over, page.letter))) > max(upright, 0) + _MORE_LEGIBLE:
@@ -66,6 +71,10 @@ def _cut_upright(page: PreparedPage) -> CutPage:
             page = _upside_down(page)
             return CutPage(page, marks, *_find_lines(page), inverted)
     return CutPage(page, marks, found, images, upright)
+
+
+def _longest(images: list[LineImage]) -> list[LineImage]:
+    return sorted(images, key=lambda line: -line.width)[:_LINES_TO_TELL_UP]
 
 
 def _find_lines(page: PreparedPage) -> tuple[Segmentation, list[LineImage]]:

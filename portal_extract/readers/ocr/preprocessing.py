@@ -47,8 +47,8 @@ class PreparedPage(NamedTuple):
     rules: list[Stroke]  # of its tables, which are no longer in `ink`
 
 
-def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
-    """Without `turns`, the page is turned by a quarter if its lines seem to run down."""
+def prepare(page: PageImage, turns: int | None = None, known_letter: float = 0) -> PreparedPage:
+    """Without `turns`, the page is turned by a quarter if its lines seem to run down. `known_letter` is points."""
     scale = min(_FIRST_SCALE, _LONGEST_FIRST_SIDE / max(page.width, page.height))
     image = page.draw(scale)
     darken = polarity.darkening(shrunk(grey_of(image), 2))
@@ -60,7 +60,7 @@ def prepare(page: PageImage, turns: int | None = None) -> PreparedPage:
     blobs = Blobs(strokes_of(ink))
     if turns:
         blobs.width, blobs.height = blobs.height, blobs.width
-    if not (letter := blobs.letter_height()):
+    if not (letter := known_letter * scale or blobs.letter_height()):
         return PreparedPage(turned(image, turns), turned(ink, turns), 0, scale, turns, [])
     if is_redrawn := not _SMALLEST_LETTER <= letter <= _LARGEST_LETTER:
         factor = min(_USUAL_LETTER / letter, _MOST_ENLARGEMENT, (_MOST_PIXELS / ink.size) ** 0.5)

@@ -32,11 +32,10 @@ def print_in(line: LineImage, page: PreparedPage, read: Callable[[list[LineImage
         ink = _letters_alone(segment.ink, letter)
     pieces = lines.within(ink, segment.x, segment.y, letter)
     found = read([piece for piece in pieces if piece.width > _LEAST_WIDTH * letter])
-    for piece in found:  # what was cut off leaves a scrap at either end
-        while piece.words and len(piece.words[-1].text) == 1:
-            del piece.words[-1]
-        while piece.words and len(piece.words[0].text) == 1:
-            del piece.words[0]
+    for image, words in found:  # where something was cut off, it leaves a scrap
+        for end, room in ((0, image.box[0] - line.box[0]), (-1, line.box[2] - image.box[2])):
+            while room > letter and words and len(words[end].text) == 1:
+                del words[end]
     return list(filter(_is_legible, found))
 
 

@@ -24,6 +24,7 @@ from portal_extract.readers.ocr.read_line import FEW_LETTERS, LEGIBLE, PLAIN, SH
 from portal_extract.readers.ocr.result import ILLEGIBLE, UNREAD, MarkedArea
 
 _FAINT = 0.25  # a reading that is less sure is not even logged
+_SURE = 0.95  # large print that is less sure may have been hollowed, or measured with something that it touches
 _POOR_PAGE = 0.7  # the mean confidence of its long lines
 _LONGEST_ORNAMENT = 0.7  # of the page
 _TITLE_WIDTH = 0.25  # of the page: an emblem is narrower
@@ -41,6 +42,7 @@ _REFERENCE = 4  # digits: a year, a date or the number of a letter has so many
 _FEW_LINES = 4  # so many long lines that cannot be read are the content of a page, whatever they look like
 _DATE = re.compile(r"\d ?[/.-] ?\d{1,2} ?[/.-] ?\d")
 _MARK, _LETTERHEAD = "a signature, stamp, logo or handwriting", "a letterhead or logo"
+_Recut = Callable[[LineImage], list[ReadLine]]
 
 
 class SortedLines(NamedTuple):
@@ -64,25 +66,32 @@ class LineSorter:
         # On a poor page, a line that seems half right is mostly luck.
         self._least = LEGIBLE if right >= _POOR_PAGE * sum(line.image.width for line in prose) else PLAIN
 
-    def sort(
-        self, drawings: list[PixelBox], coloured: list[MarkedArea], recut: Callable[[LineImage], list[ReadLine]]
-    ) -> SortedLines:
+    def sort(self, drawings: list[PixelBox], coloured: list[MarkedArea], recut: _Recut) -> SortedLines:
         """`recut` gives the print that lies within an illegible line."""
         areas = [*(MarkedArea(box, _MARK) for box in drawings if self._is_compact(box)), *coloured]
         stamps = list(map(_as_pixels, areas))
         text = [line for line in self._page.lines if self._is_text(line, stamps)]
-        rest, cut_short = _without(self._page.lines, text), []
-        for line in [line for line in rest if line.confidence < PLAIN and not self._page.in_margin(line)]:
-            if found := [piece for piece in recut(line.image) if piece.confidence >= self._least]:
-                text, rest = text + found, _without(rest, [line])
-                if sum(piece.image.width for piece in found) < _MOSTLY * line.image.width:
-                    cut_short.append(line)
+        rest = _without(self._page.lines, text)
+        cut_short = self._cut_again(text, rest, recut)
         unread = self._gaps(rest, stamps, cut_short)
         marks = [line for line in rest if not any(holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
         boxes = [_as_pixels(area) for area in self._ornaments(marks, areas)]
         in_logos = [line for line in text if self._is_in_logo(line, boxes)]
         in_logos += self._captions(_without(text, in_logos), boxes)
         return SortedLines(_without(text, in_logos), self._ornaments(marks + in_logos, areas), unread)
+
+    def _cut_again(self, text: list[ReadLine], rest: list[ReadLine], recut: _Recut) -> list[ReadLine]:
+        """What a second cut reads better takes a line's place in `text`. Returns the lines that it reads in part."""
+        cut_short = []
+        unsure = [line for line in text if line.image.size > _DISPLAY_SIZE * self._size and line.confidence < _SURE]
+        for line in unsure + [line for line in rest if line.confidence < PLAIN and not self._page.in_margin(line)]:
+            found = [piece for piece in recut(line.image) if piece.confidence > max(self._least, line.confidence)]
+            is_whole = sum(piece.image.width for piece in found) > _MOSTLY * line.image.width
+            has_as_much = is_whole and sum(piece.letters for piece in found) >= line.letters - 1
+            if has_as_much or (found and line.confidence < LEGIBLE):
+                text[:], rest[:] = _without(text, [line]) + found, _without(rest, [line])
+                cut_short += [] if is_whole else [line]
+        return cut_short
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
         if not line.words:
