@@ -166,6 +166,8 @@ class _Publisher:
         is_label_certain = len(labels) == 1 or found.labels.is_supported(url, before.access_level)
         label = min(labels) if len(labels) == 1 or not is_label_certain else before.access_level
         stays = is_label_certain and problem is not _ONLY_TEASERS and not found.removals.is_removed(url)
+        # Its latest text, which is held, may be no copy of an erased document although the published one is.
+        stays = stays and not found.teasers.erased.original_of(self._run.texts, before.extraction)
         if not (stays and (extraction := found.teasers.without(page.url, before))):
             return replace(before, run=self._run.id, change="removed", cause=None, access_level=label)
         stale = replace(
@@ -204,10 +206,10 @@ class _Publisher:
         found = self._found
         holders = [url for url in found.reach.shown_on.get(page.url, ()) if found.labels.may_show(url, page.url)]
         if not holders:
-            before = self._run.published.get(page.url)
             # A file that loses its last link keeps its title, unless that came from a page with a narrower label.
-            kept = before and self._without_narrower_pages(before)
-            return self._blob(Referrers([], self._store.referrers(before).link_text)) if before and kept else None
+            before = self._run.published.get(page.url)
+            kept = self._store.referrers_in(self._without_narrower_pages(before) if before else None)
+            return self._blob(Referrers([], kept.link_text))
         return self._blob(referrers_of(self._run, self._found.addresses, page, holders))
 
     def _without_narrower_pages(self, before: Publication) -> str | None:

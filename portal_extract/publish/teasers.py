@@ -62,9 +62,9 @@ class Teasers:
         text_of: Callable[[str], int | None],
     ) -> None:
         self._run, self._addresses, self._graph, self._text_of = run, addresses, graph, text_of
-        self._labels, self._text, self._erased = labels, labels.text, ErasedText(run.store)
+        self._labels, self._text, self.erased = labels, labels.text, ErasedText(run.store)
         has_rules = any(rule.access_level for rule in run.config.rule)
-        self._is_needed = bool(has_rules or self._text or self._erased.urls)
+        self._is_needed = bool(has_rules or self._text or self.erased.urls)
         self._origins = {urls.origin(url) for url in addresses.homes}
         self._findings = cache(self._find)
         self._verdicts: dict[tuple[str, tuple[str, ...]], bool] = {}  # menus repeat their links on every page
@@ -76,7 +76,7 @@ class Teasers:
             return None
         number, source = min(unclear.items())
         line = lines_of(self._run.texts.content(extraction))[number].text
-        shown = "one of its lines" if source in self._erased.urls else f'"{" ".join(line.split()[:_LONG_LINE])}"'
+        shown = "one of its lines" if source in self.erased.urls else f'"{" ".join(line.split()[:_LONG_LINE])}"'
         return Problem(Reason.UNCLEAR_QUOTATION, f"{shown} may be its own text, or that of {urls.readable(source)}")
 
     def without(self, url: str, version: Page | Publication) -> int | None:
@@ -97,7 +97,7 @@ class Teasers:
                 return None
         if not (found or names):
             return self._run.store.add_extraction(packing.Packed(whole)) if is_derived else version.extraction
-        content, dropped = _cut(texts.content(version.extraction), found, names, self._erased.urls)
+        content, dropped = _cut(texts.content(version.extraction), found, names, self.erased.urls)
         if not plain_text(content.elements).strip():
             return None
         key = f"{whole.key}{DERIVED}{chain.digest([*sorted(found.items()), *names])[:16]}"
@@ -129,7 +129,7 @@ class Teasers:
     def _is_closed(self, source: str, url: str) -> bool:
         """Whether some readers of a page may not read `source`. The ordinary account's copy shows what they may."""
         labels = self._labels
-        if source in self._erased.urls:
+        if source in self.erased.urls:
             return True
         if source == url or (labels.is_observed and not labels.is_wide(url)):
             return False
@@ -146,15 +146,15 @@ class Teasers:
         closed = {end for link in links if self._is_closed(end := self._addresses.end(link).url, url)}
         # A rule that names this page alone says that its readers may see all of it.
         is_chosen = self._labels.is_named_alone(url) and not self._labels.is_wide(url)
-        for source in sorted(closed & self._erased.urls if is_chosen else closed):
+        for source in sorted(closed & self.erased.urls if is_chosen else closed):
             self._beside_link(version, source, found)
         if not is_chosen:
             self._apart_from_links(version, closed, found)
-        content = self._run.texts.content(version.extraction) if self._erased.urls else Content([])
+        content = self._run.texts.content(version.extraction) if self.erased.urls else Content([])
         for number, line in enumerate(lines_of(content)):
-            if (erased := self._erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
+            if (erased := self.erased.quoted_in(line.text)) and not _is_in_article(content.elements[line.element]):
                 found.unclear[number] = erased
-        if self._erased.urls:
+        if self.erased.urls:
             found.dropped = self._dropped_before_erasure(version, found.erased_names) | found.dropped
         return found
 
@@ -179,7 +179,7 @@ class Teasers:
         return {n: source for n, line in enumerate(lines_of(texts.content(version.extraction))) if line.text in gone}
 
     def _erased_source(self, teaser: Removal) -> str | None:
-        return next((url for url in sorted(self._erased.urls) if teaser.why.startswith(_quotes(url))), None)
+        return next((url for url in sorted(self.erased.urls) if teaser.why.startswith(_quotes(url))), None)
 
     def _versions_of(self, source: str) -> list[Version]:
         current = self._text_of(source) if source in self._run.pages else None
@@ -192,10 +192,10 @@ class Teasers:
         for theirs in self._versions_of(source) if near else ():
             quoted = {n for n, place in near.items() if self._judge(version, n, place, theirs, found)}
             teaser |= self._with_headings(places, quoted, theirs)
-        if source in self._erased.urls:
+        if source in self.erased.urls:
             teaser |= {number for number, target in places.link_lines.items() if target == source}
             headed = (number for number, place in near.items() if place is Place.HEADED)
-            teaser |= {number for number in headed if self._erased.quoted_in(places.lines[number].text) == source}
+            teaser |= {number for number in headed if self.erased.quoted_in(places.lines[number].text) == source}
             # One word, such as "Annex", names no document in particular.
             found.erased_names.update(name for name in places.names.get(source, ()) if " " in name)
         found.dropped |= dict.fromkeys(teaser, source)

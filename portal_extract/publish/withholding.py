@@ -9,6 +9,7 @@ from portal_extract.model import Content, Problem
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.quoting import RUN, passages_of
 from portal_extract.publish.run import OpenRun
+from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
 from portal_extract.publish.wording import lines_of
 from portal_extract.reasons import Reason
@@ -48,6 +49,14 @@ class ErasedText:
     def copied_by(self, content: Content) -> str | None:
         own = body_hashes(content) if self._texts else {}
         return next((url for url, text in self._texts if is_near_copy(own, text)), None)
+
+    def original_of(self, texts: Texts, extraction: int) -> str | None:
+        """The erased document of which a stored text is a copy."""
+        if not self.urls:
+            return None
+        return self.by_hash.get(texts.as_read(extraction).text_sha256 or "") or self.copied_by(
+            texts.content(extraction)
+        )
 
     def quoted_in(self, line: str) -> str | None:
         hashes = sentence_hashes([line]) if self._texts else {}
@@ -92,8 +101,7 @@ def erased_elsewhere(run: OpenRun, addresses: Addresses) -> dict[str, Problem]:
     for url, page in run.pages.items() if erased.urls else ():
         before = run.published.get(url)
         if extraction := page.extraction if page.has_text else before and before.extraction:
-            same = erased.by_hash.get(run.texts.as_read(extraction).text_sha256 or "")
-            if original := same or erased.copied_by(run.texts.content(extraction)):
+            if original := erased.original_of(run.texts, extraction):
                 found[url] = original
     return {url: _copy_of(original) for url, original in found.items() if url in run.pages and url != original}
 
