@@ -6,6 +6,8 @@ from contextlib import closing
 import pytest
 
 from portal_extract import Store, UsageError
+from portal_extract.model import Content, Element
+from portal_extract.publish.withholding import body_hashes
 from portal_extract.store import chain
 from portal_extract.store.database import columns
 from portal_extract.store.records import Counts, Extracted
@@ -190,3 +192,42 @@ def test_a_copy_that_is_too_short_to_compare_by_sentences_leaves_the_export_too(
     serve(portal, {"/s": page("Amal is ill."), "/copy": page("Amal is ill.") + "<!-- printed -->"})
     erased(portal, "/s")
     assert set(portal.documents()) == {"/"}
+
+
+@pytest.mark.parametrize("answer", [page("Something went wrong."), 500], ids=["held", "failed"])
+def test_a_copy_that_is_exported_as_stale_leaves_too(portal, answer):
+    text = page(f"<h1>Absence</h1><h2>Article 1</h2><p>{SICK[0]} was away for nine weeks with a broken hip.</p>")
+    serve(portal, {"/s": text, "/copy": text})
+    serve(portal, {"/s": text, "/copy": answer})
+    erased(portal, "/s")
+    assert set(portal.documents()) == {"/"}
+
+
+def test_short_copies_are_not_stored_and_their_files_are_not_offered(portal):
+    serve(portal, {"/s": page("Amal: ill")})
+    assert erased(portal, "/s").snapshots == 1
+    portal.pages |= {"/": page("Home", "/s", "/copy"), "/copy": page("Amal: ill", "/a.pdf"), "/a.pdf": pdf("Note")}
+    portal.crawl()
+    log = portal.log()
+    assert (log["/s"]["message"], log["/copy"]["message"]) == (None, f"it is a copy of {portal.origin}/s")
+    assert (log["/copy"]["sha256"], set(portal.documents())) == (None, {"/"})
+
+
+def test_the_case_of_a_failure_goes_with_it(portal):
+    serve(portal, {"/s": 500})
+    erased(portal, "/s")
+    with Store(portal.store) as store:
+        assert not store.cases()
+
+
+def test_headings_and_short_sentences_make_no_copy():
+    title, short = Element("Title", "Rules on absence for all staff"), Element("NarrativeText", "Ask the front desk.")
+    assert not body_hashes(Content([title, short]))
+
+
+def test_an_unpublished_address_that_it_redirects_to_is_withheld_while_the_old_one_fails(portal):
+    serve(portal, {"/s": sick_leave()})
+    serve(portal, {"/s": redirect("/new"), "/new": "<div>It has moved here.</div>"})
+    erased(portal, "/s")
+    serve(portal, {"/s": 500, "/new": page("The same case, in other words.")})
+    assert (portal.log()["/new"]["reason"], portal.log()["/new"]["sha256"]) == ("erased", None)

@@ -2,14 +2,18 @@
 
 import pytest
 
+from portal_extract import Store
+from portal_extract.config import parse_config
 from tests.publish.test_audiences import account, audiences, exported, readers, rule, site  # noqa: F401
-from tests.publish.test_inheritance import LEAVE, PRIVATE
+from tests.publish.test_inheritance import LEAVE, PRIVATE, sitemap
 from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.support.files import pdf
 from tests.support.portal import Answer, page, redirect
 
 pytestmark = pytest.mark.usefixtures("site")
 PROMPT = page('<form method="post"><label>Password</label><input type="password" name="p"><button>OK</button></form>')
+FORM = page("<h1>Preferences</h1><p>This page lets you change your settings.</p><input><input>")
+NOTICE = page("This service is temporarily unavailable. Please try again later.")
 NO_MAIN = "<!doctype html><div>Ceci est pour les membres.</div>"
 CUT = "<html><body><main><h1>On pay</h1><p>The rule on pay holds for each week of the ye"
 LISTING = page("<ul>" + "".join(f'<li><a href="/{name}">On {name}</a></li>' for name in "abcdef") + "</ul>")
@@ -22,7 +26,7 @@ def serve(portal, **answers):
 
 @pytest.mark.parametrize("was_open", [False, True])
 @pytest.mark.parametrize(
-    "refusal", [PROMPT, NO_MAIN, page("Ceci est pour les membres.")], ids=["prompt", "bare", "notice"]
+    "refusal", [FORM, PROMPT, NO_MAIN, page("Ceci est pour les membres.")], ids=["form", "prompt", "bare", "notice"]
 )
 def test_a_refusal_under_http_200_closes_what_another_account_reads(portal, refusal, was_open):
     if was_open:
@@ -57,7 +61,7 @@ def test_a_notice_on_the_start_page_explains_many_refusals_and_not_one(portal, n
     portal.views |= {path: {"*": rule(path)} for path in paths} | {path: {"HR": rule(path)} for path in closed}
     portal.crawl(**audiences("HR"))
     expected = readers(portal) | dict.fromkeys(paths[:refused], label)
-    portal.views["/"][notice_for] = page("This service is temporarily unavailable. Please try again later.")
+    portal.views["/"][notice_for] = NOTICE
     for path in paths[:refused]:
         portal.views[path]["staff"] = 403
     portal.crawl(**audiences("HR"))
@@ -104,7 +108,7 @@ def test_the_ordinary_account_overrules_a_private_mark_and_no_rule(portal, rules
     assert readers(portal)["/pay"] == label
 
 
-@pytest.mark.parametrize(("label", "expected"), [("HR", "HR"), ("UNION", None)])
+@pytest.mark.parametrize(("label", "expected"), [("HR", "HR"), ("BOARD", "BOARD"), ("UNION", None)])
 def test_a_pattern_may_name_a_label_of_the_readers_and_any_other_is_a_conflict(portal, label, expected):
     portal.views = {"/": {"*": page("Home", "/pay")}, "/pay": {"staff": 403, "*": rule("pay")}}
     report = portal.crawl(**audiences("HR", "BOARD"), rule=[{"match": "/p*", "access_level": label}])
@@ -212,11 +216,119 @@ def test_an_audience_gains_a_restricted_document_only_in_a_complete_crawl(portal
 
 @pytest.mark.parametrize(("target", "label"), [("/", "HR"), ("/maintenance", "internal"), ("/down", "internal")])
 def test_a_redirect_during_maintenance_takes_no_document_from_an_audience(portal, target, label):
-    notice = page("This service is temporarily unavailable. Please try again later.")
     portal.views = {"/": {"*": page("Welcome to the rules.", "/leave", "/keys")}, "/leave": {"*": rule("leave")}}
     portal.views |= {"/keys": {"*": rule("keys")}, "/down": {"*": 503}}
     portal.views["/maintenance"] = {"*": page("The site is down for maintenance.")}
     portal.crawl(**audiences("HR"))
-    portal.views["/"]["staff"], portal.views["/leave"]["staff"] = notice, redirect(target, 302)
+    portal.views["/"]["staff"], portal.views["/leave"]["staff"] = NOTICE, redirect(target, 302)
     portal.crawl(**audiences("HR"))
     assert (readers(portal)["/leave"], "each week" in exported(portal, label)["/leave"]) == (label, True)
+
+
+def two_starts(portal):
+    return audiences("HR") | {"start_urls": [f"{portal.origin}/", f"{portal.origin}/more"]}
+
+
+@pytest.mark.parametrize(
+    ("home", "more", "refused", "label"),
+    [(NOTICE, 404, 1, "internal"), (CUT, CUT, 6, "HR")],
+    ids=["a notice in a partial crawl", "a cut start page"],
+)
+def test_when_a_fault_of_the_start_page_explains_refusals(portal, home, more, refused, label):
+    paths = ["/leave", "/loans", "/keys", "/meals", "/gifts", "/travel"]
+    portal.views = {"/": {"*": page("Welcome to the rules.", *paths)}, "/more": {"*": rule("desks")}}
+    portal.views |= {path: {"*": rule(path)} for path in paths}
+    portal.crawl(**two_starts(portal))
+    portal.views["/"]["staff"], portal.views["/more"]["staff"] = home, more
+    for path in paths[:refused]:
+        portal.views[path]["staff"] = 403
+    portal.crawl(**two_starts(portal))
+    assert readers(portal)["/leave"] == label
+
+
+def test_an_account_whose_start_page_shows_a_notice_gains_no_restricted_document(portal):
+    portal.views = {"/": {"*": page("Welcome to the rules.", "/pay")}, "/pay": {"HR": rule("pay")}}
+    portal.crawl(**audiences("HR"))
+    portal.views["/"]["staff"] = NOTICE.replace("<nav>", '<nav><a href="/pay">link</a>')
+    portal.views["/pay"]["staff"] = rule("pay")
+    portal.crawl(**audiences("HR"))
+    assert readers(portal)["/pay"] == "HR"
+
+
+def test_a_partial_crawl_gives_an_audience_what_is_new_and_what_was_open(portal):
+    portal.views = {"/": {"*": page("Home", "/pay", "/new")}, "/more": {"*": rule("desks")}, "/pay": {"*": rule("pay")}}
+    portal.crawl(**two_starts(portal))
+    portal.views |= {"/pay": {"staff": 403, "HR": rule("pay")}, "/new": {"HR": rule("bonus")}}
+    portal.views["/more"]["HR"] = 500
+    portal.crawl(**two_starts(portal))
+    assert set(exported(portal, "HR")) == {"/pay", "/new"}
+
+
+def test_a_label_whose_rule_is_deleted_leaves_only_with_a_fresh_text_of_the_ordinary_account(portal):
+    answers = {"/fresh": rule("/fresh"), "/failed": 500, "/held": NOTICE}
+    portal.views = {"/": {"*": page("Home", *answers)}} | {path: {"*": rule(path)} for path in answers}
+    portal.crawl(**audiences("HR"), rule=[{"match": path, "access_level": "LEGAL"} for path in answers])
+    with Store(portal.store) as store:
+        store.replay(parse_config(portal.config(**audiences("HR"))), apply=True)
+    assert set(exported(portal, "LEGAL")) == set(answers)
+    portal.views |= {path: {"*": answer} for path, answer in answers.items()}
+    portal.crawl(**audiences("HR"))
+    assert set(exported(portal, "LEGAL")) == {"/failed", "/held"}
+
+
+def test_an_open_text_that_stays_as_stale_goes_to_the_audience_that_still_reaches_it(portal):
+    serve(portal, **{"*": rule("pay")})
+    serve(portal, HR=LISTING, **{"*": 403})
+    assert (readers(portal)["/pay"], portal.documents()["/pay"].stale) == ("HR", True)
+
+
+def test_the_labels_of_one_privileged_account_stand_until_the_portal_says_otherwise(portal):
+    later = {
+        "/open": {"*": 500},
+        "/hr/down": {"*": 500},
+        "/hr/half": {"staff": 500, "HR": rule("half")},
+    }
+    portal.views = {path: {"*": rule(path.rpartition("/")[2])} for path in later}
+    portal.views |= {"/": {"*": page("Home", *later, "/hr/grid.pdf")}, "/hr/grid.pdf": {"*": pdf("Grid")}}
+    portal.crawl(auth=account("HR"), rule=HR)
+    portal.views |= later | {"/": {"*": page("Home", "/hr/down", "/hr/half")}}
+    portal.crawl(**audiences("HR"))
+    assert set(exported(portal, "internal")) == {"/", "/open"}
+    assert set(exported(portal, "HR")) == {"/hr/down", "/hr/half", "/hr/grid.pdf"}
+    assert not portal.documents()["/hr/half"].stale
+
+
+def test_restrictions_are_inferred_again_once_a_privileged_account_takes_over(portal):
+    portal.views = {"/": {"*": page("Home", "/hr/pay")}}
+    portal.crawl(auth=account("staff") | {"ordinary_account": True})
+    portal.views |= {"/hr/pay": {"HR": page(PAY, "/grid.pdf")}, "/grid.pdf": {"HR": pdf("Grid")}}
+    portal.crawl(auth=account("HR"), rule=HR)
+    assert readers(portal) == {"/": "internal", "/hr/pay": "HR", "/grid.pdf": "HR"}
+
+
+def test_an_audience_is_asked_for_a_sitemap_that_is_empty_for_staff(portal):
+    portal.views = {"/": {"*": page("Home")}, "/pay": {"HR": rule("pay")}}
+    portal.views["/sitemap.xml"] = {"staff": sitemap(portal), "HR": sitemap(portal, "/pay")}
+    portal.crawl(**audiences("HR"))
+    assert readers(portal) == {"/": "internal", "/pay": "HR"}
+
+
+def test_a_cut_answer_to_one_audience_is_no_other_copy(portal):
+    serve(portal, staff=403, **{"*": rule("pay")})
+    assert not serve(portal, staff=403, HR=CUT, BOARD=rule("pay")).cases
+    assert (readers(portal)["/pay"], portal.documents()["/pay"].stale) == ("HR BOARD", False)
+
+
+def test_a_part_is_no_sound_copy_unless_another_account_gets_the_whole(portal):
+    whole = page(LEAVE + "<p>The directors share a fund of nineteen months of pay.</p>" * 3)
+    serve(portal, staff=403, **{"*": whole})
+    serve(portal, staff=403, HR=page(LEAVE), BOARD=500)
+    assert portal.documents()["/pay"].stale
+
+
+def test_a_login_form_that_visitors_come_to_get_closes_what_an_audience_reads(portal):
+    portal.pages = {"/": page("Home", "/pay"), "/pay": rule("pay")}
+    portal.crawl(audience=audiences("HR")["audience"])
+    portal["/pay"] = lambda request: rule("pay") if request.authorization else PROMPT
+    portal.crawl(audience=audiences("HR")["audience"])
+    assert readers(portal) == {"/": "internal", "/pay": "HR"}

@@ -6,13 +6,17 @@ import pytest
 
 from portal_extract import Store
 from portal_extract.errors import refusal
-from portal_extract.publish.report import RunReport
+from portal_extract.model import Problem, Sheet
+from portal_extract.publish import lost_stylesheets
+from portal_extract.publish.report import RunReport, outcome_of
 from portal_extract.publish.truncation import is_cut_page, is_cut_text
 from portal_extract.reasons import Reason
 from portal_extract.store import packing
 from portal_extract.store.records import Counts
+from portal_extract.store.writer import Writer
 from tests.publish.test_inheritance import LEAVE, cases
 from tests.publish.test_moves import TRAVEL, serve
+from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.publish.test_volatile import nights
 from tests.support.files import pdf
 from tests.support.portal import css, page
@@ -31,6 +35,7 @@ OPEN = "<html><body><div><p>Thirty days"
         (f"{OPEN}</p>", f"{OPEN}</div></html>", True),
         (f"{OPEN}</div>", f"{OPEN}</div></html>", False),
         (f"{OPEN}</div>Ask", f"{OPEN}</div></html>", True),
+        (f"{OPEN}</div>Ask", f"{OPEN}</div></html>in 9 ms", True),
         (f"{OPEN}</p>", f"{OPEN}</div>", True),
         (f"{OPEN}</div>Ask", f"{OPEN}</div>", True),
         (f"{OPEN}</div>Ask", f"{OPEN}</div>Write", False),
@@ -53,6 +58,28 @@ def test_a_page_is_cut_if_it_stops_where_its_author_does_not(answer, earlier, is
 )
 def test_a_text_file_is_cut_only_inside_a_sentence(kept, lost, is_cut):
     assert is_cut_text(kept.encode(), (kept + lost).encode()) == is_cut
+
+
+def stored(**sheets):
+    """Each is its bytes. One that starts with PNG is a picture."""
+    types = {name: "image/png" if data.startswith(b"PNG") else "text/css" for name, data in sheets.items()}
+    return {name: Sheet(name, data=data, sha256=data.hex(), content_type=types[name]) for name, data in sheets.items()}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken", "gone"),
+    [
+        (stored(a=b"p {}"), stored(a=b" "), ["a"], []),
+        (stored(a=b"p {}"), stored(b=b"i {}", c=b"PNG"), [], ["a"]),
+        (stored(a=b" ", c=b"PNG"), stored(b=b""), [], []),
+    ],
+)
+def test_only_a_stylesheet_that_worked_can_be_broken_or_gone(tmp_path, old, new, broken, gone):
+    with Writer(tmp_path) as store:
+        assert (lost_stylesheets.newly_broken(store, old, new), lost_stylesheets.gone(store, old, new)) == (
+            broken,
+            gone,
+        )
 
 
 def sheets(*paths):
@@ -198,3 +225,17 @@ def test_keep_spares_a_moving_line_that_holds_its_element_or_lies_in_it(portal, 
         portal["/"] = page(LEAVE + markup.format(rate))
         portal.crawl(rule=[{"keep": [".rate"]}])
     assert "Rate: 140" in portal.documents()["/"].text
+
+
+@pytest.mark.parametrize("reason", [Reason.EXCLUDED, Reason.NOT_INDEXED])
+def test_an_outcome_repeats_no_message_of_one_address(reason):
+    assert outcome_of(Problem(reason, "a rule says so")) == reason
+
+
+def test_a_rule_that_only_names_the_main_is_no_amendment_unless_a_teaser_goes_with_it(portal):
+    texts = {"/hr/pay": PAY, "/leave": LEAVE, "/news": f"{WELCOME}{LINK}<p>{FIRST}</p>"}
+    pages = {path: page(f"<div class=text>{text}</div>") for path, text in texts.items()}
+    serve(portal, pages)
+    for main, changed in ((".text", ["/news"]), ("main", [])):
+        report = serve(portal, pages, rule=[*HR, *({"match": path, "main": main} for path in texts)])
+        assert [portal.path(each.url) for each in report.amendments] == changed

@@ -4,6 +4,7 @@ import pytest
 
 from portal_extract.model import Content, Element
 from portal_extract.publish.credibility import TextChange, first_doubt
+from tests.support.files import pdf
 from tests.support.portal import Answer, css, page, redirect
 
 KINDS = {"#": "Title", "-": "ListItem", "`": "CodeSnippet"}
@@ -120,6 +121,7 @@ def test_words_that_are_struck_out_are_not_lost():
         ([HALF, "server database", FAILED], True),
         ([HALF, FAILED], False),
         ([f"{HALF} error server database"], False),
+        (["Error", f"{HALF} server database"], False),
         (["#Article 1", FAILED], False),
         (["#Error", f"{MORE} server database"], False),
     ],
@@ -144,6 +146,7 @@ SHEET = '<link rel="stylesheet" href="/site.css">'
 WITH_DRAFT = f"{OLD}</p><p class=draft>By Friday."
 HIDES = {"/site.css": css(".draft { display: none }")}
 CUT = f"<!doctype html><html><body><main><h1>Leave</h1><div><p>{OLD} The fine is 15"
+THREE = {path: html(prose(path[1:], 60)) for path in ("/a", "/b", "/c")}
 
 
 @pytest.mark.parametrize(
@@ -202,13 +205,33 @@ CUT = f"<!doctype html><html><body><main><h1>Leave</h1><div><p>{OLD} The fine is
         ),
         pytest.param(
             [
-                {path: html(prose(path[1:], 60)) for path in ("/a", "/b", "/c")},
+                THREE,
                 {path: html(NEW) for path in ("/a", "/b", "/c")},
                 {"/a": html(NEW)} | {path: html(prose(path[1:], 60)) for path in ("/b", "/c")},
             ],
             {"/a": "same_text"},
             id="outage_lasts_on_one",
         ),
+        pytest.param([THREE, THREE | dict.fromkeys(["/a", "/b"], html(NEW))], {}, id="two_turn_alike"),
+        pytest.param([dict.fromkeys(THREE, html(f"{MORE} maintenance"))], {}, id="long_copies"),
+        pytest.param(
+            [{"/a": '<div id="app">Please wait</div><script src="/app.js"></script>'}], {"/a": "no_main"}, id="loading"
+        ),
+        pytest.param([THREE, dict.fromkeys(THREE, CUT)], dict.fromkeys(THREE, "cut_short"), id="all_cut_alike"),
+        pytest.param(
+            [
+                {"/a": html(prose("old", 15) + " more" * 12)},
+                {"/a": redirect("/maintenance.pdf", 302), "/maintenance.pdf": pdf(prose("old", 15))},
+            ],
+            {},
+            id="sent_to_a_file",
+        ),
+        pytest.param(
+            [{"/a": html(OLD)}, {"/a": html("Palvelu ei toimi."), "/b": html(FAILED, "Keys")}],
+            {"/a": "content_lost", "/b": "error_page"},
+            id="new_error_beside_a_held_text",
+        ),
+        pytest.param([THREE, THREE | {"/a": 404, "/d": html("Palvelu ei toimi.")}], {}, id="a_common_title_is_no_move"),
     ],
 )
 def test_a_guard_that_needs_more_than_the_two_texts(portal, nights, cases):
@@ -224,3 +247,9 @@ def test_a_confirmation_covers_no_text_that_was_not_held_before(portal):
 def test_a_new_page_of_one_line_is_not_held_with_another_page_s_notice(portal):
     notice = "<p>Palvelu ei toimi.</p>"
     assert held(portal, {"/a": html(OLD)}, {"/a": page(notice), "/b": page("Keys are lent.")}) == {"/a": "content_lost"}
+
+
+def test_a_stylesheet_that_the_config_comes_to_ignore_holds_no_page(portal):
+    held(portal, {"/a": html(WITH_DRAFT, head=SHEET)} | HIDES)
+    assert not portal.crawl(ignore_stylesheets=["/site.css"], full=True).cases
+    assert "Friday" in portal.documents()["/a"].text

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.publish.test_restrictions import FIRST, HR, PAY, WELCOME, labels
+from portal_extract import Store
+from tests.publish.test_restrictions import CLOSING, FIRST, HR, PAY, SECRETS, WELCOME, labels
 from tests.support.files import pdf
 from tests.support.portal import Answer, page, redirect
 
@@ -141,7 +142,8 @@ def test_a_file_whose_sources_come_to_disagree_stays_only_under_a_label_that_one
             portal[path] = page(text, *(texts if path == "/" else ()), *["/grid.pdf"] * (path in holders))
         portal["/grid.pdf"] = pdf("Grid")
         report = portal.crawl(rule=BOARD)
-    assert cases(portal, report) == {"/grid.pdf": "label_conflict"}
+    assert (cases(portal, report), "disagree" in report.cases[0].message) == ({"/grid.pdf": "label_conflict"}, True)
+    assert ("internal" in [each.access_level for each in report.news], report.relabelled) == (False, [])
     assert {path: each.access_level for path, each in portal.documents().items() if path not in texts} == exported
 
 
@@ -176,7 +178,7 @@ def test_a_label_that_is_split_or_opened_is_not_renamed(portal, new):
     assert labels(portal)["/grid.pdf"] == "HR"
 
 
-@pytest.mark.parametrize("rules", [[], [{"match": "/about/*", "access_level": "public"}]])
+@pytest.mark.parametrize("rules", [[{"drop": [".old"]}], [{"match": "/about/*", "access_level": "public"}]])
 def test_a_first_crawl_that_is_cut_short_publishes_if_no_rule_restricts(portal, rules):
     portal.pages = {"/": page(WELCOME, "/list"), "/list": PAUSE}
     assert (portal.crawl(rule=rules).outcome, set(portal.documents())) == ("partial", {"/"})
@@ -187,6 +189,9 @@ def test_open_pages_wait_for_a_first_crawl_only_while_it_has_restricted_links_le
     portal.pages = {"/": page(WELCOME, "/hr/pay"), "/hr/pay": page(PAY, f"{unread}next")}
     portal["*"] = lambda request: PAUSE if request.path.startswith(unread) else 404
     assert (portal.crawl(rule=HR).outcome, set(portal.documents())) == ("partial", exported)
+    with Store(portal.store) as store:
+        store.replay(apply=True)
+    assert set(portal.documents()) == exported
 
 
 def test_a_crawl_that_is_cut_short_publishes_once_one_has_been_complete(portal):
@@ -197,9 +202,9 @@ def test_a_crawl_that_is_cut_short_publishes_once_one_has_been_complete(portal):
 
 
 def test_a_pattern_that_restricts_the_start_page_is_no_conflict(portal):
-    portal.pages = {"/hr/": page(PAY)}
+    portal.pages = {"/hr/": page(PAY, "/leave"), "/leave": page(LEAVE)}
     assert not portal.crawl(start_urls=[f"{portal.origin}/hr/"], rule=HR).cases
-    assert labels(portal) == {"/hr/": "HR"}
+    assert labels(portal) == {"/hr/": "HR", "/leave": "HR"}
 
 
 def test_a_label_outlasts_a_night_without_links_although_the_page_was_never_exported(portal):
@@ -241,3 +246,163 @@ def test_an_exact_copy_is_restricted_although_it_links_to_its_original(portal):
     portal.pages = {"/": page("Home", "/hr/pay", "/node/7"), "/hr/pay": text, "/node/7": text}
     portal.crawl(rule=HR)
     assert labels(portal) == {"/hr/pay": "HR", "/node/7": "HR"}
+
+
+def home(*links):
+    return {"/": page("Home", *links)}
+
+
+GRID = {"/hr/pay": page(PAY, "/grid.pdf"), "/grid.pdf": pdf("Grid"), "/form.pdf": pdf("Form")}
+MENU = {"/hr/pay": page(PAY, "/leave"), "/leave": page(LEAVE), "/news": page(WELCOME)}
+OPENED = [*HR, {"match": "/hr/leave", "access_level": "internal"}]
+
+
+@pytest.mark.parametrize(
+    ("nights", "restricted", "kept"),
+    [
+        pytest.param(
+            [
+                (HR, home("/hr/pay") | {"/hr/pay": page("<h1>Pay</h1><p>Heads get ten and clerks get five.</p>")}),
+                (
+                    HR,
+                    home("/pay")
+                    | {
+                        "/hr/pay": 404,
+                        "/pay": page("<h1>Pay</h1><p>Clerks get five, heads ten.</p>", head=canonical("/pay")),
+                    },
+                ),
+            ],
+            {"/pay"},
+            {"/pay"},
+            id="moved_and_reworded",
+        ),
+        pytest.param(
+            [(HR, home("/hr/pay", "/form.pdf") | GRID), (HR, {"/grid.pdf": redirect("/form.pdf")})],
+            {"/hr/pay"},
+            set(),
+            id="an_annex_that_yields_to_an_open_file",
+        ),
+        pytest.param(
+            [(HR, home("/hr/pay", "/leave") | MENU | {"/hr/pay": page(PAY, "/go"), "/go": redirect("/leave")})],
+            {"/hr/pay"},
+            set(),
+            id="a_short_link_to_an_open_page",
+        ),
+        pytest.param(
+            [(HR, home("/hr/go", "/leave") | MENU | {"/hr/go": redirect("/leave", 302)})],
+            {"/leave"},
+            set(),
+            id="sent_to_a_new_page",
+        ),
+        pytest.param(
+            [
+                (HR, home("/leave") | MENU),
+                (HR, home("/leave", "/hr/a") | {"/hr/a": page(LEAVE, head=canonical("/leave"))}),
+            ],
+            {"/leave"},
+            set(),
+            id="a_restricted_alias",
+        ),
+        pytest.param(
+            [(HR, home("/leave") | MENU), (HR, home("/leave", "/hr/a") | {"/hr/a": page(LEAVE)})],
+            {"/leave", "/hr/a"},
+            {"/leave"},
+            id="a_later_copy_that_a_rule_names",
+        ),
+        pytest.param(
+            [
+                (
+                    OPENED,
+                    home("/hr/pay", "/hr/leave")
+                    | GRID
+                    | {"/hr/leave": page(LEAVE, "/form.pdf", head=canonical("/hr/pay"))},
+                )
+            ],
+            {"/hr/pay", "/grid.pdf"},
+            set(),
+            id="a_page_that_a_rule_opens",
+        ),
+        pytest.param(
+            [
+                (
+                    OPENED,
+                    home("/hr/away", "/hr/leave")
+                    | MENU
+                    | {"/hr/away": redirect("/logout"), "/hr/leave": redirect("/leave")},
+                )
+            ],
+            set(),
+            set(),
+            id="redirects_that_pass_no_label",
+        ),
+        pytest.param(
+            [(HR, home("/hr/pay", "/leave", "/news") | MENU), (HR, home("/news"))],
+            {"/hr/pay"},
+            set(),
+            id="the_start_page_loses_its_links",
+        ),
+        pytest.param(
+            [([], home("/hr/pay", "/news") | MENU), (HR, home("/news"))],
+            {"/hr/pay", "/leave"},
+            set(),
+            id="a_new_rule_on_that_night",
+        ),
+        pytest.param(
+            [
+                (
+                    HR,
+                    home("/hr/pay", "/copy")
+                    | {
+                        "/copy": page(PAY + "<p>A copy.</p>"),
+                        "/hr/pay": page(f'{PAY}<p>See <a href="/logout">this</a> or <a href="/gone">that</a>.</p>'),
+                    },
+                )
+            ],
+            {"/hr/pay", "/copy"},
+            {"/copy"},
+            id="the_original_has_dead_links",
+        ),
+    ],
+)
+def test_how_far_a_restriction_reaches(portal, nights, restricted, kept):
+    for rules, pages in nights:
+        portal.pages |= pages
+        found = cases(portal, portal.crawl(rule=rules))
+    assert (set(labels(portal)), {path for path in found if found[path] == "label_kept"}) == (restricted, kept)
+
+
+def test_the_copy_of_a_restricted_page_that_is_in_review_is_restricted(portal):
+    portal.pages = home("/hr/pay", "/copy") | {"/hr/pay": page(PAY), "/copy": page(PAY)}
+    portal.crawl(rule=HR, expect=[{"match": "/hr/pay", "contains": ["Article 9"]}])
+    assert labels(portal) == {"/copy": "HR"}
+
+
+def test_the_private_label_on_the_start_page_alone_opens_nothing_behind_it(portal):
+    portal.pages = home("/leave") | MENU
+    report = portal.crawl(rule=[{"match": "/", "access_level": "restricted"}])
+    assert cases(portal, report) == {"/leave": "label_conflict"}
+
+
+def test_a_file_names_no_page_whose_label_is_in_doubt(portal):
+    portal.pages = home("/hr/pay", "/board/a") | {"/hr/pay": page(PAY, "/torn"), "/board/a": page(LEAVE, "/torn")}
+    portal.pages |= {"/torn": page(WELCOME, "/board/a.pdf"), "/board/a.pdf": pdf("Minutes")}
+    portal.crawl(rule=BOARD)
+    assert portal.documents()["/board/a.pdf"].linked_from == []
+
+
+def test_a_file_that_loses_its_last_open_link_keeps_no_title_from_a_page_that_has_become_restricted(portal):
+    portal.pages = home("/hr/pay", "/form.pdf") | GRID
+    portal["/hr/pay"] = page(f'{PAY}<p>See <a href="/form.pdf">Dismissal of the clerk</a>.</p>')
+    portal.crawl()
+    assert portal.documents()["/form.pdf"].title == "Dismissal of the clerk"
+    portal.pages |= home("/hr/pay")
+    portal.crawl(rule=[*HR, {"match": "/form.pdf", "access_level": "internal"}])
+    assert portal.documents()["/form.pdf"].title != "Dismissal of the clerk"
+
+
+def test_the_heading_of_a_first_article_makes_no_namesake(portal):
+    own = "Staff get thirty days of leave in a year, and ask for it a month ahead."
+    portal.pages = home("/hr/pay", "/leave") | {"/hr/pay": page(PAY.removeprefix("<h1>Pay</h1>"))}
+    portal["/leave"] = page(f"<h2>Article 1</h2><p>{own}</p><p>{SECRETS[2]}</p><p>{CLOSING}</p>")
+    portal.crawl(rule=HR)
+    assert labels(portal) == {"/hr/pay": "HR"}

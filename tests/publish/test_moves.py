@@ -155,3 +155,73 @@ def test_a_file_whose_renewed_link_is_not_found_has_left(portal):
     for token, answer in (("a", pdf("Leave")), ("b", pdf("Leave")), ("c", 404)):
         serve(portal, {f"/dl/{token * 16}/a.pdf": answer})
     assert set(portal.documents()) == {"/"}
+
+
+def test_which_spellings_of_an_address_with_one_text_are_one_document(portal):
+    pages = {"/a?lang=en": page("Ants."), "/b": page("Old."), "/b/": page("Bees."), "/c": page("Old too.")}
+    serve(portal, pages | {"/c/": page("Cats.")})
+    pages |= {"/a": page("Ants."), "/b": page("Bees."), "/c": page("Cats."), "/c/": 500}
+    pages |= {"/d": page("Dogs"), "/d/d.pdf?t=one": pdf("Dogs"), "/d/d.pdf?t=two": pdf("Dogs")}
+    serve(portal, pages)
+    assert [path.partition("?t=")[0] for path in portal.documents()] == [
+        "/",
+        "/a?lang=en",
+        "/b",
+        "/c",
+        "/c/",
+        "/d",
+        "/d/d.pdf",
+    ]
+
+
+def test_a_page_with_the_same_text_has_moved_whatever_its_title(portal):
+    serve(portal, {"/a": page("Keys are lent at the desk.", title="Keys")})
+    serve(portal, {"/b": page("Keys are lent at the desk.", title="Loans")})
+    assert moves(portal) == {"/b": "/a"}
+
+
+OTHERS = {f"/{name}": page(f"<h1>{name}</h1><p>{f'{name}eed {name}ore ' * 9}</p>") for name in "abcdef"}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "reason"), [(404, "removal_held"), (page("Palvelu ei toimi."), "same_text")], ids=["gone", "alike"]
+)
+def test_during_an_outage_nothing_leaves_and_no_link_is_lost_or_found(portal, trouble, reason):
+    lone = {"/leave": page(LEAVE), "/travel": page(TRAVEL)}
+    serve(portal, OTHERS | lone | {"/keys": page("Keys are lent.")})
+    portal["/"] = page("Home", *OTHERS, "/leave", "/keys")
+    assert portal.crawl().counts.failed == 0
+    portal.pages |= dict.fromkeys(OTHERS, trouble) | {"/": page("Home", *OTHERS, "/keys"), "/keys": 404}
+    expected = dict.fromkeys(OTHERS, reason) | {"/keys": "removal_held", "/travel": "unlinked"}
+    assert cases(portal, portal.crawl()) == expected
+    assert portal.log()["/keys"]["reason"] == "removal_held"
+
+
+@pytest.mark.parametrize("trouble", [page("Something went wrong."), page(LINKS), 404], ids=["error", "links", "gone"])
+def test_a_page_that_is_held_keeps_its_links(portal, trouble):
+    portal.pages = {"/": page("Home", "/leave"), "/leave": page(LEAVE, "/form.pdf"), "/form.pdf": pdf("Form")}
+    portal.crawl()
+    portal.pages |= {"/leave": trouble, "/down": 500}
+    portal.crawl(start_urls=[f"{portal.origin}/", f"{portal.origin}/down"], exclude=["/?part=*"])
+    assert portal.documents()["/form.pdf"].linked_from == [f"{portal.origin}/leave"]
+
+
+def test_only_crawls_count_towards_the_removal_of_a_file_that_has_lost_its_link(portal):
+    link = '<a href="/a">A</a><a href="/f.pdf">Scale of fees</a>'
+    portal.pages = {"/": f"{NO_MAIN}{link}", "/a": page(f"{LEAVE}<p>{link}</p>"), "/f.pdf": pdf("x")}
+    portal.crawl()
+    portal.pages |= {"/": f'{NO_MAIN}<a href="/a">A</a>', "/a": page(LEAVE)}
+    portal.crawl()
+    with Store(portal.store) as store:
+        store.replay(apply=True)
+    file = portal.documents()["/f.pdf"]
+    assert (file.linked, file.title) == (False, "Scale of fees")
+
+
+def test_a_hidden_file_stays_out_when_its_link_is_deleted(portal):
+    portal["/old.pdf"] = pdf("By Friday")
+    for link in ('<a href="/old.pdf">old</a>', '<a hidden href="/old.pdf">old</a>', ""):
+        portal["/"] = page(f"{LEAVE}<p>{link}</p>", "/travel")
+        portal["/travel"] = page(TRAVEL)
+        portal.crawl()
+    assert set(portal.documents()) == {"/", "/travel"}

@@ -1,9 +1,12 @@
 """Repealed text, and a copy that an amendment left behind, must not pass for the rule in force."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from portal_extract import Store
 from portal_extract.integrations.loader import ChunkSource
+from portal_extract.publish.forms import is_same_document
 from tests.audit.test_deltas import applied
 from tests.support.portal import Answer, page
 
@@ -210,3 +213,25 @@ def test_a_page_that_returns_amended_leaves_its_copy_behind(portal):
     for portal["/leave"] in (404, html(articles(5))):
         portal.crawl()
     assert marks(portal) == {("/leave.txt", "2"): "superseded"}
+
+
+def test_a_hidden_link_marks_nothing(portal):
+    portal["/leave"] = html(articles(9), end="")
+    portal["/"] = page('<p>See Leave (repealed).</p><p hidden><a href="/leave">Leave (repealed)</a></p>', "/more")
+    portal["/more"] = page("More", "/leave")
+    portal.crawl()
+    assert not marks(portal)
+
+
+def test_no_row_is_the_duplicate_of_one_with_another_label(portal):
+    portal["/"], portal["/leave"], portal["/leave.txt"] = page("Home", "/leave"), html(articles(9)), txt(articles(9))
+    portal.crawl(rule=[{"match": "/leave", "access_level": "HR"}, {"match": "/leave.txt", "access_level": "internal"}])
+    assert not any(row.duplicate_of for row in chunks(portal))
+
+
+@pytest.mark.parametrize(("title", "is_same"), [("Leave", True), ("Leave rules of 2027", True), ("Travel", False)])
+def test_forms_with_another_title_must_share_nearly_all_their_text(title, is_same):
+    def document(title, days):
+        return SimpleNamespace(title=title, text="\n".join(text for _, text in articles(days)))
+
+    assert is_same_document(document("Leave rules", 9), document(title, 20)) == is_same

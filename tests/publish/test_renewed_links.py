@@ -123,3 +123,19 @@ def test_a_copy_does_not_take_over_an_address_that_is_still_linked(renewed):
         "a": "Leave is thirty days.",
         "c": "Loans are free.",
     }
+
+
+def test_the_log_tells_a_new_token_from_an_amendment(renewed):
+    assert renewed.log()[f"/dl/{'a' * 32}/rule"]["change"] == "unchanged"
+    report, _ = offer(renewed, ("c", "Leave", page("Leave is forty days.")))
+    assert [each.cause for each in report.amendments] == ["portal"]
+
+
+def test_a_link_that_still_answers_counts_although_its_page_fails(portal):
+    for token in "ab":
+        link = f"/dl/{token * 32}/rule"
+        portal.pages = {"/": page("Home", "/list"), "/list": page("Rules", link), link: page("Leave is thirty days.")}
+        portal.crawl()
+    portal["/list"] = 503
+    portal.crawl()
+    assert [path for path, each in portal.documents().items() if each.stale] == ["/list"]

@@ -4,7 +4,7 @@ import pytest
 
 from portal_extract import Store
 from tests.publish.test_audiences import account, audiences, exported, site  # noqa: F401
-from tests.publish.test_inheritance import PRIVATE, cases
+from tests.publish.test_inheritance import BOARD, PRIVATE, cases
 from tests.publish.test_moves import LINKS
 from tests.publish.test_restrictions import CLOSING, FIRST, HR, LINK, PAY, SECRETS, WELCOME, open_text
 from tests.support.portal import page
@@ -34,6 +34,12 @@ def erase(portal, path):
         (f'<h2>Article 1</h2><p>{FIRST} See <a href="/hr/pay">the scales</a>.</p>', "whole"),
         (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {SECRETS[2]}</p>', "whole"),
         (f'<h2>Article 1</h2><p><a href="/hr/pay">Scales</a> {FIRST}</p>', "dropped"),
+        (f'<p><a href="/hr/pay">Pay</a> This regulation takes effect on Monday {OWN_WORDS}.</p>', "whole"),
+        (
+            f'<p><a href="/hr/pay">Pay</a></p><h2>More</h2><p>This regulation takes effect on Monday {OWN_WORDS}…</p>',
+            "whole",
+        ),
+        (f"<p>{CLOSING}</p><p>Lunch is on the roof today.</p>" * 3, "whole"),
         ('<h2><a href="/hr/unread">Grades</a></h2><p>3 May.</p>', "whole"),
         (f'<h2><a href="/hr/unread">Grades</a></h2><p>Heads earn more {OWN_WORDS}</p>', "dropped"),
         ('<h2>Article 1</h2><p><a href="/hr/unread">Grades</a> are reviewed in each spring.</p>', "whole"),
@@ -144,6 +150,8 @@ def test_later_pages_that_quote_an_erased_document(portal):
     assert "sixty" not in report.cases[0].message
     assert documents["/news/teaser"].text == documents["/news"].text + "\nLunch is at one.\nAll news"
     assert CLOSING in documents["/news/article"].text
+    with Store(portal.store) as store:
+        assert "sixty" not in str(store.entry(portal.log()["/news/teaser"]["seq"]).removed)
 
 
 def test_an_erasure_brings_no_teaser_back_and_keeps_out_none_of_a_document_that_has_opened(portal):
@@ -171,7 +179,38 @@ def test_the_name_of_an_erased_document_is_masked_unless_it_is_one_common_word(p
 def test_a_private_mark_guards_each_whole_sentence_with_no_rule_at_all(portal, line):
     serve(portal, f"{WELCOME}<p>{line}</p>")
     portal["/hr/pay"] = PRIVATE.replace("Ten percent.", f"{line}</p><p>{SECRETS[2]}")
-    assert cases(portal, portal.crawl()) == {"/news": "unclear_quotation"}
+    (case,) = portal.crawl().cases
+    assert (portal.path(case.url), case.reason, line in case.message) == ("/news", "unclear_quotation", True)
+
+
+def test_the_teaser_of_an_earlier_version_is_dropped_and_a_page_with_no_more_than_that_leaves(portal):
+    serve(portal, WELCOME + f'<p><a href="/hr/pay">Pay</a> {SECRETS[2]}</p>')
+    portal.pages |= {"/": page("Home", "/hr/pay", "/news", "/news2"), "/news2": page("See the director.")}
+    portal.crawl(rule=RULES)
+    portal["/hr/pay"] = page(PAY.replace(SECRETS[2], "No bonus is paid."))
+    portal["/news2"] = page(f'<p><a href="/hr/pay">Pay</a> {SECRETS[1]}</p>')
+    portal.crawl(rule=RULES)
+    assert ("March" in open_text(portal), set(portal.documents())) == (False, {"/", "/hr/pay", "/news"})
+
+
+def test_the_teaser_of_an_erased_document_stays_out_also_behind_another_teaser(portal):
+    cut = ILLNESS[:-16]
+    serve(portal, f'{WELCOME}{LINK}<p>{FIRST}</p><h2>Staff</h2><p><a href="/hr/ill">Ill</a> {cut}…</p>')
+    portal["/hr/ill"] = page(ILLNESS)
+    portal.crawl(rule=RULES)
+    erase(portal, "/hr/ill")
+    assert ("canteen" in open_text(portal), cut in open_text(portal)) == (True, False)
+
+
+def test_accepting_a_quotation_opens_no_page(portal):
+    portal.pages = {"/": page("Home", "/hr/a", "/board/pay"), "/hr/a": page("Annexes", "/news"), "/news": page(WELCOME)}
+    portal["/board/pay"] = page(PAY)
+    portal.crawl(rule=BOARD)
+    portal.pages |= {"/": page("Home", "/hr/a", "/board/pay", "/news"), "/news": page(f"{WELCOME}<p>{FIRST}</p>")}
+    assert cases(portal, portal.crawl(rule=BOARD)) == {"/news": "unclear_quotation"}
+    with Store(portal.store) as store:
+        store.accept("/news", "HR may read it")
+    assert portal.documents()["/news"].access_level == "HR"
 
 
 def serve_to_accounts(portal, news):

@@ -7,6 +7,7 @@ import pytest
 from portal_extract import Store
 from portal_extract.model import Content, Element
 from portal_extract.publish import volatile
+from portal_extract.store.records import MovingLine
 from portal_extract.store.views import LogFilter
 from tests.support.portal import page
 
@@ -62,6 +63,9 @@ def test_what_changed_three_times_in_a_row_is_left_out_and_the_rest_of_its_line_
         ["A 1\nB 1\nC 1", "A 2\nB 1\nC 1", "A 2\nB 2\nC 1", "A 2\nB 2\nC 2"],
         ["- a", "- b\n- a", "- c\n- b\n- a", "- d\n- c\n- b\n- a", "- e\n- d\n- c\n- b\n- a"],
         ["Ali: fee 15 by cash", "Bob: fee 15 by card", "Eve: fee 15 by post", "Max: fee 15 by hand"],
+        ["Open", "Shut", "Open", "Shut", "Open"],
+        ["Red a", "Red b", "Blue c", "Blue d"],
+        ["a", "b", "c", "x\ny", "z\ny"],
     ],
 )
 def test_nothing_else_is(texts):
@@ -109,6 +113,44 @@ def test_a_link_that_chance_leaves_in_its_place_once_is_still_learned():
     assert nights("- a\n- b", "- c\n- d", "- c\n- e", "- f\n- g", "- h\n- i")[-2:] == ["- f", ""]
 
 
+@pytest.mark.parametrize(
+    ("texts", "last"),
+    [
+        (["Fee 1\nV 1", "Fee 2\nV 2", "Fee 2\nV 3", "Fee 3\nV 4", "Fee 4\nV 5"], "Fee 4"),
+        (["a\nV 1", "b\nV 2", "b\nV 3", "c\nV 4", "d\nV 5"], "d"),
+        (["- Fee 1\n- a", "- Fee 2\n- b", "- Fee 2\n- c", "- Fee 3\n- d", "- Fee 4\n- e"], "- Fee 4"),
+        (["- a\n- p", "- b\n- q", "- b\n- r", "- b\n- s", "- c\n- t", "- d\n- u"], "- d"),
+        (["a", "b", "c", "d", "- Fee 15\ne", "- Ask us\nf"], "- Ask us"),
+        (["Tip a", "Tip b", "Tip c", "Tip d", "Note x", "Hint y"], "Hint y"),
+        (["Tip a ends", "Tip b ends", "Tip c ends", "Tip d ends", "Tip ends"], "Tip ends"),
+        (["Fee | 1", "Fee | * 2", "Fee | * 3", "Fee | * 4", "Fee | * 5"], "Fee"),
+    ],
+)
+def test_what_stands_beside_a_moving_part_or_takes_its_place_is_not_learned_with_it(texts, last):
+    assert nights(*texts)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("fetches", "left_out"),
+    [
+        (["Views 1", "Views 2", "Views 3"], {0: ""}),
+        (["Ali pays 15 by cash", "Bob pays 15 by card", "Eve pays 15 by post"], {}),
+    ],
+)
+def test_the_fetches_of_one_crawl_teach_a_line_only_if_one_part_of_it_moves(fetches, left_out):
+    first, *others = ([volatile.Line("NarrativeText", text)] for text in fetches)
+    watch = volatile.Watch(first, [], first, ages=True)
+    watch.learn_from(*others)
+    assert watch.left_out == left_out
+
+
+@pytest.mark.parametrize("state", [{}, {"is_learned": True, "rest": "", "still": 6}])
+def test_a_replay_neither_forgets_nor_releases_a_line(state):
+    line = MovingLine(0, "NarrativeText", "Views 2", ["Views 1", "Views 2"], **state)
+    text = [volatile.Line(line.type, line.text)]
+    assert volatile.Watch(text, [line], text, ages=False).lines == {0: line}
+
+
 def test_a_learned_line_that_stands_still_for_a_week_is_delivered_again():
     assert nights("Fee 1", "Fee 2", "Fee 3", *["Fee 4"] * 8)[-2:] == ["", "Fee 4"]
 
@@ -121,7 +163,7 @@ def test_a_counter_of_requests_is_learned_in_one_crawl_logged_listed_and_overrul
     assert portal.documents()["/"].text == "Leave\nArticle 1\nStaff get 30 days of leave in a year."
     assert (portal.crawl().amendments, portal.paths.count("/"), portal.log()["/"]["change"]) == ([], 1, "unchanged")
     days[0] = 21
-    assert [each.cause for each in portal.crawl().amendments] == ["portal"]
+    assert ([each.cause for each in portal.crawl().amendments], portal.paths.count("/")) == (["portal"], 2)
     with Store(portal.store) as store:
         assert {each.kind for entry in store.log(LogFilter(run=3)) for each in entry.removed} == {"volatile"}
         (group,) = (each for each in store.review() if each.reason == "volatile_lines")
@@ -141,8 +183,18 @@ def test_a_new_address_of_a_page_with_a_learned_counter_is_an_alias(portal):
     portal["/view/12"] = portal.pages["/leave"]
     portal.crawl()
     portal.crawl()
-    links.append("/view/12")
-    assert not portal.crawl().amendments
+    portal["/view/13"] = lambda request: page(f"{RULE.format(21)}<p>Views: {next(views)}</p>", head=head)
+    links += ["/view/12", "/view/13"]
+    assert [portal.path(each.url) for each in portal.crawl().amendments] == ["/view/13"]
+
+
+def test_an_empty_element_that_keep_names_spares_no_line_also_in_a_replay(portal):
+    views = count(1000)
+    portal["/"] = lambda request: page(f"{RULE.format(30)}<p>Views: {next(views)}</p><p class=icon></p>")
+    for _ in range(2):
+        portal.crawl(rule=[{"keep": [".icon"]}])
+    with Store(portal.store) as store:
+        assert ("Views" in portal.documents()["/"].text, store.replay().changes) == (False, [])
 
 
 @pytest.mark.parametrize(
