@@ -1,21 +1,18 @@
 """One account's part of a crawl: its own answers, and what they show that it may read."""
 
 from enum import Enum, auto
-from functools import partial
 
 from msgspec.structs import replace
 
 from portal_extract.model import Content
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.failures import is_mass
-from portal_extract.publish.link_graph import READ_FOR_LINKS, LinkGraph, standing_links
+from portal_extract.publish.link_graph import READ_FOR_LINKS, LinkGraph
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.versions import Versions
 from portal_extract.publish.wording import flat, lines_of, word_count
 from portal_extract.reasons import REPEALS, Reason, Status
-from portal_extract.store.records import ORDINARY, Entry, Page
-
-_PROMPTS = ("password prompt", "form")
+from portal_extract.store.records import ORDINARY, PROMPTS, Entry, Page
 
 
 class Access(Enum):
@@ -72,7 +69,7 @@ class AccountReach:
     def __init__(self, run: AccountRun, *, is_complete: bool) -> None:
         self.run = run
         addresses = Addresses(run)
-        self._held = Versions(run, addresses, confirm_repeals=False).held
+        self._held = Versions(run, addresses).held
         # Of the texts that have shrunk, those that are a part of the published one.
         self.parts = set(filter(self._keeps_a_part, self._held))
         # A part is no fault if the whole was another account's copy, or if another account still gets the whole.
@@ -88,10 +85,8 @@ class AccountReach:
         # A notice that refuses a page does not keep the links which that page had.
         doubtful = {url for url in run.pages if self.access(url) is Access.DOUBTFUL}
         pages = run.pages | {url: replace(run.pages[url], good_navigation=None) for url in doubtful}
-        self.graph = LinkGraph(pages, addresses.moves, partial(standing_links, run, self._held))
-        sitemaps = {url for url, page in run.pages.items() if page.role == "sitemap"}
-        self.asked_for = self.graph.reach(run.starts | sitemaps)
-        self.linked = self.graph.reach(run.starts | sitemaps, self._offered_by)
+        self.graph = graph = LinkGraph(run, addresses, self._held, pages)
+        self.asked_for, self.linked = graph.reach(graph.roots), graph.reach(graph.roots, self._offered_by)
 
     def _is_refused(self, url: str) -> bool:
         page, held = self.run.pages.get(url), self._held.get(url)
@@ -110,7 +105,7 @@ class AccountReach:
             if self._is_outage or held.reason not in REPEALS:
                 return Access.UNKNOWN
             return Access.READS if url in self.sound_parts else Access.DOUBTFUL
-        if page.reason == Reason.NOT_INDEXED and self.run.store.navigation(page).kind in _PROMPTS:
+        if page.reason == Reason.NOT_INDEXED and self.run.store.navigation(page).kind in PROMPTS:
             return Access.DOUBTFUL
         if page.reason is None or page.reason in READ_FOR_LINKS:
             return Access.READS
@@ -118,7 +113,7 @@ class AccountReach:
             return Access.UNKNOWN
         if page.is_gone:
             return Access.REFUSED
-        is_doubtful = page.reason.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED
+        is_doubtful = page.status == Status.NEEDS_REVIEW or page.reason == Reason.LOGIN_REQUIRED
         return Access.DOUBTFUL if is_doubtful else Access.UNKNOWN
 
     def has_read(self, url: str) -> bool:
@@ -131,19 +126,21 @@ class AccountReach:
 
     def is_cut_copy(self, url: str) -> bool:
         """Whether the answer breaks off in the published words. A script that dies with a refusal has others."""
-        page, before, held = self.run.pages[url], self.run.published.get(url), self._held.get(url)
-        if not (held and held.reason == Reason.CUT_SHORT and before and page.extraction):
-            return False
-        own, whole = (body_lines(self.run.texts.content(each)) for each in (page.extraction, before.extraction))
+        own, whole = self._lines_if_held(url, Reason.CUT_SHORT)
         return bool(own) and all(any(line.startswith(start) for line in whole) for start in own)
 
     def _keeps_a_part(self, url: str) -> bool:
         """Most of its words are in lines of the published text. The rest may say that members see more."""
-        page, before, texts = self.run.pages[url], self.run.published.get(url), self.run.texts
-        if not (self._held[url].reason == Reason.CONTENT_LOST and before and page.extraction):
-            return False
-        own, whole = body_lines(texts.content(page.extraction)), body_lines(texts.content(before.extraction))
+        own, whole = self._lines_if_held(url, Reason.CONTENT_LOST)
         return sum(map(word_count, own & whole)) > sum(map(word_count, own - whole))
+
+    def _lines_if_held(self, url: str, reason: Reason) -> tuple[set[str], set[str]]:
+        """Those of the answer and of the published text. Both are empty unless the answer is held for this reason."""
+        page, before, held = self.run.pages[url], self.run.published.get(url), self._held.get(url)
+        if not (held and held.reason == reason and before and page.extraction):
+            return set(), set()
+        content = self.run.texts.content
+        return body_lines(content(page.extraction)), body_lines(content(before.extraction))
 
 
 def body_lines(content: Content) -> set[str]:

@@ -11,9 +11,9 @@ from portal_extract.config.rules import PRIVATE_LABEL, has_ordinary_account
 from portal_extract.model import Content, Problem
 from portal_extract.publish.accounts import Access, AccountReach, AccountRun, answers_of, body_lines
 from portal_extract.publish.run import OpenRun
-from portal_extract.publish.wording import lines_of, word_count
+from portal_extract.publish.wording import word_count
 from portal_extract.reasons import Reason, Status
-from portal_extract.store.records import ORDINARY, Page
+from portal_extract.store.records import ORDINARY, Page, Publication
 
 _NOTICE_WORDS = 60  # "for members only" and the like, with a line on whom to ask
 
@@ -21,10 +21,6 @@ _NOTICE_WORDS = 60  # "for members only" and the like, with a line on whom to as
 def uses_accounts(run: OpenRun) -> bool:
     """Also after the audiences have left the config, since the store still holds their answers."""
     return has_ordinary_account(run.config) or any(page.audiences or page.account for page in run.pages.values())
-
-
-def _lines(content: Content) -> set[str]:
-    return {line.text for line in lines_of(content)}
 
 
 class Audiences:
@@ -74,7 +70,7 @@ class Audiences:
         """Whether an account gets a few words where another gets a longer text that has none of those lines."""
         reach = self._reach[account]
         page, texts = reach.run.pages[url], self._run.texts
-        if url in reach.homes or reach.is_cut_copy(url) or not (page.has_text and page.extraction):
+        if url in reach.homes or reach.is_cut_copy(url) or not page.has_text:
             return False
         if (texts.as_read(page.extraction).words or 0) > _NOTICE_WORDS:
             return False
@@ -97,14 +93,12 @@ class Audiences:
     def _chosen(self, page: Page) -> Page:
         answers, readers = answers_of(page), self._readers(page)
         account, audiences = self._copy_for(page, readers) if readers else self._unread(page)
-        chosen = answers.pop(account)
-        if page.url in self._awaited and not (chosen.reason and chosen.reason.status == Status.FAILED):
+        chosen = replace(answers.pop(account))
+        if page.url in self._awaited and chosen.status != Status.FAILED:
             message = f"its text has changed for another audience, and {account} could not read it in this run"
             chosen = replace(chosen, reason=Reason.AUDIENCE_FAILED, message=message, etag=None, modified=None)
         if account not in self._reach:
-            chosen = replace(
-                chosen, reason=Reason.EXCLUDED, message="only an audience that has left the config read it"
-            )
+            chosen.reason, chosen.message = Reason.EXCLUDED, "only an audience that has left the config read it"
         elif page.url in self._reach[account].sound_parts:
             self._run.accepted.add(page.url)
         # An account goes on asking for a URL only while its pages lead there, or it is one of the document's readers.
@@ -121,51 +115,50 @@ class Audiences:
         elif not readers:
             earlier = self._accounts if ORDINARY in page.audiences else page.audiences
             readers = [account for account in self._accounts if account in earlier and self._reads(account, page)]
-        copies = self._copies(page.url, readers).values()
-        readers = [name for name in readers if not any(self._shows_a_notice(name, page.url, each) for each in copies)]
+        readers = self._without_those_shown_a_notice(page, readers)
         return [ORDINARY] if ORDINARY in readers else readers
 
-    def _copies(self, url: str, accounts: list[str]) -> dict[str, Content]:
-        """The texts that these accounts got, if they differ."""
-        answers = {account: self._reach[account].run.pages[url] for account in accounts}
-        found = {account: page.extraction for account, page in answers.items() if page.has_text and page.extraction}
-        if len(set(found.values())) < 2:
-            return {}
-        return {account: self._run.texts.content(extraction) for account, extraction in found.items()}
+    def _without_those_shown_a_notice(self, page: Page, readers: list[str]) -> list[str]:
+        texts = {answer.extraction for name, answer in answers_of(page).items() if name in readers and answer.has_text}
+        copies = list(map(self._run.texts.content, texts)) if len(texts) > 1 else []
+        return [name for name in readers if not any(self._shows_a_notice(name, page.url, each) for each in copies)]
 
     def _copy_for(self, page: Page, readers: list[str]) -> tuple[str, tuple[str, ...]]:
-        """The copy that most of the readers see all of, and those readers. Another's copy could show them a secret."""
+        """The account whose copy is exported, and the readers who see all of it. It could show the others a secret."""
         answers = answers_of(page)
-        with_text = [name for name in readers if answers[name].has_text]
-        if not with_text:
+        if not (with_text := [name for name in readers if answers[name].has_text]):
             fetched = (name for name in readers if answers[name].reason != Reason.OTHER_ACCOUNT)
             return next(fetched, page.account), tuple(readers)
         heard = [name for name in with_text if self._reach[name].has_read(page.url)] or with_text
-        account, sharing = heard[0], heard
-        if copies := self._copies(page.url, heard):
-            lines = {name: _lines(content) for name, content in copies.items()}
-            seen_by = {name: [other for other in lines if own <= lines[other]] for name, own in lines.items()}
-            account, sharing = max(seen_by.items(), key=lambda each: len(each[1]))
-        silent = [name for name in readers if name not in heard]
-        sharing = sharing + [name for name in silent if self._has_seen(name, page, answers[account])]
-        had = tuple(name for name in readers if name in page.audiences and page.url in self._run.published)
-        if awaited := [name for name in silent if name in had and name not in sharing]:
+        account = max(heard, key=lambda name: sum(self._is_within(answers[name], answers[each]) for each in heard))
+        sharing = tuple(name for name in readers if self._has_seen(name, page, answers[account], heard))
+        had = tuple(name for name in readers if name in page.audiences) if page.url in self._run.published else ()
+        if awaited := [name for name in had if name not in (*heard, *sharing)]:
             # Only its next answer can tell whether the new text is for it too. Until then all keep the old one.
             self._awaited.add(page.url)
             return awaited[0], had
-        if left_out := [name for name in heard if name not in sharing]:
-            message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
-            self._run.differing_copies[page.url] = Problem(Reason.COPIES_DIFFER, message)
-        return account, tuple(name for name in readers if name in sharing)
+        self._note_differing_copies(page.url, account, [name for name in heard if name not in sharing])
+        return account, sharing
 
-    def _has_seen(self, account: str, page: Page, copy: Page) -> bool:
-        """Whether an account that gave no text in this run has had every line of another's copy."""
-        assert copy.extraction
+    def _note_differing_copies(self, url: str, account: str, left_out: list[str]) -> None:
+        if left_out:
+            message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
+            self._run.differing_copies[url] = Problem(Reason.COPIES_DIFFER, message)
+
+    def _is_within(self, copy: Page, other: Page | Publication) -> bool:
+        """Whether another text has every line of this one."""
+        if copy.extraction == other.extraction:
+            return True
+        own, theirs = ({line.text for line in self._run.texts.lines(each.extraction)} for each in (copy, other))
+        return own <= theirs
+
+    def _has_seen(self, account: str, page: Page, copy: Page, heard: list[str]) -> bool:
+        """Whether an account has had every line of a copy. If it gave no text in this run, the published one counts."""
         own, before = answers_of(page)[account], self._run.published.get(page.url)
-        known = [own.extraction] if own.has_text and own.extraction else []
-        known += [before.extraction] if before and not {account, ORDINARY}.isdisjoint(self._had(page)) else []
-        content = self._run.texts.content
-        return any(_lines(content(copy.extraction)) <= _lines(content(k)) for k in known)
+        if own.has_text and self._is_within(copy, own):
+            return True
+        had_it = not {account, ORDINARY}.isdisjoint(self._had(page))
+        return account not in heard and had_it and before is not None and self._is_within(copy, before)
 
     def _unread(self, page: Page) -> tuple[str, tuple[str, ...]]:
         """No account gets its text. Whoever had it keeps the old one, unless the portal now turns them away."""
@@ -173,15 +166,17 @@ class Audiences:
         if page.url not in self._run.published:
             answered = [account for account in self._accounts if access[account] is not Access.REFUSED]
             return (answered[0], (answered[0],)) if answered else (page.account, page.audiences)
-        answers, had = answers_of(page), self._had(page)
-        refused = (name for name in had if access.get(name) is Access.REFUSED and name in answers)
-        shut_out = {name for name in refused if answers[name].reason == Reason.FORBIDDEN}
-        if not page.audiences and self._reach[ORDINARY].is_complete and access[ORDINARY] is not Access.UNKNOWN:
-            shut_out.add(ORDINARY)  # a more privileged account may have read it, and this one does not reach it
-        left = tuple(name for name in had if name not in shut_out)
-        if had and not left and has_ordinary_account(self._run.config):
+        had = self._had(page)
+        left = tuple(name for name in had if not self._is_shut_out(name, page, access.get(name)))
+        if had and not left:
             return page.account, (PRIVATE_LABEL,)
         # A refusal of the account whose copy it was must not remove it for a reader whose answer is only in doubt.
         in_doubt = [name for name in left if access.get(name) is Access.DOUBTFUL]
         account = in_doubt[0] if in_doubt and access.get(page.account) is Access.REFUSED else page.account
-        return account, left or page.audiences
+        return account, left
+
+    def _is_shut_out(self, account: str, page: Page, access: Access | None) -> bool:
+        if not page.audiences and self._reach[ORDINARY].is_complete and access is not Access.UNKNOWN:
+            return True  # a more privileged account may have read it, and the ordinary one does not reach it
+        answer = answers_of(page).get(account)
+        return access is Access.REFUSED and answer is not None and answer.reason == Reason.FORBIDDEN

@@ -31,7 +31,7 @@ class CaseList:
             self._cases.append(earlier)  # a failure confirms nothing, so the hold stands
         elif is_exported:
             self._open(page, cause := self.cause_of_staleness(page, problem))
-            if cause.reason == Reason.REMOVAL_HELD and not (earlier and earlier.reason == cause.reason):
+            if cause.reason == Reason.REMOVAL_HELD and not self._run.had_case(page.url, cause.reason):
                 return cause
         elif problem.reason.status != Status.SKIPPED:
             self._open(page, problem)
@@ -72,13 +72,8 @@ class CaseList:
         return Problem(Reason.HAS_GAPS, f"it is delivered without these parts: {named}{more}")
 
     def _open(self, page: Page, problem: Problem) -> None:
-        earlier = self._run.cases_before.get(page.url)
-        is_same = earlier is not None and earlier.reason == problem.reason
-        if earlier and problem.reason in (Reason.HAS_GAPS, Reason.NEW_NOTICE):  # other ones are news
-            is_same = is_same and earlier.message == problem.message
-        since = earlier.since_run if earlier and is_same else self._run.id
         shown = self._run.pages.get(self._found.addresses.end(page.url).url, page)
-        self._cases.append(Case(page.url, problem.reason, problem.message, since, shown.snapshot, shown.extraction))
+        self._cases.append(self._run.case(page.url, problem, shown))
 
     def _open_not_followed(self) -> None:
         """Only a crawl that reached its end knows these, so any other run keeps the earlier ones."""

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from portal_extract.model import Problem
 from portal_extract.publish.documents import document_of
 from portal_extract.publish.forms import Families, is_same_document, sentences, wording
 from portal_extract.publish.run import OpenRun
@@ -31,7 +30,7 @@ _ARTICLES_NAMED = 5
 class CopyState(Struct, frozen=True):
     obsolete: Obsolete | None = None  # the mark of a document that it is a true copy of
     superseded: str | None = None  # as in Publication
-    problem: Problem | None = None
+    case: str | None = None  # its message
 
 
 class _Version:
@@ -89,17 +88,14 @@ class Copies:
                 where = self._places(copy, behind)
                 message = f"the copies differ: {urls.readable(original)} was amended, and this has the old {where}"
                 if self._has_shrunk(original, copy):
-                    return CopyState(
-                        problem=Problem(Reason.OUTDATED_COPY, f"{message}; that one lost most of its text")
-                    )
-                problem = Problem(Reason.OUTDATED_COPY, f"{message}, now marked as superseded")
-                return CopyState(superseded=" ".join(map(str, behind)), problem=problem)
+                    return CopyState(case=f"{message}; that one lost most of its text")
+                return CopyState(superseded=" ".join(map(str, behind)), case=f"{message}, now marked as superseded")
         for original in in_force:
             # A file may have been replaced by a newer text or by an older one, so its page is not marked.
             if behind := self._left_behind(self._current[original], url):
                 where = self._places(self._current[original], behind)
                 message = f"the copies differ: this was changed, and {urls.readable(original)} has the earlier {where}"
-                return CopyState(problem=Problem(Reason.OUTDATED_COPY, message))
+                return CopyState(case=message)
         return CopyState()
 
     def _is_true_copy(self, copy: Publication, original: Publication) -> bool:

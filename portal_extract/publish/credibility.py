@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from portal_extract.model import Content, Problem
 from portal_extract.publish import error_pages
-from portal_extract.publish.wording import TextLine, flat, lines_of, word_count
+from portal_extract.publish.wording import TextLine, body_of, flat, lines_of, word_count
 from portal_extract.reasons import Reason
 from portal_extract.text.cleaning import quoted
 from portal_extract.text.openers import is_article_heading
@@ -74,15 +74,7 @@ class TextChange:
     def _message(self) -> str | None:
         """The new line that makes the text read as a program's message."""
         prose = [line.text for line in self.added if line.type != "CodeSnippet"]
-        gained = sum(word_count(flat(text)) for text in prose)
-        if gained > SHORT_PAGE:  # a help page about error messages is longer
-            return None
-        # A list or table that gains a line such as "Service unavailable" describes an error; it does not report one.
-        paragraphs = [line.text for line in self.added if line.type == "NarrativeText"]
-        reports_failure = error_pages.failure_words(paragraphs) >= max(1, gained * _MESSAGE_SHARE)
-        takes_a_part = self.lost >= _SENTENCE and error_pages.message_words(prose) >= max(1, gained * _MESSAGE_SHARE)
-        adds_an_article = any(is_article_heading(line.text) for line in self.added)
-        if adds_an_article or not (reports_failure or takes_a_part or self.is_replaced):
+        if not self._may_be_a_message(prose):
             return None
         # Words that the document had before are its subject, as in a regulation on maintenance.
         known = error_pages.signs(flat(" ".join(line.text for line in self._old_lines)))
@@ -94,6 +86,17 @@ class TextChange:
             elif is_news and self.is_replaced and not self._is_rewritten_rule(text):
                 return quoted(text)
         return None
+
+    def _may_be_a_message(self, prose: list[str]) -> bool:
+        gained = sum(word_count(flat(text)) for text in prose)
+        # A help page about error messages is longer, and a program adds no article.
+        if gained > SHORT_PAGE or any(is_article_heading(line.text) for line in self.added):
+            return False
+        least = max(1, gained * _MESSAGE_SHARE)
+        # A list or table that gains a line such as "Service unavailable" describes an error; it does not report one.
+        if error_pages.failure_words(line.text for line in self.added if line.type == "NarrativeText") >= least:
+            return True
+        return self.is_replaced or (self.lost >= _SENTENCE and error_pages.message_words(prose) >= least)
 
     def _edits_a_line(self, text: str) -> bool:
         """Whether a line starts with the same two words as one that is gone: "The shuttle is now unavailable"."""
@@ -146,7 +149,7 @@ def first_doubt(content: Content) -> Problem | None:
 
 
 def _body(lines: list[TextLine]) -> list[str]:
-    return flat(" ".join(line.text for line in lines if line.type not in ("Title", "Gap"))).split()
+    return flat(" ".join(body_of(lines))).split()
 
 
 def _stems(words: list[str]) -> set[str]:

@@ -36,7 +36,7 @@ def document_of(store: Database, publication: Publication, content: Content | No
         stale_since=publication.stale_since,
         stale_reason=publication.stale_reason,
         linked=publication.linked,
-        changed_at=publication.changed_at or publication.fetched_at,
+        changed_at=publication.text_since,
         moved_from=publication.moved_from,
         linked_from=referrers.linked_from,
     )

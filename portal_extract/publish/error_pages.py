@@ -7,7 +7,6 @@ sentence, and a single word only where little else is left of the page.
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from portal_extract.publish.wording import flat, phrases, sentences, word_count
@@ -132,22 +131,9 @@ _RULE = r"""
 # "The content could not be loaded" has 6 for 4. "Staff whose badge failed to load must see the guard" has 10 for 3.
 _WORDS_PER_PHRASE_WORD = 2.5
 _LONGEST_HEADING = 120  # characters
-
-
-class _Patterns(NamedTuple):
-    failure: re.Pattern[str]
-    message: re.Pattern[str]
-    any_sign: re.Pattern[str]
-    rule: re.Pattern[str]
-
-
-@cache
-def _patterns() -> _Patterns:
-    message = "\n".join((_FAILURE, _REFUSAL, _PAGE_NOT_FOUND, _LOGIN_REQUIRED))
-    return _Patterns(*map(phrases, (_FAILURE, message, "\n".join((message, _HINT, _NOT_FOUND, _APOLOGY)), _RULE)))
-
-
-_pattern = cache(phrases)
+_MESSAGE = "\n".join((_FAILURE, _REFUSAL, _PAGE_NOT_FOUND, _LOGIN_REQUIRED))
+_ANY_SIGN = "\n".join((_MESSAGE, _HINT, _NOT_FOUND, _APOLOGY))
+_pattern = cache(phrases)  # each is compiled when it is first needed
 
 
 def _is_all(listed: str, text: str) -> bool:
@@ -180,27 +166,27 @@ def is_error_address(url: str) -> bool:
 
 def failure_words(lines: Iterable[str]) -> int:
     """How many words are in sentences that report a program's failure."""
-    return _words_in_messages(lines, _patterns().failure)
+    return _words_in_messages(lines, _pattern(_FAILURE))
 
 
 def message_words(lines: Iterable[str]) -> int:
     """How many words are in sentences that report a failure, refuse access or ask to log in."""
-    return _words_in_messages(lines, _patterns().message)
+    return _words_in_messages(lines, _pattern(_MESSAGE))
 
 
 def has_message_phrase(flat_text: str) -> bool:
-    return _patterns().message.search(flat_text) is not None
+    return _pattern(_MESSAGE).search(flat_text) is not None
 
 
 def signs(flat_text: str) -> set[str]:
     """Every phrase or single word that an error page might have."""
-    return set(_patterns().any_sign.findall(flat_text))
+    return set(_pattern(_ANY_SIGN).findall(flat_text))
 
 
 def _words_in_messages(lines: Iterable[str], pattern: re.Pattern[str]) -> int:
     total = 0
     for sentence in (sentence for line in lines for sentence in sentences(line)):
         matched = sum(map(word_count, pattern.findall(sentence)))
-        if word_count(sentence) <= matched * _WORDS_PER_PHRASE_WORD and not _patterns().rule.search(sentence):
+        if word_count(sentence) <= matched * _WORDS_PER_PHRASE_WORD and not _pattern(_RULE).search(sentence):
             total += word_count(sentence)
     return total

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Mapping
 
-import msgspec
 from msgspec.structs import replace
 
 from portal_extract.config import Config, rule_for
@@ -12,7 +11,7 @@ from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extraction_key, extractor_version, options_text
 from portal_extract.extraction.inputs import gather_sheets
 from portal_extract.extraction.workers import Progress, WorkerPool, cores
-from portal_extract.model import Content, Options, Problem, Sheet
+from portal_extract.model import Options, Problem, Sheet
 from portal_extract.publish.expectations import misses
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
@@ -56,7 +55,7 @@ class ExtractionService:
         self._page_workers = workers or WorkerPool()
         self._file_workers = WorkerPool(min(cores(), 4))
         self._under_way: dict[str, asyncio.Future[Packed]] = {}
-        self._volatile = VolatileFilter(store, Texts(store, config.limits), published, self._extract, self.content)
+        self._volatile = VolatileFilter(store, Texts(store, config.limits), published, self._extract)
 
     def close(self) -> None:
         self._page_workers.close()
@@ -154,12 +153,6 @@ class ExtractionService:
         links = Extracted(key, read.extractor, read.options, hidden_links=read.hidden_links)
         return None if read.reason in _TRANSIENT else Packed(links)
 
-    def content(self, packed: Packed) -> Content:
-        """The content of an extraction, whether or not it is stored yet."""
-        if packed.content is None:
-            return self._store.content(packed.record)
-        return msgspec.json.decode(packing.decompress(packed.content.compressed), type=Content)
-
     def text(self, packed: Packed) -> str:
         if packed.content:
             return packing.text_in(packing.decompress(packed.content.compressed))
@@ -167,7 +160,7 @@ class ExtractionService:
 
     def _unmet_expectation(self, url: str, packed: Packed) -> Problem | None:
         expectations = [expect for expect in self._config.expect if urls.matches((expect.match,), url)]
-        found = "; ".join(misses(expectations, self.content(packed).elements)) if expectations else ""
+        found = "; ".join(misses(expectations, self._store.content(packed).elements)) if expectations else ""
         return Problem(Reason.EXPECTATION_FAILED, found) if found else None
 
     async def _cause(self, before: Publication, visit: Visit, watch: Watch | None, options: Options) -> Cause | None:
@@ -183,7 +176,7 @@ class ExtractionService:
         old_snapshot = self.under_current_config(self._store.snapshot(before.snapshot))
         if extraction_key(old_snapshot, options) != new.key:
             today = await self._extract(old_snapshot, None, options)
-            is_noise = watch and watch.left_out and watch.is_all_that_differs(plain_lines(self.content(today)))
+            is_noise = watch and watch.left_out and watch.is_all_that_differs(plain_lines(self._store.content(today)))
             if today.record.identity != new.identity and not is_noise:
                 return "portal"
         return "extractor" if old.extractor != new.extractor and old.options == new.options else "rule"

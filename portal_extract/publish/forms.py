@@ -48,8 +48,7 @@ class Families:
     def __init__(self, store: Database, run: int, *, relate: bool) -> None:
         self._forms: defaultdict[str, list[Form]] = defaultdict(list)
         self._members: defaultdict[Clue, set[str]] = defaultdict(set)
-        self._present: dict[tuple[Clue, int], list[Form]] = {}
-        self._runs: dict[Clue, set[int]] = {}
+        self._family, self._runs = cache(self._family_at), cache(self._runs_with)
         listed = store.publications_up_to(run)
         linking_pages = cache(lambda blob: store.referrers_in(blob).linked_from)
         has_forms = relate and len({media_type for *_, media_type, _, _, _ in listed}) > 1
@@ -79,18 +78,15 @@ class Families:
         found = {
             other
             for clue in form.clues
+            if len(self._members[clue]) > 1
             for other in self._family(clue, run)
             if other.rank < form.rank and other.labels == form.labels
         }
         return sorted(found, key=lambda other: (other.rank, other.url))
 
-    def _family(self, clue: Clue, run: int) -> list[Form]:
-        if len(self._members[clue]) < 2:
-            return []
-        if (clue, run) not in self._present:
-            forms = [form for url in self._members[clue] if (form := self.form(url, run)) and clue in form.clues]
-            self._present[clue, run] = forms if len(forms) <= _LARGEST_FAMILY else []
-        return self._present[clue, run]
+    def _family_at(self, clue: Clue, run: int) -> list[Form]:
+        forms = [form for url in self._members[clue] if (form := self.form(url, run)) and clue in form.clues]
+        return forms if len(forms) <= _LARGEST_FAMILY else []
 
     def relatives(self, urls: Iterable[str]) -> set[str]:
         """These, and every document whose rows a change in them can touch."""
@@ -99,12 +95,10 @@ class Families:
 
     def runs_of(self, url: str) -> set[int]:
         """The runs that published anything about it or about a relative."""
-        runs = {form.run for form in self._forms[url]}
-        for clue in self._clues(url):
-            if clue not in self._runs:
-                self._runs[clue] = {form.run for member in self._members[clue] for form in self._forms[member]}
-            runs |= self._runs[clue]
-        return runs
+        return {form.run for form in self._forms[url]}.union(*map(self._runs, self._clues(url)))
+
+    def _runs_with(self, clue: Clue) -> set[int]:
+        return {form.run for member in self._members[clue] for form in self._forms[member]}
 
     def _clues(self, url: str) -> set[Clue]:
         return {clue for form in self._forms[url] for clue in form.clues}

@@ -4,16 +4,15 @@ Each step only adds labels. Only a person's accepted case stops one.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.link_graph import LinkGraph
 from portal_extract.publish.link_places import LinkPlaces
+from portal_extract.publish.removals import Removals
 from portal_extract.publish.restricted_text import RestrictedText, Version
 from portal_extract.publish.run import OpenRun
-from portal_extract.readers import formats
 from portal_extract.reasons import Reason
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.utils import urls
@@ -24,19 +23,17 @@ _HOME_ITSELF = ("?", "index.", "default.")
 @dataclass
 class Inheritance:
     run: OpenRun
-    addresses: Addresses
     graph: LinkGraph
+    removals: Removals
     text: RestrictedText
     labels: dict[str, frozenset[str]]  # of the restricted documents; it grows here
     named: Collection[str]  # by a rule or a mark, so that they inherit nothing
     opened: Collection[str]  # by a person, in this run
-    moved: Mapping[str, str]
-    held: Collection[str]  # their new text is in doubt
-    text_of: Callable[[str], int | None]  # the extraction that a URL would export
 
     def __post_init__(self) -> None:
-        self._pages, self._starts = self.run.pages, self.run.starts
-        self._was_open = self.run.published.keys() - (self.labels.keys() - self.named)
+        self._pages, self._starts, self.addresses = self.run.pages, self.run.starts, self.graph.addresses
+        self.held, self.text_of = self.removals.versions.held, self.removals.text_of
+        self._was_open = self.run.published.keys() - (self.labels.keys() - set(self.named))
         self.evidence: defaultdict[str, set[str]] = defaultdict(set)  # the labels that this run gives cause for
         self.sources: defaultdict[str, set[str]] = defaultdict(set)  # of the labels that a person may overrule
         self.certain: set[str] = set()  # restricted by a redirect, a canonical link or the pages that lead to it
@@ -68,7 +65,7 @@ class Inheritance:
         for url in self.addresses.moves:
             if url in self.labels and self._is_name_of(url, end := self.addresses.end(url).url):
                 added |= self._give(end, url, is_certain=url in self.named)
-        for url, successor in self.moved.items():
+        for url, successor in self.removals.moved.items():
             if url in self.labels:
                 added |= self._give(successor, url, is_certain=False)
         for url, page in self._pages.items():
@@ -92,7 +89,7 @@ class Inheritance:
     def _is_sent_home(self, url: str, target: str) -> bool:
         """Portals redirect a deleted page to their home page. That does not make the home page restricted."""
         is_home = target in self.addresses.homes or target == f"{urls.origin(target)}/"
-        return is_home and not (url.startswith(target) and url.removeprefix(target).lower().startswith(_HOME_ITSELF))
+        return is_home and not url.removeprefix(target).lower().startswith(_HOME_ITSELF)
 
     def _page_links(self, url: str) -> list[str]:
         """A sitemap lists open and restricted documents alike, so it is no path to either."""
@@ -155,9 +152,8 @@ class Inheritance:
 
         At the first crawl every page is new, and a restricted one may cite any open one. So then only files count.
         """
-        case = self.run.cases_before.get(url)
         # A page that waits for its quotations was given its label in an earlier run, as a published one was.
-        is_new = url not in self.run.published and not (case and case.reason == Reason.UNCLEAR_QUOTATION)
+        is_new = url not in self.run.published and not self.run.had_case(url, Reason.UNCLEAR_QUOTATION)
         if not is_new or not self.text_of(url) or url in self._entrances:
             return False
         is_annex = self.graph.is_file(url) or bool(self.run.published and self.text_of(source))
@@ -169,17 +165,15 @@ class Inheritance:
         for url in self.open if wanted else ():
             if linked := wanted.intersection(self.addresses.end(link).url for link in self._shown_links(url)):
                 places = self._places(url)
-                prose = [
-                    line.text for line in places.lines if line.type == "NarrativeText" and ends_sentence(line.text)
-                ]
+                paragraphs = (line.text for line in places.lines if line.type == "NarrativeText")
+                prose = list(filter(ends_sentence, paragraphs))
                 names = ((target, name) for target in linked for name in places.names.get(target, ()) if name)
                 cited |= {target for target, name in names if any(name in text[:-1] != name for text in prose)}
         return cited
 
     def _places(self, url: str) -> LinkPlaces:
-        page = self._pages[url]
-        has_links = page.extraction and page.media_type == formats.HTML and url not in self.addresses.moves
-        return self.text.places(Version(url, page.extraction or 0)) if has_links else LinkPlaces([], [])
+        extraction = None if url in self.addresses.moves else self._pages[url].extraction
+        return self.text.places(Version(url, extraction)) if extraction else LinkPlaces([], [])
 
     def _to_copies(self) -> bool:
         """Restrict each document that has the text of a restricted one, also of an earlier or removed version."""

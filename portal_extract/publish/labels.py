@@ -5,7 +5,7 @@ other, a document keeps the restrictions that it had, and inherits more (inherit
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 
 import msgspec
@@ -21,9 +21,9 @@ from portal_extract.config.rules import (
 )
 from portal_extract.config.schema import Config
 from portal_extract.model import Problem
-from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.inheritance import Inheritance
 from portal_extract.publish.link_graph import LinkGraph
+from portal_extract.publish.removals import Removals
 from portal_extract.publish.restricted_text import RestrictedText
 from portal_extract.publish.run import OpenRun
 from portal_extract.readers.formats import named_like_a_file
@@ -35,24 +35,10 @@ _NONE: frozenset[str] = frozenset()
 
 
 class Labels:
-    def __init__(
-        self,
-        run: OpenRun,
-        addresses: Addresses,
-        graph: LinkGraph,
-        *,
-        named: Mapping[str, str],
-        moved: Mapping[str, str],
-        held: Collection[str],
-        text_of: Callable[[str], int | None],
-        is_complete: bool,
-    ) -> None:
-        """`named` has the labels that rules and private marks give, and `held` the URLs whose new text is in doubt.
-
-        `text_of` gives the extraction that a URL would export.
-        """
+    def __init__(self, run: OpenRun, graph: LinkGraph, removals: Removals, named: Mapping[str, str]) -> None:
+        """`named` has the labels that rules and private marks give."""
         self._run, self._pages, self._graph = run, run.pages, graph
-        self._held, self._text_of, self._is_complete = held, text_of, is_complete
+        self._held, self._text_of = removals.versions.held, removals.text_of
         self.default, self._is_open = default_label(run.config), cache(lambda label: is_open(run.config, label))
         self.is_observed = any(page.audiences for page in run.pages.values())
         # A private mark is a sign of who may read a page. An ordinary account has the portal's own answer.
@@ -62,12 +48,10 @@ class Labels:
         self._remembered = {url: kept for url in run.pages if url not in self._named and (kept := self._memory(url))}
         self._labels = {url: frozenset([label]) for url, label in self._named.items() if not self._is_open(label)}
         self._audiences: dict[str, tuple[str, ...]] = {}
-        self.text = RestrictedText(run, addresses, self._open_text_of)
+        self.text = RestrictedText(run, graph.addresses, self._open_text_of)
         if not self.is_observed:
             self._labels |= self._remembered | self._start_in_doubt()
-        self._inherited = Inheritance(
-            run, addresses, graph, self.text, self._labels, self._named.keys(), self._opened, moved, held, text_of
-        )
+        self._inherited = Inheritance(run, graph, removals, self.text, self._labels, self._named, self._opened)
         if self.is_observed:
             self._inherited.to_other_addresses()
             self._apply_audiences()
@@ -144,7 +128,7 @@ class Labels:
         # This account may be shut out of a page for good. That holds up only the files that no page at all links to.
         waits_for_forbidden = url not in self._labels and self._graph.is_file(url)
         for page in () if url in self._inherited.open else self._unread:
-            if page.url != url and self.of(page.url) != labels and (waits_for_forbidden or not page.is_gone):
+            if self.of(page.url) != labels and (waits_for_forbidden or not page.is_gone):
                 why = f"no open page links to it, and {urls.readable(page.url)} could not be read, which may make it"
                 return Problem(Reason.LABEL_CONFLICT, f"{why}: {', '.join(sorted(self.of(page.url)))}")
         return None
@@ -226,12 +210,11 @@ class Labels:
         patterns = tuple(
             rule.match for rule in config.rule if rule.access_level and not self._is_open(rule.access_level)
         )
-        if self._is_complete or not patterns or any((r.kind, r.outcome) == ("crawl", "complete") for r in store.runs()):
+        if self._run.is_complete or not patterns or store.last_complete_crawl():
             return False
         unfetched = {link for page in self._pages.values() for link in store.navigation(page).links} - set(self._pages)
         # When the portal asks for a long pause, all that was still to be fetched is recorded as failed.
-        failed = (page for page in self._pages.values() if page.reason and page.reason.status == Status.FAILED)
-        unfetched |= {page.url for page in failed if not page.snapshot}
+        unfetched |= {url for url, page in self._pages.items() if page.status == Status.FAILED and not page.snapshot}
         return not self._labels or any(urls.matches(patterns, link) for link in unfetched)
 
     @cached_property
@@ -245,7 +228,6 @@ class Labels:
         return [page for pages in kinds.values() for page in pages[:2]]
 
     def _is_unread(self, page: Page) -> bool:
-        if page.url in self._held or page.reason == Reason.FORBIDDEN:
+        if page.url in self._held or page.reason == Reason.FORBIDDEN or page.status == Status.FAILED:
             return True
-        status = page.reason.status if page.reason else Status.OK
-        return status == Status.FAILED or (status == Status.NEEDS_REVIEW and not self._run.store.navigation(page).links)
+        return page.status == Status.NEEDS_REVIEW and not self._run.store.navigation(page).links

@@ -21,16 +21,19 @@ class LikelyNoise:
 
     def changed_lines(self, page: Page, before: Publication) -> set[int]:
         """The numbers of the lines that changed, if all of them are like lines that move by themselves elsewhere."""
-        if not (self._run.kind == "crawl" and page.age < WEEK and page.watched and page.has_text and page.extraction):
+        if not (self._run.kind == "crawl" and page.age < WEEK and page.watched and page.has_text):
             return set()
-        lines = [line for line in page.watched.lines if line.rest is None and _never_stood_still(line, page)]
-        # Links rotate through more wordings than other pages have seen, so a known one speaks for its neighbours.
-        has_known_item = any(line.type == "ListItem" and self._is_known(line) for line in lines)
-        lines = [line for line in lines if self._is_known(line) or (has_known_item and is_other_item(line))]
-        old, new = (plain_lines(self._run.texts.content(each)) for each in (before.extraction, page.extraction))
+        lines = self._like_noise(page)
+        old, new = (plain_lines(self._run.texts.content(each.extraction)) for each in (before, page))
         changed = Counter(now for was, now in zip(old, new, strict=False) if was != now)
         is_all = len(old) == len(new) and changed and changed <= Counter(Line(each.type, each.text) for each in lines)
         return {line.number for line in lines} if is_all else set()
+
+    def _like_noise(self, page: Page) -> list[MovingLine]:
+        lines = [line for line in _watched(page) if line.rest is None and _never_stood_still(line, page)]
+        # Links rotate through more wordings than other pages have seen, so a known one speaks for its neighbours.
+        has_known_item = any(line.type == "ListItem" and self._is_known(line) for line in lines)
+        return [line for line in lines if self._is_known(line) or (has_known_item and is_other_item(line))]
 
     def _is_known(self, line: MovingLine) -> bool:
         return any(Line(line.type, shape(text)) in self._shapes for text in line.seen[-2:])

@@ -1,20 +1,21 @@
 """The portal's links as they stand at the end of a run. Nothing here depends on the order of the crawl."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
+from portal_extract.publish.addresses import Addresses, follow
 from portal_extract.publish.run import OpenRun
 from portal_extract.readers import formats
-from portal_extract.reasons import Reason, Status
+from portal_extract.reasons import Reason
 from portal_extract.store.records import Navigation, Page
 
 # A page that is skipped for one of these was read, and its links count.
 READ_FOR_LINKS = (Reason.NOT_INDEXED, Reason.DROPPED, Reason.ERASED, Reason.SITEMAP, Reason.OTHER_ACCOUNT)
 
 
-def standing_links(run: OpenRun, held: Collection[str], page: Page) -> Navigation:
+def _standing_links(run: OpenRun, held: Collection[str], page: Page) -> Navigation:
     """The links that a page shows to any account."""
     own = _links_of_answer(run, held, page)
     if not page.others:
@@ -35,7 +36,7 @@ def _links_of_answer(run: OpenRun, held: Collection[str], page: Page) -> Navigat
     is_erased = page.reason == Reason.ERASED or page.url in run.withheld  # whatever it answered this time
     if is_erased and page.role == "document":  # so a file that it alone offers leaves the export
         return replace(navigation, hidden=navigation.links)
-    is_in_doubt = page.url in held or (page.reason is not None and page.reason.status != Status.SKIPPED)
+    is_in_doubt = page.url in held or (page.reason is not None and not page.is_gone)
     if not (is_in_doubt and page.good_navigation):
         return navigation
     good = run.store.navigation(replace(page, navigation=page.good_navigation))
@@ -43,27 +44,18 @@ def _links_of_answer(run: OpenRun, held: Collection[str], page: Page) -> Navigat
     return replace(navigation, links=links, hidden=good.hidden + navigation.hidden)
 
 
-def follow(moves: Mapping[str, str], url: str) -> str:
-    """Where redirects and aliases end. A loop ends at a URL that is itself in `moves`."""
-    passed = set()
-    while url in moves and url not in passed:
-        passed.add(url)
-        url = moves[url]
-    return url
-
-
 class LinkGraph:
-    def __init__(
-        self, pages: Mapping[str, Page], moves: Mapping[str, str], links_of: Callable[[Page], Navigation]
-    ) -> None:
-        self._pages, self._moves = pages, moves
+    def __init__(self, run: OpenRun, addresses: Addresses, held: Collection[str], pages: Mapping[str, Page]) -> None:
+        """`held` are the URLs whose latest answer is in doubt."""
+        self.addresses, self._pages, moves = addresses, pages, addresses.moves
+        self.roots = run.starts | {url for url, page in pages.items() if page.role == "sitemap"}
         # Links to unknown URLs are left out. The strings are those of `pages`, so a large menu costs little memory.
         self._links: dict[str, list[str]] = {}
         self._hidden: dict[str, set[str]] = {}
         self._files: set[str] = set()
         self.obsolete_links: list[tuple[str, str, str]] = []  # the page, where its link leads, and the link's label
         for url, page in pages.items():
-            navigation = links_of(page)
+            navigation = _standing_links(run, held, page)
             links = [pages[link].url for link in navigation.links + navigation.sitemaps if link in pages]
             self._links[url] = [*links, target] if (target := moves.get(url, "")) in pages else links
             for link, label in navigation.obsolete_links.items():
@@ -101,16 +93,39 @@ class LinkGraph:
         """For each file, the pages among these that show a link to it, and those that hide one."""
         shown: defaultdict[str, set[str]] = defaultdict(set)
         hidden: defaultdict[str, set[str]] = defaultdict(set)
+        moves = self.addresses.moves
         for url in among:
             # A sitemap shows nothing to a reader, and a redirect only passes a link on.
-            if self._pages[url].role == "document":
-                for link, file in self._files_linked_by(url):
-                    (hidden if link in self._hidden.get(url, ()) else shown)[file].add(url)
+            for link in self._links[url] if self._pages[url].role == "document" else ():
+                if (end := follow(moves, link)) in self._files and link != moves.get(url):
+                    (hidden if link in self._hidden.get(url, ()) else shown)[end].add(url)
         return dict(shown), dict(hidden)
 
-    def _files_linked_by(self, url: str) -> Iterator[tuple[str, str]]:
-        moves = self._moves
-        for link in self._links[url]:
-            end = follow(moves, link) if link in moves else link
-            if end in self._files and link != moves.get(url):
-                yield link, end
+
+class Reach:
+    """What the portal leads to."""
+
+    def __init__(self, run: OpenRun, graph: LinkGraph) -> None:
+        self.linked, addresses = graph.reach(graph.roots), graph.addresses
+
+        # The URLs to keep: also those that were ever published, and the redirects that lead to any of them.
+        self.wanted = self.linked | graph.reach(run.store.ever_published(), avoid=self.linked)
+        redirects = addresses.moves.keys() - addresses.passing_names.keys()
+        self.wanted |= {url for url in redirects if addresses.end(url).url in self.wanted}
+
+        # For each file, the pages that show a link to it. A file that only hidden content links to is hidden.
+        self.shown_on, hidden_on = graph.file_links(self.wanted)
+        was_hidden = {url for url, page in run.pages.items() if page.is_hidden and graph.is_file(url)}
+        self.hidden = (hidden_on.keys() | was_hidden) - self.shown_on.keys() - run.starts
+        self.hidden |= self._members_of(self.hidden)
+        # An erased page's links count as hidden. A person has taken these files out, so their removal is never held.
+        erased = {url for url, page in run.pages.items() if page.reason == Reason.ERASED}
+        self.of_erased = {url for url in self.hidden if not erased.isdisjoint(hidden_on.get(url, ()))}
+        self.of_erased |= self._members_of(self.of_erased)
+
+        # Whether a start page has no content and leads to no document, as a bare maintenance page does.
+        blank = {end.url for end in map(addresses.end, run.starts) if end.reason in (Reason.NO_MAIN, Reason.EMPTY_MAIN)}
+        self.is_start_blank = bool(blank) and self.linked.isdisjoint(run.published.keys() - run.starts - blank)
+
+    def _members_of(self, files: set[str]) -> set[str]:
+        return {url for url, holders in self.shown_on.items() if holders <= files} if files else set()

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import cache
 
 from portal_extract.publish.wording import TextLine
 from portal_extract.text.openers import is_article_heading
@@ -35,8 +36,9 @@ class LinkPlaces:
         self._lines_of: defaultdict[str, list[int]] = defaultdict(list)
         for number, target in self.link_lines.items():
             self._lines_of[target].append(number)
+        self.near = cache(self._near)
 
-    def near(self, target: str) -> dict[int, Place]:
+    def _near(self, target: str) -> dict[int, Place]:
         """By number, the lines beside the links to a target."""
         found: dict[int, Place] = {}
         for number, place in self._places(target):
@@ -53,15 +55,19 @@ class LinkPlaces:
                 if line.type == "Title" and (name.startswith(line.text) or line.text.startswith(name)):
                     starts.append(number)  # a card that is one link, or a heading with a date after its link
         for start in starts:
-            is_heading = self.lines[start].type == "Title"
-            if start and not is_heading:
-                yield start - 1, Place.CITING
-            # A text that is shown in full may begin with the heading of its first article.
-            opens_article = start + 1 < len(self.lines) and is_article_heading(self.lines[start + 1].text)
-            first = start + 2 if opens_article and self.lines[start + 1].type == "Title" else start + 1
-            for number in range(first, len(self.lines)):
-                if self.lines[number].type == "Title" or (number in self.link_lines and not is_heading):
-                    break
-                yield number, Place.HEADED if is_heading else Place.FOLLOWING
-                if self.link_lines.get(number) == target:
-                    break
+            yield from self._around(start, target)
+
+    def _around(self, start: int, target: str) -> Iterator[tuple[int, Place]]:
+        """Of a line that is a link."""
+        is_heading = self.lines[start].type == "Title"
+        if start and not is_heading:
+            yield start - 1, Place.CITING
+        for number in range(start + 1, len(self.lines)):
+            line = self.lines[number]
+            if line.type == "Title" and number == start + 1 and is_article_heading(line.text):
+                continue  # a text that is shown in full may begin with the heading of its first article
+            if line.type == "Title" or (number in self.link_lines and not is_heading):
+                break
+            yield number, Place.HEADED if is_heading else Place.FOLLOWING
+            if self.link_lines.get(number) == target:
+                break

@@ -4,7 +4,9 @@ It may say that the regulation is repealed, so it is news unless the whole site 
 """
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, cached_property
+from operator import attrgetter
 from statistics import median_low
 from typing import NamedTuple
 
@@ -38,6 +40,9 @@ class Notices:
         self._parsed = cache(packing.left_out_in)  # most pages leave out the same footer and nothing else
         self.margins: dict[str, Margins | None] = {}  # the new value of Page.margins
         self._news: dict[str, set[str]] = {}
+        self._due = [page for page in self._pages if page.url in run.due]  # for a full download
+        self._uses, self._due_uses = self._count(self._pages, _name), self._count(self._due, _name)
+        self._frame_of = cache(self._frame_of_account)
         changes = {page.url: change for page in self._pages if (change := self._change(page))}
         swaps = [min(map(len, changes.get(page.url, ((), ())))) for page in self._pages]
         swaps_everywhere = median_low(swaps) if len(swaps) >= _FEWEST_WITNESSES else 0
@@ -49,7 +54,6 @@ class Notices:
 
     def news(self, page: Page) -> Problem | None:
         if news := self._news.get(page.url):
-            assert page.snapshot
             found = (each for each in self._read(page, page.snapshot) if packing.exact_hash(each.text) in news)
             named = [f"the picture {each.text}" if each.kind == "picture" else quoted(each.text) for each in found]
             return Problem(Reason.NEW_NOTICE, f"it now shows, outside its text: {'; '.join(named[:_QUOTED])}")
@@ -57,77 +61,59 @@ class Notices:
 
     def still_shown(self, page: Page) -> Problem | None:
         """A case stays open while the page shows what was reported."""
-        margins, earlier = self.margins.get(page.url, page.margins), self._run.cases_before.get(page.url)
-        if margins and margins.reported and earlier and earlier.reason == Reason.NEW_NOTICE:
-            return Problem(earlier.reason, earlier.message)
-        return None
+        margins, earlier = self.margins.get(page.url, page.margins), self._run.had_case(page.url, Reason.NEW_NOTICE)
+        return Problem(earlier.reason, earlier.message) if earlier and margins and margins.reported else None
 
     def _passages(self, extraction: int | None) -> list[LeftOut]:
         """What a rule drops was left out on purpose."""
-        found = self._parsed(self._run.texts.extraction(extraction).asides) if extraction else []
+        found = self._parsed(self._run.texts.extraction(extraction).asides)
         return [each for each in found if each.kind != "rule"]
 
-    def _read(self, page: Page, snapshot: int) -> list[Passage]:
+    def _read(self, page: Page, snapshot: int | None) -> list[Passage]:
         """The store has only the hashes of passages."""
-        store, options = self._run.store, rule_for(self._run.config, page.url, page.marks).options
-        return extract_source(store.source(store.snapshot(snapshot)), formats.HTML, options).left_out
+        run, options = self._run, rule_for(self._run.config, page.url, page.marks).options
+        return extract_source(run.store.source(run.texts.snapshot(snapshot)), formats.HTML, options).left_out
 
     def _change(self, page: Page) -> _Change | None:
         """What is not the site's among the passages that have come, and all that have gone."""
         run, before = self._run, self._run.published.get(page.url)
-        if before is None or page.extraction is None or page.snapshot is None:
+        if before is None:
             return None
         last = page.margins.extraction if page.margins else before.extraction
         old, new = run.texts.extraction(last), run.texts.extraction(page.extraction)
         if old.asides == new.asides:
             return None
         earlier, passages = self._passages(last), self._passages(page.extraction)
-        had, had_keys = {each.exact for each in earlier}, {each.key for each in earlier}
-        come = {each.exact for each in passages if each.exact not in had and self._is_own(each, had_keys)}
-        come -= {each.exact for each in passages if self._is_of_account(each, page.account)} if come else come
+        come = self._only_in(passages, earlier) - self._frame_of(page.account)
         if come and (old.extractor, old.options) != (new.extractor, new.options):
             # Another rule or release leaves out other passages, so the published bytes are read as they are today.
-            is_same_page = run.store.snapshot(before.snapshot).sha256 == run.store.snapshot(page.snapshot).sha256
+            is_same_page = run.texts.is_same_bytes(before, page)
             come -= come if is_same_page else {packing.exact_hash(p.text) for p in self._read(page, before.snapshot)}
-        gone = {each.exact for each in earlier if self._is_own(each, {one.key for one in passages})}
-        return _Change(come, gone - {each.exact for each in passages})
+        return _Change(come, self._only_in(earlier, passages))
+
+    def _only_in(self, passages: list[LeftOut], others: list[LeftOut]) -> set[str]:
+        """The page's own passages that it lacks at the other time."""
+        keys = {each.key for each in others}
+        return {each.exact for each in passages if self._is_own(each, keys)} - {each.exact for each in others}
 
     def _is_own(self, passage: LeftOut, other_keys: set[str]) -> bool:
         """`other_keys` are those of the page at the other time. With one of them, only the figures have changed."""
-        uses, pages = self._uses[0][_name(passage)], len(self._pages)
+        uses, pages = self._uses[_name(passage)], len(self._pages)
         if passage.kind != "picture" and passage.key in other_keys:
             return uses <= most_copies(pages)
         # A page's ETag may not follow the site's frame. A new frame then shows only on this crawl's full downloads.
-        due_uses, due = self._uses[1][_name(passage)], self._due
+        due_uses, due = self._due_uses[_name(passage)], len(self._due)
         return not (uses > max(1, pages / 2) or (due >= _FEWEST_WITNESSES and due_uses > due / 2))
 
-    def _is_of_account(self, passage: LeftOut, account: str) -> bool:
+    def _frame_of_account(self, account: str) -> set[str]:
         """An audience's pages have a frame of their own, such as a greeting, which comes with that audience's copy."""
-        pages, uses = self._uses_by_account.get(account, (0, Counter()))
-        return uses[passage.exact] > max(1, pages / 2)
+        pages = [page for page in self._pages if page.account == account]
+        uses = self._count(pages, attrgetter("exact")) if len(pages) < len(self._pages) else Counter()
+        return {exact for exact, count in uses.items() if count > max(1, len(pages) / 2)}
 
-    @cached_property
-    def _uses_by_account(self) -> dict[str, tuple[int, Counter[str]]]:
-        """How many exported pages are each account's copies, and on how many of them each passage stands."""
-        pages = Counter(page.account for page in self._pages)
-        found = {account: (count, Counter[str]()) for account, count in pages.items()}
-        for page in self._pages if len(found) > 1 else ():
-            found[page.account][1].update({each.exact for each in self._passages(page.extraction)})
-        return found
-
-    @cached_property
-    def _due(self) -> int:
-        return sum(page.url in self._run.due for page in self._pages)
-
-    @cached_property
-    def _uses(self) -> tuple[Counter[str], Counter[str]]:
-        """On how many pages each passage stands: of all, and of those that were due for a full download."""
-        everywhere, on_due = Counter[str](), Counter[str]()
-        for page in self._pages:
-            names = set(map(_name, self._passages(page.extraction)))
-            everywhere.update(names)
-            on_due.update(names if page.url in self._run.due else ())
-        return everywhere, on_due
+    def _count(self, pages: list[Page], name: Callable[[LeftOut], str]) -> Counter[str]:
+        """On how many of these pages each passage stands."""
+        return Counter(each for page in pages for each in set(map(name, self._passages(page.extraction))))
 
     @cached_property
     def _restless_keys(self) -> set[str]:

@@ -19,14 +19,14 @@ from portal_extract.text.render import plain_text
 from portal_extract.text.repeal import in_name, may_be_notice, notice_of
 
 _LESSER_CASES = (Reason.HAS_GAPS, Reason.LOST_PROSE)  # a URL has one case, and these come back later
+_Said = dict[str, Obsolete | None]
 
 
 def mark_obsolete(run: OpenRun, graph: LinkGraph, labels: Labels, cases: list[Case]) -> list[Case]:
     """Bring the marks of all documents up to date, and give `cases` with those that the marks add."""
     current = {publication.url: publication for publication in run.store.published()}
     ruled = _by_rule(run, current)
-    noticed = _by_link(run, graph, labels) | {url: kind for url in current if (kind := _by_notice(run, current[url]))}
-    marks = {url: kind for url, kind in (noticed | ruled).items() if kind and url in current}
+    marks = _marks(run, current, _by_link(run, graph, labels), ruled)
     copies = Copies(run, current, marks).compare()
     by_url = {case.url: case for case in cases}
     undismissed = {case.url for case in run.store.open_cases() if case.reason == Reason.OBSOLETE}
@@ -34,19 +34,25 @@ def mark_obsolete(run: OpenRun, graph: LinkGraph, labels: Labels, cases: list[Ca
         copy = CopyState() if url in ruled else copies.get(url, CopyState())
         kind = marks.get(url, copy.obsolete)
         _save(run, publication, replace(publication, obsolete=kind, superseded=None if kind else copy.superseded))
-        problem = None if kind else copy.problem
+        problem = Problem(Reason.OUTDATED_COPY, copy.case) if copy.case and not kind else None
         before = run.published.get(url)
         is_news = before is None or before.obsolete != kind
         if url in marks and url not in ruled and (is_news or url in undismissed):
             problem = Problem(Reason.OBSOLETE, _why(run, publication, marks[url]))
         if problem and (url not in by_url or by_url[url].reason in _LESSER_CASES):
-            by_url[url] = _case(run, publication, problem)
+            by_url[url] = run.case(url, problem, publication)
     return list(by_url.values())
 
 
-def _by_rule(run: OpenRun, current: Mapping[str, Publication]) -> dict[str, Obsolete | None]:
+def _marks(run: OpenRun, current: Mapping[str, Publication], by_link: _Said, by_rule: _Said) -> dict[str, Obsolete]:
+    """A rule overrules the document's own notice, and that the label of a link."""
+    said = {url: by_rule.get(url, _by_notice(run, each) or by_link.get(url)) for url, each in current.items()}
+    return {url: kind for url, kind in said.items() if kind}
+
+
+def _by_rule(run: OpenRun, current: Mapping[str, Publication]) -> _Said:
     """None where a rule says that the document is in force."""
-    found: dict[str, Obsolete | None] = {}
+    found: _Said = {}
     for url in current if any(rule.obsolete is not None for rule in run.config.rule) else ():
         said = next((rule.obsolete for rule in run.rules(url) if rule.obsolete is not None), None)
         if said is not None:
@@ -61,7 +67,7 @@ def _by_notice(run: OpenRun, publication: Publication) -> Obsolete | None:
     return latest.obsolete if latest.identity == published.identity else published.obsolete
 
 
-def _by_link(run: OpenRun, graph: LinkGraph, labels: Labels) -> dict[str, Obsolete | None]:
+def _by_link(run: OpenRun, graph: LinkGraph, labels: Labels) -> _Said:
     """A restricted draft may already call an open rule repealed. That is neither true yet, nor for all to know."""
     links = (each for each in graph.obsolete_links if labels.may_show(each[0], each[1]))
     return {link: in_name(label) for url, link, label in links if _is_shown(run, run.pages[url], label)}
@@ -90,12 +96,4 @@ def _save(run: OpenRun, before: Publication, after: Publication) -> None:
     if before.run == run.id:
         run.store.mark_publication(after)
     else:
-        changed_at = before.changed_at or before.fetched_at
-        run.store.publish(replace(after, run=run.id, change=None, cause=None, changed_at=changed_at))
-
-
-def _case(run: OpenRun, publication: Publication, problem: Problem) -> Case:
-    earlier = run.cases_before.get(publication.url)
-    is_same = earlier is not None and (earlier.reason, earlier.message) == (problem.reason, problem.message)
-    since = earlier.since_run if earlier and is_same else run.id
-    return Case(publication.url, problem.reason, problem.message, since, publication.snapshot, publication.extraction)
+        run.store.publish(replace(after, run=run.id, change=None, cause=None, changed_at=before.text_since))

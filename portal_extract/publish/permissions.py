@@ -7,6 +7,7 @@ from portal_extract.config.rules import PRIVATE_LABEL, is_open, labelling_rule, 
 from portal_extract.model import Problem
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import Reason
+from portal_extract.store.records import Navigation
 from portal_extract.utils import urls
 
 _DRAFT = Problem(Reason.NOT_INDEXED, "the account is shown a draft of it")
@@ -24,16 +25,9 @@ class Permissions:
         }
         drafts = {_key(url) for listed in indexes.values() for url in listed.drafts}
         self.drafts = {url: _DRAFT for url in (run.pages if drafts else ()) if _key(url) in drafts}
-        areas: dict[str, str] = {}  # each with the library or site that its case is about
-        for url, listed in indexes.items():
-            for area in listed.own_permissions:
-                if area not in listed.sitemaps:
-                    areas[area] = _library_of(url, area) if listed.links else area
-                elif area in indexes:  # a library, which is known by its index alone
-                    areas |= {folder: folder for folder in (_library_of(area, link) for link in indexes[area].links)}
         # Whoever is to read the portal can read the place where it starts.
         starts = {area for url in run.config.start_urls for area in _areas_around(_key(url))}
-        self._areas = {_key(area): group for area, group in areas.items() if _key(area) not in starts}
+        self._areas = {_key(area): group for area, group in _areas_of(indexes).items() if _key(area) not in starts}
         groups = self._by_library()
         self.labels = {url: PRIVATE_LABEL for members in groups.values() for url in members}
         why = f'have permissions of their own, so they are labelled "{PRIVATE_LABEL}"'
@@ -59,6 +53,18 @@ class Permissions:
             return False
         pattern = rule.match if "://" in rule.match else urls.origin(url) + rule.match
         return not is_open(config, rule.access_level) or names_one_url(rule) or urls.matches((f"{area}*",), pattern)
+
+
+def _areas_of(indexes: dict[str, Navigation]) -> dict[str, str]:
+    """Those with permissions of their own, each with the library or site that its case is about."""
+    areas = {}
+    for url, listed in indexes.items():
+        for area in listed.own_permissions:
+            if area not in listed.sitemaps:
+                areas[area] = _library_of(url, area) if listed.links else area
+            elif area in indexes:  # a library, which is known by its index alone
+                areas |= {folder: folder for folder in (_library_of(area, link) for link in indexes[area].links)}
+    return areas
 
 
 def _key(url: str) -> str:

@@ -1,5 +1,7 @@
 """The last transaction of a run: it decides, logs what it altered, and publishes."""
 
+from typing import Literal
+
 import msgspec
 from msgspec.structs import replace
 
@@ -19,6 +21,7 @@ from portal_extract.utils import urls
 from portal_extract.utils.clock import stamp
 
 _ONLY_TEASERS = Problem(Reason.ONLY_TEASERS, "all of its text quotes documents that have a narrower label")
+_NewChange = Literal["new", "changed"] | None
 
 
 def settle(
@@ -26,9 +29,10 @@ def settle(
 ) -> RunReport:
     """Publish a run. Removals are held unless it, or for a replay the latest crawl, is complete."""
     last_crawl = outcome if run.kind == "crawl" else next(r.outcome for r in run.store.runs() if r.kind == "crawl")
+    run.is_complete, run.accepts_removals = last_crawl == "complete", accept_removals
     report = RunReport(run.id, outcome, Counts(), "", message)
     with run.store.transaction(durable=True):
-        found = Reconciliation(run, is_complete=last_crawl == "complete", accept_removals=accept_removals)
+        found = Reconciliation(run)
         _Publisher(run, found, report).publish_all()
         report.cases, report.skipped = run.store.open_cases(), dict(run.skipped)
         report.waiting = {case.url for case in report.cases if _may_wait(case, found)}
@@ -91,7 +95,7 @@ class _Publisher:
     def _forget(self, page: Page) -> None:
         """Drop a URL that was never published and that nothing leads to any more. A restriction is not forgotten."""
         if page.logged is None:
-            self._log(page, Status.SKIPPED, Problem(Reason.UNLINKED, "nothing links to it any more"))
+            self._log(page, Status.SKIPPED, Problem(Reason.UNLINKED, "nothing links to it any more"), None)
         if not page.labels:
             self._store.forget_page(page.url)
 
@@ -114,12 +118,11 @@ class _Publisher:
             self._store.save_page(settled)
             page.logged = settled.logged
         if held := self._cases.open_for(page, problem, after):
-            self._log(page, Status.SKIPPED, held)
+            self._log(page, Status.SKIPPED, held, None)
 
     def _with_new_text(self, page: Page, before: Publication | None) -> Publication | None:
         """The state of a document whose latest answer is credible. None if nothing but teasers is left of it."""
-        assert page.snapshot and page.extraction
-        found, texts = self._found, self._run.texts
+        found = self._found
         version = before if before and self._is_same_version(before, page) else page
         if not (extraction := found.teasers.without(page.url, version)):
             return None
@@ -129,26 +132,26 @@ class _Publisher:
             fresh = replace(version, stale=False, stale_since=None, stale_reason=None, linked=linked)
             fresh = replace(fresh, access_level=label, audiences=audiences, referrers=referrers)
             return self._carried(version, fresh, extraction)
-        evidence = (page.snapshot, extraction, page.fetched_at, page.rule)
-        after = Publication(self._run.id, page.url, "new", None, *evidence, label, False, linked, referrers=referrers)
+        assert page.snapshot
         moved_from = before.moved_from if before else self._moved_from.get(page.url)
         earlier = before or self._run.published.get(moved_from or "")
-        is_same_text = earlier is not None and self._text_hash(earlier.extraction) == self._text_hash(extraction)
-        changed_at = earlier.changed_at or earlier.fetched_at if earlier and is_same_text else page.fetched_at
-        after = replace(after, changed_at=changed_at, moved_from=moved_from, audiences=audiences)
+        changed_at = earlier.text_since if earlier and self._is_same_text(earlier, extraction) else page.fetched_at
+        state = (*self._change(page, before, extraction), page.snapshot, extraction, page.fetched_at, page.rule, label)
+        after = Publication(self._run.id, page.url, *state, stale=False, linked=linked, changed_at=changed_at)
+        return replace(after, moved_from=moved_from, referrers=referrers, audiences=audiences)
+
+    def _change(self, page: Page, before: Publication | None, extraction: int) -> tuple[_NewChange, Cause | None]:
         if before is None:
-            return after
-        is_same_content = texts.extraction(before.extraction).identity == texts.extraction(extraction).identity
+            return "new", None
+        old, new = self._run.texts.extraction(before.extraction), self._run.texts.extraction(extraction)
+        is_same_text = old.text_sha256 == new.text_sha256
+        if old.identity == new.identity:  # which a cut keeps, so another text means that a teaser has gone or come back
+            return (None, None) if is_same_text else ("changed", "rule")
         is_only_a_teaser = is_same_text and extraction != page.extraction
-        if is_same_content and not is_same_text and any(map(texts.is_derived, (before.extraction, extraction))):
-            return replace(after, change="changed", cause="rule")  # a teaser has gone or come back
-        if is_same_content or is_only_a_teaser:
-            return replace(after, change=None)
-        return replace(after, change="changed", cause=page.cause or "portal")
+        return (None, None) if is_only_a_teaser else ("changed", page.cause or "portal")
 
     def _is_same_version(self, before: Publication, page: Page) -> bool:
         """Whether the published record stands. A new rule may alter only its date or selector, which is no change."""
-        assert page.extraction
         if page.audiences and before.labels != self._found.labels.audiences(page.url):
             return False  # its evidence may be another account's copy
         texts = self._run.texts
@@ -184,18 +187,15 @@ class _Publisher:
 
     def _carried(self, before: Publication, after: Publication, extraction: int) -> Publication:
         """The same version. It gets a new row only if a label, a flag or a teaser has changed."""
-        if self._text_hash(extraction) != self._text_hash(before.extraction):
-            return replace(
-                after, run=self._run.id, change="changed", cause="rule", extraction=extraction, changed_at=stamp()
-            )
-        if after == before:
-            return replace(before, change=None, cause=None)
-        return replace(
-            after, run=self._run.id, change=None, cause=None, changed_at=before.changed_at or before.fetched_at
-        )
+        now = replace(after, run=self._run.id, change=None, cause=None, changed_at=before.text_since)
+        if not self._is_same_text(before, extraction):
+            return replace(now, change="changed", cause="rule", extraction=extraction, changed_at=stamp())
+        return replace(before, change=None, cause=None) if after == before else now
 
-    def _text_hash(self, extraction: int) -> str | None:
-        return self._run.texts.extraction(extraction).text_sha256
+    def _is_same_text(self, before: Publication, extraction: int) -> bool:
+        """As exported, without teasers."""
+        texts = self._run.texts
+        return texts.extraction(before.extraction).text_sha256 == texts.extraction(extraction).text_sha256
 
     def _audiences(self, url: str) -> str | None:
         labels = self._found.labels.audiences(url)
@@ -260,30 +260,25 @@ class _Publisher:
     ) -> None:
         change: Change | None = after.change if after else None
         notes = _flag_changes(before, after)
-        if change == "removed" and (successor := self._found.removals.moved.get(page.url)):
-            notes.append(f"it moved to {urls.readable(successor)}")
-        is_cut = after is not None and change != "removed" and self._run.texts.is_derived(after.extraction)
-        if is_cut and (self._run.kind != "review" or change):
-            self._report.with_teasers.append(page.url)
-            notes.append("lines that quote a document with a narrower label were dropped")
+        if change == "removed":
+            if successor := self._found.removals.moved.get(page.url):
+                notes.append(f"it moved to {urls.readable(successor)}")
+        elif after and self._run.texts.is_derived(after.extraction):
+            page = page if problem else replace(page, snapshot=after.snapshot, extraction=after.extraction)
+            if self._run.kind != "review" or change:
+                self._report.with_teasers.append(page.url)
+                notes.append("lines that quote a document with a narrower label were dropped")
         # A text that changes although its page did not, as when a teaser is dropped, has no fetch entry to say so.
         is_unlogged = change == "removed" or page.logged or (change == "changed" and not page.cause)
-        if change == "removed" or (problem and problem.reason) != page.logged or notes or (change and is_unlogged):
-            status = problem.reason.status if problem else Status.OK
-            cited = replace(page, snapshot=after.snapshot, extraction=after.extraction) if after and is_cut else page
-            self._log(page if problem else cited, status, problem, change if is_unlogged else None, notes)
+        change = change if is_unlogged else None
+        if change or notes or (problem and problem.reason) != page.logged:
+            self._log(page, problem.reason.status if problem else Status.OK, problem, change, *notes)
 
-    def _log(
-        self,
-        page: Page,
-        status: Status,
-        problem: Problem | None,
-        change: Change | None = None,
-        notes: list[str] | None = None,
-    ) -> None:
-        message = "; ".join(filter(None, (problem.message if problem else "", *(notes or ())))) or None
+    def _log(self, page: Page, status: Status, problem: Problem | None, change: Change | None, *notes: str) -> None:
         entry = Entry(self._run.id, "settle", page.url, stamp(), page.http_status, status, change=change)
-        entry.reason, entry.message = problem.reason if problem else None, message
+        if problem:
+            entry.reason, notes = problem.reason, (problem.message, *notes)
+        entry.message = "; ".join(filter(None, notes)) or None
         if not page.reason:
             entry.rule, entry.snapshot, entry.extraction = page.rule, page.snapshot, page.extraction
         self._store.append(entry)

@@ -37,6 +37,10 @@ def _sentences_of(line: str) -> tuple[Sentence, ...]:
     )
 
 
+def has_any(line: str, runs: set[Run]) -> bool:
+    return not all(runs.isdisjoint(own) for _, _, own in _sentences_of(line))
+
+
 class Wording:
     """A text, ready to be compared. Letter case, accents, punctuation and the script of digits do not count."""
 

@@ -4,7 +4,6 @@ They are worked out in order. Each step is given the results of the steps that i
 """
 
 from collections.abc import Collection, Mapping
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,19 +14,18 @@ from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.calendars import calendar_pages, case_of_calendar
 from portal_extract.publish.failures import Failures
 from portal_extract.publish.labels import Labels
-from portal_extract.publish.link_graph import LinkGraph, standing_links
+from portal_extract.publish.link_graph import LinkGraph, Reach
 from portal_extract.publish.listings import quoting_listings
 from portal_extract.publish.notices import Notices
 from portal_extract.publish.numbered_copies import cases_of_copies, numbered_copies
 from portal_extract.publish.permissions import Permissions
-from portal_extract.publish.reach import Reach
 from portal_extract.publish.removals import Removals
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.teasers import Teasers
 from portal_extract.publish.versions import Versions
 from portal_extract.publish.withholding import erased_elsewhere
 from portal_extract.readers import formats
-from portal_extract.reasons import Reason, Status
+from portal_extract.reasons import Reason
 from portal_extract.store.records import KIND_NAMES, Page
 from portal_extract.utils import urls
 
@@ -36,50 +34,29 @@ _HIDDEN = Problem(Reason.HIDDEN_LINK, "only hidden content links to it")
 
 
 class Reconciliation:
-    def __init__(self, run: OpenRun, *, is_complete: bool, accept_removals: bool) -> None:
-        """`is_complete` is false when the crawl, or for a replay the latest crawl, did not complete."""
+    def __init__(self, run: OpenRun) -> None:
         self.run = run
         self.addresses = addresses = Addresses(run)
-        self.versions = versions = Versions(run, addresses, confirm_repeals=accept_removals)
+        self.versions = versions = Versions(run, addresses)
         named, ruled_out = _apply_rules(run, versions.held)
         self.permissions = Permissions(run)
         # The documents that the config takes out, and listings.
         self.withdrawn = withdrawn = erased_elsewhere(run, addresses) | self.permissions.drafts | ruled_out
         withdrawn |= _listings(run, addresses, withdrawn, versions.held)
-        self.removals = removals = Removals(
-            run, addresses, versions, withdrawn, is_complete=is_complete, accept_removals=accept_removals
-        )
-        held = removals.held | versions.held.keys()
-        self.graph = LinkGraph(run.pages, addresses.moves, partial(standing_links, run, held))
-        self.reach = reach = Reach(run, addresses, self.graph)
+        self.removals = removals = Removals(run, addresses, versions, withdrawn)
+        self.graph = LinkGraph(run, addresses, removals.held | versions.held.keys(), run.pages)
+        self.reach = reach = Reach(run, self.graph)
         withdrawn |= {url: _HIDDEN for url in reach.of_erased & run.published.keys() if url not in withdrawn}
         removals.add_unreached(reach.hidden)
         # Whether the run may have met an outage.
-        self.in_doubt = not is_complete or bool(removals.held) or reach.is_start_blank or versions.shows_outage
+        self.in_doubt = removals.in_doubt or bool(removals.held) or reach.is_start_blank
         self.unlinked = _unlinked(run, reach, counts=run.kind == "crawl" and not self.in_doubt)
         removals.add_unreached(url for url, crawls in self.unlinked.items() if crawls >= _UNLINKED_CRAWLS)
-        self.failures = Failures(run, reach.wanted, partial(_is_failing, run, addresses))
-        self.labels = Labels(
-            run,
-            addresses,
-            self.graph,
-            named=named | self.permissions.labels,
-            moved=removals.moved,
-            held=versions.held,
-            text_of=self._text_of,
-            is_complete=is_complete,
-        )
-        exported = [page for url, page in run.pages.items() if page.has_text and self._text_of(url) == page.extraction]
-        self.notices = Notices(run, exported)
-        self.teasers = Teasers(run, addresses, self.graph, self.labels, self._text_of)
-
-    def _text_of(self, url: str) -> int | None:
-        """The extraction that a URL would export: its new one, or its last good one."""
-        page, before = self.run.pages[url], self.run.published.get(url)
-        if self.removals.is_removed(url):
-            return None
-        is_new_text = page.has_text and url not in self.versions.held and url not in self.addresses.moves
-        return page.extraction if is_new_text else before.extraction if before else None
+        self.failures = Failures(run, addresses, reach.wanted)
+        self.labels = Labels(run, self.graph, removals, named | self.permissions.labels)
+        exported = (page for url, page in run.pages.items() if removals.text_of(url) == page.extraction)
+        self.notices = Notices(run, [page for page in exported if page.has_text])
+        self.teasers = Teasers(run, self.graph, self.labels, removals.text_of)
 
     def verdict(self, page: Page) -> Problem | None:
         """Why this URL gives no new text."""
@@ -98,7 +75,7 @@ class Reconciliation:
         if url in self.reach.hidden and not page.is_gone:
             return _HIDDEN
         if page.reason and not page.renews:  # else the document that it renews has the problem
-            return Problem(page.reason, page.message or "")
+            return page.problem
         if url in self.addresses.moves:
             return Problem(Reason.ALIAS, f"of {self.addresses.moves[url]}")
         return self.labels.conflict(url) or self.teasers.doubt(url)
@@ -134,13 +111,6 @@ def _unlinked(run: OpenRun, reach: Reach, *, counts: bool) -> dict[str, int]:
     return {url: min(crawls, _UNLINKED_CRAWLS) for url, crawls in found.items()}
 
 
-def _is_failing(run: OpenRun, addresses: Addresses, url: str) -> bool:
-    reason = None if run.pages[url].renews else addresses.end(url).reason
-    return (reason is not None and reason.status == Status.FAILED) or (
-        url in run.published and addresses.is_diverted(url)
-    )
-
-
 def _apply_rules(run: OpenRun, held: Collection[str]) -> tuple[dict[str, str], dict[str, Problem]]:
     """The labels that the config gives by name, and the documents that it takes out.
 
@@ -154,14 +124,12 @@ def _apply_rules(run: OpenRun, held: Collection[str]) -> tuple[dict[str, str], d
             named[url] = label
         if url not in run.published and not page.has_text:
             continue
-        if page.reason == Reason.ERASED:
-            withdrawn[url] = Problem(page.reason, page.message or "")
-        elif urls.matches(run.config.exclude, url):
+        if urls.matches(run.config.exclude, url):
             withdrawn[url] = Problem(Reason.EXCLUDED, "exclude matches it")
         elif next((rule.index for rule in rules if rule.index is not None), True) is False:
             withdrawn[url] = Problem(Reason.NOT_INDEXED, "a rule sets index = false")
-        if url in withdrawn and page.is_gone and page.reason:  # the fetch has logged its own reason
-            withdrawn[url] = Problem(page.reason, page.message or "")
+        if (problem := page.problem) and (problem.reason == Reason.ERASED or (url in withdrawn and page.is_gone)):
+            withdrawn[url] = problem  # the fetch has logged its own reason
     return named, withdrawn
 
 
@@ -169,10 +137,7 @@ def _listings(
     run: OpenRun, addresses: Addresses, withdrawn: Collection[str], held: Collection[str]
 ) -> dict[str, Problem]:
     def text_of(url: str) -> int | None:
-        page, before = run.pages[url], run.published.get(url)
-        if url in withdrawn or page.is_gone:
-            return None
-        return page.extraction if page.has_text and url not in held else before.extraction if before else None
+        return None if url in withdrawn or run.pages[url].is_gone else run.standing_text(url, held)
 
     def may_be_left_out(url: str) -> bool:
         return url not in held and not any(rule.index for rule in run.rules(url))
@@ -191,7 +156,7 @@ def _marks(run: OpenRun, page: Page, *, is_good: bool) -> dict[str, bool]:
 
     def marks_of(snapshot_id: int | None, known: Mapping[str, bool]) -> dict[str, bool]:
         def read() -> tuple[bytes, str]:
-            snapshot = run.store.snapshot(snapshot_id or 0)
+            snapshot = run.texts.snapshot(snapshot_id)
             is_page = snapshot.media_type == formats.HTML and run.store.has_blob(snapshot.sha256)
             return run.store.blob(snapshot.sha256) if is_page else b"", snapshot.content_type
 

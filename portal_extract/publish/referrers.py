@@ -28,7 +28,6 @@ _GENERIC = vocabulary(
 
 def referrers_of(run: OpenRun, addresses: Addresses, file: Page, holders: Iterable[str]) -> Referrers:
     """`holders` are the pages that show a link to the file, without those of a narrower label."""
-    assert file.extraction
     pages = sorted({addresses.end(url).url if not run.pages[url].target else url for url in holders})[:_MOST_PAGES]
     if not is_weak_title(title := run.texts.extraction(file.extraction).title):
         return Referrers(pages)
@@ -53,8 +52,6 @@ def _is_unchanged(run: OpenRun, page: Page) -> bool:
 
 
 def _link_text(run: OpenRun, addresses: Addresses, page: Page, file: str, *, in_content: bool) -> str | None:
-    if not page.snapshot:
-        return None
     anchors = run.texts.anchors(page.snapshot, page.extraction)
     shown = flat(plain_text(run.texts.content(page.extraction).elements)) if page.extraction else ""
     file_name = flat(unquote(urlsplit(file).path.rpartition("/")[2]))

@@ -1,7 +1,7 @@
 """Which published documents have left the portal or moved, and which of those removals are held."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from portal_extract.model import Problem
@@ -11,7 +11,7 @@ from portal_extract.publish.run import OpenRun
 from portal_extract.publish.versions import Versions
 from portal_extract.publish.wording import flat
 from portal_extract.reasons import REPEALS, Reason
-from portal_extract.store.records import Page, Publication
+from portal_extract.store.records import PROMPTS, Page, Publication
 from portal_extract.text.render import plain_text
 from portal_extract.utils import urls
 
@@ -22,27 +22,16 @@ _MOST_NAMESAKES = 5  # a title or file name that more new pages share identifies
 
 
 class Removals:
-    def __init__(
-        self,
-        run: OpenRun,
-        addresses: Addresses,
-        versions: Versions,
-        withdrawn: Mapping[str, Problem],
-        *,
-        is_complete: bool,
-        accept_removals: bool,
-    ) -> None:
-        """`withdrawn` is what the config takes out. `is_complete` is false when the crawl did not complete."""
-        self._run, self._addresses, self._versions, self._withdrawn = run, addresses, versions, withdrawn
-        self._accept_removals = accept_removals
-        self._in_doubt = not is_complete or versions.shows_outage
-        left = {
-            url for url in run.published.keys() - withdrawn.keys() - versions.held.keys() if addresses.has_left(url)
-        }
+    def __init__(self, run: OpenRun, addresses: Addresses, versions: Versions, withdrawn: dict[str, Problem]) -> None:
+        """`withdrawn` is what the config takes out."""
+        self._run, self._addresses, self.versions, self._withdrawn = run, addresses, versions, withdrawn
+        self.in_doubt = not run.is_complete or versions.shows_outage
+        self._without_new_text = versions.held.keys() | addresses.moves.keys()
+        candidates = run.published.keys() - withdrawn.keys() - versions.held.keys()
+        self._left = left = set(filter(addresses.has_left, candidates))
         # The new URL of each document that lives on under one.
         self.moved = self._successors(left)
         self.lost = {url for url in left if url not in self.moved and not self._has_same_text_at_end(url)}
-        self._left = left
         self.held = self._to_hold(self.lost)
 
     def add_unreached(self, unreached: Iterable[str]) -> None:
@@ -54,6 +43,10 @@ class Removals:
     def is_removed(self, url: str) -> bool:
         return url in self._withdrawn or ((url in self._left or url in self.lost) and url not in self.held)
 
+    def text_of(self, url: str) -> int | None:
+        """The extraction that a URL would export: its new one, or its last good one."""
+        return None if self.is_removed(url) else self._run.standing_text(url, self._without_new_text)
+
     def _has_same_text_at_end(self, url: str) -> bool:
         end = self._addresses.end(url)
         return end.has_text and self._run.texts.is_same(self._run.published[url], end)
@@ -63,7 +56,7 @@ class Removals:
         run, moved = self._run, {}
         if not left:
             return {}
-        unusable = run.published.keys() | self._versions.held.keys() | self._addresses.moves.keys()
+        unusable = run.published.keys() | self._without_new_text
         new = {url: page for url, page in run.pages.items() if page.has_text and url not in unusable}
         ends = {url: self._addresses.end(url).url for url in left}
         arrivals = Counter(ends.values())
@@ -83,13 +76,11 @@ class Removals:
 
     def _names(self, version: Page | Publication) -> list[object]:
         """What a moved document keeps, from the surest sign to the weakest."""
-        assert version.extraction
         extracted, address = self._run.texts.as_read(version.extraction), urlsplit(urls.without_digests(version.url))
         file_name = address.path.rstrip("/").rpartition("/")[2], address.query
         return [name for name in (extracted.text_sha256, extracted.fingerprint, file_name, extracted.title) if name]
 
     def _is_like(self, before: Publication, page: Page) -> bool:
-        assert page.extraction
         texts = self._run.texts
         if texts.is_same(before, page):
             return True
@@ -99,26 +90,20 @@ class Removals:
         return old.title == new.title and shared >= _SAME_WORDS * max(old_words.total(), new_words.total())
 
     def _to_hold(self, losses: set[str]) -> set[str]:
-        if self._accept_removals:
-            return {url for url in losses if self._in_doubt and not self._had_case(url, *HOLDS)}
+        if self._run.accepts_removals:
+            return {url for url in losses if self.in_doubt and not self._run.had_case(url, *HOLDS)}
         documents = len(self._run.published.keys() - self._withdrawn.keys())
         is_mass_removal = is_mass(len(losses), documents)
         # A held removal stays held on later runs, however few are left, until a person confirms it.
-        held_before = {url for url in losses if self._had_case(url, Reason.REMOVAL_HELD)}
-        held = losses if self._in_doubt or is_mass_removal else held_before | set(filter(self._is_shut, losses))
+        held_before = {url for url in losses if self._run.had_case(url, Reason.REMOVAL_HELD)}
+        held = losses if self.in_doubt or is_mass_removal else held_before | set(filter(self._is_shut, losses))
         return held - self._run.accepted
 
     def _is_shut(self, url: str) -> bool:
         """Whether a document now shows a password prompt, a form or only links, and so is taken for no document."""
-        page, before, store = self._run.pages[url], self._run.published[url], self._run.store
-        if page.reason != Reason.NOT_INDEXED or not (kind := store.navigation(page).kind):
+        page, before = self._run.pages[url], self._run.published[url]
+        if page.reason != Reason.NOT_INDEXED or not (kind := self._run.store.navigation(page).kind):
             return False
         # Format 1 published listings too, and a later release may know one that this release did not.
-        is_new_answer = (
-            bool(page.snapshot) and store.snapshot(page.snapshot or 0).sha256 != store.snapshot(before.snapshot).sha256
-        )
-        return is_new_answer and (before.changed_at is not None or kind in ("password prompt", "form"))
-
-    def _had_case(self, url: str, *reasons: Reason) -> bool:
-        case = self._run.cases_before.get(url)
-        return case is not None and case.reason in reasons
+        is_new_answer = bool(page.snapshot) and not self._run.texts.is_same_bytes(before, page)
+        return is_new_answer and (before.changed_at is not None or kind in PROMPTS)

@@ -8,10 +8,10 @@ of its own, so an audience's address also renews another account's, if they have
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from portal_extract.model import Problem
-from portal_extract.publish.link_graph import follow
+from portal_extract.publish.addresses import follow
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.reasons import Reason, Status
@@ -28,6 +28,7 @@ _TOKEN = re.compile(
     re.ASCII,
 )
 _LASTING = 14  # crawls; an address that stays so long has no token, and the document moves to it
+_Sign = Callable[[Page], Hashable]
 
 
 def _form(url: str) -> str:
@@ -54,8 +55,7 @@ def _may_renew(page: Page) -> bool:
 
 class _Renewals:
     def __init__(self, run: OpenRun) -> None:
-        self._run = run
-        self._redirects = {url: page.target for url, page in run.pages.items() if page.target}
+        self._run, self._redirects = run, run.redirects()
         self._holders: defaultdict[str, list[Page]] = defaultdict(list)  # the pages that lead to each URL
         for _, page in sorted(run.pages.items()):
             for link in run.store.navigation(page).links if page.url not in self._redirects else ():
@@ -94,24 +94,24 @@ class _Renewals:
         unlinked = {page.url for page in old}
         found = {page.url: page.renews for page in new if page.renews and page.renews in unlinked}
         forms = Counter(map(_form, own))
-
-        def match(sign: Callable[[Page], Hashable], *, is_proof: bool) -> None:
-            taken = set(found.values())
-            signs = {(_form(page.url), sign(page)): page.url for page in old if sign(page) and page.url not in taken}
-            waiting = [page for page in new if page.url not in found]
-            rivals = Counter((_form(page.url), sign(page)) for page in waiting)
-            for page in waiting:
-                key = _form(page.url), sign(page)
-                # A lasting address may look like a token, so another text counts only where tokens were seen.
-                has_tokens = urls.is_masked(page.url) or found or self._has_renewed_before
-                if key in signs and (is_proof or (has_tokens and rivals[key] == 1)):
-                    found[page.url] = signs[key]
-
+        match = partial(self._match, old, new, found)
         match(lambda page: self._text(page) and (self._text(page), page.link_label), is_proof=True)
         match(self._text, is_proof=True)
         match(lambda page: page.link_label, is_proof=False)
         match(lambda page: forms[_form(page.url)] == 1, is_proof=False)
         return found
+
+    def _match(self, old: list[Page], new: list[Page], found: dict[str, str], sign: _Sign, *, is_proof: bool) -> None:
+        """Add the pairs that have the same sign to `found`."""
+        taken = set(found.values())
+        signs = {(_form(page.url), sign(page)): page.url for page in old if sign(page) and page.url not in taken}
+        waiting = {page.url: (_form(page.url), sign(page)) for page in new if page.url not in found}
+        rivals = Counter(waiting.values())
+        for url, key in waiting.items():
+            # A lasting address may look like a token, so another text counts only where tokens were seen.
+            has_tokens = urls.is_masked(url) or found or self._has_renewed_before
+            if key in signs and (is_proof or (has_tokens and rivals[key] == 1)):
+                found[url] = signs[key]
 
     @cached_property
     def _has_renewed_before(self) -> bool:
@@ -119,14 +119,14 @@ class _Renewals:
 
     def _text(self, page: Page) -> str | None:
         version = self._run.published.get(page.url) or (page if page.has_text else None)
-        return self._run.texts.as_read(version.extraction).text_sha256 if version and version.extraction else None
+        return self._run.texts.text_hash(version.extraction) if version else None
 
     def _label(self, url: str) -> str | None:
         """A digest of the first page that links to it, and of the link's text, if no other link there has that text."""
         holder = self._holders[url][0]
         if holder.url not in self._labels:
             targets = defaultdict(set)
-            for anchor in self._run.texts.anchors(holder.snapshot, holder.extraction) if holder.snapshot else ():
+            for anchor in self._run.texts.anchors(holder.snapshot, holder.extraction):
                 targets[anchor.text].add(follow(self._redirects, anchor.target))
             self._labels[holder.url] = {min(each): text for text, each in targets.items() if text and len(each) == 1}
         text = self._labels[holder.url].get(url)
@@ -135,12 +135,10 @@ class _Renewals:
     def _visit(self, url: str, page: Page) -> Visit:
         store = self._run.store
         visit = Visit(url, fetched_at=page.fetched_at, http_status=page.http_status)
-        if page.is_gone and all(
-            each.reason and each.reason.status == Status.FAILED for each in self._holders[page.url]
-        ):
+        if page.is_gone and all(each.status == Status.FAILED for each in self._holders[page.url]):
             visit.problem = Problem(Reason.HTTP_ERROR, "its link has expired, and the page that gives a new one failed")
         elif page.reason:
-            visit.problem = Problem(page.reason, page.message or "")
+            visit.problem = page.problem
         elif page.snapshot and page.extraction:
             visit.snapshot, visit.packed = store.snapshot(page.snapshot), Packed(store.extraction(page.extraction))
             visit.navigation = store.navigation(page) if page.navigation else None
@@ -148,13 +146,11 @@ class _Renewals:
         return visit
 
     def _cause(self, url: str, page: Page) -> Cause | None:
-        assert page.snapshot and page.extraction
-        before, store = self._run.published.get(url), self._run.store
-        if before is None:
+        if (before := self._run.published.get(url)) is None:
             return None
-        old, new = store.extraction(before.extraction), store.extraction(page.extraction)
+        old, new = (self._run.texts.extraction(each.extraction) for each in (before, page))
         if old.identity == new.identity:
             return None
-        if store.snapshot(before.snapshot).sha256 != store.snapshot(page.snapshot).sha256:
+        if not self._run.texts.is_same_bytes(before, page):
             return "portal"
         return "extractor" if old.options == new.options else "rule"

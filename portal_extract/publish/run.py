@@ -1,6 +1,7 @@
 """A run under way, which records each visit."""
 
 from collections import Counter
+from collections.abc import Container
 
 import msgspec
 
@@ -14,7 +15,7 @@ from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
 from portal_extract.reasons import HELD_VERSIONS, Reason, Status
 from portal_extract.store import retention
-from portal_extract.store.records import Change, Counts, Entry, Event, Page, RunKind
+from portal_extract.store.records import Case, Change, Counts, Entry, Event, Page, Publication, RunKind
 from portal_extract.store.writer import Writer
 from portal_extract.utils import urls
 
@@ -28,6 +29,7 @@ _SETTLED = (
     Reason.UNCLEAR_QUOTATION,
     Reason.NOT_INDEXED,
 )
+_TOLD_BY_MESSAGE = (Reason.HAS_GAPS, Reason.NEW_NOTICE, Reason.OBSOLETE, Reason.OUTDATED_COPY)  # another one is news
 
 
 def recorded_config(config: Config) -> dict[str, object]:
@@ -59,6 +61,8 @@ class OpenRun:
         # The URLs of the cases that a person accepts in this run: held versions and removals, and labels.
         self.accepted: set[str] = set()
         self.accepted_labels: set[str] = set()
+        # Set when it is published. A run that is no crawl is as complete as the latest crawl was.
+        self.is_complete = self.accepts_removals = False
         # The documents whose audiences get different texts. Only a crawl compares them anew.
         differing = (case for case in self.cases_before.values() if case.reason == Reason.COPIES_DIFFER)
         self.differing_copies = {case.url: Problem(case.reason, case.message) for case in differing if kind != "crawl"}
@@ -67,36 +71,58 @@ class OpenRun:
         """Those that match a URL, also by the marks of its latest answer."""
         return matching_rules(self.config, url, self.pages[url].marks if url in self.pages else None)
 
+    def redirects(self) -> dict[str, str]:
+        return {url: page.target for url, page in self.pages.items() if page.target}
+
+    def standing_text(self, url: str, held: Container[str] = ()) -> int | None:
+        """The extraction of a URL's latest answer. While that fails or is held, the published one stands for it."""
+        version = self.pages[url] if self.pages[url].has_text and url not in held else self.published.get(url)
+        return version.extraction if version else None
+
+    def had_case(self, url: str, *reasons: Reason) -> Case | None:
+        """The case that a URL had before this run, if it has one of these reasons."""
+        case = self.cases_before.get(url)
+        return case if case and case.reason in reasons else None
+
+    def case(self, url: str, problem: Problem, evidence: Page | Publication) -> Case:
+        """It dates from the run that first had the same problem."""
+        earlier = self.had_case(url, problem.reason)
+        is_news = earlier and problem.reason in _TOLD_BY_MESSAGE and earlier.message != problem.message
+        since = earlier.since_run if earlier and not is_news else self.id
+        return Case(url, problem.reason, problem.message, since, evidence.snapshot, evidence.extraction)
+
     def record(self, *visits: Visit) -> None:
         with self.store.transaction():
             for visit in visits:
-                self._record(visit, "fetch" if self.kind == "crawl" else "replay")
+                self._record(visit)
 
-    def _record(self, visit: Visit, event: Event) -> None:
-        known = self.sheets if visit.role == "stylesheet" else self.pages
-        before = known.get(visit.url)
+    def _record(self, visit: Visit) -> None:
+        before = (self.sheets if visit.role == "stylesheet" else self.pages).get(visit.url)
         page = self._page_after(visit, before or Page(visit.url))
-        change = None if page.reason else self._change(page)
         page.logged = page.reason
-        if before and before.logged in _SETTLED and change and self._same_content(before, visit):
-            page.logged, change = before.logged, None
-        is_document = visit.role == "document"
+        if before and before.logged in _SETTLED and not page.reason and self._same_content(before, visit):
+            page.logged = before.logged
+        self.log(self._entry(visit, page))
+        if visit.role == "document" and page.reason:
+            self.outcomes[page.url] = outcome_of(page.problem)
+            if page.is_gone:
+                self.skipped[page.reason] += 1
+        # No state is kept for a link that was refused without a request, or outside links would fill the table.
+        if before or visit.http_status or visit.target or not page.is_gone:
+            self.save(page)
+
+    def _entry(self, visit: Visit, page: Page) -> Entry:
         status = page.logged.status if page.logged else Status.OK
+        event: Event = "fetch" if self.kind == "crawl" else "replay"
         entry = Entry(self.id, event, visit.url, visit.fetched_at, visit.http_status, status, page.logged)
-        entry.status = status if is_document else Status.SKIPPED
-        entry.change, entry.cause, entry.rule = change, page.cause if change else None, visit.rule
+        entry.status, entry.rule = status if visit.role == "document" else Status.SKIPPED, visit.rule
+        if not page.logged:
+            entry.change, entry.cause = self._change(page), page.cause
         entry.snapshot = page.snapshot if visit.snapshot else None
         entry.extraction = page.extraction if visit.packed else None
         if not (visit.packed and visit.packed.record.reason):
             entry.message = page.message or None
-        self.log(entry)
-        if is_document and page.reason and page.reason.status == Status.SKIPPED:
-            self.skipped[page.reason] += 1
-        if is_document and page.reason:
-            self.outcomes[page.url] = outcome_of(Problem(page.reason, page.message or ""))
-        # No state is kept for a link that was refused without a request, or outside links would fill the table.
-        if before or visit.http_status or visit.target or status != Status.SKIPPED:
-            self.save(page)
+        return entry
 
     def log(self, entry: Entry) -> None:
         self.store.append(entry)

@@ -157,5 +157,5 @@ def _is_edit(line: MovingLine, text: str) -> bool:
 def cut(content: Content, left_out: dict[int, str]) -> tuple[Content, list[Removal]]:
     """The content with only the rest of these lines, and the removals that log them."""
     lines = (line for number, line in enumerate(lines_of(content)) if number in left_out)
-    removals = [Removal("volatile", content.elements[line.element].section, _WHY, line.text) for line in lines]
+    removals = [Removal("volatile", line.section, _WHY, line.text) for line in lines]
     return with_lines_replaced(content, left_out), removals

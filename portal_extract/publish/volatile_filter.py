@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
-import msgspec
 from msgspec.structs import replace
 
 from portal_extract.errors import DocumentError
@@ -33,10 +32,8 @@ class VolatileFilter:
         texts: Texts,
         published: Mapping[str, Publication],
         extract: Callable[[Snapshot, bytes | None, Options], Awaitable[Packed]],
-        content_of: Callable[[Packed], Content],
     ) -> None:
-        self._store, self._texts, self._published = store, texts, published
-        self._extract, self._content_of = extract, content_of
+        self._store, self._texts, self._published, self._extract = store, texts, published, extract
 
     async def apply(self, visit: Visit, options: Options) -> volatile.Watch | None:
         """Set the visit's `watched`, and replace its extraction if lines are left out. Files have no such lines."""
@@ -51,7 +48,7 @@ class VolatileFilter:
             return None
         if not watched and self._texts.extraction(last).identity == whole.record.identity:
             return None
-        content, lines = self._content_of(whole), watched.lines if watched else []
+        content, lines = self._store.content(whole), watched.lines if watched else []
         old = volatile.as_fetched(self._texts.content(last), lines)
         watch = volatile.Watch(old, lines, volatile.plain_lines(content), ages=visit.again is not None)
         is_kept = self._kept_by_rule(visit, options) if watch.lines else lambda _: False
@@ -84,7 +81,7 @@ class VolatileFilter:
         if other is None or other.problem or other.snapshot is None or other.snapshot == visit.snapshot:
             return []
         packed = await self._extract(other.snapshot, other.data, options)
-        return [] if packed.record.reason else volatile.plain_lines(self._content_of(packed))
+        return [] if packed.record.reason else volatile.plain_lines(self._store.content(packed))
 
     def _kept_by_rule(self, visit: Visit, options: Options) -> Callable[[MovingLine], bool]:
         """Whether a line lies in an element that `keep` names, or holds one."""
@@ -98,13 +95,9 @@ class VolatileFilter:
         return lambda line: any(each in _letters(line.text) or _letters(line.text) in each for each in kept if each)
 
     def _packed(self, whole: Packed, rest: Content, removals: list[Removal]) -> Packed:
-        if whole.removed:
-            removed = msgspec.json.decode(packing.decompress(whole.removed.compressed), type=list[Removal])
-        else:
-            removed = self._store.removals(whole.record)
         key = f"{whole.record.key}{_CUT}{chain.digest([each.text for each in removals])[:16]}"
         record = replace(whole.record, key=key, identity=packing.identity(rest))
-        return packing.repack(record, rest, [*removed, *removals])
+        return packing.repack(record, rest, [*self._store.removals(whole), *removals])
 
 
 def _letters(text: str) -> str:

@@ -3,17 +3,15 @@
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 
-import msgspec
-
 from portal_extract.model import Content, Problem
 from portal_extract.publish.addresses import Addresses
 from portal_extract.publish.quoting import RUN, passages_of
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.visit import Visit
-from portal_extract.publish.wording import lines_of
+from portal_extract.publish.wording import body_of, lines_of
 from portal_extract.reasons import Reason
-from portal_extract.store import packing, retention
+from portal_extract.store import retention
 from portal_extract.store.database import Database
 from portal_extract.store.records import Navigation
 from portal_extract.utils import urls
@@ -28,7 +26,7 @@ def sentence_hashes(lines: Iterable[str]) -> dict[int, int]:
 
 
 def body_hashes(content: Content) -> dict[int, int]:
-    return sentence_hashes(line.text for line in lines_of(content) if line.type not in ("Title", "Gap"))
+    return sentence_hashes(body_of(lines_of(content)))
 
 
 def is_near_copy(one: dict[int, int], other: dict[int, int]) -> bool:
@@ -54,9 +52,7 @@ class ErasedText:
         """The erased document of which a stored text is a copy."""
         if not self.urls:
             return None
-        return self.by_hash.get(texts.as_read(extraction).text_sha256 or "") or self.copied_by(
-            texts.content(extraction)
-        )
+        return self.by_hash.get(texts.text_hash(extraction) or "") or self.copied_by(texts.content(extraction))
 
     def quoted_in(self, line: str) -> str | None:
         hashes = sentence_hashes([line]) if self._texts else {}
@@ -91,19 +87,17 @@ class Withholding:
         original = by_hash.get(visit.snapshot.sha256) or by_hash.get(text_sha256 or "")
         if original or not (packed and packed.content):  # a text that is stored already is judged on publishing
             return original
-        return self._erased.copied_by(msgspec.json.decode(packing.decompress(packed.content.compressed), type=Content))
+        return self._erased.copied_by(self._run.store.content(packed))
 
 
 def erased_elsewhere(run: OpenRun, addresses: Addresses) -> dict[str, Problem]:
     """The stored documents that are an erased one at another address. They stay stored, and are not exported."""
     erased = ErasedText(run.store)
     found = dict(_moves_of(run, addresses, erased.urls))
-    for url, page in run.pages.items() if erased.urls else ():
-        before = run.published.get(url)
-        if extraction := page.extraction if page.has_text else before and before.extraction:
-            if original := erased.original_of(run.texts, extraction):
-                found[url] = original
-    return {url: _copy_of(original) for url, original in found.items() if url in run.pages and url != original}
+    for url in run.pages if erased.urls else ():
+        if (text := run.standing_text(url)) and (original := erased.original_of(run.texts, text)):
+            found[url] = original
+    return {url: _copy_of(original) for url, original in found.items() if url != original}
 
 
 def _moves_of(run: OpenRun, addresses: Addresses, erased: Collection[str]) -> Iterator[tuple[str, str]]:

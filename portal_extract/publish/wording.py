@@ -1,6 +1,7 @@
 """A document's text in the forms that publishing compares: lines, sentences and folded words."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from portal_extract.model import Content, ElementType
@@ -18,14 +19,20 @@ class TextLine(NamedTuple):
     element: int  # its index in the content
     type: ElementType
     text: str
+    section: str
 
 
 def lines_of(content: Content) -> list[TextLine]:
     return [
-        TextLine(index, element.type, text)
+        TextLine(index, element.type, text, element.section)
         for index, element in enumerate(content.elements)
         for text in element.text.split("\n")
     ]
+
+
+def body_of(lines: Iterable[TextLine]) -> list[str]:
+    """The texts of the lines that are neither headings nor marks of gaps."""
+    return [line.text for line in lines if line.type not in ("Title", "Gap")]
 
 
 def flat(text: str) -> str:

@@ -17,6 +17,7 @@ from portal_extract.model import Content, Removal, Sheet, Source
 from portal_extract.reasons import Reason, Status
 from portal_extract.store import chain, packing
 from portal_extract.store.migration import APPLICATION_ID, FORMAT_VERSION, LATEST, present_as_current
+from portal_extract.store.packing import Packed
 from portal_extract.store.records import (
     Case,
     Decision,
@@ -31,6 +32,7 @@ from portal_extract.store.records import (
 
 FILE_NAME = "portal.sqlite"
 Row = TypeVar("Row", bound=msgspec.Struct)
+Value = TypeVar("Value")
 
 
 @cache
@@ -159,6 +161,10 @@ class Database:
         row = self.connection.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
+    def rows(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
+        with self.errors():
+            return self.connection.execute(sql, parameters).fetchall()
+
     def select(self, kind: type[Row], source: str, *parameters: object) -> Iterator[Row]:
         """Rows as structs. `source` is the SQL after FROM."""
         with self.errors():
@@ -185,10 +191,7 @@ class Database:
 
     def stored_row(self, kind: type[Row], table: str, row_id: int) -> Sequence[object]:
         """The columns as SQLite holds them, which is how they are hashed."""
-        row: Sequence[object] = self.connection.execute(
-            f"SELECT {columns(kind)} FROM {table} WHERE id = ?", (row_id,)
-        ).fetchone()
-        return row
+        return tuple(self.rows(f"SELECT {columns(kind)} FROM {table} WHERE id = ?", [row_id])[0])
 
     def snapshot(self, snapshot_id: int) -> Snapshot:
         return self._by_id(Snapshot, "snapshots", snapshot_id)
@@ -214,25 +217,37 @@ class Database:
     def extraction_by_key(self, key: str) -> Extracted | None:
         return next(self.select(Extracted, "extractions WHERE key = ? ORDER BY id DESC LIMIT 1", key), None)
 
-    def content(self, extracted: Extracted) -> Content:
-        return msgspec.json.decode(self.blob(extracted.content), type=Content) if extracted.content else Content([])
+    def decoded(self, blob: packing.Blob | str | None, kind: type[Value], default: Value) -> Value:
+        """A blob is given by its hash, or whole if it is not stored yet."""
+        if not blob:
+            return default
+        data = self.blob(blob) if isinstance(blob, str) else packing.decompress(blob.compressed)
+        return msgspec.json.decode(data, type=kind)
 
-    def removals(self, extracted: Extracted) -> list[Removal]:
-        return msgspec.json.decode(self.blob(extracted.removed), type=list[Removal]) if extracted.removed else []
+    def content(self, of: Extracted | Packed) -> Content:
+        blob = (of.content or of.record.content) if isinstance(of, Packed) else of.content
+        return self.decoded(blob, Content, Content([]))
+
+    def removals(self, of: Extracted | Packed) -> list[Removal]:
+        blob = (of.removed or of.record.removed) if isinstance(of, Packed) else of.removed
+        return self.decoded(blob, list[Removal], [])
 
     def navigation(self, page: Page) -> Navigation:
-        return msgspec.json.decode(self.blob(page.navigation), type=Navigation) if page.navigation else Navigation()
+        return self.decoded(page.navigation, Navigation, Navigation())
 
     def referrers(self, publication: Publication) -> Referrers:
         return self.referrers_in(publication.referrers)
 
     def referrers_in(self, blob: str | None) -> Referrers:
         """The blob may be gone, since an erased page takes its link texts with it."""
-        return msgspec.json.decode(self.blob(blob), type=Referrers) if blob and self.has_blob(blob) else Referrers()
+        return self.decoded(blob if blob and self.has_blob(blob) else None, Referrers, Referrers())
 
     def runs(self, limit: int = -1) -> list[Run]:
         """Newest first."""
         return list(self.select(Run, "runs ORDER BY id DESC LIMIT ?", limit))
+
+    def last_complete_crawl(self) -> Run | None:
+        return next(self.select(Run, "runs WHERE kind = 'crawl' AND outcome = 'complete' ORDER BY id DESC"), None)
 
     def published(self, as_of_run: int = LATEST) -> Iterator[Publication]:
         """The documents in the export after a run, by URL."""
@@ -249,8 +264,7 @@ class Database:
         sql = """SELECT p.id, run, p.url, change, access_level, media_type, title, referrers, audiences
             FROM publications p JOIN snapshots s ON s.id = snapshot JOIN extractions e ON e.id = extraction
             WHERE run <= ? ORDER BY p.id"""
-        with self.errors():
-            return self.connection.execute(sql, [run]).fetchall()
+        return self.rows(sql, [run])
 
     def first_run_with(self, url: str) -> int | None:
         """The first run in which a URL was a document, also one that failed."""
@@ -270,9 +284,7 @@ class Database:
         """In the order in which they were first fetched."""
         decode = msgspec.json.Decoder(Page).decode
         with self.errors():
-            rows = self.connection.execute(
-                "SELECT state FROM pages WHERE stylesheet = ? ORDER BY rowid", (stylesheets,)
-            )
+            rows = self.rows("SELECT state FROM pages WHERE stylesheet = ? ORDER BY rowid", [stylesheets])
             return {page.url: page for page in (decode(state) for (state,) in rows)}
 
     def cases(self) -> list[Case]:
@@ -288,7 +300,7 @@ class Database:
         sql = f"""SELECT (SELECT run FROM log WHERE log.seq = decisions.seq), {columns(Decision)} FROM decisions
             WHERE event IN ('dismiss', 'reopen') ORDER BY seq"""
         found: dict[Decision, int] = {}
-        for run, event, url, sha256, reason in self.connection.execute(sql).fetchall():
+        for run, event, url, sha256, reason in self.rows(sql):
             if event == "dismiss":
                 found[Decision(event, url, sha256, Reason(reason))] = run
             else:  # it undoes the dismissals of earlier bytes too

@@ -25,9 +25,8 @@ def _levels(leaves: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
 
 
 def root(leaves: Sequence[bytes]) -> bytes:
-    for level in _levels(leaves):
-        top = level[0]
-    return top
+    *_, top = _levels(leaves)
+    return top[0]
 
 
 def paths(leaves: Sequence[bytes], places: Sequence[int]) -> list[list[Step]]:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
 from urllib.parse import unquote
 
 import msgspec
@@ -58,10 +57,6 @@ def label_list(access: Sequence[str]) -> str:
 class Queries(Database):
     copied_run: int | None = None  # of a temporary copy: the last run that the store has too
 
-    def rows(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
-        with self.errors():
-            return self.connection.execute(sql, parameters).fetchall()
-
     def last_finished_run(self) -> Run | None:
         return next(self.select(Run, "runs WHERE head NOT NULL ORDER BY id DESC LIMIT 1"), None)
 
@@ -76,9 +71,6 @@ class Queries(Database):
 
     def head_of(self, run: int) -> str | None:
         return next((head for (head,) in self.rows("SELECT head FROM runs WHERE id = ?", [run])), None)
-
-    def last_complete_crawl(self) -> Run | None:
-        return next(self.select(Run, "runs WHERE kind = 'crawl' AND outcome = 'complete' ORDER BY id DESC"), None)
 
     def last_configured_run(self) -> Run | None:
         """The run whose rules made the current texts, or failing that any crawl."""
@@ -207,11 +199,7 @@ class Queries(Database):
 
     def log(self, wanted: LogFilter, limit: int | None, *, newest_first: bool, removed: bool) -> Iterator[LogEntry]:
         """`wanted.url` is a stored URL or a glob, and its times are stamps."""
-
-        @lru_cache(maxsize=256)
-        def fragments(blob: str) -> list[Removal]:
-            return msgspec.json.decode(self.blob(blob), type=list[Removal])
-
+        fragments = lru_cache(256)(lambda blob: self.decoded(blob, list[Removal], []))
         conditions, parameters = self._log_conditions(wanted)
         order = "DESC" if newest_first else "ASC"
         sql = f"{_LOG} WHERE {' AND '.join(conditions) or 1} ORDER BY seq {order} LIMIT ?"

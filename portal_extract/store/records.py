@@ -130,6 +130,10 @@ class Publication(Struct, frozen=True, gc=False):
     def labels(self) -> tuple[str, ...]:
         return labels_in(self.access_level, self.audiences)
 
+    @property
+    def text_since(self) -> str:
+        return self.changed_at or self.fetched_at
+
 
 def labels_in(access_level: str, audiences: str | None) -> tuple[str, ...]:
     """The labels that these two columns of a publication hold."""
@@ -179,6 +183,7 @@ KIND_NAMES = {
     "archive": "a ZIP archive",
     "portfolio": "a PDF portfolio",
 }
+PROMPTS = ("password prompt", "form")  # the kinds that may stand in the place of a document
 
 
 class Navigation(Struct, omit_defaults=True):
@@ -287,6 +292,14 @@ class Page(Struct, omit_defaults=True, gc=False):
         return self.reason is None and self.extraction is not None
 
     @property
+    def status(self) -> Status:
+        return self.reason.status if self.reason else Status.OK
+
+    @property
+    def problem(self) -> Problem | None:
+        return Problem(self.reason, self.message or "") if self.reason else None
+
+    @property
     def is_gone(self) -> bool:
         """Whether the portal, or the config, says that it is no document. A failure says nothing."""
-        return self.reason is not None and self.reason.status == Status.SKIPPED
+        return self.status == Status.SKIPPED

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
-import msgspec
-
 from portal_extract.model import Content
 from portal_extract.store import packing
 from portal_extract.store.database import Database
@@ -27,7 +25,7 @@ def fill(store: Database, table: str, progress: Progress = no_progress) -> None:
     blobs = store.connection.execute(_INDEXED).fetchall()
     for done, (blob, sha256) in enumerate(blobs):
         progress("search index", done, len(blobs))
-        add(store, table, blob, packing.search_texts(msgspec.json.decode(store.blob(sha256), type=Content)))
+        add(store, table, blob, packing.search_texts(store.decoded(sha256, Content, Content([]))))
 
 
 def refill(store: Database, progress: Progress = no_progress) -> None:

@@ -89,12 +89,10 @@ class SearchReader:
 
     def _select(self, columns: str, expression: str, among: Collection[int] | None) -> list[tuple[int, ...]]:
         """Rows of current documents with a wanted label, or of those that are named."""
+        sql = f"SELECT {columns} FROM search(?)"
         if among is not None:
-            return self._store.rows(
-                f"SELECT {columns} FROM search(?) WHERE {_AMONG}", [expression, json.dumps([*among])]
-            )
-        rows = self._store.rows(f"SELECT {columns} FROM search(?)", [expression])
-        return [row for row in rows if row[0] >> SECTION_BITS in self.holders]
+            return self._store.rows(f"{sql} WHERE {_AMONG}", [expression, json.dumps([*among])])
+        return [row for row in self._store.rows(sql, [expression]) if row[0] >> SECTION_BITS in self.holders]
 
     def first_sections(self, expression: str) -> dict[int, int]:
         """By blob, the number of the first section that matches."""

@@ -26,9 +26,9 @@ from portal_extract.errors import ConfigError, LoginError, PortalExtractError, R
 from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
 from portal_extract.publish.accounts import AccountRun
+from portal_extract.publish.addresses import follow
 from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
-from portal_extract.publish.link_graph import follow
 from portal_extract.publish.publisher import settle
 from portal_extract.publish.renewed_links import record_renewals
 from portal_extract.publish.report import RunReport
@@ -295,7 +295,7 @@ class CrawlRun:
             visit.fingerprint = fingerprint(tree.body.text(separator=" ") if tree.body else "")
         self._withholding.apply(visit)
         if self._audiences and len(self._walks) > 1 and visit.role == "document":
-            content = partial(self.extractor.content, visit.packed) if visit.packed and not visit.problem else None
+            content = partial(run.store.content, visit.packed) if visit.packed and not visit.problem else None
             if self._audiences.is_open_page(visit.url, content):
                 keep_links_alone(visit, run.store)
 
