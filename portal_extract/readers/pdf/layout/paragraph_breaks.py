@@ -35,7 +35,7 @@ _DEEPEST_HANG = 3  # from a list's marker to the text of its item
 _FAR_OFF = 4  # a page number stands so far from its entry in the contents
 _LONG_LINE = 30  # characters
 _FEW_WORDS = 20  # characters
-_MEASURED_LINES = 4
+_MOSTLY_EMPTY = 0.6  # of the column
 
 
 class Paragraph(Struct, gc=False):
@@ -114,7 +114,7 @@ class ParagraphBreaker:
         is_level = any(other and abs(other.slack - above.slack) < _SAME_END * size for other in (before, line))
         steps = [_step(one, other) for one, other in ((before, above), (line, after)) if one and other]
         is_even = any(abs(other - step) < _SAME_STEP for other in steps)
-        is_near_margin = above.slack < _NARROWER * (above.margins[1] - above.margins[0])
+        is_near_margin = above.slack < _NARROWER * above.width
         is_full = _spare(above, line) < size or (is_level and is_near_margin)
         return (is_even or line.text[0].islower()) and is_full and above.main.bold == line.main.bold
 
@@ -144,25 +144,16 @@ class ParagraphBreaker:
             return not _same_style(above, line) and min(above.slack, above.indent) > size
         if _opens(line, paragraph.footnote):
             return finished or spare > size or (len(line.row) > 1 and _follows_item(paragraph, line))
+        if line.text[:1].islower():
+            return False
         if finished and above.column == line.column and self._is_spaced_apart(above, line, finished):
             return True
-        return spare >= size and not line.text[:1].islower() and _ends_at_line_break(paragraph, line, finished)
-
-
-def _ends_at_line_break(paragraph: Paragraph, line: Line, finished: bool) -> bool:
-    """For a last line that had room for the next word. Within a sentence, a line break only tidies the page."""
-    above = paragraph.lines[-1]
-    is_ended = finished or not _same_style(above, line)
-    if _are_centred(above, line):  # no short heading is tidied into a full line
-        return is_ended or (line.indent < above.main.size and len(above.text) < _FEW_WORDS)
-    is_ended = is_ended or len(above.text) < _LONG_LINE
-    # The text may be set narrower than its column, so it is also measured against its own longest line.
-    own_slack = min(other.slack for other in (*paragraph.lines[-_MEASURED_LINES:], line))
-    spare, ragged = _spare(above, line), _RAGGED * above.main.size
-    if spare - own_slack > ragged:
-        is_mostly_empty = spare > 0.6 * (above.margins[1] - above.margins[0])
-        return is_ended or above.main.bold or is_mostly_empty
-    return is_ended and (finished or spare > ragged) and not _is_in_narrow_block(paragraph, line)
+        # Within a sentence, a line break only tidies the page.
+        is_ended = finished or not _same_style(above, line)
+        if _are_centred(above, line):
+            return spare >= size and (is_ended or (line.indent < size and len(above.text) < _FEW_WORDS))
+        is_apart = len(above.text) < _LONG_LINE or above.main.bold or spare > _MOSTLY_EMPTY * above.width
+        return (is_ended or is_apart) and _ends_short(paragraph, line, finished)
 
 
 def _leadings(lines: list[Line]) -> dict[tuple[int, bool], float]:
@@ -230,7 +221,7 @@ def _stands_alone(paragraph: Paragraph) -> bool:
     last = paragraph.lines[-1]
     left, right, width = last.row[0].left, last.row[-1].right, last.page.width
     is_centred = len(paragraph.lines) == 1 and abs(left + right - width) < last.main.size and right - left < width / 2
-    return is_centred or last.indent > (last.margins[1] - last.margins[0]) / 2
+    return is_centred or last.indent > last.width / 2
 
 
 def _ends_short(paragraph: Paragraph, line: Line, finished: bool) -> bool:

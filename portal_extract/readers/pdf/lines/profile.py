@@ -47,6 +47,11 @@ class Line(Struct, gc=False):
         return self.margins[1] - self.row[-1].right if self.right_to_left else self.row[0].left - self.margins[0]
 
     @property
+    def width(self) -> float:
+        """Of its column."""
+        return self.margins[1] - self.margins[0]
+
+    @property
     def slack(self) -> float:
         """The room left at its end."""
         return self.row[0].left - self.margins[0] if self.right_to_left else self.margins[1] - self.row[-1].right
