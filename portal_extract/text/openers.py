@@ -195,6 +195,11 @@ def read_opener(text: str) -> Opener | None:
     return None if opener is None or opener.cites else opener
 
 
+def opens_division(text: str) -> bool:
+    """Whether its words leave no doubt that it does."""
+    return bool(may_open(text) and (opener := read_opener(text)) and opener.certain)
+
+
 def is_article_heading(text: str) -> bool:
     """Whether a line starts as a numbered rule does: "Article 5", "Rule 1", "Section 2", "§ 3" or "المادة الخامسة"."""
     opener = read_opener(text) if may_open(text) else None

@@ -633,3 +633,13 @@ def test_articles_that_a_spaced_letter_tells_apart():
 def test_the_sections_of_a_town_code_open_under_its_articles():
     lines = ["ARTICLE 1", "*§ 40-100. Terms of office of members.", RULE, "*§ 40-105. Use of town materials.", RULE]
     assert paths(*lines)[-1] == "ARTICLE 1 > § 40-105. Use of town materials"
+
+
+def test_a_short_article_with_no_full_stop_is_no_table_of_contents():
+    decree = ["Article 1", "The attached law applies", "Article 2", RULE, "Article 3", RULE]
+    assert paths(*decree, "Article 1", RULE, "Article 2", RULE)[:3] == ["Article 1", "Article 2", "Article 3"]
+
+
+def test_the_articles_of_a_french_code_need_no_keyword():
+    lines = [line for n in (1, 2, 3) for line in (f"*L. 3132-{n} Loi du 2 mai 2009", RULE)]
+    assert [each.article for each in composed("Chapitre II", *lines)[2::2]] == ["3132-1", "3132-2", "3132-3"]

@@ -22,6 +22,7 @@ from portal_extract.text.openers import (
     read_opener,
     read_opener_or_citation,
 )
+from portal_extract.text.ordinals import value_of
 from portal_extract.text.sentences import ends_in_colon, ends_sentence, names_exceptions
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
 
@@ -38,6 +39,7 @@ _MAY_BE_BARE = re.compile(
 )
 _LIST_NUMBER = re.compile(rf"\d{{1,3}} ?[.)–-]\s+|{ORNAMENT.pattern}")
 _BRACKETED_NUMBER = re.compile(r"\(\d+(?:[./-]\d+)+\) \w")
+_ARTICLE_OF_CODE = re.compile(r"[LRD]\. ?\d{3,4}(?:-\d{1,3})+(?=$| [A-Z])")  # French codes: "L. 3132-1"
 _DATE = re.compile(r"\d\d? \w+ \d{4}")
 _AFTER_DASH = re.compile(r" [-–] ")
 _SENTENCE_WORDS = 4  # a heading of so many words may end in a full stop
@@ -113,6 +115,8 @@ def find_candidates(lines: Lines) -> list[Heading]:
 def _other_opener(element: Element, has_articles: bool) -> Opener | None:
     """A number with no keyword, or a keyword that something else stands before."""
     text, opener = element.text, None
+    if text[0] in "LRD" and (found := _ARTICLE_OF_CODE.match(text)):
+        return Opener(DivisionKind.ARTICLE, value_of(found[0]), found[0], "", runs_on=True, certain=False)
     is_short = len(text) <= SHORT_LINE
     may_be_bare = text[0] in _BARE_STARTS and _MAY_BE_BARE.match(text)
     if may_be_bare or not text[0].isalnum():

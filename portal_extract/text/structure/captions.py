@@ -126,10 +126,8 @@ def _is_subheading(below: Heading | None, heading: Heading, lines: Lines) -> boo
     """A page that only opens a part has its subheading on the next page."""
     if below is None or below.authored:
         return False
-    if (
-        lines.elements[below.index].page != lines.elements[heading.index].page
-        and heading.prominence.larger < CLEARLY_LARGER
-    ):
+    is_on_next_page = lines.elements[below.index].page != lines.elements[heading.index].page
+    if is_on_next_page and heading.prominence.larger < CLEARLY_LARGER:
         return False
     return below.prominence < heading.prominence or (below.opener is not None and not below.has_keyword)
 
@@ -194,10 +192,8 @@ def _find_later_titles(at: dict[int, Heading], lines: Lines) -> None:
     for above, below in pairwise([*articles, None]):
         if above is None or (below and not below.restarts):
             continue
-        start = above.last + 1
-        texts = [
-            normalize(line.text[:SHORT_LINE]) for line in lines.elements[start : below and below.index][:FRONT_LINES]
-        ]
+        start, end = above.last + 1, below.index if below else len(lines.elements)
+        texts = [normalize(line.text[:SHORT_LINE]) for line in lines.elements[start : min(end, start + FRONT_LINES)]]
         recitals = next((place for place, text in enumerate(texts) if RECITAL.match(text)), 0)
         for place in range(max(recitals - _RECITAL_LINES, 0), recitals):
             if STARTS_WITH_INSTRUMENT.match(texts[place]) and NUMBERED.search(texts[place]):
@@ -211,8 +207,15 @@ def _find_captions(at: dict[int, Heading], lines: Lines) -> None:
     numbered = [h for h in at.values() if h.has_keyword and opener_of(h).number and not is_exception(h)]
     ending_at = {heading.last: heading for heading in at.values()}
     captions = {heading: caption for heading in numbered if (caption := _caption_of(heading, ending_at, lines))}
-    has_side_headings = _has_side_headings(numbered, captions)
-    group_names = _group_names(captions, numbered) or _plain_group_names(captions, numbered)
+    articles = [heading for heading in numbered if heading.kind is DivisionKind.ARTICLE]
+    has_side_headings = len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
+    group_names = _group_names(captions, numbered)
+    if not group_names and articles == numbered:
+        # A law with no chapters and no styles may still name groups of articles, each in other words.
+        plain = {
+            c.label: c for h, c in captions.items() if h is not articles[0] and c.label.count(" ") < _LEAD_IN_WORDS
+        }
+        group_names = set(plain.values()) if len(plain) >= max(_FEWEST_GROUPS, len(captions) - 1) else set()
     for heading, caption in captions.items():
         if has_side_headings and heading.kind is DivisionKind.ARTICLE:
             caption.is_side_heading = not (caption.authored and caption.level < heading.level)
@@ -245,11 +248,6 @@ def _next_caption(last: Heading, lines: Lines, text: range) -> int | None:
     return index if is_name and is_next_marker(marker, elements[index].marker) else None
 
 
-def _has_side_headings(numbered: list[Heading], captions: dict[Heading, Heading]) -> bool:
-    articles = [heading for heading in numbered if heading.kind is DivisionKind.ARTICLE]
-    return len({captions[h].label for h in articles if h in captions}) >= max(HABIT * len(articles), 2)
-
-
 def _group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
     """One such line alone may be a signature or a page header, so it needs a further sign."""
     marked = {heading: caption for heading, caption in captions.items() if _is_marked(caption)}
@@ -266,15 +264,6 @@ def _group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> s
     return names
 
 
-def _plain_group_names(captions: dict[Heading, Heading], numbered: list[Heading]) -> set[Heading]:
-    """A law with no chapters and no styles may still name groups of articles, each in other words."""
-    names = {
-        c.label: c for h, c in captions.items() if h.index > numbered[0].index and c.label.count(" ") < _LEAD_IN_WORDS
-    }
-    is_habit = len(names) >= max(_FEWEST_GROUPS, len(captions) - 1)
-    return set(names.values()) if is_habit and all(h.kind is DivisionKind.ARTICLE for h in numbered) else set()
-
-
 def _look(caption: Heading) -> tuple[int, bool]:
     """A line that fills the page's width does not show whether it is centred."""
     return caption.prominence.larger, caption.prominence.emphasised
@@ -288,11 +277,12 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     if caption := _caption_over_note(index, ending_at, lines):
         return caption
     element, caption = lines.elements[index], ending_at.get(index)
-    if _names_nothing(element) or (caption and (caption.has_keyword or caption.is_title)):
+    is_styled_sentence = element.type == "Title" and is_sentence(element.text)
+    names_nothing = is_styled_sentence or element.text[0] in QUOTES or _FORMULA.fullmatch(element.text[:SHORT_LINE])
+    if names_nothing or (caption and (caption.has_keyword or caption.is_title)):
         return None
-    if caption and (
-        caption.level or _is_numbered_caption(caption, lines) or (caption.is_display and _is_label(element))
-    ):
+    is_label = caption and caption.is_display and _is_label(element)
+    if caption and (caption.level or is_label or _is_numbered_caption(caption, lines)):
         return caption
     is_act = _ACT_NUMBER.fullmatch(opener_of(heading).label) is not None
     if not is_caption(lines, index, may_end_in_stop=is_act) and not _BRACKETED_NAME.fullmatch(element.text):
@@ -300,11 +290,6 @@ def _caption_of(heading: Heading, ending_at: dict[int, Heading], lines: Lines) -
     if _is_whole_article(caption.index if caption else index, ending_at, lines):
         return None
     return caption or Heading(index, index, None, False, 0, PLAIN, label_of(element))
-
-
-def _names_nothing(element: Element) -> bool:
-    is_styled_sentence = element.type == "Title" and is_sentence(element.text)
-    return is_styled_sentence or element.text[0] in QUOTES or bool(_FORMULA.fullmatch(element.text[:SHORT_LINE]))
 
 
 def _is_whole_article(index: int, ending_at: dict[int, Heading], lines: Lines) -> bool:
@@ -353,29 +338,22 @@ def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_heading
     """Whether an emphasised or large line is a heading. One alone is emphasis, unless it is large or heads a table."""
     element, after = lines.elements[heading.index], lines.after(heading.last)
     is_over_table = after is not None and lines.elements[after].type == "Table"
-    is_large = bool(heading.prominence.larger)
-    if not heading.is_display or not (is_large or alike > 1 or is_over_table) or _is_no_name(element.text):
+    text, is_large = element.text, bool(heading.prominence.larger)
+    if not heading.is_display or not (is_large or alike > 1 or is_over_table):
         return False
-    if any(
-        _TABLE_OF_CHAPTER.match(line.text) for line in lines.elements[max(heading.index - 1, 0) : heading.index + 1]
-    ):
+    if _FORMULA.fullmatch(text[:SHORT_LINE]) or _BLANK.search(text) or DATE_LINE.match(normalize(text)):
+        return False
+    with_line_above = lines.elements[max(heading.index - 1, 0) : heading.index + 1]
+    if any(_TABLE_OF_CHAPTER.match(line.text) for line in with_line_above):
         return False
     if element.type == "ListItem" or starts_item(element.text):
         return _heads_text(heading, lines)
     if ends_in_colon(element.text):  # "Example:" among real headings is a label
         is_label = is_large or is_over_table or _is_label(element)
         return heading.prominence.larger >= CLEARLY_LARGER or (is_label and not has_headings)
-    if not is_large and _is_coloured_answer(element):
+    if not is_large and not (element.style and element.style.bold) and _LABELLED_TEXT.match(text):
         return False
     return is_caption(lines, heading.index) and element.text.count(" ") < 2 * NAME_WORDS
-
-
-def _is_no_name(text: str) -> bool:
-    return bool(_FORMULA.fullmatch(text[:SHORT_LINE]) or _BLANK.search(text) or DATE_LINE.match(normalize(text)))
-
-
-def _is_coloured_answer(element: Element) -> bool:
-    return not (element.style and element.style.bold) and bool(_LABELLED_TEXT.match(element.text))
 
 
 def _heads_text(item: Heading, lines: Lines) -> bool:

@@ -56,11 +56,6 @@ def _is_name(element: Element) -> bool:
     return len(element.text) <= SHORT_LINE and not element.rows and not ends_sentence(element.text)
 
 
-def _is_under_contents_heading(first: Heading, lines: Lines) -> bool:
-    above = lines.elements[max(first.index - _LINES_IN_ENTRY, 0) : first.index]
-    return any(CONTENTS.fullmatch(line.text) for line in above)
-
-
 def find_listings(numbered: list[Heading], lines: Lines) -> set[Heading]:
     """Numbered lines with no text between them: a table of contents, or a list of budget heads in an article."""
     clusters = _clusters(numbered, lines)
@@ -72,29 +67,23 @@ def find_listings(numbered: list[Heading], lines: Lines) -> set[Heading]:
         places[name_of(heading)].append(heading)
     listed: set[Heading] = set()
     for cluster in clusters:
-        text = lines.characters(cluster[-1].index + (not cluster[-1].runs_on), ends[cluster[-1]])
-        if text > SHORT_LINE and not any(_is_sibling(h, cluster[-1]) for h in cluster[:-1]):
+        last = cluster[-1]
+        has_text = lines.characters(last.index + (not last.runs_on), ends[last]) > SHORT_LINE
+        if has_text and not any(h.kind is last.kind and follows(h, last, MOST_SKIPPED) for h in cluster[:-1]):
             cluster.pop()  # the body starts here
-        siblings = [one for one, other in _same_kind_pairs(cluster) if name_of(one) < name_of(other)]
-        if siblings and _is_contents(cluster, siblings[0], places, lines):
-            listed.update(cluster)
-        elif siblings:
-            listed.update(_list_items(cluster, lines))
+        if first := _first_of_several(cluster):
+            listed.update(cluster if _is_contents(cluster, first, places, lines) else _list_items(cluster, lines))
     return listed
 
 
-def _is_sibling(one: Heading, other: Heading) -> bool:
-    return one.kind is other.kind and follows(one, other, MOST_SKIPPED)
-
-
-def _same_kind_pairs(cluster: list[Heading]) -> list[tuple[Heading, Heading]]:
+def _first_of_several(cluster: list[Heading]) -> Heading | None:
+    """The first that a higher number of its kind follows."""
     last: dict[DivisionKind | None, Heading] = {}
-    pairs = []
     for heading in cluster:
-        if heading.kind in last:
-            pairs.append((last[heading.kind], heading))
+        if (earlier := last.get(heading.kind)) and name_of(earlier) < name_of(heading):
+            return earlier
         last[heading.kind] = heading
-    return pairs
+    return None
 
 
 def _clusters(numbered: list[Heading], lines: Lines) -> list[list[Heading]]:
@@ -131,7 +120,8 @@ def _has_no_text(heading: Heading, following: Heading, lines: Lines) -> bool:
 
 def _is_contents(cluster: list[Heading], first: Heading, places: dict[object, list[Heading]], lines: Lines) -> bool:
     """Whether it has the heading of a table of contents, or most of its numbers come again with more text."""
-    if _is_under_contents_heading(cluster[0], lines):
+    above = lines.elements[max(cluster[0].index - _LINES_IN_ENTRY, 0) : cluster[0].index]
+    if any(CONTENTS.fullmatch(line.text) for line in above):
         return any(len(places[name_of(heading)]) > 1 for heading in cluster)
     end = cluster[-1].index
     if not is_first(opener_of(first).number):
@@ -139,6 +129,8 @@ def _is_contents(cluster: list[Heading], first: Heading, places: dict[object, li
         twins = places[name_of(first)]
         following = bisect_right(twins, end, key=lambda twin: twin.index)
         return following < len(twins) and twins[following].index - end <= _LINES_IN_ENTRY
+    if len(cluster) == 2 and first.kind is DivisionKind.ARTICLE and cluster[1].index > first.index + 1:
+        return False  # a short article with no full stop, in a decree whose attached law has these numbers too
     later = sum(places[name_of(heading)][-1].index > end for heading in cluster)
     return later >= _REPEATED_SHARE * len(cluster)
 

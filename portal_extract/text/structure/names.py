@@ -78,8 +78,9 @@ def _name_lines(heading: Heading, at: dict[int, Heading], lines: Lines) -> list[
     index = lines.after(heading.last)
     most = 1 if heading.kind is DivisionKind.ARTICLE or not heading.has_keyword else _NAME_LINES
     while index is not None and len(indexes) < most and _may_name(heading, index, at, lines):
-        if indexes and not _is_set_like(at.get(indexes[0]), at.get(index)):
-            break
+        first, line = at.get(indexes[0] if indexes else index), at.get(index)
+        if indexes and not (first and line and first.prominence == line.prominence and not line.authored):
+            break  # a further line is set like the first
         indexes.append(index)
         index = lines.after(index)
     if index is None or not indexes:
@@ -96,10 +97,6 @@ def _may_name(heading: Heading, index: int, at: dict[int, Heading], lines: Lines
     if is_subheading or (line and (line.opener or is_exception(line))):
         return False
     return not read_opener(text) and is_caption(lines, index) and text[0] not in "([" + QUOTES
-
-
-def _is_set_like(first: Heading | None, line: Heading | None) -> bool:
-    return first is not None and line is not None and first.prominence == line.prominence and not line.authored
 
 
 def _ends(below: Heading, heading: Heading) -> bool:

@@ -12,7 +12,7 @@ from portal_extract.text.sections import SEPARATOR
 from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
-from portal_extract.text.structure.series import is_large, is_latin, opener_of
+from portal_extract.text.structure.series import is_large, is_latin, name_of, opener_of
 from portal_extract.text.structure.series_order import SeriesOrder
 
 _RULES = (DivisionKind.ARTICLE, DivisionKind.PARAGRAPH, DivisionKind.CLAUSE)
@@ -36,11 +36,9 @@ def assign_sections(headings: list[Heading], lines: Lines) -> dict[str, str]:
     path, anchor, article = "", None, None
     for heading in [*headings, None]:
         section = outline.open(heading) if heading else None
-        if heading and section is None:
-            continue
+        if heading and (section is None or heading.is_side_heading):
+            continue  # a side heading takes the path of its article
         end = heading.index if heading else len(elements)
-        if heading and heading.is_side_heading:
-            continue  # it takes the path of its article
         if section and len(outline.stack) > 1 and (side := outline.stack[-2].heading).heads is heading:
             end = side.index if side.is_side_heading else end
         for element in elements[done:end]:
@@ -58,9 +56,9 @@ class _Outline:
         self.keys: dict[str, str] = {}
         self._lines = lines
         self._order = SeriesOrder(headings)
-        self._numbers = Counter(_number_key(heading) for heading in headings if heading.opener)
+        self._numbers = Counter(name_of(heading) for heading in headings if heading.opener)
         self._article_kind = _article_kind(headings)
-        self._previous: Heading | None = None
+        self._last_kind: DivisionKind | None = None
         self._has_articles = False  # so far. A title after them is that of a further text.
 
     def open(self, heading: Heading) -> _OpenSection | None:
@@ -72,9 +70,8 @@ class _Outline:
         else:
             del self.stack[min(self._depth_of(heading), _DEEPEST) :]
         parent = self.stack[-1] if self.stack else None
-        level = heading.level if heading.authored else parent.level + 1 if parent else 1 if heading.is_title else 2
-        if not heading.authored and not parent and heading.level:
-            level = 1
+        outermost = 1 if heading.is_title or heading.level else 2
+        level = heading.level if heading.authored else parent.level + 1 if parent else outermost
         anchor = self._lines.elements[heading.index].anchor or (parent.anchor if parent else None)
         path = parent.path + SEPARATOR + heading.label if parent else heading.label
         article = parent.article if parent else None
@@ -88,25 +85,18 @@ class _Outline:
         self.stack.append(section)
         self.keys.setdefault(path, section.key)
         self._mark(heading, level)
-        self._previous = heading
+        self._last_kind = heading.kind
         self._has_articles |= article is not None
         return section
 
     def _is_next_article(self, new: Heading) -> bool:
         """The commonest case by far, decided quickly."""
-        if new.kind is not DivisionKind.ARTICLE or new.restarts or len(self.stack) < 1:
+        if new.kind is not DivisionKind.ARTICLE or new.restarts or not self.stack:
             return False
-        top = self.stack[-1].heading
+        top, number = self.stack[-1].heading, opener_of(new).number
         is_under_side_heading = len(self.stack) > 1 and self.stack[-2].heading.is_side_heading
-        if (
-            top.kind is not new.kind
-            or top.level != new.level
-            or is_under_side_heading
-            or not top.opener
-            or not new.opener
-        ):
-            return False
-        return len(new.opener.number) == 1 and new.opener.number > top.opener.number
+        is_sibling = top.kind is new.kind and top.level == new.level and not is_under_side_heading
+        return is_sibling and len(number) == 1 and number > opener_of(top).number
 
     def _key(self, heading: Heading, parent: _OpenSection | None) -> str:
         """What stays the same when a heading is reworded: its number, under its parents if that is not unique."""
@@ -115,8 +105,8 @@ class _Outline:
             return above
         if heading.opener is None or not heading.opener.number:
             return f"{above}{SEPARATOR}{heading.label}"
-        own = _number_key(heading)
-        return own if self._numbers[own] == 1 and heading.has_keyword else f"{above}{SEPARATOR}{own}"
+        own = _key_of(*(name := name_of(heading)))
+        return own if self._numbers[name] == 1 and heading.has_keyword else f"{above}{SEPARATOR}{own}"
 
     def _mark(self, heading: Heading, level: int) -> None:
         lines = self._lines
@@ -184,7 +174,8 @@ class _Outline:
             return 0
         depth = len(stack)
         if (rule := self._open_rule()) and self._ends_articles(rule, new):
-            depth = next((place for place, section in enumerate(stack) if _is_body(section.heading)), depth)
+            is_body = [s.heading.has_keyword and s.heading.kind is not DivisionKind.ANNEX for s in stack]
+            depth = is_body.index(True)
         sibling = self._sibling(new)
         if sibling is None and new.heads and not new.authored:
             sibling = self._sibling(new.heads)
@@ -260,16 +251,9 @@ class _Outline:
 
     def _starts_another_text(self, division: Heading, article: Heading) -> bool:
         """Article 1 again, with no new chapter, is not in the last chapter of the text before."""
-        previous = self._previous
-        if article.kind is not DivisionKind.ARTICLE or not article.restarts or previous is None or division.continued:
-            return False
-        is_first = article.opener is not None and article.opener.number == (1,)
-        return (
-            is_first
-            and previous.kind is DivisionKind.ARTICLE
-            and not division.authored
-            and division.kind is not DivisionKind.ANNEX
-        )
+        starts_again = article.kind is DivisionKind.ARTICLE and article.restarts and opener_of(article).number == (1,)
+        has_ended = not (division.continued or division.authored or division.kind is DivisionKind.ANNEX)
+        return starts_again and has_ended and self._last_kind is DivisionKind.ARTICLE
 
 
 def _is_in_division(top: Heading | None) -> bool:
@@ -283,10 +267,6 @@ def _proviso_stays(top: Heading | None, proviso: Heading) -> bool:
     if top is None:
         return proviso.index > 0 and not proviso.level
     return proviso.index > top.last + 1 and top.kind is not DivisionKind.PROVISO and not proviso.level
-
-
-def _is_body(heading: Heading) -> bool:
-    return heading.has_keyword and heading.kind is not DivisionKind.ANNEX
 
 
 def _preamble_contains(above: Heading, new: Heading) -> bool:
@@ -318,11 +298,6 @@ def _article_kind(headings: list[Heading]) -> DivisionKind | None:
     return next((kind for kind in ARTICLE_KINDS if kind in kinds), None)
 
 
-def _number_key(heading: Heading) -> str:
-    assert heading.opener
-    return _key_of(heading.opener.kind, heading.opener.number, heading.opener.inserted)
-
-
 @lru_cache(maxsize=4096)
 def _key_of(kind: DivisionKind, number: Number, inserted: str) -> str:
     return f"{kind.name.lower()} {'.'.join(map(str, number))} {inserted}".rstrip()
@@ -332,15 +307,13 @@ def _is_repeat(above: Heading, new: Heading) -> bool:
     """The same number again: a page header, or a note of an amendment. Another name makes it a numbering mistake."""
     if not (above.opener and new.opener and new.opener.number):
         return False
-    if _number_key(above) != _number_key(new) or is_latin(above.opener) != is_latin(new.opener):
+    if name_of(above) != name_of(new) or is_latin(above.opener) != is_latin(new.opener):
         return False
     return not new.opener.rest or new.opener.rest == above.opener.rest or (new.runs_on and not above.runs_on)
 
 
 def _is_parent_number(above: Heading, new: Heading) -> bool:
     """Article 4.2 is part of Article 4. Article 4-2 was inserted after it."""
-    assert above.opener
-    assert new.opener
-    outer, inner = above.opener.number, new.opener.number
-    is_dotted = f".{inner[-1]}" in new.opener.label[-len(".9999)") :] if inner else False
+    outer, inner = opener_of(above).number, opener_of(new).number
+    is_dotted = f".{inner[-1]}" in opener_of(new).label[-len(".9999)") :] if inner else False
     return is_dotted and len(inner) > len(outer) > 0 and inner[: len(outer)] == outer

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from portal_extract.model import Element, TextStyle
 from portal_extract.text.markers import is_marker, starts_item
-from portal_extract.text.openers import may_open, read_opener
+from portal_extract.text.openers import may_open, opens_division
 from portal_extract.text.sentences import ends_sentence
 
 _NUMBERED_LINE = re.compile(r"\n(?:\d{1,2}[.)-]|[IVX]{1,4}[.)-]|أولا|ثانيا)")
@@ -41,11 +41,7 @@ def restore_paragraphs(elements: list[Element]) -> list[Element]:
 def _is_text_of(marker: Element, element: Element) -> bool:
     """On a page, the text stands beside its marker. A number that stands above it may be that of the page."""
     is_below = marker.box and element.box and (element.box[1] >= marker.box[3] or element.page != marker.page)
-    return element.type == "NarrativeText" and not is_below and not _opens(element.text)
-
-
-def _opens(text: str) -> bool:
-    return bool(may_open(text) and (opener := read_opener(text)) and opener.certain)
+    return element.type == "NarrativeText" and not is_below and not opens_division(element.text)
 
 
 def _joined(parts: list[Element], separator: str) -> Element:
@@ -83,7 +79,7 @@ def _wraps(above: Element, below: Element, width: int) -> bool:
     if len(above.text) < _FULL_LINE * width or ends_sentence(above.text) or "\n" in above.text:
         return False
     same_style = not (above.style and below.style) or above.style == below.style
-    return same_style and not starts_item(below.text) and not _opens(below.text)
+    return same_style and not starts_item(below.text) and not opens_division(below.text)
 
 
 class Lines:
@@ -167,7 +163,7 @@ class Lines:
 
 def _may_hold_heading(paragraph: Element, *, is_front: bool) -> bool:
     if paragraph.type == "Title":  # the PDF reader may join a chapter's name to the article number below it
-        return not paragraph.authored and _opens(paragraph.text.rpartition("\n")[2])
+        return not paragraph.authored and opens_division(paragraph.text.rpartition("\n")[2])
     if paragraph.type not in ("NarrativeText", "ListItem"):
         return False
     if is_front or any(map(may_open, paragraph.text.split("\n"))):

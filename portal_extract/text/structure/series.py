@@ -71,17 +71,12 @@ def _without_overviews(members: list[Heading], lines: Lines) -> list[Heading]:
 
     Nor is a number that stands over a chapter's heading, and comes again under it.
     """
-    overviews = {
-        heading
-        for heading, after in pairwise(members)
-        if name_of(after) == name_of(heading)
-        and (opener_of(heading).through or _is_over_chapter(heading, after, lines))
-    }
+    overviews = set()
+    for heading, after in pairwise(members):
+        if name_of(after) == name_of(heading):
+            is_over_chapter = after.index == heading.index + 2 and read_opener(lines.elements[heading.index + 1].text)
+            overviews.update([heading] if is_over_chapter or opener_of(heading).through else [])
     return [heading for heading in members if heading not in overviews]
-
-
-def _is_over_chapter(heading: Heading, again: Heading, lines: Lines) -> bool:
-    return again.index == heading.index + 2 and read_opener(lines.elements[heading.index + 1].text) is not None
 
 
 def _confirmed(members: list[Heading], lines: Lines) -> list[Heading]:

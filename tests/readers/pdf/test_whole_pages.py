@@ -61,6 +61,18 @@ def test_one_tag_may_hold_a_centred_number_and_its_text():
     assert in_one_tag(("Article 4", 216, 200), (full, 72, 214), (full, 72, 228))[0] == "Article 4"
 
 
+def test_a_table_does_not_cut_the_text_box_beside_it():
+    box = lines(PROSE * 2, 330, 186, size=8, step=11)
+    page = text("Loans", y=160) + frame([70, 150, 230], [200, 220, 240]) + box
+    page += lines(["Saw", "Drill"], 75, 214, 20) + lines(["15", "18"], 155, 214, 20)
+    assert [element.type == "Table" for element in elements(write(page))][:2] == [False, True]
+
+
+def test_a_sentence_goes_on_in_lower_case_on_the_next_page():
+    first = lines([*PROSE * 9, "Tools are checked by a committee approved"], y=200)
+    assert "approved by the master." in shown(write(first, lines(["by the master.", *PROSE])))
+
+
 def test_ranges_that_follow_each_other_run_upwards():
     cells = [unit(hours, 72, 200 + 30 * n) for n, hours in enumerate(["8-9", "9-10", "11-10", "12-11"])]
     found = laid_out([*glyphs_of_line(ARABIC[0]), *cells])

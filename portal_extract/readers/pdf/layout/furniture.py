@@ -6,7 +6,7 @@ body, and there repeats, counts the pages, or is marked as an artifact.
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import chain, takewhile
@@ -33,7 +33,7 @@ _EDGE = 0.065  # no body text comes this near the edge
 _MOST_ROWS = 6
 _TITLE_ROWS = 8  # a title is among so many of the first page's rows
 _ROWS_OF_TABLE = 6  # so many show whether a row heads their columns
-_NEAR_PAGES = (-1, 1, -2, 2, -3, 3, -4, 4)
+_NEAR_PAGES = 4  # before and after a page
 _NUMBER_DEPTH = 0.1  # of the page's height: a bare number further in is no page number
 _PLAIN_SIZE = 1.05  # times the body size, at most
 _TITLE_SIZE = 1.3  # the same, at least
@@ -121,15 +121,9 @@ def _remove(text: PageText, furniture: dict[int, str], kept: set[int]) -> None:
 def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str], pages: list[PageText]) -> set[int]:
     """A circular's own number and date may stand nowhere but in its header. Each is kept where it first appears."""
     found: dict[str, Segment] = {}
+    running = {key for key, why in furniture.items() if why != _NUMBERED}
     for margin in margins:
-        rows = [
-            [
-                (s, text)
-                for s, text in zip(line.row, line.texts, strict=True)
-                if furniture.get(id(s), _NUMBERED) != _NUMBERED
-            ]
-            for line in margin
-        ]
+        rows = [[pair for pair in zip(line.row, line.texts, strict=True) if id(pair[0]) in running] for line in margin]
         for segment, text in references_in(rows):
             found.setdefault(text, segment)
     if not found:
@@ -139,19 +133,17 @@ def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str
     return {id(s) for text, s in found.items() if len(text) < 12 or text.replace(" ", "") not in body}
 
 
-def _opens_with_title(body: list[Segment], body_size: float) -> bool:
-    opening = [segment for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
-    opening = [segment for segment in opening if not NOT_TITLE.match(normalize(segment.logical()))]
-    return any(s.size > LARGER * body_size or (s.bold and names_instrument(normalize(s.logical()))) for s in opening)
-
-
 def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_size: float) -> set[int]:
     """The title may stand nowhere but in the header. It is kept on the first page, unless that opens with another."""
     if not margin:
         return set()
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
-    if _opens_with_title(body, body_size):
-        return set()
+    opening = [(segment, normalize(segment.logical())) for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
+    for segment, text in opening:
+        if (segment.size > LARGER * body_size or (segment.bold and names_instrument(text))) and not NOT_TITLE.match(
+            text
+        ):
+            return set()
     alone = [line.row for index, line in enumerate(margin) if line.apart and (not index or margin[index - 1].apart)]
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]
     return {
@@ -193,7 +185,7 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
     def depth_of(y: float) -> float:
         return y if at_top else height - y
 
-    frames = [grid for grid in text.grids if _may_frame_furniture(grid, height)]
+    frames = [grid for grid in text.grids if grid.bottom < _DEEPEST_FRAME * height or grid.top > (1 - _MARGIN) * height]
     borders = [depth_of(grid.top if at_top else grid.bottom) for grid in text.grids if grid not in frames]
     reach = max([share * height, *(grid.bottom for grid in frames if at_top and grid.top < height / 2)])
     segments = chain(text.segments, *map(TableGrid.segments, frames))
@@ -214,10 +206,6 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
 
 def _is_tagged(row: Row) -> bool:
     return all(segment.tag.pagination for segment in row)
-
-
-def _may_frame_furniture(grid: TableGrid, height: float) -> bool:
-    return grid.bottom < _DEEPEST_FRAME * height or grid.top > (1 - _MARGIN) * height
 
 
 def _heads_columns(row: Row, inner: list[Row], space: float) -> bool:
@@ -241,14 +229,10 @@ def _same_place(one: _MarginLine, other: _MarginLine) -> bool:
 
 
 def _mark_repeats(lines: list[_MarginLine], pages: int, body_size: float) -> None:
-    by_page: defaultdict[int, list[_MarginLine]] = defaultdict(list)
-    for line in lines:
-        by_page[line.page].append(line)
     for line in lines:
         if not line.at_top and _is_note(line):
             continue
-        nearby = (other for step in _NEAR_PAGES for other in by_page.get(line.page + step, ()))
-        level = [other for other in nearby if _same_place(line, other)]
+        level = [other for other in _nearby(line, lines, _NEAR_PAGES) if _same_place(line, other)]
         for index in range(len(line.row)):
             if why := _why_repeated(line, index, level, pages, body_size):
                 line.why[index] = why
@@ -346,15 +330,16 @@ def _counts_pages(line: _MarginLine, number: str, lines: list[_MarginLine]) -> b
     """Whether a neighbouring page has the next or the previous number at about the same height."""
     return number.isdecimal() and any(
         text.isdecimal() and int(text[:9]) - int(number) == other.page - line.page
-        for other in _on_next_pages(line, lines)
+        for other in _nearby(line, lines)
         if _same_place(line, other) or abs(line.depth - other.depth) < line.size / 2
         for text in other.texts
     )
 
 
-def _on_next_pages(line: _MarginLine, lines: list[_MarginLine]) -> list[_MarginLine]:
-    start, end = (bisect_left(lines, line.page + step, key=attrgetter("page")) for step in (-1, 2))
-    return [other for other in lines[start:end] if other.page != line.page]
+def _nearby(line: _MarginLine, lines: list[_MarginLine], pages: int = 1) -> list[_MarginLine]:
+    """Those at the same edge of the pages before and after it."""
+    start, end = (bisect_left(lines, line.page + step, key=attrgetter("page")) for step in (-pages, pages + 1))
+    return [other for other in lines[start:end] if other.page != line.page and other.at_top == line.at_top]
 
 
 def _holds_known_furniture(line: _MarginLine) -> bool:
@@ -372,9 +357,8 @@ def _mark_rest_of_header(margin: list[_MarginLine], lines: list[_MarginLine], bo
     if not header or header[0].page == 1 or any(map(_is_note, header)):
         return
     # Facing pages may each have a header of their own.
-    beside = [other for other in _on_next_pages(header[0], lines) if other.at_top == header[0].at_top]
-    beside = [other for other in beside if _same_place(header[0], other) and _holds_known_furniture(other)]
-    if len(beside) < 2 and not any(map(_holds_known_furniture, header)):
+    level = (other for other in _nearby(header[0], lines) if _same_place(header[0], other))
+    if sum(map(_holds_known_furniture, level)) < 2 and not any(map(_holds_known_furniture, header)):
         return
     for line in header:
         if not (tagged or line.why or (line.at_top and (len(line.row) > 1 or line.size < SMALL_PRINT * body_size))):

@@ -4,12 +4,12 @@ import re
 from itertools import pairwise
 from operator import attrgetter
 
-from portal_extract.readers.pdf.layout.paragraph_breaks import opens_division
 from portal_extract.readers.pdf.lines.profile import LineRole
 from portal_extract.readers.pdf.lines.rows import Row, is_marker, rows_of, without
 from portal_extract.readers.pdf.lines.segments import Segment, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.page_text import PageText
+from portal_extract.text.openers import opens_division
 from portal_extract.text.sentences import ends_sentence
 
 Notes = dict[tuple[int, LineRole], list[Row]]  # by the id of the segment that they stand beside

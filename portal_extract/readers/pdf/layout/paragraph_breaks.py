@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from portal_extract.readers.pdf.lines.profile import DocumentProfile, Line
 from portal_extract.readers.pdf.lines.rows import MARKER, first_word_width
-from portal_extract.text.openers import read_opener
+from portal_extract.text.openers import opens_division
 from portal_extract.text.sentences import ends_sentence
 
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+|[(\[]\d{1,3}[)\]]|\d{1,3}(?![\d/%٪]|[.,]\d)[.)]?|[*†‡]+")
@@ -51,9 +51,7 @@ class ParagraphBreaker:
         self._leading = _leadings(lines)
         self._before = {id(below): above for above, below in pairwise(lines)}
         self._after = {id(above): below for above, below in pairwise(lines)}
-        self._page_ends: dict[int, float] = {}
-        for line in lines:
-            self._page_ends[line.page.number] = max(self._page_ends.get(line.page.number, 0), line.main.bottom)
+        self._page_ends = {line.page.number: line.main.bottom for line in sorted(lines, key=attrgetter("main.bottom"))}
         self._full_page = max(self._page_ends.values(), default=0)
 
     def continues(self, paragraph: Paragraph, line: Line) -> bool:
@@ -87,7 +85,8 @@ class ParagraphBreaker:
             return False
         if is_short:
             is_label = above.main.bold and len(above.text) < _LONG_LINE
-            return not finished and same_column and line.text[:1].islower() and not is_label
+            is_next = same_column or above.page is not line.page
+            return not finished and is_next and line.text[:1].islower() and not is_label
         if not same_column:
             return self._goes_on_in_next_column(above, line, finished)
         is_capital = line.text[0].isalpha() and not line.text[0].islower()  # or a letter of a script that has none
@@ -199,10 +198,6 @@ def _opens(line: Line, in_footnote: bool) -> bool:
     return bool(marker_of(line) or (in_footnote and NOTE_MARK.match(line.text))) or opens_division(line.text)
 
 
-def opens_division(text: str) -> bool:
-    return bool((opener := read_opener(text)) and opener.certain)
-
-
 def _follows_item(paragraph: Paragraph, line: Line) -> bool:
     """An item may fill its last line and have no full stop. But a keyword that hangs under its text is a reference."""
     first = paragraph.lines[0]
@@ -269,7 +264,7 @@ def _is_hard_wrapped(above: Line, line: Line) -> bool:
     one, other = above.main, line.main
     if other.tag.role or one.tag.role == "Title" or other.tag.row != one.tag.row or marker_of(line):
         return False
-    allowance = _RAGGED * one.size if line.text[0].islower() else 0
+    allowance = 2 * _NARROWER * above.width if line.text[0].islower() else 0
     is_full = _spare(above, line) < allowance and len(above.text) > _LONG_LINE
     # A capital may begin a sentence, unless the line above is justified or ends in a word like "of" or "the".
     goes_on = not line.text[0].isupper() or above.slack < _JUSTIFIED * one.size or _SHORT_WORD.search(above.text)

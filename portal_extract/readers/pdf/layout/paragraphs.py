@@ -137,7 +137,7 @@ def _kind(paragraph: Paragraph, profile: DocumentProfile) -> tuple[ElementType, 
     is_prose = sum(len(line.text) for line in paragraph.lines) > _LONGEST_HEADING
     is_heading = tag.role == "Title" and not is_prose and not is_contents_entry(paragraph.lines[-1])
     if is_heading or (tag.role == "ListItem" and (marker or not paragraph.continued)):
-        return tag.role, max(tag.level, 1)
+        return "Title" if is_heading else "ListItem", max(tag.level, 1)
     if marker:
         return "ListItem", 0
     return "CodeSnippet" if is_code(paragraph, profile) else "NarrativeText", 0
