@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from portal_extract.errors import DocumentError
@@ -37,13 +36,6 @@ _PAGES = (formats.HTML, formats.TEXT)  # what a program's message or a cut answe
 _TURNED_ALIKE = Problem(Reason.SAME_TEXT, "many documents turned into this one text, as they do during maintenance")
 
 
-class _Replacement(NamedTuple):
-    """A document's text that gave way to another."""
-
-    old_text: str | None  # its hash
-    gist: str
-
-
 class Versions:
     """Judges each new text against the last good one."""
 
@@ -69,7 +61,7 @@ class Versions:
         return None
 
     def _judge_published(self) -> None:
-        replacements = {}
+        replaced: defaultdict[str, list[Publication]] = defaultdict(list)  # by the gist of the text that came
         for url, before in self._run.published.items():
             page = self._addresses.end(url)
             if not page.has_text:
@@ -83,17 +75,21 @@ class Versions:
                 change = self._change(before, page)
                 if change.is_replaced:
                     # Pages that only lose lines have no text in common, unless the same lines are left.
-                    gist = _gist(page.url, change.added or self._without_title(page))
-                    replacements[url] = _Replacement(self._texts.text_hash(before.extraction), gist)
+                    replaced[_gist(page.url, change.added or self._without_title(page))].append(before)
                 if doubt := self._doubt(url, before, page, change):
                     self.held[url] = doubt
                     continue
             if page.url == url:
                 self._watch_for_flapping(before, page, is_same=is_same)
-        for url in _turned_alike(replacements, len(self._run.published)):
+        for url in (before.url for group in filter(self._are_many, replaced.values()) for before in group):
             if url not in self.held or self.held[url].reason in REPEALS:
                 self.held[url] = _TURNED_ALIKE
                 self.recent_texts.pop(url, None)
+
+    def _are_many(self, group: list[Publication]) -> bool:
+        """Whether so many different texts do not turn into one by amendment. It holds in any language."""
+        different = len({self._texts.text_hash(before.extraction) for before in group})
+        return different >= _MANY_PAGES or (different > 1 and len(group) == len(self._run.published))
 
     def _change(self, before: Publication, page: Page) -> TextChange:
         struck = self._struck_words(page.extraction) - self._struck_words(before.extraction)
@@ -265,16 +261,3 @@ def _gist(url: str, lines: Iterable[TextLine]) -> str:
     path, text = unquote(urlsplit(url).path), _HEX_GROUP.sub("", " ".join(line.text for line in lines))
     rest = [word for word in text.split() if "/" not in word or path not in unquote(word)]
     return fingerprint(" ".join(rest) if len(rest) >= _SENTENCE else text)
-
-
-def _turned_alike(replacements: dict[str, _Replacement], documents: int) -> list[str]:
-    """The documents that went from different texts to the same one. This needs no knowledge of the language."""
-    groups: defaultdict[str, list[str]] = defaultdict(list)
-    for url, replacement in replacements.items():
-        groups[replacement.gist].append(url)
-    alike = []
-    for group in groups.values():
-        different = len({replacements[url].old_text for url in group})
-        if different >= _MANY_PAGES or (different > 1 and len(group) == documents):
-            alike += group
-    return alike

@@ -23,16 +23,11 @@ from portal_extract.store.records import MovingLine, Publication, Snapshot, Watc
 
 # The key of a text without its volatile lines is the key of the whole text, this, and a digest.
 _CUT = "~"
+_Extract = Callable[[Snapshot, bytes | None, Options], Awaitable[Packed]]
 
 
 class VolatileFilter:
-    def __init__(
-        self,
-        store: Database,
-        texts: Texts,
-        published: Mapping[str, Publication],
-        extract: Callable[[Snapshot, bytes | None, Options], Awaitable[Packed]],
-    ) -> None:
+    def __init__(self, store: Database, texts: Texts, published: Mapping[str, Publication], extract: _Extract) -> None:
         self._store, self._texts, self._published, self._extract = store, texts, published, extract
 
     async def apply(self, visit: Visit, options: Options) -> volatile.Watch | None:

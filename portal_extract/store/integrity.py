@@ -259,7 +259,8 @@ class _Check:
 
     def _check_search_index(self) -> None:
         try:
-            faithful = search_index.is_faithful(self._store, self._progress)
+            with self._store.temporary_tables():
+                faithful = search_index.is_faithful(self._store, self._progress)
         except sqlite3.OperationalError:  # such as a full temporary folder, which says nothing of the index
             raise
         except sqlite3.DatabaseError:

@@ -35,12 +35,10 @@ def refill(store: Database, progress: Progress = no_progress) -> None:
 
 
 def is_faithful(store: Database, progress: Progress) -> bool:
-    """Index the stored texts afresh, and compare every place of every word. Call it inside `reading()`."""
-    with store.temporary_tables():  # they end with the transaction
-        return _matches_a_fresh_index(store, progress)
+    """Index the stored texts afresh, and compare every place of every word.
 
-
-def _matches_a_fresh_index(store: Database, progress: Progress) -> bool:
+    Call it inside `reading()` and `temporary_tables()`. Its tables end with the transaction.
+    """
     execute = store.connection.execute
     definition = store.value("SELECT sql FROM sqlite_master WHERE name = 'search'")
     execute(definition.replace(" search ", " temp.expected ", 1))

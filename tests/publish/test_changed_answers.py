@@ -6,6 +6,7 @@ import pytest
 
 from portal_extract import Store
 from portal_extract.errors import refusal
+from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem, Sheet
 from portal_extract.publish import lost_stylesheets
 from portal_extract.publish.report import RunReport, outcome_of
@@ -20,6 +21,7 @@ from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.publish.test_volatile import nights
 from tests.support.files import pdf
 from tests.support.portal import css, page
+from tests.support.workers import run_here
 
 OPEN = "<html><body><div><p>Thirty days"
 
@@ -114,6 +116,7 @@ def test_a_page_with_only_new_tokens_is_read_again_under_a_new_sheet_or_rule(por
 def test_a_reading_that_ran_out_of_time_is_tried_again_on_the_same_bytes(portal, monkeypatch):
     serve(portal, {"/a.pdf": 404})
     with monkeypatch.context() as patch:
+        patch.setattr(WorkerPool, "submit", run_here)
         patch.setattr(packing, "extract_and_pack", Mock(side_effect=refusal(Reason.TIMEOUT, "no progress")))
         assert cases(portal, serve(portal, {"/a.pdf": pdf("Fees")}))["/a.pdf"] == "timeout"
     assert (portal.crawl().cases, set(portal.documents())) == ([], {"/", "/a.pdf"})
