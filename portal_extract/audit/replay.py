@@ -143,7 +143,7 @@ class _Replayer:
         result = Replay(passed_over=len(published.keys() & {page.url for page in chosen} - {p.url for p in pages}))
 
         def on_examined(page: Page, visit: Visit) -> None:
-            if change := self._compare(store, examiner, page, visit):
+            if change := self._compare(store, page, visit):
                 result.changes.append(change)
             record(visit)
             result.replayed += 1
@@ -166,7 +166,7 @@ class _Replayer:
         before = kept or rule_for(self._config_before, page.url, page.marks).access_level
         return before or default_label(self._config_before), named or kept or default_label(self.config)
 
-    def _compare(self, store: Database, examiner: ExtractionService, page: Page, visit: Visit) -> Replayed | None:
+    def _compare(self, store: Database, page: Page, visit: Visit) -> Replayed | None:
         reason, message = (visit.problem.reason, visit.problem.message) if visit.problem else (None, None)
         old = store.extraction(page.extraction) if page.extraction and not page.reason else None
         new = visit.packed.record if visit.packed and not reason else None
@@ -174,9 +174,9 @@ class _Replayer:
         if old and new and visit.packed:
             change.notes = _differences(access_level=self._labels(page, visit))
             if old.content != new.content:
-                _describe(change, store.content(old), examiner.content(visit.packed), page.media_type or "")
+                _describe(change, store.content(old), store.content(visit.packed), page.media_type or "")
         elif new and visit.packed:
-            change.notes = [f"it reads {quoted(plain_text(examiner.content(visit.packed).elements))}"]
+            change.notes = [f"it reads {quoted(plain_text(store.content(visit.packed).elements))}"]
         return change if page.reason != reason or change.notes or change.sections else None
 
 

@@ -1,6 +1,6 @@
 """Answers that are cut, restyled or read again: no fault is published, and no amendment is held back."""
 
-from unittest.mock import Mock
+from concurrent.futures import Future
 
 import pytest
 
@@ -21,7 +21,6 @@ from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.publish.test_volatile import nights
 from tests.support.files import pdf
 from tests.support.portal import css, page
-from tests.support.workers import run_here
 
 OPEN = "<html><body><div><p>Thirty days"
 
@@ -115,9 +114,14 @@ def test_a_page_with_only_new_tokens_is_read_again_under_a_new_sheet_or_rule(por
 
 def test_a_reading_that_ran_out_of_time_is_tried_again_on_the_same_bytes(portal, monkeypatch):
     serve(portal, {"/a.pdf": 404})
+    submit, timed_out = WorkerPool.submit, Future()
+    timed_out.set_exception(refusal(Reason.TIMEOUT, "no progress"))
+
+    def time_out(pool, function, *arguments, **limits):
+        return timed_out if function is packing.extract_and_pack else submit(pool, function, *arguments, **limits)
+
     with monkeypatch.context() as patch:
-        patch.setattr(WorkerPool, "submit", run_here)
-        patch.setattr(packing, "extract_and_pack", Mock(side_effect=refusal(Reason.TIMEOUT, "no progress")))
+        patch.setattr(WorkerPool, "submit", time_out)
         assert cases(portal, serve(portal, {"/a.pdf": pdf("Fees")}))["/a.pdf"] == "timeout"
     assert (portal.crawl().cases, set(portal.documents())) == ([], {"/", "/a.pdf"})
 
