@@ -8,8 +8,9 @@ from portal_extract.reasons import Obsolete, Reason, Status
 
 ElementType = Literal["Title", "NarrativeText", "ListItem", "Table", "CodeSnippet", "Footnote", "Gap"]
 RemovalKind = Literal["hidden", "furniture", "rule", "struck", "ornament", "teaser", "volatile"]
-# Prose outside the main, in furniture, or dropped by a rule; a few words in either of the first two; an unread picture.
-PassageKind = Literal["outside", "aside", "rule", "label", "picture"]
+# Text outside the main, in furniture, or dropped by a rule; in either of the first two, a few words with no figure or
+# with one; an unread picture.
+PassageKind = Literal["outside", "aside", "rule", "label", "figure", "picture"]
 # Left, top, right, bottom, in points from the top left corner of the page as displayed.
 Box = tuple[float, float, float, float]
 Positive = Annotated[int, Meta(gt=0)]
@@ -94,7 +95,7 @@ class Removal(Struct, gc=False):
 
 
 class Passage(Struct, frozen=True, gc=False):
-    """Prose that a page shows and does not deliver."""
+    """Text that a page shows and does not deliver."""
 
     kind: PassageKind
     where: str  # a selector: the rule's own, if a rule drops it

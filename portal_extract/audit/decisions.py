@@ -7,6 +7,7 @@ from typing import Literal
 
 from portal_extract.audit.arguments import find_url, recorded_config, stored_url
 from portal_extract.audit.hints import page_hints
+from portal_extract.audit.own_text import OwnText
 from portal_extract.audit.replay import examine_again, is_replayable, refuse_unsettled
 from portal_extract.errors import UsageError
 from portal_extract.publish.extraction_service import ExtractionService
@@ -36,7 +37,7 @@ def dismiss(store: Queries, given: str, note: str, sha256: str | None, shown: st
     with write_lock(store.folder), Writer(store.folder) as writer:
         url = _url_of(store, given)
         cases = [case for case in store.open_cases() if case.url == url]
-        cases = cases or [hint for hint in page_hints(store, store.profiles()).cases if hint.url == url]
+        cases = cases or [hint for hint in page_hints(store, store.profiles(), OwnText(store)) if hint.url == url]
         if not cases and (earlier := _dismissals_of(store, url)):
             return max(earlier.values())  # as after a double click
         if not cases:

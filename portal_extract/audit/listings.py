@@ -1,86 +1,97 @@
-"""Delivered pages that look like listings. They say something of their own, so only a person may leave them out."""
+"""Delivered pages that lead to other documents and say next to nothing else. Only a person may leave them out."""
 
-from collections import Counter
-from statistics import median
+from collections.abc import Collection, Iterator
 
+from portal_extract.audit.own_text import MOST_READ, OwnText
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.publish.listings import ENTRIES_ON_A_PAGE, LONGEST_ENTRY
-from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import flat, lines_of
-from portal_extract.readers.html.links.page_content import MIN_ENTRIES, MIN_SENTENCE_WORDS, is_sentence
+from portal_extract.readers.html.links.page_content import MIN_ENTRIES, MIN_SENTENCE_WORDS, is_sentence, without_details
 from portal_extract.readers.html.links.page_kinds import RULE_WORDS
+from portal_extract.reasons import Reason
 from portal_extract.store.records import Page
-from portal_extract.text.fingerprint import tokens
 from portal_extract.text.openers import is_article_heading
 from portal_extract.text.sentences import ends_sentence
-from portal_extract.utils import urls
 
-_MOST_READ = 200  # pages, in one review
-_LONGEST_INTRODUCTION = 40  # words before the first entry
-_LEAST_LABEL_SHARE = 0.4  # of a line, for its link to be what the line is about
-_SPREAD = 2  # times the usual entry, with `_PAGER` words more: a longer one is the page's own text
-_PAGER = 15
-_MOST_SENTENCES, _LEAST_LINKED = 0.05, 0.8  # of the lines and the words of an index
+_MOST_SENTENCES = 0.05  # of the lines of a long index
+_MOST_OWN = 0.2  # of a listing's words, in labels that no document has
+_LONGEST_HEADING = 10  # words
+_LONGEST_LABEL = 30  # words
 
 
-def probable_listings(stored: StoredPages, delivered: list[str]) -> list[str]:
-    """Those that no rule has decided on. A start page is none, since it has the site's own words too."""
-    texts, everything = Texts(stored.store, stored.config.limits), stored.store.pages()
-    starts = {everything[url].target or url for url in stored.config.start_urls if url in everything}
-    words_per_link, indexes = {}, set()
-    for page in (stored.pages[url] for url in delivered if url in stored.pages and url not in starts):
-        if page.has_text and page.extraction and not stored.rule_that_sets("index", page.url):
-            links = min(len(everything.keys() & stored.store.navigation(page).links), ENTRIES_ON_A_PAGE)
-            words_per_link[page.url] = (texts.extraction(page.extraction).words or 0) / (links or 1)
-            if links == ENTRIES_ON_A_PAGE and _is_index(page, texts):
-                indexes.add(page.url)
-    likely = sorted(
-        (url for url, words in words_per_link.items() if words <= LONGEST_ENTRY), key=words_per_link.__getitem__
-    )
-    listed = {url: page for url, page in everything.items() if url not in starts}  # "Back to the start" is no entry
-    return sorted(indexes | {url for url in likely[:_MOST_READ] if _is_all_entries(stored.pages[url], listed, texts)})
+def probable_listings(stored: StoredPages, own: OwnText) -> dict[str, list[str]]:
+    """Those that no rule has decided on, each with the labels that would go with it. A start page is none."""
+    starts = set(map(own.end_of, stored.config.start_urls))
+    pages = (page for url, page in stored.pages.items() if url in own.delivered and page.has_text and url not in starts)
+    density = {page.url: _words_per_link(page, stored, own) for page in pages}
+    likely = [url for url in density if density[url] <= LONGEST_ENTRY and not stored.rule_that_sets("index", url)]
+    likely = sorted(likely, key=density.__getitem__)[:MOST_READ]
+    found = {url for url in likely if _own_labels(own.pages[url], own, starts) is not None}
+    # One of these vouches for no other, or two that quote each other would both go.
+    labels = {url: _own_labels(own.pages[url], own, starts | found) for url in sorted(found)}
+    return {url: each for url, each in labels.items() if each is not None}
 
 
-def _is_index(page: Page, texts: Texts) -> bool:
-    """Whether it is a long list of links to the site's pages, with few words and no sentence beside them."""
-    assert page.snapshot and page.extraction
-    lines = [line.text for line in lines_of(texts.content(page.extraction))]
-    sentences = [line for line in lines if ends_sentence(line)]
-    if len(sentences) > _MOST_SENTENCES * len(lines):  # this spares most pages a second parse
-        return False
-    site = f"{urls.origin(page.url)}/"
-    anchors = texts.anchors(page.snapshot, page.extraction)
-    own = [each for each in anchors if each.is_in_content and each.target.startswith(site) and each.target != page.url]
-    if any(map(is_sentence, set(sentences) - {each.text for each in own})):
-        return False
-    said = Counter(tokens(" ".join(lines)))
-    linked = (said & Counter(tokens(" ".join(each.text for each in own)))).total()
-    return len({each.target for each in own}) >= ENTRIES_ON_A_PAGE and linked >= _LEAST_LINKED * said.total()
+def _words_per_link(page: Page, stored: StoredPages, own: OwnText) -> float:
+    """This spares most pages a second parse. A long page counts all its links only if it has few sentences."""
+    words, links = own.texts.extraction(page.extraction or 0).words or 0, len(stored.store.navigation(page).links) or 1
+    if links > ENTRIES_ON_A_PAGE and LONGEST_ENTRY * ENTRIES_ON_A_PAGE < words <= LONGEST_ENTRY * links:
+        lines = lines_of(own.texts.content(page.extraction or 0))
+        links = links if sum(ends_sentence(line.text) for line in lines) <= _MOST_SENTENCES * len(lines) else 1
+    return words / links
 
 
-def _is_all_entries(page: Page, pages: dict[str, Page], texts: Texts) -> bool:
-    """Whether its text is a series of the names of other documents, each with about as many words under it."""
-    assert page.snapshot and page.extraction
-    names: dict[str, str] = {}  # the document that each label or title stands for
-    for anchor in texts.anchors(page.snapshot, page.extraction):
-        target = pages.get(anchor.target)
-        target = pages.get(target.target, target) if target and target.target else target
-        if anchor.is_in_content and target and target.url != page.url and target.extraction:
-            title = texts.extraction(target.extraction).title or ""
-            names |= dict.fromkeys(filter(None, (flat(anchor.text), flat(title))), target.url)
-    introduction = under = list[str]()
-    entries: dict[str, list[str]] = {}  # the words under each name
-    is_in_section = False  # under a heading that names no document
-    for line in lines_of(texts.content(page.extraction)):
-        text = flat(line.text)
-        if name := next((each for each in names if each in text and len(each) >= _LEAST_LABEL_SHARE * len(text)), None):
-            under, is_in_section = entries.setdefault(names[name], []), False
-        elif is_article_heading(line.text) or (is_in_section and len(text.split()) >= MIN_SENTENCE_WORDS):
-            return False
+def _own_labels(page: Page, own: OwnText, spared: Collection[str]) -> list[str] | None:
+    """The lines with words that no document but the `spared` has. None unless it is a listing, and these are few."""
+    text = own.texts.extraction(page.extraction or 0)
+    sources = [url for url in own.sources(page) if url not in spared]
+    # The label of a link to another site, or to nothing, is the page's own text.
+    links = {flat(label): end for label, end in own.targets(page) if _is_page_of_site(end, own)}
+    entries, labels, own_words, quoted = set[str](), list[str](), set[str](), list[str]()
+    for number, line in enumerate(lines_of(own.texts.content(page.extraction or 0))):
+        if _is_on_most(flat(line.text), sources, own):  # such as a menu in the main
+            continue
+        pieces = list(_split_at_labels(flat(line.text), links))
+        entries.update(links[each] for each in pieces if each in links and links[each] in sources)
+        unlinked = [each for each in pieces if each not in links]
+        quoted += [each for each in unlinked if is_sentence(each)]
+        left = own.not_held(line.text, sources) if unlinked else []
+        left = own.not_held("|".join(unlinked), sources) if left and unlinked != pieces else left
+        words = [word for each in left for word in without_details(each)]
+        is_heading = number == 0 and line.type == "Title"
+        if is_article_heading(line.text) or not _is_label(words, is_heading=is_heading):
+            return None
+        labels += [line.text] if left else []
+        own_words.update(() if is_heading else words)
+    # A document that a listing quotes in full has all its sentences in that one page.
+    is_quoted = bool(quoted) and any(all(map(own.said(url).holds, quoted)) for url in sources)
+    says_more = text.gaps or len(own_words) > _MOST_OWN * (text.words or 0)
+    return None if len(entries) < MIN_ENTRIES or is_quoted or says_more else labels
+
+
+def _is_page_of_site(url: str, own: OwnText) -> bool:
+    return url in own.documents or (url in own.pages and own.pages[url].logged == Reason.NOT_INDEXED)
+
+
+def _is_on_most(line: str, sources: list[str], own: OwnText) -> bool:
+    sample = sources[:ENTRIES_ON_A_PAGE]
+    return sum(line in own.said(url).lines for url in sample) > max(1, len(sample) / 2)
+
+
+def _is_label(words: list[str], *, is_heading: bool) -> bool:
+    """With a figure, such as a fee or a telephone number, a few words are a fact."""
+    is_short = len(words) < MIN_SENTENCE_WORDS and all(map(str.isalpha, words))
+    return RULE_WORDS.isdisjoint(words) and (is_short or (is_heading and len(words) <= _LONGEST_HEADING))
+
+
+def _split_at_labels(text: str, labels: Collection[str]) -> Iterator[str]:
+    """The labels of links in a flat text, and what stands between them."""
+    words, start, place = text.split(), 0, 0
+    while place < len(words):
+        ends = range(min(place + _LONGEST_LABEL, len(words)), place, -1)
+        if end := next((end for end in ends if " ".join(words[place:end]) in labels), None):
+            yield from filter(None, (" ".join(words[start:place]), " ".join(words[place:end])))
+            start = place = end
         else:
-            under += text.split()
-            is_in_section |= bool(entries) and line.type == "Title"
-    if len(entries) < MIN_ENTRIES or len(introduction) > _LONGEST_INTRODUCTION or RULE_WORDS & {*introduction}:
-        return False
-    usual, longest = median(sizes := [len(words) for words in entries.values()]), max(sizes)
-    return usual >= MIN_SENTENCE_WORDS and longest <= min(LONGEST_ENTRY, _SPREAD * usual + _PAGER)
+            place += 1
+    yield from filter(None, [" ".join(words[start:])])

@@ -6,6 +6,7 @@ Each is tried on every page that it will match, and its patterns spare all the o
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -27,6 +28,7 @@ from portal_extract.reasons import Reason
 _MOST_PAGES, _MOST_BYTES = 1000, 25 * MEGABYTE
 _FIRST_BYTES = 2 * MEGABYTE
 _ENOUGH_TO_COMPARE = 20  # pages, to see what a site repeats
+_MOST_LISTINGS = 5  # that are read to see what stands around every page
 _MOST_PATTERNS = 2  # for one template, before a `when` is tried
 _STEM = re.compile(r"[^?]*/[^\W_]+[-_](?=[^/]*$)")  # of /index-a.html and /index-b.html
 
@@ -59,8 +61,13 @@ class PageRules:
                 found[url] = page
         return found
 
-    def sample_of_site(self) -> Site:
-        return Site(list(self._read(spread(list(self._stored.pages), _ENOUGH_TO_COMPARE), keeps_drops=False).values()))
+    @cached_property
+    def _hubs(self) -> list[BlockPage]:
+        """The start pages and some listings."""
+        stored, pages = self._stored, self._stored.store.pages()
+        starts = [pages[url].target or url for url in stored.config.start_urls if url in pages]
+        listings = [url for url, page in stored.pages.items() if page.logged == Reason.NOT_INDEXED]
+        return list(self._read([*starts, *spread(listings, _MOST_LISTINGS)], keeps_drops=False).values())
 
     def mains(
         self, addresses: Sequence[str], *, among: str | None = None, lost: Collection[str] = ()
@@ -74,7 +81,8 @@ class PageRules:
         pages = self._read(addresses, keeps_drops=bool(inherited))
         nearest = under(common_folder(addresses), others) or others
         siblings = self._read(spread(nearest, _ENOUGH_TO_COMPARE)) if len(pages) < _MOST_PAGES // 10 else {}
-        site, url_of = Site([*pages.values(), *siblings.values()], lost), {page: url for url, page in pages.items()}
+        site = Site([*pages.values(), *siblings.values()], lost, self._hubs)
+        url_of = {page: url for url, page in pages.items()}
         guess = guess_content(next(iter(pages.values()))) if pages and not (lost or among) else None
         if not (found := templates(list(pages.values()), site, among, [guess.main] if guess else [])):
             return None
@@ -126,7 +134,7 @@ class PageRules:
         """For delivered pages: the selectors of what else they should drop, and the number of pages tried."""
         for room in (_FIRST_BYTES, _MOST_BYTES):  # most calls find nothing, and end early
             pages = list(self._read(addresses, room=room).values())
-            found = drops_within(pages, None, Site(pages))
+            found = drops_within(pages, None, Site(pages, hubs=self._hubs))
             if not found or len(pages) == len(addresses):
                 break
         return found, len(pages)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from portal_extract.audit.arguments import find_url, recorded_config, stored_url
 from portal_extract.audit.hints import page_hints
 from portal_extract.audit.listings import probable_listings
+from portal_extract.audit.own_text import OwnText
 from portal_extract.audit.patterns import split_by_folder
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.suggestions import Advisor, Suggestion
@@ -20,12 +21,12 @@ from portal_extract.store.queries import Queries
 from portal_extract.store.records import Case
 from portal_extract.utils import urls
 
-_HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES)
+_HINTS = (Reason.MUCH_HIDDEN, Reason.UNIQUE_ASIDE, Reason.VOLATILE_LINES, Reason.NOT_INDEXED)
 LOSSES = (Reason.LOST_PROSE, Reason.UNIQUE_ASIDE)
 _SETTLED_BY_SELECTORS = {*NEED_A_MAIN, *_HINTS, *LOSSES, Reason.VISIBILITY_UNKNOWN, Reason.EXPECTATION_FAILED}
 _SEARCHES = 8  # for a selector, in one call
 _BOILERPLATE_SEARCHES = 2
-_QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those pages
+_QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those pages unless one is asked for
 
 
 class Group(Struct):
@@ -34,7 +35,7 @@ class Group(Struct):
     pattern: str
     advice: str
     cases: list[Case]
-    hint: bool  # its pages are delivered, and merely worth a look
+    hint: bool  # its pages are merely worth a look
     suggestion: Suggestion | None = None
     awaits_replay: bool = False  # the config has new selectors for its pages
 
@@ -42,10 +43,10 @@ class Group(Struct):
 def review(store: Queries, config: Config, given: str | None, *, suggest: bool) -> list[Group]:
     """The largest group first, and hints last. A glob narrows the cases; a URL gives the groups that hold it."""
     with store.reading():
-        profiles, cases = store.profiles(), store.open_cases()
-        hints = page_hints(store, profiles)
-    stored, cases = StoredPages(store, config), cases + hints.cases
-    advisor, delivered = Advisor(stored, hints.lost), [profile.url for profile in profiles]
+        profiles, own = store.profiles(), OwnText(store)
+        cases = store.open_cases() + page_hints(store, profiles, own)
+    stored = StoredPages(store, config)
+    advisor, delivered = Advisor(stored, own), [profile.url for profile in profiles]
     url = given and find_url(store, given)
     if given and not url:
         if "*" not in given and not store.case(given):
@@ -56,7 +57,12 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
     _note_new_rules(groups, StoredPages(store, recorded_config(store)), stored)
     if suggest:
         _add_suggestions([group for group in groups if not group.awaits_replay], advisor)
-        groups += () if given else [*_boilerplate(delivered, advisor, stored), *_listings(delivered, advisor, stored)]
+        for group in (group for group in groups if group.reason in (*LOSSES, Reason.NOT_INDEXED)):
+            group.cases = [
+                _with_lost_text(case, own, in_full=case.url == url) if n < _QUOTED_PAGES or case.url == url else case
+                for n, case in enumerate(group.cases)
+            ]
+        groups += () if given else [*_boilerplate(delivered, advisor, stored), *_listings(own, advisor, stored)]
     return groups
 
 
@@ -93,14 +99,14 @@ def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
             group.advice = "For a selector, run `portal-extract review` with this group's pattern."
         else:
             group.suggestion = advisor.suggest(group.cases)
-        if group.reason in LOSSES:
-            group.cases[:_QUOTED_PAGES] = [_with_lost_text(case, advisor) for case in group.cases[:_QUOTED_PAGES]]
 
 
-def _with_lost_text(case: Case, advisor: Advisor) -> Case:
-    longest = sorted(advisor.lost_passages(case.url), key=lambda passage: -len(passage.text))[:_QUOTED_PASSAGES]
+def _with_lost_text(case: Case, own: OwnText, *, in_full: bool) -> Case:
+    lost = own.of_left_out_pages[case.url] if case.reason == Reason.NOT_INDEXED else own.of(case.url)
+    shown = lost if in_full else sorted(lost, key=lambda passage: -len(passage.text))[:_QUOTED_PASSAGES]
+    more = [f"`review` with its URL shows {len(lost) - len(shown):,} more"] if len(shown) < len(lost) else []
     return replace(
-        case, message="; ".join([case.message, *(f"`{each.where}`: {quoted(each.text)}" for each in longest)])
+        case, message="; ".join([case.message, *(f"`{each.where}`: {quoted(each.text)}" for each in shown), *more])
     )
 
 
@@ -115,11 +121,14 @@ def _boilerplate(delivered: list[str], advisor: Advisor, stored: StoredPages) ->
             yield Group(None, "boilerplate", stored.glob(alike), advice, [], True, suggestion)
 
 
-def _listings(delivered: list[str], advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
-    if found := probable_listings(stored, delivered):
-        advice = "These only name and sum up other documents. If no one should find them, leave them out."
-        named = ", ".join(stored.glob([url]) for url in found[:_QUOTED_PAGES])
+def _listings(own: OwnText, advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
+    if found := probable_listings(stored, own):
+        advice = "These only name and quote other documents. If no one should find them, leave them out."
+        addresses, labels = list(found), dict.fromkeys(label for each in found.values() for label in each)
+        named = ", ".join(stored.glob([url]) for url in addresses[:_QUOTED_PAGES])
         note = f"Their links are still followed. {len(found):,} in all: {named}."
-        yield Group(
-            None, "listings", stored.glob(found), advice, [], True, advisor.for_only(found, Rule(index=False), note)
-        )
+        if labels:
+            more = f", and {len(labels) - _QUOTED_PAGES:,} more" if len(labels) > _QUOTED_PAGES else ""
+            note += f" These labels would go with them: {', '.join(map(quoted, [*labels][:_QUOTED_PAGES]))}{more}."
+        suggestion = advisor.for_only(addresses, Rule(index=False), note)
+        yield Group(None, "listings", stored.glob(addresses), advice, [], True, suggestion)

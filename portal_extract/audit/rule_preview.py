@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from portal_extract.audit.diff import SectionDiff, section_diffs
 from portal_extract.audit.history import source_of
-from portal_extract.audit.page_rules import PageRules
+from portal_extract.audit.own_text import OwnText
 from portal_extract.audit.replay import is_replayable
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.config import Config
@@ -16,7 +16,6 @@ from portal_extract.extraction.extract import Extraction
 from portal_extract.model import Options, Passage, Problem, Source
 from portal_extract.publish.expectations import misses
 from portal_extract.readers import formats
-from portal_extract.readers.html.suggestion.weights import Site
 from portal_extract.reasons import Reason
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Page
@@ -33,7 +32,7 @@ class PageEffect(Struct):
     snapshot: int
     problem: Problem | None = None
     sections: list[SectionDiff] = []
-    lost: list[Passage] = []  # its own prose that the main or a drop would leave out
+    lost: list[Passage] = []  # its own text that would be left out
 
 
 class RulePreview:
@@ -53,8 +52,8 @@ class RulePreview:
         ]
 
     @cached_property
-    def _site(self) -> Site:
-        return PageRules(self._after).sample_of_site()
+    def _own(self) -> OwnText:
+        return OwnText(self._store)
 
     def effects(self, pages: list[Page], extract: Extract) -> list[PageEffect]:
         """`extract` reads several pages, so that the caller can choose the processes that do it."""
@@ -71,8 +70,7 @@ class RulePreview:
         if not problem and (missed := "; ".join(misses(expected, reading.content.elements))):
             problem = Problem(Reason.EXPECTATION_FAILED, missed)
         result = PageEffect(page.url, "same", page.snapshot or 0, problem)
-        unread = (each for each in reading.left_out if each.kind in ("outside", "rule") and not problem)
-        result.lost = [each for each in unread if self._site.is_rare_wording(each.text)]
+        result.lost = self._own.among(page.url, (p for p in reading.left_out if p.kind != "picture" and not problem))
         if page.reason:
             is_dismissed = not is_open and store.case(page.url) is not None
             result.effect = "still_open" if problem else "undismissed" if is_dismissed else "delivered"

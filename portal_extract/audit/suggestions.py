@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from portal_extract.audit.own_text import MOST_READ, OwnText
 from portal_extract.audit.patterns import spread
 from portal_extract.audit.stored_pages import StoredPages
 from portal_extract.audit.words import quoted
 from portal_extract.config.editing import Place, toml_line
 from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
-from portal_extract.publish.lost_prose import passages_of
+from portal_extract.publish.lost_prose import own_passages
+from portal_extract.readers.html.left_out import is_prose
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
-from portal_extract.store.packing import LeftOut
 from portal_extract.store.records import Case
 from portal_extract.text.fingerprint import fingerprint
 from portal_extract.utils import urls
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from portal_extract.audit.page_rules import PageRules
 
 _FEW = 5  # so many pages may get a rule each
-_MOST_READ_AGAIN = 200  # pages of one group
 _SOME = 0.2  # of the pages of a rule: if no more lose prose, they get rules of their own
 _MOST_GAINED = 3  # words that a wider main may add for each lost one, if the loss is only a hint
 _NAMED_SELECTORS = re.compile("`([^`]+)` (?:is hidden|would be dropped)")
@@ -73,9 +73,13 @@ def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
 
 
 class Advisor:
-    def __init__(self, stored: StoredPages, lost: Mapping[str, list[LeftOut]]) -> None:
-        self._stored, self._config, self._lost = stored, stored.config, lost
-        self._passages: dict[str, list[Passage]] = {}
+    def __init__(self, stored: StoredPages, own: OwnText) -> None:
+        self._stored, self._config, self._own, self._lost = (
+            stored,
+            stored.config,
+            own,
+            own_passages(own.pages.values(), own.texts.extraction),
+        )
         self.changed: set[str] = set()  # the delivered pages that a suggestion would read differently
 
     @cached_property
@@ -84,15 +88,10 @@ class Advisor:
 
         return PageRules(self._stored)
 
-    def lost_passages(self, url: str) -> list[Passage]:
+    def _lost_passages(self, url: str) -> list[Passage]:
+        """Those that a rule should bring in. A label, or a line that pages share but for a date, is only shown."""
         keys = {each.key for each in self._lost.get(url, ())}
-        return [each for each in self._left_out(url) if fingerprint(each.text) in keys]
-
-    def _left_out(self, url: str) -> list[Passage]:
-        if url not in self._passages and url in self._stored.pages:
-            snapshot, options = self._stored.pages[url].snapshot or 0, self._stored.options(url)
-            self._passages[url] = passages_of(self._stored.store, snapshot, options)
-        return self._passages.get(url, [])
+        return [each for each in self._own.of(url) if is_prose(each.text) and fingerprint(each.text) in keys]
 
     def suggest(self, cases: list[Case]) -> Suggestion | None:
         addresses = [case.url for case in cases]
@@ -107,6 +106,8 @@ class Advisor:
             case Reason.EXCEPTION_IN_ASIDE | Reason.VISIBILITY_UNKNOWN:
                 note = "Look at the page in a browser first. If that text is no part of it, write drop for keep."
                 return self._keep({case.url: _NAMED_SELECTORS.findall(case.message) for case in cases}, note)
+            case Reason.NOT_INDEXED:
+                return self._index(addresses)
             case Reason.UNLINKED:
                 exclude = _merged(self._config.exclude, (self._stored.glob([url]) for url in addresses))
                 return _top_line("exclude", exclude, "This takes them out of the export.")
@@ -119,8 +120,17 @@ class Advisor:
     def for_only(self, addresses: list[str], keys: Rule, note: str) -> Suggestion:
         return _offer(self.page_rules.for_only(addresses, keys), note)
 
+    def _index(self, addresses: list[str]) -> Suggestion | None:
+        """For the pages that lose prose. While their documents wait for a main, nothing can vouch for an excerpt."""
+        lost = self._own.of_left_out_pages
+        losing = [url for url in addresses if any(is_prose(each.text) for each in lost[url])]
+        if not losing or any(page.reason in NEED_A_MAIN for page in self._stored.pages.values()):
+            return None
+        rules = [Rule(match=self._stored.glob([url]), index=True) for url in losing]
+        return _offer(rules, "This delivers those that lose prose.")
+
     def _stylesheet_origins(self, cases: list[Case]) -> Suggestion | None:
-        snapshots = [self._stored.store.snapshot(c.snapshot) for c in spread(cases, _MOST_READ_AGAIN) if c.snapshot]
+        snapshots = [self._stored.store.snapshot(c.snapshot) for c in spread(cases, MOST_READ) if c.snapshot]
         sheets = [sheet for snapshot in snapshots for sheet in snapshot.sheets.values() if sheet.problem]
         origins = {urls.origin(sheet.url) for sheet in sheets if sheet.url.startswith(("http://", "https://"))}
         if not (unlisted := sorted(origins - self._stored.origins - set(self._config.stylesheet_origins))):
@@ -157,9 +167,9 @@ class Advisor:
     def _fewer_drops(self, addresses: list[str]) -> Suggestion | None:
         """Takes the selectors that drop a page's own prose out of one rule."""
         harmful: defaultdict[Rule, set[str]] = defaultdict(set)
-        for url in spread(self._losing(addresses, "rule"), _MOST_READ_AGAIN):
+        for url in spread(self._losing(addresses, "rule"), MOST_READ):
             if rule := self._stored.rule_that_sets("drop", url):
-                harmful[rule] |= {each.where for each in self.lost_passages(url)} & set(rule.drop or ())
+                harmful[rule] |= {each.where for each in self._lost_passages(url)} & set(rule.drop or ())
         if (rule := next(filter(harmful.get, harmful), None)) is None:
             return None
         self.changed.update(url for url in self._stored.pages if self._stored.rule_that_sets("drop", url) == rule)
@@ -191,15 +201,15 @@ class Advisor:
         )
 
     def _keep_asides(self, addresses: list[str]) -> Suggestion | None:
-        read = spread(self._losing(addresses, "aside"), _MOST_READ_AGAIN)
+        read = spread(self._losing(addresses, "aside"), MOST_READ)
         return self._keep({url: self._own_asides(url) for url in read}, "This would deliver that text.")
 
     def _own_asides(self, url: str) -> list[str]:
         """Those that are mostly its own. The site's footer is not, although one of its lines may be."""
-        own, balance = self.lost_passages(url), Counter[str]()
-        for each in self._left_out(url):
+        own, balance = self._lost_passages(url), Counter[str]()
+        for each in self._own.left_out(url):
             balance[each.where] += len(each.text) if each in own else -len(each.text)
-        footers = {each.where for each in self._left_out(url) if "©" in each.text}
+        footers = {each.where for each in self._own.left_out(url) if "©" in each.text}
         asides = (each.where for each in own if each.kind == "aside")
         return [where for where in asides if balance[where] >= 0 and where not in footers]
 

@@ -46,8 +46,8 @@ def preview(config: Config, pages: int) -> Iterator[str]:
         yield from _table(name, groups[name], run.report.outcomes if name == _GROUPS[2] else {})
     if losing:
         yield (
-            f"Warning: {len(losing):,} of them would lose prose that no other page repeats, such as "
-            f"{_path(losing[0])}. After a crawl, `portal-extract review` shows it and suggests a better rule."
+            f"Warning: {len(losing):,} of them would lose text that no other page repeats, such as "
+            f"{_path(losing[0])}. After a crawl, `portal-extract review` shows it."
         )
     if left_out := (+causes).most_common():
         yield f"{_GROUPS[-1]}: {', '.join(f'{count:,} {cause}' for cause, count in left_out)}"

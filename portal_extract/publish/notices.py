@@ -65,9 +65,9 @@ class Notices:
         return Problem(earlier.reason, earlier.message) if earlier and margins and margins.reported else None
 
     def _passages(self, extraction: int | None) -> list[LeftOut]:
-        """What a rule drops was left out on purpose."""
+        """What a rule drops was left out on purpose. A few words with a figure are mostly a counter."""
         found = self._parsed(self._run.texts.extraction(extraction).asides)
-        return [each for each in found if each.kind != "rule"]
+        return [each for each in found if each.kind not in ("rule", "figure")]
 
     def _read(self, page: Page, snapshot: int | None) -> list[Passage]:
         """The store has only the hashes of passages."""

@@ -48,7 +48,7 @@ def test_only_visible_prose_that_is_a_pages_own_counts_as_lost(portal, cli):
     for number, topic in enumerate(TOPICS):
         beside = (
             f"<div><a href=/>Home</a> › All that staff must know of {topic}</div>"
-            f"<p>Last changed on {number + 1} May 2026</p>"
+            f"<p>Last changed on {number % 2 + 1} May 2026</p>"
             f"<p hidden>{LEAD.format(topic)}</p><p><a href=/>{LEAD.format(topic)}</a></p>"
         )
         portal[f"/{topic}"] = f"{beside}<main><h1>All that staff must know of {topic}</h1>{clauses(topic)}</main>"
@@ -69,15 +69,59 @@ def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
 
 
 @pytest.mark.parametrize(
-    ("end", "is_shown"), [(".", True), ("…", False), (".<header><time>May</time></header>", False)]
+    ("remark", "is_shown"),
+    [
+        ("Night staff may use {} freely.", True),
+        ("Night staff may use {} free…", True),
+        ("Requests about {} go to the office, which answers within two…", True),
+        ("Requests about {} go to the office, which answ…", False),
+    ],
 )
-def test_a_dropped_remark_under_a_linked_title_is_shown_and_an_excerpt_is_not(portal, cli, end, is_shown):
-    for topic in TOPICS:
-        box = f"<div class=box><h3><a href=/>Contents</a></h3><p>Night staff may use {topic} freely{end}</p></div>"
+def test_under_a_drop_only_what_its_page_holds_is_an_excerpt(portal, cli, remark, is_shown):
+    for topic, other in zip(TOPICS, TOPICS[1:] + TOPICS[:1], strict=True):
+        box = f"<div class=box><h3><a href=/{other}>On {other}</a></h3><p>{remark.format(other)}</p></div>"
         portal[f"/{topic}"] = page(clauses(topic) + box)
     portal["/"] = page("Contents", *portal.pages)
     crawl_with(portal, '[[rule]]\ndrop = ["div.box"]\n')
-    assert ("Night staff may use keys" in cli("review", "--all").out) == is_shown
+    assert (remark.format("keys") in cli("review", "--all").out) == is_shown
+
+
+def test_each_unique_text_is_delivered_or_shown_whatever_its_form_and_place(portal, cli):
+    texts = ["Void", "Fee 50", "1475", "It binds from 3 May 2026.", "Nurses pay less…"]
+    places = [
+        "<div>{}</div><main>{}</main>",
+        "<main><div class=box><a href=/>Home</a> {}</div>{}</main>",
+        "<main><aside>{}</aside>{}</main>",
+        "<main><aside>{} <b class=kept>Note</b></aside>{}</main>",
+        "<footer><form><label>{}<input></label></form></footer><main>{}</main>",
+        "<div>" + "<p>Open daily" * 600 + "<p>{}</div><main>{}</main>",
+    ]
+    said = {f"/{p}-{t}": f"{text} {p}" if t else f"{text}{'s' * p}" for p in range(6) for t, text in enumerate(texts)}
+    for path, text in said.items():
+        portal[path] = places[int(path[1])].format(text, clauses("x" * (int(path[1]) + 1) + "y" * int(path[3])))
+    portal["/form"] = page("<h1>Contact</h1><form>" + "<label>Your badge <input></label>" * 3 + "</form>")
+    portal["/list"] = page("<p>Porter, east gate</p>" + "".join(f"<p><a href={p}>Rule</a>" for p in said))
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, '[[rule]]\ndrop = ["div.box"]\nkeep = [".kept"]\n')
+    shown = {c["url"].removeprefix(portal.origin): c["message"] for g in groups_of(cli).values() for c in g["cases"]}
+    assert [path for path, text in said.items() if text not in shown.get(path, "")] == []
+    assert "Your badge" in portal.documents()["/form"].text
+    assert "Porter, east gate" in shown["/list"]
+    assert cli("review", "--dismiss", "/list").code == 0
+    assert "Porter" not in cli("review").out
+
+
+def test_a_listing_with_excerpts_that_no_document_has_is_shown_and_can_be_delivered(portal, cli):
+    for topic in TOPICS:
+        portal[f"/{topic}"] = page(clauses(topic))
+    for path, excerpt in {"/true": "Requests about {} go to the…", "/own": "Night staff may use {} if…"}.items():
+        cards = (f"<article><h2><a href=/{t}>On {t}</a></h2><p>{excerpt.format(t)}</p></article>" for t in TOPICS)
+        portal[path] = page("".join(cards))
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    assert list(groups_of(cli)) == [("not_indexed", "/own")]
+    cli("review", "--write", "not_indexed")
+    assert "1 new, 0 changed, 0 removed" in cli("replay", "--apply").err
 
 
 def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, cli):
@@ -85,15 +129,20 @@ def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, 
     for name in names:
         portal[f"/{name}"] = page(clauses(name))
     for letter in "abc":
-        links = "".join(f"<li><a href=/{name}>{name}</a></li>" for name in names)
-        portal[f"/index-{letter}"] = page(f"<h1>Index {letter}</h1><ul>{links}<li>Form 7{letter}</ul>")
+        links = "".join(f"<li><a href=/{name}>{name}</a> {name[-4:]}</li>" for name in names)
+        portal[f"/index-{letter}"] = page(f"<h1>Index {letter}</h1><ul>{links}<li>Form {letter}ward</ul>")
+    few = "".join(f"<li><a href=/{name}>All the rules on {name}</a> un{name[-4:]}" for name in names[:3])
+    portal["/short"] = page(f"<h1>Parking</h1><ul>{few}</ul>")
+    portal["/numbers"] = page(f"<ul>{links}<li>Fire 18</ul>")
     portal["/guide"] = page(f"<p>Read these with care.</p><ul>{links}</ul>")
     cards = "".join(f"<h3><a href=/{n}>On {n}</a></h3><p>All that a newcomer asks of {n}.</p>" for n in names[:4])
     portal["/hub"] = page(f"{cards}<h2>Numbers</h2><p>Dial 18 for the fire brigade</p>")
     portal["/"] = page("Contents", *portal.pages)
     crawl_with(portal, "")
+    assert '"Form award"' in cli("review").out
     cli("review", "--write", "listings")
-    assert tomllib.loads(Path("portal.toml").read_text())["rule"] == [{"match": "/index-*", "index": False}]
+    rules = tomllib.loads(Path("portal.toml").read_text())["rule"]
+    assert rules == [{"match": match, "index": False} for match in ("/index-*", "/short")]
 
 
 def test_a_short_heading_outside_the_main_is_shown(portal, cli):
@@ -229,7 +278,7 @@ def test_the_preview_warns_of_lost_prose(portal, tmp_path, capsys):
         portal[f"/{topic}"] = f"<p>{LEAD.format(topic)}</p><main>{clauses(topic)}</main>"
     portal["/"] = page("Contents", *portal.pages)
     assert main(["init", portal.origin, "--config", str(tmp_path / "new.toml")]) == 0
-    assert "7 of them would lose prose" in capsys.readouterr().err
+    assert "7 of them would lose text" in capsys.readouterr().err
 
 
 def test_the_preview_of_a_rule_shows_the_prose_that_it_would_lose(portal):
@@ -300,11 +349,11 @@ def test_listings_are_left_out_if_they_only_quote_and_else_offered_as_one_rule(p
 
     for topic in TOPICS + [f"old-{topic}" for topic in TOPICS]:
         portal[f"/{topic}"] = page(clauses(topic))
-    portal["/quotes"] = listing(
-        "Requests about {} go to the office, which answers within ten working days.", TOPICS[:3]
-    )
+    entry = "Requests about {} go to the office, which answers within ten working days."
+    portal["/quotes"] = listing(entry, TOPICS[:3])
     for number in range(3):
-        portal[f"/list{number}"] = listing("All that a newcomer asks about {}.", TOPICS[number : number + 4])
+        portal[f"/list{number}"] = listing(entry, TOPICS[number : number + 4]) + "<p>Clerk Amal</p>"
+    portal["/own"] = listing("All that a newcomer asks about {}.", TOPICS).replace("archive", "hub")
     portal["/steps"] = page(
         "You must read these before you start." + listing("Then see to {}.", TOPICS[3:]).partition("</h1>")[2]
     )

@@ -38,7 +38,7 @@ def test_the_store_holds_what_a_reader_sees_of_each_format(demo):
     text = "\n".join(document.text for document in documents)
     assert all(words in text for words in ("مدة الإشعار 7 أيام", "Article 1 — Délai", "dans les trente", "تبصره- کتاب"))
     assert not any(words in text for words in ("60 يومًا", "quatre-vingt-dix", "پیش‌نویس", "للاستعمال الداخلي"))
-    assert {group.reason: group.suggestion.main for group in groups} == {
+    assert {group.reason: group.suggestion.main for group in groups if not group.hint} == {
         "multiple_main": "#regulation",
         "no_main": "#contenu",
     }

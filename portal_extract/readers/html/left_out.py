@@ -1,49 +1,38 @@
-"""The prose that a page shows and does not deliver. Other pages tell whether it is the site's or the page's own."""
+"""The text that a page shows and does not deliver. Other pages tell whether it is the site's or the page's own."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 
 from selectolax.lexbor import LexborNode
 
-from portal_extract.model import Passage, PassageKind, Reading
+from portal_extract.errors import DocumentError
+from portal_extract.model import Options, Passage, PassageKind, Reading, Source
 from portal_extract.readers.html.content.pictures import LARGE_PICTURE
 from portal_extract.readers.html.content.removals import WITHIN_WORDS, Drop
 from portal_extract.readers.html.dom.tree import ancestors
-from portal_extract.readers.html.links.page_content import is_cut_short
 from portal_extract.readers.html.links.pictures import picture_address
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style import roles
+from portal_extract.readers.html.widgets.opening import apply_rules
 from portal_extract.text.repeal import may_be_notice
 from portal_extract.text.sentences import opens_exception
 
 FEWEST_WORDS = 4  # a shorter text is a label, a name or a date
 NO_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select", "iframe", "textarea", "video"))
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 INLINE = WITHIN_WORDS | {"br", "button", "img", "label", "o:p"}
 _SEPARATORS = " >›»«‹/|\\:·•-–—,"  # between the steps of a breadcrumb trail, or the links of a bar
 _CACHE_QUERY = re.compile(r"(?:(?<=\.(?:png|jpg|gif|svg))|(?<=\.(?:jpeg|webp)))\?.*", re.I)
-_TITLE_LINK, _TEASER_WORDS = ':is(h2,h3,h4,h5) > a[href]:not([href*="#"])', 120
-_MOST_PASSAGES = 200  # enough to tell that a page loses its text, and few enough to look each one up in it
+_MOST_PASSAGES = 500  # of one page; the rest are stored as one
 _Run = list[tuple[str, LexborNode]]  # the text between two links of a block, each piece with its element
 
 
 def is_prose(text: str) -> bool:
     words = text.split(maxsplit=4 * FEWEST_WORDS)
     return len(words) >= FEWEST_WORDS and sum(any(map(str.isalpha, word)) for word in words) >= FEWEST_WORDS
-
-
-def _says_something(text: str) -> bool:
-    """A few words may be a status, such as "Repealed". With a figure most are a date or a counter."""
-    return is_prose(text) or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text))) or may_be_notice(text)
-
-
-def is_excerpt(block: LexborNode) -> bool:
-    """Whether it stands under the linked title of another page, cut short or dated. Other text may be a remark."""
-    entry = block.parent
-    if entry is None or entry.css_first(_TITLE_LINK) is None or len(entry.text().split()) > _TEASER_WORDS:
-        return False
-    return is_cut_short(block) or entry.css_first("header time") is not None
 
 
 def is_link(node: LexborNode, tag: str) -> bool:
@@ -60,10 +49,23 @@ def left_out(page: HtmlPage, reading: Reading, read: Sequence[LexborNode], drops
     if body is not None and not finder.read & {body.mem_id, page.root.mem_id}:
         finder.search(body, "outside")
     for drop in drops:
-        is_block = drop.node.is_element_node and drop.label is None and drop.node.tag not in NO_TEXT
-        if is_block and drop.kind in ("rule", "furniture") and drop.node.tag != "option":
+        if drop.kind in ("rule", "furniture") and drop.label is None and drop.node.tag not in (*NO_TEXT, "option"):
             finder.search(drop.node, "rule" if drop.kind == "rule" else "aside")
-    return finder.found + _unread_pictures(page, reading, read[0], drops)
+    found, rest = finder.found[:_MOST_PASSAGES], finder.found[_MOST_PASSAGES:]
+    if rest:
+        found.append(Passage(rest[0].kind, rest[0].where, " ".join(each.text for each in rest)))
+    return found + _unread_pictures(page, reading, read[0], drops)
+
+
+def unlinked_text(source: Source, options: Options) -> list[Passage]:
+    """What a page shows outside its links, if none of it is delivered."""
+    with suppress(DocumentError):  # past a limit
+        page = HtmlPage(source, options)
+        apply_rules(page, page.root)
+        (finder := _Finder(page, Reading(), ())).search(page.tree.body or page.root, "outside")
+        labels = {trimmed(link.text()) for link in page.tree.css("a[href]")}  # the menu has its heading too
+        return [each for each in finder.found if each.text not in labels]
+    return []
 
 
 def _unread_pictures(page: HtmlPage, reading: Reading, main: LexborNode, drops: Sequence[Drop]) -> list[Passage]:
@@ -88,23 +90,25 @@ class _Finder:
         # A rule may drop what lies outside the main too, which says that the loss is meant.
         around = next(filter(None, (node.attrs.get(roles.DROP) for node in ancestors(root))), None)
         blocks = [(root, around)]
-        while blocks and len(self.found) < _MOST_PASSAGES:
+        while blocks:
             block, rule = blocks.pop()
+            if block.is_text_node:  # it stands beside a part of an aside that is kept
+                runs, inner, block = (
+                    [[(block.text(), block.parent or block)]],
+                    list[LexborNode](),
+                    block.parent or block,
+                )
+            else:
+                runs, inner = self._parts_of(block)
             if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop:
                 continue
-            runs, inner = self._parts_of(block)
             blocks += [(each, rule) for each in reversed(inner)]
-            # Styles cost more than words, so they are looked at last.
-            may_count = any(runs) and _says_something(" ".join([text for run in runs for text, _ in run]))
-            if may_count and not (rule and is_excerpt(block)) and _says_something(text := self._undelivered(runs)):
-                where = rule or self._page.paths.of(block if kind == "outside" else root)
-                if is_prose(text) or (kind == "outside" and not rule and self._may_be_title(block)):
-                    # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.
-                    is_unasked = kind == "rule" or (kind == "outside" and not rule)
-                    passage = Passage("rule" if rule else kind, where, text, is_unasked and opens_exception(text))
-                    self.found.append(passage)
-                elif not rule and len(self.found) < _MOST_PASSAGES / 2:  # labels must leave room for prose
-                    self.found.append(Passage("label", where, text))
+            if any(runs) and (text := self._undelivered(runs)):
+                where = rule or self._page.paths.of(block if kind == "outside" or root.is_text_node else root)
+                # An aside has a case of its own. A drop outside the main, or of an aside, is a person's answer.
+                is_unasked = kind == "rule" or (kind == "outside" and not rule)
+                is_exception = is_unasked and is_prose(text) and opens_exception(text)
+                self.found.append(Passage("rule" if rule else _kind_of(text, block, kind), where, text, is_exception))
 
     def _parts_of(self, block: LexborNode) -> tuple[list[_Run], list[LexborNode]]:
         """Its text, and the blocks in it. A link is no text, unless it may tell of a repeal.
@@ -129,17 +133,15 @@ class _Finder:
         return runs, inner
 
     def _undelivered(self, runs: list[_Run]) -> str:
-        """A breadcrumb trail or a banner repeats the title, which is delivered from another place."""
-        texts = (trimmed("".join([text for text, element in run if self._is_seen(element)])) for run in runs)
-        return " ".join([text for text in texts if text not in self._delivered])
+        """All that a block shows, with an ellipsis for each link, unless all of it is delivered from another place.
 
-    def _may_be_title(self, block: LexborNode) -> bool:
-        """A heading, however short, where the page delivers no title of the first rank."""
-        return block.tag in ("h1", "h2", "h3", "h4") and not self._has_title
-
-    @cached_property
-    def _has_title(self) -> bool:
-        return any(each.type == "Title" and each.level == 1 for each in self._reading.elements)
+        A breadcrumb trail or a banner repeats the title.
+        """
+        # Styles cost more than words, so they are looked at last.
+        worded = (run for run in runs if any(char.isalnum() for text, _ in run for char in text))
+        texts = [trimmed("".join([text for text, element in run if self._is_seen(element)])) for run in worded]
+        is_full = len(self.found) > _MOST_PASSAGES  # each search reads the whole text
+        return "… ".join(filter(None, texts)) if is_full or any(each not in self._delivered for each in texts) else ""
 
     def _is_seen(self, element: LexborNode) -> bool:
         look = self._page.styles.of(element).look
@@ -147,4 +149,11 @@ class _Finder:
 
     @cached_property
     def _delivered(self) -> str:
-        return " ".join([self._reading.title or "", *(element.text for element in self._reading.elements)])
+        reading = self._reading
+        return " ".join([reading.title or "", reading.updated or "", *(element.text for element in reading.elements)])
+
+
+def _kind_of(text: str, block: LexborNode, place: PassageKind) -> PassageKind:
+    if is_prose(text) or (place == "outside" and block.tag in HEADINGS):
+        return place
+    return "figure" if any(map(str.isdigit, text)) and not may_be_notice(text) else "label"

@@ -104,6 +104,7 @@ def test_what_repeats_and_holds_links_is_dropped(block):
         "<div class=url>→ <a href=/{0}>{0}.example</a></div>",
         "<ul class=files><li><a href=/{0}.pdf><b>Download</b> the form for {0}</a></ul>",
         "<div class=date><a href=/2026/05>2 May 2026</a></div>",
+        "<div class=credit>© The {} club</div>",
         "<div class=gap-3><a href=/a>Book a room</a> <a href=/b>Call us</a></div>",
     ],
 )
@@ -111,14 +112,32 @@ def test_own_text_and_repeated_sentences_are_never_dropped(block):
     assert site(block).rule == ("#text", (), None)
 
 
-def test_the_frame_beyond_a_menu_is_dropped_without_links_or_names():
-    pages = [
-        f"<table><td>Harbour Authority, open 8 to 16</table><nav><a href=/>Home</a></nav><h1>On {t}</h1>{text(t) * n}"
-        f"{'<table><td>Fee<td>' + t + '</table>' if n % 2 else ''}<p>The Director</p>"
+HEAD = "<table><td>Harbour Authority, open 8 to 16</table><nav><a href=/>Home</a></nav>"
+FOOT = "<div class=foot><p>North Quay 4, by the market.</p><p>Fax 555 0100</p></div>"
+ENTRIES = "".join(f"<p><a href=/{topic}>All about {topic}</a>" for topic in TOPICS)
+
+
+@pytest.mark.parametrize(
+    ("path", "hub", "is_shown_to_be_the_sites"),
+    [
+        ("", "<h1>Welcome</h1><p>This is where the staff find their rules.</p>", True),
+        ("list", ENTRIES, True),
+        ("other", "<h1>On fuel</h1><p>Fuel is sold at the south pier.</p>", False),
+        ("", "<h1>On fuel</h1><p>Article 1. Fuel is sold at the south pier.</p>", False),
+    ],
+)
+def test_a_block_with_no_link_goes_only_if_a_home_page_or_a_listing_has_it_too(path, hub, is_shown_to_be_the_sites):
+    pages = {
+        t: f"{HEAD}<h1>On {t}</h1>{text(t) * n}<div class=by>The Director</div>{FOOT}"
         f"<table><td>© {2020 + n} The Authority keeps all rights.</table>"
         for n, t in enumerate(TOPICS, 1)
-    ]
-    assert suggested(pages).sample.split("\n") == ["On parking", text("parking")[3:-4], "Fee\tparking", "The Director"]
+    }
+    pages[path] = HEAD + hub + FOOT
+    sources = [Source(f"http://portal.test/{name}", html.encode()) for name, html in pages.items()]
+    lines = suggest_rule(sources, Config()).sample.split("\n")
+    own = ["On parking", text("parking")[3:-4], "The Director"]
+    frame = ["Harbour Authority, open 8 to 16", "North Quay 4, by the market.", "Fax 555 0100"]
+    assert lines == (own if is_shown_to_be_the_sites else [frame[0], *own, *frame[1:]])
 
 
 @pytest.mark.parametrize("around", ["<div id=text>{}</div>", "{}"])
@@ -126,6 +145,8 @@ def test_the_frame_beyond_a_menu_is_dropped_without_links_or_names():
     "closing",
     [
         "<p class=end>The Director General</p>",
+        "<div class=end>The Director General</div>",
+        "<div class=end><p>The Director General</p><a href=/gazette>Gazette</a></div>",
         "<p class=end>يعمل بهذا القرار من تاريخ صدوره</p>",
         "<div class=end>In force from 1 January 2026</div>",
         "<div class=end><p>This decision takes effect on publication.</p><a href=/gazette>Gazette</a></div>",

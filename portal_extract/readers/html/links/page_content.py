@@ -71,10 +71,6 @@ def is_sentence(text: str) -> bool:
     return count >= 2 * MIN_SENTENCE_WORDS or (count >= MIN_SENTENCE_WORDS and bool(_FULL_STOP.search(text)))
 
 
-def is_cut_short(block: LexborNode) -> bool:
-    return _CUT_SHORT.search(block.text(separator=_NODE_END)) is not None
-
-
 def fold_line(text: str) -> str:
     return fold(" ".join(text.split()))
 
@@ -89,7 +85,7 @@ class SortedContent:
         self._words = 0
         self.is_long = False  # it has too much of its own to be anything but a document
         self._has_time = root.css_first("time") is not None
-        self.fields = self.label_words = 0
+        self.fields = 0
         self.links: list[str] = []  # their addresses, as written
         self.has_pager = False
         self.password: LexborNode | None = None
@@ -145,7 +141,6 @@ class SortedContent:
             if node.is_text_node:
                 pieces.append(node.text_content or "")
             elif tag == "label":
-                self.label_words += len(node.text().split())
                 for field in node.css("input,select,textarea"):
                     self._note_field(field)
             elif not node.is_element_node or tag in _NOT_TEXT or node.mem_id in self._dropped:

@@ -33,7 +33,6 @@ PageKind = Literal[
 ]
 
 _MAX_LABEL_WORDS = 15  # distinct words of a listing's column titles, pager and counts
-_MAX_FORM_WORDS = 40  # in its labels: an application or a questionnaire asks more, and is a document
 _LARGE_PICTURE = 500  # pixels each way: a banner is lower
 _MAX_PROMPT_WORDS = 25  # of the sentence that asks for a password
 
@@ -159,8 +158,7 @@ def _kind_of(content: SortedContent, title: str, url: str) -> PageKind | None:
     # A few headings group the links. Many are what the page says, such as the members of a board.
     if not _only_labels(own, content.rows) or len(wording(" ".join([*own, *content.names[1:]]))) > _MAX_LABEL_WORDS:
         return None
-    is_form = content.fields >= MIN_ENTRIES and content.label_words <= _MAX_FORM_WORDS and not listed
-    return "listing" if is_list else "form" if is_form else None
+    return "listing" if is_list else None
 
 
 def _own_targets(content: SortedContent, url: str) -> set[str]:

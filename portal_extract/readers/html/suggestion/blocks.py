@@ -11,15 +11,14 @@ from portal_extract.readers.html.content.furniture import why_furniture
 from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.metadata import window_title
 from portal_extract.readers.html.dom.tree import ancestors
-from portal_extract.readers.html.left_out import INLINE, NO_TEXT, is_link, is_prose, trimmed
+from portal_extract.readers.html.left_out import HEADINGS, INLINE, NO_TEXT, is_link, is_prose, trimmed
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style.roles import FURNITURE_ROLES, FURNITURE_TAGS
 from portal_extract.readers.html.widgets.inferred import waiting_for_load
+from portal_extract.text.fingerprint import words
 from portal_extract.text.openers import read_opener
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNREAD = NO_TEXT | {*FURNITURE_TAGS, "dialog"}
-_MENUS = ("nav", "footer", "navigation", "contentinfo")  # as tags and as roles
 _FIELDS = ("input", "select", "textarea")
 _TO_ITS_OWN_PAGE = re.compile(r"#[\w%]")  # the mark of a note, or the anchor of a heading
 _CLAUSE_END = tuple(".,;،؛")
@@ -86,12 +85,11 @@ class BlockPage:
     """What the page's options drop is left out. Hidden text is not, since a reader may be able to open it."""
 
     def __init__(self, page: HtmlPage) -> None:
-        self.tree, self.options = page.tree, page.options
+        self.tree, self.options, self.url = page.tree, page.options, page.source.url
         self.language = page.root.attrs.sget("lang").lower()
         self.branches: dict[int, Branch] = {}  # by the identity of their nodes, inner ones first
         self.title: Branch | None = None  # its own first heading
         self.text_span = range(0)  # the positions from its title to the last of its own prose
-        self.landmarks: list[int] = []  # the positions of the last blocks before its <nav> and <footer> elements
         self._page, self._count = page, 0
         self._dropped = {node.mem_id for selector in page.options.drop for node in select(page.tree, selector)}
         self.body = Branch(page.tree.body or page.root, None, 0)
@@ -116,9 +114,14 @@ class BlockPage:
         return holder
 
     @cached_property
+    def line_after_text(self) -> Branch | None:
+        """The first block with no link after its own prose. It is known once the page is weighed."""
+        later = (each for each in self.body.blocks() if each.position > self.text_span.stop > 0)
+        return next((each for each in later if each.runs and not each.labels), None)
+
+    @cached_property
     def letters(self) -> str:
-        """All of its text, with no spaces."""
-        return "".join(block.text for block in self.body.blocks()).replace(" ", "")
+        return letters_of("".join(block.text for block in self.body.blocks()))
 
     @cached_property
     def window_title(self) -> str:
@@ -176,9 +179,8 @@ class BlockPage:
                     line.runs[-1] += text
             elif (tag := node.tag or "") in _FIELDS:
                 line.has_link |= node.attrs.get("type") != "hidden"
-            elif tag in _MENUS or (node.is_element_node and node.attrs.get("role") in _MENUS):
-                self.landmarks.append(self._count)
-                line.has_link |= tag == "nav"
+            elif tag == "nav":
+                line.has_link = True
             elif tag in _UNREAD or not node.is_element_node or node.mem_id in self._dropped:
                 continue
             elif (tag in INLINE and not _wraps_blocks(node)) or parent.tag == "p":
@@ -194,6 +196,11 @@ class BlockPage:
                 branch.has_link |= child.has_link
                 if child.size:
                     branch.children.append(child)
+
+
+def letters_of(text: str) -> str:
+    """An excerpt has other spaces and quotation marks than its source, and ends in an ellipsis."""
+    return "".join(words(text))
 
 
 def _wraps_blocks(node: LexborNode) -> bool:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from portal_extract.readers.formats import named_like_a_file
 from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.dom.tree import is_inside
-from portal_extract.readers.html.left_out import is_prose
-from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
+from portal_extract.readers.html.left_out import HEADINGS, is_prose
+from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch
 from portal_extract.readers.html.suggestion.names import block_selectors, place_selectors
 from portal_extract.readers.html.suggestion.weights import MENU_LINKS, Site
 from portal_extract.text.normalize import normalize
 from portal_extract.text.repeal import may_be_notice
-from portal_extract.text.sentences import ends_sentence
 
 _LETTERS = re.compile(r"[^\W\d]")  # not a number, nor an arrow
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -22,6 +21,7 @@ _IN_FORCE = re.compile(
     + normalize(r"|يعمل ب|سريان|حيز التنفيذ|لازم ?الاجرا|تاريخ اجرا")
 )
 _COPYRIGHT = "©"
+_ASKING = tuple("?؟!")
 _LONGEST_DATE = 30  # characters
 _MOST_DROPS = 12
 _MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that other pages do not repeat
@@ -91,15 +91,15 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
         return False
     if any(may_be_notice(run) or _IN_FORCE.search(normalize(run)) for run in runs):
         return False
-    if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
-        return _is_in_frame(page, branch, site) and not any(is_prose(run) and ends_sentence(run) for run in runs)
     if _is_in_frame(page, branch, site):
         return True
-    if branch.node.tag in HEADINGS:
+    if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
+        return False
+    if branch.node.tag in HEADINGS or _holds_closing(page, branch, site):
         return False
     if branch.size <= _LONGEST_DATE and any(_YEAR.search(block.text) for block in branch.blocks()):
         return False  # the document's date, which often links to an archive, and which others may share
-    statements = (run for run in runs if is_prose(run) and not run.endswith(tuple("?؟!")))
+    statements = (run for run in runs if is_prose(run) and not run.endswith(_ASKING))
     if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
         return True
     # A repeated sentence in the flow of the text is the enacting formula, even with a button beside it.
@@ -108,16 +108,21 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
     return branch.position not in page.text_span and not is_beside_prose
 
 
+def _holds_closing(page: BlockPage, branch: Branch, site: Site) -> bool:
+    """The first line after the text may be its signature, with a button beside it. One that asks or heads is none."""
+    line = page.line_after_text
+    if line is None or line.node.tag in HEADINGS or line.text.endswith((*_ASKING, ":")) or not line.is_within(branch):
+        return False
+    return not all(site.is_on_hubs(page, run) for run in _runs(page, line, site))
+
+
 def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
-    """Whether it lies beyond a menu, as seen from the page's own text, or is the site's notice of copyright."""
-    notices = [_COPYRIGHT in block.text for block in branch.blocks() if block.text]
-    is_after = branch.position > page.text_span.stop
-    if _is_beside_text(page, branch):  # a signature may follow a bar of buttons
-        return is_after and all(notices)
-    inside = site.inside_menus(page)
-    if branch.position >= inside.stop or max(block.position for block in branch.blocks()) < inside.start:
-        return True
-    return is_after and (all(notices) or (any(notices) and branch.has_link))
+    """Whether it lies outside the page's text, and says only what the site's home page and listings say too."""
+    if branch.position in page.text_span or branch.position == page.text_span.stop:
+        return False
+    if _is_beside_text(page, branch):
+        return all(_COPYRIGHT in block.text for block in branch.blocks() if block.text)
+    return all(site.is_on_hubs(page, run) for run in _runs(page, branch, site))
 
 
 def _is_beside_text(page: BlockPage, branch: Branch) -> bool:
@@ -128,7 +133,9 @@ def _is_beside_text(page: BlockPage, branch: Branch) -> bool:
 
 
 def _starts_frame(page: BlockPage, branch: Branch, site: Site) -> bool:
-    """Deeper in the frame, a place would name one teaser of several."""
+    """Deeper in the frame, a place would name one teaser of several. A link or two show too little of a block."""
+    if len(_links(branch)) < MENU_LINKS and not any(block.runs for block in branch.blocks()):
+        return False
     return _is_in_frame(page, branch, site) and not (branch.parent and _is_in_frame(page, branch.parent, site))
 
 
@@ -183,5 +190,6 @@ def _labels(branch: Branch) -> list[str]:
 
 def _runs(page: BlockPage, branch: Branch, site: Site) -> list[str]:
     """Its text outside links, less what speaks of another page or of the copyright."""
-    blocks = (block for block in branch.blocks() if _COPYRIGHT not in block.text and not block.is_teaser)
+    blocks = (each for each in branch.blocks() if _COPYRIGHT not in each.text or site.is_own_text(each))
+    blocks = (each for each in blocks if not each.is_teaser)
     return [run for block in blocks for run in block.runs if not site.names_a_page(page, block, run)]

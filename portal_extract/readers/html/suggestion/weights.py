@@ -1,14 +1,13 @@
 """How much of the text under each element is the page's own, by what the site's other pages repeat."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 
-from portal_extract.readers.html.left_out import is_excerpt, is_prose
-from portal_extract.readers.html.suggestion.blocks import HEADINGS, BlockPage, Branch
+from portal_extract.readers.html.left_out import HEADINGS, is_prose
+from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch, letters_of
 from portal_extract.text.fingerprint import fingerprint, most_copies
 from portal_extract.text.sentences import ends_sentence
 
@@ -20,9 +19,9 @@ _SURROUNDING = re.compile(
     r"|subscribe|signup|sidebar|cookies?|consent|modal|popup|promo|sponsored|ads?|advert\w*|footer|colophon|copyright"
     r"|masthead|navbar|nav|navigation|menu|author|bio|pied|bandeau|entete) "
 )
+_HOME = re.compile(r"([^?]*/)(?:(?:index|default)[.\w]*)?", re.I)
 MENU_LINKS = 3  # fewer are the buttons of a text
 _LONGEST_TEASER, _TEASER_DEPTH = 900, 4  # characters, and blocks from its title outwards
-_QUOTED = 30  # letters at the start of an excerpt, that are looked for in its page
 _MOSTLY_LINKS = 0.7
 _LABEL_WEIGHT = 0.3  # as content and as noise alike
 _SHORT = 40  # characters: a shorter block that is no sentence, item or cell is probably a label
@@ -31,8 +30,11 @@ _SHORT = 40  # characters: a shorter block that is no sentence, item or cell is 
 class Site:
     """Weighs its pages. Copies of one page count once."""
 
-    def __init__(self, pages: Sequence[BlockPage], lost: Collection[str] = ()) -> None:
-        """`lost` are the fingerprints of prose that a whole crawl has shown to be a page's own."""
+    def __init__(self, pages: Sequence[BlockPage], lost: Collection[str] = (), hubs: Sequence[BlockPage] = ()) -> None:
+        """`lost` are the fingerprints of prose that a whole crawl has shown to be a page's own.
+
+        `hubs` are more pages, of which only home pages and listings count, and only as such.
+        """
         distinct = {page.texts: page for page in pages}
         self.mentions = Counter(text for texts in distinct for text in texts)  # pages, by text
         # The same outside links: a title stays a page's own, although every menu names it.
@@ -42,7 +44,6 @@ class Site:
         # One that shares no text with the others cannot tell its own prose from the site's.
         self.alone = {page for page in pages if all(self.mentions[text] < 2 for text in page.texts)}
         self._lost, self._fingerprint = lost, cache(fingerprint)
-        self.inside_menus = cache(self._inside_menus)
         self._titles: dict[str, set[BlockPage]] = {}
         blocks = (each for page in distinct.values() for each in page.branches.values())
         self._first_headings = Counter(each.text for each in blocks if each.node.tag == "h1")
@@ -53,6 +54,8 @@ class Site:
                 self._titles.setdefault(title, set()).add(page)
         for page in pages:
             self._weigh(page)
+        candidates = {page.texts: page for page in (*hubs, *pages)}.values()
+        self._hubs = [page for page in candidates if self._is_hub(page, pages)]
 
     def is_rare(self, text: str) -> bool:
         return self.uses[text] <= self.most_copies
@@ -65,6 +68,10 @@ class Site:
         """As the last step of a breadcrumb trail does, or the title beside "Next"."""
         return page.repeats_title(branch, run) or (run in self._titles and branch.node.tag not in HEADINGS)
 
+    def is_own_text(self, branch: Branch) -> bool:
+        """However short it is."""
+        return any(map(self.is_rare, branch.runs)) and self.is_rare_wording(" ".join(branch.runs))
+
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
         """The check for lost prose, on the text of one block."""
         text = " ".join([run for run in branch.runs if not self.names_a_page(page, branch, run)])
@@ -73,19 +80,20 @@ class Site:
         is_rare = self.is_rare_wording(text) and any(map(self.is_rare, branch.runs))
         return self._fingerprint(text) in self._lost or (is_rare and page not in self.alone)
 
-    def _inside_menus(self, page: BlockPage) -> range:
-        """The positions between the nearest menus before and after all of its own text."""
-        own, links = [], [place for place in page.landmarks for _ in range(MENU_LINKS)]
-        for block in page.branches.values():
-            runs = [run for run in block.runs if not self.names_a_page(page, block, run)]
-            if block is page.title or (any(map(self.is_rare, runs)) and self.is_rare_wording(" ".join(block.runs))):
-                own.append(block.position)
-            elif not any(map(is_prose, runs)):
-                links += [block.position for label in block.labels if self.mentions[label] >= self._many]
-        before = sorted(place for place in links if own and place < min(own))
-        after = sorted(place for place in links if own and place >= max(own))
-        start = before[-1] + 1 if len(before) >= MENU_LINKS else 0
-        return range(start, max(after[0], max(own) + 1) if len(after) >= MENU_LINKS else sys.maxsize)
+    def is_on_hubs(self, page: BlockPage, run: str) -> bool:
+        """Whether the pages that are no documents have it too, which shows that it is no signature or formula."""
+        hubs = [hub for hub in self._hubs if hub.language == page.language] or self._hubs
+        return 2 * sum(run in hub.runs for hub in hubs) > len(hubs)
+
+    def _is_hub(self, page: BlockPage, pages: Sequence[BlockPage]) -> bool:
+        """A home page, whose folder holds the others, or a listing, which has links of its own and no prose."""
+        folder = _HOME.fullmatch(page.url)
+        alike = [each for each in pages if each.language == page.language] if folder else []
+        is_home = folder is not None and 2 * sum(each.url.startswith(folder[1]) for each in alike) > len(alike)
+        if not is_home and (page.body.has_own_prose or any(is_prose(run) and self.is_rare(run) for run in page.runs)):
+            return False
+        has_entries = sum(self.mentions[label] < self._many for label in page.texts - page.runs) >= MENU_LINKS
+        return (is_home or has_entries) and not any(each.opens_article() for each in page.body.blocks() if each.runs)
 
     def _wordings_in(self, page: BlockPage) -> set[str]:
         return {self._fingerprint(" ".join(branch.runs)) for branch in page.branches.values() if branch.runs}
@@ -111,10 +119,10 @@ class Site:
         page.text_span = range(page.title.position if page.title else last, last)
 
     def _mark_teaser(self, page: BlockPage, heading: Branch) -> None:
-        """Around a link to another page: the widest short block whose prose opens with words of that page."""
+        """Around a link to another page: the widest short block whose own text stands in that page."""
         sources, teaser = self._titles[heading.text] - {page}, heading
         for outer in islice(heading.lineage(), _TEASER_DEPTH):
-            is_quoted = all(_quotes(each, sources) for each in outer.blocks() if self.is_own_prose(page, each))
+            is_quoted = all(_quotes(each, sources) for each in outer.blocks() if self.is_own_text(each))
             if outer.size > _LONGEST_TEASER or any(each is page.title for each in outer.blocks()) or not is_quoted:
                 break
             teaser = outer
@@ -150,8 +158,8 @@ class Site:
 
 
 def _quotes(block: Branch, sources: set[BlockPage]) -> bool:
-    """The check for lost prose must take it for an excerpt too, or `review` would take the drop back."""
-    return is_excerpt(block.node) and any(block.text.replace(" ", "")[:_QUOTED] in each.letters for each in sources)
+    excerpts = [letters_of(run) for run in block.runs]
+    return any(all(each in source.letters for each in excerpts) for source in sources)
 
 
 def _is_named_as_surrounding(page: BlockPage, branch: Branch) -> bool:
