@@ -63,6 +63,14 @@ def test_a_line_of_its_own_above_the_content_widens_the_main():
     assert best.sample.startswith("It replaces every earlier circular")
 
 
+def test_a_number_or_a_date_of_its_own_beside_the_content_widens_the_main():
+    pages = (
+        f"{BANNER}<div id=text><h1>On {t}</h1>{text(t)}</div><div><a href=/>Print</a><p>Decree {n}</div>"
+        for n, t in enumerate(TOPICS, 11)
+    )
+    assert suggested(pages).sample.endswith("Decree 11")
+
+
 def test_the_enacting_formula_is_inside_the_main_although_every_page_has_it():
     pages = (
         f"{BANNER}<div id=act><h1>On {t}</h1><div class=enact>{FORMULA}</div><div id=body>{text(t) * 30}</div></div>"

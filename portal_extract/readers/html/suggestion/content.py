@@ -31,13 +31,13 @@ def content_of(page: BlockPage, site: Site, among: str | None = None) -> Branch 
 
 
 def _must_be_delivered(page: BlockPage, site: Site, branch: Branch) -> bool:
-    """Its own prose, and what stands between its title and its text: a number, a date or the enacting formula."""
+    """Its own prose and figures, and what stands between its title and its text, such as the enacting formula."""
     if not branch.runs or branch is page.title:  # a rule can name a title that lies outside the main
         return False
     if branch.position in page.text_span and not branch.has_link:
         runs = [run for run in branch.runs if not site.names_a_page(page, branch, run)]
         return any(site.is_rare(run) or is_prose(run) for run in runs)
-    return site.is_own_prose(page, branch)
+    return site.is_own_prose(page, branch) or site.has_own_figures(page, branch)
 
 
 def _score(branch: Branch) -> float:

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 from portal_extract.readers.html.left_out import HEADINGS, is_prose
 from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch, letters_of
-from portal_extract.text.fingerprint import fingerprint, most_copies
+from portal_extract.text.fingerprint import fingerprint, most_copies, wording
 from portal_extract.text.sentences import ends_sentence
 
 _STRUCTURED = frozenset(("li", "td", "th", "dt", "dd", "pre", "summary", "caption", *HEADINGS))
@@ -71,6 +71,12 @@ class Site:
     def is_own_text(self, branch: Branch) -> bool:
         """However short it is."""
         return any(map(self.is_rare, branch.runs)) and self.is_rare_wording(" ".join(branch.runs))
+
+    def has_own_figures(self, page: BlockPage, branch: Branch) -> bool:
+        """As "Decree 12" or "In force from 3 May" has: other pages have that line with other figures."""
+        text = " ".join([run for run in branch.runs if self.is_rare(run) and not self.names_a_page(page, branch, run)])
+        is_field = bool(wording(text)) and not (branch.labels or branch.is_teaser or "©" in text)
+        return is_field and any(map(str.isdigit, text)) and not self.is_rare_wording(text)
 
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
         """The check for lost prose, on the text of one block."""
