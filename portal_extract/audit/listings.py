@@ -29,7 +29,9 @@ def probable_listings(stored: StoredPages, own: OwnText) -> dict[str, list[str]]
     found = {url for url in likely if _own_labels(own.pages[url], own, starts) is not None}
     # One of these vouches for no other, or two that quote each other would both go.
     labels = {url: _own_labels(own.pages[url], own, starts | found) for url in sorted(found)}
-    return {url: each for url, each in labels.items() if each is not None}
+    # A pattern ignores letter case, so that for /a would take /A too.
+    staying = {url.casefold() for url in own.documents if labels.get(url) is None}
+    return {url: each for url, each in labels.items() if each is not None and url.casefold() not in staying}
 
 
 def _words_per_link(page: Page, stored: StoredPages, own: OwnText) -> float:

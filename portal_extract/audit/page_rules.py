@@ -121,7 +121,9 @@ class PageRules:
         for group in split_by_folder(own, others):
             groups += [[url] for url in group] if under(common_folder(group), others) else [group]
         # A rendered page is not the one that is stored, so no mark can be tried on it.
-        if len(groups) > _MOST_PATTERNS and not keys.render:
+        # With no main, only a class of the body can be one.
+        may_have_mark = keys.main or any(page.matches("body[class]") for page in self._read(own[:1]).values())
+        if len(groups) > _MOST_PATTERNS and not keys.render and may_have_mark:
             near = under(common_folder(own), others)
             read = read | self._read([url for url in (*own, *near) if url not in read])
             members, spared = ([read[url] for url in group if url in read] for group in (own, near))

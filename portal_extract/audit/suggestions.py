@@ -17,7 +17,9 @@ from portal_extract.config.editing import Place, toml_line
 from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import own_passages
+from portal_extract.publish.wording import flat, sentences
 from portal_extract.readers.html.left_out import is_prose
+from portal_extract.readers.html.links.page_content import is_sentence
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
 from portal_extract.store.records import Case
 from portal_extract.text.fingerprint import fingerprint
@@ -123,7 +125,7 @@ class Advisor:
     def _index(self, addresses: list[str]) -> Suggestion | None:
         """For the pages that lose prose. While their documents wait for a main, nothing can vouch for an excerpt."""
         lost = self._own.of_left_out_pages
-        losing = [url for url in addresses if any(is_prose(each.text) for each in lost[url])]
+        losing = [url for url in addresses if is_sentence(" ".join(p.text for p in lost[url] if is_prose(p.text)))]
         if not losing or any(page.reason in NEED_A_MAIN for page in self._stored.pages.values()):
             return None
         rules = [Rule(match=self._stored.glob([url]), index=True) for url in losing]
@@ -191,9 +193,14 @@ class Advisor:
         found = self.page_rules.mains(members := alike if is_whole_rule else losing, lost=keys)
         if found is None or all(each.main == stored.options(losing[0]).main and not each.title for each in found.rules):
             return None
-        had = stored.store.extraction(stored.pages[found.sampled].extraction or 0).words or 0
-        own = sum(each.words for each in self._lost.get(found.sampled, ()))
-        if reason == Reason.UNIQUE_ASIDE and own and len(found.sample.split()) - had > _MOST_GAINED * own:
+        lost = [each.text for each in self._own.of(found.sampled) if each.kind == "outside"]
+        sample = flat(found.sample)
+        if lost and not any(all(each in sample for each in sentences(text)) for text in lost):
+            return None  # it is the same element by another name
+        gained = len(found.sample.split()) - (
+            stored.store.extraction(stored.pages[found.sampled].extraction or 0).words or 0
+        )
+        if reason == Reason.UNIQUE_ASIDE and lost and gained > _MOST_GAINED * len(" ".join(lost).split()):
             return None  # a line in the site's footer, which would bring the rest of the footer with it
         self.changed.update(members)
         return _offer(
