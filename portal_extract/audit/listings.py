@@ -61,7 +61,8 @@ def _own_labels(page: Page, own: OwnText, spared: Collection[str]) -> list[str] 
         left = own.not_held("|".join(unlinked), sources) if left and unlinked != pieces else left
         words = [word for each in left for word in without_details(each)]
         is_heading = number == 0 and line.type == "Title"
-        if is_article_heading(line.text) or not _is_label(words, is_heading=is_heading):
+        opens_with_prose = quoted and not entries  # as a post does that its neighbours quote
+        if opens_with_prose or is_article_heading(line.text) or not _is_label(words, is_heading=is_heading):
             return None
         labels += [line.text] if left else []
         own_words.update(() if is_heading else words)

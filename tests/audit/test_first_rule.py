@@ -134,6 +134,10 @@ def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, 
     few = "".join(f"<li><a href=/{name}>All the rules on {name}</a> un{name[-4:]}" for name in names[:3])
     portal["/short"] = page(f"<h1>Parking</h1><ul>{few}</ul>")
     portal["/twin"], portal["/Twin"] = page(f"<h1>Cars</h1><ul>{few}</ul>"), page(clauses("twins"))
+    said = "The garage stays shut for the whole of the summer holidays."
+    teasers = "".join(f"<h3><a href=/{n}>On {n}</a></h3>{clauses(n).split('</h1>')[1]}" for n in names[:3])
+    portal["/post"] = page(f"<h1>Garage</h1><p>{said}</p>{teasers}<p>Amal</p><a href=/news>News</a>")
+    portal["/news"] = page(f"<p>Here is what the clerk has posted.</p><p>{said}</p>")
     portal["/numbers"] = page(f"<ul>{links}<li>Fire 18</ul>")
     portal["/guide"] = page(f"<p>Read these with care.</p><ul>{links}</ul>")
     cards = "".join(f"<h3><a href=/{n}>On {n}</a></h3><p>All that a newcomer asks of {n}.</p>" for n in names[:4])
