@@ -643,3 +643,8 @@ def test_a_short_article_with_no_full_stop_is_no_table_of_contents():
 def test_the_articles_of_a_french_code_need_no_keyword():
     lines = [line for n in (1, 2, 3) for line in (f"*L. 3132-{n} Loi du 2 mai 2009", RULE)]
     assert [each.article for each in composed("Chapitre II", *lines)[2::2]] == ["3132-1", "3132-2", "3132-3"]
+
+
+def test_an_article_that_holds_only_its_parts_keeps_its_name():
+    lines = ["*Article 2.1", "*General rules", "*Article 2.1.1", RULE, "*Article 2.1.2", RULE]
+    assert paths(*lines)[-1] == "Article 2.1 General rules > Article 2.1.2"

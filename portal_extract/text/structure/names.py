@@ -16,7 +16,7 @@ from portal_extract.text.structure.candidates import (
     label_of,
 )
 from portal_extract.text.structure.paragraphs import SHORT_LINE, Lines
-from portal_extract.text.structure.series import is_latin
+from portal_extract.text.structure.series import is_latin, opener_of
 
 _NAME_LINES = 3
 _WRAPPED_HEADING = 35  # characters: a shorter line did not reach the margin
@@ -100,10 +100,11 @@ def _may_name(heading: Heading, index: int, at: dict[int, Heading], lines: Lines
 
 
 def _ends(below: Heading, heading: Heading) -> bool:
-    is_part = below.kind is DivisionKind.PROVISO or (
-        heading.kind is not DivisionKind.ARTICLE and below.kind is not heading.kind
-    )
-    return below.has_keyword and not is_part
+    if not below.has_keyword or below.kind is DivisionKind.PROVISO:
+        return False
+    if below.kind is heading.kind:  # Article 2.1.1 is a part of Article 2.1
+        return opener_of(below).number[:-1] != opener_of(heading).number or "-" in opener_of(below).label
+    return heading.kind is DivisionKind.ARTICLE
 
 
 def _is_wrapped(heading: Heading, below: Heading, lines: Lines) -> bool:

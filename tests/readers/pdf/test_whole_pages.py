@@ -73,6 +73,11 @@ def test_a_sentence_goes_on_in_lower_case_on_the_next_page():
     assert "approved by the master." in shown(write(first, lines(["by the master.", *PROSE])))
 
 
+def test_an_arabic_sentence_goes_on_in_a_smaller_font():
+    end = [Unit(c, 500 - 6 * n, 157, 506 - 6 * n, 167, 165, 10.5) for n, c in enumerate("من تاريخه.")]
+    assert len(laid_out([*glyphs_of_line(ARABIC[3][:-1]), *end])) == 1
+
+
 def test_ranges_that_follow_each_other_run_upwards():
     cells = [unit(hours, 72, 200 + 30 * n) for n, hours in enumerate(["8-9", "9-10", "11-10", "12-11"])]
     found = laid_out([*glyphs_of_line(ARABIC[0]), *cells])

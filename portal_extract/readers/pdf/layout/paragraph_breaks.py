@@ -253,16 +253,17 @@ def _is_mid_sentence(above: str, line: Line) -> bool:
 
 
 def _breaks_off(above: Line, line: Line) -> bool:
-    """Whether a sentence plainly goes on, although small capitals make one of its lines seem smaller."""
+    """Whether a sentence plainly goes on, although small capitals or another font make a line seem smaller."""
     smaller, larger = sorted((above.main.size, line.main.size))
-    goes_on = above.text[-1] == "-" or (above.text[-1].isalpha() and line.text[0].islower())
+    is_prose = line.text[0].islower() or (line.right_to_left and (line.slack < larger or line.text[-1] == "."))
+    goes_on = above.text[-1] == "-" or (above.text[-1].isalpha() and is_prose)
     return goes_on and above.column == line.column and above.slack < larger < _SMALL_CAPITALS * smaller
 
 
 def _is_hard_wrapped(above: Line, line: Line) -> bool:
     """Whether a full line breaks off within a sentence. In a converted file, each line may be tagged as a paragraph."""
     one, other = above.main, line.main
-    if other.tag.role or one.tag.role == "Title" or other.tag.row != one.tag.row or marker_of(line):
+    if other.tag.role or one.tag.role == "Title" or marker_of(line):
         return False
     allowance = 2 * _NARROWER * above.width if line.text[0].islower() else 0
     is_full = _spare(above, line) < allowance and len(above.text) > _LONG_LINE
