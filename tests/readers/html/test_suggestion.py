@@ -148,6 +148,13 @@ def test_a_block_with_no_link_goes_only_if_a_home_page_or_a_listing_has_it_too(p
     assert lines == (own if is_shown_to_be_the_sites else [frame[0], *own, *frame[1:]])
 
 
+def test_a_signature_after_the_element_of_the_text_widens_the_main_if_the_home_page_lacks_it():
+    pages = {t: f"{HEAD}<div id=text><h1>On {t}</h1>{text(t)}</div><div>The Director</div>{FOOT}" for t in TOPICS}
+    pages[""] = f"{HEAD}<div id=text><h1>Welcome</h1><p>This is where the staff find their rules.</p></div>{FOOT}"
+    sources = [Source(f"http://portal.test/{name}", html.encode()) for name, html in pages.items()]
+    assert suggest_rule(sources, Config()).sample.split("\n") == ["On parking", text("parking")[3:-4], "The Director"]
+
+
 @pytest.mark.parametrize("around", ["<div id=text>{}</div>", "{}"])
 @pytest.mark.parametrize(
     "closing",

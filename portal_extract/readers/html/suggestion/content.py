@@ -31,13 +31,20 @@ def content_of(page: BlockPage, site: Site, among: str | None = None) -> Branch 
 
 
 def _must_be_delivered(page: BlockPage, site: Site, branch: Branch) -> bool:
-    """Its own prose and figures, and what stands between its title and its text, such as the enacting formula."""
+    """Its own prose and figures, its signature, and what stands between its title and its text."""
     if not branch.runs or branch is page.title:  # a rule can name a title that lies outside the main
         return False
     if branch.position in page.text_span and not branch.has_link:
         runs = [run for run in branch.runs if not site.names_a_page(page, branch, run)]
         return any(site.is_rare(run) or is_prose(run) for run in runs)
+    if site.hubs and site.is_closing(page, branch) and _stands_alone(branch):  # with no hub, any footer would pass
+        return True
     return site.is_own_prose(page, branch) or site.has_own_figures(page, branch)
+
+
+def _stands_alone(branch: Branch) -> bool:
+    """Whether the block that it adds to the text has no link. The title of a sidebar has its links beside it."""
+    return not next(each for each in branch.lineage() if not each.parent or each.parent.has_own_prose).has_link
 
 
 def _score(branch: Branch) -> float:

@@ -10,7 +10,7 @@ from portal_extract.readers.html.dom.tree import is_inside
 from portal_extract.readers.html.left_out import HEADINGS, is_prose
 from portal_extract.readers.html.suggestion.blocks import BlockPage, Branch
 from portal_extract.readers.html.suggestion.names import block_selectors, place_selectors
-from portal_extract.readers.html.suggestion.weights import MENU_LINKS, Site
+from portal_extract.readers.html.suggestion.weights import ASKING, MENU_LINKS, Site
 from portal_extract.text.normalize import normalize
 from portal_extract.text.repeal import may_be_notice
 
@@ -21,7 +21,6 @@ _IN_FORCE = re.compile(
     + normalize(r"|يعمل ب|سريان|حيز التنفيذ|لازم ?الاجرا|تاريخ اجرا")
 )
 _COPYRIGHT = "©"
-_ASKING = tuple("?؟!")
 _LONGEST_DATE = 30  # characters
 _MOST_DROPS = 12
 _MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that other pages do not repeat
@@ -95,25 +94,17 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
         return True
     if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
         return False
-    if branch.node.tag in HEADINGS or _holds_closing(page, branch, site):
+    if branch.node.tag in HEADINGS or any(site.is_closing(page, each) for each in branch.blocks()):
         return False
     if branch.size <= _LONGEST_DATE and any(_YEAR.search(block.text) for block in branch.blocks()):
         return False  # the document's date, which often links to an archive, and which others may share
-    statements = (run for run in runs if is_prose(run) and not run.endswith(_ASKING))
+    statements = (run for run in runs if is_prose(run) and not run.endswith(ASKING))
     if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
         return True
     # A repeated sentence in the flow of the text is the enacting formula, even with a button beside it.
     siblings = () if branch.parent is page.body else branch.parent.children
     is_beside_prose = any(site.is_own_prose(page, other) for other in siblings)
     return branch.position not in page.text_span and not is_beside_prose
-
-
-def _holds_closing(page: BlockPage, branch: Branch, site: Site) -> bool:
-    """The first line after the text may be its signature, with a button beside it. One that asks or heads is none."""
-    line = page.line_after_text
-    if line is None or line.node.tag in HEADINGS or line.text.endswith((*_ASKING, ":")) or not line.is_within(branch):
-        return False
-    return not all(site.is_on_hubs(page, run) for run in _runs(page, line, site))
 
 
 def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:

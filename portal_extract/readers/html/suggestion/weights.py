@@ -20,6 +20,7 @@ _SURROUNDING = re.compile(
     r"|masthead|navbar|nav|navigation|menu|author|bio|pied|bandeau|entete) "
 )
 _HOME = re.compile(r"([^?]*/)(?:(?:index|default)[.\w]*)?", re.I)
+ASKING = tuple("?؟!")
 MENU_LINKS = 3  # fewer are the buttons of a text
 _LONGEST_TEASER, _TEASER_DEPTH = 900, 4  # characters, and blocks from its title outwards
 _MOSTLY_LINKS = 0.7
@@ -55,7 +56,7 @@ class Site:
         for page in pages:
             self._weigh(page)
         candidates = {page.texts: page for page in (*hubs, *pages)}.values()
-        self._hubs = [page for page in candidates if self._is_hub(page, pages)]
+        self.hubs = [page for page in candidates if self._is_hub(page, pages)]
 
     def is_rare(self, text: str) -> bool:
         return self.uses[text] <= self.most_copies
@@ -88,8 +89,16 @@ class Site:
 
     def is_on_hubs(self, page: BlockPage, run: str) -> bool:
         """Whether the pages that are no documents have it too, which shows that it is no signature or formula."""
-        hubs = [hub for hub in self._hubs if hub.language == page.language] or self._hubs
+        hubs = [hub for hub in self.hubs if hub.language == page.language] or self.hubs
         return 2 * sum(run in hub.runs for hub in hubs) > len(hubs)
+
+    def is_closing(self, page: BlockPage, branch: Branch) -> bool:
+        """The first line after the text may be its signature. One that asks or heads is none, nor is a copyright."""
+        if branch is not page.line_after_text or branch.node.tag in HEADINGS or branch.is_teaser:
+            return False
+        runs = (run for run in branch.runs if not self.names_a_page(page, branch, run))
+        is_statement = not branch.text.endswith((*ASKING, ":")) and "©" not in branch.text
+        return is_statement and not all(self.is_on_hubs(page, run) for run in runs)
 
     def _is_hub(self, page: BlockPage, pages: Sequence[BlockPage]) -> bool:
         """A home page, whose folder holds the others, or a listing, which has links of its own and no prose."""
