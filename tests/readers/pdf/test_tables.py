@@ -272,3 +272,15 @@ def test_the_wide_spaces_of_a_justified_cell_add_no_columns():
             *STOCK,
         ]
     ]
+
+
+def test_a_currency_sign_stays_with_its_amount():
+    rows = [["Saws", "150.00"], ["Drills", "12.50"], ["Vices", "300.00"], ["Files", "8.00"]]
+    page = "".join(row([name, "$", amount], 200 + 18 * n) for n, (name, amount) in enumerate(rows))
+    assert tables(write(page)) == [[[name, f"$ {amount}"] for name, amount in rows]]
+
+
+def test_a_shaded_band_with_no_border_does_not_part_a_header_from_its_rows():
+    page = "0.8 g 72 574 428 20 re f 0 g " + frame([72, 500], [186, 206]) + rule(200, 186, 200, 206)
+    page += row(HEAD, 200) + text("Hand tools", 76, 220) + stock(240) + grid(range(226, 307, 20))
+    assert tables(write(page)) == [[HEAD, ["Hand tools"] * 3, *STOCK]]

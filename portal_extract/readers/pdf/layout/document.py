@@ -39,7 +39,7 @@ def condense(page: PdfPage) -> PageText:
     segments = find_segments(with_fractions(page.units, page.rules), rules)
     for angle, units in page.slanted.items():
         segments += slanted_segments(units, angle)
-    grids, segments = find_grids(rules, segments, page.height)
+    grids, segments = find_grids(rules, segments, page)
     bare = replace(page, units=[], slanted={}, rules=[rule for rule in rules if rule.horizontal])
     return PageText(bare, segments, [fit_to_text(grid, bare) for grid in grids])
 

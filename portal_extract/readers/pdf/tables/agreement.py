@@ -1,25 +1,20 @@
 """Makes the grid of a scanned table agree with its text, since a scan may lose any of its lines."""
 
-import math
-import re
-import statistics
+from bisect import bisect
+from collections import Counter
 from itertools import pairwise
 
-from portal_extract.readers import intervals
-from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, is_marker, occupied, rows_of, usual_size
-from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
+from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, Row, is_marker, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.segments import WIDE_GAP
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
-from portal_extract.readers.pdf.tables.stacked_rows import entries, split_band, split_stacked_rows
+from portal_extract.readers.pdf.tables.stacked_rows import entries, split_stacked_rows
 
 UNSURE_CELLS = "which cell each text of the table above belongs to"
 DIAGRAM = "how the texts of a diagram are connected"
 _LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
 _CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns. Figures need less.
-_FEWEST_ROWS, _MOST_ROWS = 3, 0.6  # that must have text on both sides of it: a count, and a share
-_MOST_AMOUNTS = 0.8  # the share of a column's texts that are figures, each level with its item
-_LEADER = re.compile(r"(?:\. ?){3}")  # the dots from an item to its amount
-_SAME_PITCH = 0.15  # the share by which the step between two rows may differ from the table's usual one
+_FEWEST_ROWS, _MOST_ROWS = 3, 0.4  # that must have text on both sides of it: a count, and a share
 _LEAST_DIGITS = 2  # of one of two figures in a cell. Two single digits may be a number and the mark of a note.
 
 
@@ -30,29 +25,24 @@ def is_recognised(grid: TableGrid) -> bool:
 def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
     """Split the cells that hold several rows or columns. If a scanned table is still in doubt, the page says so."""
     if grid.is_drawing:
-        page.unread.append(UnreadArea(grid.box, DIAGRAM, density=0))
+        flag(grid, page, DIAGRAM)
         return grid
-    if not is_recognised(grid):
-        return split_stacked_rows(grid)
-    for column in reversed(range(len(grid.xs) - 1)):
+    for column in reversed(range(len(grid.xs) - 1)) if is_recognised(grid) else ():
         _split_column(grid, column)
     for cell in [cell for cell in grid.cells if cell.colspan > 1]:
         _split_wide_cell(grid, cell)
-    for start, end in reversed(intervals.merged(((cell.row, cell.row + cell.rowspan) for cell in grid.cells), 0)):
-        block = [cell for cell in grid.cells if start <= cell.row < end]
-        if _has_figure_on_each_line(block) or any(_labels_amounts(cell, grid) for cell in block):
-            _give_each_line_a_row(grid, int(start), int(end))
-    grid = split_stacked_rows(grid)
-    _split_level_bands(grid)
-    for cell in [cell for cell in grid.cells if cell.rowspan > 1]:
+    if not is_recognised(grid):
+        return split_stacked_rows(grid)
+    for cell in [cell for cell in grid.cells if cell.rowspan > 1 and cell.segments]:
         _split_tall_cell(grid, cell)
-    if any(holds_several_figures(cell) or _holds_several_rows(cell, grid) for cell in grid.cells):
+    grid = split_stacked_rows(grid)
+    if _has_lost_rule(grid) or any(holds_several_figures(c) or _holds_several_rows(c, grid) for c in grid.cells):
         flag(grid, page)
     return grid
 
 
-def flag(grid: TableGrid, page: PdfPage) -> None:
-    page.unread.append(UnreadArea(grid.box, UNSURE_CELLS, density=0))
+def flag(grid: TableGrid, page: PdfPage, reason: str = UNSURE_CELLS) -> None:
+    page.unread.append(UnreadArea(grid.box, reason, density=0))
 
 
 def holds_several_figures(cell: GridCell) -> bool:
@@ -68,6 +58,15 @@ def _holds_several_rows(cell: GridCell, grid: TableGrid) -> bool:
     return sum(not MARKER.match(entry[0][0].logical()) for entry in entries(cell, grid)) >= cell.rowspan
 
 
+def _has_lost_rule(grid: TableGrid) -> bool:
+    """Whether several cells of a row have as many lines as each other, and each line ends with a digit."""
+    stacks = ((cell.row, rows_of(cell.segments)) for cell in grid.cells if cell.row and len(cell.segments) > 1)
+    alike = Counter(
+        (row, len(lines)) for row, lines in stacks if all(line[-1].logical()[-1].isdigit() for line in lines)
+    )
+    return any(lines > 1 and cells > 1 for (_, lines), cells in alike.items())
+
+
 def _split_column(grid: TableGrid, column: int) -> None:
     """Where white runs all the way down a column, with text on both sides of it."""
     own = [cell for cell in grid.cells if cell.column == column and cell.colspan == 1]
@@ -79,8 +78,10 @@ def _split_column(grid: TableGrid, column: int) -> None:
         x = (left + right) / 2
         parted = [line for line in lines if line[0].left < x < line[-1].right]
         is_list = any(all(is_marker(line[end]) for line in parted) for end in (0, -1))
-        is_clear = right - left >= _CHANNEL * size or all(FIGURE.fullmatch(s.text) for line in parted for s in line)
-        if len(parted) >= max(_FEWEST_ROWS, _MOST_ROWS * len(lines)) and is_clear and not is_list:
+        gaps = [b.left - a.right for line in parted for a, b in pairwise(line) if a.left < x < b.right]
+        is_clear = sum(gap >= _CHANNEL * size for gap in gaps) > len(gaps) / 2
+        are_figures = all(FIGURE.fullmatch(segment.text) for line in parted for segment in line)
+        if len(parted) >= max(_FEWEST_ROWS, _MOST_ROWS * len(lines)) and (is_clear or are_figures) and not is_list:
             _insert_border(grid, column, x)
 
 
@@ -105,94 +106,21 @@ def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
         grid.cells += [GridCell(cell.row, at, cell.rowspan, 1, part) for at, part in zip(columns, parts, strict=True)]
 
 
-def _has_figure_on_each_line(block: list[GridCell]) -> bool:
-    """Whether rows whose rules are worn away have a figure in one column on every line, and something beside it."""
-    lines = rows_of(segment for cell in block for segment in cell.segments)
-    stacked = [cell for cell in block if cell.rowspan > 1 and len(rows_of(cell.segments)) > 1]
-    for column in {cell.column for cell in stacked if all(FIGURE.fullmatch(s.text) for s in cell.segments)}:
-        figures = rows_of(segment for cell in block if cell.column == column for segment in cell.segments)
-        if len(figures) == len(lines) and all(len(line) > 1 for line in lines):
-            return True
-    return False
-
-
-def _labels_amounts(cell: GridCell, grid: TableGrid) -> bool:
-    """Whether a tall cell lists the items of an account, in which only the column of amounts is ruled across."""
-    if cell.rowspan == 1 or len(lines := rows_of(cell.segments)) < _FEWEST_ROWS:
-        return False
-    led = sum(any(_LEADER.search(segment.text) for segment in line) for line in lines)
-    if max(led, len(entries(cell, grid))) <= len(lines) / 2:
-        return False  # one text that wraps
-    rows = range(cell.row, cell.row + cell.rowspan)
-    beside = [other for other in grid.cells if other.row in rows and other.column != cell.column]
-    for column in (cell.column - 1, cell.column + cell.colspan):
-        texts = [segment for other in beside if other.column == column for segment in other.segments]
-        amounts = [segment for segment in texts if FIGURE.fullmatch(segment.text) and _is_level(segment, [cell])]
-        if len(amounts) >= max(_FEWEST_ROWS, _MOST_AMOUNTS * len(texts), len(lines) / 2):
-            return True
-    return False
-
-
-def _give_each_line_a_row(grid: TableGrid, start: int, end: int) -> None:
-    """Replace the rows from `start` up to `end`. No cell reaches out of them."""
-    own = [cell for cell in grid.cells if start <= cell.row < end]
-    rows: list[dict[int, GridCell]] = []
-    baseline = -math.inf
-    placed = sorted(((segment, cell) for cell in own for segment in cell.segments), key=lambda pair: pair[0].baseline)
-    for segment, cell in placed:
-        if segment.baseline - baseline > _LEVEL * segment.size:
-            rows.append({})
-        baseline = segment.baseline
-        part = rows[-1].setdefault(cell.column, GridCell(start + len(rows) - 1, cell.column, 1, cell.colspan))
-        part.segments.append(segment)
-    grid.cells = [cell for cell in grid.cells if not start <= cell.row < end]
-    for cell in grid.cells:
-        if cell.row >= end:
-            cell.row += len(rows) - (end - start)
-    for row, cells in enumerate(rows, start):
-        taken = {cell.column + step for cell in cells.values() for step in range(cell.colspan)}
-        grid.cells += [*cells.values(), *(GridCell(row, at) for at in range(len(grid.xs) - 1) if at not in taken)]
-
-
-def _baselines(cell: GridCell) -> list[float]:
-    return [line[0].baseline for line in rows_of(cell.segments)]
-
-
-def _bands(grid: TableGrid) -> dict[int, list[GridCell]]:
-    """The cells with text that span one row, by row."""
-    bands: dict[int, list[GridCell]] = {}
-    for cell in sorted(grid.cells, key=lambda cell: cell.row):
-        if cell.rowspan == 1 and cell.segments:
-            bands.setdefault(cell.row, []).append(cell)
-    return bands
-
-
-def _split_level_bands(grid: TableGrid) -> None:
-    """Where every cell of a band has the same lines, as far apart as the table's rows, and one cell does not wrap."""
-    bands = _bands(grid)
-    single = {row: _baselines(band[0])[0] for row, band in bands.items() if all(len(_baselines(c)) == 1 for c in band)}
-    if len(steps := [single[row + 1] - y for row, y in single.items() if row + 1 in single]) < _FEWEST_ROWS:
-        return
-    pitch = statistics.median(steps)
-    for row in sorted(bands.keys() - single.keys() - {0}, reverse=True):  # a header often has two lines in each cell
-        band, lines = bands[row], _baselines(bands[row][0])
-        is_even = all(abs(below - above - pitch) < _SAME_PITCH * pitch for above, below in pairwise(lines))
-        is_alike = len(band) > 1 and all(len(_baselines(cell)) == len(lines) for cell in band)
-        if is_even and is_alike and any(len(entries(cell, grid)) == len(lines) for cell in band):
-            cells = [cell for cell in grid.cells if cell.row == row and cell.rowspan == 1]
-            split_band(grid, row, [y - pitch / 2 for y in lines], cells)
-
-
 def _split_tall_cell(grid: TableGrid, cell: GridCell) -> None:
-    """Where a cell that spans rows has one entry level with each of them."""
-    if len(lines := rows_of(cell.segments)) != cell.rowspan:
-        return
-    bands = _bands(grid)
-    is_level = all(_is_level(line[0], bands.get(row, [])) for row, line in enumerate(lines, cell.row))
-    if is_level and (holds_several_figures(cell) or len(entries(cell, grid)) == len(lines)):
+    """Where a cell that spans rows has separate texts within most of them. An account rules only its amounts."""
+    rows = range(cell.row, cell.row + cell.rowspan)
+    parts = [[s for s in cell.segments if bisect(grid.ys, (s.top + s.bottom) / 2) - 1 == row] for row in rows]
+    texts = [rows_of(part) for part in parts if part]
+    starts = {id(entry[0][0]) for entry in entries(cell, grid) if not MARKER.match(entry[0][0].logical())}
+    breaks = sum(id(text[0][0]) in starts or bool(FIGURE.fullmatch(text[0][0].text)) for text in texts[1:])
+    is_level = all(_is_level(part, row, cell, grid) for row, part in zip(rows, parts, strict=True) if part)
+    if is_level and sum(map(len, parts)) == len(cell.segments) and 2 * breaks >= len(texts) > len(rows) / 2:
         grid.cells.remove(cell)
-        grid.cells += [GridCell(row, cell.column, 1, cell.colspan, line) for row, line in enumerate(lines, cell.row)]
+        grid.cells += [GridCell(row, cell.column, 1, cell.colspan, part) for row, part in zip(rows, parts, strict=True)]
 
 
-def _is_level(line: Segment, band: list[GridCell]) -> bool:
-    return any(abs(s.baseline - line.baseline) < _LEVEL * line.size for cell in band for s in cell.segments)
+def _is_level(part: Row, row: int, cell: GridCell, grid: TableGrid) -> bool:
+    """Whether it has a line level with the rest of its row. The lines of a merged cell take no notice of rows."""
+    others = (other for other in grid.cells if other is not cell and other.row <= row < other.row + other.rowspan)
+    beside = [segment.baseline for other in others for segment in other.segments]
+    return not beside or any(abs(s.baseline - baseline) < _LEVEL * s.size for s in part for baseline in beside)

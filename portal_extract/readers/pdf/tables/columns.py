@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise, product
 from operator import itemgetter
@@ -11,13 +11,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from portal_extract.readers import intervals
-from portal_extract.readers.pdf.lines.rows import Interval, Row, occupied, rows_of, usual_size
+from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, is_marker, occupied, rows_of, usual_size
 from portal_extract.readers.pdf.lines.segments import Segment
 
 _NARROWEST = 0.5  # in ems, of a channel
 _APART, _LEVEL = 0.3, 0.3  # in ems: the space that parts two blocks of lines, and how far off a level one may be
 _FEWEST_LEVEL, _MOST = 4, 0.7  # of the blocks beside a gutter: a count, and a share
 _WIDEST_SPACE = 1.5  # in ems, of a justified line
+_CURRENCIES = set("$£€S")  # accounts set them far from their amounts, and a scan may give S for $
 _FEWEST_ROWS = 4  # that show a column to be empty under its header
 
 
@@ -94,13 +95,16 @@ def _with_their_headers(spans: list[Interval], rows: list[Row]) -> list[Interval
     if len(rows) < _FEWEST_ROWS:
         return spans
     headed = {column for segment in rows[0] for column in columns_under(segment, spans)}
-    counts = Counter(columns_under(s, spans)[0] for row in rows[1:] for s in row if not crosses(s, spans))
-    filled = set(counts)
-    for column in sorted(filled - headed):  # the last word of a justified line may stand beyond all others
-        for first in {column - 1, column} & set(range(len(spans) - 1)):
-            is_near = spans[first + 1][0] - spans[first][1] < _WIDEST_SPACE * rows[0][0].size
-            if counts[column] == 1 and is_near:
-                return _with_their_headers(_joined(spans, first), rows)
+    texts: defaultdict[int, list[str]] = defaultdict(list)
+    for segment in (segment for row in rows for segment in row if not crosses(segment, spans)):
+        texts[columns_under(segment, spans)[0]].append(segment.text)
+    filled = {column for column, own in texts.items() if len(own) > (column in headed)}
+    for first, (before, after) in enumerate(pairwise(spans)):
+        # The last word of a justified line may stand beyond all others.
+        is_stray = any(len(texts[column]) == 1 and texts[column][0].isalpha() for column in {first, first + 1} - headed)
+        is_currency = set(texts[first]) <= _CURRENCIES and any(map(FIGURE.fullmatch, texts[first + 1]))
+        if is_currency or (is_stray and after[0] - before[1] < _WIDEST_SPACE * rows[0][0].size):
+            return _with_their_headers(_joined(spans, first), rows)
     for column in headed - filled:
         if beside := {column - 1, column + 1} & (filled - headed):
             first = min(column, min(beside, key=lambda other: abs(sum(spans[other]) - sum(spans[column]))))
@@ -147,6 +151,8 @@ def share_rows(first: list[Segment], second: list[Segment], size: float) -> bool
     if any(segment.order for segment in first + second):
         return False
     sides = rows_of(first), rows_of(second)
+    if _are_values(*sides, size) or _are_values(*sides[::-1], size):
+        return True
     steps = sorted(below[0].baseline - above[0].baseline for rows in sides for above, below in pairwise(rows))
     if len(steps) < _FEWEST_ROWS:
         return False
@@ -158,6 +164,13 @@ def share_rows(first: list[Segment], second: list[Segment], size: float) -> bool
         if level >= max(_FEWEST_LEVEL, _MOST * len(fewer), len(more) / 2):
             return True
     return False
+
+
+def _are_values(rows: list[Row], labels: list[Row], size: float) -> bool:
+    """Whether most lines of one side have a figure, and each of those is level with a line of the other."""
+    values = [row[0].baseline for row in rows if any(FIGURE.fullmatch(s.text) and not is_marker(s) for s in row)]
+    is_level = all(any(abs(label[0].baseline - y) < _LEVEL * size for label in labels) for y in values)
+    return is_level and len(values) >= max(_FEWEST_LEVEL, len(rows) / 2)
 
 
 def _blocks(segments: list[Segment], span: Interval, apart: float) -> list[Interval]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from portal_extract.model import Box
 from portal_extract.readers.pdf.lines.rows import is_marker, rows_of, runs_right_to_left, without
 from portal_extract.readers.pdf.lines.segments import Segment
-from portal_extract.readers.pdf.page import RulingLine
+from portal_extract.readers.pdf.page import PdfPage, RulingLine
 
 _NEAR = 3.0  # points within which lines count as one, or as touching
 _SHORTEST = 6.0
@@ -31,7 +31,7 @@ class GridCell(Struct, gc=False):
     rowspan: int = 1
     colspan: int = 1
     segments: list[Segment] = []
-    is_open: bool = False  # a side of it has no line, so it is only a part of some space that is no rectangle
+    open_sides: int = 0  # with no line. If it has any, it is only a part of some space that is no rectangle.
 
 
 class TableGrid(Struct, gc=False):
@@ -42,7 +42,7 @@ class TableGrid(Struct, gc=False):
     bottom: float
     cells: list[GridCell]
     ruled: bool = True
-    is_drawing: bool = False  # boxes and the lines that join them, whose texts are read one after another
+    ys: list[float] = []  # the edges of its rows as they are ruled, before any is split
 
     @property
     def left(self) -> float:
@@ -55,6 +55,11 @@ class TableGrid(Struct, gc=False):
     @property
     def box(self) -> Box:
         return self.left, self.top, self.right, self.bottom
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether it is boxes and the lines that join them. Their texts are read one after another."""
+        return sum(cell.open_sides > 0 for cell in self.cells) > _MOST_OPEN * len(self.cells)
 
     def width_of(self, cell: GridCell) -> float:
         return self.xs[min(cell.column + cell.colspan, len(self.xs) - 1)] - self.xs[cell.column]
@@ -84,19 +89,31 @@ def merge_rules(rules: list[RulingLine]) -> list[RulingLine]:
 
 
 def find_grids(
-    rules: list[RulingLine], segments: list[Segment], page_height: float
+    rules: list[RulingLine], segments: list[Segment], page: PdfPage
 ) -> tuple[list[TableGrid], list[Segment]]:
     """The tables that merged rules draw, and the segments outside them."""
     grids: list[TableGrid] = []
+    if sides := _sides_of_bands(rules, page.shades):
+        rules = merge_rules(rules + sides)
     # Inner tables first, so that a frame around the page does not swallow them.
     for lines in sorted(_connected(rules), key=lambda lines: max(rule.end - rule.start for rule in lines)):
-        for grid, ys in _grids(lines, [grid.box for grid in grids], page_height):
-            rest = _fill(grid, ys, segments)
-            if _is_table(grid, page_height):
-                grid.is_drawing = sum(cell.is_open for cell in grid.cells) > _MOST_OPEN * len(grid.cells)
+        for grid in _grids(lines, [grid.box for grid in grids], page.height):
+            rest = _fill(grid, segments)
+            if _is_table(grid, page.height):
                 grids.append(grid)
                 segments = rest if grid.is_drawing else _take_header(grid, rest)
     return grids, segments
+
+
+def _sides_of_bands(rules: list[RulingLine], shades: list[Box]) -> list[RulingLine]:
+    """A shaded row with no border of its own joins the parts of a table whose outer lines stop at its corners."""
+    ends = {(round(rule.at / _NEAR), round(y / _NEAR)) for rule in rules if not rule.horizontal for y in rule.box[1::2]}
+    sides = (RulingLine(False, x, top, bottom) for left, top, right, bottom in shades for x in (left, right))
+    return [side for side in sides if all(_is_among(ends, side.at, y) for y in side.box[1::2])] if ends else []
+
+
+def _is_among(points: set[tuple[int, int]], x: float, y: float) -> bool:
+    return any((int(x / _NEAR) + right, int(y / _NEAR) + down) in points for right in (0, 1) for down in (0, 1))
 
 
 def _connected(rules: list[RulingLine]) -> list[list[RulingLine]]:
@@ -131,7 +148,7 @@ def _edges(lines: list[RulingLine], horizontal: bool) -> list[float]:
     return [start] * (edges[0] - start > 2 * _NEAR) + edges + [end] * (end - edges[-1] > 2 * _NEAR)
 
 
-def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Iterator[tuple[TableGrid, list[float]]]:
+def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Iterator[TableGrid]:
     if sum(rule.horizontal for rule in lines) < 2:
         return
     xs, ys = _edges(lines, False), _edges(lines, True)
@@ -152,7 +169,7 @@ def _grids(lines: list[RulingLine], inner: list[Box], page_height: float) -> Ite
     for end, resume in [*((cell.row, cell.row + cell.rowspan) for cell in frames), (len(ys) - 1, 0)]:
         part = [replace(cell, row=cell.row - start) for cell in cells if start <= cell.row < end]
         if part:
-            yield TableGrid(xs, ys[start], ys[end], part), ys[start : end + 1]
+            yield TableGrid(xs, ys[start], ys[end], part, ys=ys[start : end + 1])
         start = resume
 
 
@@ -184,13 +201,15 @@ def _cells(lines: list[RulingLine], xs: list[float], ys: list[float]) -> list[Gr
             ):
                 below += 1
             taken.update((y, x) for y in range(row, below) for x in range(column, right))
-            walls = ((y, x) in borders for x in (column, right) if 0 < x < len(xs) - 1 for y in range(row, below))
-            floors = ((y, x) in top_borders for y in (row, below) if 0 < y < len(ys) - 1 for x in range(column, right))
-            cells.append(GridCell(row, column, below - row, right - column, [], not (all(walls) and all(floors))))
+            sides = [{(y, x) for y in range(row, below)} <= borders for x in (column, right) if 0 < x < len(xs) - 1]
+            sides += [
+                {(y, x) for x in range(column, right)} <= top_borders for y in (row, below) if 0 < y < len(ys) - 1
+            ]
+            cells.append(GridCell(row, column, below - row, right - column, [], sides.count(False)))
     return cells
 
 
-def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Segment]:
+def _fill(grid: TableGrid, segments: list[Segment]) -> list[Segment]:
     """Put segments into their cells, and return the others."""
     owners = {
         (cell.row + y, cell.column + x): cell
@@ -203,12 +222,13 @@ def _fill(grid: TableGrid, ys: list[float], segments: list[Segment]) -> list[Seg
     for segment in segments:
         cell = None
         if segment.right > left and segment.left < right and segment.angle in (0, 90, 180, 270):
-            row = bisect_left(ys, (segment.top + segment.bottom) / 2) - 1
+            row = bisect_left(grid.ys, (segment.top + segment.bottom) / 2) - 1
             cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
         (cell.segments if cell else rest).append(segment)
     for cell in grid.cells:
         # A box of text may touch a table, or stand in the corner that a table of steps leaves free.
-        if min(cell.rowspan, cell.colspan) > _LARGEST_CELL and (cell.is_open or len(cell.segments) > _LARGEST_CELL):
+        is_large = min(cell.rowspan, cell.colspan, len(cell.segments)) > _LARGEST_CELL
+        if is_large or (cell.segments and cell.open_sides > 1 and cell.rowspan > _LARGEST_CELL and not grid.is_drawing):
             rest += cell.segments
             cell.segments = []
     return rest
@@ -233,6 +253,7 @@ def _take_header(grid: TableGrid, segments: list[Segment]) -> list[Segment]:
     header += [GridCell(0, column) for column in range(count) if column not in named]
     grid.cells = header + [replace(cell, row=cell.row + 1) for cell in grid.cells]
     grid.top = min(name.top for name in names)
+    grid.ys = [grid.top, *grid.ys]
     return without(names, segments)
 
 

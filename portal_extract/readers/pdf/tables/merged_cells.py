@@ -1,17 +1,15 @@
 """The cells that span rows of a table with no full grid of lines."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 
 from portal_extract.model import Box
-from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, without
+from portal_extract.readers.pdf.lines.rows import Interval, Row, without
 from portal_extract.readers.pdf.page import PdfPage, RulingLine
 from portal_extract.readers.pdf.tables.columns import are_level
 from portal_extract.readers.pdf.tables.grids import GridCell
 
-# Lengths are in ems.
-_CENTRED = 0.45  # how far the middle of a merged cell's text may be from that of its rows
-_LEADING = 2.0  # the lines of a text that runs on beside two rows are closer
+_CENTRED = 0.45  # in ems: how far the middle of a merged cell's text may be from that of its rows
 
 
 def join_by_lines(table: list[list[GridCell]], rows: list[Row], columns: list[Interval], page: PdfPage) -> None:
@@ -69,13 +67,11 @@ def join_by_centring(table: list[list[GridCell]]) -> None:
     for cell in (cell for cells in table for cell in cells if cell.colspan == 1):
         stacks[cell.column].append(cell)
     counts = {column: sum(bool(cell.segments) for cell in stack) for column, stack in stacks.items()}
-    anchors = {column for column, count in counts.items() if count == max(counts.values())}
+    anchors = {column for column, filled in counts.items() if filled == max(counts.values())}
     rows = [[_extent(cell.segments) for cell in cells if cell.segments and cell.column in anchors] for cells in table]
     for column in stacks.keys() - anchors:
-        texts = _texts(stacks[column], rows)
         free = {cell.row: cell for cell in stacks[column] if cell.rowspan == 1}
-        spans = _spans(texts, {row for row, cell in free.items() if not cell.segments}, rows)
-        for span in spans:
+        for span in _spans(free, rows):
             for row in span[1:]:
                 _absorb(free[span[0]], free[row], table)
 
@@ -84,46 +80,19 @@ def _extent(segments: Row) -> Interval:
     return min(segment.top for segment in segments), max(segment.bottom for segment in segments)
 
 
-def _is_level(cell: GridCell, row: list[Interval]) -> bool:
-    return not row or any(are_level(_extent(cell.segments), other, cell.segments[0].size) for other in row)
-
-
-def _texts(stack: list[GridCell], rows: list[list[Interval]]) -> list[list[GridCell]]:
-    """The cells with text. Those are together whose lines run on from one row into the next, level with neither."""
-    texts: list[list[GridCell]] = []
-    for cell in (cell for cell in stack if cell.segments and cell.rowspan == 1):
-        upper = texts[-1][-1] if texts else None
-        if upper and upper.row + 1 == cell.row and _runs_on(upper, cell, rows):
-            texts[-1].append(cell)
-        else:
-            texts.append([cell])
-    return texts
-
-
-def _runs_on(upper: GridCell, lower: GridCell, rows: list[list[Interval]]) -> bool:
-    last, first = upper.segments[-1], lower.segments[0]
-    if first.baseline - last.baseline > _LEADING * first.size or FIGURE.fullmatch(last.text) or first.bold != last.bold:
-        return False
-    return not (_is_level(upper, rows[upper.row]) and _is_level(lower, rows[lower.row]))
-
-
-def _spans(texts: list[list[GridCell]], empty: set[int], rows: list[list[Interval]]) -> list[range]:
+def _spans(cells: dict[int, GridCell], rows: list[list[Interval]]) -> list[range]:
     """A text that is level with a row may be that row's alone, unless the spans of all leave no cell empty."""
+    empty = {row for row, cell in cells.items() if not cell.segments}
     found: list[tuple[range, bool]] = []
-    for cells in texts:
-        first, last = cells[0].row, cells[-1].row
-        while first - 1 in empty:
-            first -= 1
-        while last + 1 in empty:
-            last += 1
-        segments = [segment for cell in cells for segment in cell.segments]
-        middle, reach = sum(_extent(segments)) / 2, _CENTRED * segments[0].size
-        ends = [(end, max(b for _, b in rows[end])) for end in range(cells[-1].row, last + 1) if rows[end]]
-        for start in (start for start in range(first, cells[0].row + 1) if rows[start]):
-            top = min(rows[start])[0]
-            offset, end = min(((abs((top + bottom) / 2 - middle), end) for end, bottom in ends), default=(reach, 0))
-            if offset < reach:
-                found.append((range(start, end + 1), len(cells) == 1 and _is_level(cells[0], rows[cells[0].row])))
-                empty = empty.difference(found[-1][0])
+    for row in sorted(cells.keys() - empty):
+        above = takewhile(empty.__contains__, count(row - 1, -1))
+        below = takewhile(empty.__contains__, count(row + 1))
+        extent, size = _extent(cells[row].segments), cells[row].segments[0].size
+        ends = [(end, max(bottom for _, bottom in rows[end])) for end in (row, *below) if rows[end]]
+        for start in sorted(start for start in (row, *above) if rows[start] and ends):
+            offset, end = min((abs(min(rows[start])[0] + bottom - sum(extent)) / 2, end) for end, bottom in ends)
+            if offset < _CENTRED * size:
+                found.append((range(start, end + 1), any(are_level(extent, other, size) for other in rows[row])))
+                empty -= set(found[-1][0])
                 break
     return [span for span, is_level in found if not is_level or not empty - {0}]

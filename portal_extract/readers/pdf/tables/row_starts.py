@@ -4,7 +4,7 @@ Each way of cutting the lines into rows has a cost: the evidence against it. The
 """
 
 from bisect import bisect
-from itertools import chain, pairwise, takewhile
+from itertools import chain, pairwise
 
 from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, Interval, first_word_width, runs_right_to_left
 from portal_extract.readers.pdf.lines.segments import Segment
@@ -21,7 +21,6 @@ _MOST_LINES = 30  # in one row
 # Costs, fitted on ruled tables of real files. That of a row is 1, so lines are joined unless more speaks against it.
 # Of joining a line to the one above it in its column:
 _GOES_ON, _WRAPS, _MAY_WRAP, _HAS_ROOM, _IMPOSSIBLE = -0.3, 0.1, 0.55, 1.1, 8.0
-_NAMES_FIGURES = -1.0  # words above a column of figures
 _NEW_LABEL = 1.7  # in the first column, where the line above has room
 # Of a row:
 _OUT_OF_LINE = 0.6  # for each cell that is level neither with the top nor with the middle of the others
@@ -40,11 +39,8 @@ def row_starts(lines: list[Cells], columns: list[Interval], size: float) -> set[
     joins: dict[int, float] = {}
     for index, (stack, (left, right)) in enumerate(zip(stacks, columns, strict=True)):
         width = right - left if any(" " in segment.text for segment in stack) else float("inf")
-        names = _names_of_figures(stack)
-        for place, (above, below) in enumerate(pairwise(stack), 1):
+        for above, below in pairwise(stack):
             cost = _join_cost(above, below, width, widest, size)
-            if place < names and cost <= _HAS_ROOM:
-                cost = _NAMES_FIGURES
             joins[id(below)] = _NEW_LABEL if cost == _HAS_ROOM and index == first else cost
     cuts = _cut_costs(lines, size, widest)
     best = [(0.0, 0)]  # for the first so many lines: their cost, and where their last row starts
@@ -60,13 +56,6 @@ def row_starts(lines: list[Cells], columns: list[Interval], size: float) -> set[
     while start:
         found.add(start := best[start][1])
     return found
-
-
-def _names_of_figures(stack: list[Segment]) -> int:
-    """How many lines of words stand at the top of a column of figures."""
-    names = len(list(takewhile(lambda segment: not any(map(str.isdigit, segment.text)), stack)))
-    figures = sum(bool(FIGURE.fullmatch(segment.text)) for segment in stack)
-    return names if figures > max(names, (len(stack) - names) / 2) else 0
 
 
 def _join_cost(above: Segment, below: Segment, width: float, widest_step: float, size: float) -> float:

@@ -17,6 +17,8 @@ from portal_extract.readers.pdf.lines.rows import (
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 
 _DIGITS = re.compile(r"\d+")
+_ENDING = re.compile(r"(?:\. ?){3}|:$")  # the dots from an item to its amount, or the colon of a label
+_GROUPED = re.compile(r"\d\D\d{3}\D\d{3}")  # too long for the rest of a number
 _PADDING = 1.0  # in ems, on the two sides of a cell together
 _MOST_BY_CHANCE = 4  # rows that a text which wraps may be level with, one line each
 _LEVEL = 0.4  # in ems: lines of two cells that are closer than this are on one row
@@ -31,7 +33,7 @@ def split_stacked_rows(grid: TableGrid) -> TableGrid:
     for row in sorted(bands, reverse=True):  # from the bottom, so that the rows above keep their numbers
         listing = [cell for cell in bands[row] if len(cell.segments) > 1 and not cell.segments[0].angle]
         if len(listing) > 1 and len(tops := _row_tops(listing, grid)) > 1:
-            split_band(grid, row, tops, [cell for cell in bands[row] if not _spans_rows(cell, tops, grid)])
+            _split_band(grid, row, tops, [cell for cell in bands[row] if not _spans_rows(cell, tops, grid)])
     return grid
 
 
@@ -41,9 +43,8 @@ def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     shapes = {_DIGITS.sub("0", line.text) for line in lines}
     have_one_unit = len(shapes) == 1 < len(lines) and "0" in shapes.pop()  # as "4 weeks" and "12 weeks" have
     figures = [line for line in lines if (have_one_unit or FIGURE.fullmatch(line.text)) and not is_marker(line)]
-    wraps = (
-        len(figures) == 2 and grid.width_of(cell) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
-    )
+    wraps = len(figures) == 2 and len(figures[1].text) <= len(figures[0].text) and not _GROUPED.search(figures[1].text)
+    wraps = wraps and grid.width_of(cell) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
     return [] if wraps or len(figures) < 0.6 * len(lines) else [figure.baseline for figure in figures]
 
 
@@ -55,7 +56,8 @@ def entries(cell: GridCell, grid: TableGrid) -> list[list[Row]]:
         first = line[-1] if line[0].rtl_letters else line[0]
         room = grid.width_of(cell) - (above[-1].right - above[0].left) - _PADDING * first.size
         near = first.baseline - above[0].baseline < 2 * first.size
-        if near and room < first_word_width(first) and not MARKER.match(first.logical()):
+        has_ended = any(_ENDING.search(segment.logical()) for segment in above)
+        if near and not has_ended and room < first_word_width(first) and not MARKER.match(first.logical()):
             found[-1].append(line)
         else:
             found.append([line])
@@ -95,7 +97,7 @@ def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:
     return cell.column == (len(grid.xs) - 2 if runs_right_to_left(grid.segments(), False) else 0)
 
 
-def split_band(grid: TableGrid, row: int, tops: list[float], listing: list[GridCell]) -> None:
+def _split_band(grid: TableGrid, row: int, tops: list[float], listing: list[GridCell]) -> None:
     added, parts = len(tops) - 1, []
     for cell in grid.cells:
         if any(cell is other for other in listing):

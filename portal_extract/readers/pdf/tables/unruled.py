@@ -1,7 +1,7 @@
 """Finding the tables that only white space, shading, horizontal rules or the structure tree set out."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
@@ -19,7 +19,7 @@ from portal_extract.readers.pdf.lines.rows import (
 )
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
-from portal_extract.readers.pdf.tables.agreement import flag, holds_several_figures
+from portal_extract.readers.pdf.tables.agreement import DIAGRAM, flag, holds_several_figures
 from portal_extract.readers.pdf.tables.cells import is_bold_above_plain, join_wrapped, known_rows, make_grid
 from portal_extract.readers.pdf.tables.columns import (
     OPEN_PAGE,
@@ -40,12 +40,14 @@ _WIDER_STEP, _WRAPPED_STEP = 1.5, 0.9  # of the widest step so far: the most for
 _TALL_ROW = 9  # the same, to a line that fills most columns of a table that has more than two
 _STAGGERED = 1.05  # lines that are closer stand side by side
 _MOST_SPANNING = 2  # lines between two rows that run across columns
+_MOST_TRIES = 6
 _LARGER = 1.15  # a line in larger type is no row
 _CLEAR_GAP, _FEW_ROWS = 1.5, 3
 _SAME_EDGE, _RAISED = 0.25, 0.25
 _MOST, _ALIGNED = 0.6, 0.7  # shares: of a table's columns or cells; of its texts, in the columns that line up
 _MOST_CROSSED = 0.6  # the share of the channels that a merged cell may run across
 _CLAUSE = re.compile(r"\d+(?:[.-]\d+)+(?:\(\w+\))*")  # as 16.4.2 or 5-8(F)(1), which hangs beside its text
+_ARROW = re.compile("[-−–— ]*[←→↑↓][-−–— ]*")  # a flow chart may be typed into a table
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
 
@@ -62,7 +64,9 @@ def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid
         columns = find_columns(rows, are_cells=True)
         tall = max(s.bottom for s in rows[0]) - min(s.top for s in rows[0]) > 0.3 * page.height
         if len(columns) > 1 and (len(rows) > 1 or not tall):  # one tall row only lays out the page
-            grids.append(make_grid(rows, columns, page))
+            grids.append(grid := make_grid(rows, columns, page))
+            if len({cell.column for cell in grid.cells if any(_ARROW.fullmatch(s.text) for s in cell.segments)}) > 2:
+                flag(grid, page, DIAGRAM)
     return grids, without(chain.from_iterable(map(TableGrid.segments, grids)), segments)
 
 
@@ -76,6 +80,7 @@ def _repeated_header(first: Row, segments: list[Segment]) -> list[Row]:
 def split_tables(rows: list[Row], page: PdfPage) -> Iterator[Row | TableGrid]:
     """The rows of one column of text, with those that line up as a table replaced by it."""
     done = seed = 0
+    tries: Counter[int] = Counter()
     while seed < len(rows):
         end = _aligned_until(rows, seed) if _has_cells(rows[seed]) or _is_staggered(rows, seed) else seed
         if end > seed + 1 and _is_table(rows[seed:end], columns := find_columns(rows[seed:end]), page):
@@ -86,7 +91,8 @@ def split_tables(rows: list[Row], page: PdfPage) -> Iterator[Row | TableGrid]:
             yield _grid(rows[start:end], columns, page)
             done = seed = end
         else:
-            seed = max(seed + 1, end - 20)  # a long stretch that is no table is not tried from each of its lines
+            tries[end] += 1  # a long stretch that is no table is not tried from each of its lines
+            seed = seed + 1 if tries[end] < _MOST_TRIES else max(seed + 1, end - _MOST_TRIES)
     yield from rows[done:]
 
 
@@ -131,46 +137,49 @@ def _is_staggered(rows: list[Row], index: int) -> bool:
     if index + 1 == len(rows):
         return False
     one, other = rows[index][0], rows[index + 1][0]
-    if other.baseline - one.baseline > _STAGGERED * min(one.size, other.size):
-        return False
-    return len(occupied(rows[index] + rows[index + 1], WIDE_GAP * one.size)) > max(
-        len(rows[index]), len(rows[index + 1])
-    )
+    is_close = other.baseline - one.baseline < _STAGGERED * min(one.size, other.size)
+    pair = rows[index : index + 2]
+    return is_close and len(occupied(chain(*pair), WIDE_GAP * one.size)) > max(map(len, pair))
 
 
 def _aligned_until(rows: list[Row], start: int) -> int:
     """The end of the lines that keep the channels between the columns clear."""
     size = usual_size(rows[start])
     channels, _ = follow(OPEN_PAGE, rows[start], size)
-    end, step, latest, spanning, is_divided = start + 1, 0.0, max(s.order for s in rows[start]), 0, False
+    end, step, latest = start + 1, 0.0, max(segment.order for segment in rows[start])
     for index in range(start + 1, len(rows)):
         row, distance = rows[index], rows[index][0].baseline - rows[index - 1][0].baseline
         inner = [channel for channel in channels if channel.is_inner]
         after, crossed = follow(channels, row, size)
         is_far = distance > max(_WIDEST_STEP * size, _WIDER_STEP * step)
-        if is_far and (distance > _TALL_ROW * size or len(row) <= max(_PLAIN_COLUMNS, _MOST * len(inner))):
-            break
-        if _is_other_text(row, rows[index - 1], size) or _leaves(row, inner, crossed):
+        is_tall_row = distance < _TALL_ROW * size and len(row) > max(_PLAIN_COLUMNS, _MOST * len(inner))
+        if (is_far and not is_tall_row) or _is_other_text(row, rows[index - 1], size) or _leaves(row, inner, crossed):
             break
         if len(row) > 1 or (not crossed and (_is_staggered(rows, index - 1) or _is_staggered(rows, index))):
-            is_reshaped = bool(_firm(crossed) if _firm(inner) else crossed or len(after) > len(channels))
-            if (is_divided or is_far) and (is_reshaped or _is_header(row, rows[start:end])):
+            is_reshaped = _firm(crossed) if _firm(inner) else crossed or len(after) > len(channels)
+            is_apart = distance > step and index - start > _FEW_ROWS
+            if (end < index or is_far) and is_reshaped:
                 break
-            if len(_firm(inner)) == len(inner) > len(row) and len(after) > len(channels) and distance > step and step:
-                break  # a footer
-            end, step, latest = index + 1, max(step, distance), max(latest, *(segment.order for segment in row))
-            channels, spanning, is_divided = after, 0, False
-            continue
-        spanning += bool(_firm(crossed))
-        if spanning > _MOST_SPANNING:
+            if (end < index or is_far or (is_apart and len(after) > len(channels))) and _is_header(
+                row, rows[start:end]
+            ):
+                break
+            if is_apart and _is_beside(row, channels):
+                break
+            end, step, channels = index + 1, max(step, distance), after
+            latest = max(latest, *(segment.order for segment in row))
+        elif end == index and distance < WIDEST_LEADING * size and not _firm(crossed):
+            # It is the rest of a wrapped cell, unless it opens a paragraph.
+            if row[0].order < latest or distance < _WRAPPED_STEP * step or not _at_margin(row[0], inner):
+                end, channels = index + 1, after
+        elif _firm(crossed) and index - end >= _MOST_SPANNING:
             break
-        # It is the rest of a wrapped cell, unless it opens a paragraph.
-        is_wrapped = row[0].order < latest or distance < _WRAPPED_STEP * step or not _at_margin(row[0], inner)
-        if end == index and distance < WIDEST_LEADING * size and is_wrapped and not spanning:
-            end, channels = index + 1, after
-        else:
-            is_divided = True
     return end
+
+
+def _is_beside(row: Row, channels: list[Channel]) -> bool:
+    """Whether it has a text outside all columns so far, as a footer or a numbered heading may."""
+    return row[0].right < min(c.right for c in channels) or row[-1].left > max(c.left for c in channels)
 
 
 def _is_header(row: Row, above: list[Row]) -> bool:
@@ -178,15 +187,12 @@ def _is_header(row: Row, above: list[Row]) -> bool:
     last = max(reversed(above[-_FEW_ROWS:]), key=len)
     if len(row) < len(last) or _has_figures(row[:1] if runs_right_to_left(row, False) else row[-1:]):
         return False  # a total may be bold too
-    return is_bold_above_plain(row, last) or (_has_figures(last) and not _has_digits(row))
+    has_digits = any(letter.isdigit() for segment in row for letter in segment.text)
+    return is_bold_above_plain(row, last) or (_has_figures(last) and not has_digits and len(above) > 1)
 
 
 def _has_figures(row: Row) -> bool:
     return any(FIGURE.fullmatch(segment.text) for segment in row)
-
-
-def _has_digits(row: Row) -> bool:
-    return any(letter.isdigit() for segment in row for letter in segment.text)
 
 
 def _firm(channels: list[Channel]) -> list[Channel]:
@@ -226,18 +232,9 @@ def _is_top_of_tall_cell(row: Row, table: list[Row], columns: list[Interval]) ->
     below = next((s for lower in table for s in lower if columns_under(s, columns) == column), None)
     if not below or below.baseline - line.baseline > WIDEST_LEADING * line.size or abs(below.size - line.size) > 0.5:
         return False
-    offset = below.baseline - table[0][0].baseline > 0.3 * line.size or _is_centred(line, table, columns)
-    is_name = len(columns) > _PLAIN_COLUMNS and column != columns_under(
-        table[0][-1 if line.rtl_letters else 0], columns
-    )
-    return line.bold == below.bold and (offset or is_name or line.order > min(segment.order for segment in table[0]))
-
-
-def _is_centred(top: Segment, table: list[Row], columns: list[Interval]) -> bool:
-    """Whether a line as far below the table's first as this one is above it also stands alone in its column."""
-    column, level = columns_under(top, columns), max(segment.baseline for segment in table[0])
-    mirrored = (row for row in table if abs(row[0].baseline + top.baseline - 2 * level) < 0.3 * top.size)
-    return any(len(row) == 1 and columns_under(row[0], columns) == column for row in mirrored)
+    is_offset = below.baseline - table[0][0].baseline > 0.3 * line.size
+    is_label = column == columns_under(table[0][-1 if line.rtl_letters else 0], columns)
+    return line.bold == below.bold and (is_offset or not is_label or line.order > min(s.order for s in table[0]))
 
 
 def _at_margin(segment: Segment, channels: list[Channel]) -> bool:
@@ -254,8 +251,8 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
     if len(columns) < 2 or len(full) + len(staggered) < (3 if is_pair and not is_set_off else 2):
         return False
     members = [[line[column] for line in cells if column in line] for column in range(len(columns))]
-    if is_pair and not staggered and any(map(_are_markers, members)):
-        return False  # a list
+    if is_pair and not staggered and _is_list(members):
+        return False
     size = usual_size(lines[0])
     if not is_set_off and (_is_justified(full or lines) or _may_be_chance(full + staggered, columns, size)):
         return False
@@ -271,9 +268,12 @@ def _is_centred_between(lines: list[Row], index: int) -> bool:
     return is_midway and _is_staggered(lines, index - 1) and _is_staggered(lines, index)
 
 
-def _are_markers(column: Row) -> bool:
-    """The first may be the bare number of a heading."""
-    return all(map(is_marker, column[1:] if column and column[0].text.isdecimal() else column))
+def _is_list(columns: list[Row]) -> bool:
+    """Whether one column holds markers, or the first the numbers of clauses. A heading's bare number may come first."""
+    labels = columns[-1 if runs_right_to_left(chain(*columns), False) else 0]
+    labels = labels[1:] if labels and labels[0].text.isdecimal() else labels
+    is_numbered = all(is_marker(label) or _CLAUSE.fullmatch(label.text) for label in labels)
+    return is_numbered or any(all(map(is_marker, column)) for column in columns)
 
 
 def _may_be_chance(rows: list[Row], columns: list[Interval], size: float) -> bool:
