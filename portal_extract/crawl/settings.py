@@ -27,7 +27,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "portal_extract.crawl.middlewares.external_requests.ExternalRequestMiddleware": 10,
     "portal_extract.crawl.middlewares.offsite.OffsiteMiddleware": 50,
     "portal_extract.crawl.middlewares.robotstxt.RobotsTxtMiddleware": 100,
-    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "portal_extract.crawl.render.RenderMiddleware": 560,

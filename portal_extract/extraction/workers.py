@@ -27,10 +27,6 @@ progress_listener: ContextVar[Progress | None] = ContextVar("progress_listener",
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from portal_extract.extraction.workers import serve; serve()"
 _SECONDS_BETWEEN_SIGNAL_CHECKS = 0.2
 _MOST_WORKERS = 8
-# Ctrl-C is for the parent to handle, so a worker is kept out of its process group.
-_OWN_PROCESS_GROUP: dict[str, Any] = {"start_new_session": True}
-if sys.platform == "win32":
-    _OWN_PROCESS_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def interruptible_result(future: Future[T]) -> T:
@@ -67,7 +63,9 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             # Parallelism comes from processes; OpenMP's own threads only slow Tesseract down.
             env={"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ},
-            **_OWN_PROCESS_GROUP,
+            # Ctrl-C is for the parent to handle, so a worker is kept out of its process group.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
         self.replies: SimpleQueue[Any] = SimpleQueue()
         threading.Thread(target=_receive, args=(self.process.stdout, self.replies), daemon=True).start()

@@ -26,7 +26,7 @@ from portal_extract.errors import DocumentError
 from portal_extract.extraction.cache_key import extraction_key, extractor_version
 from portal_extract.extraction.extract import sha256
 from portal_extract.extraction.workers import WorkerPool
-from portal_extract.model import Problem, Sheet, Source
+from portal_extract.model import Sheet, Source
 from portal_extract.presets import load_preset
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
@@ -39,8 +39,6 @@ from portal_extract.readers.html.parts import join_parts
 from portal_extract.reasons import Reason
 from portal_extract.store.records import Navigation, Page
 from portal_extract.utils import urls
-
-_CONSENT_REMEDY = 'accept in a browser, and give its cookies with kind = "cookies" under [auth]'
 
 
 class PageReader:
@@ -76,11 +74,8 @@ class PageReader:
                 return target
             if result.is_home_like_probe is not None:
                 self._detector.learn_from_home(visit.url, result.is_home_like_probe)
-            if result.is_missing:
-                visit.problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
-            elif result.is_consent_page:
-                visit.problem = Problem(Reason.CONSENT_REQUIRED, f"the page only asks for consent: {_CONSENT_REMEDY}")
-            else:
+            visit.problem = result.problem
+            if not visit.problem:
                 navigation = navigation_of(response, visit.url, result.facts, extra, self._scope)
                 await self._read_with_later_pages(visit, response, result, navigation)
             return None

@@ -9,11 +9,12 @@ from portal_extract.crawl.filters.login_pages import PageLogin, login_shown_by
 from portal_extract.crawl.filters.soft_404 import Soft404Detector
 from portal_extract.crawl.pages.facts import Answer, PageFacts, facts_of
 from portal_extract.extraction.inputs import gather_sheets
-from portal_extract.model import Options, Sheet, Source
+from portal_extract.model import Options, Problem, Sheet, Source
 from portal_extract.readers import formats
 from portal_extract.readers.html.dom.landmarks import ParsedPage
 from portal_extract.readers.html.dom.parsing import parse
 from portal_extract.readers.html.links.consent import is_consent_page
+from portal_extract.reasons import Reason
 from portal_extract.store.packing import Packed, extract_and_pack
 
 
@@ -29,9 +30,8 @@ class Examination(Struct):
     facts: PageFacts
     marks: dict[str, bool]
     login: PageLogin
-    is_missing: bool
+    problem: Problem | None  # why it is no document
     is_home_like_probe: bool | None
-    is_consent_page: bool
     has_form_controls: bool  # pagers or download buttons of a server form
     extraction: EarlyExtraction | None = None
 
@@ -42,17 +42,21 @@ def examine(source: Source, answer: Answer, config: Config, detector: Soft404Det
     page, rule = ParsedPage(tree, answer.url), rule_for(config, source.url)
     facts = facts_of(page, source.url, answer, config)
     form, facts.found.form = facts.found.form, None  # its controls are nodes of this process's tree
+    problem = None
+    if facts.platform.is_missing(tree) or detector.is_missing(source.url, tree):
+        problem = Problem(Reason.SOFT_404, "it is the portal's page for a missing page")
+    elif not rule.index and is_consent_page(tree, rule.options.main, len(facts.found.links)):
+        remedy = 'accept in a browser, and give its cookies with kind = "cookies" under [auth]'
+        problem = Problem(Reason.CONSENT_REQUIRED, f"the page only asks for consent: {remedy}")
     result = Examination(
         facts,
         marks=find_marks(config, source.url, {}, lambda: (source.data, source.content_type), tree),
         login=login_shown_by(tree, answer.login_marker),
-        is_missing=facts.platform.is_missing(tree) or detector.is_missing(source.url, tree),
+        problem=problem,
         is_home_like_probe=detector.compare_home(source.url, tree),
-        is_consent_page=not rule.index and is_consent_page(tree, rule.options.main, len(facts.found.links)),
         has_form_controls=bool(form and (form.pagers or form.downloads)),
     )
-    is_refused = facts.found.refresh or result.login == "login page" or result.is_missing or result.is_consent_page
-    if extracts and not is_refused:
+    if extracts and not (problem or facts.found.refresh or result.login == "login page"):
         options = rule_for(config, source.url, result.marks).options
         result.extraction = _extract(page, source, facts.found.sheets, options, config)
     return result

@@ -1,8 +1,9 @@
 """Fetching for the browser, with the crawl's own downloader, login and origin limit."""
 
 import re
-from typing import TYPE_CHECKING
+from functools import partial
 
+from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 from scrapy.http import Response
 
@@ -15,9 +16,6 @@ from portal_extract.errors import DocumentError, refusal
 from portal_extract.model import MEGABYTE
 from portal_extract.reasons import Reason
 from portal_extract.utils.urls import masked, matches, origin
-
-if TYPE_CHECKING:
-    from playwright.async_api import Request as BrowserRequest
 
 _VISITOR_COUNTERS = re.compile(
     r"https?://[\w.-]*\.(?:google-analytics\.com|googletagmanager\.com|clarity\.ms|hotjar\.com|applicationinsights"
@@ -47,14 +45,14 @@ class Supply:
         pairs = (pair.partition("=") for pair in (request.headers.get("Cookie") or b"").decode("latin-1").split("; "))
         return [(name, value) for name, _, value in pairs if _FORGERY_TOKEN.search(name)]
 
-    async def stylesheet(self, asked: "BrowserRequest") -> Response:
+    async def stylesheet(self, asked: BrowserRequest) -> Response:
         """An empty one if it cannot be read: the extractor judges that, as it does for any page."""
         try:
             return await self._fetch(asked, self._config.stylesheet_origins)
         except DocumentError:
             return Response(asked.url, headers={"Content-Type": "text/css"})
 
-    async def code_or_data(self, asked: "BrowserRequest") -> Response:
+    async def code_or_data(self, asked: BrowserRequest) -> Response:
         """What a reader's browser would get. If that is unknown, so is the page."""
         try:
             response = await self._fetch(asked, self._config.script_origins)
@@ -66,31 +64,23 @@ class Supply:
             raise unavailable(asked.url, "answers with a login page")
         return response
 
-    async def _fetch(self, asked: "BrowserRequest", other_origins: tuple[str, ...]) -> Response:
+    async def _fetch(self, asked: BrowserRequest, other_origins: tuple[str, ...]) -> Response:
         is_shared = asked.resource_type in ("script", "stylesheet")
         if is_shared and asked.url in self._kept:
             return self._kept[asked.url]
         headers = {name: value for name, value in asked.headers.items() if name not in _CRAWLERS_OWN_HEADERS}
-        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer)
         seconds = min(self._config.fetch.timeout, self._config.limits.seconds)  # not long after its page is given up
         meta = {"purpose": "resource", "download_timeout": seconds, SCRIPT_DATA: not is_shared}
-        response = await self._follow(request, other_origins, meta)
+        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
+        permitted = partial(self._permitted, other_origins)
+        # The browser would follow a redirect by itself, unseen.
+        response = await self._fetcher.follow(permitted(request), lambda *hop: permitted(redirected(*hop)))
         if is_shared and response.status == 200 and self._kept_bytes + len(response.body) <= _KEPT_BYTES:
             self._kept[asked.url] = response.replace(request=None)
             self._kept_bytes += len(response.body)
         return response
 
-    async def _follow(self, request: Request, other_origins: tuple[str, ...], meta: dict[str, object]) -> Response:
-        """The browser would follow a redirect by itself, unseen."""
-
-        def permitted(asked: Request) -> Request:
-            allowed = self._permitted(asked, other_origins)
-            allowed.meta.update(meta)
-            return allowed
-
-        return await self._fetcher.follow(permitted(request), lambda *hop: permitted(redirected(*hop)))
-
-    def _permitted(self, request: Request, other_origins: tuple[str, ...]) -> Request:
+    def _permitted(self, other_origins: tuple[str, ...], request: Request) -> Request:
         scope, place = self._fetcher.scope, origin(request.url)
         if scope.is_portal(request.url):
             # Queries are often posted. The other methods only change things.
@@ -103,7 +93,7 @@ class Supply:
             raise refusal(Reason.OTHER_ORIGIN, f'to allow its origin, add script_origins = ["{place}"]')
         if request.method != "GET":
             raise refusal(Reason.OTHER_ORIGIN, "nothing is sent to another origin")
-        return Request(request.url, meta={ANONYMOUS: True})
+        return Request(request.url, meta=request.meta | {ANONYMOUS: True})
 
 
 def unavailable(url: str, cause: str) -> DocumentError:
