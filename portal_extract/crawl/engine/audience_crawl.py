@@ -7,18 +7,13 @@ from msgspec.structs import replace
 
 from portal_extract.config.schema import Audience
 from portal_extract.crawl.engine.client import Fetcher
-from portal_extract.crawl.engine.frontier import QueuedUrl
 from portal_extract.crawl.engine.probe_spider import new_fetcher
-from portal_extract.crawl.engine.visitor import Visitor
-from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
-from portal_extract.publish.audiences import Audiences
-from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
 from portal_extract.reasons import Reason
 from portal_extract.store.database import Database
 
-_OPEN = Problem(Reason.OTHER_ACCOUNT, "the ordinary account reaches it")
+OPEN = Problem(Reason.OTHER_ACCOUNT, "the ordinary account reaches it")
 # Items, feeds and limits belong to the run's own crawler.
 _DOWNLOADS_ONLY: dict[str, Any] = {
     **{name: {} for name in ("EXTENSIONS", "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PIPELINES_BASE", "FEEDS")},
@@ -36,26 +31,10 @@ def separate_session(fetcher: Fetcher, audience: Audience) -> AbstractAsyncConte
     return new_fetcher(replace(fetcher.config, auth=audience.auth), settings)
 
 
-class AudienceVisitor(Visitor):
-    def __init__(
-        self, fetcher: Fetcher, run: OpenRun, workers: WorkerPool, audiences: Audiences, *, conditional: bool
-    ) -> None:
-        super().__init__(fetcher, run, workers, conditional=conditional)
-        self._audiences = audiences
-
-    async def visit(self, queued: QueuedUrl, **meta: object) -> Visit:
-        if self._audiences.is_open_file(queued.address.key):
-            return Visit(queued.address.key, queued.role, problem=_OPEN)
-        visit = await super().visit(queued, **meta)
-        if self._audiences.is_open_page(visit.url, None):
-            visit.again = None  # that this copy differs from the published one is no reason to fetch it twice
-        return visit
-
-
 def keep_links_alone(visit: Visit, store: Database) -> None:
     """An audience's copy of an open page may show secrets, and is never exported. So its text is not stored."""
     if not (visit.problem and visit.problem.reason == Reason.ERASED):  # the links of an erased text offer no file
-        visit.problem = _OPEN
+        visit.problem = OPEN
     visit.packed = visit.cause = visit.data = visit.watched = None
     if visit.snapshot and not store.has_blob(visit.snapshot.sha256):
         visit.snapshot = visit.etag = visit.modified = None

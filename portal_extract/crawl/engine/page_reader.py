@@ -106,9 +106,8 @@ class PageReader:
         try:
             result = await in_worker(extracts=True)
         except DocumentError as error:  # a page that cannot be extracted may still give its links
-            visit.early = (
-                error.problem if error.reason == Reason.TIMEOUT else None
-            )  # so that it is not waited for again
+            if error.reason == Reason.TIMEOUT:  # it is not waited for a second time
+                visit.early = error.problem
             return await in_worker(extracts=False)
         if early := result.extraction:
             key = extraction_key(replace(snapshot, sheets=early.sheets), early.options)

@@ -11,11 +11,10 @@ from twisted.python.failure import Failure
 
 from portal_extract.config.schema import Audience
 from portal_extract.crawl.auth.middleware import LoginMiddleware
-from portal_extract.crawl.engine.audience_crawl import AudienceVisitor, keep_links_alone, separate_session
+from portal_extract.crawl.engine.audience_crawl import keep_links_alone, separate_session
 from portal_extract.crawl.engine.client import Fetcher, SpiderClosingError
 from portal_extract.crawl.engine.pending_items import PendingItems
 from portal_extract.crawl.engine.scheduler import Scheduler
-from portal_extract.crawl.engine.start_urls import start_url_failure
 from portal_extract.crawl.engine.trial import Trial
 from portal_extract.crawl.engine.visitor import Visitor
 from portal_extract.crawl.items import PageItem
@@ -26,7 +25,6 @@ from portal_extract.errors import ConfigError, LoginError, PortalExtractError, R
 from portal_extract.extraction.workers import WorkerPool
 from portal_extract.model import Problem
 from portal_extract.publish.accounts import AccountRun
-from portal_extract.publish.addresses import follow
 from portal_extract.publish.audiences import Audiences, uses_accounts
 from portal_extract.publish.extraction_service import ExtractionService
 from portal_extract.publish.publisher import settle
@@ -60,26 +58,6 @@ class CrawlOptions:
     workers: WorkerPool | None = None  # for pages, if they have been started already
 
 
-@dataclass(frozen=True)
-class _Walk:
-    """One account's walk of the portal."""
-
-    fetcher: Fetcher
-    run: OpenRun
-    scheduler: Scheduler
-
-    def start_failures(self) -> list[str]:
-        moves = {url: page.target for url, page in self.run.pages.items() if page.target and page.run == self.run.id}
-        ends = {start.key: follow(moves, start.key) for start in self.fetcher.scope.starts}
-        problems = self.scheduler.problems
-        causes = (start_url_failure(self.fetcher.config, key, end, problems.get(end)) for key, end in ends.items())
-        return [cause for cause in causes if cause]
-
-    def failures(self) -> list[str]:
-        given_up, scope = ThrottleMiddleware.of(self.fetcher.crawler).given_up, self.fetcher.scope
-        return self.start_failures() + [problem.message for url, problem in given_up.items() if scope.is_portal(url)]
-
-
 async def _sign_in(fetcher: Fetcher) -> None:
     try:
         await LoginMiddleware.of(fetcher.crawler).sign_in()
@@ -108,7 +86,7 @@ class CrawlRun:
         self._examining: set[asyncio.Task[None]] = set()
         self.in_pipelines = PendingItems()
         self.is_recording = False
-        self._walks: list[_Walk] = []
+        self._walks: list[Scheduler] = []  # one for each account so far
         self._failed_audiences: list[str] = []
         self.task: asyncio.Task[None] | None = None
 
@@ -197,8 +175,7 @@ class CrawlRun:
 
     async def _walk_with_each_account(self) -> None:
         run = AccountRun(self._whole, ORDINARY) if self._audiences else self._whole
-        visitor = Visitor(self._fetcher, run, self._workers, conditional=not self.options.full)
-        failures = await self._walk(self._fetcher, run, visitor)
+        failures = await self._walk(self._fetcher, run, None)
         if self._audiences and isinstance(run, AccountRun):
             self._audiences.finish(run, is_complete=not failures)
             for audience in run.config.audience:
@@ -210,21 +187,21 @@ class CrawlRun:
         try:
             async with separate_session(self._fetcher, audience) as fetcher:
                 await _sign_in(fetcher)
-                visitor = AudienceVisitor(fetcher, run, self._workers, audiences, conditional=not self.options.full)
-                failures = await self._walk(fetcher, run, visitor)
+                failures = await self._walk(fetcher, run, audiences)
         except (LoginError, ConfigError) as error:
             failures = [str(error)]
             await self.in_pipelines.emptied()  # or its last items would be recorded as the next account's
         self._failed_audiences += (f"audience {audience.access_level}: {failure}" for failure in failures)
         audiences.finish(run, is_complete=not failures)
 
-    async def _walk(self, fetcher: Fetcher, run: OpenRun, visitor: Visitor) -> list[str]:
+    async def _walk(self, fetcher: Fetcher, run: OpenRun, audiences: Audiences | None) -> list[str]:
         """Gives the causes for which the walk is not complete."""
-        walk = _Walk(fetcher, run, Scheduler(fetcher, run, visitor, self._submit, self.options.trial))
+        visitor = Visitor(fetcher, run, self._workers, conditional=not self.options.full)
+        walk = Scheduler(fetcher, run, visitor, self._submit, self.options.trial, audiences)
         self.recorder = run
         self._walks.append(walk)
         with closing(visitor):
-            await walk.scheduler.walk()
+            await walk.walk()
         record_renewals(run, run.shared_pages() if isinstance(run, AccountRun) else ())
         if run.not_followed is not None:
             self._whole.not_followed = run.not_followed | (self._whole.not_followed or {})
@@ -257,9 +234,9 @@ class CrawlRun:
 
     def _outcome(self) -> tuple[Outcome, str | None]:
         walk = self._walks[0]
-        if len(failures := walk.start_failures()) == len({start.key for start in walk.fetcher.scope.starts}):
+        if len(failures := walk.start_failures()) == len({start.key for start in walk.scope.starts}):
             self.error = UnreachableError("\n".join(failures))
-            return "partial" if walk.scheduler.answered else "aborted", "; ".join(failures)
+            return "partial" if walk.answered else "aborted", "; ".join(failures)
         failures = walk.failures() + self._failed_audiences
         return ("partial", "; ".join(failures)) if failures else ("complete", None)
 
@@ -285,7 +262,7 @@ class CrawlRun:
             return
         run = self.recorder
         page = run.pages.get(visit.url) or Page(visit.url)
-        visit.note_findings(self._walks[-1].fetcher.scope.keys, partial(run.store.navigation, page))
+        visit.note_findings(self._walks[-1].scope.keys, partial(run.store.navigation, page))
         if visit.navigation and visit.navigation.kind:  # a listing's wording is no reason to follow more of it
             visit.fingerprint = None
         elif visit.fingerprint is None and visit.data and visit.snapshot and visit.snapshot.media_type == formats.HTML:
@@ -331,7 +308,7 @@ class CrawlRun:
 
     def _tell(self, news: str) -> None:
         if self.options.progress:
-            done, waiting = sum(w.scheduler.fetched for w in self._walks), self._walks[-1].scheduler.frontier.waiting
+            done, waiting = sum(w.fetched for w in self._walks), self._walks[-1].frontier.waiting
             self.options.progress(f"{done:,} done, {waiting:,} to go; {news}")
 
     def _page_progress(self, name: str) -> Callable[[int, int], None]:

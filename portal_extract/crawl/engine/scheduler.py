@@ -6,9 +6,11 @@ from time import monotonic
 
 from portal_extract.crawl.auth.cookies import CookieMiddleware
 from portal_extract.crawl.engine import redirects
+from portal_extract.crawl.engine.audience_crawl import OPEN
 from portal_extract.crawl.engine.client import Fetcher
 from portal_extract.crawl.engine.frontier import Frontier, QueuedUrl
 from portal_extract.crawl.engine.series import SeriesLimiter
+from portal_extract.crawl.engine.start_urls import start_url_failure
 from portal_extract.crawl.engine.trial import Trial, TrialBudget
 from portal_extract.crawl.engine.visitor import NO_FILE, Visitor
 from portal_extract.crawl.filters.languages import LanguageLinks
@@ -18,6 +20,8 @@ from portal_extract.crawl.middlewares.robotstxt import RobotsTxtMiddleware
 from portal_extract.crawl.middlewares.throttle import ThrottleMiddleware
 from portal_extract.errors import DocumentError
 from portal_extract.model import Problem
+from portal_extract.publish.addresses import follow
+from portal_extract.publish.audiences import Audiences
 from portal_extract.publish.report import outcome_of
 from portal_extract.publish.run import OpenRun
 from portal_extract.publish.visit import Visit
@@ -37,18 +41,22 @@ class Scheduler:
         run: OpenRun,
         visitor: Visitor,
         submit: Callable[[Visit], Awaitable[None]],
-        trial: Trial | None = None,
+        trial: Trial | None,
+        audiences: Audiences | None,
     ) -> None:
-        """`submit` sends a visit through the item pipelines, and returns once it is recorded."""
-        self._scope, self._config = fetcher.scope, fetcher.config
-        self._run, self._visitor, self._submit = run, visitor, submit
+        """`submit` sends a visit through the item pipelines, and returns once it is recorded.
+
+        `audiences` is given if the account is an audience's.
+        """
+        self.scope, self._config = fetcher.scope, fetcher.config
+        self._run, self._visitor, self._submit, self._audiences = run, visitor, submit, audiences
         self._robots, self._throttle = RobotsTxtMiddleware.of(fetcher.crawler), ThrottleMiddleware.of(fetcher.crawler)
         self._trial = TrialBudget(trial) if trial else None
         visitor.on_links_found = self._follow_links_of_start
         if trial:
             visitor.spare_the_portal()
         self._not_followed, self._versions = NotFollowed(), VersionFilter(run.store.ever_published())
-        self._series = SeriesLimiter(self._scope, run, self._not_followed)
+        self._series = SeriesLimiter(self.scope, run, self._not_followed)
         self._languages, self._cookies = LanguageLinks(), CookieMiddleware.of(fetcher.crawler)
         self._guessed_sitemaps: set[str] = set()
         self._passed_over: dict[str, str] = {}
@@ -60,11 +68,11 @@ class Scheduler:
         self._tasks: asyncio.TaskGroup
         self.frontier = Frontier(self._config.fetch.concurrency)
         self.fetched = 0
-        self.problems: dict[str, Problem] = {}  # of the URLs that start URLs lead to
+        self._problems: dict[str, Problem] = {}  # of the URLs that start URLs lead to
         self.answered = False
 
     async def walk(self) -> None:
-        for start in self._scope.starts:
+        for start in self.scope.starts:
             self.frontier.claim(start.key)
             self.frontier.add(QueuedUrl(start))
         await self._drain()
@@ -85,6 +93,18 @@ class Scheduler:
         await self._drain()
         self._retire(indexes)
         self._log_the_rest()
+
+    def start_failures(self) -> list[str]:
+        """One for each start URL that could not be fetched."""
+        moves = {url: page.target for url, page in self._run.pages.items() if page.target and page.run == self._run.id}
+        ends = {start.key: follow(moves, start.key) for start in self.scope.starts}
+        causes = (start_url_failure(self._config, key, end, self._problems.get(end)) for key, end in ends.items())
+        return [cause for cause in causes if cause]
+
+    def failures(self) -> list[str]:
+        """The causes for which the walk is not complete."""
+        outages = [problem.message for url, problem in self._throttle.given_up.items() if self.scope.is_portal(url)]
+        return self.start_failures() + outages
 
     async def _finish_links(self) -> None:
         await self._drain()
@@ -137,7 +157,7 @@ class Scheduler:
         """Log the links that every page passed over and the parts of paginated texts, and open the cases."""
         for key, why in self._passed_over.items():
             if self.frontier.claim(key):
-                problem = self._scope.refusal(key) or Problem(Reason.ACTION_LINK, why)
+                problem = self.scope.refusal(key) or Problem(Reason.ACTION_LINK, why)
                 self._refused.append(Visit(key[: self._config.limits.url_length], problem=problem))
         for part, first in self._parts.items():
             problem = Problem(Reason.ALIAS, f"it is a part of {first}")
@@ -161,22 +181,22 @@ class Scheduler:
 
     async def _sitemaps(self) -> list[str]:
         found = []
-        for origin in dict.fromkeys(urls.origin(start.url) for start in self._scope.starts):
-            origin = self._scope.upgraded.get(origin, origin)
+        for origin in dict.fromkeys(urls.origin(start.url) for start in self.scope.starts):
+            origin = self.scope.upgraded.get(origin, origin)
             named = [url for url in await self._robots.sitemaps(origin) if url.startswith(("http://", "https://"))]
             guessed = [] if named else [f"{origin}/sitemap.xml"]
             self._guessed_sitemaps.update(guessed)
             found += named or guessed
-        return self._scope.register(found)
+        return self.scope.register(found)
 
     def _follow(self, keys: Iterable[str], role: Role = "document", *, is_decided: bool = False) -> None:
         """Queue the URLs that are new to this run, and log those that are refused."""
         seen = self.frontier.seen
         for key in [key for key in keys if key not in seen]:
-            address = self._scope.address_of(key)
-            if problem := (self._scope.origin_refusal if role == "sitemap" else self._scope.refusal)(address.url):
+            address = self.scope.address_of(key)
+            if problem := (self.scope.origin_refusal if role == "sitemap" else self.scope.refusal)(address.url):
                 self._refused.append(Visit(key[: self._config.limits.url_length], role, problem=problem))
-                if problem.reason == Reason.ACTION_LINK and self._scope.is_included(key):
+                if problem.reason == Reason.ACTION_LINK and self.scope.is_included(key):
                     self._not_followed.note_refusal(key, problem.message)
             elif urls.is_masked(address.url) and not urls.is_member(key):
                 continue  # its token is not stored, but a page may yet give it
@@ -243,7 +263,7 @@ class Scheduler:
             visits[visit.url] = visit
             if not visit.target or not (self.frontier.claim(visit.target) or visit.target in visits):
                 return None, None
-            return None, QueuedUrl(self._scope.address_of(visit.target))
+            return None, QueuedUrl(self.scope.address_of(visit.target))
 
         try:
             await redirects.follow(queued, hop)
@@ -255,16 +275,20 @@ class Scheduler:
     async def _visit(self, queued: QueuedUrl) -> Visit:
         key, url = queued.address
         origin = urls.origin(url)
-        problem = self._scope.refusal(url) if queued.role == "document" else None
+        problem = self.scope.refusal(url) if queued.role == "document" else None
         problem = problem or self._throttle.given_up.get(origin) or await self._robots.refusal(url)
         problem = problem or self._series.refusal(key)
-        if self._trial and not problem and not self._scope.is_start_target(key):
+        if self._trial and not problem and not self.scope.is_start_target(key):
             problem = self._trial.refusal(queued)
+        if self._audiences and not problem and self._audiences.is_open_file(key):
+            problem = OPEN
         visit = Visit(key, queued.role, problem=problem) if problem else await self._visitor.visit(queued)
-        if visit.problem and self._scope.is_start_target(key):
-            self.problems[key] = visit.problem
+        if self._audiences and self._audiences.is_open_page(key, None):
+            visit.again = None  # that this copy differs from the published one is no reason to fetch it twice
+        if visit.problem and self.scope.is_start_target(key):
+            self._problems[key] = visit.problem
         else:
-            self.problems.pop(key, None)
+            self._problems.pop(key, None)
         if not problem:
             self.answered |= visit.snapshot is not None
             await self._throttle.note_outcome(origin, visit.problem)
@@ -273,7 +297,7 @@ class Scheduler:
     def _follow_links_of_start(self, visit: Visit) -> None:
         """Other pages' links wait for the trap filter to see their text. No trap leads to a start page."""
         is_first_answer = visit.url not in self._unrecorded_starts  # a changed page may be fetched twice
-        if self._scope.is_start_target(visit.url) and is_first_answer and (task := asyncio.current_task()):
+        if self.scope.is_start_target(visit.url) and is_first_answer and (task := asyncio.current_task()):
             self._unrecorded_starts[visit.url] = task
             self._follow_links_of(visit)
             self._start_more()
@@ -284,22 +308,22 @@ class Scheduler:
         if navigation is None and page and visit.problem and visit.problem.reason.status == Status.FAILED:
             navigation = self._run.store.navigation(page)  # the links of its last answer stand in
         navigation = navigation or Navigation()
-        self._scope.actions.update(navigation.actions)
+        self.scope.actions.update(navigation.actions)
         if visit.http_status and visit.url not in self._unrecorded_starts:  # the filters need its text
             self._series.learn(visit, navigation)
         self._note_what_is_left(visit, navigation)
         self._follow(navigation.sitemaps, "sitemap")
         links = navigation.links
         if navigation.kind == "activity":
-            links = [key for key in links if not (self._scope.admits(key) and self._must_wait(key, from_stream=True))]
+            links = [key for key in links if not (self.scope.admits(key) and self._must_wait(key, from_stream=True))]
         self._follow(links)
-        if navigation.canonical and self._scope.is_portal(navigation.canonical):
+        if navigation.canonical and self.scope.is_portal(navigation.canonical):
             self._follow([navigation.canonical])
 
     def _note_what_is_left(self, visit: Visit, navigation: Navigation) -> None:
         self._not_followed.note_controls(visit.url, navigation.controls)
-        for key in filter(self._scope.is_included, navigation.titled_actions):
-            if action := self._scope.refusal(key):
+        for key in filter(self.scope.is_included, navigation.titled_actions):
+            if action := self.scope.refusal(key):
                 self._not_followed.note(key, f"its address looks like {action.message}, but its label names a document")
         if visit.problem == NO_FILE:
             self._not_followed.note_controls(visit.url.partition("#")[0], ["download"])
