@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from portal_extract.model import Box
+from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines.rows import is_marker, rows_of, runs_right_to_left, without
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage, RulingLine
@@ -93,14 +94,14 @@ def find_grids(
 ) -> tuple[list[TableGrid], list[Segment]]:
     """The tables that merged rules draw, and the segments outside them."""
     grids: list[TableGrid] = []
-    if sides := _sides_of_bands(rules, page.shades):
+    if page.shades and (sides := _sides_of_bands(rules, page.shades)):
         rules = merge_rules(rules + sides)
     # Inner tables first, so that a frame around the page does not swallow them.
     for lines in sorted(_connected(rules), key=lambda lines: max(rule.end - rule.start for rule in lines)):
         for grid in _grids(lines, [grid.box for grid in grids], page.height):
-            rest = _fill(grid, segments)
+            rest, boxes = _fill(grid, segments), _take_boxes(grid)
             if _is_table(grid, page.height):
-                grids.append(grid)
+                grids += [grid, *boxes]
                 segments = rest if grid.is_drawing else _take_header(grid, rest)
     return grids, segments
 
@@ -225,13 +226,18 @@ def _fill(grid: TableGrid, segments: list[Segment]) -> list[Segment]:
             row = bisect_left(grid.ys, (segment.top + segment.bottom) / 2) - 1
             cell = owners.get((row, bisect_left(grid.xs, (segment.left + segment.right) / 2) - 1))
         (cell.segments if cell else rest).append(segment)
-    for cell in grid.cells:
-        # A box of text may touch a table, or stand in the corner that a table of steps leaves free.
-        is_large = min(cell.rowspan, cell.colspan, len(cell.segments)) > _LARGEST_CELL
-        if is_large or (cell.segments and cell.open_sides > 1 and cell.rowspan > _LARGEST_CELL and not grid.is_drawing):
-            rest += cell.segments
-            cell.segments = []
     return rest
+
+
+def _take_boxes(grid: TableGrid) -> list[TableGrid]:
+    """A box of text may touch a table, or stand in the corner that a table of steps leaves free."""
+    boxes = []
+    for cell in (cell for cell in grid.cells if cell.segments and cell.rowspan > _LARGEST_CELL):
+        if min(cell.colspan, len(cell.segments)) > _LARGEST_CELL or (cell.open_sides > 1 and not grid.is_drawing):
+            left, top, right, bottom = union(map(box_of, cell.segments))
+            boxes.append(TableGrid([left, right], top, bottom, [GridCell(0, 0, segments=cell.segments)]))
+            cell.segments = []
+    return boxes
 
 
 def _take_header(grid: TableGrid, segments: list[Segment]) -> list[Segment]:
