@@ -24,6 +24,7 @@ _PIECE_SHIFT, _LEAST_BEND = 0.4, 0.22  # letter heights: from one piece to the n
 _MEMORY = 0.7  # what each piece keeps of the shape of those before it
 _BOLD, _THIN = 1.22, 0.8  # its strokes over those of the page
 _SHORT_LINE, _TAIL = 4, 0.2  # font sizes
+_LONG_NUMBER = 5  # digits: so many are no accident, though one may be unsure
 _SURE = 0.6  # the odds of the least likely character of a line
 _SAME_SIZE, _SAME_SIZE_IF_SHORT, _SAME_SIZE_IN_ROW = (0.86, 1.14), (0.7, 1.25), (0.8, 1.2)  # as shares of the other
 _SAME_BASELINE, _SAME_BASELINE_OF_SIGN = 0.2, 0.45  # font sizes
@@ -93,7 +94,7 @@ class LineImage:
     def is_number(self) -> bool:
         """One digit alone may be any blot."""
         text = "".join(run.text for word in self.first_reading for run in word)
-        return self.is_sure and len(text) > 1 and text.isdigit()
+        return text.isdigit() and len(text) > (1 if self.is_sure else _LONG_NUMBER)
 
     @cached_property
     def strokes(self) -> Strokes:
@@ -196,10 +197,13 @@ def within(ink: Pixels, x: int, y: int, letter: float) -> list[LineImage]:
 def with_best_baseline(line: LineImage) -> LineImage:
     """Eastern digits are heavy at the top, like letters whose tails hang under the line. Digits stand on it."""
     _, top, _, bottom = line.box
-    if line.width > _SHORT_LINE * line.size or bottom - top > line.size or bottom - line.baseline < _TAIL * line.size:
+    has_words = line.width > _SHORT_LINE * line.size and line.arabic + line.latin > line.frames.amount(
+        CharacterKind.SIGN
+    )
+    if has_words or bottom - line.baseline < _TAIL * line.size or line.is_sure:
         return line
-    lowered = replace(line, baseline=bottom)
-    return lowered if not line.is_sure and lowered.is_number else line
+    lowered = replace(line, baseline=bottom, size=(bottom - top) / ASCENT if bottom - top > line.size else line.size)
+    return lowered if lowered.is_number else line
 
 
 def _has_usual_size(line: LineImage, size: float, stroke: float) -> bool:

@@ -33,6 +33,15 @@ def check(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> None:
     for line in lines:
         _doubt_beside_lookalikes(line)
         _doubt_fives(line.words, units)
+    _read_first_item_as_one(lines)
+
+
+def _read_first_item_as_one(lines: list[ReadLine]) -> None:
+    """The item before "2." is no "l.", which would follow a "k."."""
+    openers = [line.words for line in lines if len(line.words) > 2 and line.words[1].text in ".)"]
+    for words, following in pairwise(openers):
+        if (words[0].text, following[0].text) == ("l", "2"):
+            words[0].text = "1"
 
 
 def _unread_ink(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> Pixels:

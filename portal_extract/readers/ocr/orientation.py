@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from portal_extract.readers.ocr import colour, lexicon, lines, preprocessing, segmentation
-from portal_extract.readers.ocr.blobs import PixelBox
+from portal_extract.readers.ocr.blobs import Blobs, PixelBox, strokes_of
 from portal_extract.readers.ocr.boxes import clusters, holds, turned_box
 from portal_extract.readers.ocr.decoding import ScriptRun
 from portal_extract.readers.ocr.lines import LineImage
@@ -21,6 +21,8 @@ _PLAINLY_UPRIGHT, _MORE_LEGIBLE = 0.3, 0.1  # shares of the lines that are sure 
 # A line on its side falls into pieces. Their greatest width and distance, and its least length, in letter heights.
 _WIDEST_PIECE, _NEXT_PIECE, _SHORTEST_SIDEWAYS = 3, 1.5, 1.7
 _DISPLAY = 3.5  # letter heights: the font size of usual print is under half of this
+_TITLE_STROKES = 6  # the tall ones of about two words
+_LINE_OF_PRINT = 25  # letter heights: specks do not line up for so long
 _SLENDER = 1.5  # its length over its width
 
 
@@ -38,12 +40,22 @@ class SidewaysText(NamedTuple):
 
 
 def cut_best_way(image: PageImage) -> CutPage:
+    """The specks of a cover may be measured as its letters. Its title then loses its dots, or is a drawing."""
+    cut = _cut_either_way(image)
+    page = cut.prepared
+    small = (line for line in cut.images if line.size < _DISPLAY * page.letter)
+    if not page.letter or any(line.width > _LINE_OF_PRINT * page.letter or _has_word(line) for line in small):
+        return cut  # this print would shrink to dust
+    heights = Blobs(strokes_of(page.ink)).height
+    if len(tall := heights[heights > _DISPLAY * page.letter * lines.ASCENT]) < _TITLE_STROKES:
+        return cut
+    large = _cut_upright(preprocessing.prepare(image, 0, float(np.median(tall)) / page.scale))
+    return large if any(map(_has_word, _longest(large.images))) else cut
+
+
+def _cut_either_way(image: PageImage) -> CutPage:
     """Few or short lines may seem to run either way, so a page that reads badly is also tried on its side."""
     first = _cut_upright(preprocessing.prepare(image))
-    sizes = [line.size for line in _longest(first.images) if _has_word(line)]
-    if sizes and min(sizes) > _DISPLAY * (page := first.prepared).letter:
-        # The specks of a cover's artwork were measured as its letters, so the title lost its dots.
-        first = _cut_upright(preprocessing.prepare(image, page.turns % 2, lines.ASCENT * min(sizes) / page.scale))
     if not first.images or first.legibility >= _PLAINLY_UPRIGHT:
         return first
     # The longest lines of a chart are its arrows. The others will be read anyway if it is upright.

@@ -34,6 +34,7 @@ _DISPLAY_SIZE = 1.3  # larger words inside a drawing are part of a logo
 _NEXT_WORD, _NEXT_COLUMN = 4, 12  # between two things in one row
 _HEAVIEST_BAR, _FLAT = 0.6, 1.15  # and its greatest height over its usual one
 _SOLID = 0.8  # the share of ink between its edges. Small capitals and figures are as level, but hollow.
+_HAIRLINE = 0.06  # what is left of a worn rule is narrower than any letter, and reads as one
 _SPECK = 1.2  # an illegible mark that is smaller is dirt, and is not logged
 _EMBLEM, _STAMP = 2, 2.5  # their least width and height
 _BESIDE_MARK = 1.5  # illegible lines so near a stamp or an emblem are its legend
@@ -94,7 +95,7 @@ class LineSorter:
         return cut_short
 
     def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
-        if not line.words:
+        if not line.words or line.image.width < _HAIRLINE * self._size:
             return False
         if (line.has_word and line.confidence >= PLAIN) or self._is_sign_in_cell(line):
             return True
@@ -108,7 +109,8 @@ class LineSorter:
             return self._is_text_by_place(line)
         if line.text == signs.DASH and self._page.is_in_row(line):
             return True  # "nil", in a table with no rules
-        return self._is_legible_print(line) and self._page.shares_row(line, _NEXT_WORD)  # a dash or a bullet
+        may_be_hole = line.text not in "-•*" and not self._page.is_in_text_area(line)  # its rim reads as brackets
+        return self._is_legible_print(line) and self._page.shares_row(line, _NEXT_WORD) and not may_be_hole
 
     def _is_sign_in_cell(self, line: ReadLine) -> bool:
         if not self._page.is_in_cell(line):
@@ -120,7 +122,7 @@ class LineSorter:
         if line.letters < SHORT_WORD and not line.has_digit:
             return self._are_letters_text(line)
         if line.confidence >= self._least and (self._page.is_print(line) or line.letters > FEW_LETTERS):
-            is_placed_number = line.has_digit and self._page.is_in_text_area(line)
+            is_placed_number = line.has_digit and (self._page.is_in_text_area(line) or self._page.is_among_labels(line))
             has_place = self._is_in_text(line) or self._is_cell(line) or is_placed_number
             return not self._page.is_at_edge(line) and (line.has_word or has_place or line.is_plain_number)
         if line.image.width > LONG_LINE * line.image.size or self._page.in_margin(line):

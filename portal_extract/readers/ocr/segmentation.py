@@ -259,6 +259,13 @@ def _fills_cell(box: PixelBox, walls: list[Stroke], letter: float) -> bool:
     )
 
 
+def _worn_walls(walls: list[Stroke], letter: float) -> list[Stroke]:
+    """The pieces of a long rule between two columns, each a letter longer, since slivers lie in its breaks."""
+    long = [wall.at for wall in walls if wall.end - wall.start > _TALLEST_TITLE * letter]
+    pieces = (wall for wall in walls if any(abs(wall.at - at) < _BESIDE_BORDER * letter for at in long))
+    return [wall._replace(start=wall.start - letter, end=wall.end + letter) for wall in pieces]
+
+
 def _remains_of(borders: Sequence[Stroke], blobs: Blobs, letter: float) -> Ints:
     """The slivers that are left along a border that was rubbed out. They would be read as a one, an alef or a dash."""
     found, reach = np.zeros(len(blobs), bool), _BESIDE_BORDER * letter
@@ -305,7 +312,9 @@ def segment(ink: Pixels, letter: float, borders: Sequence[Stroke] = ()) -> Segme
     drawn = [blob for blob in tall if _is_drawing(blobs, blob, letter) or _ends_rule(blobs.box(blob), rules, letter)]
     drawings = np.array(drawn, np.int32)
     is_text = blobs.area >= max(3, (letter / 15) ** 2)
-    remains = _remains_of(borders, blobs, letter)
+    remains = _remains_of(
+        [*borders, *_worn_walls([wall for wall in walls if wall not in borders], letter)], blobs, letter
+    )
     is_text[drawings] = is_text[remains] = False
     groups, strays = _find_lines(blobs, indexes(is_text), walls, letter)
     groups += _small_print(blobs, strays, walls, letter)

@@ -118,6 +118,19 @@ def test_french_ordinals_and_accented_capitals():
     assert text_of(scanned(page)).split() == " ".join(lines).split()
 
 
+def test_the_first_item_of_a_list_is_no_letter():
+    _, image = printed("150")
+    items = [[RecognisedWord(text, at, at + 1, 1) for at, text in enumerate((n, ".", "Pay"))] for n in "l2kl"]
+    numbers.check([ReadLine(image, words) for words in items], np.zeros((100, 400), np.uint8), [])
+    assert [words[0].text for words in items] == list("12kl")
+
+
+def test_the_rim_of_a_punched_hole_is_no_bracket():
+    page = latin_page()
+    ImageDraw.Draw(page).arc((25, TOP + STEP - 26, 60, TOP + STEP + 6), 110, 250, "black", 2)
+    assert text_of(scanned(page)).split() == " ".join(PROSE).split()
+
+
 def test_inequalities_are_known_by_their_shape():
     page, line = latin_page(), "Loans of ≤ 15 days or < 2 kg are free at ages ≥ 60"
     maths = ImageFont.truetype(need("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "fonts-dejavu"), 30)

@@ -142,6 +142,23 @@ def test_coloured_text_in_the_angle_of_a_frame_is_no_stamp():
     assert share_of_words(" ".join(ARABIC[:3]), text_of(scanned(page))) > 0.94
 
 
+def test_lines_that_touch_each_other_are_parted():
+    page = page_of([])
+    bold = ImageFont.truetype(need("/usr/share/fonts/truetype/noto/NotoNaskhArabic-Bold.ttf", "fonts-noto-core"), 34)
+    for row, line in enumerate(ARABIC):
+        ImageDraw.Draw(page).text((RIGHT, TOP + 30 * row), line, "black", bold, "rs")
+    assert share_of_words(" ".join(ARABIC), text_of(scanned(page))) > 0.8
+
+
+def test_a_cover_keeps_the_dots_of_its_title_among_specks():
+    page, chance = Image.new("L", (1700, 2200), 255), np.random.default_rng(0)
+    draw = ImageDraw.Draw(page)
+    for x, y in chance.integers((50, 1500), (1650, 2150), (200, 2)).tolist():
+        draw.ellipse((x, y, x + 16, y + 16), 0)
+    draw.text((1550, 700), "سياسة حماية البيانات الشخصية", 0, font(130), "rs")
+    assert scanned(page).content.elements[0].text == "سياسة حماية البيانات الشخصية"
+
+
 def scribbled(page, left, y, length):
     turns = np.linspace(0, length / 4, 300)
     loops = zip(left + 4 * turns + 9 * np.cos(turns), y + 11 * np.sin(1.7 * turns), strict=True)
