@@ -71,12 +71,10 @@ def erase(store: Queries, given: str, note: str, progress: Progress, seen: Erasu
         if seen and seen.urls != names:
             raise UsageError("a crawl has changed the document's addresses since the preview; erase it again")
         report = seen or preview(store, given, progress)
-        is_cited = any(not pages.isdisjoint(names) for _, pages in _linking_pages(store))
         with Writer(store.folder) as writer:
             progress("erasing", 0, 0)
-            run, head = _erase(writer, names + report.feeds, signed("erased", note))
-            if report.copies or report.quoted_by or report.files or is_cited:
-                head = publish_again(writer, recorded_config(store)).head  # so that the export has no trace of it
+            run, _ = _erase(writer, names + report.feeds, signed("erased", note))
+            head = publish_again(writer, recorded_config(store)).head  # so that the export has no trace of it
             erasure.scrub(writer)
     return replace(report, run=run, head=head)
 
@@ -137,12 +135,9 @@ def _particular_texts(store: Database, names: list[str]) -> dict[str, list[dict[
     return {url: list(map(particular, each)) for url, each in texts.items()}
 
 
-def _linking_pages(store: Database) -> list[tuple[str, set[str]]]:
-    return [(each.url, set(store.referrers(each).linked_from)) for each in list(store.published())]
-
-
 def _own_files(store: Database, names: list[str]) -> list[str]:
-    return [url for url, pages in _linking_pages(store) if pages and url not in names and pages.issubset(names)]
+    linking = ((each.url, set(store.referrers(each).linked_from)) for each in list(store.published()))
+    return [url for url, pages in linking if pages and url not in names and pages.issubset(names)]
 
 
 def _erase(store: Writer, names: list[str], message: str) -> tuple[int, str]:

@@ -111,13 +111,13 @@ def test_an_old_entry_is_proved_from_the_first_new_head_and_can_be_erased(tmp_pa
     unpack(1, tmp_path)
     with Store(tmp_path) as store:
         with pytest.raises(UsageError, match="format 1"):
-            store.bundle("/pay.pdf")
+            store.bundle("/")
         head = store.erase("/hr/الإجازات", "a mistake").head
         assert not store.search("الاجازه")
     with Store(tmp_path) as store:
-        (tmp_path / "pay.zip").write_bytes(store.bundle("/pay.pdf").data)
+        (tmp_path / "home.zip").write_bytes(store.bundle("/").data)
         assert all(store.verify(old).ok for old in HEADS[1])
-    assert [verify_bundle(tmp_path / "pay.zip", each).ok for each in (HEADS[1][-1], head)] == [False, True]
+    assert [verify_bundle(tmp_path / "home.zip", each).ok for each in (HEADS[1][-1], head)] == [False, True]
 
 
 @pytest.mark.parametrize("state", ["format 1", "migrated", "copied with its write-ahead log"])

@@ -171,7 +171,6 @@ def test_the_name_of_an_erased_document_is_masked_unless_it_is_one_common_word(p
     )
     portal.crawl(rule=RULES[1:])
     erase(portal, "/hr/pay")
-    portal.crawl(rule=RULES[1:])
     assert portal.documents()["/news"].text == "See [erased] or the Annex. Annex B is new."
 
 
@@ -236,3 +235,25 @@ def test_an_erasure_brings_no_other_teaser_back_into_a_stale_copy(portal):
     assert ILLNESS in exported(portal, "internal")["/news"]
     erase(portal, "/old")
     assert not [line for line in (FIRST, ILLNESS) if line in str(exported(portal, "internal"))]
+
+
+def test_a_quotation_beside_a_link_is_no_standard_clause_however_many_pages_have_it(portal):
+    line = f'<p>So <a href="/hr/pay">it says</a> that {SECRETS[2][:-1].lower()} {OWN_WORDS}.</p>'
+    news = {f"/news/{name}": page(f"{WELCOME}<p>Issue {name}.</p>{line}") for name in "abc"}
+    portal.pages = {"/": page("Home", *news), "/hr/pay": page(PAY)} | news
+    assert cases(portal, portal.crawl(rule=RULES)) == dict.fromkeys(news, "unclear_quotation")
+
+
+def test_an_article_may_have_the_only_sentence_of_a_restricted_page(portal):
+    serve(portal, f"{WELCOME}<h2>Article 1</h2><p>{CLOSING}</p>")
+    portal["/hr/pay"] = page(CLOSING)
+    assert not portal.crawl(rule=RULES).cases
+
+
+@pytest.mark.usefixtures("site")
+def test_a_stale_copy_loses_the_name_of_an_erased_document(portal):
+    serve_to_accounts(portal, f'{LINK}<p>{FIRST}</p><h2>More</h2><p>See <a href="/old">the case of Amal</a>.</p>')
+    portal.views["/news"]["staff"] = 503
+    portal.crawl(**audiences("HR"), rule=HR)
+    erase(portal, "/old")
+    assert not [words for words in (FIRST, "Amal") if words in str(exported(portal, "internal"))]
