@@ -289,7 +289,8 @@ def test_the_labels_of_one_privileged_account_stand_until_the_portal_says_otherw
         "/hr/half": {"staff": 500, "HR": rule("half")},
     }
     portal.views = {path: {"*": rule(path.rpartition("/")[2])} for path in later}
-    portal.views |= {"/": {"*": page("Home", *later, "/hr/grid.pdf")}, "/hr/grid.pdf": {"*": pdf("Grid")}}
+    portal.views |= {"/": {"*": page("Home", *later, "/hr/grid.pdf", "/lone.pdf")}}
+    portal.views |= {"/hr/grid.pdf": {"*": pdf("Grid")}, "/lone.pdf": {"*": pdf("Staff are shown no link to it")}}
     portal.crawl(auth=account("HR"), rule=HR)
     portal.views |= later | {"/": {"*": page("Home", "/hr/down", "/hr/half")}}
     portal.crawl(**audiences("HR"))
@@ -332,3 +333,11 @@ def test_a_login_form_that_visitors_come_to_get_closes_what_an_audience_reads(po
     portal["/pay"] = lambda request: rule("pay") if request.authorization else PROMPT
     portal.crawl(audience=audiences("HR")["audience"])
     assert readers(portal) == {"/": "internal", "/pay": "HR"}
+
+
+def test_a_partial_crawl_of_the_ordinary_account_closes_nothing_that_it_does_not_find(portal):
+    portal.views = {"/": {"*": page("Home", "/leave")}, "/more": {"*": rule("desks")}, "/leave": {"*": rule("leave")}}
+    portal.crawl(auth=account("staff"))
+    portal.views |= {"/more": {"*": 500}, "/leave": {"*": 404}}
+    portal.crawl(**two_starts(portal))
+    assert readers(portal)["/leave"] == "internal"

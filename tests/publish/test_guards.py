@@ -251,5 +251,6 @@ def test_a_new_page_of_one_line_is_not_held_with_another_page_s_notice(portal):
 
 def test_a_stylesheet_that_the_config_comes_to_ignore_holds_no_page(portal):
     held(portal, {"/a": html(WITH_DRAFT, head=SHEET)} | HIDES)
-    assert not portal.crawl(ignore_stylesheets=["/site.css"], full=True).cases
+    portal["/a"] = html(f"{WITH_DRAFT} Ask first.", head=SHEET)
+    assert not portal.crawl(ignore_stylesheets=["/site.css"]).cases
     assert "Friday" in portal.documents()["/a"].text

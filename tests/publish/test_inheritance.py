@@ -406,3 +406,11 @@ def test_the_heading_of_a_first_article_makes_no_namesake(portal):
     portal["/leave"] = page(f"<h2>Article 1</h2><p>{own}</p><p>{SECRETS[2]}</p><p>{CLOSING}</p>")
     portal.crawl(rule=HR)
     assert labels(portal) == {"/hr/pay": "HR"}
+
+
+def test_an_error_page_behind_a_restricted_page_leaves_no_label_on_its_address(portal):
+    portal.pages = home("/hr/pay") | MENU | {"/leave": page("<p>Access denied.</p>")}
+    portal.crawl(rule=HR)
+    portal.pages |= home("/hr/pay", "/leave") | MENU
+    portal.crawl(rule=HR)
+    assert labels(portal) == {"/hr/pay": "HR"}

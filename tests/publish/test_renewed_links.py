@@ -139,3 +139,10 @@ def test_a_link_that_still_answers_counts_although_its_page_fails(portal):
     portal["/list"] = 503
     portal.crawl()
     assert [path for path, each in portal.documents().items() if each.stale] == ["/list"]
+
+
+def test_the_same_text_outweighs_the_same_label_and_no_address_is_renewed_twice(portal):
+    leave, loans = page("Leave is thirty days."), page("Loans are free.")
+    offer(portal, ("a", "First", leave), ("b", "Second", page("Keys stay here.")))
+    _, texts = offer(portal, ("c", "Second", leave), ("d", "First", loans))
+    assert (texts["a"], texts["d"]) == ("Leave is thirty days.", "Loans are free.")

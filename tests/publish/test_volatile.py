@@ -7,6 +7,7 @@ import pytest
 from portal_extract import Store
 from portal_extract.model import Content, Element
 from portal_extract.publish import volatile
+from portal_extract.publish.moving_parts import moving_spans
 from portal_extract.store.records import MovingLine
 from portal_extract.store.views import LogFilter
 from tests.support.portal import page
@@ -122,7 +123,6 @@ def test_a_link_that_chance_leaves_in_its_place_once_is_still_learned():
         (["- a\n- p", "- b\n- q", "- b\n- r", "- b\n- s", "- c\n- t", "- d\n- u"], "- d"),
         (["a", "b", "c", "d", "- Fee 15\ne", "- Ask us\nf"], "- Ask us"),
         (["Tip a", "Tip b", "Tip c", "Tip d", "Note x", "Hint y"], "Hint y"),
-        (["Tip a ends", "Tip b ends", "Tip c ends", "Tip d ends", "Tip ends"], "Tip ends"),
         (["Fee | 1", "Fee | * 2", "Fee | * 3", "Fee | * 4", "Fee | * 5"], "Fee"),
     ],
 )
@@ -142,6 +142,10 @@ def test_the_fetches_of_one_crawl_teach_a_line_only_if_one_part_of_it_moves(fetc
     watch = volatile.Watch(first, [], first, ages=True)
     watch.learn_from(*others)
     assert watch.left_out == left_out
+
+
+def test_a_line_that_has_nothing_in_the_place_of_its_moving_words_has_no_moving_part():
+    assert not moving_spans(["Tip a ends", "Tip b ends", "Tip c ends"], "Tip ends", "Tip c ends")
 
 
 @pytest.mark.parametrize("state", [{}, {"is_learned": True, "rest": "", "still": 6}])
