@@ -14,7 +14,7 @@ from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import own_passages
 from portal_extract.publish.texts import Texts
 from portal_extract.publish.wording import flat, lines_of, sentences, word_count
-from portal_extract.readers.formats import HTML
+from portal_extract.readers.formats import HTML, named_like_a_document
 from portal_extract.readers.html.links.page_content import READ_MORE
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
@@ -147,4 +147,5 @@ class OwnText:
 
     def _is_left_out_by_form(self, page: Page) -> bool:
         kind = page.message if page.reason else KIND_NAMES["listing"]  # publishing found that it only quotes
-        return page.media_type == HTML and kind in _LEFT_OUT_BY_FORM
+        is_about_a_file = named_like_a_document(page.url)  # a preset calls such a page a listing
+        return page.media_type == HTML and kind in _LEFT_OUT_BY_FORM and not is_about_a_file

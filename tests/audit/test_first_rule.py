@@ -124,6 +124,15 @@ def test_a_listing_with_excerpts_that_no_document_has_is_shown_and_can_be_delive
     assert "1 new, 0 changed, 0 removed" in cli("replay", "--apply").err
 
 
+def test_a_wikis_page_about_a_file_is_no_lost_text(portal, cli):
+    about = "<div id=mw-content-text><p>Warning: this kind of file may hold harmful code.</p><a href=/>Home</a></div>"
+    portal["/File:Seal.png"] = f"<body class='mediawiki ns-6'>{about}"
+    portal["/"] = f"<div id=mw-content-text>{clauses('keys')}<a href=/File:Seal.png>Seal</a></div>"
+    crawl_with(portal, 'preset = "mediawiki"')
+    assert portal.log(1)["/File:Seal.png"]["message"] == "a listing"
+    assert cli("review").out == ""
+
+
 def test_an_index_is_offered_and_a_hub_with_a_section_of_its_own_is_not(portal, cli):
     names = [f"{topic}-{kind}" for topic in TOPICS for kind in ("lent", "lost", "kept", "sold")]
     for name in names:
