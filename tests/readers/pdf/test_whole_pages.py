@@ -78,6 +78,11 @@ def test_an_arabic_sentence_goes_on_in_a_smaller_font():
     assert len(laid_out([*glyphs_of_line(ARABIC[3][:-1]), *end])) == 1
 
 
+def test_an_entry_of_contents_that_is_tagged_as_a_heading_is_none():
+    [entry] = laid_out([unit("Loans .......... 4", 72, 200, tag=Tag(block=1, role="Title", level=1))])
+    assert (entry.type, entry.text) == ("NarrativeText", "Loans\t4")
+
+
 def test_ranges_that_follow_each_other_run_upwards():
     cells = [unit(hours, 72, 200 + 30 * n) for n, hours in enumerate(["8-9", "9-10", "11-10", "12-11"])]
     found = laid_out([*glyphs_of_line(ARABIC[0]), *cells])
