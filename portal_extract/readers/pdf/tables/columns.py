@@ -43,7 +43,9 @@ def follow(channels: list[Channel], row: Row, size: float) -> tuple[list[Channel
     after, crossed, new = [], [], set(whites)
     for channel in channels:
         kept = [white for white in whites if min(white.right, channel.right) - max(white.left, channel.left) >= least]
-        parts = [Channel(max(w.left, channel.left), min(w.right, channel.right), w.is_inner) for w in kept]
+        parts = [
+            Channel(max(w.left, channel.left), min(w.right, channel.right), _vote(w, channel, channels)) for w in kept
+        ]
         parts.sort(key=lambda part: part.left - part.right)
         after += [*(part._replace(votes=part.votes + channel.votes) for part in parts[:1]), *parts[1:]]
         new.difference_update(kept)
@@ -51,6 +53,12 @@ def follow(channels: list[Channel], row: Row, size: float) -> tuple[list[Channel
             crossed.append(channel)
     after += [channel._replace(votes=channel.votes - 1) for channel in crossed if channel.votes > 1]
     return after + [white._replace(votes=1) for white in new], crossed
+
+
+def _vote(white: Channel, channel: Channel, channels: list[Channel]) -> int:
+    """The white of an empty cell speaks for the channels on its two sides, and for none between them."""
+    within = [other.left for other in channels if other.left < white.right and white.left < other.right]
+    return int(white.is_inner and channel.left in (min(within), max(within)))
 
 
 def find_columns(rows: list[Row], *, are_cells: bool = False) -> list[Interval]:

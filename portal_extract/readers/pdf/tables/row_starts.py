@@ -78,7 +78,7 @@ def _join_cost(above: Segment, below: Segment, width: float, widest_step: float,
         return _WRAPS
     if FIGURE.fullmatch(lower) or room > first_word_width(below):
         return _HAS_ROOM
-    return _MAY_WRAP if lower[0].isupper() or len(lower) > len(upper) / 2 else _WRAPS
+    return _MAY_WRAP if lower[0].isupper() or lower[0].isdigit() or len(lower) > len(upper) / 2 else _WRAPS
 
 
 def _cut_costs(lines: list[Cells], size: float, widest_step: float) -> list[float]:
