@@ -5,12 +5,15 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scrapy import Request
 
 from portal_extract.config.access import Connection
 from portal_extract.config.loading import parse_config
 from portal_extract.crawl.auth.cookie_export import read_cookies
 from portal_extract.crawl.auth.proxy import proxy_for
 from portal_extract.crawl.auth.secrets import read_secret
+from portal_extract.crawl.auth.session import Session
+from portal_extract.crawl.engine.scope import Scope
 from portal_extract.errors import ConfigError
 from tests.auth.portal import FormGate, account, regulations
 
@@ -76,6 +79,28 @@ def test_an_export_gives_the_portal_its_own_cookies(site, fetch, tmp_path, expor
     auth = {"kind": "cookies", "cookies_file": str(tmp_path / "cookies")}
     (response,) = fetch(portal.origin.replace("127.0.0.1", host), "/loans", auth=auth)
     assert (response.status, portal.asked[-1].cookies) == (200, {"session": session})
+
+
+@pytest.mark.parametrize(
+    ("url", "sent"),
+    [
+        ("https://portal.test/hr/leave", "hr=3; shared=1; own=2"),
+        ("http://portal.test/hr/leave", "shared=1; own=2"),
+        ("https://portal.test/", "shared=1; own=2"),
+        ("https://files.portal.test/hr/leave", "shared=1"),
+    ],
+)
+def test_an_exported_cookie_keeps_its_domain_path_and_secrecy(url, sent):
+    export = [
+        {"name": "shared", "value": "1", "domain": ".portal.test"},
+        {"name": "own", "value": "2", "domain": "Portal.Test"},
+        {"name": "hr", "value": "3", "path": "/hr", "secure": True},
+    ]
+    jar, request = Session(Scope(parse_config({}))).jar, Request(url)
+    for cookie in read_cookies(json.dumps(export), "the file", "portal.test"):
+        jar.set_cookie(cookie)
+    jar.add_cookie_header(request)
+    assert set(request.headers["Cookie"].decode().split("; ")) == set(sent.split("; "))
 
 
 @given(st.text('[]{}":,;=\t\r\n#a1.') | st.text())

@@ -1,6 +1,8 @@
 """Each of Scrapy's unsafe defaults, through the command and through `scrapy crawl portal`."""
 
 import os
+import signal
+import socket
 import ssl
 import subprocess
 import sys
@@ -100,6 +102,16 @@ def test_dont_filter_opens_no_other_origin(portal, other):
     with pytest.raises(DocumentError, match="start_urls does not name"):
         probe(parse_config(portal.config()), lambda fetcher: fetcher.get(Request(other.origin, dont_filter=True)))
     assert not other.requests
+
+
+@pytest.mark.parametrize("command", ["extract", "crawl"])
+def test_ctrl_c_does_not_wait_for_a_server_that_hangs(tmp_path, command):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        program = [sys.executable, "-m", "portal_extract", command, f"http://127.0.0.1:{server.getsockname()[1]}/"]
+        process = subprocess.Popen(program, cwd=tmp_path)
+        with server.accept()[0]:
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
 
 
 def test_a_large_file_does_not_stall_the_crawl(portal):

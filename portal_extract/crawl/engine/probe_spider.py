@@ -39,5 +39,6 @@ async def new_fetcher(config: Config, settings: Settings) -> AsyncIterator[Fetch
             running.result()
         yield fetcher_of(crawler)
     finally:
+        fetcher_of(crawler).close()  # or the spider would wait for a robots.txt or a stylesheet that hangs
         finished.set()
         await asyncio.wait([running])
