@@ -20,7 +20,9 @@ _DIGIT_LOOKALIKES = dict.fromkeys("lI!|/[]()ا", 1) | {"؛": 4, "ه": 5, "•": 
 
 def settle(page: Places) -> None:
     for line in page.lines:
-        if not _settle_digit(page, line) and page.is_in_cell(line):
+        if line.text == "S" and any(other.text == "$" for other in page.column_of(line)):
+            line.replace("$", PLAIN)
+        elif not _settle_digit(page, line) and page.is_in_cell(line):
             _settle_cell(page, line)
 
 

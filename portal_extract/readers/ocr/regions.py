@@ -107,8 +107,8 @@ class LineSorter:
             return True  # wherever it stands, since it dates the document
         if line.letters:
             return self._is_text_by_place(line)
-        if line.text == signs.DASH and self._page.is_in_row(line):
-            return True  # "nil", in a table with no rules
+        if line.text in (signs.DASH, "$", "£", "€") and self._page.is_in_row(line):
+            return True  # "nil", or the currency of an amount, in a table with no rules
         may_be_hole = line.text not in "-•*" and not self._page.is_in_text_area(line)  # its rim reads as brackets
         return self._is_legible_print(line) and self._page.shares_row(line, _NEXT_WORD) and not may_be_hole
 
@@ -201,7 +201,7 @@ class LineSorter:
             return False
         if page.text_area and page.is_in_text_area(line):
             is_within = holds(page.text_area, box, 0)  # a punched hole reaches into the margin
-            return self._may_be_word(line) or (page.is_in_row(line) and (is_within or is_print))
+            return self._may_be_word(line) or (self._may_be_figure(line) and (is_within or is_print))
         return is_print and (page.is_long(line) or (line.letters >= SHORT_WORD and page.is_among_labels(line)))
 
     def _is_flat(self, line: ReadLine) -> bool:
@@ -243,6 +243,12 @@ class LineSorter:
             and other.is_phrase
             for other in self._page.plain
         )
+
+    def _may_be_figure(self, line: ReadLine) -> bool:
+        """Ink in a row of text, unless it is a speck far from that text and between lines of prose."""
+        is_in_prose = set(map(self._page.is_long, self._page.column_of(line))) == {True}
+        is_speck = is_in_prose and line.image.width < _SPECK * self._size
+        return self._page.shares_row(line, _NEXT_WORD if is_speck else math.inf)
 
     def _may_be_word(self, line: ReadLine) -> bool:
         left, top, right, bottom = line.image.box

@@ -30,7 +30,8 @@ _DRAWING = 0.6  # a line with this share of drawn ink gets no further look
 _CONFIRMING = 0.3  # the network's odds, from which it backs a number in a language that it has not learnt
 _LEAST_ODDS = 1e-4  # that an unsure network grants Tesseract's reading, having learnt fewer typefaces
 _LEAST_LATIN = 12  # frames, about a word: Tesseract makes letters of a line that holds only a number
-_UNLEARNT_SIGN = re.compile(r"[$£€§#<>](?=\d)")  # the network has none of these, and reads a digit or a letter
+_UNLEARNT_SIGN = re.compile(r"[$£€§#<>](?=\d)|€")  # the network has none of these, and reads a digit or a letter
+_EURO = re.compile(r"([0-9] ?)٤")  # the nearest character that it has
 _SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 _WITHOUT_SEPARATOR = 0.65  # Tesseract is sure of 25 for 2,5. With this confidence it only raises a doubt.
 _SURE_OF_SIGN = 0.8  # Tesseract's confidence
@@ -98,6 +99,8 @@ class LineReader:
                 ):
                     found[eastern] = Candidate(found.get(eastern, (0,))[0] + odds / 2, columns)
                     found[text] = Candidate(odds / 2, columns)
+        if self._languages.is_latin_page and not self._has_arabic:
+            found = {_EURO.sub(r"\1€", text): candidate for text, candidate in found.items()}
         span.looks.append(found)
 
     def _is_odd(self, span: Span) -> bool:
@@ -139,7 +142,8 @@ class LineReader:
     def _propose(self, span: Span, text: str, confidence: float) -> None:
         text = text.replace("’", "'")
         odds = decoding.likelihood(self._line.frames, span.left, span.right, in_alphabet(text))
-        if confidence > _SURE_OF_SIGN and _UNLEARNT_SIGN.search(text):
+        is_lone_euro = text == "€" and not value(span.text)
+        if is_lone_euro or (confidence > _SURE_OF_SIGN and _UNLEARNT_SIGN.search(text)):
             alike = re.compile(".".join(map(re.escape, _UNLEARNT_SIGN.split(text))))
             odds += sum(found.odds for own, found in span.looks[0].items() if alike.fullmatch(own))
             for look in span.looks:  # they back the amount, whatever they make of its sign

@@ -95,8 +95,8 @@ def doubts(extraction):
     return [word for element in extraction.content.elements for word in element.doubtful]
 
 
-def test_a_currency_sign_is_no_digit():
-    line = "Amending $100 to $760 and $6,000 to $0"
+@pytest.mark.parametrize("line", ["Amending $100 to $760 and $6,000 to $0", "Amending 115 € to 32 € in each month"])
+def test_a_currency_sign_is_no_digit(line):
     extraction = scanned(latin_page(line))
     assert line in text_of(extraction)
     assert doubts(extraction) == []
@@ -116,6 +116,14 @@ def test_french_ordinals_and_accented_capitals():
     for row, line in enumerate(lines):
         ImageDraw.Draw(page).text((60, TOP + STEP * row), line, "black", latin_font(28), "ls")
     assert text_of(scanned(page)).split() == " ".join(lines).split()
+
+
+def test_currency_signs_that_stand_apart_from_their_amounts_are_no_gap():
+    page = latin_page()
+    for row, (item, amount) in enumerate([("Salaries", "6,000"), ("Printing", "1,500"), ("Postage", "9,331")], 3):
+        for x, text in ((100, item), (600, "$"), (880, amount)):
+            ImageDraw.Draw(page).text((x, TOP + STEP * row), text, "black", latin_font(), "ls")
+    assert "Gap" not in [element.type for element in scanned(page).content.elements]
 
 
 def test_the_first_item_of_a_list_is_no_letter():
