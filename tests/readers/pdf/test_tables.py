@@ -284,3 +284,9 @@ def test_a_shaded_band_with_no_border_does_not_part_a_header_from_its_rows():
     page = "0.8 g 72 574 428 20 re f 0 g " + frame([72, 500], [186, 206]) + rule(200, 186, 200, 206)
     page += row(HEAD, 200) + text("Hand tools", 76, 220) + stock(240) + grid(range(226, 307, 20))
     assert tables(write(page)) == [[HEAD, ["Hand tools"] * 3, *STOCK]]
+
+
+def test_a_list_in_a_merged_cell_keeps_its_markers():
+    page = stock(200) + grid(range(186, 267, 20)) + frame([72, 500], [266, 306])
+    page += lines(["1.", "2."], 185, 280) + lines(["Wipe it.", "Hang it up."], 210, 280)
+    assert tables(write(page))[0][-1] == ["1. Wipe it. 2. Hang it up."] * 3

@@ -101,7 +101,8 @@ def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
     """Where a cell that spans columns has separate texts in two of them, and none that runs across."""
     columns = range(cell.column, cell.column + cell.colspan)
     parts = [[s for s in cell.segments if grid.xs[at] <= s.left and s.right <= grid.xs[at + 1]] for at in columns]
-    if sum(map(len, parts)) == len(cell.segments) and sum(map(bool, parts)) > 1:
+    is_list = any(is_marker(segment) and not segment.is_recognised for segment in cell.segments)
+    if sum(map(len, parts)) == len(cell.segments) and sum(map(bool, parts)) > 1 and not is_list:
         grid.cells.remove(cell)
         grid.cells += [GridCell(cell.row, at, cell.rowspan, 1, part) for at, part in zip(columns, parts, strict=True)]
 

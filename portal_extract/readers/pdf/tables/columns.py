@@ -36,29 +36,26 @@ OPEN_PAGE = [Channel(-math.inf, math.inf)]
 
 
 def follow(channels: list[Channel], row: Row, size: float) -> tuple[list[Channel], list[Channel]]:
-    """The channels after one more line, and those of them that it runs across."""
+    """The channels after one more line, from the left, and those of them that it runs across."""
     least = _NARROWEST * size
     edges = [-math.inf, *chain(*occupied(row, least)), math.inf]
-    whites = [Channel(left, right) for left, right in zip(edges[::2], edges[1::2], strict=True)]
-    after, crossed, new = [], [], set(whites)
-    for channel in channels:
-        kept = [white for white in whites if min(white.right, channel.right) - max(white.left, channel.left) >= least]
-        parts = [
-            Channel(max(w.left, channel.left), min(w.right, channel.right), _vote(w, channel, channels)) for w in kept
-        ]
-        parts.sort(key=lambda part: part.left - part.right)
-        after += [*(part._replace(votes=part.votes + channel.votes) for part in parts[:1]), *parts[1:]]
-        new.difference_update(kept)
-        if not kept:
-            crossed.append(channel)
-    after += [channel._replace(votes=channel.votes - 1) for channel in crossed if channel.votes > 1]
-    return after + [white._replace(votes=1) for white in new], crossed
-
-
-def _vote(white: Channel, channel: Channel, channels: list[Channel]) -> int:
-    """The white of an empty cell speaks for the channels on its two sides, and for none between them."""
-    within = [other.left for other in channels if other.left < white.right and white.left < other.right]
-    return int(white.is_inner and channel.left in (min(within), max(within)))
+    after: list[Channel] = []
+    parts: defaultdict[int, list[Channel]] = defaultdict(list)  # what stays white of each channel
+    for white in map(Channel, edges[::2], edges[1::2]):
+        within = _overlapped(channels, white.left, white.right)
+        met = [i for i in within if min(white.right, channels[i].right) - max(white.left, channels[i].left) >= least]
+        for index in met:
+            # The white of an empty cell speaks for the channels on its two sides, and for none between them.
+            votes = int(white.is_inner and index in (met[0], met[-1]))
+            left, right, _ = channels[index]
+            parts[index].append(Channel(max(white.left, left), min(white.right, right), votes))
+        if not met:
+            after.append(white._replace(votes=1))
+    for index, own in parts.items():
+        widest, *rest = sorted(own, key=lambda part: part.left - part.right)
+        after += [widest._replace(votes=widest.votes + channels[index].votes), *rest]
+    crossed = [channel for index, channel in enumerate(channels) if index not in parts]
+    return sorted(after + [c._replace(votes=c.votes - 1) for c in crossed if c.votes > 1]), crossed
 
 
 def find_columns(rows: list[Row], *, are_cells: bool = False) -> list[Interval]:
@@ -147,7 +144,7 @@ def crosses(segment: Segment, spans: list[Interval]) -> bool:
     return len(_overlapped(spans, segment.left, segment.right)) > 1
 
 
-def _overlapped(spans: list[Interval], left: float, right: float) -> range:
+def _overlapped(spans: list[Interval] | list[Channel], left: float, right: float) -> range:
     return range(bisect_right(spans, left, key=itemgetter(1)), bisect_left(spans, right, key=itemgetter(0)))
 
 
