@@ -197,10 +197,9 @@ class Advisor:
         sample = flat(found.sample)
         if lost and not any(all(each in sample for each in sentences(text)) for text in lost):
             return None  # it is the same element by another name
-        gained = len(found.sample.split()) - (
-            stored.store.extraction(stored.pages[found.sampled].extraction or 0).words or 0
-        )
-        if reason == Reason.UNIQUE_ASIDE and lost and gained > _MOST_GAINED * len(" ".join(lost).split()):
+        had = stored.store.extraction(stored.pages[found.sampled].extraction or 0).words or 0
+        own = sum(each.words for each in self._lost.get(found.sampled, ()))
+        if reason == Reason.UNIQUE_ASIDE and own and len(found.sample.split()) - had > _MOST_GAINED * own:
             return None  # a line in the site's footer, which would bring the rest of the footer with it
         self.changed.update(members)
         return _offer(
