@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain, pairwise
 from operator import attrgetter
 
-from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, usual_size
+from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, is_marker, usual_size
 from portal_extract.readers.pdf.lines.segments import Segment
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.columns import cells_of, columns_under
@@ -109,7 +109,10 @@ def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableG
 
 def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]:
     placed: list[GridCell] = []
-    for span, segment in sorted(((columns_under(s, columns), s) for s in row), key=lambda pair: pair[0].start):
+    # In a tagged row of several paragraphs, a marker goes with its own text and not with the others' labels.
+    texts = {s.tag.block: s for s in row if s.tag.row and s.tag.block and not is_marker(s)}
+    spans = [columns_under(texts.get(s.tag.block, s) if len(texts) > 1 and is_marker(s) else s, columns) for s in row]
+    for span, segment in sorted(zip(spans, row, strict=True), key=lambda pair: pair[0].start):
         if not placed or span.start >= placed[-1].column + placed[-1].colspan:
             placed.append(GridCell(number, span.start))
         placed[-1].colspan = max(placed[-1].colspan, span.stop - placed[-1].column)
