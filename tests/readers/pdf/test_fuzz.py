@@ -29,5 +29,6 @@ def test_layout_delivers_or_logs_every_character_once(layouts):
         contents.append(content)
         drawn += "".join(what for what, _ in texts.values())
     extraction = extract(write(*contents))
-    found = "".join(item.text for item in [*extraction.content.elements, *extraction.removed])
+    delivered = [element for element in extraction.content.elements if element.type != "Gap"]
+    found = "".join(item.text for item in [*delivered, *extraction.removed])
     assert sorted("".join(found.split())) == sorted(drawn.replace(" ", ""))
