@@ -22,7 +22,7 @@ _PAGE_OF_PRINT = 9  # lines: a picture with more is content wherever it stands
 _WIDE = 0.3  # of the page's width: logos and seals are narrower
 _TITLE_SHAPE = 7  # its least width over its height: a name beside an emblem is stouter
 _UNEVEN = 2  # lines of print differ in height by less than this factor, and the strokes of calligraphy by more
-_NARROWEST_BLOCK, _NARROWEST_NAME = 60, 50  # points
+_NARROWEST_BLOCK, _NARROWEST_NAME = 60, 40  # points
 _HEAD, _FOOT = 0.22, 0.88  # of the page's height: letterheads lie outside these
 _DISPLAY_TYPE = 18  # points: taller lines that cannot be read are calligraphy
 _BODY_TYPE = 10  # points: the same for the masthead of a gazette
@@ -59,7 +59,7 @@ def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[
         elif is_page_sized(region, text):
             wanted = _scan(drawing, region, text)
         else:
-            wanted = _picture_of_text(drawing, region, text)
+            wanted = _picture_of_text(drawing, region, text, follows_print=any(other.is_content for other in found))
         if not wanted:
             what = region.ornament or f"a {'drawing' if region.is_drawing else 'picture'}, logo or seal"
             page.removed.append(page.removal("ornament", what, "", region.box))
@@ -104,7 +104,7 @@ def _scan(drawing: Drawing, region: Region, text: PageText) -> Print | None:
     return Print(region.box, is_scan=True, is_content=not titled) if printed else None
 
 
-def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print | None:
+def _picture_of_text(drawing: Drawing, region: Region, text: PageText, *, follows_print: bool) -> Print | None:
     page, (left, _, right, _) = text.page, region.box
     is_letterhead = _is_in_letterhead(region.box, page) and not _may_be_title(region.box, text)
     may_be_outlined_text = region.is_drawing and right - left > 2 * _WIDE * page.width
@@ -114,9 +114,9 @@ def _picture_of_text(drawing: Drawing, region: Region, text: PageText) -> Print 
     if not lines:
         return None
     if not (region.inline or _is_shaped_like_text(region, len(lines), text)):
-        # A signer's name and post are two short lines. What is legible of them is kept.
+        # A signer's name and post are two short lines, and a piece of a chart may have one. What is legible is kept.
         is_in_body = has_body(text) and region.box[1] > _HEAD * page.height and not region.behind_text
-        may_be_name = is_in_body and len(lines) > 1 and right - left > _NARROWEST_NAME
+        may_be_name = is_in_body and (follows_print or len(lines) > 1) and right - left > _NARROWEST_NAME
         return Print(region.box, is_scan=False, is_content=False) if may_be_name else None
     is_masthead = _is_masthead(region, lines, text)
     in_body = has_body(text) and not (is_letterhead or is_masthead or region.has_copies) and max(lines) < _DISPLAY_TYPE
