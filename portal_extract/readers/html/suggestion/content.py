@@ -37,7 +37,8 @@ def _must_be_delivered(page: BlockPage, site: Site, branch: Branch) -> bool:
     if branch.position in page.text_span and not branch.has_link:
         runs = [run for run in branch.runs if not site.names_a_page(page, branch, run)]
         return any(site.is_rare(run) or is_prose(run) for run in runs)
-    if site.hubs and site.is_closing(page, branch) and _stands_alone(branch):  # with no hub, any footer would pass
+    # Only a hub with the same frame shows that a closing line is no part of that frame.
+    if site.is_closing(page, branch) and _stands_alone(branch) and any(hub.texts & page.texts for hub in site.hubs):
         return True
     return site.is_own_prose(page, branch) or site.has_own_figures(page, branch)
 
