@@ -64,7 +64,9 @@ def _join_cost(above: Segment, below: Segment, width: float, widest_step: float,
     upper, lower = above.logical(), below.logical()
     is_lower_case = lower[0].islower() and not MARKER.match(lower)
     breaks_off = (upper[-1].isalpha() or upper[-1] in ",-") and room < _FULL * size
-    if is_lower_case and breaks_off and step < max(_SINGLE_SPACED * size, widest_step):
+    # Spaced lines that both open in lower case may be cells that all do.
+    reach = _SINGLE_SPACED * size if upper[0].islower() else max(_SINGLE_SPACED * size, widest_step)
+    if is_lower_case and breaks_off and step < reach:
         return _GOES_ON
     if FIGURE.fullmatch(upper) and FIGURE.fullmatch(lower):
         return _IMPOSSIBLE
