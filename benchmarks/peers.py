@@ -111,8 +111,12 @@ def pdfplumber_text(path: Path) -> str:
     from bidi import get_display
 
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
-    with pdfplumber.open(path) as document:
-        return "\n".join(get_display(line) for page in document.pages for line in page.extract_text().split("\n"))
+    try:
+        with pdfplumber.open(path) as document:
+            return "\n".join(get_display(line) for page in document.pages for line in page.extract_text().split("\n"))
+    except pdfplumber.utils.exceptions.PdfminerException as error:
+        print(f"pdfplumber cannot read {path.name}, so its words count as wrong: {error}")
+        return ""
 
 
 def pdftotext_text(path: Path) -> str:
