@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.scan_tables [--only GLOB ...] [--conditions NAME ...] [--faults] [--download]
 
-corpus/scan_tables.jsonl names the pages. Those under "held-back/" come from sources on which nothing was tuned.
+corpus/scan_tables.jsonl names the pages. Only those under "unseen/" come from files on which nothing was tuned.
 docs/accuracy.md gives the method.
 """
 
@@ -118,7 +118,7 @@ def score(truth, rows, has_gap):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", nargs="+", default=["held-back/*"], metavar="GLOB")
+    parser.add_argument("--only", nargs="+", default=["held-back/*", "unseen/*"], metavar="GLOB")
     parser.add_argument("--conditions", nargs="+", default=CONDITIONS, choices=CONDITIONS)
     parser.add_argument("--folders", type=Path, nargs="+", default=files.FOLDERS, help="where to look for the files")
     parser.add_argument("--download", action="store_true", help="first download those that are not at hand")
@@ -136,15 +136,15 @@ def main():
             rows, has_gap, numbers = read(scanned(pdf, condition, list(entry.name.encode())))
             counts, lost, spare = score(truth, rows, has_gap)
             counts += Counter(("right" if number in printed else "wrong", marked) for number, marked in numbers)
-            totals[condition] += counts
+            totals[entry.set_name, condition] += counts
             if arguments.faults and lost:
                 print(entry.name, condition, *(f"- {row}" for row in lost), *(f"+ {row}" for row in spare), sep="\n  ")
-    print("| Scan | Pages | Rows | In place | Exact | Pages with a gap | Out of place, with no gap |", end=" ")
+    print("| Set | Scan | Pages | Rows | In place | Exact | Pages with a gap | Out of place, with no gap |", end=" ")
     print("Wrong numbers marked | Right numbers marked |")
-    print("|---" * 9 + "|")
-    for condition, counts in totals.items():
+    print("|---" * 10 + "|")
+    for names, counts in totals.items():
         shares = (f"{counts[key]} ({counts[key] / counts['rows']:.0%})" for key in ("placed", "exact"))
-        cells = condition, counts["pages"], counts["rows"], *shares, counts["gaps"], counts["silent"]
+        cells = *names, counts["pages"], counts["rows"], *shares, counts["gaps"], counts["silent"]
         marked = (f"{counts[k, True]} of {counts[k, True] + counts[k, False]}" for k in ("wrong", "right"))
         print("|", " | ".join(map(str, (*cells, *marked))), "|")
 
