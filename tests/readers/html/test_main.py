@@ -113,7 +113,9 @@ def test_each_removal_is_placed_by_a_selector_that_finds_it():
     assert places > 50
 
 
-@pytest.mark.parametrize("selector", ["", "p >", "a[href", "p::before", ":nonsense", "p{color:red}", "*|.a", "a/**/b"])
+@pytest.mark.parametrize(
+    "selector", ["", "p >", "a[href", "p::before", ":nonsense", "p{color:red}", "*|.a", "a/**/b", "a -->b,p"]
+)
 def test_a_bad_selector_is_refused(selector):
     with pytest.raises(ValueError, match=r"\w"):
         check_selector(selector)
@@ -126,6 +128,8 @@ def test_a_bad_selector_is_refused(selector):
         r"#\31 0",
         "*|P",
         "p/* , */.b",
+        ".a\0, .b",
+        "*/**/|/**/p./**/b:/**/not(i)",
         '[title="x, y)"]',
         ":not(:not(:is(:where(:is(.b)))))",
         ":nth-child(1 of .b)",

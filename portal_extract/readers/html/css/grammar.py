@@ -97,10 +97,14 @@ _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
 _COMBINATORS = (">", "+", "~")
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}+(?:\r\n|[ \t\r\n\f])?+|[^\r\n\f]|\Z)"
 # An identifier (CSS Syntax 3, 4.3.9). The sets name the ASCII characters that cannot start one, or stand in one.
-_NAME = rf"(?:--|-?+(?:[^\0-@\[-^`{{-\x7f]|{_ESCAPE}))(?:[^\0-,./:-@\[-^`{{-\x7f]++|{_ESCAPE})*+"
-_SKIPPED = rf"{COMMENT}|\*\|(?=\*|{_NAME})"  # the second says that any namespace will do
+_NAME = rf"(?:--(?!>)|-?+(?:[^\0-@\[-^`{{-\x7f]|{_ESCAPE}))(?:[^\0-,./:-@\[-^`{{-\x7f]++|{_ESCAPE})*+"
+_COMMENTS = rf"(?:{COMMENT})*+"  # unlike white space, they may stand between any two tokens
+_SKIPPED = rf"{COMMENT}|\*{_COMMENTS}\|{_COMMENTS}(?=\*|{_NAME})"  # the second says that any namespace will do
 # A simple selector up to its bracket, white space, a comment, or any other character.
-_PIECE = re.compile(rf"[.#]?+{_NAME}|::?{_NAME}(\()?|([(\[])|[ \t\r\n\f]++|{_SKIPPED}|.", re.S)
+_PIECE = re.compile(
+    rf"(?:\.{_COMMENTS}|#)?+{_NAME}|(?::{_COMMENTS}){{1,2}}{_NAME}(\()?|([(\[])|[ \t\r\n\f]++|{_SKIPPED}|\\?.", re.S
+)
+_SIGN = re.compile(rf"\A([.:]){_COMMENTS}(:?){_COMMENTS}", re.S)
 _TAG_NAME = re.compile(_NAME)
 
 
@@ -125,14 +129,14 @@ def parse_scope(prelude: str, parent: Selectors) -> Selectors:
 def _cut(text: str) -> list[list[str]]:
     """The simple selectors and combinators of each selector in a list. tinycss2 takes many times as long over this."""
     selectors: list[list[str]] = [[]]
-    end = 0
+    text, end = text.replace("\0", "\ufffd"), 0  # CSS Syntax 3, 3.3
     while match := _PIECE.match(text, start := end):
         end = closing(text, match.end() - 1) + 1 if match.lastindex else match.end()
         piece = text[start:end]
         if piece == ",":
             selectors.append([])
-        elif piece[:2] not in ("/*", "*|"):
-            selectors[-1].append(piece)
+        elif piece[:2] not in ("/*", "*|", "*/"):
+            selectors[-1].append(_SIGN.sub(r"\1\2", piece) if "/*" in piece else piece)
     return selectors
 
 
