@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.support.files import pdf
-from tests.support.portal import page, redirect
+from tests.support.portal import Answer, page, redirect
 
 
 def reasons(portal):
@@ -52,18 +52,29 @@ def test_hundreds_of_look_alike_circulars_behind_a_long_list_are_all_fetched(por
     [
         page("<h1>الصفحة غير موجودة</h1>"),
         lambda request: page(f"Nothing lives at {request.path}. Try the menu above."),
+        page("You have wandered off the map. Try the menu above."),
         redirect("/oops", 302),
     ],
-    ids=["a notice", "its own words", "a redirect to a notice"],
+    ids=["a notice", "its own words", "no word of absence", "a redirect to a notice"],
 )
-def test_a_soft_404_is_no_document(portal, answer):
-    portal["/"] = page("Welcome to the portal.", "/leave", "/withdrawn")
+@pytest.mark.parametrize("home", ["/", "/staff/rules"])
+def test_a_soft_404_is_no_document(portal, answer, home):
+    portal["/"] = redirect(home)
+    portal[home] = page("Welcome to the portal.", "/leave", "/withdrawn")
     portal["/leave"] = page("A badge that is not found is replaced.")
     portal["/oops"] = page("<h1>Page introuvable</h1>")
     portal["*"] = answer
     portal.crawl()
-    assert portal.documents().keys() == {"/", "/leave"}
+    assert portal.documents().keys() == {home, "/leave"}
     assert "soft_404" in [reason for reason, _ in reasons(portal).values()]
+
+
+@pytest.mark.parametrize("status", [200, 203])
+def test_a_login_page_is_no_document_also_behind_a_proxy(portal, status):
+    form = '<h1>Sign in</h1><p>Use your staff account.</p><form><input name="user"><input type="password"></form>'
+    portal["/"], portal["/leave"] = page("Welcome.", "/leave"), Answer(page(form), status)
+    portal.crawl()
+    assert (portal.documents().keys(), reasons(portal)["/leave"][0]) == ({"/"}, "login_required")
 
 
 def test_action_links_in_four_languages_are_logged_and_never_asked_for(portal):

@@ -12,7 +12,8 @@ def page(main, title="Portal"):
 
 
 def taught(answer, status=200):
-    pages = Soft404Detector(starts=[f"{SITE}/rules/"])
+    pages = Soft404Detector()
+    pages.starts |= {f"{SITE}/rules/"}
     pages.learn(f"{SITE}/rules/{PROBE}", status, answer)
     return pages
 

@@ -10,7 +10,7 @@ from portal_extract.crawl.auth.redaction import spellings_of_secrets
 from portal_extract.crawl.auth.session import EPOCH
 from portal_extract.crawl.auth.session_monitor import RETRIES, SessionMonitor
 from portal_extract.crawl.auth.tls import check_certificate_was_taken
-from portal_extract.crawl.engine.responses import is_page, name_for_type
+from portal_extract.crawl.engine.responses import is_page, name_for_type, status_problem
 from portal_extract.crawl.filters.login_pages import PageLogin
 from portal_extract.crawl.middlewares.base import PortalMiddleware
 from portal_extract.errors import DocumentError, UnreachableError, refusal
@@ -83,7 +83,7 @@ class LoginMiddleware(PortalMiddleware):
     async def _review(self, request: Request, response: Response, shown: PageLogin | None = None) -> Request | Response:
         if self._monitor and self.session.trusts(request.url):
             return await self._monitor.review(request, response, shown)
-        is_document = request.meta.get("purpose") == "document" and response.status == 200
+        is_document = request.meta.get("purpose") == "document" and not status_problem(response)
         if is_document and (shown or login_detection.login_shown(response)) == "login page":
             raise refusal(Reason.LOGIN_REQUIRED, "the page is a login form: add [auth] to the config")
         return response

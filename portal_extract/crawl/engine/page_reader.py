@@ -46,7 +46,7 @@ class PageReader:
         self._fetcher, self._config, self._scope, self._run = fetcher, fetcher.config, fetcher.scope, run
         self._connector, self._members, self._workers = connector, members, workers
         self._login = LoginMiddleware.of(fetcher.crawler)
-        self._detector = Soft404Detector(load_preset(self._config.preset).main, {key for key, _ in self._scope.starts})
+        self._detector = Soft404Detector(load_preset(self._config.preset).main)
         self.most_grid_pages = postbacks.MOST_PAGES
 
     def navigation(self, key: str, page: Response) -> Navigation:
@@ -64,6 +64,8 @@ class PageReader:
         If the page needs no stylesheets but `sheets`, the worker that finds its links extracts it too.
         """
         await self._fetcher.once(("missing", urls.origin(visit.url)), lambda: self._learn_missing_page(visit.url))
+        if self._scope.is_start_target(visit.url):
+            self._detector.starts |= {visit.url}
         try:
             answer, extra = self._answer(response)
             result = await self._examine(visit, response, answer, sheets)

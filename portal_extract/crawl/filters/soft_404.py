@@ -1,7 +1,7 @@
 """Soft 404s: pages that say "not found" under HTTP 200."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -63,10 +63,10 @@ class _ProbeResult:
 
 
 class Soft404Detector:
-    def __init__(self, main: str | None = None, starts: Collection[str] = ()) -> None:
+    def __init__(self, main: str | None = None) -> None:
         self._main = main or MAINS
-        self._starts = starts
-        # It is replaced and never changed, since another thread may be sending it to a worker.
+        # Both are replaced and never changed, since another thread may be sending them to a worker.
+        self.starts: frozenset[str] = frozenset()  # the start pages, where their redirects end
         self._probes: dict[str, _ProbeResult] = {}
 
     def learn(self, url: str, status: int, tree: LexborHTMLParser | None) -> None:
@@ -94,7 +94,7 @@ class Soft404Detector:
 
     def _is_home(self, url: str) -> bool:
         parts = urlsplit(url)
-        return url in self._starts or bool(not parts.query and _HOME.fullmatch(unquote(parts.path)))
+        return url in self.starts or bool(not parts.query and _HOME.fullmatch(unquote(parts.path)))
 
     def _summary_if_like(self, probe: _ProbeResult, url: str, tree: LexborHTMLParser) -> _PageSummary | None:
         other_title = (wording(_title(tree)) ^ probe.title) - wording(unquote(f"{url} {probe.summary.url}"))
