@@ -201,6 +201,13 @@ def test_a_copy_with_a_sentence_of_its_own_is_left_behind_too(portal):
     assert marks(portal) == {("/leave.txt", "2"): "superseded"}
 
 
+@pytest.mark.parametrize("rest", ['style="text-decoration: none">Leave (repealed)', 'title="Leave (repealed)"><img>'])
+def test_a_link_marks_its_document_with_a_style_of_its_own_or_by_its_title(portal, rest):
+    portal["/"] = page(f'<p>These are the rules of the institute.</p><p><a href="/leave" {rest}</a></p>')
+    portal["/leave"] = html(articles(9), end="")
+    assert cases(portal.crawl(), portal) == {"/leave": "obsolete"}
+
+
 def test_a_link_in_a_menu_marks_its_document_and_that_case_comes_before_one_of_gaps(portal):
     portal["/"] = page("Home") + '<nav><a href="/leave">Leave (repealed)</a></nav>'
     portal["/leave"] = html(articles(9), end='<canvas width="900" height="600"></canvas>')

@@ -5,6 +5,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from msgspec import Struct
+from selectolax.lexbor import LexborNode
 
 from portal_extract.config import Config, rule_for
 from portal_extract.crawl.filters.action_links import is_document_title
@@ -18,7 +19,7 @@ from portal_extract.crawl.filters.page_views import (
 )
 from portal_extract.crawl.filters.platforms import Platform, platform_of
 from portal_extract.readers.html.dom.landmarks import ParsedPage
-from portal_extract.readers.html.links.discovery import PageLinks, has_empty_table, labelled_links, outline
+from portal_extract.readers.html.links.discovery import PageLinks, has_empty_table, label_of, labelled_links, outline
 from portal_extract.readers.html.links.page_kinds import PageKind, page_kind
 from portal_extract.readers.html.links.pictures import content_pictures
 from portal_extract.readers.html.links.targets import web_urls
@@ -113,12 +114,17 @@ def _titled_actions(page: ParsedPage, actions: list[str]) -> list[str]:
 def _obsolete_links(page: ParsedPage) -> dict[str, str]:
     """A link to a part of a page says nothing of the whole, and a hidden badge says nothing at all."""
     nodes = page.tree.css('a[href]:not([href*="#"])')
-    labels = [node.text(separator=" ") for node in nodes]
+    labels = list(map(label_of, nodes))
     if not has_hint("\n".join(labels)):
         return {}
     return {
         link: " ".join(label.split())
         for node, label in zip(nodes, labels, strict=True)
-        if in_name(label) and node.css_first('[hidden], [style*="none"]') is None
+        if in_name(label) and not _has_hidden_part(node)
         for link in web_urls(page.links, [node.attrs.sget("href")])
     }
+
+
+def _has_hidden_part(link: LexborNode) -> bool:
+    """Its own style is not asked, since that is often `text-decoration: none`."""
+    return any(part.mem_id != link.mem_id for part in link.css('[hidden], [style*="none"]'))

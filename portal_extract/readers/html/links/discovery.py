@@ -96,7 +96,7 @@ def _shadow_roots(page: ParsedPage) -> list[LexborNode]:
 def labelled_links(page: ParsedPage, selector: str = "a[href]") -> list[tuple[str, str]]:
     """Each link's URL and its words."""
     pairs = ((web_urls(page.links, [target_of(node)]), node) for node in page.tree.css(selector))
-    return [(targets[0], _label(node)) for targets, node in pairs if targets]
+    return [(targets[0], label_of(node)) for targets, node in pairs if targets]
 
 
 def _routes(hrefs: list[str], links: Links) -> list[str]:
@@ -122,7 +122,7 @@ def _is_dialog(node: LexborNode) -> bool:
     return node.tag == "dialog" or "modal" in node.attrs.sget("class") or node.attrs.sget("role") == "dialog"
 
 
-def _label(link: LexborNode) -> str:
+def label_of(link: LexborNode) -> str:
     return link.text(separator=" ").strip() or link.attrs.sget("title") or link.attrs.sget("aria-label")
 
 
@@ -136,7 +136,7 @@ def _related(nodes: list[LexborNode], hrefs: list[str], links: Links, url: str) 
         if (is_near or (name and (name in href or decoded in href))) and not href.startswith("#"):
             target = links.absolute(href.partition("#")[0])
             if target != url and target.startswith("http") and target not in found:
-                found[target] = _label(node)
+                found[target] = label_of(node)
     return found
 
 
