@@ -103,6 +103,12 @@ def test_an_exported_cookie_keeps_its_domain_path_and_secrecy(url, sent):
     assert set(request.headers["Cookie"].decode().split("; ")) == set(sent.split("; "))
 
 
+def test_an_exported_value_is_sent_whole_and_an_entry_for_no_host_is_passed_over():
+    export = [{"name": "a", "value": "1", "domain": "::1"}, {"name": "b", "value": '"x; Domain=other.test"'}]
+    (cookie,) = read_cookies(json.dumps(export), "the file", "portal.test")
+    assert (cookie.name, cookie.value, cookie.domain) == ("b", '"x; Domain=other.test"', "portal.test")
+
+
 @given(st.text('[]{}":,;=\t\r\n#a1.') | st.text())
 def test_no_export_can_add_a_header(text):
     try:

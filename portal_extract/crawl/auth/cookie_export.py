@@ -1,7 +1,8 @@
 """Reading the cookies that a browser exported."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from http.cookiejar import Cookie
 from typing import Any
 
@@ -50,13 +51,18 @@ def _from_header(text: str, host: str) -> Iterator[Cookie]:
             yield from _cookie(name, value, host, "/", secure=False)
 
 
-def _cookie(name: str, value: str, domain: str, path: str, *, secure: bool) -> Sequence[Cookie]:
+def _cookie(name: str, value: str, domain: str, path: str, *, secure: bool) -> Iterator[Cookie]:
     """As its host would set it, but with no expiry: exporters disagree on its unit, and the portal checks it anyway."""
     if not (name + value).isprintable():
         raise ValueError("a control character")
     host = domain.lstrip(".")
-    parts = [f"{name}={value}", f"Path={path}", *["Secure"] * secure]
+    parts = ["name=value", f"Path={path}", *["Secure"] * secure]  # its own may hold what a header would cut them at
     if host != domain and "." in host:  # a leading dot shares it with subdomains
         parts.append(f"Domain={domain}")
-    request = Request(f"https://{host}/")
-    return CookieJar().make_cookies(Response(request.url, headers={"Set-Cookie": "; ".join(parts)}), request)
+    with suppress(ValueError):  # a browser's whole export may have an entry for something that is no host
+        request = Request(f"https://{host}/")
+        for cookie in CookieJar().make_cookies(
+            Response(request.url, headers={"Set-Cookie": "; ".join(parts)}), request
+        ):
+            cookie.name, cookie.value = name, value
+            yield cookie
