@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -112,6 +113,19 @@ def test_ctrl_c_does_not_wait_for_a_server_that_hangs(tmp_path, command):
         with server.accept()[0]:
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
+
+
+def test_ctrl_c_does_not_wait_for_a_picture_that_hangs(portal):
+    asked, released = threading.Event(), threading.Event()
+    portal["/"] = page('<p>The fees are in this table:</p><img src="/fees.png" width="800" height="600">')
+    portal["/fees.png"] = lambda _: asked.set() or (released.wait(60) and 404)
+    process = subprocess.Popen([sys.executable, "-m", "portal_extract", "extract", portal.origin])
+    try:
+        assert asked.wait(30)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(15) == 130
+    finally:
+        released.set()
 
 
 def test_a_large_file_does_not_stall_the_crawl(portal):

@@ -209,6 +209,12 @@ def test_shell_and_fetch_sign_in_and_keep_to_the_portal(project, portal, other, 
     assert not other.requests
 
 
+def test_shell_takes_the_portal_spider(project, portal):
+    assert (
+        "Tuesday" in project.scrapy("shell", "--spider=portal", "-c", "response.text", f"{portal.origin}/loans").stdout
+    )
+
+
 def test_fetch_needs_no_config(project, portal):
     (project.folder / "portal.toml").unlink()
     assert "Tuesday" in project.scrapy("fetch", f"{portal.origin}/loans").stdout

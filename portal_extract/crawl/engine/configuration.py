@@ -33,9 +33,10 @@ _UNSUPPORTED = {
 
 
 def configure(crawler: Crawler, config: Config) -> None:
-    """Call it before the settings are frozen."""
-    setattr(crawler, _FETCHER, Fetcher(crawler, config))
-    crawler.settings.update(_settings(config), priority="spider")
+    """Call it before the settings are frozen. Only the first call counts: `scrapy shell` makes its spider later."""
+    if not is_configured(crawler):
+        setattr(crawler, _FETCHER, Fetcher(crawler, config))
+        crawler.settings.update(_settings(config), priority="spider")
 
 
 def is_configured(crawler: Crawler) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import closing
 
 from msgspec.structs import replace
 
@@ -45,7 +46,8 @@ def fetch_inputs(config: Config, names: Sequence[str]) -> dict[str, Input | Prob
             except DocumentError as error:
                 return Problem(error.reason, cause_of(config, name, error.problem))
 
-        return dict(zip(names, await asyncio.gather(*map(fetch, names)), strict=True))
+        with closing(pictures):  # or Ctrl-C would wait for one that hangs
+            return dict(zip(names, await asyncio.gather(*map(fetch, names)), strict=True))
 
     return probe(with_start_urls(config, names), fetch_all)
 
