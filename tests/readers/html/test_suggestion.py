@@ -121,7 +121,7 @@ def test_own_text_and_repeated_sentences_are_never_dropped(block):
 
 
 HEAD = "<table><td>Harbour Authority, open 8 to 16</table><nav><a href=/>Home</a></nav>"
-FOOT = "<div class=foot><p>North Quay 4, by the market.</p><p>Fax 555 0100</p></div>"
+FOOT = "<div class=foot><p>North Quay 4, by the market</p><p>Fax 555 0100</p></div>"
 ENTRIES = "".join(f"<p><a href=/{topic}>All about {topic}</a>" for topic in TOPICS)
 
 
@@ -144,8 +144,36 @@ def test_a_block_with_no_link_goes_only_if_a_home_page_or_a_listing_has_it_too(p
     sources = [Source(f"http://portal.test/{name}", html.encode()) for name, html in pages.items()]
     lines = suggest_rule(sources, Config()).sample.split("\n")
     own = ["On parking", text("parking")[3:-4], "The Director"]
-    frame = ["Harbour Authority, open 8 to 16", "North Quay 4, by the market.", "Fax 555 0100"]
+    frame = ["Harbour Authority, open 8 to 16", "North Quay 4, by the market", "Fax 555 0100"]
     assert lines == (own if is_shown_to_be_the_sites else [frame[0], *own, *frame[1:]])
+
+
+@pytest.mark.parametrize(
+    ("document", "on_home"),
+    [
+        ("<div class=a>{formula}</div><div id=text>{}</div>", ""),
+        ("<div class=a>{formula}</div>{}", "<div class=a>{formula}</div>"),
+        (
+            "<div class=a><p>{formula}</p><a href=/l>Law</a></div><div>{}</div><p>Ask us on {topic}.",
+            "",
+        ),
+        ("<div id=text>{}<div>Done at the harbour</div></div><div class=a>{signer}</div>", ""),
+        (
+            "<div id=text>{}<p>Done here</p><div class=a><p>{signer}</p><a href=/g>Gazette</a></div></div>",
+            "",
+        ),
+        ("<div id=text><ul class=a><li>{date}<li><a href=/news>Filed under news</a></ul>{}</div>", ""),
+    ],
+)
+def test_no_rule_leaves_out_a_formula_a_signature_or_a_date_that_documents_share(document, on_home):
+    parts = {"formula": FORMULA, "signer": "The Director", "date": "29 June 2020"}
+    pages = {t: document.format(f"<h1>On {t}</h1>{text(t)}", topic=t, **parts) for t in TOPICS}
+    pages[""] = (
+        on_home.format(**parts) + "<div id=text><h1>Welcome</h1><p>This is where the staff find their rules.</div>"
+    )
+    sources = [Source(f"http://portal.test/{name}", (HEAD + html + FOOT).encode()) for name, html in pages.items()]
+    found = suggest_rule(sources, Config())
+    assert [each for each in parts.values() if each in pages["keys"] and each not in found.sample] == []
 
 
 def test_a_signature_after_the_element_of_the_text_widens_the_main_if_the_home_page_lacks_it():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import dropwhile, takewhile
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -23,6 +24,7 @@ _FIELDS = ("input", "select", "textarea")
 _TO_ITS_OWN_PAGE = re.compile(r"#[\w%]")  # the mark of a note, or the anchor of a heading
 _CLAUSE_END = tuple(".,;،؛")
 _FIRST_HEADINGS = 20  # the title is among them
+_CLOSING = 3  # lines: a place and date, an office and a name
 _OPENING = 120  # characters that are enough to tell how a block opens
 
 
@@ -114,10 +116,14 @@ class BlockPage:
         return holder
 
     @cached_property
-    def line_after_text(self) -> Branch | None:
-        """The first block with no link after its own prose. It is known once the page is weighed."""
-        later = (each for each in self.body.blocks() if each.position > self.text_span.stop > 0)
-        return next((each for each in later if each.runs and not each.labels), None)
+    def lines_around_text(self) -> list[Branch]:
+        """The sentence above its title, and the first lines with no link after its own prose, once it is weighed."""
+        lines = [each for each in self.body.blocks() if each.runs or not each.children] if self.text_span.stop else []
+        above = [each for each in lines if each.position < self.text_span.start and each.runs][-1:]
+        opening = [each for each in above if is_prose(each.text) and each.text.endswith((*_CLAUSE_END, ":"))]
+        later = dropwhile(lambda each: each.position <= self.text_span.stop or each.labels, lines)
+        closing = takewhile(lambda each: not (each.labels or each.node.tag in HEADINGS or each.text[-1:] == ":"), later)
+        return opening + list(closing)[:_CLOSING]
 
     @cached_property
     def letters(self) -> str:

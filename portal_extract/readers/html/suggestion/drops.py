@@ -13,6 +13,7 @@ from portal_extract.readers.html.suggestion.names import block_selectors, place_
 from portal_extract.readers.html.suggestion.weights import ASKING, MENU_LINKS, Site
 from portal_extract.text.normalize import normalize
 from portal_extract.text.repeal import may_be_notice
+from portal_extract.text.sentences import ends_sentence
 
 _LETTERS = re.compile(r"[^\W\d]")  # not a number, nor an arrow
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -21,7 +22,7 @@ _IN_FORCE = re.compile(
     + normalize(r"|يعمل ب|سريان|حيز التنفيذ|لازم ?الاجرا|تاريخ اجرا")
 )
 _COPYRIGHT = "©"
-_LONGEST_DATE = 30  # characters
+_LONGEST_DATE = 40  # characters, with a label such as "Published on"
 _MOST_DROPS = 12
 _MOST_NEW_LABELS = 0.25  # of the text of a drop, in links that other pages do not repeat
 _Use = tuple[BlockPage, Branch]
@@ -90,21 +91,26 @@ def _may_go(page: BlockPage, branch: Branch, site: Site) -> bool:
         return False
     if any(may_be_notice(run) or _IN_FORCE.search(normalize(run)) for run in runs):
         return False
+    if _is_beside_text(page, branch) and sum(map(_is_date, runs)) == 1:
+        return False  # the document's date, which others may share. Several are those of a list.
+    statements = [run for run in runs if is_prose(run) and not run.endswith(ASKING)]
+    # A repeated sentence may be the enacting formula, and a repeated name its signature. A home page may show both.
+    if not branch.has_link:
+        return _is_in_frame(page, branch, site) and not any(map(ends_sentence, statements))
     if _is_in_frame(page, branch, site):
         return True
-    if not branch.has_link:  # a repeated sentence may be the enacting formula, and a repeated name its signature
+    if branch.node.tag in HEADINGS or any(site.opens_or_closes(page, each) for each in branch.blocks()):
         return False
-    if branch.node.tag in HEADINGS or any(site.is_closing(page, each) for each in branch.blocks()):
-        return False
-    if branch.size <= _LONGEST_DATE and any(_YEAR.search(block.text) for block in branch.blocks()):
-        return False  # the document's date, which often links to an archive, and which others may share
-    statements = (run for run in runs if is_prose(run) and not run.endswith(ASKING))
-    if not any(statements) or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
+    if branch.size <= _LONGEST_DATE and any(map(_is_date, _labels(branch))):
+        return False  # a date often links to an archive
+    if not statements or branch.node.css_first("textarea") is not None:  # a question, or a form for comments
         return True
     # A repeated sentence in the flow of the text is the enacting formula, even with a button beside it.
-    siblings = () if branch.parent is page.body else branch.parent.children
-    is_beside_prose = any(site.is_own_prose(page, other) for other in siblings)
-    return branch.position not in page.text_span and not is_beside_prose
+    return branch.position not in page.text_span and not _is_beside_text(page, branch)
+
+
+def _is_date(text: str) -> bool:
+    return len(text) <= _LONGEST_DATE and _YEAR.search(text) is not None
 
 
 def _is_in_frame(page: BlockPage, branch: Branch, site: Site) -> bool:

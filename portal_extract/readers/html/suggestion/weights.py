@@ -92,12 +92,12 @@ class Site:
         hubs = [hub for hub in self.hubs if hub.language == page.language] or self.hubs
         return 2 * sum(run in hub.runs for hub in hubs) > len(hubs)
 
-    def is_closing(self, page: BlockPage, branch: Branch) -> bool:
-        """The first line after the text may be its signature. One that asks or heads is none, nor is a copyright."""
-        if branch is not page.line_after_text or branch.node.tag in HEADINGS or branch.is_teaser:
+    def opens_or_closes(self, page: BlockPage, branch: Branch) -> bool:
+        """A line beside the text may be its formula or signature. One that asks is none, nor is a copyright."""
+        if branch not in page.lines_around_text or branch.is_teaser:
             return False
         runs = (run for run in branch.runs if not self.names_a_page(page, branch, run))
-        is_statement = not branch.text.endswith((*ASKING, ":")) and "©" not in branch.text
+        is_statement = not branch.text.endswith(ASKING) and "©" not in branch.text
         return is_statement and not all(self.is_on_hubs(page, run) for run in runs)
 
     def _is_hub(self, page: BlockPage, pages: Sequence[BlockPage]) -> bool:
@@ -105,7 +105,9 @@ class Site:
         folder = _HOME.fullmatch(page.url)
         alike = [each for each in pages if each.language == page.language] if folder else []
         is_home = folder is not None and 2 * sum(each.url.startswith(folder[1]) for each in alike) > len(alike)
-        if not is_home and (page.body.has_own_prose or any(is_prose(run) and self.is_rare(run) for run in page.runs)):
+        # Documents may share all their prose. That of the frame is on most pages.
+        has_prose = page.body.has_own_prose or any(is_prose(run) and self.uses[run] < self._many for run in page.runs)
+        if has_prose and not is_home:
             return False
         has_entries = sum(self.mentions[label] < self._many for label in page.texts - page.runs) >= MENU_LINKS
         return (is_home or has_entries) and not any(each.opens_article() for each in page.body.blocks() if each.runs)
