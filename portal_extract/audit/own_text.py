@@ -13,14 +13,16 @@ from portal_extract.extraction.extract import extract_source
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import own_passages
 from portal_extract.publish.texts import Texts
+from portal_extract.publish.withholding import ErasedText
 from portal_extract.publish.wording import flat, lines_of, sentences, word_count
 from portal_extract.readers.formats import HTML, named_like_a_document
+from portal_extract.readers.html.left_out import unlinked_text
 from portal_extract.readers.html.links.page_content import READ_MORE
 from portal_extract.reasons import Reason
 from portal_extract.store import retention
 from portal_extract.store.packing import LeftOut, exact_hash
 from portal_extract.store.queries import Queries
-from portal_extract.store.records import KIND_NAMES, Page
+from portal_extract.store.records import KIND_NAMES, Case, Page
 from portal_extract.text.fingerprint import most_copies
 from portal_extract.text.repeal import may_be_notice
 from portal_extract.text.sentences import opens_exception
@@ -48,6 +50,7 @@ class OwnText:
     def __init__(self, store: Queries) -> None:
         self._store, self._stored = store, StoredPages(store, recorded_config(store))
         self.pages, self.texts = store.pages(), Texts(store, self._stored.config.limits)
+        self._erased = ErasedText(store)
         self.delivered = {each.url: each.extraction for each in store.published()}
         # The text of one that waits for a person is shown with its case.
         waiting = (
@@ -111,10 +114,21 @@ class OwnText:
         passages = list(passages)
         sources = self.sources(self.pages[url]) if passages else []
         return [
-            each
+            self._masked(url, each)
             for each in passages
             if opens_exception(each.text) or may_be_notice(each.text) or self.not_held(each.text, sources)
         ]
+
+    def _masked(self, url: str, passage: Passage) -> Passage:
+        """No document vouches for an excerpt of an erased one any more, and one that is cut short has no known hash."""
+        erased = self._erased
+        links = self._store.navigation(self.pages[url]).links if erased.urls else ()
+        if erased.urls.isdisjoint([*links, *map(self.end_of, links)]) and not erased.quoted_in(passage.text):
+            return passage
+        return Passage(passage.kind, "it may quote an erased document", " ".join("█" * len(passage.text.split())))
+
+    def lost_by(self, case: Case) -> list[Passage]:
+        return self.of_left_out_pages[case.url] if case.reason == Reason.NOT_INDEXED else self.of(case.url)
 
     def among(self, url: str, passages: Iterable[Passage]) -> list[Passage]:
         """For a reading that is not stored, and so has no hashes to compare: a sample shows what pages repeat."""
@@ -139,8 +153,6 @@ class OwnText:
         return {text for text, count in uses.items() if count > most_copies(len(distinct))}
 
     def _read_unlinked(self, url: str) -> list[Passage]:
-        from portal_extract.readers.html.left_out import unlinked_text
-
         if retention.why_missing(self._store, snapshot := self.pages[url].snapshot or 0):
             return []
         return unlinked_text(source_of(self._store, snapshot), self._stored.options(url))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from portal_extract.audit.arguments import find_url, recorded_config, stored_url
-from portal_extract.audit.hints import page_hints
+from portal_extract.audit.hints import lost_labels, page_hints
 from portal_extract.audit.listings import probable_listings
 from portal_extract.audit.own_text import OwnText
 from portal_extract.audit.patterns import split_by_folder
@@ -30,7 +30,7 @@ _QUOTED_PAGES, _QUOTED_PASSAGES = 50, 3  # of a group, and of each of those page
 
 
 class Group(Struct):
-    reason: Reason | None  # None for boilerplate and listings
+    reason: Reason | None  # None for boilerplate, listings and labels
     title: str
     pattern: str
     advice: str
@@ -52,6 +52,9 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
         if "*" not in given and not store.case(given):
             stored_url(store, given)  # raises, and names the nearest URL
         cases = [case for case in cases if case.url == given or urls.matches((given,), case.url)]
+    # Listed page by page, they would bury the hints that matter.
+    labels = {} if given else lost_labels(cases, own)
+    cases = [case for case in cases if case not in labels]
     groups = sorted(_grouped(cases, stored, delivered), key=lambda each: (each.hint, -len(each.cases), each.pattern))
     groups = [group for group in groups if not url or any(case.url == url for case in group.cases)]
     _note_new_rules(groups, StoredPages(store, recorded_config(store)), stored)
@@ -63,7 +66,17 @@ def review(store: Queries, config: Config, given: str | None, *, suggest: bool) 
                 for n, case in enumerate(group.cases)
             ]
         groups += () if given else [*_boilerplate(delivered, advisor, stored), *_listings(own, advisor, stored)]
+    if labels:
+        texts = _listed(text for each in labels.values() for text in each)
+        advice = f"These labels are not delivered: {texts}. `portal-extract review '*'` says where they stand."
+        groups.append(Group(None, "labels", stored.glob([case.url for case in labels]), advice, [], True))
     return groups
+
+
+def _listed(texts: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(texts))
+    more = f", and {len(distinct) - _QUOTED_PAGES:,} more" if len(distinct) > _QUOTED_PAGES else ""
+    return ", ".join(map(quoted, distinct[:_QUOTED_PAGES])) + more
 
 
 def _grouped(cases: list[Case], stored: StoredPages, delivered: list[str]) -> Iterable[Group]:
@@ -102,7 +115,7 @@ def _add_suggestions(groups: list[Group], advisor: Advisor) -> None:
 
 
 def _with_lost_text(case: Case, own: OwnText, *, in_full: bool) -> Case:
-    lost = own.of_left_out_pages[case.url] if case.reason == Reason.NOT_INDEXED else own.of(case.url)
+    lost = own.lost_by(case)
     shown = lost if in_full else sorted(lost, key=lambda passage: -len(passage.text))[:_QUOTED_PASSAGES]
     more = [f"`review` with its URL shows {len(lost) - len(shown):,} more"] if len(shown) < len(lost) else []
     return replace(
@@ -124,11 +137,9 @@ def _boilerplate(delivered: list[str], advisor: Advisor, stored: StoredPages) ->
 def _listings(own: OwnText, advisor: Advisor, stored: StoredPages) -> Iterable[Group]:
     if found := probable_listings(stored, own):
         advice = "These only name and quote other documents. If no one should find them, leave them out."
-        addresses, labels = list(found), dict.fromkeys(label for each in found.values() for label in each)
+        addresses, labels = list(found), _listed(label for each in found.values() for label in each)
         named = ", ".join(stored.glob([url]) for url in addresses[:_QUOTED_PAGES])
         note = f"Their links are still followed. {len(found):,} in all: {named}."
-        if labels:
-            more = f", and {len(labels) - _QUOTED_PAGES:,} more" if len(labels) > _QUOTED_PAGES else ""
-            note += f" These labels would go with them: {', '.join(map(quoted, [*labels][:_QUOTED_PAGES]))}{more}."
+        note += f" These labels would go with them: {labels}." if labels else ""
         suggestion = advisor.for_only(addresses, Rule(index=False), note)
         yield Group(None, "listings", stored.glob(addresses), advice, [], True, suggestion)

@@ -14,7 +14,7 @@ from portal_extract.errors import ConfigError
 from portal_extract.extraction.extract import extract_source
 from portal_extract.readers.formats import HTML
 from tests.audit.test_review import BANNER, TOPICS, clauses, groups_of, legacy
-from tests.support.portal import page
+from tests.support.portal import css, page
 
 LEAD = "This circular on {} replaces all earlier ones, and binds each member of staff from the first day of the month "
 LEAD += "that follows the day on which it is posted."
@@ -103,7 +103,8 @@ def test_each_unique_text_is_delivered_or_shown_whatever_its_form_and_place(port
     portal["/list"] = page("<p>Porter, east gate</p>" + "".join(f"<p><a href={p}>Rule</a>" for p in said))
     portal["/"] = page("Contents", *portal.pages)
     crawl_with(portal, '[[rule]]\ndrop = ["div.box"]\nkeep = [".kept"]\n')
-    shown = {c["url"].removeprefix(portal.origin): c["message"] for g in groups_of(cli).values() for c in g["cases"]}
+    cases = (case for group in groups_of(cli, "*").values() for case in group["cases"])
+    shown = {case["url"].removeprefix(portal.origin): case["message"] for case in cases}
     assert [path for path, text in said.items() if text not in shown.get(path, "")] == []
     assert "Your badge" in portal.documents()["/form"].text
     assert "Porter, east gate" in shown["/list"]
@@ -122,6 +123,40 @@ def test_a_listing_with_excerpts_that_no_document_has_is_shown_and_can_be_delive
     assert list(groups_of(cli)) == [("not_indexed", "/own")]
     cli("review", "--write", "not_indexed")
     assert "1 new, 0 changed, 0 removed" in cli("replay", "--apply").err
+
+
+def test_labels_share_one_hint_and_what_may_matter_has_its_own(portal, cli):
+    minor, major = ["Next", "Recent tweets", "© The keys club, all rights kept"], ["Repealed", "Fee 50", "Unless ill"]
+    for topic, text in zip(TOPICS, minor + major, strict=False):
+        portal[f"/{topic}"] = page(f"{clauses(topic)}<footer>{text}</footer>")
+    portal["/list"] = page("<h1>Tags</h1>" + "".join(f"<p><a href=/{t}>Rule</a>" for t in TOPICS[:6]))
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    groups = groups_of(cli)
+    assert [text for text in (*minor, "Tags") if text not in groups["labels", "/*"]["advice"]] == []
+    listed = {case["url"] for group in groups.values() for case in group["cases"]}
+    assert listed == {f"{portal.origin}/{topic}" for topic in TOPICS[3:6]}
+
+
+def test_hidden_text_and_excerpts_of_an_erased_document_are_not_quoted(portal, cli):
+    portal["/site.css"] = css(".old { display: none }")
+    for topic in TOPICS:
+        portal[f"/{topic}"] = page(clauses(topic))
+    cards = (f"<article><h2><a href=/{t}>On {t}</a></h2><p>Requests about {t} go to the…</p></article>" for t in TOPICS)
+    portal["/news"] = page("".join(cards))
+    links = "".join(f"<p><a href=/{topic}>Rule</a>" for topic in TOPICS[:3])
+    portal["/down.css"] = 500
+    for name in ("site", "down"):
+        gates = f"<p>East gate {name}<p class=old>Old gate {name}</p>"
+        portal[f"/{name}"] = f"<link rel=stylesheet href=/{name}.css>" + page(gates + links)
+    portal["/"] = page("Contents", *portal.pages)
+    crawl_with(portal, "")
+    with Store(portal.store) as store:
+        store.erase("/keys", "why")
+    shown = cli("review", "*").out
+    assert "East gate" in shown
+    assert "may quote an erased document" in shown
+    assert [text for text in ("about keys", "Old gate", "index = true\n") if text in shown] == []
 
 
 def test_a_wikis_page_about_a_file_is_no_lost_text(portal, cli):

@@ -61,6 +61,8 @@ def unlinked_text(source: Source, options: Options) -> list[Passage]:
     """What a page shows outside its links, if none of it is delivered."""
     with suppress(DocumentError):  # past a limit
         page = HtmlPage(source, options)
+        if page.sheet_problem:  # the missing sheet may hide any of it
+            return []
         apply_rules(page, page.root)
         (finder := _Finder(page, Reading(), ())).search(page.tree.body or page.root, "outside")
         labels = {trimmed(link.text()) for link in page.tree.css("a[href]")}  # the menu has its heading too
