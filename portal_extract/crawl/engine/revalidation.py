@@ -89,9 +89,9 @@ class Revalidator:
     async def _head(self, request: Request) -> Response | None:
         if (origin := urls.origin(request.url)) in self._without_head:
             return None
-        # As a document, an answer with no body would look logged out. Its Content-Length is no download either.
+        # As a document, an answer with no body would look logged out.
         purpose = "stylesheet" if request.meta["purpose"] == "stylesheet" else "probe"
-        head = request_for(request.url, purpose, download_maxsize=0).replace(method="HEAD")
+        head = request_for(request.url, purpose).replace(method="HEAD")
         try:
             response = await self._fetcher.get(head, follow=False)
         except DocumentError:

@@ -87,9 +87,7 @@ class Scheduler:
             self._to_ask_again = []
             self._follow(links)
             await self._finish_links()
-        self._follow(
-            [url for url in self._run.pages if urls.is_member(url)]
-        )  # after the files and pages that hold them
+        self._follow(filter(urls.is_member, self._run.pages))  # after the files and pages that hold them
         await self._drain()
         self._retire(indexes)
         self._log_the_rest()
@@ -210,9 +208,9 @@ class Scheduler:
 
     def _waits(self, key: str, *, is_decided: bool) -> bool:
         """For the page's other versions to be known, or for the turn of its language."""
-        return (not is_decided and self._must_wait(key)) or (
-            not urls.is_member(key) and self._languages.holds_back(key)
-        )
+        if not is_decided and self._must_wait(key):
+            return True
+        return not urls.is_member(key) and self._languages.holds_back(key)
 
     def _must_wait(self, key: str, *, from_stream: bool = False) -> bool:
         if "#" in key or not (from_stream or "?" in key or "/+" in key) or urls.matches(self._config.allow, key):
