@@ -1,7 +1,10 @@
 import subprocess
 import sys
+from hashlib import md5
 
 import pytest
+from playa.arcfour import Arcfour
+from playa.security import PASSWORD_PADDING
 
 from portal_extract.extraction.workers import progress_listener
 from portal_extract.readers.pdf import parallel
@@ -30,6 +33,16 @@ def test_a_password_to_open(tmp_path):
 
 def test_a_password_that_only_limits_editing(tmp_path):
     assert shown(encrypt(tmp_path)) == "Loans last a week."
+
+
+def test_permissions_of_zero():
+    """ISO 32000-1, 7.6.3: the first revision, with an empty user password."""
+    owner = b"o" * 32
+    key = md5(PASSWORD_PADDING + owner + bytes(4)).digest()[:5]
+    user = Arcfour(key).process(PASSWORD_PADDING)
+    content = Arcfour(md5(key + bytes([4, 0, 0, 0, 0])).digest()[:10]).process(text("Loans last a week.").encode())
+    settings = f"/Filter /Standard /V 1 /R 2 /P 0 /O <{owner.hex()}> /U <{user.hex()}>"
+    assert shown(write(stream(content), trailer=f"/Encrypt << {settings} >>")) == "Loans last a week."
 
 
 @pytest.mark.parametrize("share", [0.01, 0.5, 0.99])

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any
 
 from playa.document import Document
 from playa.exceptions import PDFEncryptionError, PDFException
-from playa.pdftypes import resolve1
+from playa.pdftypes import int_value, resolve1
 
 from portal_extract.errors import over_limit, refusal
 from portal_extract.model import Limits
@@ -46,8 +47,16 @@ def refusing_damage(part: str) -> Iterator[None]:
         yield
     except PDFEncryptionError as error:
         raise refusal(Reason.ENCRYPTED, "the PDF needs a password or a certificate to open") from error
-    except (*_MALFORMED, RuntimeError, StopIteration) as error:
+    except (*_MALFORMED, RuntimeError, StopIteration, struct.error) as error:
         raise refusal(Reason.CORRUPT, f"{part} is damaged ({type(error).__name__}: {error!s:.80})") from error
+
+
+class _Document(Document):
+    def _initialize_password(self, password: str = "") -> None:
+        """playa takes permissions of 0 for a negative number, and overflows. So they are always given as one."""
+        if self.encryption and "P" in (settings := self.encryption[1]):
+            settings["P"] = int_value(settings["P"]) % 2**32 - 2**32
+        super()._initialize_password(password)
 
 
 class PdfFile:
@@ -63,7 +72,7 @@ class PdfFile:
         for match in _INDEX_STREAM.finditer(data):  # playa inflates these itself, without a limit
             check_inflated_size(memoryview(data)[match.end() :], limits)
         with refusing_damage("the PDF"):
-            self.document = Document(_without_nul_spaces(data))
+            self.document = _Document(_without_nul_spaces(data))
             self.catalog = self.document.catalog
             self.pages = list(self._walk_pages())
         if for_its_pages:
