@@ -1,8 +1,10 @@
+import re
 from collections import Counter
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from portal_extract.readers.pdf.tables.agreement import DIAGRAM, UNSURE_CELLS
 from tests.readers.pdf.fuzzing import mutant, survives
 from tests.readers.pdf.writing import extract, rule, text, write
 
@@ -29,6 +31,6 @@ def test_layout_delivers_or_logs_every_character_once(layouts):
         contents.append(content)
         drawn += "".join(what for what, _ in texts.values())
     extraction = extract(write(*contents))
-    delivered = [element for element in extraction.content.elements if element.type != "Gap"]
-    found = "".join(item.text for item in [*delivered, *extraction.removed])
+    found = "".join(item.text for item in [*extraction.content.elements, *extraction.removed])
+    found = re.sub(rf"\[unread: (?:{UNSURE_CELLS}|{DIAGRAM}), page \d\]", "", found)  # no other gap has a cause here
     assert sorted("".join(found.split())) == sorted(drawn.replace(" ", ""))
