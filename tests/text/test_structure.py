@@ -648,3 +648,36 @@ def test_the_articles_of_a_french_code_need_no_keyword():
 def test_an_article_that_holds_only_its_parts_keeps_its_name():
     lines = ["*Article 2.1", "*General rules", "*Article 2.1.1", RULE, "*Article 2.1.2", RULE]
     assert paths(*lines)[-1] == "Article 2.1 General rules > Article 2.1.2"
+
+
+def test_an_article_of_bylaws_keeps_its_name_over_its_first_section():
+    lines = ["*ARTICLE I", "*Name and Emblem", "*Section 1", RULE, "*Section 2", RULE, "*ARTICLE II", RULE]
+    assert "ARTICLE I Name and Emblem > Section 2" in paths(*lines)
+
+
+def test_a_name_in_capitals_may_wrap_after_a_comma():
+    assert (
+        paths("*TITRE II", "*DU BUREAU,", "*DU PRESIDENT", "Article 4", RULE)[0] == "TITRE II DU BUREAU, DU PRESIDENT"
+    )
+
+
+def test_a_paragraphe_with_a_long_name_opens_its_articles():
+    lines = ["Paragraphe 1 : Urgences", "Article 1", RULE, "Article 2", RULE]
+    lines += ["Paragraphe 2 : Travaux dans les ports, quais et gares.", "Article 3", RULE, "Article 4", RULE]
+    assert paths(*lines)[-1].startswith("Paragraphe 2")
+
+
+def test_the_numbered_provisos_of_a_budget_law_are_its_sections():
+    assert paths(ARABIC_RULE, "*تبصره ۱", ARABIC_RULE, "*تبصره ۲", ARABIC_RULE)[1:] == ["تبصره ۱", "تبصره ۲"]
+
+
+def test_a_preamble_stays_under_a_much_larger_heading():
+    lines = ["# Workshop Rules", RULE, "^Loans", RULE, "*Preamble", RULE, "*1. Rights", RULE, "*2. Duties", RULE]
+    assert "Workshop Rules > Loans > Preamble" in paths(*lines)
+
+
+def test_notes_in_large_type_are_items_under_their_label():
+    large = TextStyle(bold=True, size=13)
+    notes = [Element("ListItem", f"{n}) Pay is counted from the first day", level=1, style=large) for n in (1, 7)]
+    lines = ["# Pay", RULE * 3, Element("NarrativeText", "Notes:", style=large), *notes]
+    assert path_of("1) Pay", *lines) == "Pay > Notes"

@@ -161,7 +161,8 @@ def _long_names(candidates: list[Heading], lines: Lines) -> set[Heading]:
     names: set[Heading] = set()
     sentences: Counter[DivisionKind | None] = Counter()
     for heading, below in pairwise([*candidates, None]):
-        if heading and heading.runs_on and heading.opener and heading.opener.kind < DivisionKind.ARTICLE:
+        opener = heading.opener if heading and heading.runs_on else None
+        if heading and opener and (opener.kind < DivisionKind.ARTICLE or opener.label.startswith("Paragraphe")):
             is_over_part = below and below.index == lines.after(heading.index) and below.has_keyword
             is_short = len(lines.elements[heading.index].text) <= 2 * SHORT_LINE
             if is_short and is_over_part and below and below.kind not in (heading.kind, DivisionKind.PROVISO):
@@ -363,4 +364,4 @@ def _heads_text(item: Heading, lines: Lines) -> bool:
     if after is None or _is_bullet(own) or (own.text[-1] == ":" and not is_large) or goes_on_list(lines, item.index):
         return False
     below = lines.elements[after]
-    return is_large or below.type != "ListItem" or below.level > own.level
+    return below.type != "ListItem" or below.level > own.level or (is_large and below.style != own.style)

@@ -62,12 +62,8 @@ def _is_name(indexes: list[int], at: dict[int, Heading], lines: Lines, *, is_hab
     """A line that no style marks could also be the first words of the text."""
     first, below = at.get(indexes[0]), at.get(lines.after(indexes[-1]) or 0)
     is_same_paragraph = indexes[0] in lines.continuing and indexes[0] + 1 not in lines.continuing
-    if (
-        first is None
-        and (after := indexes[-1] + 1) in lines.continuing
-        and after not in at
-        and is_caption(lines, after)
-    ):
+    after = indexes[-1] + 1
+    if first is None and after in lines.continuing and after not in at and is_caption(lines, after):
         return False  # line breaks cut a sentence into scraps
     return is_habit or is_same_paragraph or first is not None or (below is not None and below.has_keyword)
 
@@ -96,7 +92,8 @@ def _may_name(heading: Heading, index: int, at: dict[int, Heading], lines: Lines
     is_subheading = line is not None and heading.authored and line.level > heading.level
     if is_subheading or (line and (line.opener or is_exception(line))):
         return False
-    return not read_opener(text) and is_caption(lines, index) and text[0] not in "([" + QUOTES
+    is_name = is_caption(lines, index) or (text[-1] == "," and text.isupper() and index + 1 in at)
+    return is_name and not read_opener(text) and text[0] not in "([" + QUOTES
 
 
 def _ends(below: Heading, heading: Heading) -> bool:
@@ -104,7 +101,8 @@ def _ends(below: Heading, heading: Heading) -> bool:
         return False
     if below.kind is heading.kind:  # Article 2.1.1 is a part of Article 2.1
         return opener_of(below).number[:-1] != opener_of(heading).number or "-" in opener_of(below).label
-    return heading.kind is DivisionKind.ARTICLE
+    is_first_section = below.kind is DivisionKind.SECTION and opener_of(below).number == (1,)  # as in bylaws
+    return heading.kind is DivisionKind.ARTICLE and not is_first_section
 
 
 def _is_wrapped(heading: Heading, below: Heading, lines: Lines) -> bool:

@@ -9,7 +9,7 @@ from portal_extract.text.markers import starts_item
 from portal_extract.text.openers import ARTICLE_KINDS, DivisionKind
 from portal_extract.text.ordinals import Number
 from portal_extract.text.sections import SEPARATOR
-from portal_extract.text.structure.candidates import Heading, is_exception, is_sentence, is_small_print
+from portal_extract.text.structure.candidates import CLEARLY_LARGER, Heading, is_exception, is_sentence, is_small_print
 from portal_extract.text.structure.listings import CONTENTS
 from portal_extract.text.structure.paragraphs import Lines
 from portal_extract.text.structure.series import is_large, is_latin, name_of, opener_of
@@ -262,17 +262,16 @@ def _is_in_division(top: Heading | None) -> bool:
 
 def _proviso_stays(top: Heading | None, proviso: Heading) -> bool:
     """Outside any division it stays with the text above it, unless it is styled or one of a series of provisos."""
-    if _is_in_division(top):
-        return True
-    if top is None:
-        return proviso.index > 0 and not proviso.level
-    return proviso.index > top.last + 1 and top.kind is not DivisionKind.PROVISO and not proviso.level
+    if _is_in_division(top) or proviso.level or (proviso.is_display and opener_of(proviso).number):
+        return _is_in_division(top)
+    return proviso.index > top.last + 1 and top.kind is not DivisionKind.PROVISO if top else proviso.index > 0
 
 
 def _preamble_contains(above: Heading, new: Heading) -> bool:
-    """Where one of them is a preamble or the upper one a proviso, only the author's styles nest them."""
+    """Where one of them is a preamble or the upper one a proviso, only their styles nest them."""
     if not above.authored:
-        return False
+        is_name = above.opener is None and above.label[-1].isalpha()  # not the year on a cover
+        return is_name and above.prominence.larger >= new.prominence.larger + CLEARLY_LARGER
     return above.level < new.level if new.authored else not (new.has_keyword and above.opener)
 
 
