@@ -175,3 +175,8 @@ def test_a_ligature_is_read_by_its_name_where_the_map_gives_its_code():
     ]
     page = "BT /F 12 Tf 72 400 Td (All the sta) Tj /Q 12 Tf (!) Tj ET"
     assert shown(write(page, fonts="/Q 3 0 R", objects=objects)) == "All the staff"
+
+
+def test_digits_that_the_map_gives_in_two_sets_are_read_in_one(monkeypatch):
+    monkeypatch.setattr(meanings.FontProgram, "name", lambda _, glyph: f"arabicindicdigit{glyph}")
+    assert shown(embedded([f"{ARABIC[0]} ٢٠٢٣"], claims={"٢": "2", "٣": "3"})).endswith("2023")

@@ -89,8 +89,8 @@ def test_ranges_that_follow_each_other_run_upwards():
     assert " ".join(element.text for element in found).split()[-4:] == ["8-9", "9-10", "10-11", "11-12"]
 
 
-def glyphs_of_line(line):
-    return [Unit(c, 500 - 6 * n, 140, 506 - 6 * n, 152, 150, 12) for n, c in enumerate(line)]
+def glyphs_of_line(line, y=150):
+    return [Unit(c, 500 - 6 * n, y - 10, 506 - 6 * n, y + 2, y, 12) for n, c in enumerate(line)]
 
 
 def test_an_annex_keeps_the_number_that_only_its_header_has():
@@ -356,3 +356,48 @@ def test_the_rest_of_a_footnote_from_the_page_before_cuts_no_sentence():
     body = lines([*PROSE * 9, "Members who have paid their fees for the whole of the year may also take"], y=140)
     rest = rule(72, 700, 200, 700) + text("and was repealed for guests in May.", y=714, size=9)
     assert "also take the lathe" in shown(write(body + rest, text("the lathe home.", y=140)))
+
+
+def texts_of(units):
+    return [element.text for element in laid_out(units)]
+
+
+def test_sentences_that_end_level_by_chance_stay_apart():
+    rows = ["Member: one who has paid the dues.", "Keeper: one who lends out the saws", "Tool: " + "a saw or " * 8]
+    assert len(texts_of([unit(row, 72, 200 + 14 * n) for n, row in enumerate(rows)])) == 3
+
+
+def test_a_ragged_sentence_goes_on_in_bold():
+    rows = ["Saws and drills are lent for a week at a time to all of the listed", "Members, " + "who pay " * 8]
+    assert len(texts_of([unit(rows[0], 72, 200), unit(rows[1], 72, 214, bold=True)])) == 1
+
+
+def test_a_sentence_goes_on_after_a_comma_under_another_tag():
+    rows = ["Saws and drills are lent for a week, and after that,", "the yearly fee is due."]
+    assert len(texts_of([unit(row, 72, 200 + 14 * n, tag=Tag(block=n + 1)) for n, row in enumerate(rows)])) == 1
+
+
+def test_an_amount_in_brackets_is_no_marker():
+    assert laid_out([unit("(22.314.079.000) rials", 72, 200)])[0].type == "NarrativeText"
+
+
+def test_a_version_reads_after_a_word_as_it_does_alone():
+    found = texts_of([*glyphs_of_line(f"{ARABIC[0]} 00-10"), *glyphs_of_line("00-10", y=300)])
+    assert [each.split()[-1] for each in found] == ["01-00", "01-00"]
+
+
+@pytest.mark.parametrize(("colon", "is_doubtful"), [("", True), (":", False)])
+def test_two_signers_that_are_read_across_are_doubtful(colon, is_doubtful):
+    rows = [(f"Alice Marsh{colon}", "Brian Stone"), (f"President{colon}", "Secretary")]
+    units = [unit(words, 72 + 330 * x, 200 + 14 * y) for y, row in enumerate(rows) for x, words in enumerate(row)]
+    assert any(element.doubtful for element in laid_out(units)) == is_doubtful
+
+
+def test_the_spaces_of_a_justified_line_make_no_columns_of_the_signers_above():
+    page = [
+        unit("ALICE MARSH", 300, 200),
+        unit("The secretary of the workshop,", 72, 214),
+        unit("BRIAN STONE", 72, 228),
+    ]
+    page += [unit("Decision No. 4 of the keepers", 72, 256), unit("on the loan of saws and drills", 270, 256)]
+    assert texts_of(page)[0].startswith("ALICE MARSH")

@@ -161,7 +161,10 @@ class GlyphMeanings:
         return ""
 
     def _in_own_set(self, digit: str) -> str:
-        """Noto draws the Persian 6 with the glyph of the Arabic one."""
+        """Noto draws the Persian 6 with the glyph of the Arabic one. In the Maghreb, those glyphs are Western."""
+        western = (self.program.index(code) or 0 for code, text in self._map.items() if "0" <= text <= "9")
+        if any(self.program.name(glyph).startswith("arabicindic") for glyph in western):
+            return ascii_digits(digit)
         persian = chr(ord("۰") + int(digit))
         return persian if self._has_persian_digits and persian not in self._claimed else digit
 

@@ -27,6 +27,7 @@ _LEAST_KNOWN = 0.88  # sound Arabic and Persian fonts of real files give over 0.
 
 _WIDEST_SPACE = 2.5  # in ems, between two words of a justified line
 _WIDEST_STEP = 3  # in ems, from a line to the next
+_FAR_APART = 10  # in ems, between two blocks that stand side by side
 _MOST_MOVED = 2  # lines between two lines of a block
 _LONGEST_MARKER = 4  # letters. The markers of a list may be drawn apart from it.
 
@@ -79,6 +80,9 @@ def flag_moved_words(lines: list[Line]) -> None:
     """Mark what is read apart from the text that it was drawn with and stands next to. `lines` are in reading order."""
     for _, found in groupby(lines, lambda line: line.page.number):
         page = [line.row for line in found if not (line.role or line.main.angle or line.has_translation)]
+        for above, below in pairwise(page):
+            if len(above) > 1 < len(below) and _are_two_blocks(above, below):
+                _flag(above + below)
         places = [(segment, index) for index, row in enumerate(page) for segment in row if segment.order]
         places.sort(key=lambda place: place[0].order)
         for (one, first), (other, second) in pairwise(places):
@@ -86,6 +90,15 @@ def flag_moved_words(lines: list[Line]) -> None:
                 _flag([other])
             elif 0 < second - first <= _MOST_MOVED + 1 and _is_next_line(one, other) and _has_word(one):
                 _flag(_intruders(page[first : second + 1], one, other))
+
+
+def _are_two_blocks(above: Row, below: Row) -> bool:
+    """Whether both lines were read across a wide gap, as between two signers. A label and its value are read so."""
+    worded = [segment for segment in above + below if _has_word(segment) and ":" not in segment.text]
+    return all(
+        len(occupied((segment for segment in worded if segment in row), _FAR_APART * above[0].size)) > 1
+        for row in (above, below, worded)
+    )
 
 
 def _intruders(rows: list[Row], above: Segment, below: Segment) -> list[Segment]:

@@ -92,7 +92,7 @@ def _are_labels_and_values(labels: list[Row], values: list[Row], size: float) ->
 def _is_end_of_lines(first: list[Row], second: list[Row], blocks: list[Row], size: float) -> bool:
     """Whether a line or two on one side were each drawn straight on from the other side, as justified words are."""
     across = sum(abs(a[-1].baseline - b[0].baseline) < _LEVEL * size for a, b in pairwise(blocks))
-    return len(blocks) > 2 and min(len(first), len(second)) <= min(across, _SHORT_COLUMN)
+    return len(blocks) > 2 and across > 0 and min(len(first), len(second)) <= _SHORT_COLUMN
 
 
 def _is_short_column(sides: tuple[list[Row], list[Row]], prose: list[bool], size: float) -> bool:

@@ -191,7 +191,9 @@ def _same_style(above: Line, below: Line) -> bool:
         # Fonts of two scripts, or of code within prose, are often set at different sizes.
         two_scripts = (one.rtl_letters > one.ltr_letters) != (other.rtl_letters > other.ltr_letters)
         return (two_scripts or one.monospace != other.monospace) and difference < _SIMILAR_SIZE * one.size
-    return one.bold == other.bold or (above.slack < one.size and not ends_sentence(above.text))
+    if one.bold == other.bold or ends_sentence(above.text):
+        return one.bold == other.bold
+    return above.slack < one.size or (len(above.text) > 2 * _LONG_LINE and _spare(above, below) < 0)
 
 
 def _opens(line: Line, in_footnote: bool) -> bool:
@@ -239,9 +241,11 @@ def _is_indented_anew(paragraph: Paragraph, line: Line) -> bool:
 def _is_in_narrow_block(paragraph: Paragraph, line: Line) -> bool:
     """Whether the last line ends level with a neighbour, as justified text does in a box or a quotation."""
     above = paragraph.lines[-1]
+    # Two whole sentences of one line each end level only by chance.
+    neighbours = paragraph.lines[-2:-1] + ([] if ends_sentence(above.text) else [line])
     return len(above.text) > _LONG_LINE and any(
         other.column == above.column and abs(other.slack - above.slack) < _JUSTIFIED * above.main.size
-        for other in (*paragraph.lines[-2:-1], line)
+        for other in neighbours
     )
 
 
@@ -269,7 +273,8 @@ def _is_hard_wrapped(above: Line, line: Line) -> bool:
     is_full = _spare(above, line) < allowance and len(above.text) > _LONG_LINE
     # A capital may begin a sentence, unless the line above is justified or ends in a word like "of" or "the".
     goes_on = not line.text[0].isupper() or above.slack < _JUSTIFIED * one.size or _SHORT_WORD.search(above.text)
-    return bool(is_full and goes_on) and above.text[-1].isalpha() and one.bold == other.bold
+    is_open = above.text[-1].isalpha() or (above.text[-1] == "," and allowance and _spare(above, line) < 0)
+    return bool(is_full and goes_on and is_open) and one.bold == other.bold
 
 
 def _label_columns(lines: list[Line]) -> set[int]:

@@ -5,8 +5,9 @@ that is settled here becomes one glyph of its segment, so that text/bidi.py does
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _MARKER = re.compile(r"(?:^|\D)[-−–] ?(\d{1,3})$")
 _PART = r"(?![0٠۰])\d{1,2}"
 _CLAUSE = re.compile(rf"(?<![\d,٫:])(?<!\d[-./]){_PART}(?P<sign>[-./])(?:{_PART}(?P=sign))*{_PART}$")
 _RANGE = re.compile(r"(\d{1,6})( ?[-–] ?)(\d{1,6})")
+_CODE = re.compile(r"(?<![\d-])[0٠۰]\d+(?:-\d+)+(?![\d-])")  # such as the version 01-00
 _FEWEST_STEPS = 2  # from a clause to the next, that show which way a series runs
 _CLEAR_LEAD = 2  # times as many steps as the other way has
 _MOSTLY = 0.6  # of the numbers follow the one before, in a series of clauses
@@ -28,7 +30,7 @@ _Parts = tuple[int, ...]
 
 class _Clause(NamedTuple):
     segment: Segment
-    shown: str
+    shown: re.Match[str]
     parts: _Parts  # from left to right
 
 
@@ -38,11 +40,12 @@ def settle_numbers(pages: list[list[Segment]]) -> None:
     ending = [segment for segment in in_order if segment.text[-1].isdecimal() or segment.text[-1] in "%٪"]
     _settle_signs(ending)
     ending = without(_settle_ranges(ending), ending)
+    _settle_codes(pages, {s.text for s in ending if _CODE.fullmatch(s.text) and len(s.glyphs) > 1})
     series: defaultdict[str, list[_Clause]] = defaultdict(list)
     for segment in ending:
         if segment.ltr_letters <= segment.rtl_letters and (found := _CLAUSE.search(segment.text)):
             parts = tuple(map(int, found[0].split(found["sign"])))
-            series[found["sign"]].append(_Clause(segment, found[0], parts))
+            series[found["sign"]].append(_Clause(segment, found, parts))
     for sign, clauses in series.items():
         _settle_clauses(clauses, sign)
 
@@ -72,6 +75,14 @@ def _settle_ranges(segments: list[Segment]) -> list[Segment]:
     return settled
 
 
+def _settle_codes(pages: list[list[Segment]], alone: set[str]) -> None:
+    """A code that stands alone reads as it is shown, and so it does where it follows a word."""
+    for segment in (segment for page in pages for segment in page if alone):
+        for found in _CODE.finditer(segment.text):
+            if found[0] in alone:
+                _fix(segment, found, found[0])
+
+
 def _settle_clauses(clauses: list[_Clause], sign: str) -> None:
     readings = {way: [clause.parts[::way] for clause in clauses] for way in (1, -1)}
     steps = {way: [b for a, b in pairwise(found) if _is_next_within(a, b)] for way, found in readings.items()}
@@ -85,7 +96,7 @@ def _settle_clauses(clauses: list[_Clause], sign: str) -> None:
         return
     for clause, after, before in zip(clauses, [False, *follows], [*follows, False], strict=True):
         if after or before:
-            _fix(clause.segment, clause.shown, sign.join(clause.shown.split(sign)[::way]))
+            _fix(clause.segment, clause.shown, sign.join(clause.shown[0].split(sign)[::way]))
 
 
 def _is_next_within(before: _Parts, number: _Parts) -> bool:
@@ -100,8 +111,7 @@ def _opens_next(before: _Parts, number: _Parts) -> bool:
     return number[-1] == 1 and number > before
 
 
-def _fix(segment: Segment, shown: str, typed: str) -> None:
-    glyphs, last = list(segment.glyphs), ""
-    while len(last) < len(shown):
-        last = glyphs.pop() + last
-    segment.glyphs = [*glyphs, last.removesuffix(shown) + typed]
+def _fix(segment: Segment, shown: re.Match[str], typed: str) -> None:
+    glyphs, ends = list(segment.glyphs), list(accumulate(map(len, segment.glyphs), initial=0))
+    first, last = bisect_right(ends, shown.start()) - 1, bisect_left(ends, shown.end())
+    segment.glyphs = [*glyphs[:first], "".join(glyphs[first:last]).replace(shown[0], typed), *glyphs[last:]]

@@ -13,7 +13,7 @@ from portal_extract.readers.pdf.lines.segments import Segment
 Row = list[Segment]  # from left to right
 Interval = tuple[float, float]
 
-_LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5}|[ء-ی]ـ?|الف)"
+_LABEL = r"(?:(?!\d+\.\d{3}\.\d{3})\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5}|[ء-ی]ـ?|الف)"
 _ORDINAL = r"(?:أولا|ثانيا|ثالثا|رابعا|خامسا|سادسا|سابعا|ثامنا|تاسعا|عاشرا)\u064b?"
 _PREPOSITION = r"[لبك]ـ [^ء-ی]"  # written apart before a number or a Latin word
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
