@@ -21,6 +21,7 @@ def centred_h1(text):
     [
         (["Draft", "# Loans", RULE], "Intranet", "Loans"),
         (["لائحة المكتبة", "الفصل الأول", *BODY], "CamScanner", "لائحة المكتبة"),
+        (["Subject: Higher fees", f"This regulation of 2020 applies at once. {RULE}"], None, "Higher fees"),
         (
             ["بسم الله الرحمن الرحيم", "^وزارة العمل", "قرار رقم 4 لسنة 2020", "بشأن ساعات العمل", *BODY],
             None,

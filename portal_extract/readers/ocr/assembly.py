@@ -24,6 +24,7 @@ _GAP_IN_NUMBER = 0.45  # font sizes: two numbers that are closer may be one
 _FRAGMENT = -12  # the logarithm of a frequency under which a word may be a piece of a longer one
 _UNREAD_INK = 0.7  # font sizes: narrower strokes that stay unread, such as a bracket, only raise a doubt
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?: [0-9]{3})+(?:[.,][0-9]+)?")
+_ROMAN = re.compile(r"(?=.*[IVX])X*[VX]?[Il]{1,3}")
 _EITHER_ORDER = 0.5  # right-to-left text shows groups of digits in reverse, unless its typist made up for that
 _SPELLINGS = {"fas": str.maketrans(EASTERN + "يىك", "۰۱۲۳۴۵۶۷۸۹ییک"), "ara": str.maketrans("ک\u200c", "ك ")}
 _JOINS_NO_LETTER_AFTER = "اأإآدذرزژوؤء"
@@ -39,8 +40,11 @@ class Assembler:
         spans = [span for span in spans if span.text]
         words = self._words(self._rejoined(spans) if self._has_arabic else spans)
         _read_lone_strokes_as_ones(words)
+        for word in words:  # a capital I and a small L may be twins
+            if _ROMAN.fullmatch(word.text) and not self._plausibility.is_usual(word.text):
+                word.text = word.text.replace("l", "I")
         signs.read_inequalities(self._line, words)
-        _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
+        _tell_bullets_from_full_stops(self._line, words[::-1] if self._has_arabic else words)
         return self._with_unread(words, unread)
 
     def _rejoined(self, spans: list[Span]) -> list[Span]:
@@ -177,13 +181,15 @@ def _read_lone_strokes_as_ones(words: list[RecognisedWord]) -> None:
             word.doubtful |= after not in ("'", ")", ".")
 
 
-def _tell_bullets_from_full_stops(words: list[RecognisedWord]) -> None:
+def _tell_bullets_from_full_stops(line: LineImage, words: list[RecognisedWord]) -> None:
     """The words come in reading order. A heavy full stop and a small bullet differ only in where they stand."""
     if len(words) > 1 and words[-1].text == "•":
         words[-1].text = "."
     if len(words) > 2 and words[0].text in (".", ",", "،", "*") and words[1].text.isalpha():
         first, second = words[:2]
-        if max(first.left - second.right, second.left - first.right) > 1.5 * (first.right - first.left):
+        if first.right - first.left > signs.DASH_SHAPE * line.strokes.height(first.left, first.right) > 0:
+            first.text = signs.DASH
+        elif max(first.left - second.right, second.left - first.right) > 1.5 * (first.right - first.left):
             first.text = "•"
 
 

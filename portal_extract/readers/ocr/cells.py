@@ -22,6 +22,8 @@ def settle(page: Places) -> None:
     for line in page.lines:
         if line.text == "S" and any(other.text == "$" for other in page.column_of(line)):
             line.replace("$", PLAIN)
+        elif line.text in ("1", "١", "۱") and len(_row_of(page, line)) == 1:
+            line.words[0].doubtful = True  # any short stroke of a pen reads so
         elif not _settle_digit(page, line) and page.is_in_cell(line):
             _settle_cell(page, line)
 

@@ -12,7 +12,7 @@ from portal_extract.readers.ocr.result import RecognisedWord, Stroke
 # Lengths are in font sizes.
 _NEXT_DIGIT = 0.45  # what is closer to a number may be part of it
 _DIGIT_TOP, _DIGIT_FOOT = 0.65, 0.08  # above the baseline
-_SMALLEST_ZERO = 0.09
+_SMALLEST_ZERO, _SMALLEST_LETTER = 0.09, 0.18  # the side of a square with as much ink
 _WALL = 0.12  # on each side of a rule
 _MISREAD_DIGIT = re.compile(r"[lI!|&?؟@ا'\"*]|[lI]{2}")
 _DOLLAR = 1.1  # its least height over that of the digits, since its bar stands out. A worn 5 may read as one.
@@ -22,12 +22,17 @@ _PARTNERS = {"[": "]", "]": "["}
 
 
 def check(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> None:
-    """`lines` are those that are delivered. A number becomes doubtful if a digit of it may be missing."""
-    numbers = [(line, word) for line in lines for word in line.words if word.text[0].isdigit() and not word.doubtful]
-    unread = _unread_ink(lines, ink, rules) if numbers else ink
-    size = float(np.median([line.image.size for line in lines])) if numbers else 0
-    for line, number in numbers:
-        number.doubtful = _has_ink_beside(number, line, unread) or _is_filled_in(number, line, size)
+    """`lines` are those that are delivered. A number or a line's last word is doubtful if a part may be missing."""
+    if not lines:
+        return
+    size = float(np.median([line.image.size for line in lines]))
+    unread = _unread_ink(lines, ink, rules, size)
+    for line in lines:
+        for word in line.words:
+            if word.text[0].isdigit():
+                word.doubtful |= _is_filled_in(word, line, size) or _has_ink_beside(word, line, unread, _SMALLEST_ZERO)
+            elif word.text.isalpha() and word in (line.words[0], line.words[-1]):  # it may run under a signature
+                word.doubtful |= _has_ink_beside(word, line, unread, _SMALLEST_LETTER)
     pairs = (pair for line in lines for pair in pairwise(line.words))
     units = {b.text for a, b in pairs if a.text[0].isdigit() and b.text.isalpha() and a.right == b.left}
     for line in lines:
@@ -37,31 +42,31 @@ def check(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> None:
 
 
 def _read_first_item_as_one(lines: list[ReadLine]) -> None:
-    """The item before "2." is no "l.", which would follow a "k."."""
-    openers = [line.words for line in lines if len(line.words) > 2 and line.words[1].text in ".)"]
-    for words, following in pairwise(openers):
-        if (words[0].text, following[0].text) == ("l", "2"):
-            words[0].text = "1"
+    """The item before "2." is no "l.", which would follow a "k.". A label such as "Section" may come first."""
+    openers = [word for line in lines for word, stop in pairwise(line.words[:3]) if stop.text in ".)"]
+    for word, following in pairwise(opener for opener in openers if len(opener.text) == 1):
+        if (word.text, following.text) == ("l", "2"):
+            word.text = "1"
 
 
-def _unread_ink(lines: list[ReadLine], ink: Pixels, rules: list[Stroke]) -> Pixels:
+def _unread_ink(lines: list[ReadLine], ink: Pixels, rules: list[Stroke], size: float) -> Pixels:
     unread = ink.copy()
     for image, words in lines:
         rows = slice(max(image.box[1] - 1, 0), image.box[3] + 1)
         for word in words:
             unread[rows, max(int(image.x + word.left) - 1, 0) : max(int(image.x + word.right) + 2, 0)] = 0
-    reach = _WALL * float(np.median([line.image.size for line in lines]))
+    reach = _WALL * size
     for wall in (rule for rule in rules if not rule.horizontal):
         unread[int(wall.start) : int(wall.end), max(round(wall.at - reach), 0) : round(wall.at + reach) + 1] = 0
     return unread
 
 
-def _has_ink_beside(number: RecognisedWord, line: ReadLine, unread: Pixels) -> bool:
+def _has_ink_beside(word: RecognisedWord, line: ReadLine, unread: Pixels, least: float) -> bool:
     """An Eastern zero is a dot, and is easily taken for dust or cut off by a rule."""
     size, baseline = line.image.size, line.image.baseline
-    left, right = line.image.x + number.left - _NEXT_DIGIT * size, line.image.x + number.right + _NEXT_DIGIT * size
+    left, right = line.image.x + word.left - _NEXT_DIGIT * size, line.image.x + word.right + _NEXT_DIGIT * size
     rows = slice(max(round(baseline - _DIGIT_TOP * size), 0), round(baseline - _DIGIT_FOOT * size))
-    return bool(np.count_nonzero(unread[rows, max(round(left), 0) : round(right)] > 127) > (_SMALLEST_ZERO * size) ** 2)
+    return bool(np.count_nonzero(unread[rows, max(round(left), 0) : round(right)] > 127) > (least * size) ** 2)
 
 
 def _is_filled_in(number: RecognisedWord, line: ReadLine, size: float) -> bool:
@@ -69,7 +74,7 @@ def _is_filled_in(number: RecognisedWord, line: ReadLine, size: float) -> bool:
     if (height := line.image.strokes.height(number.left, number.right)) < _FILLED_IN[0] * size:
         return False
     letters = [line.image.strokes.height(word.left, word.right) for word in line.words if word.text.isalpha()]
-    return height > _FILLED_IN[1] * max(letters, default=height)
+    return height > _FILLED_IN[1] * max(letters, default=size)
 
 
 def _is_low_dollar(sign: RecognisedWord, number: RecognisedWord, line: ReadLine) -> bool:

@@ -13,6 +13,7 @@ SCRIBBLED = 0.4  # the share of a line that the network takes for a drawing, fro
 _HEAD, _FOOT = 0.11, 0.91  # letterheads lie outside these
 DEEP_HEAD = 0.2  # small print reaches further down, as in a registry's label or a motto
 _EDGE = 0.025  # staples and punched holes lie within this
+_SMALLEST_BODY = 0.012  # a font size. With no legible line, specks may be all that there is to measure.
 _PAGE_LINE = 0.65  # no line of a letterhead is so wide
 # Lengths, in the page's usual font size.
 _PRINT_SIZES = 0.45, 1.8  # of running text
@@ -36,7 +37,8 @@ class Places:
         self._walls = [rule for rule in rules if not rule.horizontal]
         self.plain = [line for line in lines if line.confidence >= PLAIN and line.letters > SHORT_WORD]
         sizes = sorted(line.image.size for line in self.plain or lines for _ in range(line.letters + 1))
-        self.size = sizes[len(sizes) // 2] if sizes else _USUAL_SIZE
+        least = _SMALLEST_BODY * min(width, height) if is_page and not self.plain else 0
+        self.size = max(sizes[len(sizes) // 2], least) if sizes else _USUAL_SIZE
         self.text_area: PixelBox | None = None  # the margins are known by place alone while it is sought
         self.text_area = self._find_text_area()
 

@@ -22,6 +22,7 @@ _SPLIT_NUMBER = -2  # digits on both sides of a space
 _DOUBLED = -5
 _DOUBLED_SIGN = re.compile(r"([,،;؛:()\-\u200c]) ?\1|([1-9])\2{6}")  # a fence or a bar reads as one digit over again
 _INNER_CAPITAL = -3
+_ERA = re.compile(r"(?<!\w)ـ?[مه](?=\d{4}(?!\d))")  # the letter after a year is as likely as a sign
 _LEAST_USUAL = (-6.5, -8.5, -10.5, -12.5, -13.5, -14.5)  # for a Latin word of one letter, of two, and so on
 _KNOWN_TO_LEXICON = frozenset({"ara", "fas", "fra", "eng"})
 
@@ -66,7 +67,7 @@ class Plausibility:
     def score(self, text: str) -> float:
         total: float = _SPLIT_NUMBER * len(re.findall(r"\d \d", text)) + _DOUBLED * len(_DOUBLED_SIGN.findall(text))
         for word in text.split(" "):
-            tokens = TOKEN.findall(word)
+            tokens = TOKEN.findall(_ERA.sub(".", word))
             total += sum(map(self._token, tokens))
             total += _GLUED * sum(one[0].isalnum() and other[0].isalnum() for one, other in pairwise(tokens))
         return total

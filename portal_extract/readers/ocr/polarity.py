@@ -27,6 +27,7 @@ _DARKEST_PAPER = 180  # of 255
 _MIXED_PRINT = 0.2  # light print, as a share of dark print, from which a page has both
 _FILL = 0.72  # a filled box is darker than this share of the paper's shade
 _FILL_LETTERS, _SMALLEST_FILL = 0.2, (0.55, 0.9)  # letter heights: light strokes to close; a fill's height and width
+_LOWEST_FILL = 1.5  # letter heights: a lower patch has no room for print, and is itself two bold letters
 _SQUARE, _DARK_SHARE = 0.7, 0.55  # of the box around a fill: what it covers, and what is dark
 _BAND = 8  # letter heights: a wider fill is a row of a table, and a narrower one a label
 _WIDEST_LABEL, _LABEL_SHADE = 20, 45  # letter heights; the percentile of its shades, since its print is crowded
@@ -76,7 +77,7 @@ def invert_fills(grey: Pixels, letter: float) -> list[Ints]:
         left, top, right, bottom = solid.box(index)
         left, top, right, bottom = box = max(left - 2, 0), max(top - 2, 0), right + 2, bottom + 2
         inside = _fill_of(solid.mask(index, box), dark[top:bottom, left:right], letter)
-        if inside is None:
+        if inside is None or 2 * np.count_nonzero(inside.any(1)) < _LOWEST_FILL * letter:
             continue
         part = grey[2 * top : 2 * (top + len(inside)), 2 * left : 2 * (left + inside.shape[1])]
         shades, is_label = half[top:bottom, left:right], max(part.shape) < _WIDEST_LABEL * letter

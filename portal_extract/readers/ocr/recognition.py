@@ -7,7 +7,7 @@ import numpy as np
 
 from portal_extract.model import Box
 from portal_extract.readers.ocr import cells, colour, lines, numbers, orientation, recut, regions, spacing, strikes
-from portal_extract.readers.ocr.blobs import Blobs, Pixels, strokes_of
+from portal_extract.readers.ocr.blobs import Blobs, strokes_of
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.lines import LineImage
 from portal_extract.readers.ocr.places import Places
@@ -35,8 +35,14 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
     def read(some: list[LineImage]) -> list[ReadLine]:
         return [ReadLine(line, LineReader(line, page_languages, tesseract).read()) for line in some]
 
-    coloured, stamps = _text_and_stamps(marks, list(map(read, in_colour)))
-    read_lines, struck = _without_struck(read(images) + coloured)
+    read_lines, stamps = read(images), []
+    for mark, inside in zip(marks, map(read, in_colour), strict=True):
+        if _is_coloured_text(mark, inside):
+            read_lines += inside
+        else:
+            stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", regions.legible_text(inside)))
+    struck = [_remove_struck(line) for line in read_lines]
+    read_lines = [line for line, areas in zip(read_lines, struck, strict=True) if line.words or not areas]
     height, width = prepared.ink.shape
     cells.settle(places := Places(read_lines, prepared.rules, width, height, is_page=is_page))
     sorter = regions.LineSorter(places)
@@ -50,12 +56,12 @@ def recognise(image: PageImage, languages: tuple[str, ...], *, is_page: bool = T
         list(map(frame.line, text)),
         list(map(frame.stroke, found.rules)),
         ornaments=frame.areas(ornaments),
-        struck=frame.areas(struck),
+        struck=frame.areas([*chain(*struck)]),
         unread=frame.areas(unread),
     )
-    for turns, inside in sideways:
+    for turns, across in sideways:
         turned = _PageFrame(image, prepared._replace(ink=np.rot90(prepared.ink), turns=prepared.turns + 1))
-        page.sideways.setdefault(turns, []).extend(map(turned.line, read(inside)))
+        page.sideways.setdefault(turns, []).extend(map(turned.line, read(across)))
     spacing.settle_spaces(page.lines, page.rules)
     return page
 
@@ -64,26 +70,9 @@ def _lines_in(mark: colour.ColouredMark, letter: float) -> list[LineImage]:
     return lines.within(mark.ink, *mark.box[:2], max(letter, Blobs(strokes_of(mark.ink)).letter_height()))
 
 
-def _text_and_stamps(
-    marks: list[colour.ColouredMark], readings: list[list[ReadLine]]
-) -> tuple[list[ReadLine], list[MarkedArea]]:
-    text, stamps = [], []
-    for mark, inside in zip(marks, readings, strict=True):
-        if _is_coloured_text(mark, inside):
-            text += inside
-        else:
-            stamps.append(MarkedArea(mark.box, "a stamp, signature or logo in colour", regions.legible_text(inside)))
-    return text, stamps
-
-
 def _is_coloured_text(mark: colour.ColouredMark, inside: list[ReadLine]) -> bool:
-    sure = sum(_ink_in(line.image.segment.ink) * line.confidence for line in inside if line.letters > 2)
-    return sure >= _LEGIBLE_MARK * _ink_in(mark.ink)
-
-
-def _without_struck(read_lines: list[ReadLine]) -> tuple[list[ReadLine], list[MarkedArea]]:
-    struck = list(map(_remove_struck, read_lines))
-    return [line for line, areas in zip(read_lines, struck, strict=True) if line.words or not areas], [*chain(*struck)]
+    sure = sum(strokes_of(line.image.segment.ink).sum() * line.confidence for line in inside if line.letters > 2)
+    return bool(sure >= _LEGIBLE_MARK * strokes_of(mark.ink).sum())
 
 
 def _remove_struck(line: ReadLine) -> list[MarkedArea]:
@@ -92,14 +81,10 @@ def _remove_struck(line: ReadLine) -> list[MarkedArea]:
         words = [word for word in line.words if left < (word.left + word.right) / 2 < right]
         if len(words) == 1 and words[0].confidence > _UNHARMED:
             continue  # one long word, whose own joins make the stroke
-        line.words[:] = [word for word in line.words if all(word is not other for other in words)]
+        line.words[:] = [word for word in line.words if word not in words]
         box = image.x + left, image.box[1], image.x + right, image.box[3]
         areas.append(MarkedArea(box, "struck out", ReadLine(image, words).text))
     return areas
-
-
-def _ink_in(ink: Pixels) -> int:
-    return int(np.count_nonzero(ink > 127))
 
 
 class _PageFrame:

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from portal_extract.model import Box
 from portal_extract.readers.ocr import signs
-from portal_extract.readers.ocr.blobs import PixelBox, strokes_of
+from portal_extract.readers.ocr.blobs import strokes_of
 from portal_extract.readers.ocr.boxes import clusters, distances, holds, overlaps
 from portal_extract.readers.ocr.lines import LineImage
 from portal_extract.readers.ocr.places import (
@@ -24,6 +25,7 @@ from portal_extract.readers.ocr.read_line import FEW_LETTERS, LEGIBLE, PLAIN, SH
 from portal_extract.readers.ocr.result import ILLEGIBLE, UNREAD, MarkedArea
 
 _FAINT = 0.25  # a reading that is less sure is not even logged
+_WRITTEN = 0.1  # the same for a number in handwriting
 _SURE = 0.95  # large print that is less sure may have been hollowed, or measured with something that it touches
 _POOR_PAGE = 0.7  # the mean confidence of its long lines
 _LONGEST_ORNAMENT = 0.7  # of the page
@@ -67,16 +69,16 @@ class LineSorter:
         # On a poor page, a line that seems half right is mostly luck.
         self._least = LEGIBLE if right >= _POOR_PAGE * sum(line.image.width for line in prose) else PLAIN
 
-    def sort(self, drawings: list[PixelBox], coloured: list[MarkedArea], recut: _Recut) -> SortedLines:
+    def sort(self, drawings: Sequence[Box], coloured: list[MarkedArea], recut: _Recut) -> SortedLines:
         """`recut` gives the print that lies within an illegible line."""
         areas = [*(MarkedArea(box, _MARK) for box in drawings if self._is_compact(box)), *coloured]
-        stamps = list(map(_as_pixels, areas))
+        stamps = [area.box for area in areas]
         text = [line for line in self._page.lines if self._is_text(line, stamps)]
         rest = _without(self._page.lines, text)
         cut_short = self._cut_again(text, rest, recut)
         unread = self._gaps(rest, stamps, cut_short)
-        marks = [line for line in rest if not any(holds(_as_pixels(a), line.image.box, self._size) for a in unread)]
-        boxes = [_as_pixels(area) for area in self._ornaments(marks, areas)]
+        marks = [line for line in rest if not any(holds(a.box, line.image.box, self._size) for a in unread)]
+        boxes = [area.box for area in self._ornaments(marks, areas)]
         in_logos = [line for line in text if self._is_in_logo(line, boxes)]
         in_logos += self._captions(_without(text, in_logos), boxes)
         return SortedLines(_without(text, in_logos), self._ornaments(marks + in_logos, areas), unread)
@@ -94,7 +96,7 @@ class LineSorter:
                 cut_short += [] if is_whole else [line]
         return cut_short
 
-    def _is_text(self, line: ReadLine, stamps: list[PixelBox]) -> bool:
+    def _is_text(self, line: ReadLine, stamps: Sequence[Box]) -> bool:
         if not line.words or line.image.width < _HAIRLINE * self._size:
             return False
         if (line.has_word and line.confidence >= PLAIN) or self._is_sign_in_cell(line):
@@ -122,20 +124,25 @@ class LineSorter:
         if line.letters < SHORT_WORD and not line.has_digit:
             return self._are_letters_text(line)
         if line.confidence >= self._least and (self._page.is_print(line) or line.letters > FEW_LETTERS):
-            is_placed_number = line.has_digit and (self._page.is_in_text_area(line) or self._page.is_among_labels(line))
+            is_number = line.has_digit and line.image.box[3] - line.image.box[1] > LEAST_INK[1] * self._size
+            is_placed_number = is_number and (self._page.is_in_text_area(line) or self._page.is_among_labels(line))
             has_place = self._is_in_text(line) or self._is_cell(line) or is_placed_number
             return not self._page.is_at_edge(line) and (line.has_word or has_place or line.is_plain_number)
         if line.image.width > LONG_LINE * line.image.size or self._page.in_margin(line):
             return False
         # A cell or a paragraph's last word is delivered as doubtful, since a gap would tear the text around it.
-        return self._is_cell(line) or (self._page.is_print(line) and self._is_in_text(line))
+        return self._is_cell(line) or (
+            self._page.is_print(line) and self._page.has_ink(line) and self._is_in_text(line)
+        )
 
     def _are_letters_text(self, line: ReadLine) -> bool:
         """One or two letters are what most blots read as."""
         if self._is_cell(line):
             is_framed = self._page.is_in_cell(line) or len(line.words) > 1  # by rules, or by its brackets
             return line.confidence >= LEGIBLE or (is_framed and self._page.has_ink(line))
-        return self._is_legible_print(line) and self._is_in_text(line)
+        is_sure_word = line.letters > 1 and line.confidence >= _SURE  # as "OF", between two lines of a title
+        is_in_title = is_sure_word and any(other.has_word for other in self._page.column_of(line))
+        return self._is_legible_print(line) and (is_in_title or self._is_in_text(line))
 
     def _is_cell(self, line: ReadLine) -> bool:
         """Without rules, a cell is known by the row that it stands in."""
@@ -166,7 +173,7 @@ class LineSorter:
         box, reach = line.image.box, SAME_ROW * self._size
         return not any(other.letters and overlaps(other.image.box, box, reach) for other in self._page.lines)
 
-    def _gaps(self, rest: list[ReadLine], stamps: list[PixelBox], cut_short: list[ReadLine]) -> list[MarkedArea]:
+    def _gaps(self, rest: list[ReadLine], stamps: Sequence[Box], cut_short: list[ReadLine]) -> list[MarkedArea]:
         """`cut_short` are lines of which only a part could be read, such as a name that runs under a seal."""
         long = [line for line in rest if self._page.is_long(line)]
         is_illegible_page = len(long) >= _FEW_LINES and len(long) > len(self._page.plain)
@@ -182,7 +189,7 @@ class LineSorter:
             gaps.append(MarkedArea(box, what, density=min(self._size / size, 1) ** 2))
         return gaps
 
-    def _is_lost(self, line: ReadLine, drawings: list[PixelBox], heaps: list[PixelBox]) -> bool:
+    def _is_lost(self, line: ReadLine, drawings: Sequence[Box], heaps: Sequence[Box]) -> bool:
         """Whether a line that is not delivered may be part of the document's own text."""
         page, box = self._page, line.image.box
         is_print = page.is_print(line) and not page.in_margin(line) and not page.is_in_top_corner(line)
@@ -195,7 +202,8 @@ class LineSorter:
         is_line_of_text = page.is_long(line) and (
             page.is_in_text_area(line) or (is_print and page.ends_paragraph(line))
         )
-        if is_line_of_text or self._is_reference(line) or self._ends_line(line, heaps):
+        is_in_emblem = not page.is_in_text_area(line) and any(holds(drawing, box, 0) for drawing in drawings)
+        if is_line_of_text or self._is_reference(line) or (self._ends_line(line, heaps) and not is_in_emblem):
             return True  # even under a stamp
         if any(overlaps(stamp, box, _BESIDE_MARK * self._size) for stamp in (*drawings, *heaps)):
             return False
@@ -229,10 +237,11 @@ class LineSorter:
     def _is_reference(self, line: ReadLine) -> bool:
         """A date or a number above the text, as it is stamped or written there. It belongs to the document."""
         is_above = self._page.text_area is not None and line.image.baseline < self._page.text_area[1]
-        is_number = line.confidence > _FAINT and sum(map(str.isdigit, line.text)) >= _REFERENCE
+        least = _FAINT if line.image.width > _TITLE_WIDTH * self._page.width else _WRITTEN  # a band reads as digits
+        is_number = line.confidence > least and sum(map(str.isdigit, line.text)) >= _REFERENCE
         return is_above and is_number and not self._page.is_small(line)
 
-    def _ends_line(self, line: ReadLine, marks: list[PixelBox]) -> bool:
+    def _ends_line(self, line: ReadLine, marks: Sequence[Box]) -> bool:
         """What is filled in after some print, or the end of a line that runs under a stamp."""
         is_apart = self._page.is_print(line) and not any(overlaps(mark, line.image.box, 0) for mark in marks)
         is_no_logo = is_apart or self._page.is_in_text_area(line) or (line.has_digit and line.letters > 1)
@@ -255,7 +264,7 @@ class LineSorter:
         is_word_sized = right - left > _SPECK * self._size and bottom - top > LEAST_INK[1] * self._size
         return is_word_sized and (self._page.is_print(line) or line.letters > 0)
 
-    def _captions(self, text: list[ReadLine], ornaments: list[PixelBox]) -> list[ReadLine]:
+    def _captions(self, text: list[ReadLine], ornaments: Sequence[Box]) -> list[ReadLine]:
         """The small print under or beside an emblem in a top corner: a letterhead, or the label of a registry."""
         candidates = [
             line
@@ -269,13 +278,13 @@ class LineSorter:
         with_emblem = (members for _, members in groups if members[-1] >= len(candidates))
         return [candidates[member] for members in with_emblem for member in members if member < len(candidates)]
 
-    def _is_in_logo(self, line: ReadLine, ornaments: list[PixelBox]) -> bool:
+    def _is_in_logo(self, line: ReadLine, ornaments: Sequence[Box]) -> bool:
         """One word inside a mark. Several may be a name under a seal."""
         is_apart = self._page.in_margin(line) or line.image.size > _DISPLAY_SIZE * self._size
         is_enclosed = any(holds(box, line.image.box, SAME_ROW * self._size) for box in ornaments)
         return is_apart and is_enclosed and not line.is_phrase and not self._ends_line(line, ornaments)
 
-    def _is_compact(self, box: PixelBox) -> bool:
+    def _is_compact(self, box: Box) -> bool:
         """The edges of the sheet and what is left of a frame are no ornaments."""
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
         longest = min(_LONGEST_ORNAMENT * max(self._page.width, self._page.height), _SLENDEREST_ORNAMENT * short)
@@ -289,16 +298,11 @@ class LineSorter:
         ]
         pieces += areas
         found = []
-        for box, members in clusters(list(map(_as_pixels, pieces)), self._size, 0.6 * self._size):
+        for box, members in clusters([piece.box for piece in pieces], self._size, 0.6 * self._size):
             if max(box[2] - box[0], box[3] - box[1]) >= _SPECK * self._size:
                 text = " ".join(pieces[member].text for member in members if pieces[member].text)
                 found.append(MarkedArea(box, pieces[members[-1]].what, text))
         return found
-
-
-def _as_pixels(area: MarkedArea) -> PixelBox:
-    left, top, right, bottom = map(int, area.box)
-    return left, top, right, bottom
 
 
 def legible_text(lines: list[ReadLine]) -> str:

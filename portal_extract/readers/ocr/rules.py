@@ -5,7 +5,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, dilated, opened, strokes_of
+from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, dilated, opened, stroke_width, strokes_of
 from portal_extract.readers.ocr.result import Stroke
 
 # Lengths are in letter heights.
@@ -90,15 +90,22 @@ def lift_rules(ink: Pixels, blobs: Blobs, letter: float) -> tuple[list[Stroke], 
     for blob, shape in _candidates(blobs, letter):
         left, top, right, bottom = blobs.box(blob)
         left, top, right, bottom = box = max(left - 2, 0), max(top - 3, 0), right + 2, bottom + 3
-        thick = dilated(blobs.mask(blob, box), 3, 3)
+        thick = dilated(mask := blobs.mask(blob, box), 3, 3)
         across, down = (_SHORTEST_UNDERLINE, _SHORTEST_LONE_BORDER) if shape == "letters" else (_SHORTEST_BORDER,) * 2
         may_be_stamp = shape == "frame" and max(thick.shape) < _LARGEST_STAMP * letter
+        if may_be_stamp and stroke_width(mask) > max(_BAR * letter, len(mask) / _SLENDER):
+            continue  # a word of a title, with its joins drawn out
         for horizontal, runs in ((True, opened(thick, 1, across * letter)), (False, opened(thick, down * letter, 1))):
             found = _sift(runs, (left, top), shape, strokes, letter, horizontal=horizontal)
             # The flatter parts of a ring or a signature are no ruling lines.
             side = thick.shape[1] if horizontal else thick.shape[0]
             is_curved = all(rule.end - rule.start < side / 2 for rule in found)
-            if runs.any() and not (may_be_stamp and is_curved):
+            # A frame has a side at its edge. Short strokes within are letters that join two underlines.
+            is_within = not horizontal and all(
+                left + letter < at < right - letter and end - start < _SHORTEST_LONE_BORDER * letter
+                for _, at, start, end in found
+            )
+            if runs.any() and not (may_be_stamp and is_curved) and not is_within:
                 rub_out(ink[top:bottom, left:right], runs, horizontal=horizontal)
                 rules += found
                 is_changed = True

@@ -8,7 +8,7 @@ from portal_extract.readers.ocr.result import RecognisedWord
 
 TICK, DASH = "✓", "-"
 _WHOLE_SIGN = 0.85  # of the ink, in one blob
-_DASH_SHAPE = 1.6  # its least width over its height
+DASH_SHAPE = 1.6  # its least width over its height
 _DASH_WIDTH, _DASH_HEIGHT = (0.15, 1.5), 0.25  # in font sizes
 _TICK_HEIGHT, _TICK_SHAPE = (0.35, 1.8), (0.6, 1.7)  # in font sizes; its width over its height
 _BULGE = 1.4  # in widths of its stroke
@@ -49,7 +49,7 @@ def lone_sign(line: LineImage, size: float) -> str:
     largest = int(blobs.area.argmax())
     shape = blobs.mask(largest, blobs.box(largest))
     height, width = shape.shape
-    if width > _DASH_SHAPE * height and height < _DASH_HEIGHT * size:
+    if width > DASH_SHAPE * height and height < _DASH_HEIGHT * size:
         return DASH if _DASH_WIDTH[0] < width / size < _DASH_WIDTH[1] else ""
     fits = _TICK_HEIGHT[0] < height / size < _TICK_HEIGHT[1] and _TICK_SHAPE[0] < width / height < _TICK_SHAPE[1]
     return TICK if fits and _is_tick(shape) else ""

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from portal_extract.errors import refusal
+from portal_extract.readers.ocr.result import RecognisedWord
 from portal_extract.reasons import Reason
 
 if TYPE_CHECKING:
@@ -32,13 +33,6 @@ _UNDER_PREFIX = (
     "Library/share/tessdata",
 )
 _MARKS_OF_DIRECTION = dict.fromkeys([0x200E, 0x200F])
-
-
-class TesseractWord(NamedTuple):
-    text: str  # in logical order
-    left: float
-    right: float  # often far off
-    confidence: float
 
 
 def model_name(language: str) -> str:
@@ -141,13 +135,10 @@ class Tesseract:
     def __init__(self) -> None:
         self.folders = _usable_data()
 
-    def require(self, model: str) -> None:
+    def read(self, ink: "Pixels", model: str) -> list[RecognisedWord]:
+        """The words of light ink on black, in reading order and with loose edges. A model may be "fra+eng"."""
         if not self.folders.keys() >= set(names := model.split("+")):
             require(names)
-
-    def read(self, ink: "Pixels", model: str) -> list[TesseractWord]:
-        """The words of one line of light ink on black, in reading order. A model may be "fra+eng"."""
-        self.require(model)
         inked = ink.max(0).nonzero()[0]
         if not len(inked):
             return []
@@ -155,7 +146,7 @@ class Tesseract:
         start, margin = int(inked[0]), len(ink) // 8
         ink = ink[:, start : inked[-1] + 1]
         rows = (b"\xff" * margin + row.tobytes() + b"\xff" * margin for row in 255 - ink)
-        engine = _engine(model, self.folders[model.partition("+")[0]], threading.get_ident())
+        engine = _engine(model, self.folders[names[0]], threading.get_ident())
         width = ink.shape[1] + 2 * margin
         engine.SetImageBytes(b"".join(rows), width, len(ink), 1, width)
         # The word iterator gives Arabic reversed; the table does not.
@@ -163,6 +154,6 @@ class Tesseract:
         return [word for row in table if row[0] == "5" and (word := _word(row, start - margin)).text]
 
 
-def _word(row: list[str], shift: int) -> TesseractWord:
-    left = int(row[6]) + shift
-    return TesseractWord(row[11].translate(_MARKS_OF_DIRECTION).strip(), left, left + int(row[8]), float(row[10]) / 100)
+def _word(row: list[str], shift: int) -> RecognisedWord:
+    left, text = int(row[6]) + shift, row[11].translate(_MARKS_OF_DIRECTION).strip()
+    return RecognisedWord(text, left, left + int(row[8]), float(row[10]) / 100)

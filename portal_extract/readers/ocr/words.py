@@ -45,7 +45,7 @@ class LineReader:
         self._tesseract = tesseract
         self._has_arabic = languages.has_arabic(line)
         self._language = languages.arabic_script(line)
-        self._languages = languages
+        self._languages, self._latin_model = languages, "+".join(languages.latin_script)
         # A Latin page is refused without Tesseract's data. On an Arabic one, the network's reading will do.
         self._may_ask = languages.is_latin_page or tesseract.folders.keys() >= set(languages.latin_script)
         self._plausibility = Plausibility(
@@ -57,7 +57,7 @@ class LineReader:
         if self._has_arabic and self._language not in READ_BY_NETWORK:
             return self._by_tesseract_alone(self._language)
         if not self._has_arabic and not {"eng", "fra"}.issuperset(self._languages.latin_script):
-            return self._by_tesseract_alone("+".join(self._languages.latin_script))
+            return self._by_tesseract_alone(self._latin_model)
         if not (spans := self._spans_with_tesseract() if self._needs_tesseract() else []):
             for span in (spans := spans_of(self._line)):
                 self._add_first_look(span)
@@ -135,10 +135,6 @@ class LineReader:
             return True
         return any(map(str.isalpha, TOKEN.findall(span.text))) and not any(map(is_arabic, span.text))
 
-    @property
-    def _latin_model(self) -> str:
-        return "+".join(self._languages.latin_script)
-
     def _propose(self, span: Span, text: str, confidence: float) -> None:
         text = text.replace("’", "'")
         odds = decoding.likelihood(self._line.frames, span.left, span.right, in_alphabet(text))
@@ -190,13 +186,12 @@ class LineReader:
 
     def _by_tesseract_alone(self, model: str) -> list[RecognisedWord]:
         """For a language with letters that the network has not learnt. It still checks the numbers."""
-        found = sorted(self._tesseract.read(self._line.ink, model), key=lambda word: word.left)
-        edges = self._line.strokes.words([word.left for word in found]) if found else []
-        room, words = 0.15 * self._line.size, []
-        for word, (left, right) in zip(found, edges, strict=True):
-            is_confirmed = not value(word.text) or any(
+        words = sorted(self._tesseract.read(self._line.ink, model), key=lambda word: word.left)
+        edges, room = self._line.strokes.words([word.left for word in words]) if words else [], 0.15 * self._line.size
+        for word, (left, right) in zip(words, edges, strict=True):
+            word.left, word.right = left, right
+            word.doubtful = bool(value(word.text)) and not any(
                 value(text) == value(word.text) and candidate.odds > _CONFIRMING
                 for text, candidate in decoding.candidates(self._line.frames, left - room, right + room).items()
             )
-            words.append(RecognisedWord(word.text, left, right, word.confidence, not is_confirmed))
         return words

@@ -81,6 +81,7 @@ class PdfPage(Struct):
     height: float
     units: list[Unit] = []  # as drawn, or in any order if recognised
     rules: list[RulingLine] = []
+    has_column_rule: bool = False  # layout keeps only this of the vertical rules
     shades: list[Box] = []  # filled rectangles, such as the background of a cell
     removed: list[Removal] = []
     unread: list[UnreadArea] = []

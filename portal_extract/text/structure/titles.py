@@ -33,6 +33,7 @@ _SITE_SEPARATOR = re.compile(r"\s+(?:[|–—»«·•/-]|::)\s+")
 _FILE_NAME = re.compile(
     r"(?i)\.(?:docx?|pdf|xlsx?|pptx?|xml|rtf|odt|indd|html?)\b|^microsoft \w+ -|^(?=\S*+$).*(?:[_\\]|\d{4})"
 )
+_INNER_STOP = re.compile(r"[^\W\d]{4}\. [^\W\d]")  # after a word that is too long for an abbreviation
 _REMARK = re.compile(r"[(\[].*[)\]]")
 _NOTE = re.compile(r"^[(\[]|\d{4}")  # under a title: a remark, or the date of a version
 
@@ -152,6 +153,8 @@ def _reads_as_sentence(block: Block) -> bool:
     """A title may end in a full stop or a colon after a number, or where it is short and stands out."""
     text = block.first.text
     if text.lstrip(" -")[:1].islower() or (text[-1] in ",،" and not block.names_instrument):
+        return True
+    if text.count(" ") > _TITLE_WORDS and _INNER_STOP.search(text) and not STARTS_WITH_INSTRUMENT.match(block.folded):
         return True
     is_numbered = block.is_numbered or block.first.opens_excerpt
     is_display = block.prominence.centred and block.prominence.emphasised and text[-1] != ":"

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 from PIL import ImageDraw
 
 from portal_extract.readers.ocr import network, tesseract, text_layer
@@ -85,7 +86,7 @@ def test_two_numbers_that_stand_so_close_that_they_may_be_one(monkeypatch):
 def test_a_number_that_tesseract_reads_otherwise(monkeypatch, confidence, is_doubtful):
     def misread(*arguments):
         words = read_line(*arguments)
-        return [word._replace(text="23", confidence=confidence) if word.text == "25" else word for word in words]
+        return [replace(word, text="23", confidence=confidence) if word.text == "25" else word for word in words]
 
     read_line = tesseract.Tesseract.read
     monkeypatch.setattr(tesseract.Tesseract, "read", misread)

@@ -4,12 +4,14 @@ import re
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
 from portal_extract.readers.ocr import lines, numbers
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.network import ALPHABET, BLANK
 from portal_extract.readers.ocr.places import Places
+from portal_extract.readers.ocr.plausibility import Plausibility
 from portal_extract.readers.ocr.read_line import ReadLine
 from portal_extract.readers.ocr.regions import LineSorter
 from portal_extract.readers.ocr.result import RecognisedWord, Stroke
@@ -126,11 +128,12 @@ def test_currency_signs_that_stand_apart_from_their_amounts_are_no_gap():
     assert "Gap" not in [element.type for element in scanned(page).content.elements]
 
 
-def test_the_first_item_of_a_list_is_no_letter():
+@pytest.mark.parametrize(("label", "read", "meant"), [("", "l2kl", "12kl"), ("Section", "l2", "12"), ("", "l", "l")])
+def test_the_first_item_of_a_list_is_no_letter(label, read, meant):
     _, image = printed("150")
-    items = [[RecognisedWord(text, at, at + 1, 1) for at, text in enumerate((n, ".", "Pay"))] for n in "l2kl"]
+    items = [[RecognisedWord(text, at, at + 1, 1) for at, text in enumerate(f"{label} {n} .".split())] for n in read]
     numbers.check([ReadLine(image, words) for words in items], np.zeros((100, 400), np.uint8), [])
-    assert [words[0].text for words in items] == list("12kl")
+    assert [words[-2].text for words in items] == list(meant)
 
 
 def test_the_rim_of_a_punched_hole_is_no_bracket():
@@ -226,10 +229,19 @@ def sorted_with(text, place, size, words, stamps=(), height=1400):
         ("Rules of Conduct", (420, 60), 70, {"Rulcs": 0.2, "Concluet": 0.1}, "ornament"),
         ("0808080808080808080808", (100, TOP + 35), 22, {}, "gap"),
         ("0231-30-2019", (800, 110), 32, {"0231": 0.4, "7019": 0.3}, "gap"),
+        ("99/8/11", (800, 110), 44, {"99871": 0.17}, "gap"),
         ("the Director", (700, 800), 32, {"the": 0.9, "Dircctor": 0}, "gap"),
         ("the Director", (700, 800), 32, {"tlc": 0.3, "Dircctor": 0}, "ornament"),
     ],
-    ids=["display type", "masthead", "small figures", "a stamped reference", "a signer", "a scribble"],
+    ids=[
+        "display type",
+        "masthead",
+        "small figures",
+        "a stamped reference",
+        "a written date",
+        "a signer",
+        "a scribble",
+    ],
 )
 def test_what_cannot_be_read_is_a_gap_unless_it_is_an_ornament(text, place, size, words, fate):
     assert sorted_with(text, place, size, words) == fate
@@ -251,9 +263,32 @@ def test_a_decimal_comma_that_tesseract_drops_is_kept(monkeypatch):
     real = Tesseract.read
 
     def without_commas(*arguments):
-        return [found._replace(text=found.text.replace(",", ""), confidence=0.96) for found in real(*arguments)]
+        return [replace(found, text=found.text.replace(",", ""), confidence=0.96) for found in real(*arguments)]
 
     monkeypatch.setattr(Tesseract, "read", without_commas)
     extraction = scanned(latin_page("The rate is 2,5 points"))
     assert "is 2,5 points" in text_of(extraction)
     assert doubts(extraction) == ["2,5"]
+
+
+def test_a_short_word_between_the_lines_of_a_title_is_text():
+    page = page_of([])
+    for row, line in enumerate(("BYLAWS", "OF", "THE TOOL LIBRARY", *PROSE)):
+        ImageDraw.Draw(page).text((550, TOP + STEP * row), line, "black", latin_font(), "ms")
+    assert text_of(scanned(page)).split()[:3] == ["BYLAWS", "OF", "THE"]
+
+
+def test_a_roman_numeral_has_no_small_letter():
+    page = latin_page()
+    serif = ImageFont.truetype(need("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf", "fonts-dejavu"), 30)
+    ImageDraw.Draw(page).text((100, TOP + STEP * len(PROSE)), "Ill members pay in term Il", "black", serif, "ls")
+    assert "Ill members pay in term II" in text_of(scanned(page))
+
+
+def test_a_stroke_that_stands_alone_is_no_sure_one():
+    assert doubts(scanned(latin_page("1", "The fee is 1 dollar"))) == ["1"]
+
+
+def test_a_year_is_likelier_with_its_era_than_with_another_digit():
+    score = Plausibility("ara", ["eng"], 0, has_arabic=True).score
+    assert score("ـه2021") > score("42021") - 1

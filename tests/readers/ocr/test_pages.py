@@ -268,3 +268,35 @@ def test_a_header_that_runs_down_the_margin_is_read(degrees):
     assert last.text == "الجريدة الرسمية العدد ٢٩ مكرر"
     assert share_of_words(" ".join(ARABIC), " ".join(element.text for element in body)) > 0.94
     assert last.box[2] < min(element.box[0] for element in body)
+
+
+def test_a_title_whose_joins_are_drawn_out_is_no_frame():
+    page = page_of(["", *ARABIC])
+    ImageDraw.Draw(page).text((750, 160), "قوانـــــين", "black", font(110), "rs", stroke_width=2)
+    assert text_of(scanned(page)).startswith("قوانين")
+
+
+def test_close_columns_with_a_rule_between_them_are_not_mixed():
+    page, lines = Image.new("RGB", (1700, 900), "white"), [ARABIC[0], *ARABIC[1:] * 2]
+    draw = ImageDraw.Draw(page)
+    draw.line((850, 120, 850, 700), "black", 3)
+    for row, line in enumerate(lines):
+        draw.text((860, TOP + STEP * row), line, "black", font(), "ls")
+        draw.text((840, TOP + STEP * row), ARABIC[0], "black", font(), "rs")
+    assert share_of_words(" ".join(lines + ARABIC[:1] * 7), text_of(scanned(page))) > 0.9
+
+
+def test_a_word_that_runs_under_a_signature_is_doubtful():
+    page = page_of([*ARABIC, "", "مدير المخزن"])
+    left, y = RIGHT - font().getlength("مدير المخزن"), TOP + 5 * STEP
+    ImageDraw.Draw(page).line((left - 90, y + 160, left - 4, y - 10, left - 16, y - 14, left - 120, y - 90), "black", 4)
+    assert scanned(page).content.elements[-1].doubtful == ("المخزن",)
+
+
+def test_a_blank_page_with_bands_of_specks_has_no_gap():
+    page, chance = Image.new("L", (1700, 2200), 255), np.random.default_rng(0)
+    for x, y in chance.integers((100, 500), (1500, 1500), (8, 2)).tolist():
+        for left in range(x, x + 84, 7):
+            ImageDraw.Draw(page).ellipse((left, y, left + 3, y + chance.integers(3, 9)), 0)
+    extraction = scanned(page)
+    assert extraction.problem.reason != Reason.LOW_CONFIDENCE

@@ -19,6 +19,7 @@ Item = Segment | TableGrid
 _Strip = list[Item]  # items that overlap vertically
 _SPREAD = 1.25  # times its height: the least width of a sheet of two pages
 _APART = 0.5  # in ems: so much more space than usual sets a line apart
+_RULED_GUTTER = 0.4  # in ems: columns stand closer where a rule parts them
 _SMALL, _LARGE = 0.9, 1.1  # times the usual size
 _FEW_LINES = 3
 _MOST_TRIED = 16  # gutters. If none of the tallest separates columns, the page is a table or a drawing.
@@ -49,7 +50,7 @@ def _cut(items: list[Item], page: PdfPage, right_to_left: bool) -> list[list[Ite
     if len(segments) < 3:
         return []
     size, strips = usual_size(segments), _strips(items)
-    gutters = _gutters(strips, WIDE_GAP * size)
+    gutters = _gutters(strips, (_RULED_GUTTER if page.has_column_rule else WIDE_GAP) * size)
     refused: list[_Gutter] = []
     for gutter in nlargest(_MOST_TRIED, gutters, key=lambda gutter: sum(map(len, strips[gutter.first : gutter.end]))):
         rtl = runs_right_to_left(segments_in(_flat(strips[gutter.first : gutter.end])), right_to_left)

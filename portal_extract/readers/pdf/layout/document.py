@@ -41,6 +41,8 @@ def condense(page: PdfPage) -> PageText:
         segments += slanted_segments(units, angle)
     grids, segments = find_grids(rules, segments, page)
     bare = replace(page, units=[], slanted={}, rules=[rule for rule in rules if rule.horizontal])
+    walls = (rule for rule in rules if not rule.horizontal and 3 * (rule.end - rule.start) > page.height)
+    bare.has_column_rule = not grids and sum(page.width < 3 * wall.at < 2 * page.width for wall in walls) == 1
     return PageText(bare, segments, [fit_to_text(grid, bare) for grid in grids])
 
 

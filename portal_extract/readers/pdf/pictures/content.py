@@ -43,7 +43,8 @@ class Print(NamedTuple):
 
 def find_print(drawing: Drawing, text: PageText, regions: list[Region]) -> list[Print]:
     """Each of the other regions is logged on the page as an ornament, or marked there as unread."""
-    page, found = text.page, []
+    page = text.page
+    found: list[Print] = []
     pictured = sum(area(region.box) for region in regions if not region.ornament)
     if not text.all_segments() and pictured > _LEAST_SCANNED * page.width * page.height:
         whole = Print((0, 0, page.width, page.height), is_scan=True, is_content=True)
