@@ -290,3 +290,49 @@ def test_a_list_in_a_merged_cell_keeps_its_markers():
     page = stock(200) + grid(range(186, 267, 20)) + frame([72, 500], [266, 306])
     page += lines(["1.", "2."], 185, 280) + lines(["Wipe it.", "Hang it up."], 210, 280)
     assert tables(write(page))[0][-1] == ["1. Wipe it. 2. Hang it up."] * 3
+
+
+def test_amounts_whose_labels_are_indented_under_groups_are_a_table():
+    rows = [[f"Store {n // 3}", ""] if n % 3 == 2 else [f"Tools of shelf {n}", f"{n + 1},200.00"] for n in range(11)]
+    page = ""
+    for n, (label, amount) in enumerate(rows):
+        page += text(label, 100 if amount else 72, 200 + 16 * n) + (text(amount, 400, 200 + 16 * n) if amount else "")
+    assert tables(write(page)) == [rows]
+
+
+def test_labels_that_share_one_cell_beside_ruled_rows_keep_to_their_rows():
+    page = frame([72, 200], [186, 266]) + frame([200, 400, 500], range(186, 267, 20))
+    assert tables(write(page + stock(200))) == [STOCK]
+
+
+def test_a_label_and_its_unit_beside_two_ruled_rows_belong_to_both():
+    page = frame([72, 200], [186, 226]) + frame([200, 400], [186, 206, 226])
+    page += lines(["Fee", "Per week"], 76, 200, 20) + lines(["Saw 7", "Drill 3"], 204, 200, 20)
+    assert tables(write(page)) == [[["Fee Per week", "Saw 7"], ["Fee Per week", "Drill 3"]]]
+
+
+def test_a_border_too_thick_for_a_rule_still_parts_columns():
+    page = frame([72, 200, 500], range(186, 267, 20)) + "392 534 5 80 re f "
+    assert tables(write(page + stock(200))) == [STOCK]
+
+
+def test_the_gap_of_a_double_border_makes_no_row():
+    page = frame([72, 200], [180, 226]) + frame([200, 400, 500], [180, 186, 206, 226])
+    page += text("Saws", 76, 208) + lines(["Oiled", "Sharp"], 204, 200, 20) + lines(["7", "3"], 404, 200, 20)
+    assert tables(write(page)) == [[["Saws", "Oiled", "7"], ["Saws", "Sharp", "3"]]]
+
+
+@pytest.mark.parametrize("values", [("open to all", "members only", "closed"), ("1090 DA", "2180 DA")])
+def test_blank_lines_part_the_rows_of_one_band(values):
+    days = ["Monday", "Tuesday", "Friday"][: len(values)]
+    page = frame([72, 200, 200 + 8 * len(max(values, key=len))], [186, 290])
+    page += lines(days, 76, 200, 36) + lines(values, 203, 200, 36)
+    assert tables(write(page)) == [list(map(list, zip(days, values, strict=True)))]
+
+
+def test_a_list_with_a_misread_marker_is_no_table():
+    page = lines(["(%)", "(d)", "(f)", "()"], 72, 200, 20)
+    page += lines(
+        ["Its site.", "The size of the shed.", "Its walls and floor.", "The pitch of its roof."], 120, 200, 20
+    )
+    assert tables(write(page)) == []

@@ -111,6 +111,11 @@ class Flow:
         self._last_table = JoinedTable(grid, page, column)
         if not (self._last_was_layout or grid.is_drawing):
             yield self._last_table
+        elif grid.is_drawing:  # each box has its own margins
+            for cell in (cell for row in rows for cell in row):
+                lines = self._lines(rows_of(cell.segments), page, rtl)
+                lines[0].role = "first"
+                yield from lines
         elif not grid.ruled and all(len(row[0].segments) == 1 for row in rows if len(row) > 1):
             yield from self._cells(_hanging_points(rows), page)
         else:

@@ -1,4 +1,4 @@
-"""Makes the grid of a scanned table agree with its text, since a scan may lose any of its lines."""
+"""Makes the grid of a table agree with its text. An author may leave out any of its lines, and a scan may lose it."""
 
 from bisect import bisect
 from collections import Counter
@@ -15,11 +15,8 @@ DIAGRAM = "how the texts of a diagram are connected"
 _LEVEL = 0.45  # in ems: lines of two cells that are closer are on one row
 _CHANNEL = 1.5  # in ems: white that is so wide, all the way down a column, parts two columns. Figures need less.
 _FEWEST_ROWS, _MOST_ROWS = 3, 0.4  # that must have text on both sides of it: a count, and a share
+_MOST_ASKEW = 0.15  # of the lines of a tall cell: its heading may be centred beside two rows
 _LEAST_DIGITS = 2  # of one of two figures in a cell. Two single digits may be a number and the mark of a note.
-
-
-def is_recognised(grid: TableGrid) -> bool:
-    return any(segment.confidence is not None for segment in grid.segments())
 
 
 def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
@@ -27,16 +24,14 @@ def fit_to_text(grid: TableGrid, page: PdfPage) -> TableGrid:
     if grid.is_drawing:
         flag(grid, page, DIAGRAM)
         return grid
-    for column in reversed(range(len(grid.xs) - 1)) if is_recognised(grid) else ():
+    for column in reversed(range(len(grid.xs) - 1)):
         _split_column(grid, column)
     for cell in [cell for cell in grid.cells if cell.colspan > 1]:
         _split_wide_cell(grid, cell)
-    if not is_recognised(grid):
-        return split_stacked_rows(grid)
     for cell in [cell for cell in grid.cells if cell.rowspan > 1 and cell.segments]:
         _split_tall_cell(grid, cell)
     grid = split_stacked_rows(grid)
-    if _has_lost_rule(grid) or any(holds_several_figures(c) or _holds_several_rows(c, grid) for c in grid.cells):
+    if any(segment.is_recognised for segment in grid.segments()) and _is_in_doubt(grid):
         flag(grid, page)
     return grid
 
@@ -58,8 +53,10 @@ def _holds_several_rows(cell: GridCell, grid: TableGrid) -> bool:
     return sum(not MARKER.match(entry[0][0].logical()) for entry in entries(cell, grid)) >= cell.rowspan
 
 
-def _has_lost_rule(grid: TableGrid) -> bool:
-    """Whether several cells of a row have as many lines as each other, and each line ends with a digit."""
+def _is_in_doubt(grid: TableGrid) -> bool:
+    """A rule is also taken as lost if several cells of a row have as many lines, and each line ends with a digit."""
+    if any(holds_several_figures(cell) or _holds_several_rows(cell, grid) for cell in grid.cells):
+        return True
     stacks = ((cell.row, rows_of(cell.segments)) for cell in grid.cells if cell.row and len(cell.segments) > 1)
     alike = Counter(
         (row, len(lines)) for row, lines in stacks if all(line[-1].logical()[-1].isdigit() for line in lines)
@@ -109,12 +106,15 @@ def _split_wide_cell(grid: TableGrid, cell: GridCell) -> None:
 
 def _split_tall_cell(grid: TableGrid, cell: GridCell) -> None:
     """Where a cell that spans rows has separate texts within most of them. An account rules only its amounts."""
+    if len(cell.segments) < _FEWEST_ROWS and not cell.segments[0].is_recognised:
+        return  # where no rule is lost, two lines are more likely a label and its unit
     rows = range(cell.row, cell.row + cell.rowspan)
     parts = [[s for s in cell.segments if bisect(grid.ys, (s.top + s.bottom) / 2) - 1 == row] for row in rows]
     texts = [rows_of(part) for part in parts if part]
     starts = {id(entry[0][0]) for entry in entries(cell, grid) if not MARKER.match(entry[0][0].logical())}
     breaks = sum(id(text[0][0]) in starts or bool(FIGURE.fullmatch(text[0][0].text)) for text in texts[1:])
-    is_level = all(_is_level(part, row, cell, grid) for row, part in zip(rows, parts, strict=True) if part)
+    askew = sum(len(part) for row, part in zip(rows, parts, strict=True) if not _is_level(part, row, cell, grid))
+    is_level = askew <= _MOST_ASKEW * len(cell.segments)
     if is_level and sum(map(len, parts)) == len(cell.segments) and 2 * breaks >= len(texts) > len(rows) / 2:
         grid.cells.remove(cell)
         grid.cells += [GridCell(row, cell.column, 1, cell.colspan, part) for row, part in zip(rows, parts, strict=True)]

@@ -1,6 +1,6 @@
 """Table elements from grids, joined across pages and columns."""
 
-from collections import defaultdict
+from bisect import bisect
 from itertools import accumulate, chain, pairwise, repeat
 from operator import attrgetter
 
@@ -163,12 +163,15 @@ def _unused_columns(parts: list[TableGrid]) -> set[int]:
 
 
 def _rows(grid: TableGrid, unused: set[int]) -> list[list[GridCell]]:
-    rows: defaultdict[int, list[GridCell]] = defaultdict(list)
-    for cell in sorted(grid.cells, key=lambda cell: cell.column):
+    """A row in which no text ends is the gap of a double border, and would only repeat the merged cells beside it."""
+    ends = sorted({cell.row + cell.rowspan for cell in grid.cells if cell.segments})
+    rows: list[list[GridCell]] = [[] for _ in ends]
+    for cell in sorted(grid.cells, key=attrgetter("column")):
+        first, end = bisect(ends, cell.row), bisect(ends, cell.row + cell.rowspan)
         colspan = sum(x not in unused for x in range(cell.column, cell.column + cell.colspan))
-        if colspan or cell.segments:
-            rows[cell.row].append(GridCell(cell.row, cell.column, cell.rowspan, max(colspan, 1), cell.segments))
-    return [rows[number] for number in range(max(rows) + 1)]
+        if first < end and (colspan or cell.segments):
+            rows[first].append(GridCell(first, cell.column, end - first, max(colspan, 1), cell.segments))
+    return rows
 
 
 def _texts(row: list[GridCell]) -> tuple[str, ...]:

@@ -36,7 +36,9 @@ def join_wrapped(lines: list[Row], known: list[int], columns: list[Interval], pa
         line, here = lines[index], cells[index]
         ends_header = (len(rows) == 1 or not known) and is_bold_above_plain(rows[-1], line)
         stacks_figures = any(_both_figures(above[column], here[column]) for column in here if column in above)
-        if index in starts or ends_header or stacks_figures or bands[index] != bands[index - 1]:
+        under = [id(above[column]) for column in {columns_under(s, columns)[0] for s in line} if column in above]
+        ends_span = not known and len(set(under)) < len(under)  # a text across columns does not go on in each
+        if index in starts or ends_header or ends_span or stacks_figures or bands[index] != bands[index - 1]:
             rows.append([])
             above = {}
         rows[-1] += line

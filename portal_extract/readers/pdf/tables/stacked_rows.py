@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 
+from portal_extract.readers import intervals
 from portal_extract.readers.pdf.lines.rows import (
     FIGURE,
     MARKER,
@@ -15,24 +16,29 @@ from portal_extract.readers.pdf.lines.rows import (
     runs_right_to_left,
 )
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.readers.pdf.tables.row_starts import WIDEST_LEADING
 
 _DIGITS = re.compile(r"\d+")
 _ENDING = re.compile(r"(?:\. ?){3}|:$")  # the dots from an item to its amount, or the colon of a label
 _GROUPED = re.compile(r"\d\D\d{3}\D\d{3}")  # too long for the rest of a number
 _PADDING = 1.0  # in ems, on the two sides of a cell together
 _MOST_BY_CHANCE = 4  # rows that a text which wraps may be level with, one line each
+_FEWEST_BLOCKS = 3  # two cells may well have a second paragraph each
 _LEVEL = 0.4  # in ems: lines of two cells that are closer than this are on one row
 
 
 def split_stacked_rows(grid: TableGrid) -> TableGrid:
-    """Split each band in which a cell lists figures, line by line, level with the entries of another cell."""
+    """Split each band in which a cell lists figures, line by line, level with the entries of another cell.
+
+    So too one whose rows are parted by blank lines.
+    """
     bands: defaultdict[int, list[GridCell]] = defaultdict(list)
     for cell in grid.cells:
         if cell.rowspan == 1:
             bands[cell.row].append(cell)
     for row in sorted(bands, reverse=True):  # from the bottom, so that the rows above keep their numbers
         listing = [cell for cell in bands[row] if len(cell.segments) > 1 and not cell.segments[0].angle]
-        if len(listing) > 1 and len(tops := _row_tops(listing, grid)) > 1:
+        if len(listing) > 1 and len(tops := _row_tops(listing, grid) or _block_tops(listing)) > 1:
             _split_band(grid, row, tops, [cell for cell in bands[row] if not _spans_rows(cell, tops, grid)])
     return grid
 
@@ -44,6 +50,7 @@ def _figures(cell: GridCell, grid: TableGrid) -> list[float]:
     have_one_unit = len(shapes) == 1 < len(lines) and "0" in shapes.pop()  # as "4 weeks" and "12 weeks" have
     figures = [line for line in lines if (have_one_unit or FIGURE.fullmatch(line.text)) and not is_marker(line)]
     wraps = len(figures) == 2 and len(figures[1].text) <= len(figures[0].text) and not _GROUPED.search(figures[1].text)
+    wraps = wraps and figures[1].baseline - figures[0].baseline < WIDEST_LEADING * figures[0].size
     wraps = wraps and grid.width_of(cell) - figures[0].right + figures[0].left < 2 * _PADDING * figures[0].size
     return [] if wraps or len(figures) < 0.6 * len(lines) else [figure.baseline for figure in figures]
 
@@ -82,6 +89,18 @@ def _row_tops(cells: list[GridCell], grid: TableGrid) -> list[float]:
             tops = sorted([*(first for first, _ in spans), *(y for y in figures if y not in inside)])
             best = max(best, tops, key=len)
     return [top - reach for top in best]
+
+
+def _block_tops(cells: list[GridCell]) -> list[float]:
+    """Where each row begins, if blank lines part all cells into as many texts, and those are level."""
+    size = cells[0].segments[0].size
+    first, *others = (
+        intervals.merged([(s.baseline, s.baseline) for s in c.segments], WIDEST_LEADING * size) for c in cells
+    )
+    if len(first) < _FEWEST_BLOCKS or any(len(blocks) != len(first) for blocks in others):
+        return []
+    rows = [[top for top, _ in blocks] for blocks in zip(first, *others, strict=True)]
+    return [min(tops) - _LEVEL * size for tops in rows] if all(max(t) - min(t) < _LEVEL * size for t in rows) else []
 
 
 def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:

@@ -32,6 +32,7 @@ from portal_extract.readers.pdf.tables.columns import (
 )
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.readers.pdf.tables.row_starts import WIDEST_LEADING
+from portal_extract.readers.pdf.tables.stacked_rows import split_stacked_rows
 from portal_extract.text.openers import read_opener
 
 # Lengths are in ems.
@@ -47,6 +48,7 @@ _SAME_EDGE, _RAISED = 0.25, 0.25
 _MOST, _ALIGNED = 0.6, 0.7  # shares: of a table's columns or cells; of its texts, in the columns that line up
 _MOST_CROSSED = 0.6  # the share of the channels that a merged cell may run across
 _CLAUSE = re.compile(r"\d+(?:[.-]\d+)+(?:\(\w+\))*")  # as 16.4.2 or 5-8(F)(1), which hangs beside its text
+_MISREAD_MARKER = re.compile(r"\(.?\)")
 _ARROW = re.compile("[-−–— ]*[←→↑↓][-−–— ]*")  # a flow chart may be typed into a table
 _PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
 
@@ -64,7 +66,7 @@ def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid
         columns = find_columns(rows, are_cells=True)
         tall = max(s.bottom for s in rows[0]) - min(s.top for s in rows[0]) > 0.3 * page.height
         if len(columns) > 1 and (len(rows) > 1 or not tall):  # one tall row only lays out the page
-            grids.append(grid := make_grid(rows, columns, page))
+            grids.append(grid := split_stacked_rows(make_grid(rows, columns, page)))
             if len({cell.column for cell in grid.cells if any(_ARROW.fullmatch(s.text) for s in cell.segments)}) > 2:
                 flag(grid, page, DIAGRAM)
     return grids, without(chain.from_iterable(map(TableGrid.segments, grids)), segments)
@@ -251,6 +253,7 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
     if len(columns) < 2 or len(full) + len(staggered) < (3 if is_pair and not is_set_off else 2):
         return False
     members = [[line[column] for line in cells if column in line] for column in range(len(columns))]
+    members = members[:: -1 if runs_right_to_left(chain(*lines), False) else 1]
     if is_pair and not staggered and _is_list(members):
         return False
     size = usual_size(lines[0])
@@ -258,8 +261,13 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
         return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     least = _ALIGNED if is_pair and not is_set_off else 1 / 2
-    aligned = [len(column) for column in members if len(column) > 1 and _aligned_share(column, size) >= least]
+    reach = 2 if _are_amounts(members[-1]) else 1  # their labels may wrap, or stand indented under a group's
+    aligned = [len(column) for column in members if len(column) > 1 and _aligned_share(column, size, reach) >= least]
     return len(aligned) > 1 and sum(aligned) >= _ALIGNED * sum(map(len, members))
+
+
+def _are_amounts(column: Row) -> bool:
+    return sum(bool(FIGURE.fullmatch(s.text)) and not is_marker(s) for s in column) > _MOST * len(column)
 
 
 def _is_centred_between(lines: list[Row], index: int) -> bool:
@@ -270,9 +278,8 @@ def _is_centred_between(lines: list[Row], index: int) -> bool:
 
 def _is_list(columns: list[Row]) -> bool:
     """Whether one column holds markers, or the first the numbers of clauses. A heading's bare number may come first."""
-    labels = columns[-1 if runs_right_to_left(chain(*columns), False) else 0]
-    labels = labels[1:] if labels and labels[0].text.isdecimal() else labels
-    is_numbered = all(is_marker(label) or _CLAUSE.fullmatch(label.text) for label in labels)
+    labels = columns[0][1:] if columns[0] and columns[0][0].text.isdecimal() else columns[0]
+    is_numbered = all(is_marker(s) or _CLAUSE.fullmatch(s.text) or _MISREAD_MARKER.fullmatch(s.text) for s in labels)
     return is_numbered or any(all(map(is_marker, column)) for column in columns)
 
 
@@ -297,8 +304,11 @@ def _is_set_off(lines: list[Row], page: PdfPage) -> bool:
     return ruled or is_bold_above_plain(first, second)
 
 
-def _aligned_share(column: Row, size: float) -> float:
-    """Of its texts that have an edge or their middle right under that of the one before."""
+def _aligned_share(column: Row, size: float, reach: int) -> float:
+    """Of its texts that have an edge or their middle right under that of one of so many before."""
     edges = [(s.left, s.right, (s.left + s.right) / 2) for s in column]
-    offsets = [min(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in pairwise(edges)]
+    offsets = [
+        min(abs(a - b) for above in edges[max(index - reach, 0) : index] for a, b in zip(above, own, strict=True))
+        for index, own in enumerate(edges[1:], 1)
+    ]
     return sum(offset < _SAME_EDGE * size for offset in offsets) / len(offsets)
