@@ -118,9 +118,8 @@ def _with_lost_text(case: Case, own: OwnText, *, in_full: bool) -> Case:
     lost = own.lost_by(case)
     shown = lost if in_full else sorted(lost, key=lambda passage: -len(passage.text))[:_QUOTED_PASSAGES]
     more = [f"`review` with its URL shows {len(lost) - len(shown):,} more"] if len(shown) < len(lost) else []
-    return replace(
-        case, message="; ".join([case.message, *(f"`{each.where}`: {quoted(each.text)}" for each in shown), *more])
-    )
+    quotations = (f"`{each.where}`: {quoted(each.text)}" for each in shown)
+    return replace(case, message="; ".join([case.message, *quotations, *more]))
 
 
 def _boilerplate(delivered: list[str], advisor: Advisor, stored: StoredPages) -> Iterable[Group]:

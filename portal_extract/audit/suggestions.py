@@ -18,6 +18,7 @@ from portal_extract.config.schema import Rule
 from portal_extract.model import Passage
 from portal_extract.publish.lost_prose import own_passages
 from portal_extract.publish.wording import flat, sentences
+from portal_extract.readers.html.dom.landmarks import MAINS
 from portal_extract.readers.html.left_out import is_prose
 from portal_extract.readers.html.links.page_content import is_sentence
 from portal_extract.reasons import NEED_A_MAIN, RENDER_HINT, Reason
@@ -76,12 +77,8 @@ def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
 
 class Advisor:
     def __init__(self, stored: StoredPages, own: OwnText) -> None:
-        self._stored, self._config, self._own, self._lost = (
-            stored,
-            stored.config,
-            own,
-            own_passages(own.pages.values(), own.texts.extraction),
-        )
+        self._stored, self._config, self._own = stored, stored.config, own
+        self._lost = own_passages(own.pages.values(), own.texts.extraction)
         self.changed: set[str] = set()  # the delivered pages that a suggestion would read differently
 
     @cached_property
@@ -141,16 +138,12 @@ class Advisor:
         return _top_line("stylesheet_origins", _merged(self._config.stylesheet_origins, unlisted), note)
 
     def _main(self, cases: list[Case]) -> Suggestion | None:
-        from portal_extract.readers.html.dom.landmarks import MAINS
-
         addresses = [case.url for case in cases if case.url in self._stored.pages]
         if not addresses:
             return None
         if all(RENDER_HINT in case.message for case in cases):
-            offer = self.for_only(addresses, Rule(render=True), "")
-            return replace(
-                offer, note="Scripts seem to build the text. Paste it above your other [[rule]] tables, then crawl."
-            )
+            note = "Scripts seem to build the text. Paste it above your other [[rule]] tables, then crawl."
+            return replace(self.for_only(addresses, Rule(render=True), ""), note=note)
         has_several = cases[0].reason == Reason.MULTIPLE_MAIN
         among = (self._stored.options(addresses[0]).main or MAINS) if has_several else None
         if (found := self.page_rules.mains(addresses, among=among)) is None:
@@ -202,9 +195,8 @@ class Advisor:
         if reason == Reason.UNIQUE_ASIDE and own and len(found.sample.split()) - had > _MOST_GAINED * own:
             return None  # a line in the site's footer, which would bring the rest of the footer with it
         self.changed.update(members)
-        return _offer(
-            found.rules, f"This delivers it; tried on {found.tried:,}, one would read {quoted(found.sample)}."
-        )
+        note = f"This delivers it; tried on {found.tried:,}, one would read {quoted(found.sample)}."
+        return _offer(found.rules, note)
 
     def _keep_asides(self, addresses: list[str]) -> Suggestion | None:
         read = spread(self._losing(addresses, "aside"), MOST_READ)

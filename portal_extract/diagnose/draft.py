@@ -3,7 +3,6 @@
 import os
 import textwrap
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -18,11 +17,9 @@ _UNREVIEWED = "unreviewed"  # the default label while nobody has said what the a
 
 
 def draft(found: PortalFindings, readers: Readers) -> str:
-    labels, auth, audiences, restrictions = (
-        partial(part, readers) for part in (_labels, _auth, _audiences, _restrictions)
-    )
-    parts = (_head, _scope, _preset, labels, _stylesheets, _fetch, auth, audiences, restrictions, _rules, _expectation)
-    return "\n\n".join("\n".join(part(found)) for part in parts) + "\n"
+    parts = [_head(found), _scope(found), _preset(found), _labels(readers, found), _stylesheets(found), _fetch(found)]
+    parts += [_auth(readers, found), _audiences(readers, found), _restrictions(readers), _rules(found), _expectation()]
+    return "\n\n".join(map("\n".join, parts)) + "\n"
 
 
 def notes_on(readers: Readers, found: PortalFindings) -> Iterator[str]:
@@ -139,7 +136,7 @@ def _audiences(readers: Readers, found: PortalFindings) -> Iterator[str]:
         yield from (line if readers.audiences else f"# {line}" for line in lines)
 
 
-def _restrictions(readers: Readers, found: PortalFindings) -> Iterator[str]:
+def _restrictions(readers: Readers) -> Iterator[str]:
     labels = readers.labels
     yield _comment("A rule restricts an area whatever the portal allows.")
     for pattern, label in labels.items():
@@ -167,7 +164,7 @@ def _rules(found: PortalFindings) -> Iterator[str]:
     yield _example("keep", ["aside.exception"])
 
 
-def _expectation(found: PortalFindings) -> Iterator[str]:
+def _expectation() -> Iterator[str]:
     yield _comment("A page goes to review unless these phrases are in it, in this order.")
     yield "# [[expect]]"
     yield _example("match", "/regulations/loans")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache, partial
 from itertools import chain
 
@@ -65,18 +65,15 @@ def quoting_listings(run: OpenRun, addresses: Addresses, text_of: Callable[[str]
         sources = set(filter(None, map(source_at, links[page.url]))) - {page.extraction}
         return any(title_of(source) in above for source in sources if title_of(source))
 
+    def only_quotes(page: Page, spared: Collection[str]) -> bool:
+        return _only_quotes(run, addresses, page, lambda url: None if url in spared else text_of(url), flat_text)
+
     # The markup alone misleads where it holds hidden or dropped text, so the delivered text and the links count too.
     doubtful = {page.url for page in pages if may_quote(page)}
     doubtful.update(url for url, each in navigation.items() if each.may_be_listing)
-    quoting = {url for url in doubtful if _only_quotes(run, addresses, run.pages[url], text_of, flat_text)}
+    quoting = {url for url in doubtful if only_quotes(run.pages[url], ())}
     # One of these vouches for no other, or two that quote each other would both be left out.
-    return {
-        url
-        for url in quoting
-        if _only_quotes(
-            run, addresses, run.pages[url], lambda source: None if source in quoting else text_of(source), flat_text
-        )
-    }
+    return {url for url in quoting if only_quotes(run.pages[url], quoting)}
 
 
 def _only_quotes(

@@ -94,14 +94,9 @@ class _Finder:
         blocks = [(root, around)]
         while blocks:
             block, rule = blocks.pop()
+            runs, inner = self._parts_of(block)
             if block.is_text_node:  # it stands beside a part of an aside that is kept
-                runs, inner, block = (
-                    [[(block.text(), block.parent or block)]],
-                    list[LexborNode](),
-                    block.parent or block,
-                )
-            else:
-                runs, inner = self._parts_of(block)
+                runs, block = [[(block.text(), block.parent or block)]], block.parent or block
             if (rule := block.attrs.get(roles.DROP) or rule) in self._page.options.platform_drop:
                 continue
             blocks += [(each, rule) for each in reversed(inner)]

@@ -40,11 +40,11 @@ def choose(page: HtmlPage) -> tuple[LexborNode, str]:
     found = select(tree, named) if named else page.parsed.mains
     if not found:
         raise refusal(Reason.NO_MAIN, _no_candidate(page))
-    visible = _outermost_visible(page, found)
+    visible = outermost_visible(page, found)
     if not visible and len(found) == 1 and (waiting := waiting_for_load(page, found[0])) is not None:
         open_panel(waiting)
         page.styles.forget()
-        visible = _outermost_visible(page, found)
+        visible = outermost_visible(page, found)
     if len(visible) == 1:
         plain = plain_selector(visible[0]) if len(found) == 1 and not named else ""
         return visible[0], plain or shortest_selector(tree, visible[0])
@@ -56,7 +56,7 @@ def choose(page: HtmlPage) -> tuple[LexborNode, str]:
     raise refusal(Reason.NO_MAIN, f"{_named(tree, found)} is hidden by {page.styles.of(found[0]).look.hidden}{hint}")
 
 
-def _outermost_visible(page: HtmlPage, found: list[LexborNode]) -> list[LexborNode]:
+def outermost_visible(page: HtmlPage, found: list[LexborNode]) -> list[LexborNode]:
     visible = {node.mem_id: node for node in found if not page.styles.of(node).look.hidden}
     return [node for node in visible.values() if not any(each.mem_id in visible for each in ancestors(node))]
 

@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborNode
 from portal_extract.readers.html.content.furniture import why_furniture
 from portal_extract.readers.html.css.rule_selectors import select
 from portal_extract.readers.html.dom.metadata import window_title
-from portal_extract.readers.html.dom.tree import ancestors
 from portal_extract.readers.html.left_out import HEADINGS, INLINE, NO_TEXT, is_link, is_prose, trimmed
+from portal_extract.readers.html.main_selection import outermost_visible
 from portal_extract.readers.html.page import HtmlPage
 from portal_extract.readers.html.style.roles import FURNITURE_ROLES, FURNITURE_TAGS
 from portal_extract.readers.html.widgets.inferred import waiting_for_load
@@ -134,13 +134,9 @@ class BlockPage:
         return " ".join((window_title(self.tree) or "").split())
 
     @cached_property
-    def _headings(self) -> str:
+    def headings(self) -> str:
         headings = (node.text() for node in self.tree.css(",".join(HEADINGS[:3]))[:_FIRST_HEADINGS])
         return " ".join(" ".join([self.window_title, *headings]).split())
-
-    def repeats_title(self, branch: Branch, run: str) -> bool:
-        """As the last step of a breadcrumb trail does."""
-        return branch.node.tag not in HEADINGS and run in self._headings
 
     def is_shown(self, branch: Branch) -> bool:
         """Whether the reader would deliver it, if it lay in the main."""
@@ -158,10 +154,9 @@ class BlockPage:
     def visible(self, selector: str) -> list[LexborNode]:
         """The matches that would count as mains: those that are shown, and lie in no other."""
         found = self.matches(selector)
-        nodes = {node.mem_id: node for node in found if not self._page.styles.of(node).look.hidden}
-        if not nodes and len(found) == 1 and waiting_for_load(self._page, found[0]) is not None:
-            return found
-        return [node for node in nodes.values() if not any(above.mem_id in nodes for above in ancestors(node))]
+        shown = outermost_visible(self._page, found)
+        is_waiting = not shown and len(found) == 1 and waiting_for_load(self._page, found[0]) is not None
+        return found if is_waiting else shown
 
     def _fill(self, branch: Branch, room: int, *, linked: bool) -> None:
         line = _Line(runs=[""])

@@ -35,8 +35,7 @@ def _must_be_delivered(page: BlockPage, site: Site, branch: Branch) -> bool:
     if not branch.runs or branch is page.title:  # a rule can name a title that lies outside the main
         return False
     if branch.position in page.text_span and not branch.has_link:
-        runs = [run for run in branch.runs if not site.names_a_page(page, branch, run)]
-        return any(site.is_rare(run) or is_prose(run) for run in runs)
+        return any(site.is_rare(run) or is_prose(run) for run in site.runs_of(page, branch))
     # Only a hub with the same frame shows that such a line is no part of that frame.
     is_beside = site.opens_or_closes(page, branch) and any(hub.texts & page.texts for hub in site.hubs)
     if is_beside and (branch.position < page.text_span.start or _stands_alone(branch)):

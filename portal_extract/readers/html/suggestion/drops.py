@@ -188,5 +188,4 @@ def _labels(branch: Branch) -> list[str]:
 def _runs(page: BlockPage, branch: Branch, site: Site) -> list[str]:
     """Its text outside links, less what speaks of another page or of the copyright."""
     blocks = (each for each in branch.blocks() if _COPYRIGHT not in each.text or site.is_own_text(each))
-    blocks = (each for each in blocks if not each.is_teaser)
-    return [run for block in blocks for run in block.runs if not site.names_a_page(page, block, run)]
+    return [run for block in blocks if not block.is_teaser for run in site.runs_of(page, block)]

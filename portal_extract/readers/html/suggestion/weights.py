@@ -65,9 +65,10 @@ class Site:
         """A line that differs from page to page only in a date is not rare."""
         return self._wordings[self._fingerprint(text)] <= self.most_copies
 
-    def names_a_page(self, page: BlockPage, branch: Branch, run: str) -> bool:
-        """As the last step of a breadcrumb trail does, or the title beside "Next"."""
-        return page.repeats_title(branch, run) or (run in self._titles and branch.node.tag not in HEADINGS)
+    def runs_of(self, page: BlockPage, branch: Branch) -> list[str]:
+        """Less those that name a page, as the last step of a breadcrumb trail does, or the title beside "Next"."""
+        is_heading = branch.node.tag in HEADINGS
+        return [run for run in branch.runs if is_heading or not (run in page.headings or run in self._titles)]
 
     def is_own_text(self, branch: Branch) -> bool:
         """However short it is."""
@@ -75,13 +76,13 @@ class Site:
 
     def has_own_figures(self, page: BlockPage, branch: Branch) -> bool:
         """As "Decree 12" or "In force from 3 May" has: other pages have that line with other figures."""
-        text = " ".join([run for run in branch.runs if self.is_rare(run) and not self.names_a_page(page, branch, run)])
+        text = " ".join(filter(self.is_rare, self.runs_of(page, branch)))
         is_field = bool(wording(text)) and not (branch.labels or branch.is_teaser or "©" in text)
         return is_field and any(map(str.isdigit, text)) and not self.is_rare_wording(text)
 
     def is_own_prose(self, page: BlockPage, branch: Branch) -> bool:
         """The check for lost prose, on the text of one block."""
-        text = " ".join([run for run in branch.runs if not self.names_a_page(page, branch, run)])
+        text = " ".join(self.runs_of(page, branch))
         if branch.is_teaser or not is_prose(text):
             return False
         is_rare = self.is_rare_wording(text) and any(map(self.is_rare, branch.runs))
@@ -96,9 +97,8 @@ class Site:
         """A line beside the text may be its formula or signature. One that asks is none, nor is a copyright."""
         if branch not in page.lines_around_text or branch.is_teaser:
             return False
-        runs = (run for run in branch.runs if not self.names_a_page(page, branch, run))
         is_statement = not branch.text.endswith(ASKING) and "©" not in branch.text
-        return is_statement and not all(self.is_on_hubs(page, run) for run in runs)
+        return is_statement and not all(self.is_on_hubs(page, run) for run in self.runs_of(page, branch))
 
     def _is_hub(self, page: BlockPage, pages: Sequence[BlockPage]) -> bool:
         """A home page, whose folder holds the others, or a listing, which has links of its own and no prose."""
