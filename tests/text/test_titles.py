@@ -110,6 +110,7 @@ def centred_h1(text):
         (["Leave (repealed)", RULE, "## Requests", RULE], "Leave | Staff portal", "Leave"),
         ([centred_h1("Port dues"), centred_h1("_" * 30), RULE], None, "Port dues"),
         ([centred_h1("Port dues"), centred_h1("Introduction"), RULE], None, "Port dues"),
+        (["# Preamble", RULE], "Preamble | Staff portal", "Preamble"),
         (["## Complaints", *["Name: ......"] * 45, "# (All of this is kept in confidence)"], None, "Complaints"),
         (["# Courses", plain_table([["Pilot", "12"]] * 30), "# Glossary of Terms", RULE], None, "Courses"),
         (

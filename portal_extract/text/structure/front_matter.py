@@ -9,7 +9,7 @@ from msgspec import Struct
 from portal_extract.model import Element
 from portal_extract.text.markers import starts_item
 from portal_extract.text.normalize import normalize
-from portal_extract.text.openers import DivisionKind, Opener
+from portal_extract.text.openers import DivisionKind, Opener, read_opener
 from portal_extract.text.sentences import ends_sentence
 from portal_extract.text.structure.candidates import CLEARLY_LARGER, PLAIN, Heading, Prominence, is_small_print
 from portal_extract.text.structure.paragraphs import Lines
@@ -201,7 +201,8 @@ class FrontMatter:
         for line in lines:
             if RECITAL.match(line.folded):
                 self.recitals = min(self.recitals, line.index)
-            for block in self.blocks if _is_contact(line) else ():
+            is_contact = not line.prose_above and not ends_sentence(line.text) and CONTACT.search(line.folded)
+            for block in self.blocks if is_contact else ():
                 is_near = block.lines[-1].is_near(line) and line.index - block.first.index < _MOST_LINES
                 block.is_letterhead |= is_near and not block.first.is_authored
             is_next = last is not None and self._stands_under(line, last)
@@ -233,10 +234,6 @@ class FrontMatter:
             return line.prominence != PLAIN and bool(STARTS_WITH_INSTRUMENT.match(line.folded))
         is_last = line.index + 1 == len(self._lines.elements)  # a title stands over something
         return line.may_be_title and not (is_last and line.prominence == PLAIN and not line.level)
-
-
-def _is_contact(line: Line) -> bool:
-    return not line.prose_above and not ends_sentence(line.text) and bool(CONTACT.search(line.folded))
 
 
 def _is_bare(opener: Opener | None) -> bool:
@@ -275,7 +272,8 @@ def _is_set_alike(block: Block, line: Line) -> bool:
 
 
 def may_be_subtitle(line: Line) -> bool:
-    return line.may_be_title and not (line.opener or starts_item(line.text) or line.text[-1] in ",،.")
+    opens_part = line.opener or starts_item(line.text) or read_opener(line.text)  # such as an introduction
+    return line.may_be_title and not opens_part and line.text[-1] not in ",،."
 
 
 def _starts_anew(block: Block, line: Line) -> bool:

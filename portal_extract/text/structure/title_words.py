@@ -52,7 +52,7 @@ PUBLISHER = re.compile(
 CONTACT = re.compile(r"\b\d{5}\b|\b(?:tel|fax|phone|هاتف|تلفن)\b|://|www\.|\w@\w")
 NOT_TITLE = re.compile(
     rf"[\W\d]*(?:{_LETTERHEAD}|(?:table of )?contents$|sommaire$|table des matieres$|(?:ال)?فهرس|المحتويات"
-    r"|introduction$|preamb(?:le|ule)$|(?:ال)?مقدمه$|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
+    r"|n°\W*\d|titre$|texte$|title$|lois$|decrets$|sheet\d$|feuil\d$|ورقه\d$)"
 )
 # The recitals follow the title, and cite other laws.
 RECITAL = re.compile(
