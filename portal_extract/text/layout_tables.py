@@ -51,15 +51,11 @@ def _is_frame(rows: Sequence[Sequence[Cell]]) -> bool:
         return False  # the names of its columns
     # A cell of data may hold a small table too.
     has_passage = any(len(cell.text) > _LONGEST_DATUM for cell in cells)
-    return any(_holds_section(types) or (has_passage and "Table" in types) for types in contents)
+    return any(("Title" in types and len(types) > 1) or (has_passage and "Table" in types) for types in contents)
 
 
 def _types_in(cell: Cell) -> list[str]:
     return [block.type for block in cell.blocks if block.type not in ("Footnote", "Gap")]
-
-
-def _holds_section(types: list[str]) -> bool:
-    return "Title" in types and len(types) > 1
 
 
 def _has_markers(rows: list[list[str]]) -> bool:

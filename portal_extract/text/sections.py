@@ -15,14 +15,11 @@ def split_sections(elements: Iterable[Element]) -> list[list[Element]]:
     """Group composed elements by section. Neighbouring sections with the same heading stay apart."""
     sections: list[list[Element]] = []
     for element in elements:
-        if not sections or element.section != sections[-1][0].section or _repeats_heading(element, sections[-1][0]):
+        first = sections[-1][0] if sections else None
+        if not first or element.section != first.section or (element.type == "Title" and element.text == first.text):
             sections.append([])
         sections[-1].append(element)
     return sections
-
-
-def _repeats_heading(element: Element, first: Element) -> bool:
-    return element.type == "Title" and element.text == first.text
 
 
 def article_of(element: Element) -> str | None:

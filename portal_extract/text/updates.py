@@ -35,7 +35,8 @@ def set_update(content: Content, reading: Reading) -> None:
     from portal_extract.text.dates import parse_date
 
     language = content.language
-    if selected and not _is_publication(selected) and (date := parse_date(selected, language)):
+    is_publication = selected and _PUBLISHED.search(selected) and not _UPDATE_LINE.search(selected)
+    if selected and not is_publication and (date := parse_date(selected, language)):
         content.updated_at, content.updated_from = date, "selector"
         return
     stated = parse_date(declared, language) if declared else None
@@ -65,10 +66,6 @@ def _shown_lines(content: Content, reading: Reading) -> list[str]:
         for line in text.split("\n")
         if len(line) <= _LONGEST_LINE and (cue := _UPDATE_LINE.search(line))
     ]
-
-
-def _is_publication(line: str) -> bool:
-    return bool(_PUBLISHED.search(line)) and not _UPDATE_LINE.search(line)
 
 
 def _is_making(updated: str, made: str | None) -> bool:

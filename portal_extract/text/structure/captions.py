@@ -93,9 +93,7 @@ def _without_emphasis(headings: list[Heading], lines: Lines, title: ShownTitle |
     for heading in reversed(headings):
         if _is_settled(heading):
             kept.append(heading)
-        elif heading.index >= cover_end and _is_inferred_heading(
-            heading, lines, styles[heading.prominence], has_headings
-        ):
+        elif heading.index >= cover_end and _is_inferred(heading, lines, styles[heading.prominence], has_headings):
             below = kept[-1] if kept and kept[-1].index == end else None
             has_text = lines.characters(heading.last + 1, end) >= _SHORTEST_BODY
             if (has_text or _is_subheading(below, heading, lines)) and not _is_letterhead(heading, title):
@@ -335,7 +333,7 @@ def _is_marked(caption: Heading) -> bool:
     return bool(caption.level or caption.opener or larger or is_bold or (is_centred and caption.label.isupper()))
 
 
-def _is_inferred_heading(heading: Heading, lines: Lines, alike: int, has_headings: bool) -> bool:
+def _is_inferred(heading: Heading, lines: Lines, alike: int, has_headings: bool) -> bool:
     """Whether an emphasised or large line is a heading. One alone is emphasis, unless it is large or heads a table."""
     element, after = lines.elements[heading.index], lines.after(heading.last)
     is_over_table = after is not None and lines.elements[after].type == "Table"

@@ -26,7 +26,8 @@ def _nest(items: list[Element]) -> None:
         peers = [other for other in above if levels[other] == levels[place]]
         follows = [other for other in peers if is_next_marker(items[other].marker, item.marker)]
         is_introduced = bool(peers) and (is_resumed[peers[-1]] or items[peers[-1]].text.endswith(":"))
-        if peers and (follows or not is_introduced or not _starts_other_series(items[peers[-1]], item)):
+        started = {series for series, value in counts_of(item.marker) if value <= 1}
+        if peers and (follows or not is_introduced or started <= _series(items[peers[-1]])):
             alike = [other for other in peers if _series(items[other]) & _series(item)]
             sibling = (follows or alike or peers[:1])[-1]
             del above[above.index(sibling) :]
@@ -47,10 +48,6 @@ def _resumed(items: list[Element]) -> list[bool]:
             else:
                 later[series].add(value)
     return resumed[::-1]
-
-
-def _starts_other_series(above: Element, item: Element) -> bool:
-    return any(value <= 1 and series not in _series(above) for series, value in counts_of(item.marker))
 
 
 def _series(item: Element) -> set[str]:

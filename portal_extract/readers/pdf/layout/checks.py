@@ -86,7 +86,8 @@ def flag_moved_words(lines: list[Line]) -> None:
         places = [(segment, index) for index, row in enumerate(page) for segment in row if segment.order]
         places.sort(key=lambda place: place[0].order)
         for (one, first), (other, second) in pairwise(places):
-            if abs(second - first) > 1 and _are_on_one_line(one, other):
+            is_level = abs(second - first) > 1 and abs(one.baseline - other.baseline) < 0.1 * one.size
+            if is_level and max(other.left - one.right, one.left - other.right) < _WIDEST_SPACE * one.size:
                 _flag([other])
             elif 0 < second - first <= _MOST_MOVED + 1 and _is_next_line(one, other) and _has_word(one):
                 _flag(_intruders(page[first : second + 1], one, other))
@@ -139,11 +140,6 @@ def _are_cells_of(line: Line, grid: TableGrid, page: PdfPage) -> bool:
 def _flag(segments: list[Segment]) -> None:
     for segment in segments:
         segment.doubtful += (segment.logical(),)
-
-
-def _are_on_one_line(one: Segment, other: Segment) -> bool:
-    gap = max(other.left - one.right, one.left - other.right)
-    return abs(one.baseline - other.baseline) < 0.1 * one.size and gap < _WIDEST_SPACE * one.size
 
 
 def _is_next_line(above: Segment, below: Segment) -> bool:

@@ -33,7 +33,8 @@ def are_columns(first: list[Segment], second: list[Segment], size: float) -> boo
     if not all(sides):  # the other side holds only tables
         return any(len(rows) > 3 and _is_prose(rows, size) for rows in sides) or not any(sides)
     shorter, longer = sorted(sides, key=len)
-    if not _stand_side_by_side(shorter, longer, size) or _are_marks(sides[0]):
+    are_marks = all(len(row) == 1 and (is_marker(row[0]) or row[0].text.isdecimal()) for row in sides[0])
+    if are_marks or not _stand_side_by_side(shorter, longer, size):
         return False
     blocks = _drawn_blocks(*sides)
     if _are_labels_and_values(*sides, size) or _is_end_of_lines(*sides, blocks, size):
@@ -60,11 +61,6 @@ def _look_like_columns(sides: tuple[list[Row], list[Row]], blocks: int, size: fl
     if all(prose):
         return len(sides[0]) > (_SHORT_COLUMN if len(sides[1]) > 1 else 2 * _SHORT_COLUMN)
     return not were_drawn_across and _is_short_column(sides, prose, size)
-
-
-def _are_marks(rows: list[Row]) -> bool:
-    """Whether they hold only the markers of a list or the numbers of notes, in whatever order those were drawn."""
-    return all(len(row) == 1 and (is_marker(row[0]) or row[0].text.isdecimal()) for row in rows)
 
 
 def _is_sparse(rows: list[Row], blocks: int, size: float) -> bool:

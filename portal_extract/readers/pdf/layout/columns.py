@@ -149,7 +149,8 @@ def _trim(gutter: _Gutter, strips: list[_Strip], rtl: bool, size: float) -> None
     # A heading between two sets of columns leaves a hole of one line in the second column.
     for hole in [above + 1 for above, below in pairwise(second) if below - above == 2]:
         is_apart = min(_space_above(strips, hole) - _APART * size, _space_above(strips, hole + 1)) > max(usual, 0)
-        if is_apart and _is_large_print(strips[hole], size) and not _was_drawn_before(strips[hole], sides[hole - 1][1]):
+        is_large = all(isinstance(item, Segment) and item.size > _LARGE * size for item in strips[hole])
+        if is_apart and is_large and not _was_drawn_before(strips[hole], sides[hole - 1][1]):
             gutter.end = hole
             return
     gutter.end = _end_of_columns(gutter, strips, {index: sides[index][1] for index in second}, size, usual)
@@ -184,10 +185,6 @@ def _space_above(strips: list[_Strip], index: int) -> float:
 def _was_drawn_before(items: list[Item], others: list[Item]) -> bool:
     first = min((segment.order for segment in segments_in(items)), default=0)
     return 0 < first < max((segment.order for segment in segments_in(others)), default=0)
-
-
-def _is_large_print(strip: _Strip, size: float) -> bool:
-    return all(isinstance(item, Segment) and item.size > _LARGE * size for item in strip)
 
 
 def _is_small_print(strip: _Strip, size: float) -> bool:

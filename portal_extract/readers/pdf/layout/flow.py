@@ -175,20 +175,17 @@ def _text_margins(pages: list[PageText]) -> dict[tuple[int, int], Interval]:
     extents: defaultdict[tuple[int, int], list[Interval]] = defaultdict(list)
     for text in pages:
         extents[_format(text.page)].append(_margins([*text.segments]) if text.segments else (text.page.width, 0))
-    return {
-        key: (
-            sorted(left for left, _ in found)[len(found) // 3],
-            sorted(right for _, right in found)[-1 - len(found) // 3],
-        )
-        for key, found in extents.items()
-    }
+    return {key: _without_outliers(found, len(found) // 3) for key, found in extents.items()}
 
 
 def _margins(items: list[Item]) -> Interval:
     """The edges of a column, leaving out the odd line that sticks out."""
     texts = segments_in(items) or items
-    outliers = len(texts) // 15
-    return sorted(item.left for item in texts)[outliers], sorted(item.right for item in texts)[-1 - outliers]
+    return _without_outliers([(item.left, item.right) for item in texts], len(texts) // 15)
+
+
+def _without_outliers(spans: list[Interval], count: int) -> Interval:
+    return sorted(left for left, _ in spans)[count], sorted(right for _, right in spans)[-1 - count]
 
 
 def _lone_margins(own: Interval, narrow: list[Interval], usual: Interval) -> Interval:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from itertools import dropwhile
 from operator import itemgetter
+from typing import TypeGuard
 
 from portal_extract.readers.pdf.layout.gaps import PlacedGap
 from portal_extract.readers.pdf.layout.paragraph_breaks import NOTE_MARK, Paragraph
@@ -71,7 +72,7 @@ def after_their_marks(blocks: list[Block]) -> list[Block]:
     placed, last_note = [], None
     for index, block in enumerate(blocks):
         place = index
-        if isinstance(block, Paragraph) and _is_note(block):
+        if _is_note(block):
             first = block.lines[0]
             if (number := _number(first)) is not None:
                 place = referrers.get((first.page.number, number), index)
@@ -84,7 +85,7 @@ def after_their_marks(blocks: list[Block]) -> list[Block]:
     return [block for *_, block in sorted(placed, key=itemgetter(0, 1))]
 
 
-def _is_note(block: Block) -> bool:
+def _is_note(block: Block) -> TypeGuard[Paragraph]:
     return isinstance(block, Paragraph) and block.footnote
 
 
@@ -100,7 +101,7 @@ def _marks(block: Block) -> list[tuple[int, int]]:
 
 def note_numbers(blocks: list[Block]) -> set[tuple[int, int]]:
     """The page and the number of each note."""
-    firsts = (block.lines[0] for block in blocks if isinstance(block, Paragraph) and block.footnote)
+    firsts = (block.lines[0] for block in blocks if _is_note(block))
     return {(line.page.number, number) for line in firsts if (number := _number(line)) is not None}
 
 

@@ -140,9 +140,8 @@ def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_
     body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
     opening = [(segment, normalize(segment.logical())) for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
     for segment, text in opening:
-        if (segment.size > LARGER * body_size or (segment.bold and names_instrument(text))) and not NOT_TITLE.match(
-            text
-        ):
+        stands_out = segment.size > LARGER * body_size or (segment.bold and names_instrument(text))
+        if stands_out and not NOT_TITLE.match(text):
             return set()
     alone = [line.row for index, line in enumerate(margin) if line.apart and (not index or margin[index - 1].apart)]
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]

@@ -40,7 +40,7 @@ def settle_numbers(pages: list[list[Segment]]) -> None:
     ending = [segment for segment in in_order if segment.text[-1].isdecimal() or segment.text[-1] in "%٪"]
     _settle_signs(ending)
     ending = without(_settle_ranges(ending), ending)
-    _settle_codes(pages, {s.text for s in ending if _CODE.fullmatch(s.text) and len(s.glyphs) > 1})
+    _settle_codes(pages, {segment.text for segment in ending if _CODE.fullmatch(segment.text)})
     series: defaultdict[str, list[_Clause]] = defaultdict(list)
     for segment in ending:
         if segment.ltr_letters <= segment.rtl_letters and (found := _CLAUSE.search(segment.text)):

@@ -81,9 +81,8 @@ class DocumentProfile:
         self.body_monospace = monospace > sizes.total() * 0.7
         self.right_to_left = balance > 0
         arabic_script = "".join([segment.text for segment in segments if segment.rtl_letters])
-        self._has_half_spaces = sum(map(arabic_script.count, _ARABIC_ONLY)) <= 2 * sum(
-            map(arabic_script.count, _PERSIAN_ONLY)
-        )
+        arabic, persian = (sum(map(arabic_script.count, letters)) for letters in (_ARABIC_ONLY, _PERSIAN_ONLY))
+        self._has_half_spaces = arabic <= 2 * persian
         self._drawn_brackets = names_drawn_brackets(s.text for s in segments if s.rtl_letters and s.confidence is None)
 
     def logical(self, rows: list[Row], right_to_left: bool, doubtful: list[str] | None = None) -> list[str]:
@@ -121,11 +120,8 @@ class DocumentProfile:
         head, tail = _BROKEN_WORD.search(line[-40:]), _WORD.match(following)
         if line[-1] == "\xad" or (head and tail and self._is_one_word(head[1], tail[0], line[-1])):
             return line[:-1]
-        return (
-            line + " "
-            if (tail and tail[0] in ("and", "or", "et", "ou")) or (RIGHT_TO_LEFT.match(line[-2]) and tail)
-            else line
-        )
+        stands_apart = tail and (tail[0] in ("and", "or", "et", "ou") or RIGHT_TO_LEFT.match(line[-2]))
+        return line + " " if stands_apart else line
 
     def _is_one_word(self, head: str, tail: str, hyphen: str) -> bool:
         """The document's own spelling elsewhere decides, and failing that whether it hyphenates at all."""
@@ -172,11 +168,8 @@ class DocumentProfile:
         """Whether the producer hyphenates words, or only breaks lines at the hyphens of compounds."""
         votes = breaks = 0
         for above, below in pairwise(self._segments):
-            if (
-                above.text[-1] == "-"
-                and (head := _BROKEN_WORD.search(above.text[-40:]))
-                and (tail := _WORD.match(below.text))
-            ):
+            head = above.text[-1] == "-" and _BROKEN_WORD.search(above.text[-40:])
+            if head and (tail := _WORD.match(below.text)):
                 votes += self._evidence(head[1].lower(), tail[0].lower())
                 breaks += 1
         return votes > 0 or (not votes and breaks > max(2, len(self._segments) / 25))
@@ -190,6 +183,5 @@ def _is_commoner_than_a_part(head: str, tail: str) -> bool:
 
 def _median(weights: Counter[float]) -> float:
     values = sorted(weights)
-    return (
-        values[bisect_left(list(accumulate(weights[value] for value in values)), weights.total() / 2)] if values else 0
-    )
+    totals = list(accumulate(weights[value] for value in values))
+    return values[bisect_left(totals, weights.total() / 2)] if values else 0
