@@ -381,9 +381,10 @@ def test_an_amount_in_brackets_is_no_marker():
     assert laid_out([unit("(22.314.079.000) rials", 72, 200)])[0].type == "NarrativeText"
 
 
-def test_a_version_reads_after_a_word_as_it_does_alone():
-    found = texts_of([*glyphs_of_line(f"{ARABIC[0]} 00-10"), *glyphs_of_line("00-10", y=300)])
-    assert [each.split()[-1] for each in found] == ["01-00", "01-00"]
+@pytest.mark.parametrize(("before", "read"), [("النسخة:", "01-98"), ("القانون رقم", "98-01")])
+def test_a_code_reads_after_a_label_as_it_does_alone(before, read):
+    found = texts_of([*glyphs_of_line(f"{before} 89-10"), *glyphs_of_line("89-10", y=300)])
+    assert [each.split()[-1] for each in found] == [read, "01-98"]
 
 
 @pytest.mark.parametrize(("colon", "is_doubtful"), [("", True), (":", False)])

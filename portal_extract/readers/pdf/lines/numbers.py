@@ -76,10 +76,10 @@ def _settle_ranges(segments: list[Segment]) -> list[Segment]:
 
 
 def _settle_codes(pages: list[list[Segment]], alone: set[str]) -> None:
-    """A code that stands alone reads as it is shown, and so it does where it follows a word."""
+    """A code that stands alone reads as it is shown, and so it does after a label. In prose it may be a law's."""
     for segment in (segment for page in pages for segment in page if alone):
         for found in _CODE.finditer(segment.text):
-            if found[0] in alone:
+            if found[0] in alone and segment.text[found.end() :].lstrip().startswith(":"):
                 _fix(segment, found, found[0])
 
 
