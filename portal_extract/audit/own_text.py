@@ -1,5 +1,6 @@
 """The text that is not delivered and that no other page holds. `review` shows all of it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
@@ -31,6 +32,7 @@ MOST_READ = 200  # pages that one review reads again for one purpose
 _SAMPLE = 20  # pages, to see what a site repeats
 _MOST_TEXTS = 1024  # in memory at once
 _SHORTEST_QUOTATION = 3  # words; fewer stand in any text by chance, so they need a whole line or a longer neighbour
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d]) (?=[^\W\d])")
 # The pages that are left out for their form. A stream or an old revision is left out for what its text is.
 _LEFT_OUT_BY_FORM = {KIND_NAMES[kind] for kind in ("listing", "form", "password prompt")}
 
@@ -40,10 +42,13 @@ class Said(NamedTuple):
 
     text: str
     lines: frozenset[str]
+    joined: str  # with no space between two letters
 
     def holds(self, words: str) -> bool:
-        """An excerpt may stop inside a word, but not inside a number."""
-        return (f" {words} " if words[-1].isdigit() else f" {words}") in self.text
+        """An excerpt may stop inside a word, but not inside a number. WordPress runs its lines together."""
+        end = " " if words[-1].isdigit() else ""
+        is_joined = f" {words.partition(' ')[0]} " in self.text and _BETWEEN_LETTERS.sub("", words) + end in self.joined
+        return f" {words}{end}" in self.text or (words[0].isalpha() and is_joined)
 
 
 class OwnText:
@@ -97,7 +102,8 @@ class OwnText:
     def _said(self, url: str) -> Said:
         content = self.texts.content(self.documents[url])
         lines = [flat(content.title or ""), *(flat(line.text) for line in lines_of(content))]
-        return Said(f" {' '.join(filter(None, lines))} ", frozenset(lines))
+        text = f" {' '.join(filter(None, lines))} "
+        return Said(text, frozenset(lines), _BETWEEN_LETTERS.sub("", text))
 
     def _left_out(self, url: str) -> list[Passage]:
         """All that a page leaves out. The store has only the hashes, so the page is read again."""

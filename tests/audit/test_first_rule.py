@@ -75,6 +75,7 @@ def test_a_drop_that_takes_own_prose_is_shown_and_taken_back(portal, cli):
         ("Night staff may use {} free…", True),
         ("Requests about {} go to the office, which answers within two…", True),
         ("Requests about {} go to the office, which answ…", False),
+        ("Requests about {} go to the office, whichanswers within…", False),
     ],
 )
 def test_under_a_drop_only_what_its_page_holds_is_an_excerpt(portal, cli, remark, is_shown):
