@@ -78,7 +78,7 @@ def _tiff_page(data: bytes, page: int, limits: Limits) -> _Drawn:
 
     from portal_extract.readers.ocr import images
 
-    pages = images.frame_count(data, limits)
-    scan = images.frame(data, min(page, pages) - 1, limits)
+    pages = len(decoders := images.pages(data, limits))
+    scan = decoders[min(page, pages) - 1]()
     scale = _LONGEST_SIDE / max(scan.width, scan.height)
     return _Drawn(Image.fromarray(scan.draw(scale)).convert("RGB"), scale, pages)

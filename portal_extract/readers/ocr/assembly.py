@@ -44,7 +44,8 @@ class Assembler:
             if _ROMAN.fullmatch(word.text) and not self._plausibility.is_usual(word.text):
                 word.text = word.text.replace("l", "I")
         signs.read_inequalities(self._line, words)
-        _tell_bullets_from_full_stops(self._line, words[::-1] if self._has_arabic else words)
+        signs.read_dashes(self._line, words)
+        _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
         return self._with_unread(words, unread)
 
     def _rejoined(self, spans: list[Span]) -> list[Span]:
@@ -181,15 +182,13 @@ def _read_lone_strokes_as_ones(words: list[RecognisedWord]) -> None:
             word.doubtful |= after not in ("'", ")", ".")
 
 
-def _tell_bullets_from_full_stops(line: LineImage, words: list[RecognisedWord]) -> None:
+def _tell_bullets_from_full_stops(words: list[RecognisedWord]) -> None:
     """The words come in reading order. A heavy full stop and a small bullet differ only in where they stand."""
     if len(words) > 1 and words[-1].text == "•":
         words[-1].text = "."
     if len(words) > 2 and words[0].text in (".", ",", "،", "*") and words[1].text.isalpha():
         first, second = words[:2]
-        if first.right - first.left > signs.DASH_SHAPE * line.strokes.height(first.left, first.right) > 0:
-            first.text = signs.DASH
-        elif max(first.left - second.right, second.left - first.right) > 1.5 * (first.right - first.left):
+        if max(first.left - second.right, second.left - first.right) > 1.5 * (first.right - first.left):
             first.text = "•"
 
 

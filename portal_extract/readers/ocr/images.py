@@ -3,8 +3,9 @@
 import io
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import PIL.Image
@@ -63,19 +64,19 @@ def page_image(image: PIL.Image.Image) -> PageImage:
     return PageImage(width, height, draw)
 
 
-def _pages(data: bytes, limits: Limits) -> tuple[PIL.Image.Image, list[int]]:
-    """The open file, and which of its frames are pages."""
+def pages(data: bytes, limits: Limits) -> list[Callable[[], PageImage]]:
+    """Each decodes one page. They share the open file, so only one may run at a time."""
     with _decoding():
         image = PIL.Image.open(io.BytesIO(data), formats=("TIFF", "PNG", "JPEG", "WEBP", "GIF"))
         count = image.n_frames if isinstance(image, TiffImagePlugin.TiffImageFile) else 1
         if count > limits.pdf_pages:
             raise over_limit("pdf_pages", limits.pdf_pages, f"the file has {count:,} pages")
-        pages = [0]
+        places = [0]
         for index in range(1, count):
             image.seek(index)
             if not image.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                pages.append(index)
-    return image, pages
+                places.append(index)
+    return [partial(_decode, image, place, number, limits) for number, place in enumerate(places, 1)]
 
 
 def _decode(image: PIL.Image.Image, place: int, number: int, limits: Limits) -> PageImage:
@@ -84,19 +85,3 @@ def _decode(image: PIL.Image.Image, place: int, number: int, limits: Limits) -> 
         check_size(*image.size, number, limits)
         # A phone stores a photograph as its sensor lay, and says in a tag how to turn it. Pillow turns a TIFF itself.
         return page_image(image if image.format == "TIFF" else ImageOps.exif_transpose(image))
-
-
-def frame_count(data: bytes, limits: Limits) -> int:
-    return len(_pages(data, limits)[1])
-
-
-def frame(data: bytes, index: int, limits: Limits) -> PageImage:
-    """One page of an image file, from 0."""
-    image, pages = _pages(data, limits)
-    return _decode(image, pages[index], index + 1, limits)
-
-
-def frames(data: bytes, limits: Limits) -> Iterator[PageImage]:
-    image, pages = _pages(data, limits)
-    for number, place in enumerate(pages, 1):
-        yield _decode(image, place, number, limits)

@@ -119,6 +119,5 @@ class _PageFrame:
         for word in line.words:
             word.left, word.right = self._x(image.x + word.left), self._x(image.x + word.right)
             word.confidence = round(min(word.confidence, 1), 3)
-        heights = map(self._y, (image.box[1], image.box[3], image.baseline))
-        top, bottom, baseline = heights
+        top, bottom, baseline = map(self._y, (image.box[1], image.box[3], image.baseline))
         return RecognisedLine(line.words, top, bottom, baseline, round(image.size / self._scale, 2), image.bold)

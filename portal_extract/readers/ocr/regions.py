@@ -105,7 +105,7 @@ class LineSorter:
             return self._is_legible_print(line) and line.has_word and self._page.ends_paragraph(line)
         if self._is_illegible_date(line):
             return False
-        if self._is_date(line) and line.confidence > _FAINT:
+        if self._page.is_print(line) and _DATE.search(line.text) and line.confidence > _FAINT:
             return True  # wherever it stands, since it dates the document
         if line.letters:
             return self._is_text_by_place(line)
@@ -157,9 +157,6 @@ class LineSorter:
 
     def _is_legible_print(self, line: ReadLine) -> bool:
         return self._page.is_print(line) and line.confidence >= LEGIBLE
-
-    def _is_date(self, line: ReadLine) -> bool:
-        return self._page.is_print(line) and bool(_DATE.search(line.text))
 
     def _is_illegible_date(self, line: ReadLine) -> bool:
         """The printed label of a date that is filled in by hand makes its line seem half right."""

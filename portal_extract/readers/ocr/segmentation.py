@@ -312,9 +312,8 @@ def segment(ink: Pixels, letter: float, borders: Sequence[Stroke] = ()) -> Segme
     drawn = [blob for blob in tall if _is_drawing(blobs, blob, letter) or _ends_rule(blobs.box(blob), rules, letter)]
     drawings = np.array(drawn, np.int32)
     is_text = blobs.area >= max(3, (letter / 15) ** 2)
-    remains = _remains_of(
-        [*borders, *_worn_walls([wall for wall in walls if wall not in borders], letter)], blobs, letter
-    )
+    worn = _worn_walls([wall for wall in walls if wall not in borders], letter)
+    remains = _remains_of([*borders, *worn], blobs, letter)
     is_text[drawings] = is_text[remains] = False
     groups, strays = _find_lines(blobs, indexes(is_text), walls, letter)
     groups += _small_print(blobs, strays, walls, letter)

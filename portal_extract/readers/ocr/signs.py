@@ -8,7 +8,7 @@ from portal_extract.readers.ocr.result import RecognisedWord
 
 TICK, DASH = "✓", "-"
 _WHOLE_SIGN = 0.85  # of the ink, in one blob
-DASH_SHAPE = 1.6  # its least width over its height
+_DASH_SHAPE = 1.6  # its least width over its height
 _DASH_WIDTH, _DASH_HEIGHT = (0.15, 1.5), 0.25  # in font sizes
 _TICK_HEIGHT, _TICK_SHAPE = (0.35, 1.8), (0.6, 1.7)  # in font sizes; its width over its height
 _BULGE = 1.4  # in widths of its stroke
@@ -41,6 +41,15 @@ def read_inequalities(line: LineImage, words: list[RecognisedWord]) -> None:
             word.doubtful = True  # a worn bar may lie under it
 
 
+def read_dashes(line: LineImage, words: list[RecognisedWord]) -> None:
+    """A dash that lies alone on the baseline, as Arabic typists set it, reads as a full stop."""
+    edges = [edge for word in words for edge in (word.left, word.right)]  # the pieces of one word share theirs
+    for stop in (word for word in words if word.text == "." and edges.count(word.left) == edges.count(word.right) == 1):
+        left, right = line.strokes.extent(stop.left, stop.right)
+        if 0 < _DASH_SHAPE * line.strokes.height(left, right) < right - left > _DASH_HEIGHT * line.size:
+            stop.text = DASH
+
+
 def lone_sign(line: LineImage, size: float) -> str:
     """The sign that is all of a line, if any. `size` is the page's usual font size."""
     blobs = Blobs(strokes_of(line.segment.ink))
@@ -49,7 +58,7 @@ def lone_sign(line: LineImage, size: float) -> str:
     largest = int(blobs.area.argmax())
     shape = blobs.mask(largest, blobs.box(largest))
     height, width = shape.shape
-    if width > DASH_SHAPE * height and height < _DASH_HEIGHT * size:
+    if width > _DASH_SHAPE * height and height < _DASH_HEIGHT * size:
         return DASH if _DASH_WIDTH[0] < width / size < _DASH_WIDTH[1] else ""
     fits = _TICK_HEIGHT[0] < height / size < _TICK_HEIGHT[1] and _TICK_SHAPE[0] < width / height < _TICK_SHAPE[1]
     return TICK if fits and _is_tick(shape) else ""

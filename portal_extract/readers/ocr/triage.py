@@ -1,5 +1,7 @@
 """A quick look at a picture, to spare logos and photographs the recogniser. It needs no OCR library."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -12,10 +14,7 @@ _LINE_SHAPE = 3.5  # a line of print is at least this many times as wide as it i
 _STRIPS = 3  # a tilted page, or one in columns, shows its lines only in narrow strips
 _PIECE_WIDTH, _PIECE_HEIGHTS = 64, range(3, 41)  # pixels
 _PIECE_EDGES = 7  # in the busiest row of a piece; its other rows have about half as many
-_CLEAR, _LINE_GAP = (
-    0.14,
-    6,
-)  # a row with this share of those edges lies within so many pixels, or within a line's height
+_CLEAR, _LINE_GAP = 0.14, 6  # a row with this share of those edges lies within so many pixels, or a line's height
 _PAPER_GRAIN, _BLANK_SHARE = 4, 0.75  # of 255; and of the pixels
 
 
@@ -30,11 +29,7 @@ def flattened(image: Image.Image) -> Image.Image:
 
 def may_hold_text(image: Image.Image) -> bool:
     """Whether a picture has anything like a line of print, upright or on its side. It takes a few milliseconds."""
-    shades = _shades(image)
-    for starts in map(_stroke_starts, (shades, shades.T)):
-        if any(map(_has_line, (starts, *np.array_split(starts, _STRIPS, axis=1)))):
-            return True
-    return False
+    return any(_has_line(part) for turn in _stroke_starts(image) for part in (turn, *np.array_split(turn, _STRIPS, 1)))
 
 
 def pieces_of_print(image: Image.Image) -> int:
@@ -42,9 +37,7 @@ def pieces_of_print(image: Image.Image) -> int:
 
     Most photographs have something like one line, in a fence or a row of windows, but few have many such pieces.
     """
-    shades = _shades(image)
-    turns = map(_stroke_starts, (shades, shades.T))
-    strips = (np.array_split(starts, max(starts.shape[1] // _PIECE_WIDTH, 1), axis=1) for starts in turns)
+    strips = (np.array_split(turn, max(turn.shape[1] // _PIECE_WIDTH, 1), axis=1) for turn in _stroke_starts(image))
     return max(sum(_pieces(strip.sum(1)) for strip in turn) for turn in strips)
 
 
@@ -59,9 +52,11 @@ def _shades(image: Image.Image) -> NDArray[np.int16]:
     return np.asarray(grey.reduce(max(min(max(grey.size) // _LONGEST_SIDE, min(grey.size) // 40), 1)), np.int16)
 
 
-def _stroke_starts(shades: NDArray[np.int16]) -> NDArray[np.bool_]:
-    edges = np.abs(shades[:, 2:] - shades[:, :-2]) > _EDGE
-    return np.asarray(edges[:, 1:] & ~edges[:, :-1])
+def _stroke_starts(image: Image.Image) -> Iterator[NDArray[np.bool_]]:
+    """Along its rows, and along its columns."""
+    for shades in (upright := _shades(image), upright.T):
+        edges = np.abs(shades[:, 2:] - shades[:, :-2]) > _EDGE
+        yield edges[:, 1:] & ~edges[:, :-1]
 
 
 def _pieces(counts: NDArray[np.int64]) -> int:

@@ -62,7 +62,8 @@ class LineReader:
             for span in (spans := spans_of(self._line)):
                 self._add_first_look(span)
                 span.weigh(self._plausibility)
-                if self._needs_another_look(span) and self._line.drawn < _DRAWING:
+                is_unsure = self._is_odd(span) or span.confidence < _SURE or any(map(str.isdigit, span.text))
+                if is_unsure and self._line.drawn < _DRAWING:
                     self._look_again(span)
         return Assembler(self._line, self._plausibility).words(spans)
 
@@ -106,9 +107,6 @@ class LineReader:
     def _is_odd(self, span: Span) -> bool:
         is_rare = any(token.isalpha() and not self._plausibility.is_usual(token) for token in TOKEN.findall(span.text))
         return is_rare or bool(span.unexplained(span.text))
-
-    def _needs_another_look(self, span: Span) -> bool:
-        return self._is_odd(span) or span.confidence < _SURE or any(map(str.isdigit, span.text))
 
     def _look_again(self, span: Span) -> None:
         has_digit = any(map(str.isdigit, span.text + span.first_text))

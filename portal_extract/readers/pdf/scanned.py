@@ -41,7 +41,8 @@ def read_image_file(data: bytes, options: Options) -> Reading:
         page = PdfPage(number, image.width, image.height)
         return condense(_add(page, recognition.recognise(image, options.languages)))
 
-    count, frames = images.frame_count(data, options.limits), enumerate(images.frames(data, options.limits), 1)
+    count = len(decoders := images.pages(data, options.limits))
+    frames = enumerate((decode() for decode in decoders), 1)
     pages: list[PageText] = []
     # Threads will do, as OpenCV, onnxruntime and Tesseract do most of the work. Few pages are decoded at a time.
     with ThreadPoolExecutor(threads := min(cores(), _MOST_THREADS)) as pool:

@@ -30,7 +30,7 @@ def tiff(image, **options):
     ],
 )
 def test_a_page_has_its_size_on_paper(size, dpi, wanted):
-    assert images.frame(tiff(Image.new("1", size), dpi=dpi), 0, Limits()).draw(1).shape[::-1] == wanted
+    assert images.pages(tiff(Image.new("1", size), dpi=dpi), Limits())[0]().draw(1).shape[::-1] == wanted
 
 
 @pytest.mark.parametrize(
@@ -40,28 +40,28 @@ def test_a_page_has_its_size_on_paper(size, dpi, wanted):
 def test_ink_is_dark_and_paper_light_in_every_mode(mode, paper, ink):
     image = Image.new(mode, (20, 20), paper)
     image.paste(Image.new(mode, (10, 20), ink))
-    page = images.frame(tiff(image, dpi=(300, 300)), 0, Limits()).draw(4)
+    page = images.pages(tiff(image, dpi=(300, 300)), Limits())[0]().draw(4)
     assert page[0, 0].max() < 10
     assert page[0, -1].min() > 245
 
 
 def test_any_page_can_be_had_alone():
     data = saved([Image.new("L", (9, 9), shade) for shade in (10, 20, 30)], "TIFF")
-    assert images.frame_count(data, Limits()) == 3
-    assert images.frame(data, 2, Limits()).draw(1)[0, 0] == 30
+    assert len(images.pages(data, Limits())) == 3
+    assert images.pages(data, Limits())[2]().draw(1)[0, 0] == 30
 
 
 @pytest.mark.parametrize("kept", [0.4, 0.7, 0.95])
 def test_a_file_cut_short_never_gives_only_its_first_pages(kept):
     data = saved([Image.new("L", (50, 50))] * 3, "TIFF")
     with pytest.raises(DocumentError) as raised:
-        list(images.frames(data[: int(len(data) * kept)], Limits()))
+        [decode() for decode in images.pages(data[: int(len(data) * kept)], Limits())]
     assert raised.value.reason in (Reason.TRUNCATED, Reason.CORRUPT)
 
 
 def test_too_many_pages_are_refused():
     with pytest.raises(DocumentError, match="pdf_pages"):
-        images.frame_count(saved([Image.new("1", (9, 9))] * 3, "TIFF"), Limits(pdf_pages=2))
+        images.pages(saved([Image.new("1", (9, 9))] * 3, "TIFF"), Limits(pdf_pages=2))
 
 
 @needs_ocr

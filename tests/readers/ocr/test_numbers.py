@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
-from portal_extract.readers.ocr import lines, numbers
+from portal_extract.readers.ocr import lines, numbers, signs
 from portal_extract.readers.ocr.languages import Languages
 from portal_extract.readers.ocr.network import ALPHABET, BLANK
 from portal_extract.readers.ocr.places import Places
@@ -292,3 +292,12 @@ def test_a_stroke_that_stands_alone_is_no_sure_one():
 def test_a_year_is_likelier_with_its_era_than_with_another_digit():
     score = Plausibility("ara", ["eng"], 0, has_arabic=True).score
     assert score("ـه2021") > score("42021") - 1
+
+
+@pytest.mark.parametrize(("sign", "read"), [("ــ", "-"), (".", ".")])
+def test_a_flat_stroke_is_no_full_stop(sign, read):
+    _, image = printed(f"\u202d12 {sign}")
+    words = [word(image, ".", "12 ")]
+    words[0].left, words[0].right = words[0].left - 2, image.ink.shape[1]
+    signs.read_dashes(image, words)
+    assert words[0].text == read
