@@ -107,9 +107,12 @@ class FontProgram:
         if glyph not in self._contours:
             self._contours[glyph] = None
             with suppress(Exception):
-                if (contours := self._cff_contours(glyph) if self._cff else self._truetype_contours(glyph)) is not None:
+                if (contours := self._outline(glyph)) is not None:
                     self._contours[glyph] = _oriented([contour for contour in contours if len(contour) > 2])
         return self._contours[glyph]
+
+    def _outline(self, glyph: int) -> list[Contour] | None:
+        return self._cff_contours(glyph) if self._cff else self._truetype_contours(glyph)
 
     def _record(self, glyph: int) -> bytes:
         outlines, offsets = self._glyf
