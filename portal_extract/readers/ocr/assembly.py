@@ -44,8 +44,8 @@ class Assembler:
             if _ROMAN.fullmatch(word.text) and not self._plausibility.is_usual(word.text):
                 word.text = word.text.replace("l", "I")
         signs.read_inequalities(self._line, words)
-        signs.read_dashes(self._line, words)
-        _tell_bullets_from_full_stops(words[::-1] if self._has_arabic else words)
+        signs.read_dashes(self._line, in_order := words[::-1] if self._has_arabic else words)
+        _tell_bullets_from_full_stops(in_order)
         return self._with_unread(words, unread)
 
     def _rejoined(self, spans: list[Span]) -> list[Span]:

@@ -42,9 +42,9 @@ def read_inequalities(line: LineImage, words: list[RecognisedWord]) -> None:
 
 
 def read_dashes(line: LineImage, words: list[RecognisedWord]) -> None:
-    """A dash that lies alone on the baseline, as Arabic typists set it, reads as a full stop."""
+    """A lone dash on the baseline reads as a full stop. The last word, in reading order, may be a heavy one."""
     edges = [edge for word in words for edge in (word.left, word.right)]  # the pieces of one word share theirs
-    for stop in (word for word in words if word.text == "." and edges.count(word.left) == edges.count(word.right) == 1):
+    for stop in (w for w in words[:-1] if w.text == "." and edges.count(w.left) == edges.count(w.right) == 1):
         left, right = line.strokes.extent(stop.left, stop.right)
         if 0 < _DASH_SHAPE * line.strokes.height(left, right) < right - left > _DASH_HEIGHT * line.size:
             stop.text = DASH

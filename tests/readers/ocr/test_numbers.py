@@ -300,4 +300,6 @@ def test_a_flat_stroke_is_no_full_stop(sign, read):
     words = [word(image, ".", "12 ")]
     words[0].left, words[0].right = words[0].left - 2, image.ink.shape[1]
     signs.read_dashes(image, words)
+    assert words[0].text == "."  # it ends the line
+    signs.read_dashes(image, [*words, RecognisedWord("12", 0, 1, 1)])
     assert words[0].text == read
