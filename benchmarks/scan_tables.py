@@ -74,9 +74,12 @@ def scanned(pdf, condition, seed):
     return file.getvalue()
 
 
-def read(pdf):
+def extracted(pdf):
+    return extract_source(Source("file:///page.pdf", pdf), formats.PDF, Options())
+
+
+def read(extraction):
     """The rows of a page's tables, whether it has a gap, and each run of its digits with whether that is doubtful."""
-    extraction = extract_source(Source("file:///page.pdf", pdf), formats.PDF, Options())
     if extraction.problem:
         return [], True, []
     rows, numbers = [], []
@@ -87,12 +90,6 @@ def read(pdf):
         if element.type != "Gap":
             numbers += [(word, word in doubtful) for word in words(element.text) if word.isdigit()]
     return rows, bool(extraction.content.gaps), numbers
-
-
-def printed_words(pdf):
-    """Of the text layer, with its headers and footers. A number is wrong if the page has it nowhere."""
-    extraction = extract_source(Source("file:///page.pdf", pdf), formats.PDF, Options())
-    return {word for part in (*extraction.content.elements, *extraction.removed) for word in words(part.text)}
 
 
 def is_in_place(wanted, row):
@@ -131,9 +128,11 @@ def main():
         if (pdf := files.bytes_of(entry, at_hand)) is None:
             print(f"{entry.name} is not at hand: use --download")
             continue
-        truth, printed = read(pdf)[0], printed_words(pdf)
+        truth = read(layer := extracted(pdf))[0]
+        # A number is wrong if the text layer has it nowhere, not even in a header or a footer.
+        printed = {word for part in (*layer.content.elements, *layer.removed) for word in words(part.text)}
         for condition in arguments.conditions:
-            rows, has_gap, numbers = read(scanned(pdf, condition, list(entry.name.encode())))
+            rows, has_gap, numbers = read(extracted(scanned(pdf, condition, list(entry.name.encode()))))
             counts, lost, spare = score(truth, rows, has_gap)
             counts += Counter(("right" if number in printed else "wrong", marked) for number, marked in numbers)
             totals[entry.set_name, condition] += counts

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from portal_extract.readers.pdf.tables.agreement import DIAGRAM
+from portal_extract.readers.pdf.tables.agreement import DIAGRAM, UNSURE_CELLS
 from tests.readers.pdf.writing import elements, extract, lines, rule, text, write
 
 XS = (72, 200, 400)
@@ -336,3 +336,11 @@ def test_a_list_with_a_misread_marker_is_no_table():
         ["Its site.", "The size of the shed.", "Its walls and floor.", "The pitch of its roof."], 120, 200, 20
     )
     assert tables(write(page)) == []
+
+
+def test_two_columns_that_both_wrap_with_nothing_but_spacing_to_part_rows_are_in_doubt():
+    pairs = [("Band saws and", "Seven whole"), ("drills", "days")] * 3
+    page = text("Member", 76, 180, font="B") + text("Right", 300, 180, font="B")
+    for n, (label, value) in enumerate(pairs):
+        page += text(label, 76, y := 200 + 14 * n + 20 * (n // 2)) + text(value, 300, y)
+    assert [gap.reason for gap in extract(write(page)).content.gaps] == [UNSURE_CELLS]

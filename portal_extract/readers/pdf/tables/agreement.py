@@ -7,6 +7,7 @@ from itertools import pairwise
 from portal_extract.readers.pdf.lines.rows import FIGURE, MARKER, Row, is_marker, occupied, rows_of, usual_size
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP
 from portal_extract.readers.pdf.page import PdfPage, UnreadArea
+from portal_extract.readers.pdf.tables.columns import is_amount
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.stacked_rows import entries, split_stacked_rows
 
@@ -41,7 +42,7 @@ def flag(grid: TableGrid, page: PdfPage, reason: str = UNSURE_CELLS) -> None:
 
 
 def holds_several_figures(cell: GridCell) -> bool:
-    figures = [s.text for s in cell.segments if FIGURE.fullmatch(s.text) and not is_marker(s)]
+    figures = [segment.text for segment in cell.segments if is_amount(segment)]
     is_most = len(figures) > max(1, len(cell.segments) / 2)
     return is_most and max(sum(map(str.isdigit, figure)) for figure in figures) >= _LEAST_DIGITS
 
@@ -67,7 +68,7 @@ def _is_in_doubt(grid: TableGrid) -> bool:
 def _split_column(grid: TableGrid, column: int) -> None:
     """Where white runs all the way down a column, with text on both sides of it."""
     own = [cell for cell in grid.cells if cell.column == column and cell.colspan == 1]
-    if not (segments := [segment for cell in own for segment in cell.segments]):
+    if len(segments := [segment for cell in own for segment in cell.segments]) < 2 * _FEWEST_ROWS:
         return
     lines = [line for cell in own for line in rows_of(cell.segments)]
     size = usual_size(segments)

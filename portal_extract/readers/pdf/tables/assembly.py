@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from portal_extract.model import Box, Element, Limits, PageBox
 from portal_extract.readers.pdf.geometry import box_of, union
 from portal_extract.readers.pdf.lines.profile import DocumentProfile
-from portal_extract.readers.pdf.lines.rows import rows_of, runs_right_to_left
-from portal_extract.readers.pdf.lines.segments import Segment, add_confidence, removal
+from portal_extract.readers.pdf.lines.rows import rows_of
+from portal_extract.readers.pdf.lines.segments import add_confidence, removal
 from portal_extract.readers.pdf.page import PdfPage
-from portal_extract.readers.pdf.tables.cell_text import CellReader
+from portal_extract.readers.pdf.tables.cell_text import CellReader, keeps_right_to_left
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.text.cells import Cell
 from portal_extract.text.table_headers import SAMPLE_ROWS
@@ -45,7 +45,8 @@ class JoinedTable:
         if len({segment.tag.table for part in (last, grid) for segment in part.segments()} - {0}) > 1:
             return False
         if not (grid.ruled and last.ruled):  # the edges of their columns move with the length of the text
-            return all(max(a[0], b[0]) < min(a[1], b[1]) for a, b in zip(_spans(grid), _spans(last), strict=True))
+            one, other = (pairwise(x - part.left for x in part.xs) for part in (grid, last))
+            return all(max(a[0], b[0]) < min(a[1], b[1]) for a, b in zip(one, other, strict=True))
         slack = 4 if all(segment.confidence is None for segment in grid.segments()) else 40
         return all(abs(a - grid.left - b + last.left) < slack for a, b in zip(grid.xs, last.xs, strict=True))
 
@@ -56,7 +57,7 @@ class JoinedTable:
     def to_element(self, profile: DocumentProfile, limits: Limits) -> Element:
         rows, headers = self._joined_rows()
         segments = [segment for row in rows for cell in row.cells for segment in cell.segments]
-        rtl = _runs_right_to_left(segments, profile)
+        rtl = keeps_right_to_left(segments, profile.right_to_left)
         reader = CellReader(self.parts[0][0], rtl, profile)
         shades = chain(repeat(self.parts[0][1].shades, SAMPLE_ROWS), repeat([]))
         step = -1 if rtl and not _ends_in_steps_on_the_right(self.parts[0][0]) else 1
@@ -132,17 +133,6 @@ def _breaks_off(cell: GridCell, grid: TableGrid) -> bool:
         return False
     last, width = rows_of(cell.segments)[-1], grid.width_of(cell)
     return " " in last[0].text and last[-1].right - last[0].left > max(0.5 * width, width - 10 * last[0].size)
-
-
-def _spans(grid: TableGrid) -> list[tuple[float, float]]:
-    return [(left - grid.left, right - grid.left) for left, right in pairwise(grid.xs)]
-
-
-def _runs_right_to_left(segments: list[Segment], profile: DocumentProfile) -> bool:
-    """Latin names and codes in the cells do not turn the table of an Arabic document round."""
-    if profile.right_to_left and any(segment.rtl_letters for segment in segments):
-        return True
-    return runs_right_to_left(segments, profile.right_to_left)
 
 
 def _ends_in_steps_on_the_right(grid: TableGrid) -> bool:

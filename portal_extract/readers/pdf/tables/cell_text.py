@@ -15,6 +15,11 @@ _MOST_BY_CHANCE = 3
 _LETTER = 0.6  # in ems: the width of a digit
 
 
+def keeps_right_to_left(segments: Row, is_within: bool) -> bool:
+    """Latin names and codes do not turn round a table or a cell that is within right-to-left text."""
+    return (is_within and any(segment.rtl_letters for segment in segments)) or runs_right_to_left(segments, is_within)
+
+
 class CellReader:
     def __init__(self, grid: TableGrid, right_to_left: bool, profile: DocumentProfile) -> None:
         self.doubtful: list[str] = []
@@ -41,9 +46,7 @@ class CellReader:
 
     def _runs_right_to_left(self, cell: GridCell, rows: list[Row]) -> bool:
         """A cell of figures alone keeps the table's direction, and with it its signs and ranges."""
-        if self._right_to_left and any(segment.rtl_letters for segment in cell.segments):
-            return True
-        rtl = runs_right_to_left(cell.segments, self._right_to_left)
+        rtl = keeps_right_to_left(cell.segments, self._right_to_left)
         if not rtl or self._right_to_left:
             return rtl
         # A Latin name may have a longer Arabic one in brackets. They pair up only if it is read from the left.

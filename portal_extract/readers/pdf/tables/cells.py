@@ -4,10 +4,9 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain, pairwise
 from operator import attrgetter
 
-from portal_extract.readers.pdf.lines.rows import FIGURE, Interval, Row, is_marker, usual_size
-from portal_extract.readers.pdf.lines.segments import Segment
+from portal_extract.readers.pdf.lines.rows import Interval, Row, is_marker, usual_size
 from portal_extract.readers.pdf.page import PdfPage
-from portal_extract.readers.pdf.tables.columns import cells_of, columns_under
+from portal_extract.readers.pdf.tables.columns import cells_of, columns_under, is_amount
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
 from portal_extract.readers.pdf.tables.merged_cells import join_by_centring, join_by_lines
 from portal_extract.readers.pdf.tables.row_starts import row_starts
@@ -15,19 +14,10 @@ from portal_extract.readers.pdf.tables.row_starts import row_starts
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
 
 
-def known_rows(lines: list[Row], columns: list[Interval], page: PdfPage) -> list[int]:
-    """The row of each line, if the order of drawing tells, or else rules and shading."""
-    if drawn := _drawn_rows(lines, columns):
-        return drawn
-    bands = _bands(lines, columns, page)
-    return bands if _are_rows(bands, lines, columns, page) else []
-
-
-def join_wrapped(lines: list[Row], known: list[int], columns: list[Interval], page: PdfPage) -> list[Row]:
-    """Rows of cells from lines of text. Those that are not known are chosen by their spacing."""
-    cells = [cells_of(line, columns) for line in lines]
-    bands = _bands(lines, columns, page)
-    if known:
+def join_wrapped(lines: list[Row], columns: list[Interval], page: PdfPage) -> tuple[list[Row], bool]:
+    """Rows of cells from lines of text, and whether the order of drawing, rules or shading told them, not spacing."""
+    cells, bands = [cells_of(line, columns) for line in lines], _bands(lines, columns, page)
+    if known := _drawn_rows(lines, columns) or (bands if _are_rows(bands, lines, columns, page) else []):
         starts = {index for index in range(1, len(lines)) if known[index] != known[index - 1]}
     else:
         starts = row_starts(cells, columns, usual_size(lines[0]))
@@ -35,7 +25,7 @@ def join_wrapped(lines: list[Row], known: list[int], columns: list[Interval], pa
     for index in range(1, len(lines)):
         line, here = lines[index], cells[index]
         ends_header = (len(rows) == 1 or not known) and is_bold_above_plain(rows[-1], line)
-        stacks_figures = any(_both_figures(above[column], here[column]) for column in here if column in above)
+        stacks_figures = any(is_amount(above[column]) and is_amount(here[column]) for column in here.keys() & above)
         under = [id(above[column]) for column in {columns_under(s, columns)[0] for s in line} if column in above]
         ends_span = not known and len(set(under)) < len(under)  # a text across columns does not go on in each
         if index in starts or ends_header or ends_span or stacks_figures or bands[index] != bands[index - 1]:
@@ -43,7 +33,7 @@ def join_wrapped(lines: list[Row], known: list[int], columns: list[Interval], pa
             above = {}
         rows[-1] += line
         above |= here
-    return rows
+    return rows, bool(known)
 
 
 def is_bold_above_plain(above: Row, below: Row) -> bool:
@@ -93,10 +83,6 @@ def _drawn_rows(lines: list[Row], columns: list[Interval]) -> list[int]:
         return []
     row_of = {id(segment): number for number, segment in zip(numbers, segments, strict=True)}
     return list(accumulate((max(row_of.get(id(segment), 0) for segment in line) for line in lines), max))
-
-
-def _both_figures(above: Segment, below: Segment) -> bool:
-    return bool(FIGURE.fullmatch(above.text) and FIGURE.fullmatch(below.text))
 
 
 def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:

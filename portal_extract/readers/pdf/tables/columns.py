@@ -140,6 +140,10 @@ def cells_of(line: Row, columns: list[Interval]) -> dict[int, Segment]:
     return cells
 
 
+def is_amount(segment: Segment) -> bool:
+    return bool(FIGURE.fullmatch(segment.text)) and not is_marker(segment)
+
+
 def crosses(segment: Segment, spans: list[Interval]) -> bool:
     return len(_overlapped(spans, segment.left, segment.right)) > 1
 
@@ -173,7 +177,7 @@ def share_rows(first: list[Segment], second: list[Segment], size: float) -> bool
 
 def _are_values(rows: list[Row], labels: list[Row], size: float) -> bool:
     """Whether most lines of one side have a figure, and each of those is level with a line of the other."""
-    values = [row[0].baseline for row in rows if any(FIGURE.fullmatch(s.text) and not is_marker(s) for s in row)]
+    values = [row[0].baseline for row in rows if any(map(is_amount, row))]
     is_level = all(any(abs(label[0].baseline - y) < _LEVEL * size for label in labels) for y in values)
     return is_level and len(values) >= max(_FEWEST_LEVEL, len(rows) / 2)
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from itertools import count, pairwise, takewhile
 
-from portal_extract.model import Box
 from portal_extract.readers.pdf.lines.rows import Interval, Row, without
 from portal_extract.readers.pdf.page import PdfPage, RulingLine
 from portal_extract.readers.pdf.tables.columns import are_level
@@ -13,14 +12,14 @@ _CENTRED = 0.45  # in ems: how far the middle of a merged cell's text may be fro
 
 
 def join_by_lines(table: list[list[GridCell]], rows: list[Row], columns: list[Interval], page: PdfPage) -> None:
-    """An empty cell is part of its neighbour if the tags say so, they share a shade, or a rule leaves them out."""
+    """An empty cell is part of its neighbour if the tags say so, or a rule leaves them out."""
     # On a scan, the missing part of a rule may only be worn away.
     rules = [] if rows[0][0].is_recognised else page.rules
     hanging = {cell.column: cell for cell in table[0]}
     for (above, below), cells in zip(pairwise(rows), table[1:], strict=True):
         for cell in list(cells):
             upper = hanging.get(cell.column)
-            if upper and _is_one_cell(upper, cell, above, below, sum(columns[cell.column]) / 2, rules, page.shades):
+            if upper and _is_one_cell(upper, cell, above, below, sum(columns[cell.column]) / 2, rules):
                 _absorb(upper, cell, table)
             else:
                 hanging |= {cell.column + offset: cell for offset in range(cell.colspan)}
@@ -32,9 +31,7 @@ def _absorb(upper: GridCell, lower: GridCell, table: list[list[GridCell]]) -> No
     table[lower.row].remove(lower)
 
 
-def _is_one_cell(
-    upper: GridCell, lower: GridCell, above: Row, below: Row, x: float, rules: list[RulingLine], shades: list[Box]
-) -> bool:
+def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, x: float, rules: list[RulingLine]) -> bool:
     if (upper.column, upper.colspan) != (lower.column, lower.colspan) or bool(upper.segments) == bool(lower.segments):
         return False
     if upper.segments and upper.rowspan < upper.segments[0].tag.spans[0]:
@@ -44,21 +41,11 @@ def _is_one_cell(
     if not (above and below):
         return False
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
-    if any(_shades_both(shade, x, start, end, above) for shade in shades):
-        return True
     top, bottom = min(s.top for s in above) - own[0].size, max(s.bottom for s in below) + own[0].size
     rules = [rule for rule in rules if not any(s.left - 2 < rule.start and rule.end < s.right + 2 for s in above)]
     crossing = [rule.at for rule in rules if rule.start < x < rule.end and (top < rule.at < bottom)]
     is_ruled = bool(crossing) and any(start + 1 < rule.at < end for rule in rules)  # accounts rule only their figures
     return is_ruled and not any(start + 1 < at < end for at in crossing)
-
-
-def _shades_both(shade: Box, x: float, start: float, end: float, above: Row) -> bool:
-    """Whether a shade runs from one row into the next, in the column at `x` alone."""
-    left, top, right, bottom = shade
-    if not (top < start < end < bottom and left < x < right and top < above[0].top):
-        return False
-    return not any(left < segment.left and segment.right < right for segment in above)
 
 
 def join_by_centring(table: list[list[GridCell]]) -> None:

@@ -28,10 +28,7 @@ _LEVEL = 0.4  # in ems: lines of two cells that are closer than this are on one 
 
 
 def split_stacked_rows(grid: TableGrid) -> TableGrid:
-    """Split each band in which a cell lists figures, line by line, level with the entries of another cell.
-
-    So too one whose rows are parted by blank lines.
-    """
+    """Split each band in which a cell lists figures level with the entries of another, or blank lines part rows."""
     bands: defaultdict[int, list[GridCell]] = defaultdict(list)
     for cell in grid.cells:
         if cell.rowspan == 1:
@@ -99,8 +96,8 @@ def _block_tops(cells: list[GridCell]) -> list[float]:
     )
     if len(first) < _FEWEST_BLOCKS or any(len(blocks) != len(first) for blocks in others):
         return []
-    rows = [[top for top, _ in blocks] for blocks in zip(first, *others, strict=True)]
-    return [min(tops) - _LEVEL * size for tops in rows] if all(max(t) - min(t) < _LEVEL * size for t in rows) else []
+    offset = max(abs(one[0] - other[0]) for blocks in others for one, other in zip(first, blocks, strict=True))
+    return [top - _LEVEL * size for top, _ in first] if offset < _LEVEL * size else []
 
 
 def _spans_rows(cell: GridCell, tops: list[float], grid: TableGrid) -> bool:

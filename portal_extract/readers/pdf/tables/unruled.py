@@ -20,7 +20,7 @@ from portal_extract.readers.pdf.lines.rows import (
 from portal_extract.readers.pdf.lines.segments import WIDE_GAP, Segment
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.agreement import DIAGRAM, flag, holds_several_figures
-from portal_extract.readers.pdf.tables.cells import is_bold_above_plain, join_wrapped, known_rows, make_grid
+from portal_extract.readers.pdf.tables.cells import is_bold_above_plain, join_wrapped, make_grid
 from portal_extract.readers.pdf.tables.columns import (
     OPEN_PAGE,
     Channel,
@@ -29,6 +29,7 @@ from portal_extract.readers.pdf.tables.columns import (
     crosses,
     find_columns,
     follow,
+    is_amount,
 )
 from portal_extract.readers.pdf.tables.grids import TableGrid
 from portal_extract.readers.pdf.tables.row_starts import WIDEST_LEADING
@@ -50,7 +51,7 @@ _MOST_CROSSED = 0.6  # the share of the channels that a merged cell may run acro
 _CLAUSE = re.compile(r"\d+(?:[.-]\d+)+(?:\(\w+\))*")  # as 16.4.2 or 5-8(F)(1), which hangs beside its text
 _MISREAD_MARKER = re.compile(r"\(.?\)")
 _ARROW = re.compile("[-−–— ]*[←→↑↓][-−–— ]*")  # a flow chart may be typed into a table
-_PLAIN_COLUMNS = 2  # labels and their values read the same, however their lines are joined
+_PLAIN_COLUMNS = 2  # a label and its value read the same however they are joined, unless both wrap
 
 
 def tagged_grids(segments: list[Segment], page: PdfPage) -> tuple[list[TableGrid], list[Segment]]:
@@ -103,12 +104,13 @@ def _grid(lines: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid
 
     Labels that are scattered over a mostly empty grid are more likely those of a diagram or a chart.
     """
-    known = known_rows(lines, columns, page)
-    rows = join_wrapped(lines, known, columns, page)
+    rows, known = join_wrapped(lines, columns, page)
     grid = make_grid(rows, columns, page)
     is_guessed = not known and (rows[0][0].is_recognised or not _are_plain(rows, columns))
     body = [cell for cell in grid.cells if cell.row]
-    wraps = len(columns) > _PLAIN_COLUMNS and any(len(cell.segments) > 1 for cell in body)
+    is_pair = len(columns) == _PLAIN_COLUMNS
+    wrapped = Counter(cell.row for cell in (grid.cells if is_pair else body) if len(cell.segments) > 1)
+    wraps = any(cells > 1 or not is_pair for cells in wrapped.values())
     is_scattered = (wraps or not known) and sum(bool(cell.segments) for cell in body) < _MOST * len(body)
     is_uneven = any(cell.colspan > 1 or cell.rowspan > 1 or holds_several_figures(cell) for cell in body)
     if is_scattered or (wraps and is_guessed) or (is_uneven and not known):
@@ -160,13 +162,10 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         if len(row) > 1 or (not crossed and (_is_staggered(rows, index - 1) or _is_staggered(rows, index))):
             is_reshaped = _firm(crossed) if _firm(inner) else crossed or len(after) > len(channels)
             is_apart = distance > step and index - start > _FEW_ROWS
-            if (end < index or is_far) and is_reshaped:
+            resumes = end < index or is_far  # after a caption or a space, another table may begin
+            if (resumes and is_reshaped) or (is_apart and _is_beside(row, channels)):
                 break
-            if (end < index or is_far or (is_apart and len(after) > len(channels))) and _is_header(
-                row, rows[start:end]
-            ):
-                break
-            if is_apart and _is_beside(row, channels):
+            if (resumes or (is_apart and len(after) > len(channels))) and _is_header(row, rows[start:end]):
                 break
             end, step, channels = index + 1, max(step, distance), after
             latest = max(latest, *(segment.order for segment in row))
@@ -261,13 +260,10 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
         return False
     # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
     least = _ALIGNED if is_pair and not is_set_off else 1 / 2
-    reach = 2 if _are_amounts(members[-1]) else 1  # their labels may wrap, or stand indented under a group's
+    # The labels of amounts may wrap, or stand indented under that of a group.
+    reach = 2 if sum(map(is_amount, members[-1])) > _MOST * len(members[-1]) else 1
     aligned = [len(column) for column in members if len(column) > 1 and _aligned_share(column, size, reach) >= least]
     return len(aligned) > 1 and sum(aligned) >= _ALIGNED * sum(map(len, members))
-
-
-def _are_amounts(column: Row) -> bool:
-    return sum(bool(FIGURE.fullmatch(s.text)) and not is_marker(s) for s in column) > _MOST * len(column)
 
 
 def _is_centred_between(lines: list[Row], index: int) -> bool:
