@@ -16,6 +16,7 @@ from portal_extract.reasons import Reason, Status
 from portal_extract.store.queries import Queries
 from portal_extract.store.records import Change
 from portal_extract.store.views import LogEntry, LogFilter
+from portal_extract.text.cleaning import printable
 from portal_extract.utils import urls
 
 __all__ = ["LogEntry", "LogFilter", "checked", "csv_lines"]
@@ -25,8 +26,6 @@ _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_:/.%+-]{0,2000}")  # most cells: has
 _STARTS_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # Where the list separator is another than the file's, Excel ignores the quotes and starts a cell at each of these.
 _FORMULA_WITHIN = re.compile(r"""([,;\t\r\n])(?=[ "]{0,64}[=+\-@])""")
-# With the direction overrides, which would make a cell read differently from what it holds.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _CELL_UNITS = 32_767  # of UTF-16; Excel spills a longer cell into the rows below
 _CUT_NOTE = " … [too long for a spreadsheet cell; --format jsonl has all of it]"
 
@@ -82,7 +81,7 @@ def _describe(removal: Removal) -> str:
 def _cell(value: object) -> object:
     if not isinstance(value, str) or _PLAIN.fullmatch(value):
         return value
-    text = _FORMULA_WITHIN.sub(r"\1'", _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], value))
+    text = _FORMULA_WITHIN.sub(r"\1'", printable(value))
     text = "'" + text if _STARTS_FORMULA.match(text) else text
     if len(text) > _CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) > 2 * _CELL_UNITS:
         return units[: 2 * (_CELL_UNITS - len(_CUT_NOTE))].decode("utf-16-le", "ignore") + _CUT_NOTE

@@ -1,6 +1,5 @@
 """What the commands share: the config, and output that is safe on a terminal."""
 
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -10,12 +9,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from portal_extract.model import Removal
+from portal_extract.text.cleaning import printable
 
 if TYPE_CHECKING:
     from portal_extract.config import Config
 
 NEEDS_A_PERSON = 3
-_TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def config_path(args: Namespace) -> Path | None:
@@ -29,11 +28,6 @@ def config_of(args: Namespace) -> "Config":
 
     path = config_path(args)
     return load_config(path) if path else Config()
-
-
-def printable(text: str) -> str:
-    """Portal text stays text: escape what a terminal would obey."""
-    return _TERMINAL_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def show(text: str = "") -> None:

@@ -3,12 +3,13 @@ from collections.abc import Iterator
 
 from portal_extract.audit.export import Export
 from portal_extract.audit.folder import with_front_matter, write_folder
-from portal_extract.cli.common import json_line, printable, say
+from portal_extract.cli.common import json_line, say
 from portal_extract.cli.layout import counted
 from portal_extract.cli.options import add_access, number, open_store, write_output
 from portal_extract.cli.progress import ProgressLine
 from portal_extract.errors import UsageError
 from portal_extract.publish.documents import StoredDocument
+from portal_extract.text.cleaning import printable
 
 EXAMPLE = """portal-extract export --by chunk --output chunks.jsonl
 portal-extract export --by section --since 41-9f86d081884c7d65 --access internal

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from portal_extract.cli.common import NEEDS_A_PERSON, config_of, describe_removals, json_line, printable, say
+from portal_extract.cli.common import NEEDS_A_PERSON, config_of, describe_removals, json_line, say
 from portal_extract.cli.layout import indented
 from portal_extract.cli.progress import ProgressLine
 from portal_extract.config import Config, rule_for, with_main
@@ -13,6 +13,7 @@ from portal_extract.errors import UsageError
 from portal_extract.extraction.batch import extract_all, stop_workers
 from portal_extract.extraction.inputs import Input, walk
 from portal_extract.model import Document, Removal
+from portal_extract.text.cleaning import printable
 
 EXAMPLE = """portal-extract extract rules.pdf
 portal-extract extract --main '#content' --explain https://intranet.example/loans

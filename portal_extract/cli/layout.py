@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from portal_extract.cli.common import printable, show
+from portal_extract.cli.common import show
+from portal_extract.text.cleaning import printable
 from portal_extract.utils import urls
 
 if TYPE_CHECKING:

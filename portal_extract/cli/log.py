@@ -5,11 +5,12 @@ from itertools import chain
 from typing import Any
 
 from portal_extract.audit.log import LogFilter, csv_lines
-from portal_extract.cli.common import json_line, printable, say
+from portal_extract.cli.common import json_line, say
 from portal_extract.cli.layout import one_line
 from portal_extract.cli.options import number, open_store, write_output
 from portal_extract.cli.progress import ProgressLine
 from portal_extract.store.views import LogEntry
+from portal_extract.text.cleaning import printable
 from portal_extract.utils import urls
 
 EXAMPLE = """portal-extract log --url '/regulations/hr/*' --change changed

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from portal_extract.cli.common import printable, say
+from portal_extract.cli.common import say
+from portal_extract.text.cleaning import printable
 
 
 class ProgressLine:

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
 from portal_extract.audit.search import Hit
-from portal_extract.cli.common import printable, say, show
+from portal_extract.cli.common import say, show
 from portal_extract.cli.layout import place, styled
 from portal_extract.cli.options import add_access, add_format, number, open_store, show_records
 from portal_extract.cli.progress import ProgressLine
+from portal_extract.text.cleaning import printable
 from portal_extract.utils import urls
 
 EXAMPLE = """portal-extract search كم مدة إشعار الاستقالة؟

@@ -15,6 +15,7 @@ INVISIBLE = (
 _OTHER_BREAKS = r"\r\v\f\x85\u2028\u2029"
 _UNWANTED = re.compile(f"[{INVISIBLE}{_OTHER_BREAKS}]")
 _BREAK = re.compile(rf"\r\n|[{_OTHER_BREAKS}]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SPACES = re.compile("  +")
 _SHOWS_SOMETHING = re.compile(r"[^\s\u200c\u200d]")
 
@@ -57,6 +58,11 @@ def _clean_element(element: Element) -> None:
     else:
         element.text = _SPACES.sub(" ", clean(element.text)).strip()
         element.marker = clean(element.marker).strip()
+
+
+def printable(text: str) -> str:
+    """Portal text stays text: escape what a terminal would obey, and what would make it read backwards."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def quoted(text: str, most: int = 80) -> str:
