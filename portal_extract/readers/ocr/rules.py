@@ -5,7 +5,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, dilated, opened, stroke_width, strokes_of
+from portal_extract.readers.ocr.blobs import Blobs, PixelBox, Pixels, closed, dilated, opened, stroke_width, strokes_of
 from portal_extract.readers.ocr.result import Stroke
 
 # Lengths are in letter heights.
@@ -106,7 +106,11 @@ def lift_rules(ink: Pixels, blobs: Blobs, letter: float) -> tuple[list[Stroke], 
                 for _, at, start, end in found
             )
             if runs.any() and not (may_be_stamp and is_curved) and not is_within:
-                rub_out(ink[top:bottom, left:right], runs, horizontal=horizontal)
+                # Kept across a double line, a tail would take the dots of the line below. So only its edges are spared.
+                may_be_underlines = horizontal and shape == "frame" and len(mask) < _SHORTEST_LONE_BORDER * letter
+                double = opened(closed(runs, _BAR * letter, 1), _BAR * letter, 1) * may_be_underlines
+                ink[top:bottom, left:right][double > dilated(mask & (1 - double), 3, 1)] = 0
+                rub_out(ink[top:bottom, left:right], runs & (1 - double), horizontal=horizontal)
                 rules += found
                 is_changed = True
     return rules, is_changed
