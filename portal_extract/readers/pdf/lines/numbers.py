@@ -87,9 +87,10 @@ def _settle_clauses(clauses: list[_Clause], sign: str) -> None:
     readings = {way: [clause.parts[::way] for clause in clauses] for way in (1, -1)}
     steps = {way: [b for a, b in pairwise(found) if _is_next_within(a, b)] for way, found in readings.items()}
     way = max(steps, key=lambda way: len(steps[way]))
-    if len(steps[way]) < max(_FEWEST_STEPS, _CLEAR_LEAD * len(steps[-way])):
-        return
     follows = [_is_next_within(a, b) or _opens_next(a, b) for a, b in pairwise(readings[way])]
+    fewest = 1 if len(follows) > 1 and all(follows) else _FEWEST_STEPS  # as in 4-1, 4-2, 5-1
+    if len(steps[way]) < max(fewest, _CLEAR_LEAD * len(steps[-way])):
+        return
     # 1.5, 2.5 and 3.5 are no clauses of an article 5, and neither are 1/4, 2/4 and 3/4.
     has_articles = len({step[:-1] for step in steps[way]}) > 1 and sum(follows) > _MOSTLY * len(follows)
     if sign != "-" and not has_articles:
