@@ -1,7 +1,6 @@
 """Erasing a document that was published by mistake, and letting its URL in again."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
@@ -12,8 +11,9 @@ from portal_extract.audit.decisions import signed
 from portal_extract.audit.quotations import Quotation, quotations
 from portal_extract.audit.restrictions import publish_again
 from portal_extract.audit.rows import PublishedVersion
+from portal_extract.config import Config
 from portal_extract.errors import UsageError
-from portal_extract.publish.withholding import body_hashes, is_near_copy, links_alone
+from portal_extract.publish.withholding import body_hashes, links_alone
 from portal_extract.reasons import Reason, Status
 from portal_extract.store import chain, erasure, retention
 from portal_extract.store.database import Database
@@ -23,7 +23,7 @@ from portal_extract.store.queries import Queries
 from portal_extract.store.records import Counts, Entry, Page
 from portal_extract.store.search_index import Progress
 from portal_extract.store.views import LogFilter
-from portal_extract.store.writer import Writer
+from portal_extract.store.writer import ScratchCopy, Writer
 from portal_extract.utils.clock import stamp
 
 _STANDARD = 4  # a sentence that so many other documents have is a standard clause
@@ -38,45 +38,32 @@ class ErasureReport(Struct):
     kept_messages: list[int]  # log entries of format 1, whose hashes cover their messages
     files: list[str] = []  # that only it links to; they too leave the export, and stay stored
     feeds: list[str] = []  # that quote it; their stored bytes go with it
-    run: int | None = None  # None in a preview
-    head: str | None = None
+    others: list[str] = []  # that leave the export too, such as a page with a line that may be its teaser
+    run: int | None = None  # that logs the erasure; None in a preview
+    head: str | None = None  # of the next run, which publishes again
 
 
 def preview(store: Queries, given: str, progress: Progress) -> ErasureReport:
+    """Only publishing can tell what leaves the export, so the erasure is tried on a copy of the store."""
     with store.reading():
-        names = _names(store, stored_url(store, given))
-        copies = sorted({*retention.copies(store, names), *_near_copies(store, names)})
-        quoted_by = quotations(store, set(names), copies, progress)
-        feeds = [each.url for each in quoted_by if (page := store.page(each.url)) and page.role == "sitemap"]
-        entries = [
-            entry for url in names for entry in store.log(LogFilter(url=url), None, newest_first=False, removed=False)
-        ]
-        return ErasureReport(
-            urls=names,
-            versions=sum(version.change in ("new", "changed") for url in names for version in store.versions(url)),
-            snapshots=len({snapshot for url, snapshot, _ in store.stored_evidence() if url in names}),
-            copies=copies,
-            quoted_by=[each for each in quoted_by if each.url not in feeds],
-            files=_own_files(store, names),
-            feeds=feeds,
-            kept_messages=store.format_1_messages([entry.seq for entry in entries]),
-        )
+        report = _search(store, given, progress)
+        progress("trying it on a copy", 0, 0)
+        with ScratchCopy(store) as copy:
+            return replace(_carry_out(copy, recorded_config(store), report, ""), run=None, head=None)
 
 
 def erase(store: Queries, given: str, note: str, progress: Progress, seen: ErasureReport | None) -> ErasureReport:
     if not note.strip():
         raise UsageError("an erasure needs a note that says why, for the log")
     with write_lock(store.folder):
-        names = _names(store, stored_url(store, given))
-        if seen and seen.urls != names:
+        if seen and seen.urls != _names(store, stored_url(store, given)):
             raise UsageError("a crawl has changed the document's addresses since the preview; erase it again")
-        report = seen or preview(store, given, progress)
+        report, config = seen or _search(store, given, progress), recorded_config(store)
         with Writer(store.folder) as writer:
             progress("erasing", 0, 0)
-            run, _ = _erase(writer, names + report.feeds, signed("erased", note))
-            head = publish_again(writer, recorded_config(store)).head  # so that the export has no trace of it
+            report = _carry_out(writer, config, report, signed("erased", note))
             erasure.scrub(writer)
-    return replace(report, run=run, head=head)
+    return report
 
 
 def lift(store: Queries, given: str, note: str) -> int:
@@ -95,6 +82,26 @@ def lift(store: Queries, given: str, note: str) -> int:
     return run
 
 
+def _search(store: Queries, given: str, progress: Progress) -> ErasureReport:
+    with store.reading():
+        names = _names(store, stored_url(store, given))
+        copies = retention.copies(store, names)
+        quoted_by = quotations(store, set(names), copies, progress)
+        sitemaps = {url for url, page in store.pages().items() if page.role == "sitemap"}
+        entries = [
+            entry for url in names for entry in store.log(LogFilter(url=url), None, newest_first=False, removed=False)
+        ]
+        return ErasureReport(
+            urls=names,
+            versions=sum(version.change in ("new", "changed") for url in names for version in store.versions(url)),
+            snapshots=len({snapshot for url, snapshot, _ in store.stored_evidence() if url in names}),
+            copies=copies,
+            quoted_by=[each for each in quoted_by if each.url not in sitemaps],
+            feeds=[each.url for each in quoted_by if each.url in sitemaps],
+            kept_messages=store.format_1_messages([entry.seq for entry in entries]),
+        )
+
+
 def _names(store: Queries, url: str) -> list[str]:
     names = dict.fromkeys([url, *(version.url for version in store.history(url))])
     pages = store.pages().values()
@@ -106,41 +113,35 @@ def _names(store: Queries, url: str) -> list[str]:
     return list(names | dict.fromkeys(sorted(name for name, _, _ in stored if name.partition("#")[0] in names)))
 
 
-def _texts_of(store: Database, url: str) -> list[dict[int, int]]:
-    """The sentences of each of its versions, as hashes."""
-    extractions = {each.extraction for each in store.publications_of(url).values()}
-    return [body_hashes(store.content(store.extraction(extraction))) for extraction in sorted(extractions)]
-
-
-def _exported_texts(store: Database, names: list[str]) -> Iterator[tuple[str, dict[int, int]]]:
-    others = [each for each in store.published() if each.url not in names]
-    return ((each.url, body_hashes(store.content(store.extraction(each.extraction)))) for each in others)
-
-
-def _near_copies(store: Database, names: list[str]) -> Iterator[str]:
-    own = [text for texts in _particular_texts(store, names).values() for text in texts]
-    return (url for url, text in _exported_texts(store, names) if any(is_near_copy(text, each) for each in own))
-
-
 def _particular_texts(store: Database, names: list[str]) -> dict[str, list[dict[int, int]]]:
-    """Without the standard clauses, or every document of the same template would pass for a copy."""
-    texts = {url: _texts_of(store, url) for url in names}
-    own, holders = {sentence for each in texts.values() for text in each for sentence in text}, Counter[int]()
-    for _, other in _exported_texts(store, names) if own else ():
-        holders.update(own.intersection(other))
+    """The sentences of each version, as hashes. With standard clauses, all of one template would pass for copies."""
 
-    def particular(text: dict[int, int]) -> dict[int, int]:
-        return {sentence: size for sentence, size in text.items() if holders[sentence] < _STANDARD}
+    def hashes(extraction: int) -> dict[int, int]:
+        return body_hashes(store.content(store.extraction(extraction)))
+
+    texts = {url: sorted({each.extraction for each in store.publications_of(url).values()}) for url in names}
+    own = {sentence for each in texts.values() for text in each for sentence in hashes(text)}
+    others = [each.extraction for each in store.published() if own and each.url not in names]
+    holders = Counter(sentence for other in others for sentence in own.intersection(hashes(other)))
+
+    def particular(text: int) -> dict[int, int]:
+        return {sentence: size for sentence, size in hashes(text).items() if holders[sentence] < _STANDARD}
 
     return {url: list(map(particular, each)) for url, each in texts.items()}
 
 
-def _own_files(store: Database, names: list[str]) -> list[str]:
-    linking = ((each.url, set(store.referrers(each).linked_from)) for each in list(store.published()))
-    return [url for url, pages in linking if pages and url not in names and pages.issubset(names)]
+def _carry_out(store: Writer, config: Config, report: ErasureReport, message: str) -> ErasureReport:
+    run = _erase(store, report.urls + report.feeds, message)
+    published, pages = publish_again(store, config), store.pages()  # so that the export has no trace of it
+    left = {each.url: pages[each.url].logged for each in published.amendments if each.change == "removed"}
+    copies = sorted({*report.copies, *(url for url in left if left[url] == Reason.ERASED)})
+    files = [url for url in left if left[url] == Reason.HIDDEN_LINK and url not in copies]
+    report = replace(report, copies=copies, files=files, others=sorted(left.keys() - {*copies, *files}))
+    quoted_by = [each for each in report.quoted_by if each.url not in copies]
+    return replace(report, quoted_by=quoted_by, run=run, head=published.head)
 
 
-def _erase(store: Writer, names: list[str], message: str) -> tuple[int, str]:
+def _erase(store: Writer, names: list[str], message: str) -> int:
     whole = {url: retention.Erasure(url, LATEST, LATEST) for url in names}
     evidence = retention.erased_evidence(store, retention.erasures(store) | whole)
     # The digests of erased extractions can no longer be checked, so the run vouches for what stays of them.
@@ -163,7 +164,8 @@ def _erase(store: Writer, names: list[str], message: str) -> tuple[int, str]:
         kept = (case for case in store.cases() if case.url not in names and case.snapshot not in evidence.snapshots)
         store.replace_cases(list(kept))
         erasure.destroy(store, retention.erasures(store), evidence, referrers)
-        return run, store.finish_run(run, "complete", None, counts)
+        store.finish_run(run, "complete", None, counts)
+    return run
 
 
 def _keep_row_ids(store: Writer, url: str) -> None:

@@ -30,6 +30,7 @@ def _describe(report: ErasureReport) -> None:
         "These feeds quote it, so their stored bytes go too:": report.feeds,
         "These copies leave the export, and stay stored until you erase them too:": report.copies,
         "Only it links to these files. They leave the export, and stay stored until you erase them too:": report.files,
+        "These leave the export too, and stay stored; `review` or `log` says why:": report.others,
     }
     for heading, listed in groups.items():
         if listed:
@@ -67,6 +68,6 @@ def run(args: Namespace) -> int:
             report = store.erase(args.url, args.note, progress, previewed=report)
     if args.format == "jsonl":
         write_jsonl([report])
-    say(f"Erased by run {report.run}. Head: {report.head}")
+    say(f"Erased by run {report.run}, and published again by the next. Head: {report.head}")
     say("Apply the next `export --since` to your index. Backups, earlier exports and bundles still hold the text.")
-    return NEEDS_A_PERSON if report.copies or report.files or report.quoted_by else 0
+    return NEEDS_A_PERSON if report.copies or report.files or report.others or report.quoted_by else 0

@@ -29,8 +29,7 @@ def body_hashes(content: Content) -> dict[int, int]:
     return sentence_hashes(body_of(lines_of(content)))
 
 
-def is_near_copy(one: dict[int, int], other: dict[int, int]) -> bool:
-    """Of two texts, as `body_hashes` gives them."""
+def _is_near_copy(one: dict[int, int], other: dict[int, int]) -> bool:
     shared = sum(one[sentence] for sentence in one.keys() & other.keys())
     return shared > 0 and shared >= _COPY_SHARE * max(sum(one.values()), sum(other.values()))
 
@@ -46,7 +45,7 @@ class ErasedText:
 
     def copied_by(self, content: Content) -> str | None:
         own = body_hashes(content) if self._texts else {}
-        return next((url for url, text in self._texts if is_near_copy(own, text)), None)
+        return next((url for url, text in self._texts if _is_near_copy(own, text)), None)
 
     def original_of(self, texts: Texts, extraction: int) -> str | None:
         """The erased document of which a stored text is a copy."""

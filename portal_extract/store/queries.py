@@ -79,11 +79,11 @@ class Queries(Database):
 
     def unsettled_work(self, events: Sequence[str]) -> int | None:
         """An interrupted run whose snapshots still wait to be published."""
-        unsettled = "coalesce(outcome, 'aborted') = 'aborted'"
-        sql = f"""SELECT run FROM log JOIN runs ON runs.id = run
-            WHERE seq > (SELECT coalesce(max(last_seq), 0) FROM runs WHERE kind != 'review' AND NOT {unsettled})
-            AND {unsettled} AND snapshot NOT NULL AND event IN (SELECT value FROM json_each(?)) LIMIT 1"""
-        return next((run for (run,) in self.rows(sql, [json.dumps(events)])), None)
+        # Only a crawl judges a fetch. The replay that follows an erasure just sets it aside.
+        judged = "SELECT max(last_seq) FROM runs WHERE kind IN ('crawl', :event) AND outcome != 'aborted'"
+        sql = f"""SELECT run FROM log JOIN runs ON runs.id = run WHERE seq > coalesce(({judged}), 0)
+            AND coalesce(outcome, 'aborted') = 'aborted' AND snapshot NOT NULL AND event = :event LIMIT 1"""
+        return next((run for event in events for (run,) in self.rows(sql, {"event": event})), None)
 
     def run_finished_by(self, moment: str) -> int:
         """The last run that had ended by then, or 0."""

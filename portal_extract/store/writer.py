@@ -213,3 +213,16 @@ class Writer(Database):
         self.connection.execute("UPDATE runs SET head = ? WHERE id = ?", (head.hex(), run))
         self._tip = seq, head
         return head.hex()
+
+
+class ScratchCopy(Writer):
+    """A copy to try a change on. SQLite keeps it in a file with no name, so it outlasts no crash."""
+
+    def __init__(self, store: Database) -> None:
+        self._original = store.connection
+        super().__init__(store.folder)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect("", isolation_level=None)
+        self._original.backup(connection)
+        return connection

@@ -1,15 +1,18 @@
 """An erasure takes one document and no other, and excuses no other loss of evidence."""
 
+import io
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import pytest
 
-from portal_extract import Store, UsageError
+from portal_extract import RunError, Store, UsageError
+from portal_extract.crawl.engine import run as crawl_run
 from portal_extract.model import Content, Element
 from portal_extract.publish.withholding import body_hashes
 from portal_extract.store import chain
-from portal_extract.store.database import columns
+from portal_extract.store.database import Database, columns
 from portal_extract.store.records import Counts, Extracted
 from portal_extract.store.writer import Writer
 from tests.audit.test_erase import SICK, erased, sick_leave, traces
@@ -172,6 +175,14 @@ def test_a_new_feed_with_its_entry_is_not_stored(portal):
     assert ("/news.xml" in portal.paths, traces(portal.store)) == (True, [])
 
 
+def test_a_feed_that_quotes_it_is_no_document_that_stays_stored(portal):
+    entry = f"<item><link>{portal.origin}/s</link><description>{SICK[0]}</description></item>"
+    feed = Answer(f"<rss><channel>{entry}</channel></rss>", content_type="application/rss+xml")
+    serve(portal, {"/s": sick_leave(), "/sitemap.xml": feed})
+    report = erased(portal, "/s")
+    assert (report.feeds, report.quoted_by) == ([f"{portal.origin}/sitemap.xml"], [])
+
+
 def test_its_bytes_are_known_at_a_new_address_although_they_give_no_text(portal):
     bare = f"<!doctype html><div>{SICK[0]}</div>"
     serve(portal, {"/s": bare})
@@ -229,5 +240,53 @@ def test_an_unpublished_address_that_it_redirects_to_is_withheld_while_the_old_o
     serve(portal, {"/s": sick_leave()})
     serve(portal, {"/s": redirect("/new"), "/new": "<div>It has moved here.</div>"})
     erased(portal, "/s")
-    serve(portal, {"/s": 500, "/new": page("The same case, in other words.")})
+    portal.pages |= {"/": page("Home", "/s", "/go"), "/s": 500, "/go": redirect("/new")}
+    portal["/new"] = page("The same case, in other words.")
+    portal.crawl(fetch={"concurrency": 1})
     assert (portal.log()["/new"]["reason"], portal.log()["/new"]["sha256"]) == ("erased", None)
+
+
+def test_the_preview_names_all_that_leaves_the_export_and_changes_nothing(portal):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("note.txt", "The annex to the case.")
+    portal.pages = {"/": page("Home", "/s", "/news"), "/all.zip": archive.getvalue()}
+    portal["/s"] = sick_leave('<a href="/all.zip">All</a> <a href="/s.txt">Text</a>')
+    portal["/s.txt"] = Answer("\n\n".join(SICK), content_type="text/plain")
+    portal["/news"] = page('<p><a href="/s">Absence</a></p><p>A clerk has been away for long.</p>')
+    portal.crawl()
+    before = portal.documents()
+    with Store(portal.store) as store:
+        seen = store.preview_erasure("/s")
+        assert (portal.documents(), seen.head) == (before, None)
+        report = store.erase("/s", "why", previewed=seen)
+    named = [list(map(portal.path, each)) for each in (seen.copies, seen.files, seen.others)]
+    assert (named, set(portal.documents())) == ([["/s.txt"], ["/all.zip#note.txt"], ["/news"]], {"/"})
+    assert (portal.log(report.run)["/s"]["event"], portal.log()["/s.txt"]["reason"]) == ("erase", "erased")
+    with Database(portal.store) as store:
+        assert store.runs(1)[0].head == report.head
+
+
+def test_it_lets_no_replay_publish_what_an_interrupted_crawl_has_fetched(portal):
+    serve(portal, {"/s": sick_leave()})
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(crawl_run, "settle", lambda *_, **__: 1 / 0)
+        serve(portal, {"/hr/pay": page("Pay is nineteen months.")}, rule=[{"match": "/hr/*", "access_level": "HR"}])
+    erased(portal, "/s")
+    with Store(portal.store) as store, pytest.raises(RunError, match="crawl first"):
+        store.replay(apply=True)
+
+
+def test_a_page_is_judged_by_the_text_that_stands_for_it(portal):
+    copy = sick_leave("Printed.")
+    serve(portal, {"/s": sick_leave(), "/back": copy, "/bare": copy})
+    pages = {
+        "/s": sick_leave(),
+        "/back": page("<h1>Sick leave</h1><p>Bring a note from the doctor on your return.</p>"),
+    }
+    for _ in range(2):
+        serve(portal, pages | {"/bare": f"<!doctype html><div>{SICK[0]}</div>"}, accept_removals=True)
+    erased(portal, "/s")
+    assert portal.log()["/bare"]["reason"] == "erased"
+    serve(portal, pages | {"/back": copy})
+    assert portal.log()["/back"]["reason"] == "erased"

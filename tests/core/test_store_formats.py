@@ -18,7 +18,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from portal_extract import Store, StoreError, UsageError, verify_bundle
-from portal_extract.store.database import sqlite_uri
+from portal_extract.store.database import Database, sqlite_uri
 from portal_extract.store.migration import FORMAT_VERSION
 from portal_extract.store.writer import Writer
 
@@ -112,7 +112,11 @@ def test_an_old_entry_is_proved_from_the_first_new_head_and_can_be_erased(tmp_pa
     with Store(tmp_path) as store:
         with pytest.raises(UsageError, match="format 1"):
             store.bundle("/")
-        head = store.erase("/hr/الإجازات", "a mistake").head
+        seen = store.preview_erasure("/hr/الإجازات")
+        assert [url.rpartition("/")[2] for url in seen.files + seen.others] == ["pay.pdf"]
+        with Database(tmp_path) as untouched:
+            assert untouched.format == 1
+        head = store.erase("/hr/الإجازات", "a mistake", previewed=seen).head
         assert not store.search("الاجازه")
     with Store(tmp_path) as store:
         (tmp_path / "home.zip").write_bytes(store.bundle("/").data)
