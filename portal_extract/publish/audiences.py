@@ -137,13 +137,10 @@ class Audiences:
             # Only its next answer can tell whether the new text is for it too. Until then all keep the old one.
             self._awaited.add(page.url)
             return awaited[0], had
-        self._note_differing_copies(page.url, account, [name for name in heard if name not in sharing])
-        return account, sharing
-
-    def _note_differing_copies(self, url: str, account: str, left_out: list[str]) -> None:
-        if left_out:
+        if left_out := [name for name in heard if name not in sharing]:
             message = f"{account} and {', '.join(left_out)} get different texts; only that of {account} is exported"
-            self._run.differing_copies[url] = Problem(Reason.COPIES_DIFFER, message)
+            self._run.differing_copies[page.url] = Problem(Reason.COPIES_DIFFER, message)
+        return account, sharing
 
     def _is_within(self, copy: Page, other: Page | Publication) -> bool:
         """Whether another text has every line of this one."""
@@ -164,7 +161,8 @@ class Audiences:
         """No account gets its text. Whoever had it keeps the old one, unless the portal now turns them away."""
         access = {account: reach.access(page.url) for account, reach in self._reach.items()}
         if page.url not in self._run.published:
-            answered = [account for account in self._accounts if access[account] is not Access.REFUSED]
+            # One that reads it and is no reader has only the address of a restricted document.
+            answered = [name for name in self._accounts if access[name] in (Access.DOUBTFUL, Access.UNKNOWN)]
             return (answered[0], (answered[0],)) if answered else (page.account, page.audiences)
         had = self._had(page)
         left = tuple(name for name in had if not self._is_shut_out(name, page, access.get(name)))
@@ -179,4 +177,4 @@ class Audiences:
         if not page.audiences and self._reach[ORDINARY].is_complete and access is not Access.UNKNOWN:
             return True  # a more privileged account may have read it, and the ordinary one does not reach it
         answer = answers_of(page).get(account)
-        return access is Access.REFUSED and answer is not None and answer.reason == Reason.FORBIDDEN
+        return answer is not None and answer.reason == Reason.FORBIDDEN

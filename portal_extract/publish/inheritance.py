@@ -111,7 +111,10 @@ class Inheritance:
         return self.graph.reach(self._entrances, self._page_links)
 
     def _find_open_pages(self) -> None:
-        graph, restricted = self.graph, set(self.labels)
+        graph, end = self.graph, self.addresses.end
+        # An alias shows the links of its document, which are no open way if that is restricted.
+        aliases = (url for url in self.addresses.moves if self._pages[url].has_text and end(url).url in self.labels)
+        restricted = {*self.labels, *aliases}
         self.open = graph.reach(self._entrances, self._shown_links, avoid=restricted)
         behind = graph.reach(restricted, self._page_links, avoid=self.open)
         # A page that only a sitemap lists, and that no restricted page leads to, is open too.
@@ -121,7 +124,7 @@ class Inheritance:
         opened = (url for url in from_unlinked if not graph.is_file(url) or url not in behind or url in self._was_open)
         self.open |= graph.reach(opened, self._shown_links, avoid=restricted | self.open)
         self.offered = self._entrances.union(from_unlinked, *map(self._shown_links, self.open))
-        self.offered |= {self.addresses.end(url).url for url in self.offered & self.addresses.moves.keys()}
+        self.offered |= {end(url).url for url in self.offered & self.addresses.moves.keys()}
 
     def _along_links(self) -> bool:
         """Restrict what can only be reached through restricted pages, and what is attached to them."""
@@ -172,7 +175,7 @@ class Inheritance:
         return cited
 
     def _places(self, url: str) -> LinkPlaces:
-        extraction = None if url in self.addresses.moves else self._pages[url].extraction
+        extraction = self._pages[url].extraction
         return self.text.places(Version(url, extraction)) if extraction else LinkPlaces([], [])
 
     def _to_copies(self) -> bool:

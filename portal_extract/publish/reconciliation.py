@@ -152,7 +152,7 @@ def _listings(
 
 
 def _marks(run: OpenRun, page: Page, *, is_good: bool) -> dict[str, bool]:
-    """An error page lacks the document's marks, so those of the text that stays exported count too."""
+    """An error page or a listing lacks the document's marks, so those of the published text count too."""
 
     def marks_of(snapshot_id: int | None, known: Mapping[str, bool]) -> dict[str, bool]:
         def read() -> tuple[bytes, str]:
@@ -163,6 +163,6 @@ def _marks(run: OpenRun, page: Page, *, is_good: bool) -> dict[str, bool]:
         return find_marks(run.config, page.url, known, read) if snapshot_id else {}
 
     marks = marks_of(page.snapshot, page.marks) if page.media_type == formats.HTML else {}
-    if not is_good and page.reason != Reason.NOT_INDEXED and (before := run.published.get(page.url)):
+    if not is_good and (before := run.published.get(page.url)):
         marks |= {mark: True for mark, matches in marks_of(before.snapshot, {}).items() if matches}
     return marks

@@ -4,11 +4,17 @@ import pytest
 
 from portal_extract import Store
 from portal_extract.config import parse_config
+from portal_extract.config.rules import PRIVATE_LABEL
+from portal_extract.publish.audiences import Audiences
+from portal_extract.publish.publisher import settle
+from portal_extract.publish.run import OpenRun
+from portal_extract.store.database import Database
+from portal_extract.store.writer import Writer
 from tests.publish.test_audiences import account, audiences, exported, readers, rule, site  # noqa: F401
 from tests.publish.test_inheritance import LEAVE, PRIVATE, sitemap
 from tests.publish.test_restrictions import FIRST, HR, LINK, PAY, WELCOME
 from tests.support.files import pdf
-from tests.support.portal import Answer, page, redirect
+from tests.support.portal import Answer, css, page, redirect
 
 pytestmark = pytest.mark.usefixtures("site")
 PROMPT = page('<form method="post"><label>Password</label><input type="password" name="p"><button>OK</button></form>')
@@ -341,3 +347,134 @@ def test_a_partial_crawl_of_the_ordinary_account_closes_nothing_that_it_does_not
     portal.views |= {"/more": {"*": 500}, "/leave": {"*": 404}}
     portal.crawl(**two_starts(portal))
     assert readers(portal)["/leave"] == "internal"
+
+
+def test_a_restricted_file_that_comes_back_without_its_link_is_not_opened(portal):
+    portal.views = {"/": {"*": page("Home", "/hr/pay")}, "/hr/pay": {"*": page(PAY, "/grid.pdf")}}
+    for answer in (pdf("Grid"), 404):
+        portal.views["/grid.pdf"] = {"*": answer}
+        portal.crawl(auth=account("HR"), rule=HR)
+    portal.views |= {"/hr/pay": {"HR": page(PAY), "*": 403}, "/grid.pdf": {"*": pdf("Grid")}}
+    portal.crawl(**audiences("HR"), rule=HR)
+    assert set(exported(portal, "internal")) == {"/"}
+
+
+def test_an_unlinked_page_is_asked_for_by_its_readers_alone_and_passes_them_on(portal):
+    serve(portal, staff=403, **{"*": rule("pay")})
+    portal.views = {"/": {"*": page("Home")}, "/pay": {"staff": 403, "*": rule("pay") + '<a href="/new">New</a>'}}
+    portal.views["/new"] = {"staff": 403, "*": rule("bonus")}
+    portal.crawl(**audiences("HR", "BOARD"))
+    assert readers(portal)["/new"] == "HR BOARD"
+    portal.views["/pay"]["HR"] = 404
+    portal.views["/more"] = {"*": 500}  # so that the crawl counts no link as lost
+    portal.crawl(**audiences("HR", "BOARD"), start_urls=[f"{portal.origin}/", f"{portal.origin}/more"])
+    assert readers(portal)["/pay"] == "BOARD"
+    assert {each.authorization.username for each in portal.requests if each.path == "/pay"} == {"HR", "BOARD"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ({"HR": 500}, {"HR": 500, "BOARD": rule("pay")}, ("BOARD", None)),
+        ({"HR": rule("pay"), "BOARD": rule("pay")}, {"BOARD": 500}, ("BOARD", "http_error")),
+        ({"HR": rule("pay"), "BOARD": rule("pay")}, {"HR": rule("fee"), "BOARD": 500}, ("HR BOARD", "http_error")),
+        (
+            {"*": rule("pay")},
+            {"staff": 500, "HR": page(LEAVE + WELCOME), "BOARD": page(PAY)},
+            ("internal", "http_error"),
+        ),
+        ({"*": rule("pay")}, {"staff": redirect("/cut", 302), "HR": rule("pay")}, ("HR", None)),
+    ],
+    ids=["never read", "the other is refused", "the other's is amended", "others get more", "sent away"],
+)
+def test_an_account_that_gets_no_text_tonight(portal, first, second, expected):
+    serve(portal, **{"*": 403} | first)
+    portal.views |= {"/pay": {"*": 403} | second, "/cut": {"*": CUT}}
+    portal.crawl(**audiences("HR", "BOARD"))
+    assert (readers(portal)["/pay"], portal.documents()["/pay"].stale_reason) == expected
+
+
+def test_an_answer_of_an_earlier_night_vouches_for_no_part(portal):
+    serve(portal, staff=403, **{"*": page(LEAVE + "<p>The directors share a fund of nineteen months of pay.</p>" * 3)})
+    portal.locked = {"BOARD"}
+    serve(portal, staff=403, HR=page(LEAVE))
+    assert "nineteen" in exported(portal, "BOARD")["/pay"]
+
+
+def test_a_text_that_reports_a_failure_is_no_sound_part(portal):
+    serve(portal, **{"*": page(PAY)})
+    serve(portal, staff=page(f"{PAY}<p>The content could not be loaded.</p>"), HR=page(PAY))
+    assert "loaded" not in portal.documents()["/pay"].text
+
+
+def test_a_file_names_the_listing_that_both_of_its_audiences_read(portal):
+    head = '<link rel="stylesheet" href="/s.css">'
+    portal.views = {"/": {"*": page("Home", "/list", head=head)}, "/s.css": {"*": css("p { margin: 0 }")}}
+    portal.views |= {"/list": {"staff": 403, "*": LISTING}, "/a": {"*": pdf("Grid")}}
+    for _ in range(2):
+        portal.crawl(**audiences("HR", "BOARD"))
+    assert portal.documents()["/a"].linked_from == [f"{portal.origin}/list"]
+    assert [status for path, status in portal.answered if path == "/s.css"] == [304] * 3
+
+
+def test_a_run_that_stops_before_any_account_has_ended_opens_nothing(portal):
+    portal.views = {"/": {"*": page("Home", "/pay", "/law")}, "/pay": {"HR": rule("pay")}, "/law": {"*": rule("law")}}
+    portal.crawl(**audiences("HR"), rule=[{"match": "/law", "access_level": "LEGAL"}])
+    with Writer(portal.store) as store:
+        run = OpenRun(store, parse_config(portal.config(**audiences("HR"))), "crawl")
+        Audiences(run).choose()
+        settle(run, "partial")
+    assert readers(portal) == {"/": "internal", "/pay": "HR", "/law": "LEGAL"}
+
+
+def test_a_pattern_that_says_private_gives_way_to_one_audience_only(portal):
+    portal.views = {"/": {"*": page("Home", "/pay")}, "/pay": {"staff": 403, "*": rule("pay")}}
+    portal.crawl(**audiences("HR", "BOARD"), rule=[{"match": "/p*", "access_level": PRIVATE_LABEL}])
+    assert readers(portal)["/pay"] == "HR"
+
+
+def test_accounts_with_tokens_of_their_own_share_one_document(portal):
+    for user, token in zip(("staff", "HR", "BOARD"), "abc", strict=True):
+        portal.views.setdefault("/", {})[user] = page("Home", link := f"/dl/{token * 32}/rule")
+        portal.views[link] = {user: rule("pay")}
+    portal.crawl(**audiences("HR", "BOARD"))
+    with Database(portal.store) as store:
+        assert [page.renews[-6] for page in store.pages().values() if page.renews] == ["a", "a"]
+    assert readers(portal) == {"/": "internal", f"/dl/{'a' * 32}/rule": "internal"}
+
+
+def test_an_audience_s_link_renews_neither_its_own_old_one_nor_one_that_it_is_shown_too(portal):
+    shared, own, old, new = (f"/dl/{token * 32}/rule" for token in "abcd")
+    portal.views = {shared: {"*": rule("pay")}, own: {"HR": rule("pay")}, old: {"HR": NOTICE}, new: {"HR": NOTICE}}
+    for link in (old, new):
+        portal.views["/"] = {"staff": page("Home", shared), "HR": page("Home", shared, own, link)}
+        portal.crawl(**audiences("HR"))
+    assert (readers(portal)[own], portal.log()[new]["reason"]) == ("HR", "error_page")
+
+
+def test_a_feed_that_an_erasure_has_emptied_still_offers_its_other_files(portal):
+    items = "".join(
+        f"<item><link>{portal.origin}{path}</link><title>{FIRST}</title></item>" for path in ("/s", "/a.pdf")
+    )
+    feed = Answer(f"<rss><channel>{items}</channel></rss>", content_type="application/rss+xml")
+    portal.views = {"/": {"staff": page("Home"), "HR": page("Home", "/a.pdf")}, "/sitemap.xml": {"*": feed}}
+    portal.views |= {"/s": {"*": page(FIRST)}, "/a.pdf": {"*": pdf("Form")}}
+    portal.crawl(**audiences("HR"))
+    with Store(portal.store) as store:
+        assert store.erase("/s", "a mistake").feeds
+    portal.crawl(**audiences("HR"))
+    assert readers(portal)["/a.pdf"] == "internal"
+
+
+def test_a_case_gives_a_reader_s_answer_and_not_the_copy_that_was_read_for_its_links(portal):
+    serve(portal, **{"*": rule("pay")})
+    portal.locked = {"HR"}
+    (case,) = serve(portal, staff=403, BOARD=LISTING).cases
+    assert case.message.startswith("not_indexed")
+
+
+def test_an_unlinked_page_leaves_the_audience_that_finds_it_no_more(portal):
+    serve(portal, staff=403, **{"*": rule("pay")})
+    portal.views = {"/": {"*": page("Home")}, "/pay": {"HR": rule("pay")}}
+    portal.crawl(**audiences("HR", "BOARD"))
+    assert readers(portal)["/pay"] == "HR"

@@ -414,3 +414,85 @@ def test_an_error_page_behind_a_restricted_page_leaves_no_label_on_its_address(p
     portal.pages |= home("/hr/pay", "/leave") | MENU
     portal.crawl(rule=HR)
     assert labels(portal) == {"/hr/pay": "HR"}
+
+
+def test_another_spelling_of_a_restricted_page_opens_no_way_to_what_lies_behind_it(portal):
+    portal.pages = {"/": page("Home", "/pay", "/pay/index.html"), "/grid.pdf": pdf("Grid"), "/grades": page("Grades")}
+    portal["/pay"] = portal["/pay/index.html"] = page(PAY, "/grid.pdf", "/grades")
+    portal.crawl(rule=[{"match": "/pay", "access_level": "HR"}])
+    assert labels(portal) == dict.fromkeys(["/pay", "/grid.pdf", "/grades"], "HR")
+
+
+def test_a_new_rule_restricts_the_stale_text_of_a_page_that_turns_into_a_listing(portal):
+    portal.pages = {"/": page("Home", "/pay"), "/pay": page(PAY, head='<meta name="closed">')}
+    portal.crawl()
+    portal["/pay"] = page("<ul>" + "".join(f'<li><a href="/?part={n}">Part {n}</a></li>' for n in range(6)) + "</ul>")
+    portal.crawl(rule=[{"when": "meta[name=closed]", "access_level": "HR"}], exclude=["/?part=*"])
+    assert labels(portal) == {"/pay": "HR"}
+
+
+def test_an_open_document_leaves_when_only_the_start_page_gets_a_label(portal):
+    portal.pages = {"/": page("Home", "/leave"), "/leave": page(LEAVE)}
+    portal.crawl()
+    portal.crawl(rule=[{"match": "/", "access_level": "HR"}])
+    assert set(portal.documents()) == {"/"}
+
+
+def test_which_files_of_the_sitemap_wait_for_a_forbidden_page_until_a_person_accepts_them(portal):
+    portal.pages = {"/": page("Home", "/hr/get"), "/hr/get": pdf("Grid")}
+    portal.crawl(rule=HR)
+    portal.pages |= {"/": page("Home", "/hr/get", "/hr/pay"), "/hr/get": 500, "/hr/pay": 403}
+    portal.pages |= {"/lone": page(LEAVE, "/form.pdf"), "/form.pdf": pdf("Form"), "/lone.pdf": pdf("Lone")}
+    portal["/sitemap.xml"] = sitemap(portal, "/lone", "/lone.pdf")
+    portal.crawl(rule=HR)
+    assert set(portal.documents()) == {"/", "/hr/get", "/lone", "/form.pdf"}
+    with Store(portal.store) as store:
+        store.accept("/lone.pdf", "it is open")
+    assert portal.documents()["/lone.pdf"].access_level == "internal"
+
+
+def test_a_person_opens_a_moved_page_and_a_file_that_two_restricted_pages_cite(portal):
+    portal.pages = {"/": page("Home", "/hr/a"), "/hr/a": page("Annexes", "/old"), "/old": page(LEAVE)}
+    portal.crawl(rule=BOARD)
+    portal.pages |= {"/": page("Home", "/hr/a", "/board/a", "/old", "/get"), "/old": redirect("/new")}
+    portal.pages |= {"/new": page(LEAVE), "/get": redirect("/a.pdf"), "/a.pdf": pdf("Form")}
+    portal.pages |= {f"/{name}/a": page(f'<p>See <a href="/a.pdf">{name} forms</a>.</p>') for name in ("hr", "board")}
+    portal.crawl(rule=BOARD, accept_removals=True)
+    with Store(portal.store) as store:
+        store.accept("/a.pdf", "it is open")
+        store.accept("/new", "it is open")
+    assert [portal.documents()[path].access_level for path in ("/a.pdf", "/new")] == ["internal"] * 2
+
+
+def test_a_new_listing_and_a_new_start_page_are_no_annexes_of_a_restricted_page(portal):
+    portal.pages = {"/": page("Home", "/hr/pay"), "/hr/pay": page(PAY)}
+    portal.crawl(rule=HR)
+    portal.pages |= {"/": page("Home", "/hr/pay", "/list"), "/list": page("All", "/leave"), "/leave": page(LEAVE)}
+    portal["/hr/pay"] = page(f'{PAY}<p>See <a href="/list">the list</a> and <a href="/en">the news</a>.</p>')
+    portal["/en"] = page(WELCOME)
+    portal.crawl(
+        rule=[*HR, {"match": "/list", "index": False}], start_urls=[f"{portal.origin}/", f"{portal.origin}/en"]
+    )
+    assert (labels(portal), len(portal.documents())) == ({"/hr/pay": "HR"}, 4)
+
+
+def test_a_redirect_from_or_to_a_held_text_passes_no_label(portal):
+    paths = ["/hr/a", "/hr/b", "/hr/c"]
+    portal.pages = {"/": page("Home", *paths, "/works.pdf", "/leave"), "/works.pdf": pdf("Nous revenons bientot")}
+    portal.pages |= {path: page(text) for path, text in zip(paths, SECRETS, strict=True)} | {"/leave": page(LEAVE)}
+    portal.crawl(rule=HR)
+    portal.pages |= dict.fromkeys(paths, redirect("/works.pdf", 302)) | {"/leave": page("Access denied.")}
+    portal.pages |= {"/": page("Home", *paths, "/works.pdf", "/leave", "/hr/go"), "/hr/go": redirect("/leave")}
+    portal.crawl(rule=HR)
+    assert set(labels(portal)) == set(paths)
+
+
+def test_an_error_page_and_a_common_heading_are_no_restricted_wording(portal):
+    refusal = "<p>You are not authorized to access this page.</p>"
+    portal.pages = {"/hr/shut": page(f"<h1>Access denied</h1>{refusal}")}
+    portal["/help"] = page(f"{LEAVE}<p>{'Ask the desk on the first floor for a new card. ' * 20}</p>{refusal}")
+    for path in ("/hr/a", "/hr/b", "/hr/c", "/hr/d", "/e"):
+        own = " ".join(f"{path[-1]}{letter}o" for letter in "abcdefg" + "hijkl" * path.startswith("/hr"))
+        portal[path] = page(f"<h1>Circular</h1><p>{own}.</p><p>{CLOSING}</p>")
+    portal["/"] = page("Home", *portal.pages)
+    assert cases(portal, portal.crawl(rule=HR)) == {"/hr/shut": "error_page", "/e": "unclear_quotation"}
