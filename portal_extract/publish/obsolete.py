@@ -25,8 +25,10 @@ _Said = dict[str, Obsolete | None]
 def mark_obsolete(run: OpenRun, graph: LinkGraph, labels: Labels, cases: list[Case]) -> list[Case]:
     """Bring the marks of all documents up to date, and give `cases` with those that the marks add."""
     current = {publication.url: publication for publication in run.store.published()}
-    ruled = _by_rule(run, current)
-    marks = _marks(run, current, _by_link(run, graph, labels), ruled)
+    ruled, by_link = _by_rule(run, current), _by_link(run, graph, labels)
+    # A rule overrules the document's own notice, and that the label of a link.
+    said = {url: ruled.get(url, _by_notice(run, each) or by_link.get(url)) for url, each in current.items()}
+    marks = {url: kind for url, kind in said.items() if kind}
     copies = Copies(run, current, marks).compare()
     by_url = {case.url: case for case in cases}
     undismissed = {case.url for case in run.store.open_cases() if case.reason == Reason.OBSOLETE}
@@ -42,12 +44,6 @@ def mark_obsolete(run: OpenRun, graph: LinkGraph, labels: Labels, cases: list[Ca
         if problem and (url not in by_url or by_url[url].reason in _LESSER_CASES):
             by_url[url] = run.case(url, problem, publication)
     return list(by_url.values())
-
-
-def _marks(run: OpenRun, current: Mapping[str, Publication], by_link: _Said, by_rule: _Said) -> dict[str, Obsolete]:
-    """A rule overrules the document's own notice, and that the label of a link."""
-    said = {url: by_rule.get(url, _by_notice(run, each) or by_link.get(url)) for url, each in current.items()}
-    return {url: kind for url, kind in said.items() if kind}
 
 
 def _by_rule(run: OpenRun, current: Mapping[str, Publication]) -> _Said:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from portal_extract.config.rules import PRIVATE_LABEL, is_open, labelling_rule, names_one_url
+from portal_extract.config.rules import PRIVATE_LABEL, is_open, labelling_rule
 from portal_extract.model import Problem
 from portal_extract.publish.run import OpenRun
 from portal_extract.reasons import Reason
@@ -52,7 +52,7 @@ class Permissions:
         if rule is None:
             return False
         pattern = rule.match if "://" in rule.match else urls.origin(url) + rule.match
-        return not is_open(config, rule.access_level) or names_one_url(rule) or urls.matches((f"{area}*",), pattern)
+        return not is_open(config, rule.access_level) or urls.matches((f"{area}*",), pattern)
 
 
 def _areas_of(indexes: dict[str, Navigation]) -> dict[str, str]:

@@ -61,9 +61,7 @@ def _count(run: OpenRun, report: RunReport) -> None:
             counts.held_removals += 1
         elif case.reason.status == Status.NEEDS_REVIEW:
             counts.needs_review += 1
-        elif case.reason.status == Status.FAILED:
-            counts.failed += 1
-    counts.failed += sum(case.url in report.waiting and case.reason.status == Status.FAILED for case in report.cases)
+    counts.failed = sum(case.reason.status == Status.FAILED for case in report.cases)  # also those that wait
     counts.skipped, counts.relabelled = run.skipped.total(), len(report.relabelled)
 
 

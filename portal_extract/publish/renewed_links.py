@@ -66,7 +66,7 @@ class _Renewals:
         run, linked = self._run, [page for page in fresh if page.url in self._holders]
         for page in linked:
             page.link_label = self._label(page.url)
-            page.renewals += 1 if page.renews else 0
+            page.renewals += 1
         new = [page for page in linked if page.renewals < _LASTING]
         renewed = self._same_texts(new, of_others) | self._matches(new)
         for page in linked:

@@ -43,7 +43,7 @@ class RestrictedText:
         self._by_heading: defaultdict[str, list[Version]] = defaultdict(list)
         self._family: dict[Version, int] = {}  # copies and revisions of one text share their longest sentence
         self.quoted_in = cache(self._quoted_in)  # until the index grows
-        self.wording = lru_cache(_CACHED)(self._wording)
+        self.wording = lru_cache(_CACHED)(lambda extraction: Wording(body_of(self._texts.lines(extraction))))
         self.own_wording = lru_cache(_CACHED)(self._own_wording)
         self.places = lru_cache(_CACHED)(self._places)
 
@@ -69,9 +69,6 @@ class RestrictedText:
 
     def versions_of(self, url: str) -> list[Version]:
         return sorted(self._by_url.get(url, ()))
-
-    def _wording(self, extraction: int) -> Wording:
-        return Wording(body_of(self._texts.lines(extraction)))
 
     def _heading(self, extraction: int) -> str:
         """The first heading, without a remark such as "(2027)" or "(print)"."""

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from portal_extract.model import Content, Limits
+from portal_extract.model import Limits
 from portal_extract.publish.anchors import Anchor, anchors_of
 from portal_extract.publish.wording import lines_of
 from portal_extract.readers import formats
@@ -22,7 +22,7 @@ class Texts:
         self._store, self._limits = store, limits
         self.extraction = cache(store.extraction)
         self.snapshot = lru_cache(_CACHED)(store.snapshot)
-        self.content = lru_cache(_CACHED)(self._content)
+        self.content = lru_cache(_CACHED)(lambda extraction: store.content(self.as_read(extraction)))
         self.lines = lru_cache(_COMPARED)(lambda extraction: lines_of(self.content(extraction)))
         self.anchors = lru_cache(_CACHED)(self._anchors)
 
@@ -34,9 +34,6 @@ class Texts:
         extracted = self.extraction(extraction)
         key, is_derived, _ = extracted.key.partition(DERIVED)
         return (is_derived and self._store.extraction_by_key(key)) or extracted
-
-    def _content(self, extraction: int) -> Content:
-        return self._store.content(self.as_read(extraction))
 
     def text_hash(self, extraction: int | None) -> str | None:
         return self.as_read(extraction).text_sha256

@@ -117,8 +117,7 @@ class Watch:
         theirs = []
         for before, (kind, text) in enumerate(other):
             line = self.lines[successors[before]] if successors.get(before) in left_out else None
-            spans = moving_spans(line.seen, text, line.text) if line else []
-            theirs.append((kind, without(text, spans, line.first) if line and spans else text))
+            theirs.append((kind, without(text, moving_spans(line.seen, text, line.text), line.first) if line else text))
         ours = [(kind, left_out.get(number, text)) for number, (kind, text) in enumerate(self._new)]
         return [line for line in theirs if line[1]] == [line for line in ours if line[1]]
 

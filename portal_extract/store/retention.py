@@ -12,7 +12,6 @@ from typing import NamedTuple
 from portal_extract.reasons import Reason
 from portal_extract.store import chain
 from portal_extract.store.database import Database
-from portal_extract.store.records import Page
 
 _FETCHES = """SELECT snapshot, sha256, event, log.reason, change, identity
     FROM log JOIN snapshots s ON s.id = snapshot LEFT JOIN extractions e ON e.id = extraction
@@ -126,18 +125,14 @@ def repeated_snapshots(store: Database, url: str) -> dict[int, str]:
     return {fetch.snapshot: fetch.sha256 for fetch in fetches if fetch.snapshot not in needed}
 
 
-def _latest_answers(store: Database, url: str) -> list[int]:
-    """Each account's latest bytes are read again by a replay or after a 304, though another account fetched later."""
-    page = store.page(url) or Page(url)
-    return [answer.snapshot for answer in (page, *page.others.values()) if answer.snapshot]
-
-
 def dispensable_bytes(store: Database, urls: Iterable[str]) -> Iterator[str]:
     """The hashes of stored bytes that only repeated snapshots of one of these URLs need."""
     for url in urls:
         repeated = repeated_snapshots(store, url)
-        for snapshot in _latest_answers(store, url) if repeated else ():
-            repeated.pop(snapshot, None)
+        if repeated and (page := store.page(url)):
+            # Each account's latest bytes are read again by a replay or after a 304, though another fetched later.
+            for answer in (page, *page.others.values()):
+                repeated.pop(answer.snapshot or 0, None)
         for sha256 in filter(store.has_blob, set(repeated.values())):
             if all(snapshot in repeated for snapshot in store.snapshots_with(sha256)):
                 yield sha256

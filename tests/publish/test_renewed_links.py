@@ -5,6 +5,10 @@ from hashlib import sha256
 import pytest
 
 from portal_extract import Store
+from portal_extract.config import parse_config
+from portal_extract.publish.renewed_links import record_renewals
+from portal_extract.publish.run import OpenRun
+from portal_extract.store.writer import Writer
 from tests.support.files import pdf
 from tests.support.portal import page, redirect
 
@@ -146,3 +150,49 @@ def test_the_same_text_outweighs_the_same_label_and_no_address_is_renewed_twice(
     offer(portal, ("a", "First", leave), ("b", "Second", page("Keys stay here.")))
     _, texts = offer(portal, ("c", "Second", leave), ("d", "First", loans))
     assert (texts["a"], texts["d"]) == ("Leave is thirty days.", "Loans are free.")
+
+
+def test_a_signed_file_leaves_on_the_night_that_its_link_does(portal):
+    night(portal, SIGNED, 1, {"leave": 3, "keys": 5})
+    assert night(portal, SIGNED, 2, {"leave": 3})[2] == 1
+
+
+def test_three_failing_files_count_once_each(portal):
+    days = {"leave": 3, "loans": 4, "keys": 5, "meals": 6}
+    night(portal, LINKS[1], 1, days)
+    assert night(portal, LINKS[1], 2, dict.fromkeys(days) | {"meals": 6}) == (0, 0, 0, False)
+
+
+def test_a_link_is_known_by_its_latest_label_or_by_its_lasting_token(portal):
+    leave, keys, loans = page("Leave is thirty days."), page("Keys stay here."), page("Loans are free.")
+    offer(portal, ("a", "Leave", leave), ("b", "Get", keys), ("e", "Get", loans))
+    offer(portal, ("c", "Holidays", leave), ("d", "Get", keys), ("e", "Get", loans))
+    links = ("1", "Holidays", leave.replace("thirty", "forty")), ("d", "Get", keys.replace("here", "there"))
+    _, texts = offer(portal, *links, ("e", "Get", loans))
+    assert texts == {"a": "Leave is forty days.", "b": "Keys stay there.", "e": "Loans are free."}
+
+
+def test_a_page_that_has_moved_holds_no_old_token_and_a_listing_is_no_failure(portal):
+    rules, links = [{"match": "/list*", "index": False}], [f"/dl/{token * 32}/rule" for token in "abc"]
+    portal.pages = {"/": page("Home", "/list"), "/list": page("All", links[0], links[2]), links[2]: 503}
+    portal[links[0]] = portal[links[1]] = page("Leave is thirty days.")
+    portal.crawl(rule=rules)
+    portal.pages |= {"/list": redirect("/list2"), "/list2": page("All", links[1])}
+    portal.crawl(rule=rules)
+    assert portal.log()[links[1]]["reason"] == "alias"
+    portal[links[0]] = portal[links[1]] = 404
+    portal.crawl(rule=rules)
+    assert set(portal.documents()) == {"/"}
+
+
+def test_a_renewal_is_recorded_only_by_the_run_that_fetched_it(renewed):
+    with Writer(renewed.store) as store:
+        record_renewals(OpenRun(store, parse_config(renewed.config()), "crawl"))
+    assert not renewed.log()
+
+
+def test_the_same_bytes_that_a_new_release_reads_otherwise_are_its_change(renewed):
+    with Writer(renewed.store) as store:
+        store.connection.execute("UPDATE extractions SET identity = 'old', key = 'old' || id")
+    offer(renewed, ("c", "Leave", page("Leave is thirty days.")))
+    assert renewed.log()[f"/dl/{'a' * 32}/rule"]["cause"] == "extractor"

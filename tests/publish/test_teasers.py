@@ -1,8 +1,12 @@
 """A teaser is dropped, a page's own prose is never cut, and a page that may be either waits for a person."""
 
+from itertools import count
+
 import pytest
 
 from portal_extract import Store
+from portal_extract.model import Content, Element
+from portal_extract.publish.teasers import _cut
 from tests.publish.test_audiences import account, audiences, exported, site  # noqa: F401
 from tests.publish.test_inheritance import BOARD, PRIVATE, cases
 from tests.publish.test_moves import LINKS
@@ -28,6 +32,7 @@ def erase(portal, path):
     ("markup", "fate"),
     [
         (f"{LINK}<p>The director earns ninety thousand {OWN_WORDS}.</p>", "dropped"),
+        (f'<p><a href="/hr/pay">Pay</a> The director earns ninety thousand {OWN_WORDS}.</p>', "whole"),
         (f"{LINK}<p>We hear a deputy earns sixty thousand {OWN_WORDS}.</p>", "held"),
         (f'<p>So <a href="/hr/pay">it says</a> that {SECRETS[2][:-1].lower()} {OWN_WORDS}.</p>', "held"),
         (f'<h2>Article 1</h2><p>{SECRETS[2]} See <a href="/hr/pay">the scales</a>.</p>', "whole"),
@@ -115,10 +120,11 @@ def test_an_open_page_that_a_restricted_one_quotes_whole_is_no_copy_of_it(portal
     assert portal.documents()["/news"].access_level == "internal"
 
 
-def test_a_link_up_to_its_listing_gives_none_of_a_restricted_text_away(portal):
-    portal.pages = {"/": page("Home", "/news"), "/news/pay": page(f'<p><a href="/news">All news</a></p><p>{FIRST}</p>')}
-    portal["/news"] = page(f'{WELCOME}<p>{FIRST}</p><p><a href="/news/pay">Read more</a></p>')
-    portal.crawl(rule=[{"match": "/news/pay", "access_level": "HR"}, RULES[1]])
+@pytest.mark.parametrize(("start", "path"), [("/", "/news/pay"), ("/news", "/pay")])
+def test_a_link_up_to_its_listing_or_home_gives_none_of_a_restricted_text_away(portal, start, path):
+    portal.pages = {"/": page("Home", "/news"), path: page(f'<p><a href="/news">All news</a></p><p>{FIRST}</p>')}
+    portal["/news"] = page(f'{WELCOME}<p>{FIRST}</p><p><a href="{path}">Read more</a></p>')
+    portal.crawl(rule=[{"match": path, "access_level": "HR"}, RULES[1]], start_urls=[portal.origin + start])
     assert ("canteen" in open_text(portal), "ninety" in open_text(portal)) == (True, False)
 
 
@@ -130,6 +136,8 @@ def test_a_public_page_loses_its_teaser_of_an_internal_one_and_keeps_that_of_ano
     elsewhere = f'<h2><a href="{other.origin}/law">The law</a></h2><p>Parliament has passed the new act.</p>'
     serve(portal, f"{WELCOME}{LINK}<p>{FIRST}</p>{elsewhere}")
     assert not portal.crawl(rule=[PUBLIC[0] | {"match": "/news"}], **accounts).cases
+    portal["/news"] = 500  # and so does its stale copy
+    portal.crawl(rule=[PUBLIC[0] | {"match": "/news"}], **accounts)
     text = portal.documents()["/news"].text
     assert (FIRST in text, "Parliament" in text) == (False, True)
 
@@ -141,12 +149,13 @@ def test_later_pages_that_quote_an_erased_document(portal):
     later = {
         "/news/teaser": f'{LINK}<p>{SECRETS[1]}</p><p>Lunch is at one.</p><p><a href="/">All news</a></p>',
         "/news/quotation": f"<p>{SECRETS[1]}</p>",
+        "/news/cited": f'<p>{SECRETS[1]} See <a href="/hr/pay">there</a>.</p>',
         "/news/article": f"<h2>Article 1</h2><p>{CLOSING}</p>",
     }
     portal.pages |= {path: page(WELCOME + markup) for path, markup in later.items()}
     portal["/"] = page("Home", "/news", *later)
     report, documents = portal.crawl(rule=RULES[1:]), portal.documents()
-    assert cases(portal, report) == {"/news/quotation": "unclear_quotation"}
+    assert cases(portal, report) == dict.fromkeys(["/news/cited", "/news/quotation"], "unclear_quotation")
     assert "sixty" not in report.cases[0].message
     assert documents["/news/teaser"].text == documents["/news"].text + "\nLunch is at one.\nAll news"
     assert CLOSING in documents["/news/article"].text
@@ -194,7 +203,8 @@ def test_the_teaser_of_an_earlier_version_is_dropped_and_a_page_with_no_more_tha
 
 def test_the_teaser_of_an_erased_document_stays_out_also_behind_another_teaser(portal):
     cut = ILLNESS[:-16]
-    serve(portal, f'{WELCOME}{LINK}<p>{FIRST}</p><h2>Staff</h2><p><a href="/hr/ill">Ill</a> {cut}…</p>')
+    teaser = f'<h2>Staff</h2><p><a href="/hr/ill">Ill</a> {cut}…</p><h2>More</h2><p hidden>Ill {cut}…</p>'
+    serve(portal, f"{WELCOME}{LINK}<p>{FIRST}</p>{teaser}")
     portal["/hr/ill"] = page(ILLNESS)
     portal.crawl(rule=RULES)
     erase(portal, "/hr/ill")
@@ -257,3 +267,44 @@ def test_a_stale_copy_loses_the_name_of_an_erased_document(portal):
     portal.crawl(**audiences("HR"), rule=HR)
     erase(portal, "/old")
     assert not [words for words in (FIRST, "Amal") if words in str(exported(portal, "internal"))]
+
+
+def test_a_restricted_page_credits_only_the_line_beside_its_link_and_only_by_a_closer_link(portal):
+    aside = '<h2><a href="/news/a">News</a></h2><p>Read the news on each working day.</p>'
+    excerpt = "was away for nine weeks with a broken hip, we fear"
+    portal.pages = {
+        "/hr/pay": page(f'<p>{FIRST} See <a href="/news/a">there</a>.</p>{aside}'),
+        "/news/a": page(f"{WELCOME}{LINK}<p>{FIRST}</p>"),
+        "/news/b": page(f"{WELCOME}<p>{FIRST}</p>"),
+        "/hr/deputy": page(f'<p><a href="/news/c">News</a> {SECRETS[1]}</p>'),
+        "/news/c": page(f'{WELCOME}<p><a href="/hr/deputy">Pay</a> A deputy earns sixty thousand, we hear.</p>'),
+        "/hr/ill": page(ILLNESS),
+        "/hr/list": page(f'<p>{SECRETS[2]}</p><h2><a href="/hr/ill">Absence</a></h2><p>{excerpt}</p>'),
+        "/news/d": page(f"{WELCOME}<p>{excerpt}</p>"),
+    }
+    portal["/"] = page("Home", *portal.pages)
+    held = dict.fromkeys(["/news/b", "/news/c", "/news/d"], "unclear_quotation")
+    assert (cases(portal, portal.crawl(rule=RULES)), FIRST in open_text(portal)) == (held, False)
+
+
+def test_a_teaser_returns_to_a_stale_copy_when_its_document_opens(portal):
+    serve(portal, f"{WELCOME}{LINK}<p>{FIRST}</p>")
+    portal.crawl(rule=RULES)
+    portal["/news"] = 500
+    portal.crawl(rule=[*RULES, {"match": "/hr/pay", "access_level": "internal"}])
+    assert FIRST in portal.documents()["/news"].text
+
+
+def test_a_teaser_that_leaves_a_stale_copy_is_news_although_only_a_counter_changed_last(portal):
+    views = count(1)
+    serve(portal, WELCOME)
+    portal["/news"] = lambda _: page(f"{WELCOME}<p>Views: {next(views)}</p>{LINK}<p>{FIRST}</p>")
+    for _ in range(2):
+        portal.crawl(rule=RULES[1:])
+    portal["/news"] = lambda _: 500
+    assert [portal.path(each.url) for each in portal.crawl(rule=RULES).amendments] == ["/news"]
+
+
+def test_a_dropped_line_of_a_picture_is_logged_with_the_picture_s_place():
+    content = Content([Element("NarrativeText", FIRST, section="News", where="main > img")])
+    assert [each.where for each in _cut(content, {0: "http://localhost/hr/pay"}, [], set())[1]] == ["main > img"]

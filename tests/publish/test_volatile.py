@@ -7,6 +7,7 @@ import pytest
 from portal_extract import Store
 from portal_extract.model import Content, Element
 from portal_extract.publish import volatile
+from portal_extract.publish.line_pairs import Line
 from portal_extract.publish.moving_parts import moving_spans
 from portal_extract.store.records import MovingLine
 from portal_extract.store.views import LogFilter
@@ -282,3 +283,36 @@ def test_the_mark_of_a_gap_is_never_taken_for_a_line_that_moves():
     watch = volatile.Watch(texts[0], [], texts[1], ages=True)
     watch.learn_from(*texts[2:])
     assert not watch.lines
+
+
+def test_an_amendment_that_is_withdrawn_leaves_a_counter_known():
+    fees = zip((15, 15, 15, 15, 20, 15, 15), (32, 42, 12, 41, 42, 42, 37), strict=True)
+    assert nights(*(f"Fee {fee} | Views {views}" for fee, views in fees))[-1] == "Fee 15"
+
+
+def test_other_fetches_take_no_more_out_of_a_line_that_is_learned():
+    old, new, *others = ([Line("NarrativeText", f"Fee {max(15, n)} | Views {n}")] for n in (14, 15, 16, 17))
+    seen = [f"Fee 15 | Views {n}" for n in (12, 13, 14)]
+    watch = volatile.Watch(old, [MovingLine(0, *old[0], seen, seen[0], True, rest="Fee 15")], new, ages=True)
+    watch.learn_from(*others)
+    assert watch.left_out == {0: "Fee 15"}
+
+
+def test_other_fetches_that_need_a_review_teach_nothing(portal):
+    text = "<h1>Leave</h1><p>Leave is thirty days.</p><p>Fee {}</p>".format
+    portal.pages = {"/": page("Home", "/a"), "/a": page(text(10))}
+    portal.crawl()
+    others = (page(text(fee) + "<aside>Except for staff on probation.</aside>") for fee in count(12))
+    portal["/a"] = lambda _: next(others) if "/a" in portal.paths else page(text(11))
+    portal.crawl()
+    assert "Fee 11" in portal.documents()["/a"].text
+
+
+def test_more_of_a_learned_line_is_learned_and_so_is_a_counter_in_its_place():
+    assert nights("c is z", "g is z", "e is z", "a is z", "a is x", "e is z", "f is y")[-3:] == ["a is x", "e is z", ""]
+    assert nights(*COUNTED, "Seen 1", "Seen 2", "Seen 3")[-3:] == ["Seen 1", "Seen 2", "Seen …"]
+
+
+def test_a_learned_item_that_is_delivered_and_then_stands_still_is_watched_no_more():
+    lists = ("be", "ie", "je", "fd", "hbc", "be", "dea")
+    assert "- d" in nights(*("\n".join(f"- {item}" for item in items) for items in lists))[-1]
