@@ -66,7 +66,8 @@ class _Renewals:
         run, linked = self._run, [page for page in fresh if page.url in self._holders]
         for page in linked:
             page.link_label = self._label(page.url)
-            page.renewals += 1
+            # A move on a night of failure, or of an error page, would lose the document.
+            page.renewals += bool(page.renews and page.has_text and self._text(page) == self._text(Page(page.renews)))
         new = [page for page in linked if page.renewals < _LASTING]
         renewed = self._same_texts(new, of_others) | self._matches(new)
         for page in linked:

@@ -279,7 +279,7 @@ class Page(Struct, omit_defaults=True, gc=False):
     has_stuck_validators: bool = False  # its text has changed under the same ETag or date
     # Of an address with a token; see publish/renewed_links.py:
     renews: str | None = None  # the address under which its document is published
-    renewals: int = 0  # the crawls in which a page has led to it
+    renewals: int = 0  # the crawls in which it has given that document's published text
     is_renewed: bool = False  # its document now comes from such an address, so it is not asked for
     link_label: str | None = None
     # With an ordinary account; see publish/audiences.py:

@@ -196,3 +196,20 @@ def test_the_same_bytes_that_a_new_release_reads_otherwise_are_its_change(renewe
         store.connection.execute("UPDATE extractions SET identity = 'old', key = 'old' || id")
     offer(renewed, ("c", "Leave", page("Leave is thirty days.")))
     assert renewed.log()[f"/dl/{'a' * 32}/rule"]["cause"] == "extractor"
+
+
+@pytest.mark.parametrize("trouble", [503, page("Access denied.")], ids=["failure", "error page"])
+def test_a_document_does_not_move_to_its_lasting_address_on_a_night_of_trouble(renewed, monkeypatch, trouble):
+    monkeypatch.setattr("portal_extract.publish.renewed_links._LASTING", 1)
+    assert offer(renewed, ("b", "Leave", trouble))[1] == {"a": "Leave is thirty days."}
+    assert offer(renewed, ("b", "Leave", page("Leave is thirty days.")))[1] == {"b": "Leave is thirty days."}
+
+
+def test_a_lasting_address_that_is_not_published_ends_no_run(renewed, monkeypatch):
+    monkeypatch.setattr("portal_extract.publish.renewed_links._LASTING", 1)
+    copy = page("Leave is thirty days.", head='<link rel="canonical" href="/leave">')
+    link = f"/dl/{'b' * 32}/rule"
+    renewed.pages = {"/": page("Home", link, "/leave"), link: copy, "/leave": copy}
+    for renewed[link] in (copy, 503):
+        renewed.crawl()
+    assert "/leave" in renewed.documents()

@@ -316,3 +316,13 @@ def test_more_of_a_learned_line_is_learned_and_so_is_a_counter_in_its_place():
 def test_a_learned_item_that_is_delivered_and_then_stands_still_is_watched_no_more():
     lists = ("be", "ie", "je", "fd", "hbc", "be", "dea")
     assert "- d" in nights(*("\n".join(f"- {item}" for item in items) for items in lists))[-1]
+
+
+def test_other_fetches_that_give_the_page_for_a_missing_page_teach_nothing(portal):
+    text, numbers = "<h1>Leave</h1><p>Leave is thirty days.</p><p>Fee {}</p>".format, count(12)
+    missing = "<h1>Page not found</h1><p>Leave is thirty days.</p><p>Fee {}</p><p>We could not find that page.</p>"
+    portal.pages = {"/": page("Home", "/a"), "/a": page(text(10)), "*": page(missing.format(0))}
+    portal.crawl()
+    portal["/a"] = lambda _: page(missing.format(next(numbers)) if "/a" in portal.paths else text(11))
+    portal.crawl()
+    assert "Fee 11" in portal.documents()["/a"].text
