@@ -47,17 +47,12 @@ def holds_several_figures(cell: GridCell) -> bool:
     return is_most and max(sum(map(str.isdigit, figure)) for figure in figures) >= _LEAST_DIGITS
 
 
-def _holds_several_rows(cell: GridCell, grid: TableGrid) -> bool:
-    """Whether it has a separate entry for each row that it spans, though they are not level with those rows."""
-    if cell.rowspan == 1 or not cell.segments:
-        return False
-    return sum(not MARKER.match(entry[0][0].logical()) for entry in entries(cell, grid)) >= cell.rowspan
-
-
 def _is_in_doubt(grid: TableGrid) -> bool:
-    """A rule is also taken as lost if several cells of a row have as many lines, and each line ends with a digit."""
-    if any(holds_several_figures(cell) or _holds_several_rows(cell, grid) for cell in grid.cells):
-        return True
+    """Whether a cell has several figures or an entry for each row that it spans, or a row stacks lines of digits."""
+    for cell in (cell for cell in grid.cells if cell.segments):
+        own = [e for e in entries(cell, grid) if not MARKER.match(e[0][0].logical())] if cell.rowspan > 1 else []
+        if holds_several_figures(cell) or len(own) >= cell.rowspan:
+            return True
     stacks = ((cell.row, rows_of(cell.segments)) for cell in grid.cells if cell.row and len(cell.segments) > 1)
     alike = Counter(
         (row, len(lines)) for row, lines in stacks if all(line[-1].logical()[-1].isdigit() for line in lines)

@@ -15,6 +15,7 @@ from portal_extract.readers.pdf.lines.segments import add_confidence, removal
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.cell_text import CellReader, keeps_right_to_left
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
+from portal_extract.readers.pdf.tables.merged_cells import extent_of
 from portal_extract.text.cells import Cell
 from portal_extract.text.table_headers import SAMPLE_ROWS
 from portal_extract.text.tables import build_table
@@ -115,8 +116,7 @@ def _placed_rows(grid: TableGrid, page: PdfPage, unused: set[int]) -> list[_Plac
 def _vertical_extent(row: list[GridCell]) -> tuple[float, float] | None:
     """Of the text in the cells that span the fewest rows."""
     fewest = min((cell.rowspan for cell in row if cell.segments), default=0)
-    segments = [segment for cell in row if cell.rowspan == fewest for segment in cell.segments]
-    return (min(s.top for s in segments), max(s.bottom for s in segments)) if segments else None
+    return extent_of([s for cell in row if cell.rowspan == fewest for s in cell.segments]) if fewest else None
 
 
 def _continues_row(above: list[GridCell], row: list[GridCell], grid: TableGrid) -> bool:

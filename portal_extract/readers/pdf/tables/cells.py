@@ -8,7 +8,7 @@ from portal_extract.readers.pdf.lines.rows import Interval, Row, is_marker, usua
 from portal_extract.readers.pdf.page import PdfPage
 from portal_extract.readers.pdf.tables.columns import cells_of, columns_under, is_amount
 from portal_extract.readers.pdf.tables.grids import GridCell, TableGrid
-from portal_extract.readers.pdf.tables.merged_cells import join_by_centring, join_by_lines
+from portal_extract.readers.pdf.tables.merged_cells import extent_of, join_by_centring, join_by_lines
 from portal_extract.readers.pdf.tables.row_starts import row_starts
 
 _MOST_LINES_IN_BAND = 5  # with more, on average, the rules set off groups of rows
@@ -87,12 +87,11 @@ def _drawn_rows(lines: list[Row], columns: list[Interval]) -> list[int]:
 
 def make_grid(rows: list[Row], columns: list[Interval], page: PdfPage) -> TableGrid:
     table = [_row_cells(number, row, columns) for number, row in enumerate(rows)]
-    top, bottom = min(s.top for s in rows[0]), max(s.bottom for s in rows[-1])
     join_by_lines(table, rows, columns, page)
     if not rows[-1][0].tag.row:
         join_by_centring(table)
     xs = [columns[0][0], *((left[1] + right[0]) / 2 for left, right in pairwise(columns)), columns[-1][1]]
-    return TableGrid(xs, top, bottom, list(chain(*table)), ruled=False)
+    return TableGrid(xs, extent_of(rows[0])[0], extent_of(rows[-1])[1], list(chain(*table)), ruled=False)
 
 
 def _row_cells(number: int, row: Row, columns: list[Interval]) -> list[GridCell]:

@@ -55,7 +55,7 @@ def join_by_centring(table: list[list[GridCell]]) -> None:
         stacks[cell.column].append(cell)
     counts = {column: sum(bool(cell.segments) for cell in stack) for column, stack in stacks.items()}
     anchors = {column for column, filled in counts.items() if filled == max(counts.values())}
-    rows = [[_extent(cell.segments) for cell in cells if cell.segments and cell.column in anchors] for cells in table]
+    rows = [[extent_of(cell.segments) for cell in cells if cell.segments and cell.column in anchors] for cells in table]
     for column in stacks.keys() - anchors:
         free = {cell.row: cell for cell in stacks[column] if cell.rowspan == 1}
         for span in _spans(free, rows):
@@ -63,7 +63,7 @@ def join_by_centring(table: list[list[GridCell]]) -> None:
                 _absorb(free[span[0]], free[row], table)
 
 
-def _extent(segments: Row) -> Interval:
+def extent_of(segments: Row) -> Interval:
     return min(segment.top for segment in segments), max(segment.bottom for segment in segments)
 
 
@@ -74,7 +74,7 @@ def _spans(cells: dict[int, GridCell], rows: list[list[Interval]]) -> list[range
     for row in sorted(cells.keys() - empty):
         above = takewhile(empty.__contains__, count(row - 1, -1))
         below = takewhile(empty.__contains__, count(row + 1))
-        extent, size = _extent(cells[row].segments), cells[row].segments[0].size
+        extent, size = extent_of(cells[row].segments), cells[row].segments[0].size
         ends = [(end, max(bottom for _, bottom in rows[end])) for end in (row, *below) if rows[end]]
         for start in sorted(start for start in (row, *above) if rows[start] and ends):
             offset, end = min((abs(min(rows[start])[0] + bottom - sum(extent)) / 2, end) for end, bottom in ends)
