@@ -88,6 +88,8 @@ class Flow:
                 yield _line(part, page, number, margins, rtl, self._profile)
                 yield from self._beside(part, notes, "aside", page, rtl)
             elif sides := translated_columns(part):
+                if not part.ruled:  # its rows are not used, so no doubt about them is left
+                    page.unread[:] = [area for area in page.unread if area.box != part.box]
                 original, translation = sides[:: -1 if self._profile.right_to_left else 1]
                 for line in self._cells(original, page):
                     line.has_translation = True
