@@ -38,7 +38,7 @@ def _is_one_cell(upper: GridCell, lower: GridCell, above: Row, below: Row, x: fl
         return True
     own = upper.segments or lower.segments
     above, below = without(own, above), without(own, below)
-    if not (above and below):
+    if not (above and below and rules):
         return False
     start, end = max(s.baseline for s in above), min(s.top for s in below)  # of the white between the two rows
     top, bottom = min(s.top for s in above) - own[0].size, max(s.bottom for s in below) + own[0].size

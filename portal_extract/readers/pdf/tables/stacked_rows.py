@@ -75,9 +75,7 @@ def _row_tops(cells: list[GridCell], grid: TableGrid) -> list[float]:
         return []
     reach = _LEVEL * values.segments[0].size
     best: list[float] = []
-    for cell in cells:
-        if cell is values:
-            continue
+    for cell in (cell for cell in cells if cell is not values):
         own = _figures(cell, grid)
         spans = [(y, y) for y in own] or [(e[0][0].baseline, e[-1][0].baseline) for e in entries(cell, grid)]
         held = [[y for y in figures if first - reach < y < last + reach] for first, last in spans]
