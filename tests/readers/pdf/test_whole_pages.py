@@ -402,3 +402,9 @@ def test_the_spaces_of_a_justified_line_make_no_columns_of_the_signers_above():
     ]
     page += [unit("Decision No. 4 of the keepers", 72, 256), unit("on the loan of saws and drills", 270, 256)]
     assert texts_of(page)[0].startswith("ALICE MARSH")
+
+
+def test_a_broken_word_goes_on_over_a_wide_step():
+    full = "Saws and drills are lent for a week at a time to the incor-"
+    page = [unit(full.replace("-", "n"), 72, 100 + 14 * n) for n in range(8)]
+    assert texts_of([*page, unit(full, 72, 300), unit("porated clubs.", 72, 326)])[-1].endswith("incorporated clubs.")
