@@ -45,6 +45,14 @@ def rub_out(ink: Pixels, line: Pixels, *, horizontal: bool) -> None:
     ink[line > 0] = 0
 
 
+def _rub_out_double_line(ink: Pixels, blob: Pixels, runs: Pixels, letter: float) -> Pixels:
+    """The band that it covered. A tail that was kept across it would take the dots of the words below."""
+    band = opened(closed(runs, _BAR * letter, 1), _BAR * letter, 1)
+    touching_letters = dilated(blob & (1 - band), 3, 1)
+    ink[band > touching_letters] = 0
+    return band
+
+
 def _candidates(blobs: Blobs, letter: float) -> list[tuple[int, _Shape]]:
     """The blobs that may hold a line."""
     width, height = blobs.width, blobs.height
@@ -106,11 +114,9 @@ def lift_rules(ink: Pixels, blobs: Blobs, letter: float) -> tuple[list[Stroke], 
                 for _, at, start, end in found
             )
             if runs.any() and not (may_be_stamp and is_curved) and not is_within:
-                # Kept across a double line, a tail would take the dots of the line below. So only its edges are spared.
-                may_be_underlines = horizontal and shape == "frame" and len(mask) < _SHORTEST_LONE_BORDER * letter
-                double = opened(closed(runs, _BAR * letter, 1), _BAR * letter, 1) * may_be_underlines
-                ink[top:bottom, left:right][double > dilated(mask & (1 - double), 3, 1)] = 0
-                rub_out(ink[top:bottom, left:right], runs & (1 - double), horizontal=horizontal)
+                if horizontal and shape == "frame" and len(mask) < _SHORTEST_LONE_BORDER * letter:
+                    runs &= 1 - _rub_out_double_line(ink[top:bottom, left:right], mask, runs, letter)
+                rub_out(ink[top:bottom, left:right], runs, horizontal=horizontal)
                 rules += found
                 is_changed = True
     return rules, is_changed
