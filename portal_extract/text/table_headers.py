@@ -44,7 +44,7 @@ def _names_columns(rows: Sequence[Row]) -> bool:
     if not are_names([cell.text for cell in first]) or _starts_with_label(rows[0]):
         return False
     has_groups = any(cell.rowspan > 1 for cell in first) and any(cell.colspan > 1 for cell in first)
-    return has_groups or (not _has_figures(rows[0]) and _are_over_figures(rows))
+    return has_groups or (not _has_figures(rows[0]) and (_are_over_figures(rows) or _repeats_under_groups(rows, 1)))
 
 
 def _is_subheader(rows: Sequence[Row], place: int) -> bool:
@@ -65,6 +65,8 @@ def _divides_columns(rows: Sequence[Row], place: int, names: list[str]) -> bool:
     has_empty_corner, groups = not row[0].text.strip(), _groups_in(above)
     if not has_empty_corner and len(names) == 1:  # it heads a group of rows
         return False
+    if _repeats_under_groups(rows, place):
+        return True
     if _stands_out(row, rows[place + 1 :]):
         return has_empty_corner or bool(groups) or len(_filled(above)) < len(names)
     # A row of data may have only words too. Its label then stands in a column that is named already.
@@ -72,6 +74,14 @@ def _divides_columns(rows: Sequence[Row], place: int, names: list[str]) -> bool:
         return (has_empty_corner or 0 in groups or not above[0].text.strip()) and _are_over_figures(rows[place:])
     units = [below for cell, below in zip(row, rows[place + 1], strict=False) if cell.text.strip()]
     return has_empty_corner and all(_has_figures([below]) for below in units)
+
+
+def _repeats_under_groups(rows: Sequence[Row], place: int) -> bool:
+    """Whether it parts each of several merged names in the same way, as "Day | Night" does, over figures."""
+    groups = sum(cell.colspan > 1 for cell in rows[place - 1])
+    parts = [cell.text for cell in rows[place][1:]]
+    is_repeated = groups > 1 and 1 < len(set(parts)) <= len(parts) / 2 and are_names(parts)
+    return is_repeated and place + 1 < len(rows) and _are_over_figures(rows[place:])
 
 
 def _groups_in(row: Row) -> list[int]:
@@ -96,7 +106,7 @@ def _stands_out(row: Row, below: Sequence[Row]) -> bool:
         return False
     if all(cell.bold for cell in cells) and any(not cell.bold for each in body for cell in each):
         return True
-    shades = {cell.shade for cell in cells}
+    shades = {cell.shade for cell in (cells[1:] if len(cells) > 2 else cells)}  # the corner may be left white
     return None not in shades and all(any(cell.shade not in shades for cell in each) for each in body)
 
 

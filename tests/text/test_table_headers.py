@@ -9,6 +9,8 @@ from portal_extract.text.table_headers import count_header_rows
 GROUPS = [Cell("Breach", rowspan=2), Cell("Penalty", colspan=2)]
 TIMES = [Cell("First time"), Cell("Second time")]
 BODY = [[Cell(name), Cell("Warning"), Cell("Dismissal")] for name in ("Lateness", "Absence", "Fraud")]
+RANKS = [Cell("Rank"), Cell("Tutor", colspan=2), Cell("Professor", colspan=2)]
+FEES = [Cell(text) for text in ("1", "45", "30", "76", "50")]
 SENTENCE = "The applicant must have passed the last year of school with a good mark"
 
 
@@ -27,6 +29,9 @@ def row(*texts, **look):
         ([row("Breach", "First", "Second", bold=True), [Cell("Minor", colspan=3, bold=True)], *BODY], 0, 1),
         ([row("Grade", "Fee"), row("A", "100"), row("B", "200")], 0, 1),
         ([row("Grade", "Fee", ""), row("", "2024", "2025"), row("A", "100", "120")], 1, 2),
+        ([[Cell("Years"), *row("1", "2", shade="grey")], row("A", "100", "120"), row("B", "200", "240")], 0, 1),
+        ([RANKS, row("Step", "Day", "Night", "Day", "Night"), FEES, FEES], 0, 2),
+        ([RANKS, row("Terms", "Yearly", "Waived", "On request", "Any"), FEES, FEES], 1, 1),
         (BODY, 0, 0),
         ([[Cell("Entry", colspan=2, bold=True)], row("School", SENTENCE), row("Test", "60"), row("Oral", "5")], 0, 1),
         ([[Cell("Name:", colspan=2)], row("Firm", "☐ Trader"), row("1. Kind", ""), row("2. Seat", "")], 0, 0),
