@@ -56,7 +56,8 @@ def test_a_title_that_is_only_in_the_running_header_is_delivered_once(shown):
     assert [element.text for element in content.elements].count("Harbour Regulations") == 1
 
 
-def test_a_widely_spaced_paragraph_stays_whole():
-    wide = [PROSE[0], PROSE[0].lower(), PROSE[0].lower(), PROSE[1]]
+@pytest.mark.parametrize("reference", ["", "(d) "])
+def test_a_widely_spaced_paragraph_stays_whole(reference):
+    wide = [PROSE[0], PROSE[0].lower(), reference + PROSE[0].lower()[len(reference) :], PROSE[1]]
     found = elements(write(lines([*PROSE[:1] * 9, PROSE[1]], y=100) + lines(wide, y=300, step=36)))
     assert found[-1].text == " ".join(wide)

@@ -252,7 +252,7 @@ def _is_in_narrow_block(paragraph: Paragraph, line: Line) -> bool:
 def _is_mid_sentence(above: str, line: Line) -> bool:
     """Arabic has no capitals, and ends each recital with a comma. A definition starts with its term and a colon."""
     is_open = above[-1].isalnum() or (above[-1] in ",-" and line.text[0].islower())
-    starts_anew = line.text[0].isupper() or ":" in line.text[:_FEW_WORDS] or _opens(line, False)
+    starts_anew = line.text[0].isupper() or ":" in line.text[:_FEW_WORDS] or opens_division(line.text)
     return is_open and len(above) > _LONG_LINE and not starts_anew
 
 
