@@ -160,12 +160,8 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         if (is_far and not is_tall_row) or _is_other_text(row, rows[index - 1], size) or _leaves(row, inner, crossed):
             break
         if len(row) > 1 or (not crossed and (_is_staggered(rows, index - 1) or _is_staggered(rows, index))):
-            is_reshaped = _firm(crossed) if _firm(inner) else crossed or len(after) > len(channels)
-            is_apart = distance > step and index - start > _FEW_ROWS
-            resumes = end < index or is_far  # after a caption or a space, another table may begin
-            if (resumes and is_reshaped) or (is_apart and _is_beside(row, channels)):
-                break
-            if (resumes or (is_apart and len(after) > len(channels))) and _is_header(row, rows[start:end]):
+            resumes, is_apart = end < index or is_far, distance > step and index - start > _FEW_ROWS
+            if (resumes or is_apart) and _ends_table(rows[start:end], row, channels, size, resumes, is_apart):
                 break
             end, step, channels = index + 1, max(step, distance), after
             latest = max(latest, *(segment.order for segment in row))
@@ -176,6 +172,17 @@ def _aligned_until(rows: list[Row], start: int) -> int:
         elif _firm(crossed) and index - end >= _MOST_SPANNING:
             break
     return end
+
+
+def _ends_table(table: list[Row], row: Row, channels: list[Channel], size: float, resumes: bool, apart: bool) -> bool:
+    """For a line that `resumes` after a caption or a space, or stands further `apart` than the rows so far."""
+    after, crossed = follow(channels, row, size)
+    has_more_columns = len(after) > len(channels)
+    has_firm_columns = any(channel.is_inner for channel in _firm(channels))
+    is_reshaped = _firm(crossed) if has_firm_columns else crossed or has_more_columns
+    if (resumes and is_reshaped) or (apart and _is_beside(row, channels)):
+        return True
+    return (resumes or has_more_columns) and _is_header(row, table)
 
 
 def _is_beside(row: Row, channels: list[Channel]) -> bool:
@@ -258,8 +265,11 @@ def _is_table(lines: list[Row], columns: list[Interval], page: PdfPage) -> bool:
     size = usual_size(lines[0])
     if not is_set_off and (_is_justified(full or lines) or _may_be_chance(full + staggered, columns, size)):
         return False
-    # The wide spaces of justified lines may fall under each other, but only the outer edges then line up.
-    least = _ALIGNED if is_pair and not is_set_off else 1 / 2
+    return _line_up(members, size, _ALIGNED if is_pair and not is_set_off else 1 / 2)
+
+
+def _line_up(members: list[Row], size: float, least: float) -> bool:
+    """The wide spaces of justified lines may fall under each other, but only the outer edges then line up."""
     # The labels of amounts may wrap, or stand indented under that of a group.
     reach = 2 if sum(map(is_amount, members[-1])) > _MOST * len(members[-1]) else 1
     aligned = [len(column) for column in members if len(column) > 1 and _aligned_share(column, size, reach) >= least]
