@@ -133,16 +133,19 @@ def _first_references(margins: list[list[_MarginLine]], furniture: dict[int, str
     return {id(s) for text, s in found.items() if len(text) < 12 or text.replace(" ", "") not in body}
 
 
-def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_size: float) -> set[int]:
-    """The title may stand nowhere but in the header. It is kept on the first page, unless that opens with another."""
-    if not margin:
-        return set()
-    body = [segment for segment in margin[0].owner.segments if id(segment) not in furniture]
-    opening = [(segment, normalize(segment.logical())) for row in rows_of(body)[:_TITLE_ROWS] for segment in row]
-    for segment, text in opening:
+def _opens_with_title(body: list[Segment], body_size: float) -> bool:
+    for segment in chain(*rows_of(body)[:_TITLE_ROWS]):
+        text = normalize(segment.logical())
         stands_out = segment.size > LARGER * body_size or (segment.bold and names_instrument(text))
         if stands_out and not NOT_TITLE.match(text):
-            return set()
+            return True
+    return False
+
+
+def _title_in_header(margin: list[_MarginLine], furniture: dict[int, str], body_size: float) -> set[int]:
+    """The title may stand nowhere but in the header. It is kept on the first page, unless that opens with another."""
+    if not margin or _opens_with_title([s for s in margin[0].owner.segments if id(s) not in furniture], body_size):
+        return set()
     alone = [line.row for index, line in enumerate(margin) if line.apart and (not index or margin[index - 1].apart)]
     header = [segment for line in margin for segment in line.row if id(segment) in furniture]
     return {
@@ -185,7 +188,8 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
         return y if at_top else height - y
 
     frames = [grid for grid in text.grids if grid.bottom < _DEEPEST_FRAME * height or grid.top > (1 - _MARGIN) * height]
-    borders = [depth_of(grid.top if at_top else grid.bottom) for grid in text.grids if grid not in frames]
+    borders = (depth_of(grid.top if at_top else grid.bottom) for grid in text.grids if grid not in frames)
+    first_table = min(borders, default=height)
     reach = max([share * height, *(grid.bottom for grid in frames if at_top and grid.top < height / 2)])
     segments = chain(text.segments, *map(TableGrid.segments, frames))
     rows = rows_of(s for s in segments if not s.angle and depth_of(s.baseline) < 2 * reach)[:: 1 if at_top else -1]
@@ -193,13 +197,14 @@ def _margin(text: PageText, at_top: bool, share: float) -> Iterator[_MarginLine]
     rules = [depth_of(rule.at) for rule in text.page.rules if rule.end - rule.start > _LONG_RULE * text.page.width]
     for index, row in enumerate(rows[:_MOST_ROWS]):
         depth, size, inner = depths[index], row[0].size, rows[index + 1 :]
-        space = min(depths[index + 1], min(borders, default=height) + size) - depth
-        is_body = depth > min([reach, *borders]) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space)
+        space = min(depths[index + 1], first_table + size) - depth
+        is_body = depth > min(reach, first_table) or _heads_columns(row, inner[:_ROWS_OF_TABLE], space)
         if is_body and (text.page.number == 1 or not _is_tagged(row)):
             return
         is_ruled_off = any(0 < at - depth < min(2 * size, space) for at in rules)
-        is_apart = space > _BLANK_LINE * size or (bool(inner) and inner[0][0].size > _SMALLER * size)
-        is_apart = is_apart or (is_ruled_off and not index and len(row) == 1 and min(borders, default=height) > reach)
+        is_over_larger_type = bool(inner) and inner[0][0].size > _SMALLER * size
+        is_lone_first_line = not index and len(row) == 1 and first_table > reach
+        is_apart = space > _BLANK_LINE * size or is_over_larger_type or (is_ruled_off and is_lone_first_line)
         yield _MarginLine(text, row, list(map(Segment.logical, row)), at_top, depth, is_apart, is_ruled_off)
 
 
